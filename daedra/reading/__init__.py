@@ -1,0 +1,1 @@
+"""Reading: from a URL or bytes to a Page of Markdown."""

@@ -1,0 +1,1 @@
+"""Converters for PDF, Office and other document formats."""

@@ -1,0 +1,61 @@
+"""A page or document, read as Markdown."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from .source import Anchor
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: str
+    start_index: int
+
+
+@dataclass(frozen=True)
+class Part:
+    """Where a page's `content` lies in the whole text. `next_index` is None on the last part."""
+
+    start_index: int
+    next_index: int | None
+    total_length: int
+    outline: tuple[Heading, ...] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    """`url` is the address after redirects, and `content` is Markdown."""
+
+    url: str
+    title: str
+    content: str
+    word_count: int
+    links: tuple[str, ...]
+    timestamp: str
+    format: str
+    author: str | None = None
+    published: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    #: What a reader must know: a guessed encoding, unread pages, a cut at a limit.
+    notes: tuple[str, ...] = ()
+    #: The deadline ended the conversion early.
+    partial: bool = False
+    #: Who read the page: `local` or `firecrawl`.
+    via: str = "local"
+    #: Set when `start_index` or `max_length` was given.
+    part: Part | None = None
+    canonical_url: str | None = field(default=None, repr=False)
+    #: Every link of the page with its text, navigation included. Not in `to_dict()`.
+    anchors: tuple[Anchor, ...] = field(default=(), repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form. What is not known is left out."""
+        document = {name: value for name, value in vars(self).items() if value is not None and name != "anchors"}
+        document |= {"links": list(self.links), "notes": list(self.notes)}
+        if self.part:
+            document["part"] = vars(self.part) | {"outline": [asdict(heading) for heading in self.part.outline]}
+        return document

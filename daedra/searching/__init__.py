@@ -1,0 +1,1 @@
+"""Search policy: whom to ask, when, and how to merge what they say."""

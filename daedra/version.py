@@ -1,0 +1,3 @@
+"""The version, kept in the source so that a vendored copy needs no installed metadata."""
+
+VERSION = "1.0.0"

@@ -1,0 +1,62 @@
+"""Text as comparable words, for judging results and ranking passages."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Scripts written without spaces (Thai, Lao, kana, Han), and Hangul, whose particles cling to the word.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Python's \w leaves out the vowel signs of Indic scripts, which would cut their words apart.
+_TOKEN = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_STROKED_LETTERS = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
+_ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|e|y|(?<![su])s)$")
+
+STOPWORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about an and any are as at be been but by can could did do does for from had has have how i if in into is
+        it its me my of on or our s should so some t than that the their them then there these they this to was we
+        were what when where which who whom whose why will with would you your""",
+    )
+)
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, so that `Hà Nội` equals `ha noi`."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_STROKED_LETTERS)
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text. Unspaced scripts give overlapping pairs of characters."""
+    found: list[str] = []
+    for unspaced, word in _TOKEN.findall(fold(text)):
+        if word:
+            found.append(word)
+        else:
+            found.extend(unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1)))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    """A folded word without its common English ending: `cached`, `caches` and `caching` give `cach`."""
+    root = _ENGLISH_ENDING.sub("", word)
+    doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] in "bgmnpt"
+    return root[:-1] if doubled else root
+
+
+def terms(text: str) -> list[str]:
+    """The stems of a text's words."""
+    return [stem(word) for word in words(text)]
+
+
+def key_terms(query: str) -> list[str]:
+    """The distinct stems that carry a query's meaning; all of them if it has only stop words."""
+    every = words(query)
+    return list(dict.fromkeys(map(stem, [word for word in every if word not in STOPWORDS] or every)))
