@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -51,10 +52,13 @@ class Page:
     canonical_url: str | None = field(default=None, repr=False)
     #: Every link of the page with its text, navigation included. Not in `to_dict()`.
     anchors: tuple[Anchor, ...] = field(default=(), repr=False)
+    #: For each id that a URL's fragment can name, where its block starts in the whole text. Not in `to_dict()`.
+    targets: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        document = {name: value for name, value in vars(self).items() if value is not None and name != "anchors"}
+        internal = ("anchors", "targets")
+        document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:
             document["part"] = vars(self.part) | {"outline": [asdict(heading) for heading in self.part.outline]}

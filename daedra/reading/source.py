@@ -6,7 +6,8 @@ calls `source.deadline.check()` in every loop that input can make long.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..deadline import Deadline
@@ -52,6 +53,8 @@ class Conversion:
     links: tuple[str, ...] = ()
     #: Every link of the page, navigation included, for the crawler.
     anchors: tuple[Anchor, ...] = ()
+    #: For each id that a URL's fragment can name, where its block starts in `content`.
+    targets: Mapping[str, int] = field(default_factory=dict)
     canonical_url: str | None = None
     #: Where a page that only forwards (meta refresh) sends its reader.
     refresh_url: str | None = None
