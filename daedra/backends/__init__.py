@@ -1,0 +1,5 @@
+"""The search backends. Their order is the fallback chain."""
+
+from .base import Backend
+
+REGISTRY: tuple[Backend, ...] = ()

@@ -1,0 +1,112 @@
+"""The contract of a search backend: describe yourself, build a request, parse a reply."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+
+API_PACE = Pace(2, 1)
+SCRAPER_PACE = Pace(3, 6)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One result in plain text. The client tidies whitespace, shortens it, and drops it if `url` is not http(s)."""
+
+    title: str
+    url: str
+    description: str = ""
+    #: ISO 8601.
+    published: str | None = None
+    #: The publisher's address where `url` hides it; domain filters then judge this one.
+    publisher_url: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """No hits means that the service itself said so. Every other outcome is an exception."""
+
+    hits: Sequence[Hit]
+    #: What the caller should know; it goes into the report's `detail`.
+    note: str = ""
+    #: The service answered, but asks to be left alone for this long.
+    rest_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a backend may know besides the query."""
+
+    #: Names daedra and the operator's contact. It is sent unless the request sets another.
+    user_agent: str
+    #: In UTC.
+    now: datetime
+    #: The value of the backend's `key_variable`, if set.
+    key: str | None = field(default=None, repr=False)
+
+
+class Backend(ABC):
+    """A search service. It never sleeps, retries, caches or opens a socket, and keeps no state.
+
+    Requests name the service's real address; the client applies `DAEDRA_<NAME>_URL`. The client also follows redirects
+    that stay on the same host or within `redirect_domains`, and hands any other to `parse`.
+    """
+
+    #: Lower-case letters, digits and hyphens.
+    name: str
+    #: Front ends of one index share a name here, and get one vote between them. Empty means an index of its own.
+    index: str = ""
+    categories: tuple[str, ...] = ("web",)
+    pace: Pace = API_PACE
+    #: Seconds in the cache; None takes the default.
+    ttl: float | None = None
+    #: The filters that the service applies, of `region`, `safe_search`, `time_range` and `domains`.
+    filters: frozenset[str] = frozenset()
+    redirect_domains: tuple[str, ...] = ()
+
+    #: The variable that holds the key. Its name ends in _KEY or _TOKEN.
+    key_variable: str | None = None
+    #: A customary variable for the address, read when `DAEDRA_<NAME>_URL` is not set. Its name ends in _URL.
+    url_variable: str | None = None
+    #: A provider is off until it has its key or its `url_variable` (with no key variable: any address).
+    provider: bool = False
+    #: A provider that also works without a key, which it does only when named in a list of backends.
+    keyless_when_named: bool = False
+    #: Each request costs money or quota, so it is never sent on speculation.
+    metered: bool = False
+    #: Asked only when all others have failed.
+    last_resort: bool = False
+    #: Retries of a transient failure when no other backend is left.
+    final_retries: int = 1
+
+    #: A query that the service must be able to answer, for `daedra check`.
+    probe: str = "python programming"
+    #: The service refuses most servers, so `daedra check` takes a block as normal.
+    often_blocks: bool = False
+
+    @abstractmethod
+    def build_request(self, query: Query, context: Context) -> Request:
+        """Raises QueryRejectedError if the service cannot take this query."""
+
+    @abstractmethod
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer | Request:
+        """Read a reply of any status. Return a Request to ask once more; its reply comes here as well.
+
+        Raises BlockedError, RateLimitedError, CredentialError, QueryRejectedError, HttpError or BadReplyError.
+        """
+
+    def ignored_filters(self, query: Query) -> tuple[str, ...]:
+        """The filters that this query sets and the service will not apply."""
+        asked = {
+            "region": bool(query.region.country),
+            "safe_search": query.safe_search == "strict",
+            "time_range": query.time_range is not None,
+            "domains": bool(query.include_domains),
+        }
+        return tuple(name for name, is_set in asked.items() if is_set and name not in self.filters)

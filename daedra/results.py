@@ -1,0 +1,79 @@
+"""What a search returns."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    title: str
+    url: str
+    description: str
+    #: `documentation`, `social`, `article`, `forum`, `video`, `shopping` or `other`.
+    type: str = "other"
+    #: The publisher's host.
+    source: str = ""
+    published_date: str | None = None
+    #: The backends that returned this page.
+    backends: tuple[str, ...] = ()
+    #: With `read`: the passages of the page that best answer the query, or why it could not be read.
+    content: str | None = None
+    read_error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        metadata = {
+            "type": self.type,
+            "source": self.source,
+            "published_date": self.published_date or "",
+            "backends": list(self.backends),
+        }
+        read = {name: text for name, text in (("content", self.content), ("read_error", self.read_error)) if text}
+        return {"title": self.title, "url": self.url, "description": self.description, **read, "metadata": metadata}
+
+
+@dataclass(frozen=True)
+class BackendReport:
+    """What one backend did for one search."""
+
+    name: str
+    #: `ok`, `empty`, `blocked`, `rate_limited`, `timeout`, `error`, `skipped` or `cancelled`.
+    status: str
+    results: int = 0
+    elapsed_ms: int = 0
+    detail: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class SearchResponse:
+    """Ranked results, and a report from each backend that was asked or skipped."""
+
+    query: str
+    results: tuple[SearchResult, ...]
+    backends: tuple[BackendReport, ...]
+    timestamp: str
+    region: str = "wt-wt"
+    safe_search: str = "moderate"
+    limit: int = 10
+    time_range: str | None = None
+    language: str = "en"
+    topics: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        context = {"region": self.region, "safe_search": self.safe_search.upper(), "num_results": self.limit}
+        return {
+            "type": "search_results",
+            "data": [result.to_dict() for result in self.results],
+            "metadata": {
+                "query": self.query,
+                "timestamp": self.timestamp,
+                "result_count": len(self.results),
+                "search_context": context | ({"time_range": self.time_range} if self.time_range else {}),
+                "query_analysis": {"language": self.language, "topics": list(self.topics)},
+                "backends": [report.to_dict() for report in self.backends],
+            },
+        }

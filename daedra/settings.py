@@ -1,0 +1,233 @@
+"""All configuration, and the only place that reads the environment."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from types import MappingProxyType
+from typing import Any
+from urllib.parse import urlsplit
+
+from .arguments import choice, listed, seconds, shown, whole_number
+from .errors import ConfigError, InvalidInputError
+from .pace import Pace
+from .urls import Site, clean_url, without_credentials
+from .version import VERSION
+
+STRATEGIES = ("auto", "chain", "all")
+MASK = "***"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Settings:
+    """A client's configuration. `Settings()` has the defaults alone; `Settings.from_env()` reads the environment.
+
+    Raises ConfigError for a value that is not valid.
+    """
+
+    #: Which backends to use, in this order. Empty means every enabled one.
+    backends: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    strategy: str = "auto"
+    #: By backend name: another address, another pace, another time in the cache.
+    urls: Mapping[str, str] = field(default_factory=dict)
+    rates: Mapping[str, Pace | str] = field(default_factory=dict)
+    ttls: Mapping[str, float] = field(default_factory=dict)
+    #: The services' own variables by name, such as EXA_API_KEY or SEARXNG_URL.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    #: Seconds for a whole call. None takes each call's own default.
+    timeout: float | None = None
+    cache_ttl: float = 300
+    #: 0 turns the cache off.
+    cache_bytes: int = 64_000_000
+    #: The operator's e-mail or web address, for the User-Agent.
+    contact: str | None = None
+
+    allow_private: bool = False
+    #: If set, only these hosts and their subdomains are fetched.
+    allow_hosts: tuple[str, ...] = ()
+    deny_hosts: tuple[str, ...] = ()
+    http_proxy: str | None = None
+    https_proxy: str | None = None
+    no_proxy: str = ""
+    ca_bundle: str | None = None
+
+    #: The folder in which processes share the backends' pace and health. None keeps both in memory.
+    state_dir: str | None = None
+    http_token: str | None = None
+    #: Host names and origins that the HTTP server accepts besides its own.
+    http_hosts: tuple[str, ...] = ()
+    http_origins: tuple[str, ...] = ()
+    no_color: bool = False
+
+    def __post_init__(self) -> None:
+        for name, check in _CHECKS.items():
+            if (value := getattr(self, name)) is not None or name not in _OPTIONAL:
+                object.__setattr__(self, name, _checked(name, check, value))
+        for name, check in _BACKEND_CHECKS.items():
+            entries = getattr(self, name).items()
+            checked = {backend_name(key): _checked(f"{name}[{key!r}]", check, value) for key, value in entries}
+            object.__setattr__(self, name, MappingProxyType(checked))
+        variables = {name: value.strip() for name, value in self.variables.items() if value.strip()}
+        object.__setattr__(self, "variables", MappingProxyType(variables))
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:
+        """Read `environ`, by default the process's. With `shared_state`, `state_dir` defaults to the user's."""
+        env = {name: value.strip() for name, value in (os.environ if environ is None else environ).items()}
+        env = {name: value for name, value in env.items() if value}
+        values: dict[str, Any] = {name: {} for name in _BACKEND_CHECKS}
+        for variable, text in env.items():
+            if name := _FIELD_OF_VARIABLE.get(variable):
+                values[name] = _checked(variable, _CHECKS[name], text)
+            elif match := re.fullmatch(r"DAEDRA_(\w+)_(URL|RATE|TTL)", variable):
+                name = f"{match[2].lower()}s"
+                values[name][match[1]] = _checked(variable, _BACKEND_CHECKS[name], text)
+        for name, candidates in _CUSTOMARY_VARIABLES.items():
+            if found := next((variable for variable in candidates if variable in env), None):
+                values[name] = _checked(found, _CHECKS[name], env[found])
+        if shared_state and "state_dir" not in values:
+            values["state_dir"] = _user_state_dir(env)
+        # Backends, a user's own among them, look up their variables by name.
+        variables = {name: value for name, value in env.items() if name.endswith(("_KEY", "_TOKEN", "_URL"))}
+        return cls(**values, variables=variables, no_color="NO_COLOR" in env)
+
+    @property
+    def user_agent(self) -> str:
+        return f"daedra/{VERSION} (web search and reading client{f'; {self.contact}' if self.contact else ''})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings with secrets masked. `variables` is left out; `Client.info()` says which keys are set."""
+        document = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "variables"}
+        document |= {name: list(value) for name, value in document.items() if isinstance(value, tuple)}
+        return document | {
+            "urls": {name: without_credentials(url) for name, url in self.urls.items()},
+            "rates": {name: str(pace) for name, pace in self.rates.items()},
+            "ttls": dict(self.ttls),
+            "http_proxy": self.http_proxy and without_credentials(self.http_proxy),
+            "https_proxy": self.https_proxy and without_credentials(self.https_proxy),
+            "http_token": self.http_token and MASK,
+        }
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
+
+
+def backend_name(typed: str) -> str:
+    return typed.strip().lower().replace("_", "-")
+
+
+def backend_variable(backend: str, suffix: str) -> str:
+    return f"DAEDRA_{backend.upper().replace('-', '_')}_{suffix}"
+
+
+def endpoint(variable: str, value: object) -> str:
+    """The address that replaces a backend's scheme and host. Raises ConfigError."""
+    return str(_checked(variable, _endpoint, value))
+
+
+def _checked(name: str, check: Callable[[Any], Any], value: object) -> Any:
+    try:
+        return check(value)
+    except InvalidInputError as error:
+        raise ConfigError(f"{name}: {error}") from error
+
+
+def _number(value: object) -> object:
+    """Variables are text. What is not a number stays as it is, for the range check to name."""
+    if isinstance(value, str) and re.fullmatch(r"\d{1,18}(?:\.\d+)?s?", value):
+        return float(value.rstrip("s")) if "." in value else int(value.rstrip("s"))
+    return value
+
+
+def _lifetime(value: object) -> float:
+    number = _number(value)
+    if not isinstance(number, int | float) or not math.isfinite(number) or number < 0:
+        raise InvalidInputError(f"must be a number of seconds, 0 or more, not {shown(value)}")
+    return number
+
+
+def _flag(value: object) -> bool:
+    on, off = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+    return choice("value", str(value), on + off) in on
+
+
+def _names(value: object) -> tuple[str, ...]:
+    return tuple(map(backend_name, listed("the value", value)))
+
+
+def _hosts(value: object) -> tuple[str, ...]:
+    sites = [Site.parse(f"[{host}]" if _is_bare_ipv6(host) else host) for host in listed("the value", value)]
+    if with_path := next((site for site in sites if site.path), None):
+        raise InvalidInputError(f"{shown(str(with_path))} is not a host; paths and address ranges are not supported")
+    return tuple(site.host for site in sites)
+
+
+def _is_bare_ipv6(host: str) -> bool:
+    return host.count(":") > 1 and not set(host) & set("[/")
+
+
+def _endpoint(value: object) -> str:
+    parts = urlsplit(clean_url(value))
+    if parts.query or parts.fragment:
+        raise InvalidInputError("give a scheme, a host and optionally a path, but no query or fragment")
+    return parts.geturl().rstrip("/")
+
+
+def _proxy(value: object) -> str:
+    return str(value) if "://" in str(value) else f"http://{value}"
+
+
+def _pace(value: object) -> Pace:
+    return Pace.parse(str(value))
+
+
+def _header_text(value: object) -> str:
+    if not (isinstance(value, str) and value.isascii() and value.isprintable()):
+        raise InvalidInputError("must be one line of ASCII text, since it goes into an HTTP header")
+    return value
+
+
+def _state_dir(value: str | os.PathLike[str]) -> str | None:
+    return None if str(value).lower() == "off" else os.path.expanduser(value)
+
+
+def _user_state_dir(env: Mapping[str, str]) -> str | None:
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
+    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.expanduser(usual)
+    return os.path.join(base, "daedra") if os.path.isabs(base) else None
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "backends": _names,
+    "exclude": _names,
+    "strategy": lambda value: choice("strategy", value, STRATEGIES),
+    "timeout": lambda value: seconds("the value", _number(value)),
+    "cache_ttl": _lifetime,
+    "cache_bytes": lambda value: whole_number("the value", _number(value), 0, 10**12),
+    "contact": _header_text,
+    "allow_private": _flag,
+    "allow_hosts": _hosts,
+    "deny_hosts": _hosts,
+    "state_dir": _state_dir,
+    "http_token": _header_text,
+    "http_hosts": _hosts,
+    "http_origins": lambda value: listed("the value", value),
+    "http_proxy": _proxy,
+    "https_proxy": _proxy,
+    "no_proxy": lambda value: ",".join(listed("the value", value)),
+    "ca_bundle": os.fspath,
+}
+_OPTIONAL = {item.name for item in fields(Settings) if item.default is None}
+_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {"urls": _endpoint, "rates": _pace, "ttls": _lifetime}
+_CUSTOMARY_VARIABLES = {
+    "http_proxy": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
+    "https_proxy": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
+    "no_proxy": ("no_proxy", "NO_PROXY"),
+    "ca_bundle": ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"),
+}
+_FIELD_OF_VARIABLE = {f"DAEDRA_{name.upper()}": name for name in _CHECKS if name not in _CUSTOMARY_VARIABLES}
