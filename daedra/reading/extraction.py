@@ -86,6 +86,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
         partial=conversion.partial,
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
+        targets=conversion.targets,
     )
     texts = {name: _encodable(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]

@@ -47,12 +47,11 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     markdown = page.format not in FORMATS or FORMATS[page.format].markdown
     layout = Layout(page.content, markdown=markdown)
     notes = list(page.notes)
-    targets: dict[str, int] = dict(getattr(page, "targets", {}))
 
     if view.section:
-        section = find_section(layout, view.section, targets)
+        section = find_section(layout, view.section, page.targets)
     else:
-        section = find_fragment(layout, fragment, targets) if fragment else None
+        section = find_fragment(layout, fragment, page.targets) if fragment else None
     if section:
         layout = Layout(layout.text[slice(*section.span)].rstrip(), markdown=markdown)
         notes.append(section.note)
@@ -64,7 +63,7 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
 
     if content != page.content:
         links = links_within(content, page.links, page.url)
-        page = replace(page, content=content, word_count=count_words(content), links=links)
+        page = replace(page, content=content, word_count=count_words(content), links=links, targets={})
     return replace(page, notes=tuple(notes), part=part)
 
 
