@@ -1,0 +1,73 @@
+"""How often the passages for a question hold its answer, and at what share of the page's size.
+
+    python -m benchmarks.passages /usr/share/doc/python3/html
+
+The folder is the Python 3.11 documentation, as Debian's python3-doc ships it. The questions and their answer markers
+are model-labelled and were written before any tuning. Half use the page's words and half other words. Those of every
+second page are kept aside: tune with --only tuning, and quote the others.
+"""
+
+import argparse
+import json
+import statistics
+from functools import cache
+from pathlib import Path
+
+from daedra.deadline import Deadline
+from daedra.reading.extraction import extract_page
+from daedra.reading.inline import without_addresses
+from daedra.reading.passages import best_passages
+from daedra.reading.source import ReadOptions
+from daedra.words import words
+
+QUESTIONS = Path(__file__).with_name("passage_questions.jsonl")
+
+
+@cache
+def markdown_of(folder, page):
+    body, url = (folder / page).read_bytes(), f"https://docs.python.org/3.11/{page}"
+    return extract_page(body, content_type="text/html", url=url, options=ReadOptions(), deadline=Deadline(60)).content
+
+
+def holds(markdown, answer):
+    return f" {' '.join(words(answer))} " in f" {' '.join(words(without_addresses(markdown)))} "
+
+
+def outcome(folder, question, share):
+    """Whether the passages hold the answer, whether as much of the page's start does, and their share of the page."""
+    page = markdown_of(folder, question["page"])
+    budget = int(len(page) * share)
+    passages = best_passages(page, question["question"], budget)
+    answer = question["answer"]
+    return holds(passages, answer), holds(page[:budget], answer), len(passages) / len(page)
+
+
+def report(label, outcomes):
+    found, in_opening, shares = zip(*outcomes, strict=True)
+    print(
+        f"{label:<24}{sum(found):>3} of {len(found)} ({statistics.mean(found):.0%}) at {statistics.mean(shares):.1%} "
+        f"of the page; the page's start holds {sum(in_opening)}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--share", type=float, default=0.1, help="the budget, as a share of the page")
+    parser.add_argument("--only", choices=["tuning", "aside"])
+    parser.add_argument("--misses", action="store_true", help="list the questions whose answer was not found")
+    args = parser.parse_args()
+    questions = [json.loads(line) for line in QUESTIONS.read_text("utf-8").splitlines()]
+    for name in [args.only] if args.only else ["tuning", "aside"]:
+        results = [(each, outcome(args.folder, each, args.share)) for each in questions if each["set"] == name]
+        report(name, [result for _, result in results])
+        for wording in ("same", "other"):
+            report(f"  in {wording} words", [result for each, result in results if each["wording"] == wording])
+        for each, (found, _, _) in results:
+            if args.misses and not found:
+                on_page = holds(markdown_of(args.folder, each["page"]), each["answer"])
+                print(f"    {each['page']}: {each['question']}" + ("" if on_page else " (not in the whole page either)"))
+
+
+if __name__ == "__main__":
+    main()
