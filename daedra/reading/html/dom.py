@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...deadline import Deadline
-from .tokenizer import Attributes, Tokenizer
+from .tokenizer import Tokenizer
 
 
 def names(listed: str) -> frozenset[str]:
@@ -38,7 +38,7 @@ _ENDS_CURRENT = {
     "rp": names("rb rp rt"),
     "rt": names("rb rp rt"),
 } | dict.fromkeys(HEADINGS, HEADINGS)
-_NEEDS_CARE = _ENDS_PARAGRAPH | _TABLE_PARTS | set(_ENDS_CURRENT) | names("a body button head html")
+_NEEDS_CARE = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT} | names("a body button head html")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
 _MAY_SELF_CLOSE = _FOREIGN | names("a iframe noembed noframes script style textarea title xmp")
 _SPACE = " \t\n\f"
@@ -116,19 +116,18 @@ class _TreeBuilder(Tokenizer):
             data = data.removeprefix("\n")
         node.children.append(data)
 
-    def handle_startendtag(self, tag: str, attrs: Attributes) -> None:
-        self.handle_starttag(tag, attrs)
+    def empty_element(self, tag: str, attributes: dict[str, str]) -> None:
+        self.start_element(tag, attributes)
         if tag not in _VOID and (tag in _MAY_SELF_CLOSE or self.in_foreign_content()):
             self.handle_endtag(tag)
 
-    def handle_starttag(self, tag: str, attrs: Attributes) -> None:
-        attributes: dict[str, str] = dict(attrs)  # type: ignore[arg-type]  # the tokenizer never gives None
+    def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         stack, depths = self._stack, self._depths
         if stack[-1] is self._head and tag not in _HEAD_CONTENT and tag not in ("html", "head"):
             stack[0] = self._body
         if (depths["svg"] or depths["math"]) and tag in _ENDS_FOREIGN:
             self._end_within(self._depth(_FOREIGN), _HTML_INSIDE_FOREIGN)
-        if tag in _NEEDS_CARE and not self._make_way(tag, attributes):
+        if (tag in _NEEDS_CARE or (depths["p"] and tag in _ENDS_PARAGRAPH)) and not self._make_way(tag, attributes):
             return
         parent = stack[-1]
         node = Node(tag, attributes, parent)
@@ -144,14 +143,15 @@ class _TreeBuilder(Tokenizer):
         stack.append(node)
 
     def handle_endtag(self, tag: str) -> None:
-        if self._stack[-1].tag == tag and self._depths[tag]:
-            self._end(len(self._stack) - 1)
+        stack = self._stack
+        if stack[-1].tag == tag and len(stack) > 1:
+            self._end(len(stack) - 1)
         elif tag in HEADINGS:
             self._end_within(self._depth(HEADINGS), _SCOPES)
         elif self._depths[tag]:
             self._end_misnested(tag, self._depths[tag][-1])
         elif tag in ("br", "p") and self._stack[0] is self._body:
-            self.handle_starttag(tag, [])
+            self.start_element(tag, {})
             if tag == "p":
                 self._end(len(self._stack) - 1)
 
@@ -200,7 +200,7 @@ class _TreeBuilder(Tokenizer):
         for holder in wanted:
             depth = self._depth(_TABLE_SECTIONS if holder == "tbody" else {holder})
             if depth <= parent:
-                self.handle_starttag(holder, [])
+                self.start_element(holder, {})
                 depth = len(self._stack) - 1
             parent = depth
         self._end(parent + 1)

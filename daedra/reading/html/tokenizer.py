@@ -10,21 +10,23 @@ import re
 from html import unescape
 from html.entities import html5 as ENTITIES
 from html.parser import HTMLParser
+from itertools import islice
 
 from ...deadline import Deadline
 
-Attributes = list[tuple[str, "str | None"]]
-
-# Once a branch has begun it cannot fail, since the end of the input ends it too. So nothing is scanned twice.
-_MARKUP = re.compile(
-    r"""<(?:
-        (/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)(>?)
-      | !--(?:-?>|.*?(?:--!?>|\Z))
-      | [!?/][^>]*>?
-    )""",
+# A token and the text after it. Once a branch has begun it cannot fail, since the end of the input ends it too, so
+# nothing is scanned twice.
+_TOKEN = re.compile(
+    r"""(?:
+        </([a-zA-Z][^\s/>]*)[^>]*>?
+      | <([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)(>?)
+      | <!--(?:-?>|.*?(?:--!?>|\Z))
+      | <[!?/][^>]*>?
+      | (?=.)
+    )([^<]*(?:<(?![a-zA-Z!?/])[^<]*)*)""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
-_ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""", re.ASCII)
+_ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*["']?((?<=")[^"]*|(?<=')[^']*|\S*)["']?)?""", re.ASCII)
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
 _LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
 _ESCAPABLE_RAW_TEXT = frozenset({"title", "textarea"})
@@ -38,11 +40,20 @@ _TOKENS_PER_CHECK = 2048
 
 
 class Tokenizer(HTMLParser):
-    """Calls the usual `handle_*` methods for tags and text, once `close()` has been called."""
+    """Hands tags and text to a subclass, once `close()` has been called."""
 
     def __init__(self, deadline: Deadline) -> None:
         super().__init__()
         self._deadline = deadline
+        # Pages repeat their attributes a great deal.
+        self._known: dict[str, dict[str, str]] = {"": {}}
+
+    def start_element(self, tag: str, attributes: dict[str, str]) -> None:
+        raise NotImplementedError
+
+    def empty_element(self, tag: str, attributes: dict[str, str]) -> None:
+        """A start tag that ends in a slash."""
+        raise NotImplementedError
 
     def in_foreign_content(self) -> bool:
         """Whether the next token lies in SVG or MathML, which have CDATA sections."""
@@ -55,42 +66,34 @@ class Tokenizer(HTMLParser):
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         position = 0
-        known: dict[str, Attributes] = {"": []}
         while position < len(text):
             self._deadline.check()
-            position = self._scan(text, position, known)
+            position = self._scan(text, position)
 
-    def _scan(self, text: str, position: int, known: dict[str, Attributes]) -> int:
-        """Handle a batch of tokens and return where it ends. `known` spares parsing the same attributes again."""
-        search, handle_data = _MARKUP.search, self.handle_data
-        for _ in range(_TOKENS_PER_CHECK):
-            match = search(text, position)
-            start, after = match.span() if match else (len(text), len(text))
-            if start > position:
-                data = text[position:start]
+    def _scan(self, text: str, position: int) -> int:
+        """Handle tokens up to the end of a batch or of some raw text, and return that position."""
+        start_element, handle_endtag, handle_data = self.start_element, self.handle_endtag, self.handle_data
+        known = self._known
+        for match in islice(_TOKEN.finditer(text, position), _TOKENS_PER_CHECK):
+            ended, tag, source, complete, data = match.groups()
+            if ended:
+                handle_endtag(ended.lower())
+            elif complete:
+                tag = tag.lower()
+                attributes = known.get(source)
+                if attributes is None:
+                    attributes = known[source] = _attributes(source)
+                if source and source[-1] == "/":
+                    self.empty_element(tag, attributes.copy())
+                else:
+                    start_element(tag, attributes.copy())
+                    if tag in _RAW_TEXT_END:
+                        return self._read_raw_text(tag, text, match.end(4))
+            elif text.startswith(_CDATA_START, match.start()) and self.in_foreign_content():
+                return self._read_cdata(text, match.start() + len(_CDATA_START))
+            if data:
                 handle_data(_unescape(data) if "&" in data else data)
-            if match is None:
-                return after
-            position = after
-            closing, tag, source, complete = match.groups()
-            if not complete:
-                if text.startswith(_CDATA_START, start) and self.in_foreign_content():
-                    position = self._read_cdata(text, start + len(_CDATA_START))
-                continue
-            tag = tag.lower()
-            if closing:
-                self.handle_endtag(tag)
-                continue
-            attributes = known.get(source)
-            if attributes is None:
-                attributes = known[source] = _attributes(source)
-            if source[-1:] == "/":
-                self.handle_startendtag(tag, attributes)
-                continue
-            self.handle_starttag(tag, attributes)
-            if tag in _RAW_TEXT_END:
-                position = self._read_raw_text(tag, text, position)
-        return position
+        return match.end()
 
     def _read_cdata(self, text: str, start: int) -> int:
         end = text.find("]]>", start)
@@ -126,14 +129,17 @@ def _script_end(text: str, start: int) -> int:
     return len(text)
 
 
-def _attributes(source: str) -> Attributes:
-    """Last first, so that in a dict the first of two with one name wins."""
-    found: Attributes = [
-        (name.lower(), double or single or bare) for name, double, single, bare in _ATTRIBUTE.findall(source)
-    ]
+def _attributes(source: str) -> dict[str, str]:
+    pairs = _ATTRIBUTE.findall(source)
+    found = dict(pairs)
+    if len(found) < len(pairs) or not "".join(found).islower():
+        found = {}
+        for name, value in pairs:
+            found.setdefault(name.lower(), value)
     if "&" in source:
-        found = [(name, _REFERENCE.sub(_attribute_reference, value or "")) for name, value in found]
-    found.reverse()
+        for name, value in found.items():
+            if "&" in value:
+                found[name] = _REFERENCE.sub(_attribute_reference, value)
     return found
 
 

@@ -1,0 +1,1 @@
+"""Choosing the main text of a page."""
