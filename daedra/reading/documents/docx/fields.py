@@ -1,0 +1,111 @@
+"""Fields: an instruction that Word hides, then a result that it shows. They nest, and may span paragraphs."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
+
+from ..ooxml.output import Output
+from ..ooxml.parts import child_value, integer, switch
+from ..ooxml.symbols import in_unicode
+
+#: Stands for a page number in a header or footer. No text read from XML has it.
+PAGE_NUMBER = "\0"
+
+_ARGUMENT = re.compile(r'"([^"]*)"|(\S+)')
+_SWITCHES_WITH_VALUE = ("\\l", "\\o", "\\t", "\\f", "\\s", "\\*")
+_PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
+
+
+@dataclass
+class _Field:
+    url: str | None
+    #: Its result is not shown: it lies in the instruction of another field, or is a page number.
+    silent: bool
+    instruction: list[str] = field(default_factory=list)
+    has_result: bool = False
+
+
+class Fields:
+    def __init__(self, output: Output, *, in_margin: bool) -> None:
+        self._output = output
+        self._in_margin = in_margin
+        self._open: list[_Field] = []
+
+    @property
+    def url(self) -> str | None:
+        return self._open[-1].url if self._open else None
+
+    @property
+    def silent(self) -> bool:
+        return bool(self._open) and self._open[-1].silent
+
+    def mark(self, character: Element) -> str:
+        """Follow a `fldChar`. Like the methods below, it gives the text that Word draws by itself at this point."""
+        kind = character.get("fldCharType")
+        if kind == "begin":
+            self.begin()
+            return _form_control(character.find("ffData"))
+        return self.separate() if kind == "separate" else self.end()
+
+    def begin(self) -> None:
+        self._open.append(_Field(self.url, self.silent or (bool(self._open) and not self._open[-1].has_result)))
+
+    def instruct(self, text: str) -> None:
+        if self._open:
+            self._open[-1].instruction.append(text)
+
+    def separate(self) -> str:
+        if not self._open or self._open[-1].has_result:
+            return ""
+        current = self._open[-1]
+        current.has_result = True
+        name, arguments, switches = _parse("".join(current.instruction))
+        if name == "HYPERLINK" and arguments:
+            current.url = self._output.link(arguments[0].replace("\\\\", "\\"), switches.get("\\l"))
+        elif name in _PAGE_FIELDS and self._in_margin:
+            current.silent = True
+            return PAGE_NUMBER
+        return ""
+
+    def end(self) -> str:
+        if not self._open:
+            return ""
+        drawn = "" if self._open[-1].has_result or self.silent else self.separate() or _drawn(self._open[-1])
+        self._open.pop()
+        return drawn
+
+
+def _parse(instruction: str) -> tuple[str, list[str], dict[str, str]]:
+    words = iter([quoted or bare for quoted, bare in _ARGUMENT.findall(instruction)])
+    name, arguments, switches = next(words, "").upper(), [], {}
+    for word in words:
+        if len(word) == 2 and word[0] == "\\":
+            switches[word.lower()] = next(words, "") if word.lower() in _SWITCHES_WITH_VALUE else ""
+        else:
+            arguments.append(word)
+    return name, arguments, switches
+
+
+def _drawn(without_result: _Field) -> str:
+    name, arguments, switches = _parse("".join(without_result.instruction))
+    if name in ("MACROBUTTON", "GOTOBUTTON"):
+        return " ".join(arguments[1:])
+    return symbol(integer(arguments[0]), switches.get("\\f")) if name == "SYMBOL" and arguments else ""
+
+
+def symbol(code: int, font: str | None) -> str:
+    is_character = 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE
+    return in_unicode(chr(code), font) if is_character else ""
+
+
+def _form_control(data: Element | None) -> str:
+    if data is None:
+        return ""
+    if (box := data.find("checkBox")) is not None:
+        checked = switch(box, "checked")
+        return "☒" if checked or (checked is None and switch(box, "default")) else "☐"
+    entries = [entry.get("val", "") for entry in data.iterfind("ddList/listEntry")]
+    choice = integer(child_value(data.find("ddList"), "result") or child_value(data.find("ddList"), "default"))
+    return entries[choice] if 0 <= choice < len(entries) else ""
