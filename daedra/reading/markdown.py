@@ -133,7 +133,8 @@ def inline(runs: Iterable[Run], *, part: bool = False) -> str:
     """Styled text as inline Markdown. Neighbours of one style merge; emphasis that would not parse is left out."""
     pieces: list[_Piece] = []
     for url, group in groupby(runs, lambda run: run.url):
-        pieces += _link_pieces(list(group), url) if url and is_safe_url(url) else _pieces(group)
+        members = list(group)
+        pieces += _link_pieces(members, url) if url and is_safe_url(url) else _pieces(members)
     if any(piece.marks for piece in pieces):
         pieces = _emphasized(pieces)
     return _joined(pieces, part)
@@ -156,7 +157,8 @@ def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
 
 
 def _shared_marks(runs: list[Run]) -> str:
-    return _marks(Run("", *(all(run[style] for run in runs) for style in (1, 2, 3))))
+    bold, italic, strike = map(all, zip(*((run.bold, run.italic, run.strike) for run in runs), strict=True))
+    return _marks(Run("", bold, italic, strike))
 
 
 def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:

@@ -1,0 +1,174 @@
+"""Blocks of code: their exact text without the highlighter's additions, and their language."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from .document import NEVER_TEXT, squeeze
+from .dom import Node, names
+from .glance import first_elements, first_items, short_text
+
+_LINE_TAGS = names("div li p pre tr")
+_NOT_CODE = (NEVER_TEXT | {"button"}) - {"textarea"}
+_LINE_CLASS = re.compile(r"(?:^|\s)(?:(?:\w+-)*line|(?:code-?)?line(?:_+\w+|-of-code\S*))(?:\s|$)", re.IGNORECASE)
+_GUTTER_CLASS = re.compile(
+    r"(?<![a-z])(?:line[-_]?(?:nos?|num(?:ber)?s?)|lnt?|gutter|(?:blob|crayon|highlighter)-nums?)(?![a-z])",
+    re.IGNORECASE,
+)
+_UNSELECTABLE = re.compile(r"user-select: ?none|select-none")
+_TOOL_CLASS = re.compile(r"(?<![a-z])(?:copy|copybutton|clipboard|toolbar)(?![a-z])", re.IGNORECASE)
+_TOOL_LABEL = re.compile(r"(?:\s*(?:copy|copied!?)(?: code| to clipboard)?)*\s*", re.IGNORECASE)
+_BESIDE_SIGNATURE = re.compile(r"headerlink|viewcode-link")
+_NUMBERS = re.compile(r"[\d\s.:|]*")
+_NAMED_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-|text-)?)([\w+#]+)")
+_OWN_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
+_COMMON_LANGUAGES = names(
+    """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua perl php python ruby rust scala
+    sh shell sql swift toml ts tsx typescript xml yaml"""
+)
+_NO_LANGUAGE = names("auto default nohighlight none plain plaintext text txt undefined")
+_WRAPPER_LEVELS = 3
+
+
+def is_copy_button(node: Node) -> bool:
+    """Whether this is a control that copies code, and says nothing else."""
+    text = short_text(node)
+    return text is not None and bool(_TOOL_LABEL.fullmatch(text))
+
+
+def is_code_block(code: Node) -> bool:
+    """Whether a `code` element outside `pre` is laid out in lines."""
+    styled = _OWN_LANGUAGE.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
+    if len(code.children) == 1 and isinstance(code.children[0], str) and not styled:
+        return False
+    return any(
+        bool(styled) and "\n" in item.strip() if isinstance(item, str) else item.tag in ("br", "div", "pre")
+        for item in first_items(code, 40)
+    )
+
+
+def is_numbered_listing(cells: list[Node]) -> bool:
+    """Whether a table's first row is a gutter of line numbers beside code."""
+    if len(cells) != 2:
+        return False
+    gutter, listing = (first_elements(cell, 12) for cell in cells)
+    is_gutter = any(node.tag == "pre" or _GUTTER_CLASS.search(node.attrs.get("class", "")) for node in gutter)
+    is_code = any(node.tag in ("pre", "code") or "code" in node.attrs.get("class", "") for node in listing)
+    return is_gutter and is_code and _only_numbers(cells[0])
+
+
+def _only_numbers(node: Node) -> bool:
+    return all(_NUMBERS.fullmatch(item) for item in first_items(node, 24) if isinstance(item, str))
+
+
+@lru_cache(maxsize=1024)
+def _role(classes: str) -> str:
+    for role, pattern in (("gutter", _GUTTER_CLASS), ("gutter", _UNSELECTABLE), ("tool", _TOOL_CLASS)):
+        if pattern.search(classes):
+            return role
+    return ""
+
+
+def _is_addition(node: Node) -> bool:
+    """Class names are only a hint: `line-numbers` also marks the code that has them."""
+    if node.tag in _NOT_CODE:
+        return True
+    role = _role(node.attrs.get("class", "")[:200])
+    if role == "tool":
+        return is_copy_button(node)
+    if role or "data-line-number" in node.attrs or _UNSELECTABLE.search(node.attrs.get("style", "")):
+        return node.tag != "code" and not _is_line(node, by_tag=False) and _only_numbers(node)
+    return False
+
+
+def _is_line(node: Node, *, by_tag: bool) -> bool:
+    if by_tag and node.tag in _LINE_TAGS:
+        return True
+    classes = node.attrs.get("class", "")[:200]
+    return "ine" in classes and node.tag != "code" and bool(_LINE_CLASS.search(classes))
+
+
+def _content(node: Node) -> list[Node | str]:
+    if node.tag != "tr":
+        return node.children
+    cells = [child for child in node.children if isinstance(child, Node)]
+    return list(cells[1:] if len(cells) == 2 and _only_numbers(cells[0]) else cells)
+
+
+def code_text(block: Node) -> str:
+    """The code as it would be copied, whether its lines end in newlines, in `br`, or are elements."""
+    written = ["\n"]
+    # An int ends a line element, and says how much had been written at its start.
+    pending: list[Node | str | int] = [*reversed(block.children)]
+    line_just_ended = False
+    while pending:
+        item = pending.pop()
+        if isinstance(item, int):
+            if len(written) == item or not written[-1].endswith("\n"):
+                written.append("\n")
+                line_just_ended = True
+        elif isinstance(item, str) or item.tag == "br":
+            text = item if isinstance(item, str) else "\n"
+            if line_just_ended:
+                between_lines = text.isspace() and pending and _starts_block(pending[-1])
+                text = "" if between_lines else text.removeprefix("\n")
+            line_just_ended = False
+            if text:
+                written.append(text)
+        elif not _is_addition(item):
+            if _is_line(item, by_tag=True):
+                if not written[-1].endswith("\n"):
+                    written.append("\n")
+                line_just_ended = False
+                pending.append(len(written))
+            pending += reversed(_content(item))
+    return _trimmed("".join(written))
+
+
+def _starts_block(item: Node | str | int) -> bool:
+    return isinstance(item, Node) and item.tag in _LINE_TAGS
+
+
+def _trimmed(code: str) -> str:
+    """Without blank lines at either end. The first line keeps its indentation."""
+    code = code.replace("\xa0", " ").replace("\u200b", "").rstrip()
+    return code[code.rfind("\n", 0, len(code) - len(code.lstrip())) + 1 :]
+
+
+def signature(term: Node) -> str:
+    """A declaration in API documentation, without its links to itself and to its source."""
+    written = []
+    pending = term.children[::-1]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            written.append(item)
+        elif item.tag == "br":
+            written.append(" ")
+        elif item.tag not in _NOT_CODE and not _BESIDE_SIGNATURE.search(item.attrs.get("class", "")):
+            pending += item.children[::-1]
+    return squeeze("".join(written))
+
+
+def code_language(block: Node) -> str:
+    inside = [node for node in first_elements(block, 12) if node.tag in ("pre", "code")]
+    stated = [name for node in (block, *inside) for name in _own_languages(node)]
+    wrapper = block.parent
+    for _ in range(_WRAPPER_LEVELS):
+        if wrapper is None or wrapper.tag == "body":
+            break
+        stated += [*_declared(wrapper), *_NAMED_LANGUAGE.findall(wrapper.attrs.get("class", "")[:200])]
+        wrapper = wrapper.parent
+    language = next(filter(None, stated), "").lower()
+    return "" if language in _NO_LANGUAGE else language
+
+
+def _declared(node: Node) -> list[str]:
+    return [node.attrs.get(name, "")[:40] for name in ("data-language", "data-lang", "data-code-language")]
+
+
+def _own_languages(node: Node) -> list[str]:
+    classes = node.attrs.get("class", "")
+    bare = [name for name in (*classes.split(), node.attrs.get("lang")) if name and name in _COMMON_LANGUAGES]
+    return [*_declared(node), *_OWN_LANGUAGE.findall(classes), *bare]

@@ -1,0 +1,29 @@
+"""Looks into an element at a bounded cost, so that asking at every level of a deep tree stays linear."""
+
+from __future__ import annotations
+
+from .document import NEVER_TEXT
+from .dom import Node
+
+
+def first_items(node: Node, limit: int) -> list[Node | str]:
+    """An element and what it starts with, in document order."""
+    found: list[Node | str] = []
+    pending: list[Node | str] = [node]
+    while pending and len(found) < limit:
+        item = pending.pop()
+        found.append(item)
+        if not isinstance(item, str) and item.tag not in NEVER_TEXT:
+            pending += item.children[:limit][::-1]
+    return found
+
+
+def first_elements(node: Node, limit: int) -> list[Node]:
+    return [item for item in first_items(node, limit) if not isinstance(item, str)]
+
+
+def short_text(node: Node, limit: int = 16) -> str | None:
+    """The text of a small element; None for a large one."""
+    items = first_items(node, limit)
+    text = "".join([item[:200] for item in items if isinstance(item, str)])
+    return text.strip() if len(items) < limit and len(text) < 200 else None

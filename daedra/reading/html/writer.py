@@ -1,0 +1,205 @@
+"""Collects a page's text as a browser lays it out, and writes each finished block once."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .. import markdown
+from ..markdown import Run
+
+# Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
+_CURRENCIES = "$€£¥₹"
+# What separates two words, from the least to the most.
+NOTHING, SEAM, SPACE, LINE = range(4)
+
+
+class Style(NamedTuple):
+    """The fields of a Run that follow its text."""
+
+    bold: bool = False
+    italic: bool = False
+    strike: bool = False
+    code: bool = False
+    script: str = ""
+    url: str | None = None
+    markup: bool = False
+
+
+PLAIN = Style()
+
+
+def visible(text: str) -> str:
+    """Text on one line, without the characters that show nothing."""
+    words = " ".join(text.split())
+    return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
+
+
+def _starts_new_word(before: str, after: str) -> bool:
+    """Whether text that touches across an element's border is set apart by a style sheet, as in `Price|$5`."""
+    last, first = before[-1], after[0]
+    if first.isupper():
+        return last.islower() or last.isdigit() or last in ".,:;!?)%" or (last.isupper() and after[1:2].islower())
+    if first.isdigit():
+        return last.islower() or (last == ":" and before[-2:-1].isalpha())
+    if first in _CURRENCIES:
+        return last.islower() or last.isdigit() or last == ":"
+    return last.isdigit() and after[:3].isalpha() and len(after) > 2 and first.islower()
+
+
+class Line:
+    """The inline content of one block or cell."""
+
+    def __init__(self, links: dict[str, None]) -> None:
+        self.gap = NOTHING
+        #: Goes before the next text: the bullet of an item in a cell.
+        self.marker = ""
+        self._links = links
+        self._parts: list[tuple[Style, list[str]]] = []
+        self._gap_style = PLAIN
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def separate(self, gap: int, style: Style) -> None:
+        if gap > self.gap:
+            self.gap, self._gap_style = gap, style
+
+    def add_text(self, text: str, style: Style) -> bool:
+        """Add text with its white space collapsed. False if nothing of it shows."""
+        if text[:1].isspace():
+            self.separate(SPACE, style)
+        if words := visible(text):
+            self.add(words, style)
+            if text[-1].isspace():
+                self.gap, self._gap_style = SPACE, style
+        return bool(words)
+
+    def add(self, text: str, style: Style) -> None:
+        if self._parts and self.gap:
+            last_style, last = self._parts[-1]
+            if self.gap > SEAM:
+                self._append(" " if self.gap == SPACE else "\n", self._gap_style)
+            elif not (style.code or style.script or style.markup) and (
+                _starts_new_word(last[-1], text) or (style.url and last_style.url not in (None, style.url))
+            ):
+                self._append(" ", style if style == last_style else PLAIN)
+        self.gap = NOTHING
+        if self.marker:
+            self._append(self.marker, PLAIN)
+            self.marker = ""
+        self._append(text, style)
+
+    def _append(self, text: str, style: Style) -> None:
+        if self._parts and self._parts[-1][0] == style:
+            self._parts[-1][1].append(text)
+        else:
+            self._parts.append((style, [text]))
+
+    def take(self, *, part: bool = False) -> str:
+        """The inline Markdown so far. The line starts afresh."""
+        parts, self._parts, self.gap = self._parts, [], NOTHING
+        if len(parts) == 1 and parts[0][0] == PLAIN:
+            return markdown.escape("".join(parts[0][1]), part=part)
+        self._links.update((style.url, None) for style, _ in parts if style.url)
+        return markdown.inline([Run("".join(texts), *style) for style, texts in parts], part=part)
+
+
+@dataclass
+class _Container:
+    """A list item or a quote. `first` goes before its first line, and `rest` before the others."""
+
+    first: str
+    rest: str
+    is_item: bool
+    #: Whether its first line may directly follow a line of text.
+    interrupts: bool
+    started: bool = False
+
+
+class Writer:
+    """Blocks in their lists and quotes, and where the headings and terms among them start."""
+
+    def __init__(self) -> None:
+        self.targets: dict[str, int] = {}
+        #: The ids met since the last block.
+        self.ids: list[str] = []
+        self.wants_rule = False
+        self._written: list[str] = []
+        self._length = 0
+        self._containers: list[_Container] = []
+        self._too_deep = 0
+        self._in_list = False
+        self._after_term = False
+
+    def open_item(self, number: int | None, *, first: bool) -> None:
+        marker = markdown.list_marker(number)
+        self._open(_Container(marker, " " * len(marker), True, not first or number in (None, 1)))
+
+    def open_quote(self) -> None:
+        self._open(_Container("> ", "> ", False, False))
+
+    def _open(self, container: _Container) -> None:
+        self._after_term = False
+        if len(self._containers) < markdown.MAX_DEPTH:
+            self._containers.append(container)
+        else:
+            self._too_deep += 1
+
+    def close(self) -> None:
+        self._after_term = False
+        if self._too_deep:
+            self._too_deep -= 1
+        else:
+            self._containers.pop()
+
+    def end_list(self) -> None:
+        self._in_list = self._in_list and any(container.is_item for container in self._containers)
+
+    def end_definition(self) -> None:
+        self._after_term = False
+
+    def paragraph(self, text: str) -> None:
+        self.block(markdown.paragraph(text), continues=self._after_term)
+
+    def term(self, text: str) -> None:
+        """A line that its definition, or another term, follows directly."""
+        self.block(markdown.paragraph(text), continues=self._after_term, is_target=True)
+        self._after_term = True
+
+    def block(self, text: str, *, continues: bool = False, is_target: bool = False) -> None:
+        if not text:
+            return
+        if self._written:
+            self._write(self._separator(continues))
+        if is_target:
+            for name in self.ids:
+                self.targets.setdefault(name, self._length)
+        self.ids.clear()
+        self._in_list = self._after_term = self.wants_rule = False
+        if self._containers:
+            first = "".join([each.rest if each.started else each.first for each in self._containers])
+            text = markdown.prefixed(text, first, "".join([each.rest for each in self._containers]))
+            for container in self._containers:
+                container.started = True
+                self._in_list |= container.is_item
+        self._write(text)
+
+    def _separator(self, continues: bool) -> str:
+        started = [container for container in self._containers if container.started]
+        if self.wants_rule and not started:
+            return f"\n\n{markdown.RULE}\n\n"
+        if continues:
+            return "  \n"
+        if self._in_list and len(started) < len(self._containers) and self._containers[len(started)].interrupts:
+            return "\n"
+        return "\n" + "".join([container.rest for container in started]).rstrip() + "\n"
+
+    def _write(self, text: str) -> None:
+        self._written.append(text)
+        self._length += len(text)
+
+    def markdown(self) -> str:
+        return "".join(self._written)
