@@ -66,7 +66,9 @@ def main():
         for each, (found, _, _) in results:
             if args.misses and not found:
                 on_page = holds(markdown_of(args.folder, each["page"]), each["answer"])
-                print(f"    {each['page']}: {each['question']}" + ("" if on_page else " (not in the whole page either)"))
+                print(
+                    f"    {each['page']}: {each['question']}" + ("" if on_page else " (not in the whole page either)")
+                )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,6 +29,12 @@ _NOT_A_PARAGRAPH = re.compile(r"[#>|<]|[-*+] |\s{4}|```|~~~|--|==")
 class Span(NamedTuple):
     start: int
     end: int
+
+
+def span_around(spans: list[Span], index: int) -> Span | None:
+    """The one of some spans in order that a cut at `index` would split."""
+    before = bisect_left(spans, (index,))
+    return spans[before - 1] if before and index < spans[before - 1].end else None
 
 
 class Layout:
@@ -57,9 +63,7 @@ class Layout:
         return "".join(self.lines[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
     def fence_around(self, index: int) -> Span | None:
-        """The fence that a cut at `index` would split."""
-        before = bisect_right(self.fences, index - 1, key=lambda fence: fence.start)
-        return self.fences[before - 1] if before and index < self.fences[before - 1].end else None
+        return span_around(self.fences, index)
 
     def heading_before(self, index: int) -> Heading | None:
         """The last heading that starts at or before `index`."""

@@ -23,6 +23,7 @@ _NOT_A_LETTER = re.compile(r"[\s!-/:-@\[-`{-~\xa1-\xbf\u2000-\u2bff\u3000-\u303f
 # Generators tell equal headings apart as `usage-1`, counting from the second, or as `Usage_2`, from the first.
 _REPEAT = re.compile(r"(.+)([-_])(\d{1,4})")
 _PATH_SEPARATOR = " > "
+_HEADING_LEVELS = 6
 _MIN_SIMILARITY = 0.85
 _MAX_HEADINGS_COMPARED = 2000
 
@@ -121,16 +122,17 @@ def _by_slug(headings: list[Heading], slug: str) -> list[Heading]:
 
 
 def _by_path(layout: Layout, path: str) -> list[Heading]:
-    *parents, name = path.split(_PATH_SEPARATOR)
-    if not parents:
+    """The headings that `Parent > Heading` means."""
+    steps = path.split(_PATH_SEPARATOR)
+    if not 1 < len(steps) <= _HEADING_LEVELS:
         return []
-    wanted = [_unnumbered(parent) for parent in parents]
-    below = [
-        trail[-1]
-        for trail in layout.trails()
-        if all(any(parent in _letters(above.text) for above in trail[:-1]) for parent in wanted)
-    ]
-    return _named(below, name) or _resembling(below, name)
+    matches: list[Heading] = []
+    below = layout.headings
+    for step in steps:
+        matches = _named(below, step) or _resembling(below, step)
+        parents = set(matches)
+        below = [trail[-1] for trail in layout.trails() if parents.intersection(trail[:-1])]
+    return matches
 
 
 def _resembling(headings: list[Heading], name: str) -> list[Heading]:

@@ -49,10 +49,10 @@ _SURE_SIGNATURES = {
 _LIKELY_SIGNATURES = {
     rb"MZ": "a Windows executable",
     rb"BM": "a BMP image",
-    rb"\0\0\1\0": "an icon",
+    rb"\0\0\x01\0": "an icon",
     rb"fLaC": "FLAC audio",
     rb"\xff[\xf2\xf3\xfb]": "MP3 audio",
-    rb"wOF[F2]|OTTO|\0\1\0\0\0": "a font",
+    rb"wOF[F2]|OTTO|\0\x01\0\0\0": "a font",
     rb"PAR1": "a Parquet table",
     rb".{60}BOOKMOBI": "a Kindle book",
     rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}": "UTF-16 text that does not say so (name its charset in the content type)",

@@ -48,10 +48,9 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     layout = Layout(page.content, markdown=markdown)
     notes = list(page.notes)
 
+    section = find_fragment(layout, fragment, page.targets) if fragment and not view.section else None
     if view.section:
         section = find_section(layout, view.section, page.targets)
-    else:
-        section = find_fragment(layout, fragment, page.targets) if fragment else None
     if section:
         layout = Layout(layout.text[slice(*section.span)].rstrip(), markdown=markdown)
         notes.append(section.note)
