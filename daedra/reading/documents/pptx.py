@@ -14,11 +14,13 @@ from .ooxml.conversion import convert_package
 from .ooxml.graphics import plain_text
 from .ooxml.output import Output
 from .ooxml.package import Part
+from .ooxml.parts import integer
 from .ooxml.shapes import paragraph_runs, shape_blocks, visible_shapes
 
 _TITLES = ("title", "ctrTitle")
 _PAGE_FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
 _BODIES = ("body", "obj")
+_MAX_DRAWN_TITLE_LENGTH = 100
 
 
 class _Placeholder(NamedTuple):
@@ -46,6 +48,19 @@ def _shapes(page: Element) -> list[Element]:
     return [shape for tree in page.iterfind("cSld/spTree") for shape in visible_shapes(tree)]
 
 
+def _drawn_title(shapes: list[Element]) -> Element:
+    """Many slides are made of plain text boxes. One short line, above and no smaller than the rest, is their title."""
+    offsets = ((shape, shape.find("spPr/xfrm/off")) for shape in shapes if plain_text(shape.find("txBody")))
+    tops = {shape: integer(offset.get("y")) for shape, offset in offsets if offset is not None}
+    sizes = {shape: max((integer(run.get("sz")) for run in shape.iter("rPr")), default=0) for shape in tops}
+    if tops:
+        first = min(tops, key=tops.__getitem__)
+        is_line = len(first.findall("txBody/p")) == 1 and len(plain_text(first)) <= _MAX_DRAWN_TITLE_LENGTH
+        if is_line and not _placeholder(first).kind and 0 < sizes[first] == max(sizes.values()):
+            return first
+    return Element("sp")
+
+
 class _Presentation:
     def __init__(self, output: Output) -> None:
         self._output = output
@@ -70,7 +85,7 @@ class _Presentation:
 
     def _read_slide(self, number: int, slide: Element, part: Part) -> None:
         shapes = _shapes(slide)
-        title_shape = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), Element("sp"))
+        title_shape = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), _drawn_title(shapes))
         runs = [
             run._replace(bold=False)
             for paragraph in title_shape.iterfind("txBody/p")

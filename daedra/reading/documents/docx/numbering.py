@@ -22,6 +22,8 @@ class Marker(NamedTuple):
     label: str
     #: Comparable between lists: styles such as List Bullet 2 nest by indent alone, each a list of its own.
     depth: int
+    #: A blank marker is how generators write a further paragraph of an item.
+    visible: bool = True
 
 
 class _Level(NamedTuple):
@@ -82,7 +84,7 @@ class Numbering:
             elif other > at and at < each.restart_below:
                 counts.pop(other, None)
         label = _label(level, levels, counts)
-        return Marker(label, level.indent + at) if label or level.numerals == "bullet" else None
+        return Marker(label, level.indent + at, bool(label) or (level.numerals == "bullet" and level.template != " "))
 
 
 def _label(level: _Level, levels: dict[int, _Level], counts: dict[int, int]) -> str:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from ... import markdown
 from ...markdown import Run
-from ..ooxml.blocks import Block, Code, Heading, Paragraph, Quote, list_item
-from ..ooxml.counters import numeral
+from ..ooxml.blocks import Block, Code, Continuation, Heading, Paragraph, Quote, list_item
 from ..ooxml.equations import linear
 from ..ooxml.graphics import graphic, picture
 from ..ooxml.package import Part
@@ -33,6 +32,8 @@ class Document:
 
     styles: Styles
     numbering: Numbering
+    read_imported: Callable[[Part], list[Block]]
+    label_prefix: str
     #: Of each kind, the labels by identifier, in the order of their first mention.
     mentioned: dict[str, dict[str, str]] = field(default_factory=lambda: {kind: {} for kind in _NOTE_KINDS.values()})
     sections: list[Element] = field(default_factory=list)
@@ -40,8 +41,8 @@ class Document:
     def note_label(self, kind: str, identifier: str) -> str:
         labels = self.mentioned[kind]
         count = len(labels) + 1
-        label = {"footnote": str(count), "endnote": numeral(count, "lowerRoman"), "comment": f"c{count}"}[kind]
-        return labels.setdefault(identifier, label if kind != "endnote" or label.isalpha() else f"e{count}")
+        label = str(count) if kind == "footnote" else f"{kind[0]}{count}"
+        return labels.setdefault(identifier, self.label_prefix + label)
 
 
 @dataclass
@@ -73,8 +74,8 @@ class Story:
                 yield from table_blocks(element, self._cell_blocks)
             elif element.tag == "sectPr":
                 self._document.sections.append(element)
-            elif element.tag == "altChunk":
-                self._output.note("Content that is embedded in another format (altChunk) was left out.")
+            elif element.tag == "altChunk" and (part := self._part.referred(element.get("r:id"))):
+                yield from self._document.read_imported(part)
             elif element.tag in ("oMath", "oMathPara"):
                 yield Paragraph(markdown.escape(linear(element), part=shares_cell))
         if line.runs or line.floating:
@@ -110,7 +111,7 @@ class Story:
             if level:
                 yield Heading(f"{markdown.escape(label, part=True)} {text}".lstrip(), level)
             elif marker:
-                yield list_item(text, marker.depth, label)
+                yield list_item(text, marker.depth, label) if marker.visible else Continuation(text, marker.depth)
             else:
                 yield Quote(text) if role == "quote" else Paragraph(text)
         yield from line.floating
@@ -182,7 +183,7 @@ class Story:
         for child in drawing:
             if child.tag == "txbxContent":
                 yield from Story(self._document, self._part, in_margin=self._in_margin).blocks(child)
-            elif child.tag in ("chart", "relIds"):
+            elif child.tag in ("chart", "relIds", "OLEObject"):
                 yield from graphic(child, self._part)
             elif child.tag == "textpath" and child.get("string"):
                 yield Paragraph(markdown.escape(child.get("string", "")))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from ... import markdown
@@ -16,6 +16,13 @@ class Paragraph(NamedTuple):
 
 class Quote(NamedTuple):
     text: str
+
+
+class Continuation(NamedTuple):
+    """A further paragraph of the list item before it, if that has the same level."""
+
+    text: str
+    level: int
 
 
 class Heading(NamedTuple):
@@ -33,7 +40,7 @@ class Table(NamedTuple):
 
 
 #: A string is finished Markdown.
-Block = Paragraph | Quote | Heading | Code | Table | Item | str
+Block = Paragraph | Continuation | Quote | Heading | Code | Table | Item | str
 
 
 def list_item(text: str, level: int, label: str) -> Item:
@@ -44,7 +51,22 @@ def list_item(text: str, level: int, label: str) -> Item:
 
 
 def render(blocks: Iterable[Block]) -> str:
-    return markdown.document(text for _, group in groupby(blocks, type) for text in _render_alike(list(group)))
+    groups = groupby(_with_whole_items(blocks), type)
+    return markdown.document(text for _, group in groups for text in _render_alike(list(group)))
+
+
+def _with_whole_items(blocks: Iterable[Block]) -> Iterator[Block]:
+    item: Item | None = None
+    paragraphs: list[str] = []
+    for block in chain(blocks, [""]):
+        if item and isinstance(block, Continuation) and block.level == item.level:
+            paragraphs.append(markdown.paragraph(block.text))
+            continue
+        if item:
+            yield item._replace(text=markdown.document([item.text, *paragraphs]))
+        item, paragraphs = block if isinstance(block, Item) else None, []
+        if not item:
+            yield block
 
 
 def _render_alike(blocks: list[Block]) -> Iterator[str]:

@@ -9,6 +9,8 @@ from xml.etree.ElementTree import Element
 from .parts import child_value, switch
 
 _ATOM = re.compile(r"[\d.]+|.|\([^()]*\)")
+# A space ends a fraction or a script, unless an operator does.
+_NEEDLESS_SPACE = re.compile(r" (?=[-−+±=<>≤≥,.)])")
 
 
 def linear(element: Element | None) -> str:
@@ -17,7 +19,7 @@ def linear(element: Element | None) -> str:
     if element.tag == "t":
         return element.text or ""
     structure = _STRUCTURES.get(element.tag)
-    return structure(element) if structure else "".join(map(linear, element))
+    return structure(element) if structure else _NEEDLESS_SPACE.sub("", "".join(map(linear, element)))
 
 
 def _operand(parent: Element, tag: str, prefix: str = "") -> str:

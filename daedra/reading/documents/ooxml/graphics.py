@@ -27,7 +27,11 @@ def picture(drawing: Element, description: str, part: Part) -> str:
 
 
 def graphic(reference: Element, part: Part) -> list[Block]:
-    """What a `chart` or a `relIds` element refers to."""
+    """What a `chart` or a `relIds` (SmartArt) element refers to."""
+    if reference.tag not in ("chart", "relIds"):
+        if any(each.tag in ("oleObj", "OLEObject") for each in reference.iter()):
+            part.package.output.note("Objects embedded from other programs, such as old equations, were left out.")
+        return []
     target = part.referred(reference.get("r:id") or reference.get("r:dm"))
     if target is None:
         return []

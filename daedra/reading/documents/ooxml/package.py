@@ -36,7 +36,9 @@ class Package:
     def chunks(self, name: str) -> Iterator[bytes]:
         if name not in self:
             raise ExtractionError(f"the file is damaged: {name} is missing")
-        return read_chunks(self._archive, self._members[_comparable(name)])
+        for chunk in read_chunks(self._archive, self._members[_comparable(name)]):
+            self.output.deadline.check()
+            yield chunk
 
 
 def _comparable(name: str) -> str:
@@ -48,8 +50,17 @@ class Part:
         self.package = package
         self.name = name
 
+    def read(self, limit: int) -> bytes | None:
+        """None if it has more than `limit` bytes."""
+        body = bytearray()
+        for chunk in self.package.chunks(self.name):
+            body += chunk
+            if len(body) > limit:
+                return None
+        return bytes(body)
+
     def stream(self, depth: int) -> Iterator[Element]:
-        return parts.stream(self.name, self.package.chunks(self.name), self.package.output.deadline, depth=depth)
+        return parts.stream(self.name, self.package.chunks(self.name), depth=depth)
 
     def parse(self) -> Element:
         (root,) = self.stream(depth=0)
@@ -86,8 +97,9 @@ class Part:
 
     def referred(self, identifier: str | None) -> Part | None:
         relationship = self.relationships.get(identifier or "")
-        found = relationship and not relationship.external and relationship.target in self.package
-        return Part(self.package, relationship.target) if relationship and found else None
+        if relationship is None or relationship.external or relationship.target not in self.package:
+            return None
+        return Part(self.package, relationship.target)
 
     def address(self, identifier: str | None, fragment: str | None = None) -> str | None:
         """Where a hyperlink leads, if that is outside the document."""

@@ -8,7 +8,6 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
 
-from ....deadline import Deadline
 from ....errors import ExtractionError, TooLargeError
 
 #: The most XML that is held as a tree at once: one table, one slide, one stylesheet.
@@ -17,7 +16,7 @@ MAX_TREE_BYTES = 64_000_000
 _RELATIONSHIP_NAMESPACES = ("/officeDocument/2006/relationships", "/officeDocument/relationships")
 
 
-def stream(name: str, chunks: Iterable[bytes], deadline: Deadline, *, depth: int) -> Iterator[Element]:
+def stream(name: str, chunks: Iterable[bytes], *, depth: int) -> Iterator[Element]:
     """Each element that is `depth` levels below the root, as soon as it is complete. None of them is kept."""
     # Building under an element of our own shows the tree as it grows, without a Python call for each event.
     builder = TreeBuilder()
@@ -26,7 +25,6 @@ def stream(name: str, chunks: Iterable[bytes], deadline: Deadline, *, depth: int
     held = 0
     try:
         for chunk in _without_doctype(name, chunks):
-            deadline.check()
             held += len(chunk)
             if held > MAX_TREE_BYTES:
                 raise TooLargeError(f"{name} has an element of more than {MAX_TREE_BYTES:,} bytes")

@@ -113,7 +113,7 @@ def paragraph_runs(paragraph: Element, part: Part) -> Iterator[Run]:
         elif child.tag == "br":
             yield Run("\n")
         elif child.tag == "m":
-            yield Run("".join(map(linear, child)))
+            yield Run("".join(map(linear, child)).strip())
         elif child.tag == "AlternateContent":
             yield from paragraph_runs(chosen(child), part)
 

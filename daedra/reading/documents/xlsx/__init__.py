@@ -70,9 +70,8 @@ def _comments(sheet: Part) -> Iterator[Block]:
     threaded = {comment.get("ref") for comment in threads}
     notes = [each for part in sheet.all_related("comments") for each in part.parse_if_sound().iter("comment")]
     for comment in [*threads, *(note for note in notes if note.get("ref") not in threaded)]:
-        text = " ".join(
-            "".join(each.text or "" if not len(each) else rich_text(each) for each in comment.findall("text")).split()
-        )
+        stored = comment.find("text")
+        text = "" if stored is None else " ".join((rich_text(stored) or stored.text or "").split())
         sheet.package.output.spend(len(text))
         if text:
             yield list_item(markdown.escape(f"{comment.get('ref', '')}: {text}"), 0, "")

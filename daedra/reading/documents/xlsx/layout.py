@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ... import markdown
 from ..ooxml.blocks import Block, Paragraph, list_item
+from ..ooxml.output import MAX_CHARACTERS
 from .grid import Area, Grid, cell_name
 from .sheet import Sheet
 
@@ -60,7 +61,7 @@ def _table_columns(counts: Counter[int], height: int) -> list[int]:
 def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list[Area]) -> None:
     """Short text is repeated in each place that it covers, so that a row can be read alone."""
     # Only areas that overlap, which Excel forbids, could cover more than the table.
-    places_left = len(rows) * len(columns)
+    places_left, characters_left = len(rows) * len(columns), MAX_CHARACTERS
     for area in merged:
         first, last = bisect_left(rows, area.top), bisect_right(rows, area.bottom)
         left, right = bisect_left(columns, area.left), bisect_right(columns, area.right)
@@ -69,10 +70,15 @@ def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list
         cells = grid.editable(area.top)
         text = cells.get(area.left, "")
         is_banner = len(cells) == 1 and last - first == 1
-        places_left -= (last - first) * (right - left)
-        if text and len(text) <= _MAX_REPEATED_LENGTH and not is_banner and places_left >= 0:
-            for row in rows[first:last]:
-                grid.editable(row).update(dict.fromkeys(columns[left:right], text))
+        if not text or len(text) > _MAX_REPEATED_LENGTH or is_banner:
+            continue
+        places = (last - first) * (right - left)
+        places_left -= places
+        characters_left -= places * len(text)
+        if min(places_left, characters_left) < 0:
+            return
+        for row in rows[first:last]:
+            grid.editable(row).update(dict.fromkeys(columns[left:right], text))
 
 
 def _table_rows(grid: Grid, rows: list[int], columns: list[int]) -> Iterator[list[str]]:

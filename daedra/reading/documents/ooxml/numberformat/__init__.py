@@ -43,7 +43,7 @@ class NumberFormat:
         plain = code.strip().lower() in ("", "general", "@") or len(code) > _MAX_CODE_LENGTH
         sections = [] if plain else parse_sections(code)[:4]
         has_text_section = len(sections) == 4 or (bool(sections) and "@" in sections[-1].shape)
-        self._text_tokens = sections.pop().tokens if has_text_section else []
+        self._text_tokens = sections.pop().tokens if has_text_section else None
         self._cases = _cases(sections, date1904=date1904) if sections else []
         self.is_date = any(DATE in section.shape for section in sections)
 
@@ -70,7 +70,7 @@ class NumberFormat:
         return general(value)
 
     def text(self, stored: str) -> str:
-        if not self._text_tokens:
+        if self._text_tokens is None:
             return stored
         return "".join(stored if kind == "@" else text for kind, text in self._text_tokens).strip()
 

@@ -1,0 +1,1 @@
+"""Office files built in code, for tests and benchmarks."""
