@@ -20,6 +20,7 @@ from urllib.parse import quote as percent_encode
 MAX_DEPTH = 10
 RULE = "---"
 
+_LINE_BREAK = "<br>"
 _MAX_REPEATED_LENGTH = 120
 _MAX_SPANNED_PER_CELL = 30
 _MAX_PADDING = 30
@@ -53,11 +54,14 @@ _BACKTICKS = re.compile(r"`+")
 _LABEL_TOKEN = re.compile(r"\\.|`+|[\[\]]")
 _UNSAFE_SCHEME = re.compile(r"(?:data|javascript|vbscript|blob|about):", re.IGNORECASE)
 _IGNORED_IN_URL = re.compile(r"[\x00-\x1f\x7f]")
+_PLAIN_TARGET = re.compile(r"[\w:/.,?#%&=+~@-]*")
 _BREAKS_TARGET = re.compile(r"[\s<>\\`]")
 _PLAIN_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 
+# Anything longer is small print.
+_MAX_SCRIPT_LENGTH = 40
 _NUMERALS = "0123456789+-−=()"
 _RAISED = str.maketrans(_NUMERALS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_NUMERALS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
@@ -108,6 +112,8 @@ def escape(text: str, *, part: bool = False) -> str:
 
 def _paired(text: str) -> str:
     """The delimiters that could enclose something in this text. A lone one is only itself."""
+    if "\n" in text:
+        text = _LINE_BREAK.join(_lines(text))
     return "".join(
         mark
         for mark, (opener, closer) in _PAIRS.items()
@@ -121,7 +127,8 @@ def _escape(text: str, paired: str) -> str:
         mark = found[0]
         if mark in _PAIRS:
             before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
-            spaced = mark != "`" and before == after == " "
+            around = text[max(match.start() - 2, 0) : match.end() + 2]
+            spaced = mark != "`" and before == after == " " and around == around.strip()
             if mark not in paired or spaced or (mark == "_" and before.isalnum() and after.isalnum()):
                 return found
         return f"\\{mark}" * len(found)
@@ -145,18 +152,23 @@ def _marks(run: Run) -> str:
 
 
 def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
-    for (code, script), group in groupby(runs, lambda run: (run.code and not run.markup, run.script)):
-        members = list(group)
+    groups = [(key, list(group)) for key, group in groupby(runs, lambda run: (run.code and not run.markup, run.script))]
+    for index, ((code, script), members) in enumerate(groups, 1):
         if not (code or script) or any(run.markup for run in members):
             yield from (_Piece(run.text, run.markup, _marks(run)) for run in members if run.text)
             continue
         before, text, after = _split_margins("".join(run.text for run in members))
-        text = {"sup": superscript, "sub": subscript}.get(script, str)(text)
+        if script:
+            following = groups[index][1][0] if index < len(groups) else Run("")
+            touches = not (after or following.script) and following.text[:1].isalnum()
+            text = (superscript if script == "sup" else subscript)(text, enclose=touches)
         middle = _Piece(code_span(text) if code else text, code, _shared_marks(members))
         yield from (piece for piece in (_Piece(before, False), middle, _Piece(after, False)) if piece.text)
 
 
 def _shared_marks(runs: list[Run]) -> str:
+    if len(runs) == 1:
+        return _marks(runs[0])
     bold, italic, strike = map(all, zip(*((run.bold, run.italic, run.strike) for run in runs), strict=True))
     return _marks(Run("", bold, italic, strike))
 
@@ -164,7 +176,9 @@ def _shared_marks(runs: list[Run]) -> str:
 def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
     # The brackets set a link off enough, so only emphasis of the whole is kept.
     marks = _shared_marks(runs)
-    before, label, after = _split_margins(_joined(list(_pieces(runs)), part=False))
+    run = runs[0]
+    is_plain = len(runs) == 1 and not (run.code or run.script or run.markup)
+    before, label, after = _split_margins(escape(run.text) if is_plain else _joined(list(_pieces(runs)), part=False))
     texts = (before, label and link(label, url), after)
     return [_Piece(text, not text.isspace(), marks) for text in texts if text]
 
@@ -254,20 +268,22 @@ def _joined(pieces: list[_Piece], part: bool) -> str:
     return "".join(written)
 
 
-def superscript(text: str) -> str:
-    """Plain text for raised text: `10⁶`, `2^n`, `e^(x+1)`, `1st`."""
-    return text if _READS_LEVEL.fullmatch(text) and text.strip(_NUMERALS) else _shifted(text, _RAISED, "^")
+def superscript(text: str, *, enclose: bool = False) -> str:
+    """Plain text for raised text: `10⁶`, `2^n`, `e^(x+1)`, `1st`. Say `enclose` if a letter follows directly."""
+    return text if _READS_LEVEL.fullmatch(text) and text.strip(_NUMERALS) else _shifted(text, _RAISED, "^", enclose)
 
 
-def subscript(text: str) -> str:
+def subscript(text: str, *, enclose: bool = False) -> str:
     """Plain text for lowered text: `H₂O`, `x_i`, `a_(n+1)`."""
-    return _shifted(text, _LOWERED, "_")
+    return _shifted(text, _LOWERED, "_", enclose)
 
 
-def _shifted(text: str, numerals: dict[int, int], sign: str) -> str:
+def _shifted(text: str, numerals: dict[int, int], sign: str, enclose: bool) -> str:
+    if len(text) > _MAX_SCRIPT_LENGTH:
+        return text
     if not text.strip(_NUMERALS):
         return text.translate(numerals)
-    return sign + text if text.isalnum() else f"{sign}({text})"
+    return sign + text if text.isalnum() and not enclose else f"{sign}({text})"
 
 
 def _fence_length(code: str) -> int:
@@ -289,6 +305,8 @@ def is_safe_url(url: str) -> bool:
 
 
 def _target(url: str) -> str:
+    if _PLAIN_TARGET.fullmatch(url):
+        return url
     target = _BREAKS_TARGET.sub(lambda match: percent_encode(match.group()), _IGNORED_IN_URL.sub("", url).strip())
     if not _PLAIN_PARENTHESES.fullmatch(target):
         target = target.replace("(", "%28").replace(")", "%29")
@@ -296,23 +314,26 @@ def _target(url: str) -> str:
 
 
 def _balanced(label: str) -> str:
-    """A label with the brackets escaped that would end it early or leave it open."""
-    if "[" not in label and "]" not in label:
+    """A label with the brackets and backticks escaped that would end it early or leave it open."""
+    if "[" not in label and "]" not in label and "`" not in label:
         return label
     opened: list[int] = []
     stray: list[int] = []
-    ticks = ""
-    for token in _LABEL_TOKEN.finditer(label):
-        found = token.group()
-        if ticks or found[0] == "`":
-            ticks = "" if found == ticks else ticks or found
+    last_ticks = {run.group(): run.start() for run in _BACKTICKS.finditer(label)}
+    position = 0
+    while token := _LABEL_TOKEN.search(label, position):
+        found, position = token.group(), token.end()
+        if found[0] == "`" and last_ticks.get(found, 0) >= position:
+            position = next(run.end() for run in _BACKTICKS.finditer(label, position) if run.group() == found)
+        elif found[0] == "`":
+            stray += range(*token.span())
         elif found == "[":
             opened.append(token.start())
         elif found == "]" and opened:
             opened.pop()
         elif found == "]":
             stray.append(token.start())
-    cuts = [0, *stray, *opened, len(label)]
+    cuts = [0, *sorted(stray + opened), len(label)]
     return "\\".join(label[start:end] for start, end in pairwise(cuts))
 
 
@@ -456,7 +477,7 @@ def table(rows: Iterable[Sequence[str]], *, header: bool = True) -> str:
 def _row(cells: Sequence[str]) -> str:
     line = " | ".join(cells)
     if line.count("|") >= len(cells) or not line.isprintable():
-        line = " | ".join("<br>".join(_lines(cell)).replace("|", "\\|") for cell in cells)
+        line = " | ".join(_LINE_BREAK.join(_lines(cell)).replace("|", "\\|") for cell in cells)
     return f"| {line} |"
 
 

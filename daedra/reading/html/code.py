@@ -9,7 +9,7 @@ from .document import NEVER_TEXT, squeeze
 from .dom import Node, names
 from .glance import first_elements, first_items, short_text
 
-_LINE_TAGS = names("div li p pre tr")
+_LINE_TAGS = names("div li p pre tr xmp")
 _NOT_CODE = (NEVER_TEXT | {"button"}) - {"textarea"}
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:(?:\w+-)*line|(?:code-?)?line(?:_+\w+|-of-code\S*))(?:\s|$)", re.IGNORECASE)
 _GUTTER_CLASS = re.compile(
@@ -18,11 +18,12 @@ _GUTTER_CLASS = re.compile(
 )
 _UNSELECTABLE = re.compile(r"user-select: ?none|select-none")
 _TOOL_CLASS = re.compile(r"(?<![a-z])(?:copy|copybutton|clipboard|toolbar)(?![a-z])", re.IGNORECASE)
-_TOOL_LABEL = re.compile(r"(?:\s*(?:copy|copied!?)(?: code| to clipboard)?)*\s*", re.IGNORECASE)
+_TOOL_LABEL = re.compile(r"(?:(?:copy|copied!?)(?: (?:block|code|item|path|snippet|to clipboard))*\s*)+", re.IGNORECASE)
 _BESIDE_SIGNATURE = re.compile(r"headerlink|viewcode-link")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _NAMED_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-|text-)?)([\w+#]+)")
 _OWN_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
+_SUFFIX = re.compile(r"-(\w{2,12})(?!\S)")
 _COMMON_LANGUAGES = names(
     """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua perl php python ruby rust scala
     sh shell sql swift toml ts tsx typescript xml yaml"""
@@ -33,8 +34,7 @@ _WRAPPER_LEVELS = 3
 
 def is_copy_button(node: Node) -> bool:
     """Whether this is a control that copies code, and says nothing else."""
-    text = short_text(node)
-    return text is not None and bool(_TOOL_LABEL.fullmatch(text))
+    return bool(_TOOL_LABEL.fullmatch(short_text(node, 32) or ""))
 
 
 def is_code_block(code: Node) -> bool:
@@ -90,10 +90,15 @@ def _is_line(node: Node, *, by_tag: bool) -> bool:
 
 
 def _content(node: Node) -> list[Node | str]:
-    if node.tag != "tr":
+    """The children, without a number that stands in a column of its own."""
+    if node.tag not in ("div", "tr"):
         return node.children
-    cells = [child for child in node.children if isinstance(child, Node)]
-    return list(cells[1:] if len(cells) == 2 and _only_numbers(cells[0]) else cells)
+    cells = [child for child in node.children if isinstance(child, Node) or (node.tag == "div" and child.strip())]
+    match cells:
+        case [Node(tag="span") as number, Node(tag="div") as line] | [Node(tag="td") as number, Node() as line]:
+            if _only_numbers(number):
+                return [line]
+    return cells if node.tag == "tr" else node.children
 
 
 def code_text(block: Node) -> str:
@@ -101,33 +106,36 @@ def code_text(block: Node) -> str:
     written = ["\n"]
     # An int ends a line element, and says how much had been written at its start.
     pending: list[Node | str | int] = [*reversed(block.children)]
-    line_just_ended = False
+    # A line element has supplied the newline that the source may give again.
+    supplied = False
     while pending:
         item = pending.pop()
         if isinstance(item, int):
             if len(written) == item or not written[-1].endswith("\n"):
                 written.append("\n")
-                line_just_ended = True
+                supplied = True
+            if _is_space_before_line(pending):
+                pending.pop()
         elif isinstance(item, str) or item.tag == "br":
             text = item if isinstance(item, str) else "\n"
-            if line_just_ended:
-                between_lines = text.isspace() and pending and _starts_block(pending[-1])
-                text = "" if between_lines else text.removeprefix("\n")
-            line_just_ended = False
-            if text:
+            if text := text.removeprefix("\n") if supplied else text:
                 written.append(text)
+            supplied = False
         elif not _is_addition(item):
             if _is_line(item, by_tag=True):
                 if not written[-1].endswith("\n"):
                     written.append("\n")
-                line_just_ended = False
+                supplied = False
                 pending.append(len(written))
             pending += reversed(_content(item))
     return _trimmed("".join(written))
 
 
-def _starts_block(item: Node | str | int) -> bool:
-    return isinstance(item, Node) and item.tag in _LINE_TAGS
+def _is_space_before_line(pending: list[Node | str | int]) -> bool:
+    match pending[-2:]:
+        case [Node() as line, str() as space]:
+            return line.tag in _LINE_TAGS and space.isspace()
+    return False
 
 
 def _trimmed(code: str) -> str:
@@ -152,7 +160,10 @@ def signature(term: Node) -> str:
 
 
 def code_language(block: Node) -> str:
-    inside = [node for node in first_elements(block, 12) if node.tag in ("pre", "code")]
+    # In a table, the gutter comes first.
+    listing = next((row.children[-1] for row in first_elements(block, 6) if row.tag == "tr" and row.children), block)
+    start = listing if isinstance(listing, Node) else block
+    inside = [node for node in first_elements(start, 12) if node.tag in ("pre", "code")]
     stated = [name for node in (block, *inside) for name in _own_languages(node)]
     wrapper = block.parent
     for _ in range(_WRAPPER_LEVELS):
@@ -170,5 +181,6 @@ def _declared(node: Node) -> list[str]:
 
 def _own_languages(node: Node) -> list[str]:
     classes = node.attrs.get("class", "")
-    bare = [name for name in (*classes.split(), node.attrs.get("lang")) if name and name in _COMMON_LANGUAGES]
+    hints = [*classes.split(), node.attrs.get("lang", ""), *_SUFFIX.findall(classes)]
+    bare = [name for name in hints if name in _COMMON_LANGUAGES]
     return [*_declared(node), *_OWN_LANGUAGE.findall(classes), *bare]

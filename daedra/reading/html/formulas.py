@@ -53,7 +53,7 @@ def formula_in(node: Node) -> Formula | None:
     if is_tex_script(node):
         return Formula(node.text(), "display" in node.attrs["type"])
     inside = first_elements(node, 10)
-    display = (node.tag == "div" and "math" in _classes(node)) or any(
+    display = any(
         each.attrs.get("display") in ("block", "true") or _DISPLAY_CLASSES & _classes(each) for each in inside
     )
     for each in inside:
@@ -63,17 +63,16 @@ def formula_in(node: Node) -> Formula | None:
     last = [each for child in node.children[-2:] if isinstance(child, Node) for each in first_elements(child, 3)]
     if math := next((each for each in (*inside, *last) if each.tag == "math"), None):
         return Formula(_annotation(math) or _read_mathml(math), display)
-    return _delimited(node, display)
+    return None
 
 
 def _classes(node: Node) -> set[str]:
-    return set(node.attrs.get("class", "").split())
+    return set(node.attrs.get("class", "")[:300].split())
 
 
 def _stated_tex(node: Node) -> str:
     if node.tag == "img":
-        is_formula = _IMAGE_CLASSES & _classes(node) or (node.parent and "math" in _classes(node.parent))
-        return node.attrs.get("alt", "") if is_formula else ""
+        return node.attrs.get("alt", "") if _IMAGE_CLASSES & _classes(node) else ""
     return node.attrs.get("alttext") or node.attrs.get("data-tex") or node.attrs.get("data-latex", "")
 
 
@@ -84,15 +83,19 @@ def _annotation(math: Node) -> str:
     return ""
 
 
-def _delimited(node: Node, display: bool) -> Formula | None:
-    """Source that the page leaves for a script to typeset. An equation's number may stand beside it."""
+def source_in(node: Node) -> Formula | None:
+    """Source that the page leaves for a script to typeset, or a picture of it. Its number may stand beside it."""
+    if node.tag == "img":
+        return formula_in(node)
     if not all(isinstance(child, str) or "eqno" in _classes(child) for child in node.children):
         return None
     text = "".join([child for child in node.children if isinstance(child, str)]).strip()
     for opening, closing, is_display in _DELIMITERS:
         if text.startswith(opening) and text.endswith(closing) and closing not in text[len(opening) : -len(closing)]:
             return Formula(text[len(opening) : -len(closing)], is_display)
-    return Formula(text, display) if text.startswith("\\begin{") else None
+    if text.startswith("\\begin{") or _classes(node) == {"math", "display"}:
+        return Formula(text, True)
+    return Formula(text, False) if _classes(node) == {"math", "inline"} else None
 
 
 def _read_mathml(math: Node) -> str:

@@ -3,37 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...deadline import Deadline
 from .. import markdown
 from .code import code_language, code_text, is_code_block, is_copy_button, is_numbered_listing, signature
-from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, names
-from .formulas import formula_in, is_tex_script
+from .formulas import Formula, formula_in, is_tex_script, source_in
 from .glance import first_elements
-from .links import Resolver, is_furniture, is_tracking_pixel, note_label
+from .inline import InlineRenderer, Step
+from .links import Resolver
 from .tables import Table, holds_data, icon_label, read_table, table_blocks
-from .writer import LINE, PLAIN, SEAM, SPACE, Line, Style, Writer, visible
+from .writer import LINE, PLAIN, Style, Writer
 
 _BLOCKS = names(
     """address article aside body caption center details dialog div fieldset figcaption figure footer form header hgroup
     html legend main nav noscript p search section tbody tfoot thead tr"""
 )
-_STYLES: dict[str, dict[str, Any]] = {
-    **{tag: {"bold": True} for tag in ("b", "strong")},
-    **{tag: {"italic": True} for tag in ("cite", "dfn", "em", "i", "var")},
-    **{tag: {"strike": True} for tag in ("del", "s", "strike")},
-    **{tag: {"code": True} for tag in ("code", "kbd", "samp", "tt")},
-    **{tag: {"script": tag} for tag in ("sub", "sup")},
-}
-_UNMARKED = names("abbr bdi bdo big font ins mark nobr rb ruby u wbr")
 _CLASS_KINDS = {
-    **dict.fromkeys(names("arithmatex katex katex-display latex math math-container mwe-math-element tex"), "formula"),
+    **dict.fromkeys(names("arithmatex latex math math-container tex"), "source"),
+    **dict.fromkeys(names("katex katex-display mwe-math-element"), "formula"),
     **dict.fromkeys(names("mwe-math-fallback-image-display mwe-math-fallback-image-inline"), "formula"),
     **dict.fromkeys(names("MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG"), "typeset"),
     **dict.fromkeys(names("MathJax_SVG_Display MJXc-display"), "typeset"),
@@ -42,12 +35,10 @@ _CLASS_KINDS = {
     **dict.fromkeys(names("material-icons material-icons-outlined material-symbols-outlined"), "furniture"),
     **dict.fromkeys(names("material-symbols-rounded mw-cite-backlink mw-editsection"), "furniture"),
     **dict.fromkeys(names("block d-block sr-only screen-reader-text visually-hidden"), "apart"),
+    **dict.fromkeys(names("admonition-title markdown-alert-title rubric"), "title"),
 }
-_NORMAL_WEIGHT = re.compile(r"font-weight: ?(?:normal|400)")
 _INTEGER = re.compile(r"\s*-?\d{1,9}\s*")
 _CHECK_EVERY = 512
-
-_Step = Node | str | Callable[[], object]
 
 
 class Rendering(NamedTuple):
@@ -82,11 +73,6 @@ def _kind(classes: str) -> str:
     return next((_CLASS_KINDS[name] for name in classes.split() if name in _CLASS_KINDS), "")
 
 
-@lru_cache(maxsize=1024)
-def _restyled(style: Style, tag: str) -> Style:
-    return style._replace(**_STYLES[tag])
-
-
 def _integer(text: str | None, default: int) -> int:
     return int(text) if text and _INTEGER.fullmatch(text) else default
 
@@ -95,56 +81,31 @@ def _integer(text: str | None, default: int) -> int:
 class _List:
     number: int | None = None
     step: int = 1
-    is_empty: bool = True
 
 
-class _Renderer:
-    """Entering an element schedules its children, and after them whatever ends it."""
+class _Renderer(InlineRenderer):
+    """Adds the elements that start and end blocks."""
 
     def __init__(self, resolver: Resolver, include_images: bool, deadline: Deadline) -> None:
-        self._resolver = resolver
-        self._include_images = include_images
+        super().__init__(resolver, include_images)
         self._deadline = deadline
-        self._steps: list[_Step] = []
-        self._links: dict[str, None] = {}
         self._writer = Writer()
-        self._line = Line(self._links)
-        self._style = PLAIN
         self._lists = [_List()]
-        #: The level of the heading that the line belongs to, or 0.
-        self._level = 0
-        #: In a cell or a term, where blocks become lines.
-        self._flat = False
-        #: Ids that no text has followed yet.
-        self._ids: list[str] = []
-        #: A link around a card belongs to the card's heading.
-        self._card: tuple[Node, str] | None = None
-        self._last_image = ""
         self._has_tex_scripts: dict[Node | None, bool] = {}
-        self._by_tag: dict[str, Callable[[Node], object]] = {
-            **dict.fromkeys(NEVER_TEXT | {"rp", "colgroup"}, self._skip),
+        self._by_tag |= {
             **dict.fromkeys(_BLOCKS, self._block),
-            **dict.fromkeys(_STYLES, self._styled),
-            **dict.fromkeys(_UNMARKED, self._descend),
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(("dir", "menu", "ol", "ul"), self._list),
             **dict.fromkeys(("listing", "pre", "xmp"), self._listing),
             **dict.fromkeys(("dd", "dl"), self._definition),
             **dict.fromkeys(("td", "th"), self._loose_cell),
-            **dict.fromkeys(("label", "option"), self._apart),
             **dict.fromkeys(("math", "mjx-container"), self._formula_or_text),
-            "a": self._link,
             "blockquote": self._quote,
             "br": self._line_break,
-            "button": self._button,
             "code": self._code,
             "dt": self._term,
             "hr": self._rule,
-            "img": self._image,
-            "input": self._input,
             "li": self._item,
-            "q": partial(self._enclosed, "“", "”"),
-            "rt": partial(self._enclosed, "(", ")"),
             "script": self._script,
             "summary": self._summary,
             "table": self._table,
@@ -175,8 +136,7 @@ class _Renderer:
         """Note the element's id, and render it if its class or role says more than its tag."""
         attrs = node.attrs
         if name := attrs.get("id"):
-            # GitHub prefixes the ids in users' documents, but not the links to them.
-            self._ids += name, name.removeprefix("user-content-")
+            self._ids.append(name)
         if "role" in attrs and node.tag == "div":
             if attrs["role"] == "heading":
                 self._heading(node)
@@ -191,137 +151,30 @@ class _Renderer:
         if kind == "listing":
             self._listing(node)
             return True
+        if kind == "title":
+            self._summary(node)
+            return True
         if kind == "apart":
             self._space()
             self._steps.append(self._space)
             return False
         if kind == "copy":
-            return node.tag != "img" and is_copy_button(node)
+            return is_copy_button(node)
         if kind == "furniture":
             return node.tag in ("i", "span")
-        return (kind == "typeset" and self._is_beside_tex(node)) or self._formula(node)
+        if kind == "source":
+            return self._formula(source_in(node))
+        return (kind == "typeset" and self._is_beside_tex(node)) or self._formula(formula_in(node))
 
     def _claim_ids(self) -> None:
         self._writer.ids += self._ids
         self._ids.clear()
 
-    def _descend(self, node: Node, *then: _Step) -> None:
-        self._steps += then[::-1]
-        self._steps += node.children[::-1]
-
-    # Inline content
-
-    def _skip(self, node: Node) -> None:
-        self._seam()
-
-    def _seam(self) -> None:
-        self._line.gap = self._line.gap or SEAM
-
-    def _space(self) -> None:
-        self._line.separate(SPACE, self._style)
-
-    def _inline(self, node: Node) -> None:
-        self._seam()
-        self._descend(node, self._seam)
-
-    def _apart(self, node: Node) -> None:
-        self._space()
-        self._descend(node, self._space)
-
-    def _enclosed(self, opening: str, closing: str, node: Node) -> None:
-        self._descend(node, closing)
-        self._steps.append(opening)
-
-    def _styled(self, node: Node) -> None:
-        is_bold = node.tag in ("b", "strong")
-        if is_bold and (self._level or _NORMAL_WEIGHT.search(node.attrs.get("style", ""))):
-            self._descend(node)
-        else:
-            self._descend_in_style(node, node.tag)
-
-    def _descend_in_style(self, node: Node, tag: str) -> None:
-        self._descend(node, partial(self._restore_style, self._style))
-        self._style = _restyled(self._style, tag)
-
-    def _restore_style(self, style: Style) -> None:
-        # The link may have ended meanwhile, with its first block.
-        self._style = style if style.url == self._style.url else style._replace(url=self._style.url)
-
-    def _set_url(self, url: str | None) -> None:
-        self._style = Style(*self._style[:5], url)
-
-    def _add_markup(self, text: str) -> None:
-        if text:
-            self._line.add(text, Style(url=self._style.url, markup=True))
-
-    def _line_break(self, node: Node) -> None:
-        if self._level:
-            self._space()
-        elif self._line.gap == LINE:
-            self._boundary()
-        else:
-            self._break_line()
-
-    def _break_line(self) -> None:
-        self._line.separate(LINE, Style(url=self._style.url))
-
-    def _button(self, node: Node) -> None:
-        if not is_copy_button(node):
-            self._apart(node)
-
-    def _input(self, node: Node) -> None:
-        self._space()
-        if node.attrs.get("type") == "checkbox" and "disabled" in node.attrs and not self._line:
-            self._steps.append("[x] " if "checked" in node.attrs else "[ ] ")
-
-    def _link(self, node: Node) -> None:
-        if name := node.attrs.get("name"):
-            self._ids.append(name)
-        reference = node.attrs.get("href")
-        url = self._resolver.resolve(reference) if reference else None
-        if reference and "#" in reference:
-            if is_furniture(node, in_heading=bool(self._level)):
-                return
-            if label := note_label(node, raised=self._style.script == "sup"):
-                self._line.add(label, self._style._replace(script=""))
-                return
-        if url is None or (self._level and self._resolver.stays_on_page(url)):
-            self._inline(node)
-            return
-        self._seam()
-        self._descend(node, self._end_link)
-        title = None if self._flat else _title_of_card(node)
-        if title is None:
-            self._set_url(url)
-        elif not self._resolver.stays_on_page(url):
-            self._card = title, url
-
-    def _end_link(self) -> None:
-        self._set_url(None)
-        self._seam()
-
-    def _image(self, node: Node) -> None:
-        alt = visible(node.attrs.get("alt", ""))
-        if "emoji" in node.attrs.get("class", "") or "smil" in node.attrs.get("class", ""):
-            self._steps.append(alt)
-            return
-        self._space()
-        if self._include_images and not is_tracking_pixel(node):
-            url = self._resolver.image_url(node)
-            # A lazy image is often followed by its copy for readers without scripts.
-            is_copy = url == self._last_image and node.parent is not None and node.parent.tag == "noscript"
-            if url and not is_copy:
-                self._add_markup(markdown.image(alt, url))
-                self._last_image = url
-            elif not url:
-                self._line.add_text(alt, self._style)
-            self._space()
-
     # Formulas and code
 
     def _script(self, node: Node) -> None:
         if is_tex_script(node):
-            self._formula(node)
+            self._formula(formula_in(node))
 
     def _is_beside_tex(self, node: Node) -> bool:
         """MathJax 2 keeps each formula's source in a script next to what it drew."""
@@ -331,11 +184,10 @@ class _Renderer:
         return self._has_tex_scripts[parent]
 
     def _formula_or_text(self, node: Node) -> None:
-        if not self._formula(node):
+        if not self._formula(formula_in(node)):
             self._inline(node)
 
-    def _formula(self, node: Node) -> bool:
-        formula = formula_in(node)
+    def _formula(self, formula: Formula | None) -> bool:
         if formula is None:
             return False
         stands_alone = formula.display and not self._level
@@ -359,9 +211,21 @@ class _Renderer:
                 self._add_markup(markdown.code_span(line.rstrip()))
                 self._break_line()
         elif code:
-            self._write(markdown.fence(code, code_language(node)))
+            self._claim_ids()
+            self._writer.code(code, code_language(node))
 
     # Blocks
+
+    def _line_break(self, node: Node) -> None:
+        if self._level:
+            self._space()
+        elif self._line.gap == LINE:
+            self._boundary()
+        else:
+            self._break_line()
+
+    def _break_line(self) -> None:
+        self._line.separate(LINE, Style(url=self._style.url))
 
     def _boundary(self) -> None:
         """End the block that text has been going into."""
@@ -377,10 +241,6 @@ class _Renderer:
             if self._style.url:
                 # A link around several blocks is written once.
                 self._set_url(None)
-
-    def _write(self, block: str) -> None:
-        self._claim_ids()
-        self._writer.block(block)
 
     def _block(self, node: Node) -> None:
         if self._level and node.tag == "div":
@@ -452,9 +312,8 @@ class _Renderer:
             self._line.marker = markdown.list_marker(number)
             self._descend(node, self._boundary, partial(setattr, self._line, "marker", ""))
         else:
-            self._writer.open_item(number, first=numbering.is_empty)
+            self._writer.open_item(number)
             self._descend(node, self._boundary, self._writer.close)
-        numbering.is_empty = False
 
     def _definition(self, node: Node) -> None:
         self._end_text()
@@ -504,7 +363,7 @@ class _Renderer:
 
     def _schedule_cells(self, table: Table) -> None:
         texts: list[str] = []
-        steps: list[_Step] = [*table.outside, self._start_cells]
+        steps: list[Step] = [*table.outside, self._start_cells]
         for row in table.rows:
             for cell in row:
                 steps += *cell.children, partial(self._end_cell, cell, texts)
@@ -523,14 +382,9 @@ class _Renderer:
 
     def _end_cells(self, table: Table, texts: list[str]) -> None:
         self._flat = False
+        self._claim_ids()
         for block in table_blocks(table, texts):
-            self._write(block)
-
-
-def _title_of_card(link: Node) -> Node | None:
-    if len(link.children) == 1 and isinstance(link.children[0], str):
-        return None
-    return next((node for node in first_elements(link, 40) if node.tag in HEADINGS), None)
+            self._writer.block(block)
 
 
 def _with_sublists_adopted(children: list[Node | str]) -> list[Node | str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from .. import markdown
@@ -16,6 +17,10 @@ _PROSE_BLOCKS = HEADINGS | names("blockquote br div li p")
 _MAX_CELL_LENGTH = 700
 _MAX_CELL_LENGTH_UNDER_HEADER = 4000
 _MAX_SPAN = 1000
+_ICONS = (
+    ("✗", re.compile(r"(?<![a-z])(?:cross|times|xmark)(?![a-z])")),
+    ("✓", re.compile(r"(?<![a-z])(?:check|checkmark|tick)(?![a-z])")),
+)
 
 
 @dataclass
@@ -107,8 +112,10 @@ def _survey(cell: Node) -> tuple[int, set[str]]:
 
 def icon_label(cell: Node) -> str:
     """What a cell without text says through an icon, such as a tick."""
-    labels = (node.attrs.get(name) for node in first_elements(cell, 10) for name in ("aria-label", "alt", "title"))
-    return next(filter(None, labels), "")
+    inside = first_elements(cell, 10)
+    labels = (node.attrs.get(name) for node in inside for name in ("aria-label", "alt", "title"))
+    hints = " ".join(node.attrs.get(name, "")[-200:] for node in inside for name in ("class", "data-icon", "src"))
+    return next(filter(None, labels), "") or next((sign for sign, named in _ICONS if named.search(hints)), "")
 
 
 def _span(cell: Node, name: str, *, zero: int) -> int:

@@ -12,8 +12,9 @@ from ..markdown import Run
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
 _CURRENCIES = "$€£¥₹"
-# What separates two words, from the least to the most.
-NOTHING, SEAM, SPACE, LINE = range(4)
+# What separates two words, from the least to the most. A SEAM is one element's edge, and a BORDER is where two
+# elements of different classes meet.
+NOTHING, SEAM, BORDER, SPACE, LINE = range(5)
 
 
 class Style(NamedTuple):
@@ -37,16 +38,22 @@ def visible(text: str) -> str:
     return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
 
 
-def _starts_new_word(before: str, after: str) -> bool:
+def _starts_new_word(before: str, after: str, gap: int) -> bool:
     """Whether text that touches across an element's border is set apart by a style sheet, as in `Price|$5`."""
     last, first = before[-1], after[0]
+    if gap == BORDER and len(before) > 1 and len(after) > 1 and _is_spaced_script(before[-2:] + after[:2]):
+        return True
+    ends_label = last in ".,:;!?)%" and before[-2:-1] != ":"
     if first.isupper():
-        return last.islower() or last.isdigit() or last in ".,:;!?)%" or (last.isupper() and after[1:2].islower())
-    if first.isdigit():
-        return last.islower() or (last == ":" and before[-2:-1].isalpha())
-    if first in _CURRENCIES:
-        return last.islower() or last.isdigit() or last == ":"
-    return last.isdigit() and after[:3].isalpha() and len(after) > 2 and first.islower()
+        return last.islower() or last.isdigit() or ends_label or (last.isupper() and after[1:2].islower())
+    if first.isdigit() or first in _CURRENCIES:
+        return last.islower() or last.isdigit() or (last == ":" and before[-2:-1].isalpha())
+    return last.isdigit() and len(after) > 2 and _is_spaced_script(after[:3])
+
+
+def _is_spaced_script(letters: str) -> bool:
+    """Scripts that have capitals also put spaces between their words."""
+    return letters.isalpha() and letters.lower() != letters.upper()
 
 
 class Line:
@@ -71,6 +78,8 @@ class Line:
         """Add text with its white space collapsed. False if nothing of it shows."""
         if text[:1].isspace():
             self.separate(SPACE, style)
+            if text.isspace():
+                return False
         if words := visible(text):
             self.add(words, style)
             if text[-1].isspace():
@@ -80,10 +89,10 @@ class Line:
     def add(self, text: str, style: Style) -> None:
         if self._parts and self.gap:
             last_style, last = self._parts[-1]
-            if self.gap > SEAM:
+            if self.gap >= SPACE:
                 self._append(" " if self.gap == SPACE else "\n", self._gap_style)
             elif not (style.code or style.script or style.markup) and (
-                _starts_new_word(last[-1], text) or (style.url and last_style.url not in (None, style.url))
+                _starts_new_word(last[-1], text, self.gap) or (style.url and last_style.url not in (None, style.url))
             ):
                 self._append(" ", style if style == last_style else PLAIN)
         self.gap = NOTHING
@@ -131,12 +140,13 @@ class Writer:
         self._length = 0
         self._containers: list[_Container] = []
         self._too_deep = 0
-        self._in_list = False
+        #: For each container around the last block, whether it was a list item.
+        self._last_nesting: list[bool] = []
         self._after_term = False
 
-    def open_item(self, number: int | None, *, first: bool) -> None:
+    def open_item(self, number: int | None) -> None:
         marker = markdown.list_marker(number)
-        self._open(_Container(marker, " " * len(marker), True, not first or number in (None, 1)))
+        self._open(_Container(marker, " " * len(marker), True, number in (None, 1)))
 
     def open_quote(self) -> None:
         self._open(_Container("> ", "> ", False, False))
@@ -156,7 +166,8 @@ class Writer:
             self._containers.pop()
 
     def end_list(self) -> None:
-        self._in_list = self._in_list and any(container.is_item for container in self._containers)
+        if not any(container.is_item for container in self._containers):
+            self._last_nesting = []
 
     def end_definition(self) -> None:
         self._after_term = False
@@ -169,6 +180,17 @@ class Writer:
         self.block(markdown.paragraph(text), continues=self._after_term, is_target=True)
         self._after_term = True
 
+    def code(self, code: str, language: str) -> None:
+        fenced = markdown.fence(code, language)
+        if not self._containers and self._written and self._written[-1].lower() == language:
+            # The page's label above the code says what the fence says.
+            self._length -= len(self._written.pop())
+            self._write(fenced)
+            self.ids.clear()
+            self._after_term = False
+        else:
+            self.block(fenced)
+
     def block(self, text: str, *, continues: bool = False, is_target: bool = False) -> None:
         if not text:
             return
@@ -178,13 +200,13 @@ class Writer:
             for name in self.ids:
                 self.targets.setdefault(name, self._length)
         self.ids.clear()
-        self._in_list = self._after_term = self.wants_rule = False
+        self._after_term = self.wants_rule = False
+        self._last_nesting = [container.is_item for container in self._containers]
         if self._containers:
             first = "".join([each.rest if each.started else each.first for each in self._containers])
             text = markdown.prefixed(text, first, "".join([each.rest for each in self._containers]))
             for container in self._containers:
                 container.started = True
-                self._in_list |= container.is_item
         self._write(text)
 
     def _separator(self, continues: bool) -> str:
@@ -193,8 +215,11 @@ class Writer:
             return f"\n\n{markdown.RULE}\n\n"
         if continues:
             return "  \n"
-        if self._in_list and len(started) < len(self._containers) and self._containers[len(started)].interrupts:
-            return "\n"
+        depth = len(started)
+        if any(self._last_nesting) and depth < len(self._containers):
+            opening = self._containers[depth]
+            if opening.interrupts or (opening.is_item and self._last_nesting[depth : depth + 1] == [True]):
+                return "\n"
         return "\n" + "".join([container.rest for container in started]).rstrip() + "\n"
 
     def _write(self, text: str) -> None:
