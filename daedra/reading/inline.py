@@ -12,7 +12,7 @@ from .source import Anchor
 
 # No repeated part can pass over the character that starts a match, which keeps every search linear.
 _LABEL = r"(?:[^\[\]\\]|\\.){0,1000}"
-_ADDRESS = r"<[^<>\n]*>|(?:[^\s()\\]|\\.|\([^\s()]*\))*"
+_ADDRESS = r"<[^<>\n]*>|(?:[^\s()\\]|\\.|\([^\s()]*\)){0,8000}"
 _DESTINATION = rf"\]\((?P<address>{_ADDRESS})(?: \"[^\"\n]*\")?\)"
 _LINK = re.compile(
     rf"(?:(?P<image>!)?\[(?P<label>{_LABEL}))?{_DESTINATION}"
@@ -44,7 +44,7 @@ def without_addresses(markdown: str) -> str:
 
 def count_words(markdown: str) -> int:
     """Marks such as `#`, `-` and `|` are not words, and neither are addresses."""
-    return sum(1 for _ in _WORD.finditer(without_addresses(markdown)))
+    return _WORD.subn("", without_addresses(markdown))[1]
 
 
 def anchors_in(markdown: str, base_url: str | None, deadline: Deadline) -> Iterator[Anchor]:

@@ -42,6 +42,7 @@ class Layout:
 
     def __init__(self, text: str, *, markdown: bool = True) -> None:
         self.text = text
+        self.markdown = markdown
         #: The text with every kind of line end as "\n", and each character still at its index.
         self.lines = text.replace("\r\n", " \n").replace("\r", "\n")
         self.headings: list[Heading] = []

@@ -27,17 +27,20 @@ _NEXT_WEIGHT = 0.15
 _MIN_SHARE_OF_BEST = 0.15
 # A code block is kept whole up to this many times the size of a passage.
 _WHOLE_FENCE_FACTOR = 3
+_MAX_FRAME_CHARS = 2000
 
 _BLOCK_GAP = f"\n\n{GAP}\n\n"
 _TABLE_HEAD = re.compile(r"^ *\|.*\n *\| *:?-[ :|-]*$", re.M)
+# A block that opens with a line wholly in code or in bold, such as a function's signature, heads what follows.
+_TERM = re.compile(r"(?:(?<=\n\n)|\A)(`[^`\n]{1,300}`|\*\*[^*\n]{1,300}\*\*) *$", re.M)
 _TABLE_END = re.compile(r"\n(?! *\|)|\Z")
-_BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
+_BLANK_LINES = re.compile(r"(?:[ \t]{0,200}\n){0,200}")
 _VISIBLE = re.compile(r"\S")
 
 
 class _Passage(NamedTuple):
     span: Span
-    #: The headings that it stands under, outermost first.
+    #: The headings and the defined term that it stands under, outermost first.
     headings: tuple[Span, ...]
 
 
@@ -51,7 +54,8 @@ def best_passages(markdown: str, query: str, budget: int) -> str:
     return passages_of(Layout(markdown), query, budget)
 
 
-def passages_of(layout: Layout, query: str, budget: int) -> str:
+def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> str:
+    """As `best_passages`. The first line is worth having when it names the columns."""
     if budget < 1:
         return ""
     passages = list(_split(layout, min(PASSAGE_CHARS, max(budget // 2, _MIN_PASSAGE_CHARS)), budget))
@@ -62,16 +66,32 @@ def passages_of(layout: Layout, query: str, budget: int) -> str:
         return ""
     excerpt = _Excerpt(layout, budget)
     if not excerpt.add(passages[ranked[0]]):
-        return _around_best_word(layout, passages[ranked[0]].span, query, budget)
+        return _best_piece(layout, passages[ranked[0]].span, query, budget)
+    if with_first_line:
+        excerpt.add(_Passage(Span(0, _line_end(layout.lines, 0)), ()))
     for index in ranked[1:]:
         excerpt.add(passages[index])
     return excerpt.render()
 
 
+def _trails(layout: Layout) -> list[tuple[Span, ...]]:
+    """Each heading and each defined term, after the headings that it stands under."""
+    trails = {
+        trail[-1].start_index: tuple(Span(each.start_index, layout.heading_ends[each.start_index]) for each in trail)
+        for trail in layout.trails()
+    }
+    for term in _TERM.finditer(layout.lines) if layout.markdown else ():
+        heading = layout.heading_before(term.start())
+        above = trails[heading.start_index] if heading else ()
+        if not layout.fence_around(term.start()) and not (above and above[-1].end > term.start()):
+            trails[term.start()] = (*above, Span(term.start(), term.end(1)))
+    return [trails[start] for start in sorted(trails)]
+
+
 def _split(layout: Layout, size: int, budget: int) -> Iterator[_Passage]:
-    spans = {start: Span(start, end) for start, end in layout.heading_ends.items()}
-    trails = [(), *(tuple(spans[heading.start_index] for heading in trail) for trail in layout.trails())]
-    for trail, section_end in zip(trails, [*spans, len(layout.text)], strict=True):
+    trails = _trails(layout)
+    ends = [*(trail[-1].start for trail in trails), len(layout.text)]
+    for trail, section_end in zip([(), *trails], ends, strict=True):
         start = _after_blank_lines(layout, trail[-1].end if trail else 0)
         # A heading with no text of its own can still be the answer.
         if trail and start >= section_end:
@@ -92,16 +112,15 @@ def _after_blank_lines(layout: Layout, index: int) -> int:
 
 
 def _scores(layout: Layout, passages: list[_Passage], scorer: Scorer) -> list[float]:
-    in_headings = {
-        start: scorer.count(without_addresses(layout.text[start:end])) for start, end in layout.heading_ends.items()
-    }
+    every_heading = {heading for passage in passages for heading in passage.headings}
+    in_headings = {each: scorer.count(without_addresses(layout.text[each.start : each.end])) for each in every_heading}
     counts, lengths = [], []
     for span, headings in passages:
         text = without_addresses(layout.text[span.start : span.end])
         count = scorer.count(text)
         for heading in headings:
             weight = _HEADING_WEIGHT if heading is headings[-1] else _OUTER_HEADING_WEIGHT
-            for term in in_headings[heading.start]:
+            for term in in_headings[heading]:
                 count[term] = count.get(term, 0) + weight
         counts.append(count)
         lengths.append(len(text))
@@ -114,7 +133,7 @@ def _scores(layout: Layout, passages: list[_Passage], scorer: Scorer) -> list[fl
     return scores
 
 
-def _around_best_word(layout: Layout, span: Span, query: str, budget: int) -> str:
+def _best_piece(layout: Layout, span: Span, query: str, budget: int) -> str:
     """The best piece of a passage, for a budget too small to hold it with its headings."""
     scorer, pieces, start = Scorer(query), [], span.start
     while start < span.end:
@@ -170,12 +189,14 @@ class _Excerpt:
         elif table := span_around(self._tables, span.start):
             yield Span(table.start, _line_end(lines, _line_end(lines, table.start) + 1))
         if fence := self._layout.fence_around(span.end):
-            yield Span(max(lines.rfind("\n", 0, fence.end) + 1, fence.end - PASSAGE_CHARS), fence.end)
+            reach = max(fence.start, fence.end - _MAX_FRAME_CHARS)
+            yield Span(max(lines.rfind("\n", reach, fence.end) + 1, reach), fence.end)
 
 
 def _line_end(lines: str, index: int) -> int:
-    end = lines.find("\n", index)
-    return len(lines) if end < 0 else end
+    """Where the line ends, or is cut if it is too long to repeat."""
+    end = lines.find("\n", index, index + _MAX_FRAME_CHARS)
+    return min(len(lines), index + _MAX_FRAME_CHARS) if end < 0 else end
 
 
 def _tables(layout: Layout) -> Iterator[Span]:

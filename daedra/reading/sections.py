@@ -40,9 +40,8 @@ def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Secti
     marks = _MARKS.match(name)
     bare = name[marks.end() :] if marks else name
     matches = _named(layout.headings, bare) or _by_path(layout, bare)
-    if not matches and bare in targets:
-        span = _span_at(layout, targets[bare])
-        return Section(span, f'Only the text at "{bare}" is shown.')
+    if not matches and (target := _target_called(bare.removesuffix("()"), targets)):
+        return Section(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
     matches = matches or _by_slug(layout.headings, bare) or _resembling(layout.headings, bare)
     if not matches:
         raise InvalidInputError(_miss(layout, name))
@@ -62,7 +61,7 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     known = next((each for each in (name, written, f"user-content-{name}") if each in targets), None)
     if known is not None:
         # An element that opens the text, such as #top or #content, holds all of it.
-        span = _span_at(layout, targets[known]) if targets[known] else None
+        span = _span_at(layout, known, targets) if targets[known] else None
     elif "=" in name or name.startswith(("/", "!")):
         return None
     else:
@@ -73,12 +72,24 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     return Section(span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page.")
 
 
-def _span_at(layout: Layout, index: int) -> Span:
-    """From the line at `index` to the end of the section that it is in."""
+def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
+    """The id that is `name`, or else the first that ends with it, as `json.dumps` does with `dumps`."""
+    return name if name in targets else next((target for target in targets if target.endswith(f".{name}")), None)
+
+
+def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
+    """From the target's line to the end of the section that it is in."""
+    index = targets[target]
     line_start = layout.lines.rfind("\n", 0, index) + 1
     fence = layout.fence_around(line_start)
     heading = layout.heading_before(index)
-    return Span(fence.start if fence else line_start, layout.section_of(heading).end if heading else len(layout.text))
+    end = layout.section_of(heading).end if heading else len(layout.text)
+    if "." in target and line_start not in layout.heading_ends:
+        # An entry of an API reference ends at the next that is not its member, unless the two share their text.
+        shared_until = layout.lines.find("\n\n", index)
+        entries = (at for other, at in targets.items() if "." in other and not other.startswith(f"{target}."))
+        end = min((at for at in entries if index < shared_until < at < end), default=end)
+    return Span(fence.start if fence else line_start, end)
 
 
 def _letters(text: str) -> str:

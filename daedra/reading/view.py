@@ -10,7 +10,7 @@ from .inline import count_words, links_within
 from .outline import Layout, shortened
 from .page import Page, Part
 from .paging import end_of_part
-from .passages import GAP, default_budget, passages_of
+from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
 from .sections import find_fragment, find_section
 
 MAX_ARGUMENT_CHARS = 2000
@@ -55,7 +55,7 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
         layout = Layout(layout.text[slice(*section.span)].rstrip(), markdown=markdown)
         notes.append(section.note)
     if view.query:
-        text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text))
+        text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
         layout = Layout(text, markdown=markdown)
         notes.append(note)
     content, part = _part(layout, view)
@@ -66,15 +66,15 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     return replace(page, notes=tuple(notes), part=part)
 
 
-def _answer(layout: Layout, query: str, budget: int) -> tuple[str, str]:
+def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[str, str]:
     """The text to show for a query, and a note on what it is."""
     total = f"{len(layout.text):,} characters"
-    if passages := passages_of(layout, query, budget):
+    if passages := passages_of(layout, query, budget, with_first_line=format_name == "csv"):
         return (
             passages,
             f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.',
         )
-    opening = layout.text[: end_of_part(layout, 0, min(budget, default_budget("")))]
+    opening = layout.text[: end_of_part(layout, 0, min(budget, MIN_DEFAULT_BUDGET))]
     return opening, f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
 
 

@@ -27,6 +27,13 @@ def test_a_heading_speaks_for_its_text():
     assert "Ten a month." in best_passages(f"## Intro\n\n{FILLER}## Pricing\n\nTen a month.", "price", 100)
 
 
+def test_a_passage_keeps_the_signature_that_it_describes():
+    text = f"## API\n\n`copy(a)`  \n{FILLER}`move(a)`  \n{FILLER * 4}It is atomic.\n\n`which(a)`  \n{FILLER}"
+    found = best_passages(text, "atomic", 400)
+    assert found.startswith("## API\n\n[…]\n\n`move(a)`\n\n[…]")
+    assert found.endswith("It is atomic.\n\n[…]")
+
+
 def test_rows_keep_the_head_of_their_table():
     rows = "".join(f"| town{number} | {number} |\n" for number in range(500))
     lines = best_passages(f"| Name | Size |\n| --- | --- |\n{rows}", "town250", 400).splitlines()

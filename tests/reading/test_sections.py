@@ -110,5 +110,13 @@ def test_an_id_outranks_a_slug_and_need_not_be_on_a_heading():
     assert narrow(page, View(section="term")).content == "body of cafe."
 
 
+def test_an_entry_of_a_reference_holds_its_members_and_no_more():
+    text = "# API\n\n`io.File`  \nA file.\n\n`read()`  \nReads.\n\n`io.open()`  \nOpens."
+    targets = {"io.File": text.index("`io.File"), "io.File.read": text.index("`read"), "io.open": text.index("`io.o")}
+    page = replace(markdown_page(text), targets=targets)
+    assert narrow(page, View(), fragment="io.File").content == "`io.File`  \nA file.\n\n`read()`  \nReads."
+    assert narrow(page, View(section="read()")).content == "`read()`  \nReads."
+
+
 def test_a_section_outranks_the_fragment():
     assert first_body(narrow(PAGE, View(section="C#"), fragment="usage")) == "csharp"

@@ -55,6 +55,13 @@ def test_a_query_gives_a_tenth_of_the_page_unless_told_otherwise():
     assert 9000 < len(narrow(page, View(query="otters", max_length=10_000)).content) <= 10_000
 
 
+def test_rows_of_csv_come_with_the_names_of_their_columns():
+    page = read("town,size\n" + "".join(f"town{number},{number}\n" for number in range(2000)), "text/csv")
+    content = narrow(page, View(query="town1500")).content
+    assert content.startswith("town,size\n\n[…]")
+    assert "town1500,1500" in content
+
+
 def test_a_query_that_matches_nothing_says_so():
     page = narrow(PAGE, View(query="walrus"))
     assert page.notes[0].startswith('Nothing matches "walrus"')
