@@ -24,10 +24,14 @@ class CancelToken:
         # A child keeps its parent alive, so that a cancellation still reaches it from further up.
         self._parent = parent
         if parent is not None:
-            with parent._lock:
-                parent._children.add(self)
-            if parent.cancelled:
-                self._event.set()
+            parent.adopt(self)
+
+    def adopt(self, child: CancelToken) -> None:
+        """Cancel `child` together with this token."""
+        with self._lock:
+            self._children.add(child)
+        if self.cancelled:
+            child.cancel()
 
     @property
     def cancelled(self) -> bool:

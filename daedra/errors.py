@@ -11,6 +11,7 @@ DaedraError
 ├── DeadlineError          timeout
 ├── CancelledError         cancelled
 ├── NetworkError           network
+│   ├── UnreachableError
 │   └── CertificateError
 ├── HttpError              http_error
 │   └── BadReplyError
@@ -98,6 +99,10 @@ class NetworkError(DaedraError):
 
     kind = "network"
     transient = True
+
+
+class UnreachableError(NetworkError):
+    """The host has no address, or nothing listens there."""
 
 
 class CertificateError(NetworkError):

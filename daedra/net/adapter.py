@@ -1,0 +1,213 @@
+"""One HTTP exchange through requests and urllib3. No other module imports them.
+
+An adapter is used without a Session, so there is no .netrc, no shared cookie jar and no reading of the environment.
+The pool classes lean on urllib3's `_new_conn`, `_get_conn` and `_put_conn`; the transport's tests cover that.
+"""
+
+from __future__ import annotations
+
+import http.client
+import os
+import socket
+import ssl
+import string
+import threading
+from contextvars import ContextVar
+from http.cookiejar import CookieJar
+from typing import Any
+from urllib.parse import quote
+
+import requests
+import urllib3
+from requests.adapters import DEFAULT_CA_BUNDLE_PATH, HTTPAdapter  # type: ignore[attr-defined, unused-ignore]
+from requests.cookies import extract_cookies_to_jar
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from ..deadline import Deadline
+from ..errors import (
+    BadReplyError,
+    CertificateError,
+    ConfigError,
+    DaedraError,
+    DeadlineError,
+    InvalidInputError,
+    NetworkError,
+    TooLargeError,
+)
+from ..urls import host_of, without_credentials
+from .guard import AddressGuard
+from .messages import REDIRECT_STATUSES, Reply, Request
+from .sockets import SocketWatch
+
+_CHUNK_BYTES = 65_536
+_POOLED_HOSTS = 32
+_CONNECTIONS_PER_HOST = 32
+_LIBRARY_ERRORS = (OSError, ValueError, urllib3.exceptions.HTTPError, http.client.HTTPException)
+
+_watch: ContextVar[SocketWatch] = ContextVar("watch")
+
+
+class _Connection(HTTPConnection):
+    def _new_conn(self) -> socket.socket:
+        return _watch.get().connect(self._dns_host.strip("[]"), self.port)
+
+
+class _TlsConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls: Any = _Connection
+
+    def _get_conn(self, timeout: float | None = None) -> Any:
+        connection: Any = super()._get_conn(timeout)
+        if connection.sock:
+            _watch.get().adopt(connection.sock)
+        return connection
+
+    def _put_conn(self, conn: Any) -> None:
+        if watch := _watch.get(None):
+            watch.release()
+        super()._put_conn(conn)
+
+
+class _TlsPool(_Pool, urllib3.HTTPSConnectionPool):
+    ConnectionCls = _TlsConnection
+
+
+class Adapter(HTTPAdapter):
+    """Pools of kept-alive connections, all opened under one guard or all without."""
+
+    def __init__(self, guard: AddressGuard | None, ca_bundle: str | None) -> None:
+        super().__init__(pool_connections=_POOLED_HOSTS, pool_maxsize=_CONNECTIONS_PER_HOST)
+        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self._guard = guard
+        self._ca_bundle = ca_bundle
+        self._tls: ssl.SSLContext | None = None
+        self._lock = threading.RLock()
+
+    @staticmethod
+    def new_cookie_jar() -> CookieJar:
+        return CookieJar()
+
+    def exchange(
+        self, request: Request, deadline: Deadline, *, proxy: str | None, cookies: CookieJar, max_bytes: int
+    ) -> Reply:
+        """Send one request and read its whole reply. Redirects are not followed."""
+        prepared = _prepare(request, cookies)
+        # The operator chose the proxy, so its address is trusted.
+        watch = SocketWatch(deadline, None if proxy else self._guard)
+        token = _watch.set(watch)
+        try:
+            with watch.running():
+                proxies = {"all": proxy} if proxy else {}
+                with self.send(prepared, stream=True, timeout=deadline.remaining() + 1, proxies=proxies) as response:
+                    extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
+                    body = _read_body(response, deadline, max_bytes)
+        except (DaedraError, *_LIBRARY_ERRORS) as error:
+            _raise_if_stopped(watch, deadline)
+            if isinstance(error, DaedraError):
+                raise
+            raise _translate(error, host_of(request.url)) from error
+        finally:
+            _watch.reset(token)
+        # A body that ends with its connection looks whole even when the watch cut it.
+        _raise_if_stopped(watch, deadline)
+        return Reply(request, without_credentials(request.full_url), response.status_code, _headers(response), body)
+
+    def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> Any:
+        with self._lock:
+            if proxy.startswith("https:"):
+                proxy_kwargs["proxy_ssl_context"] = self._tls_context()
+            manager = super().proxy_manager_for(proxy, **proxy_kwargs)  # type: ignore[no-untyped-call, unused-ignore]
+            manager.pool_classes_by_scheme = self.poolmanager.pool_classes_by_scheme
+            return manager
+
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        host, _ = super().build_connection_pool_key_attributes(request, verify, cert)
+        return host, {"ssl_context": self._tls_context()} if host["scheme"] == "https" else {}
+
+    def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
+        """The shared context verifies. requests would load the whole bundle again for each connection."""
+
+    def _tls_context(self) -> ssl.SSLContext:
+        with self._lock:
+            if self._tls is None:
+                bundle = self._ca_bundle or DEFAULT_CA_BUNDLE_PATH
+                context = urllib3.util.create_urllib3_context()
+                try:
+                    context.load_verify_locations(**{"capath" if os.path.isdir(bundle) else "cafile": bundle})
+                except OSError as error:
+                    reason = (
+                        f"cannot load the CA bundle {bundle} (REQUESTS_CA_BUNDLE or SSL_CERT_FILE): {error.strerror}"
+                    )
+                    raise ConfigError(reason) from error
+                self._tls = context
+            return self._tls
+
+
+def _prepare(request: Request, cookies: CookieJar) -> requests.PreparedRequest:
+    headers = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate", **request.headers}
+    for name, value in headers.items():
+        # Checked here because the library's own error would quote the value, which may be a key.
+        if not (value.isascii() and value.isprintable()):
+            raise InvalidInputError(f"the {name} header must be one line of ASCII text")
+    jar: Any = cookies
+    try:
+        return requests.Request(
+            request.method, request.full_url, headers, data=request.form, json=request.json, cookies=jar
+        ).prepare()
+    except ValueError as error:
+        raise InvalidInputError(f"cannot request {without_credentials(request.url)}: not a valid address") from error
+
+
+def _headers(response: requests.Response) -> dict[str, str]:
+    headers = {name.lower(): value for name, value in response.headers.items()}
+    if "location" in headers:
+        # http.client reads header bytes as Latin-1; escaping them keeps the address that the server meant.
+        headers["location"] = quote(headers["location"].strip(), string.punctuation, encoding="latin-1")
+    return headers
+
+
+def _read_body(response: requests.Response, deadline: Deadline, max_bytes: int) -> bytes:
+    declared = response.raw.length_remaining
+    if response.status_code in REDIRECT_STATUSES and (declared is None or declared > _CHUNK_BYTES):
+        return b""  # Reading a redirect's body only serves to keep the connection.
+    too_large = TooLargeError(f"the reply is larger than the limit of {max_bytes / 1e6:g} MB")
+    if declared is not None and declared > max_bytes:
+        raise too_large
+    chunks, size = [], 0
+    for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=True):
+        deadline.check()
+        size += len(chunk)
+        if size > max_bytes:
+            raise too_large
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _raise_if_stopped(watch: SocketWatch, deadline: Deadline) -> None:
+    deadline.check()
+    if watch.fired:
+        raise DeadlineError(f"timed out after {deadline.seconds:g} s")
+
+
+def _translate(error: BaseException, host: str) -> DaedraError:
+    """The libraries' own messages quote whole URLs, so only the root cause is passed on."""
+    chain = [error]
+    while cause := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(cause)
+    for link in reversed(chain):
+        if isinstance(link, ssl.SSLCertVerificationError):
+            reason = getattr(link, "verify_message", "it names another host")
+            return CertificateError(
+                f"the TLS certificate of {host} is not trusted ({reason}); for a private CA, set REQUESTS_CA_BUNDLE"
+            )
+        if isinstance(link, urllib3.exceptions.DecodeError):
+            return BadReplyError(f"the compressed reply of {host} is damaged")
+        if isinstance(link, http.client.IncompleteRead):
+            return NetworkError(f"the reply of {host} was cut short")
+    root = chain[-1]
+    reason = (root.strerror or str(root)) if isinstance(root, OSError) else "the reply is not valid HTTP"
+    via = " through the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
+    return NetworkError(f"the connection to {host}{via} failed: {reason[:120]}")
