@@ -51,3 +51,10 @@ def listed(name: str, value: object) -> tuple[str, ...]:
     if not all(isinstance(item, str) for item in items):
         raise InvalidInputError(f"{name} must be a list of strings, not {shown(value)}")
     return tuple(dict.fromkeys(word for item in items for word in str(item).replace(",", " ").split()))
+
+
+def optional_text(name: str, value: object) -> str | None:
+    """A blank text counts as not given."""
+    if value is not None and not isinstance(value, str):
+        raise InvalidInputError(f"{name} must be text, not {shown(value)}")
+    return (value or "").strip() or None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from .arguments import choice, listed, shown, whole_number
 from .errors import InvalidInputError
+from .printable import printable_line
 from .regions import WORLD, Region, parse_region
 from .urls import Site
 
@@ -27,7 +28,6 @@ _SAFE_ALIASES = {
     "true": "strict",
     "high": "strict",
 }
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 # The first branch passes over quoted phrases, in which "site:" is text.
 _SITE_OPERATOR = re.compile(r'"[^"]*"|(?:(?<!\S)OR )?(?<![^\s(])(-?)site:("[^"\s]+"|[^\s()"]+)', re.IGNORECASE)
 
@@ -87,7 +87,7 @@ def _clean_text(text: object) -> str:
         raise InvalidInputError(f"the query must be text, not {shown(text)}")
     if len(text) > MAX_QUERY_LENGTH:
         raise InvalidInputError(f"the query has {len(text)} characters; the limit is {MAX_QUERY_LENGTH}")
-    cleaned = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    cleaned = printable_line(text)
     if not cleaned:
         raise InvalidInputError("the query is empty; give some words to search for")
     return cleaned

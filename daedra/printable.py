@@ -1,0 +1,21 @@
+"""Text without the characters that steer a terminal, reorder what is shown, or cannot be encoded."""
+
+from __future__ import annotations
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+
+
+def printable(text: str) -> str:
+    """Keeps tabs and line breaks."""
+    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def printable_line(text: str) -> str:
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def printable_json(encoded: str) -> str:
+    """JSON with the same value, in which those characters are escapes."""
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)

@@ -1,0 +1,109 @@
+"""A result's type, and a query's language and topics, from the tables below."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlsplit
+
+from ..urls import host_of
+from ..words import words
+
+
+def _inverted(table: dict[str, str]) -> dict[str, str]:
+    return {item: label for label, items in table.items() for item in items.split()}
+
+
+_TYPE_OF_DOMAIN = _inverted(
+    {
+        "documentation": """docs.rs readthedocs.io readthedocs.org devdocs.io pkg.go.dev cppreference.com man7.org
+            learn.microsoft.com rfc-editor.org w3.org whatwg.org hexdocs.pm javadoc.io github.com gitlab.com pypi.org
+            crates.io npmjs.com""",
+        "social": """x.com twitter.com facebook.com instagram.com linkedin.com threads.net bsky.app mastodon.social
+            pinterest.com weibo.com vk.com t.me""",
+        "forum": """stackoverflow.com stackexchange.com superuser.com serverfault.com askubuntu.com mathoverflow.net
+            reddit.com quora.com zhihu.com news.ycombinator.com lobste.rs groups.google.com""",
+        "video": "youtube.com youtu.be vimeo.com twitch.tv dailymotion.com bilibili.com tiktok.com netflix.com",
+        "shopping": """amazon.com amazon.ca amazon.co.uk amazon.co.jp amazon.de amazon.es amazon.fr amazon.in amazon.it
+            ebay.com ebay.co.uk ebay.de etsy.com walmart.com aliexpress.com bestbuy.com target.com taobao.com""",
+        "article": """wikipedia.org britannica.com medium.com substack.com dev.to arxiv.org nature.com bbc.com bbc.co.uk
+            reuters.com apnews.com nytimes.com theguardian.com cnn.com arstechnica.com theverge.com wired.com""",
+    }
+)
+# Words that tell the type as a host's first label or as a folder.
+_TYPE_OF_NAME = _inverted(
+    {
+        "documentation": "doc docs documentation developer developers manual reference",
+        "forum": "forum forums community discuss discourse discussions",
+        "video": "video videos",
+        "shopping": "shop store product products",
+        "article": "blog blogs news article articles post posts wiki",
+    }
+)
+# The first match wins: kana before Han, Ukrainian letters before Cyrillic, Persian before Arabic.
+_LANGUAGE_OF_LETTERS = {
+    "ja": "[\u3040-\u30ff]",
+    "ko": "[\uac00-\ud7af]",
+    "zh": "[\u4e00-\u9fff]",
+    "uk": "[іїєґ]",
+    "ru": "[а-я]",
+    "fa": "[پچژگ]",
+    "ar": "[\u0620-\u064a]",
+    "he": "[\u05d0-\u05ea]",
+    "el": "[ά-ώ]{3}",
+    "th": "[\u0e01-\u0e5b]",
+    "hi": "[\u0900-\u097f]",
+    "vi": "[\u1ea0-\u1ef9ơư]",
+    "pl": "[łąężź]",
+    "tr": "[ğış]",
+    "de": "ß",
+    "es": "[ñ¿¡]",
+    "pt": "[ãõ]",
+}
+_COMMON_WORDS = {
+    "en": "the a an how what why is are to of and for in with do does on",
+    "de": "der die das und ist wie was fur mit nicht ein eine ich von im warum",
+    "fr": "le la les des est comment pourquoi pour avec une du et dans quel quelle",
+    "es": "el la los las es como que por para con una del y cual donde",
+    "pt": "o os um uma como que para com nao do da em qual",
+    "it": "il lo gli che come per con una della di perche cosa",
+    "nl": "het een van hoe wat voor met niet waarom en",
+}
+_TOPIC_OF_WORD = _inverted(
+    {
+        "technology": """software programming code api python rust javascript typescript java golang linux docker sql
+            kubernetes database algorithm compiler server computer ai llm git css html""",
+        "news": "news latest today breaking election headlines",
+        "science": "science research study physics chemistry biology mathematics astronomy climate quantum",
+        "health": "health medical symptoms disease treatment doctor vaccine diet medicine",
+        "finance": "stock stocks finance investing bank tax inflation mortgage bitcoin earnings",
+        "legal": "law legal court lawsuit statute contract copyright patent",
+        "shopping": "buy price cheap deal deals discount shop coupon",
+        "travel": "travel flight flights hotel hotels visa itinerary",
+        "food": "recipe recipes cooking restaurant baking",
+        "sports": "football soccer basketball tennis cricket olympics league",
+        "entertainment": "movie movies film music song album anime game games",
+        "education": "tutorial course learn guide university lesson",
+    }
+)
+
+
+def result_type(url: str) -> str:
+    labels = host_of(url).split(".")
+    domains = (_TYPE_OF_DOMAIN.get(".".join(labels[start:])) for start in range(len(labels)))
+    subdomain = _TYPE_OF_NAME.get(labels[0]) if len(labels) > 2 else None
+    folders = map(_TYPE_OF_NAME.get, urlsplit(url).path.lower().split("/")[:4])
+    return subdomain if subdomain == "documentation" else next(filter(None, (*domains, subdomain, *folders)), "other")
+
+
+def query_language(text: str) -> str:
+    """An ISO 639-1 code; `en` where nothing speaks for another."""
+    if not text.isascii():
+        for language, letters in _LANGUAGE_OF_LETTERS.items():
+            if re.search(letters, text.lower()):
+                return language
+    present = set(words(text))
+    return max(_COMMON_WORDS, key=lambda language: len(present.intersection(_COMMON_WORDS[language].split())))
+
+
+def query_topics(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_TOPIC_OF_WORD.get, words(text)))))

@@ -1,0 +1,70 @@
+"""Several backends' results as one ranking: reciprocal rank fusion, weighted by the query's words."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..results import SearchResult
+from ..urls import canonical, host_of, without_tracking
+from .classify import result_type
+from .lineup import Member
+from .relevance import JudgedHit
+
+# Far below the usual 60, with which any two votes would outrank an engine's first result.
+RANK_OFFSET = 3
+#: An engine whose results are mostly on topic is trusted for this many, even if they use other words.
+TRUSTED_RANKS = 3
+_TRUSTED_WEIGHT = 0.6
+
+
+class Ranking(NamedTuple):
+    member: Member
+    hits: Sequence[JudgedHit]
+    weight: float = 1.0
+
+
+class _Vote(NamedTuple):
+    member: Member
+    judged: JudgedHit
+    relevant: bool
+    score: float
+
+
+def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
+    pages: defaultdict[str, list[_Vote]] = defaultdict(list)
+    for member, hits, weight in rankings:
+        trusted = member.backend.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
+        for rank, judged in enumerate(hits, 1):
+            relevant = judged.on_topic or (trusted and rank <= TRUSTED_RANKS)
+            match = 0.8 + 0.2 * judged.coverage if judged.on_topic else _TRUSTED_WEIGHT + 0.2 * judged.coverage
+            pages[canonical(judged.hit.url)].append(
+                _Vote(member, judged, relevant, weight * match / (RANK_OFFSET + rank))
+            )
+    return tuple(map(_result, sorted(pages.values(), key=_standing, reverse=True)[:limit]))
+
+
+def _standing(votes: list[_Vote]) -> tuple[bool, float]:
+    by_index: defaultdict[str, float] = defaultdict(float)
+    for vote in votes:
+        by_index[vote.member.index] = max(by_index[vote.member.index], vote.score)
+    return any(vote.relevant for vote in votes), sum(by_index.values())
+
+
+def _result(votes: list[_Vote]) -> SearchResult:
+    hits = [vote.judged.hit for vote in sorted(votes, key=lambda vote: vote.score, reverse=True)]
+    described = max(
+        (vote.judged for vote in votes), key=lambda j: (bool(j.hit.description), j.coverage, len(j.hit.description))
+    )
+    url = next((hit.url for hit in hits if hit.url.startswith("https:")), hits[0].url)
+    source = hits[0].publisher_url or url
+    return SearchResult(
+        title=next((hit.title for hit in hits if not hit.title.endswith(("…", "..."))), hits[0].title),
+        url=without_tracking(url),
+        description=described.hit.description,
+        type="article" if hits[0].publisher_url else result_type(url),
+        source=host_of(source),
+        published_date=next((hit.published for hit in hits if hit.published), None),
+        backends=tuple(dict.fromkeys(vote.member.name for vote in votes)),
+    )

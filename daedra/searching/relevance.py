@@ -1,0 +1,47 @@
+"""How well a result matches the words of a query."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ..backends.base import Hit
+from ..words import key_terms, terms
+
+# Exclusions and operators say nothing about what a good result contains.
+_NOT_SOUGHT = re.compile(
+    r'(?<!\S)(?:-(?:"[^"]*"|[^\W\d]\S+)|(?:filetype|ext|lang|language|after|before):\S+|(?:OR|AND)(?!\S)|in(?:title|url):)'
+)
+_MOST_TERMS_NEEDED = 5
+_SHORTEST_PREFIX = 5
+
+
+class JudgedHit(NamedTuple):
+    hit: Hit
+    #: The share of the query's words that it has.
+    coverage: float
+    on_topic: bool
+
+
+class Judge:
+    def __init__(self, query_text: str) -> None:
+        self._terms = key_terms(_NOT_SOUGHT.sub(" ", query_text))
+        # Both words of a short query, but only a part of a long one: a snippet has no room for more.
+        self._needed = min(len(self._terms), 1 + math.ceil(len(self._terms) / 3), _MOST_TERMS_NEEDED)
+
+    def __call__(self, hit: Hit) -> JudgedHit:
+        if not self._terms:
+            return JudgedHit(hit, 1.0, True)
+        present = set(terms(f"{hit.title} {hit.description} {unquote(hit.url[:200].partition('//')[2])}"))
+        joined = " ".join(present)
+        found = sum(term in present or _occurs_within(term, joined) for term in self._terms)
+        return JudgedHit(hit, found / len(self._terms), found >= self._needed)
+
+
+def _occurs_within(term: str, text: str) -> bool:
+    """Compounds and inflections that the English stemmer misses, and a lone CJK character inside a pair."""
+    if len(term) >= _SHORTEST_PREFIX:
+        return term[: max(_SHORTEST_PREFIX, len(term) - 2)] in text
+    return term >= "\u3040" and term in text
