@@ -1,5 +1,64 @@
-"""Web search, page reading and crawling for AI agents and Python scripts."""
+"""Web search, page reading and crawling for AI agents and Python scripts.
 
-from .errors import DaedraError
+Names are imported on first use, so that the MCP server starts without the code that it does not need yet.
+"""
 
-__all__ = ["DaedraError"]
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from .api import check, crawl, extract, fetch, search
+    from .checking.report import HealthReport
+    from .client import Client
+    from .crawling.results import CrawlResult
+    from .deadline import CancelToken
+    from .errors import DaedraError
+    from .reading.page import Page
+    from .results import SearchResponse, SearchResult
+    from .settings import Settings
+
+__all__ = [
+    "CancelToken",
+    "Client",
+    "CrawlResult",
+    "DaedraError",
+    "HealthReport",
+    "Page",
+    "SearchResponse",
+    "SearchResult",
+    "Settings",
+    "__version__",
+    "check",
+    "crawl",
+    "extract",
+    "fetch",
+    "search",
+]
+
+_MODULE_OF_NAME = {
+    "CancelToken": ".deadline",
+    "Client": ".client",
+    "CrawlResult": ".crawling.results",
+    "DaedraError": ".errors",
+    "HealthReport": ".checking.report",
+    "Page": ".reading.page",
+    "SearchResponse": ".results",
+    "SearchResult": ".results",
+    "Settings": ".settings",
+    **dict.fromkeys(("check", "crawl", "extract", "fetch", "search"), ".api"),
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF_NAME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(_MODULE_OF_NAME[name], __name__), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

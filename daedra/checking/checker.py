@@ -1,0 +1,87 @@
+"""The health check: which backends to ask, and the verdict on their answers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timezone
+
+from ..arguments import listed, whole_number
+from ..deadline import Deadline
+from ..net.transport import Transport
+from ..searching.health import HealthBoard
+from ..searching.lineup import Lineup, Member
+from ..settings import Settings
+from .evidence import save_replies
+from .local import local_checks
+from .probes import Probe, probe_all
+from .report import BackendHealth, HealthReport, LocalCheck
+
+
+@dataclass(frozen=True)
+class Checker:
+    settings: Settings
+    lineup: Lineup
+    transport: Transport
+    board: HealthBoard
+
+    def check(
+        self,
+        deadline: Deadline,
+        *,
+        min_healthy: int,
+        require: Sequence[str],
+        metered: bool,
+        save: str | os.PathLike[str] | None,
+    ) -> HealthReport:
+        whole_number("min_healthy", min_healthy, 0, len(self.lineup.members))
+        required = self.lineup.choose(require).members if listed("require", require) else ()
+        members = list(dict.fromkeys([*self.lineup.enabled(), *required]))
+        asked = [member for member in members if metered or not member.backend.metered or member in required]
+        self.transport.load()
+        checks = local_checks(self.settings, self.lineup, self.board.store, deadline)
+        probes = probe_all(asked, self.transport, self.board, self.settings.user_agent, deadline)
+        if deadline.cancelled:
+            deadline.check()
+        health = {probe.member: probe.health for probe in probes}
+        indexes = tuple(dict.fromkeys(m.index for m in _working(probes) if "web" in m.backend.categories))
+        verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
+        return HealthReport(
+            verdict=verdict,
+            summary=summary,
+            healthy_indexes=indexes,
+            backends=tuple(health.get(member) or _not_asked(member) for member in members),
+            checks=checks,
+            timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            saved=() if save is None else save_replies(probes, save),
+        )
+
+
+def _not_asked(member: Member) -> BackendHealth:
+    return BackendHealth(member.name, "skipped", detail="metered", advice="ask it with --metered or --require")
+
+
+def _working(probes: Sequence[Probe]) -> list[Member]:
+    return [probe.member for probe in probes if probe.health.status == "ok"]
+
+
+def _verdict(
+    probes: Sequence[Probe],
+    indexes: Sequence[str],
+    min_healthy: int,
+    required: Sequence[Member],
+    checks: Sequence[LocalCheck],
+) -> tuple[str, str]:
+    working = _working(probes)
+    tally = (
+        f"{len(working)} of {len(probes)} backends answer, "
+        f"on {len(indexes)} general web {'index' if len(indexes) == 1 else 'indexes'} ({min_healthy} wanted)"
+    )
+    if failing := [member.name for member in required if member not in working]:
+        return "failing", f"required but not answering: {', '.join(failing)}; {tally}"
+    if not working:
+        return "failing", "no backend answers" if probes else "no backend was asked; metered ones need --metered"
+    if failed := [check.name for check in checks if check.status == "failed"]:
+        return "degraded", f"the {' and '.join(failed)} check failed; {tally}"
+    return "healthy" if len(indexes) >= min_healthy else "degraded", tally

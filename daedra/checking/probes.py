@@ -1,0 +1,107 @@
+"""Asking each backend a question that it must be able to answer, and judging what it says."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+
+from ..backends.base import Answer
+from ..deadline import Deadline
+from ..errors import (
+    BadReplyError,
+    BlockedError,
+    CertificateError,
+    ConfigError,
+    DaedraError,
+    DeadlineError,
+    NetworkError,
+    RateLimitedError,
+)
+from ..net.backoff import fits
+from ..net.messages import Reply
+from ..net.transport import Transport
+from ..query import Query
+from ..searching.attempt import Attempt, Outcome, status_of
+from ..searching.health import HealthBoard, Refusal, describe
+from ..searching.lineup import Member
+from ..searching.race import time_limit
+from ..searching.relevance import Judge
+from .report import BackendHealth
+
+_OVERRUN_SECONDS = 0.1
+# The first type that fits wins.
+_ADVICE: dict[type[DaedraError], str] = {
+    ConfigError: "correct the setting that the message names",
+    BlockedError: "it refuses this address; wait, use a proxy, or add it to DAEDRA_EXCLUDE",
+    RateLimitedError: "wait, or slow it down with its DAEDRA_<NAME>_RATE",
+    CertificateError: "if a proxy inspects TLS, point REQUESTS_CA_BUNDLE at its CA",
+    NetworkError: "check DNS, the firewall and HTTPS_PROXY",
+    DeadlineError: "check the firewall and HTTPS_PROXY; if only this backend is slow, add it to DAEDRA_EXCLUDE",
+    BadReplyError: "the service may have changed; run daedra check --save DIR and report the reply",
+    DaedraError: "the service has trouble; if it lasts, run daedra check --save DIR and report the reply",
+}
+
+
+@dataclass
+class Probe:
+    member: Member
+    health: BackendHealth
+    replies: list[Reply] = field(default_factory=list)
+
+
+def probe_all(
+    members: Sequence[Member], transport: Transport, board: HealthBoard, user_agent: str, deadline: Deadline
+) -> list[Probe]:
+    """All at once, past cache and breaker but within each backend's pace."""
+    probes = [
+        Probe(member, _judged(member, DeadlineError("the check ran out of time"), deadline.seconds))
+        for member in members
+    ]
+    probing = Deadline(deadline.seconds, deadline)
+    pool = ThreadPoolExecutor(len(probes) or 1, thread_name_prefix="daedra-check")
+    try:
+        futures = [pool.submit(_ask, probe, transport, board, user_agent, probing) for probe in probes]
+        for future in wait(futures, deadline.remaining() + _OVERRUN_SECONDS).done:
+            future.result()
+        return [Probe(probe.member, probe.health, list(probe.replies)) for probe in probes]
+    finally:
+        probing.cancel()
+        pool.shutdown(wait=False)
+
+
+def _ask(probe: Probe, transport: Transport, board: HealthBoard, user_agent: str, deadline: Deadline) -> None:
+    member, limit = probe.member, time_limit(probe.member, deadline.seconds)
+    attempt = Attempt.prepare(member, Query(member.backend.probe), user_agent)
+    if isinstance(attempt, DaedraError):
+        probe.health = _judged(member, attempt, 0)
+        return
+    while isinstance(ticket := board.admit(member, limit, ignore=("breaker", "key")), Refusal):
+        # A service that asked for a rest gets it, even from a check.
+        if ticket.cause != "pace" or not fits(ticket.wait + 1, deadline):
+            status = "skipped" if ticket.cause == "pace" else "rate_limited"
+            probe.health = BackendHealth(
+                member.name, status, detail=describe(ticket, member), advice="check again later"
+            )
+            return
+        deadline.sleep(ticket.wait)
+    started = time.monotonic()
+    outcome = attempt.run(transport, Deadline(limit, deadline), probe.replies.append)
+    board.record(ticket, outcome)
+    probe.health = _judged(member, outcome, time.monotonic() - started)
+
+
+def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:
+    name, question, elapsed_ms = member.name, member.backend.probe, round(seconds * 1000)
+    if isinstance(outcome, Answer):
+        judge = Judge(question)
+        if any(judge(hit).on_topic for hit in outcome.hits):
+            return BackendHealth(name, "ok", len(outcome.hits), elapsed_ms, outcome.note)
+        status, found = ("error", "only unrelated results") if outcome.hits else ("empty", "nothing")
+        detail = f'reachable, but found {found} for "{question}"'
+        return BackendHealth(name, status, len(outcome.hits), elapsed_ms, detail, _ADVICE[BadReplyError])
+    advice = next(text for kind, text in _ADVICE.items() if isinstance(outcome, kind))
+    if member.backend.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
+        advice = "nothing: it refuses most servers, and searches go on without it"
+    return BackendHealth(name, status_of(outcome), 0, elapsed_ms, str(outcome), advice)

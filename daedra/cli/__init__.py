@@ -1,0 +1,64 @@
+"""The daedra command. Each subcommand is a module with `run(args, settings, console) -> int`, imported when used."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+
+from ..errors import DaedraError, InvalidInputError
+from ..settings import Settings
+from .console import Console
+from .parser import UsageError, parse_arguments
+
+FAILED, WRONG_USAGE, CHECK_COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout once more at exit, which would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        args = parse_arguments(argv)
+    except UsageError as error:
+        Console(error.format).error(error)
+        return _exit_status(error, error.command)
+    # The MCP server's stdout belongs to the protocol.
+    console = Console("pretty" if args.command == "serve" else args.format, quiet=args.quiet)
+    try:
+        settings = _settings(args)
+        console.color = not settings.no_color and sys.stdout.isatty()
+        console.show_logs(verbose=args.verbose)
+        status: int = import_module(f".{args.command}", __name__).run(args, settings, console)
+    except DaedraError as error:
+        console.error(error)
+        return _exit_status(error, args.command)
+    return status
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    settings = Settings.from_env(shared_state=True)
+    return replace(
+        settings,
+        allow_private=args.allow_private or settings.allow_private,
+        no_color=args.no_color or settings.no_color,
+        cache_bytes=0 if args.no_cache else settings.cache_bytes,
+        cache_ttl=settings.cache_ttl if args.cache_ttl is None else args.cache_ttl,
+    )
+
+
+def _exit_status(error: DaedraError, command: str | None) -> int:
+    if command == "check":
+        return CHECK_COULD_NOT_RUN
+    return WRONG_USAGE if isinstance(error, InvalidInputError) else FAILED

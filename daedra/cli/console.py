@@ -1,0 +1,70 @@
+"""All that the command prints: results on stdout, logs and errors on stderr, and no control characters on either."""
+
+from __future__ import annotations
+
+import io
+import json
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..errors import DaedraError
+from ..printable import printable, printable_json, printable_line
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34}
+
+
+class _LogFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return f"daedra: {printable(super().format(record))}"
+
+
+class Console:
+    def __init__(self, format: str, *, quiet: bool = False) -> None:
+        self.format = format
+        self.quiet = quiet
+        self.color = False
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # JSON and redirected text are UTF-8 whatever the locale, as under cron or on Windows.
+            as_is = format == "pretty" and sys.stdout.isatty()
+            sys.stdout.reconfigure(encoding=None if as_is else "utf-8", errors="replace")
+
+    @property
+    def pretty(self) -> bool:
+        return self.format == "pretty"
+
+    def show_logs(self, *, verbose: bool) -> None:
+        handler = logging.StreamHandler(sys.stderr)
+        handler.setFormatter(_LogFormatter())
+        package = logging.getLogger(__name__.rsplit(".", 2)[0])
+        package.handlers = [handler]
+        package.setLevel(logging.DEBUG if verbose else logging.ERROR if self.quiet else logging.WARNING)
+
+    def json(self, document: Mapping[str, Any]) -> None:
+        layout: dict[str, Any] = {"separators": (",", ":")} if self.format == "json-compact" else {"indent": 2}
+        print(printable_json(json.dumps(document, ensure_ascii=False, **layout)), flush=True)
+
+    def write(self, text: str = "", style: str | None = None) -> None:
+        print(self._styled(printable(text), style), flush=True)
+
+    def table(self, rows: Sequence[Sequence[str]], styles: Sequence[str | None]) -> None:
+        """Aligned columns, with a style for each row."""
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row, style in zip(rows, styles, strict=True):
+            cells = (printable_line(cell).ljust(width) for cell, width in zip(row, widths, strict=True))
+            self.write("  ".join(cells).rstrip(), style)
+
+    def note(self, text: str) -> None:
+        """A remark for people, which --quiet leaves out."""
+        if not self.quiet:
+            print(printable(text), file=sys.stderr)
+
+    def error(self, error: DaedraError) -> None:
+        if self.pretty:
+            print(f"daedra: {printable(str(error))}", file=sys.stderr)
+        else:
+            self.json(error.to_dict())
+
+    def _styled(self, text: str, style: str | None) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and self.color else text

@@ -1,0 +1,30 @@
+"""What fetch and extract share: their reading options, and showing a page."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from ..reading.page import Page
+from .console import Console
+
+_OPTIONS = ("selector", "include_images", "full", "pages", "section", "query", "start_index", "max_length", "timeout")
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in _OPTIONS}
+
+
+def show_page(page: Page, console: Console) -> None:
+    """Stdout gets the text alone, so that it can be redirected to a file; the facts about it go to stderr."""
+    if not console.pretty:
+        console.json(page.to_dict())
+        return
+    facts = (page.title, page.url, page.author, page.published, f"{page.word_count:,} words")
+    console.note(" | ".join(filter(None, facts)) + "\n")
+    console.write(page.content.rstrip("\n"))
+    for note in page.notes:
+        console.write(f"\n[Note: {note}]", "yellow")
+    if page.part and page.part.next_index is not None:
+        of_total = f"{page.part.next_index:,} of {page.part.total_length:,} characters"
+        console.write(f"\n[Shown up to {of_total}; go on with --start-index {page.part.next_index}]", "yellow")

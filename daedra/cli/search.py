@@ -1,0 +1,58 @@
+"""daedra search"""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+
+from ..client import Client
+from ..results import SearchResponse
+from ..settings import Settings
+from .console import Console
+
+_INDENT = "    "
+
+
+def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
+    with Client(settings) as client:
+        response = client.search(
+            " ".join(args.query),
+            limit=args.num_results,
+            region=args.region,
+            safe_search=args.safe_search,
+            time_range=args.time_range,
+            category=args.category,
+            include_domains=args.site,
+            exclude_domains=args.exclude_site,
+            backends=args.backend,
+            exclude=args.exclude,
+            strategy=args.strategy,
+            read=args.read,
+            timeout=args.timeout,
+        )
+    if console.pretty:
+        _show(response, console)
+    else:
+        console.json(response.to_dict())
+    return 0
+
+
+def _show(response: SearchResponse, console: Console) -> None:
+    if not response.results:
+        console.write(f"No results for: {response.query}")
+    for number, result in enumerate(response.results, 1):
+        console.write(f"{number:>2}. {result.title}", "bold")
+        console.write(_INDENT + result.url, "blue")
+        if result.description:
+            console.write(textwrap.fill(result.description, 100, initial_indent=_INDENT, subsequent_indent=_INDENT))
+        facts = (result.source, (result.published_date or "")[:10], f"via {', '.join(result.backends)}")
+        console.write(_INDENT + " | ".join(filter(None, facts)), "dim")
+        if result.content:
+            console.write(textwrap.indent(result.content, f"{_INDENT}> ", lambda line: True))
+        if result.read_error:
+            console.write(f"{_INDENT}not read: {result.read_error}", "yellow")
+        console.write()
+    console.note("Backends: " + ", ".join(f"{report.name} {report.status}" for report in response.backends))
+    for report in response.backends:
+        if report.results and report.detail:
+            console.note(f"{report.name}: {report.detail}")

@@ -1,0 +1,287 @@
+"""The client: one set of settings, connections, limits and cache behind every call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urldefrag
+
+from .arguments import choice, optional_text, seconds, whole_number
+from .backends import REGISTRY
+from .backends.base import Backend
+from .cache import Cache
+from .checking.prometheus import Counters
+from .deadline import CancelToken, Deadline
+from .errors import InvalidInputError
+from .net.guard import AddressGuard
+from .net.transport import Transport
+from .printable import printable_line
+from .query import parse_query
+from .reading.extraction import extract_page
+from .reading.fallback import FallbackFetcher
+from .reading.fetcher import FETCH_SECONDS, Fetcher
+from .reading.page import Page
+from .reading.source import ReadOptions
+from .reading.top_results import MAX_READ, read_top_results
+from .reading.view import View, narrow
+from .results import SearchResponse
+from .searching.health import HealthBoard
+from .searching.lineup import Lineup
+from .searching.race import SEARCH_SECONDS
+from .searching.searcher import Search, Searcher
+from .searching.shared_state import SharedStore
+from .searching.state import StateStore
+from .searching.status import backend_statuses
+from .settings import STRATEGIES, Settings
+from .urls import clean_url
+from .version import VERSION
+
+if TYPE_CHECKING:
+    from .checking.report import HealthReport
+    from .crawling.crawler import Crawler
+    from .crawling.results import CrawlResult
+
+CRAWL_SECONDS = 3600.0
+
+
+class Client:
+    """Thread-safe, and a context manager. Without `settings` it reads the environment.
+
+    `extra_backends` join the end of the chain; `Settings.backends` can place them elsewhere. Every method raises only
+    DaedraError. `timeout` is in seconds, for the whole call.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, extra_backends: Iterable[Backend] = ()) -> None:
+        self.settings = settings = Settings.from_env() if settings is None else settings
+        self._lifetime = CancelToken()
+        self._lineup = Lineup(settings, REGISTRY, extra_backends)
+        self._board = HealthBoard(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
+        self._counters = Counters(member.name for member in self._lineup.enabled())
+        self._services = Transport(settings)
+        self._web = Transport(settings, AddressGuard(settings.allow_private, settings.allow_hosts, settings.deny_hosts))
+        cache = Cache(settings.cache_bytes)
+        searcher = Searcher(self._services, self._board, settings.user_agent, self._counters.add)
+        self._search = cache.cached(lambda found: found.ttl)(searcher.search)
+        self._fetcher = Fetcher(self._web, cache, settings.cache_ttl)
+        firecrawl = self._lineup.configured("firecrawl")
+        self._fallback = FallbackFetcher(self._fetcher, firecrawl, self._services, self._board, cache)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        region: str = "wt-wt",
+        safe_search: str = "moderate",
+        time_range: str | None = None,
+        category: str = "web",
+        include_domains: Sequence[str] = (),
+        exclude_domains: Sequence[str] = (),
+        backends: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        strategy: str | None = None,
+        read: int = 0,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> SearchResponse:
+        """Ranked results from the backends that answer; `read` adds the best passages of that many of them.
+
+        No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
+        """
+        parsed = parse_query(
+            query,
+            limit=limit,
+            region=region,
+            safe_search=safe_search,
+            time_range=time_range,
+            category=category,
+            include_domains=include_domains,
+            exclude_domains=exclude_domains,
+        )
+        whole_number("read", read, 0, MAX_READ)
+        chosen_strategy = choice("strategy", strategy or self.settings.strategy, STRATEGIES)
+        search = Search(printable_line(query), parsed, self._lineup.choose(backends, exclude), chosen_strategy)
+        deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
+        whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
+        response = self._search(search, deadline).response
+        return read_top_results(response, read, parsed.text, self._fetcher, whole_call) if read else response
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        selector: str | None = None,
+        include_images: bool = False,
+        full: bool = False,
+        pages: str | None = None,
+        section: str | None = None,
+        query: str | None = None,
+        start_index: int | None = None,
+        max_length: int | None = None,
+        fallback: bool = False,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Page:
+        """A page or document as Markdown: its main text, or with `full` all of it, or what `selector` matches.
+
+        `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
+        the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+        """
+        address, view = clean_url(url), View(section, query, start_index, max_length)
+        options = _read_options(selector, include_images, full, pages)
+        deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
+        page = (self._fallback if fallback else self._fetcher).fetch(address, options, deadline)
+        return narrow(page, view, fragment=urldefrag(address).fragment)
+
+    def extract(
+        self,
+        body: bytes,
+        *,
+        content_type: str | None = None,
+        url: str | None = None,
+        selector: str | None = None,
+        include_images: bool = False,
+        full: bool = False,
+        pages: str | None = None,
+        section: str | None = None,
+        query: str | None = None,
+        start_index: int | None = None,
+        max_length: int | None = None,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Page:
+        """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
+        if not isinstance(body, bytes | bytearray | memoryview):
+            raise InvalidInputError(
+                f"body must be bytes, not {type(body).__name__}; encode text, or read the file as rb"
+            )
+        view, options = (
+            View(section, query, start_index, max_length),
+            _read_options(selector, include_images, full, pages),
+        )
+        deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
+        content_type, url = optional_text("content_type", content_type), optional_text("url", url)
+        return narrow(
+            extract_page(bytes(body), content_type=content_type, url=url, options=options, deadline=deadline), view
+        )
+
+    def crawl(
+        self,
+        root_url: str,
+        *,
+        max_pages: int = 25,
+        concurrency: int = 4,
+        depth: int | None = None,
+        delay_ms: int = 0,
+        ignore_robots: bool = False,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        query: str | None = None,
+        urls_only: bool = False,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+        on_progress: Callable[[int, int, str], object] | None = None,
+    ) -> CrawlResult:
+        """The pages at and below `root_url`. A deadline or a cancellation ends the crawl and keeps what it has.
+
+        `on_progress(done, total, url)` is called after each page. The pages are left in the cache for `fetch`.
+        """
+        return self.iter_crawl(
+            root_url,
+            max_pages=max_pages,
+            concurrency=concurrency,
+            depth=depth,
+            delay_ms=delay_ms,
+            ignore_robots=ignore_robots,
+            include=include,
+            exclude=exclude,
+            query=query,
+            urls_only=urls_only,
+            timeout=timeout,
+            cancel=cancel,
+            on_progress=on_progress,
+        ).collect()
+
+    def iter_crawl(
+        self,
+        root_url: str,
+        *,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+        on_progress: Callable[[int, int, str], object] | None = None,
+        **options: Any,
+    ) -> Crawler:
+        """As `crawl`, with its options, but an iterator that yields each page as it arrives and keeps none."""
+        from .crawling.crawler import Crawler
+        from .crawling.options import CrawlOptions
+
+        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
+        return Crawler(self._fetcher, CrawlOptions(root_url, **options), deadline, on_progress)
+
+    def check(
+        self,
+        *,
+        min_healthy: int = 2,
+        require: Sequence[str] = (),
+        metered: bool = False,
+        save: str | os.PathLike[str] | None = None,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> HealthReport:
+        """Ask every enabled backend a test question. Metered ones are asked only with `metered` or in `require`.
+
+        It is healthy when `min_healthy` general web indexes and all of `require` answer. `save` is a folder for the
+        replies of failing backends.
+        """
+        from .checking.checker import Checker
+
+        checker = Checker(self.settings, self._lineup, self._services, self._board)
+        deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
+        return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=save)
+
+    def info(self) -> dict[str, Any]:
+        """The backends with their state, and the settings with secrets masked. It sends nothing."""
+        backends, store = backend_statuses(self._lineup, self._board), self._board.store
+        return {
+            "type": "info",
+            "version": VERSION,
+            "backends": backends,
+            "state": {"file": store.location, "trouble": store.trouble},
+            "settings": self.settings.to_dict(),
+        }
+
+    def metrics(self) -> str:
+        """Counters for each backend since this client was made, in Prometheus's text format."""
+        return self._counters.text()
+
+    def reset_state(self) -> None:
+        """Forget the backends' buckets, breakers and rests, also for the processes that share them."""
+        self._board.store.reset()
+
+    def close(self) -> None:
+        """Cancel running calls and release connections."""
+        self._lifetime.cancel()
+        self._services.close()
+        self._web.close()
+        self._board.store.close()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def _deadline(self, timeout: float | None, default: float, cancel: CancelToken | None) -> Deadline:
+        if self._lifetime.cancelled:
+            raise InvalidInputError("the client is closed")
+        deadline = Deadline(
+            seconds("timeout", self.settings.timeout or default if timeout is None else timeout), cancel
+        )
+        self._lifetime.adopt(deadline)
+        return deadline
+
+
+def _read_options(selector: object, include_images: object, full: object, pages: object) -> ReadOptions:
+    page_range = optional_text("pages", str(pages) if type(pages) is int else pages)
+    return ReadOptions(optional_text("selector", selector), bool(include_images), bool(full), page_range)
