@@ -101,7 +101,8 @@ def report_growth(tenth, path, expected):
     """Print the figures for a file ten times the size of the one that gave the measurement `tenth`."""
     whole = measure(path)
     print(f"{Path(path).name}\n  {'daedra':<11}{describe(whole, expected)}")
-    print(f"  ten times the size costs {whole.seconds / tenth.seconds:.1f} times the time", flush=True)
+    if not (tenth.refused or whole.refused):
+        print(f"  ten times the size costs {whole.seconds / tenth.seconds:.1f} times the time", flush=True)
 
 
 def argument_parser(description):

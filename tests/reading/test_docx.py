@@ -100,6 +100,16 @@ def test_a_paragraph_reads_as_word_shows_it(content, expected):
     assert text_of(paragraph(content)) == expected
 
 
+def test_an_unclosed_field_hides_no_later_one():
+    assert text_of(paragraph(mark("begin")) + paragraph(field("DATE", run("1 May")))) == "1 May"
+
+
+def test_a_list_style_lends_its_levels():
+    numbering = definition(1, '<w:styleLink w:val="S"/>', level(0, "upperLetter", "%1."))
+    numbering += definition(2, '<w:numStyleLink w:val="S"/>') + instance(1, 2)
+    assert text_of(item("x", 1), numbering=numbering) == "- A. x"
+
+
 def test_emphasis_toggles_between_styles():
     styles = style("Aside", "Aside", "<w:rPr><w:i/></w:rPr>") + style("Em", "Emphasis", "<w:rPr><w:i/></w:rPr>")
     assert text_of(paragraph(run("a ") + run("b", '<w:rStyle w:val="Em"/>'), style="Aside"), styles=styles) == "*a* b"

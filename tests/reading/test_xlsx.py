@@ -111,6 +111,13 @@ def test_hyperlinks():
     assert result.links == ("https://a.example/n#top",)
 
 
+def test_links_that_overlap_without_end_are_cut_with_a_note():
+    links = "<hyperlinks>" + '<hyperlink ref="A1:XFD1048576" r:id="h"/>' * 100 + "</hyperlinks>"
+    result = read(xlsx(Sheet(rows_of(STOCK), after=links, related=(("h", "hyperlink", "https://a.example/"),))))
+    assert result.content.endswith("| [Rope](https://a.example/) | [2](https://a.example/) |")
+    assert "overlapping links" in result.notes[0]
+
+
 def test_the_declared_size_is_ignored_and_a_far_cell_costs_one_row_and_column():
     far = f'<row r="1048576">{inline("XFD1048576", "far")}</row>'
     text = text_of(xlsx(Sheet(rows_of(STOCK) + far, before='<dimension ref="A1"/>')))

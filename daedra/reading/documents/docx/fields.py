@@ -69,6 +69,11 @@ class Fields:
             return PAGE_NUMBER
         return ""
 
+    def end_paragraph(self) -> None:
+        """An instruction that is never closed must not silence the fields in the rest of the document."""
+        while self._open and not self._open[-1].has_result:
+            self._open.pop()
+
     def end(self) -> str:
         if not self._open:
             return ""

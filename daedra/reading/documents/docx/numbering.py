@@ -50,10 +50,12 @@ class Numbering:
         definitions = {each.get("abstractNumId", ""): each for each in root.findall("abstractNum")}
         levels = {key: _levels(each.findall("lvl")) for key, each in definitions.items()}
         by_style = {child_value(each, "styleLink"): key for key, each in definitions.items()}
+        # A definition may only point to a list style, which another one defines.
+        links = {key: child_value(each, "numStyleLink") for key, each in definitions.items()}
         self._lists: dict[str, _List] = {}
         for instance in root.findall("num"):
             key = child_value(instance, "abstractNumId") or ""
-            if list_style := child_value(definitions.get(key), "numStyleLink"):
+            if list_style := links.get(key):
                 key = by_style.get(list_style, key)
             starts = (
                 (each.get("ilvl"), child_value(each, "startOverride")) for each in instance.findall("lvlOverride")

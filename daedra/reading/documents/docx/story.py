@@ -89,6 +89,7 @@ class Story:
         properties = paragraph.find("pPr")
         line.format = self._document.styles.format(properties)
         self._read_inline(paragraph, line, None)
+        self._fields.end_paragraph()
         if properties is None:
             return True
         self._document.sections += properties.findall("sectPr")

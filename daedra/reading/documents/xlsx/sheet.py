@@ -13,6 +13,7 @@ from ..ooxml.parts import integer, is_true
 from .grid import Area, Grid, column_number, parse_area
 from .values import Values
 
+_MAX_LINKS_PER_CELL = 10
 _HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
 
@@ -38,13 +39,12 @@ class Sheet:
             elif element.tag == "mergeCell" and (area := parse_area(element.get("ref", ""))):
                 self.merged.append(area)
             elif element.tag == "hyperlink" and (area := parse_area(element.get("ref", ""))):
-                links.append((area, element.get("r:id"), element.get("location")))
+                if url := self.part.address(element.get("r:id"), element.get("location")):
+                    links.append((area, url))
             elif element.tag == "col" and is_true(element.get("hidden")):
                 self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
-        rows, linked = self.grid.row_numbers(), set[tuple[int, int]]()
-        for area, identifier, location in links:
-            if url := self.part.address(identifier, location):
-                self._link(rows[bisect_left(rows, area.top) : bisect_right(rows, area.bottom)], area, url, linked)
+        if links:
+            self._add_links(links)
 
     def _read_row(self, row: Element) -> None:
         self._row = integer(row.get("r"), self._row + 1)
@@ -75,16 +75,22 @@ class Sheet:
         url = self._output.link(target[1]) if target and text else None
         return markdown.link(text, url) if url else text
 
-    def _link(self, rows: list[int], area: Area, url: str, linked: set[tuple[int, int]]) -> None:
-        for row in rows:
-            cells = self.grid.editable(row)
+    def _add_links(self, links: list[tuple[Area, str]]) -> None:
+        rows, linked = self.grid.row_numbers(), set[tuple[int, int]]()
+        visits_left = len(links) + _MAX_LINKS_PER_CELL * self.grid.column_counts(rows).total()
+        for area, url in links:
             span = range(area.left, area.right + 1)
-            self._output.spend(min(len(span), len(cells)))
-            for column in span if len(span) < len(cells) else list(cells):
-                if column in cells and column in span and (row, column) not in linked:
-                    self._output.spend(len(url))
-                    cells[column] = markdown.link(cells[column], url)
-                    linked.add((row, column))
+            for row in rows[bisect_left(rows, area.top) : bisect_right(rows, area.bottom)]:
+                cells = self.grid.editable(row)
+                visits_left -= 1 + min(len(span), len(cells))
+                if visits_left < 0:
+                    self._output.note(f"The sheet {self.name} has so many overlapping links that some were left out.")
+                    return
+                for column in span if len(span) < len(cells) else list(cells):
+                    if column in cells and column in span and (row, column) not in linked:
+                        self._output.spend(len(url))
+                        cells[column] = markdown.link(cells[column], url)
+                        linked.add((row, column))
 
     def write_notes(self) -> None:
         if self._uncalculated:

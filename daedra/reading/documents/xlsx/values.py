@@ -46,7 +46,7 @@ class Values:
         self._formats: dict[str | None, NumberFormat] = {}
         strings = main.related("sharedStrings")
         items = strings.stream(depth=1) if strings.name in main.package else ()
-        self._strings = [rich_text(item) for item in items if item.tag == "si"]
+        self._strings = [rich_text(item).strip() for item in items if item.tag == "si"]
 
     def shown(self, cell: Element) -> str:
         """The cell as plain text."""
