@@ -210,10 +210,17 @@ def test_tables(html, expected):
     assert converted(html) == expected
 
 
-def test_rows_picked_from_a_table_still_make_one():
-    root = parse(f"<table>{HEADER}<tr><td>a<td>b</table>", Deadline(60))
-    rows = [node for node in root.elements() if node.tag == "tr"]
-    assert render(rows, base_url=None, deadline=Deadline(60)).markdown == table("| A | B |", "| a | b |")
+def picked(tag, html):
+    nodes = [node for node in parse(html, Deadline(60)).elements() if node.tag == tag]
+    return render(nodes, base_url=None, deadline=Deadline(60)).markdown
+
+
+def test_parts_picked_from_a_structure_keep_their_form():
+    assert picked("tr", f"<table><thead>{HEADER}<tbody><tr><td>a<td>b</table>") == table("| A | B |", "| a | b |")
+    assert picked("tbody", f"<table>{HEADER}<tr><td>a<td>b</table>") == table("| A | B |", "| a | b |")
+    assert picked("code", "<pre><code>a\n  b</code></pre>") == "```\na\n  b\n```"
+    assert picked("li", "<ul><li>a<li>b</ul>") == "- a\n- b"
+    assert picked("span", "<span>a</span><span>b</span>") == "a\n\nb"
 
 
 MATHML = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">x_i^*</annotation></semantics></math>'

@@ -38,7 +38,9 @@ def is_copy_button(node: Node) -> bool:
 
 
 def is_code_block(code: Node) -> bool:
-    """Whether a `code` element outside `pre` is laid out in lines."""
+    """Whether a `code` element is laid out in lines."""
+    if code.parent and code.parent.tag == "pre":
+        return True
     styled = _OWN_LANGUAGE.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
     if len(code.children) == 1 and isinstance(code.children[0], str) and not styled:
         return False

@@ -14,7 +14,7 @@ _DISPLAY_CLASSES = names("display katex-display math-display mwe-math-element-bl
 _IMAGE_CLASSES = names("latex math mwe-math-fallback-image-display mwe-math-fallback-image-inline tex")
 _DELIMITERS = (("\\[", "\\]", True), ("$$", "$$", True), ("\\(", "\\)", False), ("$", "$", False))
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
-_COMMENT = re.compile(r"(?<!\\)%.*\n")
+_COMMENT = re.compile(r"(?<!\\)%.*")
 # TeX ignores a space here, and Markdown then sees no tag, link or entity.
 _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[^\s=])|\](?=\()|&(?=#?\w+;)|`(?=`)")
 # What goes before, between and after the children of a MathML element.

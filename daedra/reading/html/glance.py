@@ -24,6 +24,6 @@ def first_elements(node: Node, limit: int) -> list[Node]:
 
 def short_text(node: Node, limit: int = 16) -> str | None:
     """The text of a small element; None for a large one."""
-    items = first_items(node, limit)
+    items = node.children if len(node.children) == 1 and isinstance(node.children[0], str) else first_items(node, limit)
     text = "".join([item[:200] for item in items if isinstance(item, str)])
     return text.strip() if len(items) < limit and len(text) < 200 else None

@@ -124,11 +124,11 @@ class InlineRenderer:
         self._style = style if style.url == self._style.url else style._replace(url=self._style.url)
 
     def _set_url(self, url: str | None) -> None:
-        self._style = Style(*self._style[:5], url)
+        self._style = Style(*self._style[:6], url)
 
     def _add_markup(self, text: str) -> None:
         if text:
-            self._line.add(text, Style(url=self._style.url, markup=True))
+            self._line.add(text, Style("", url=self._style.url, markup=True))
 
     def _button(self, node: Node) -> None:
         if not is_copy_button(node):

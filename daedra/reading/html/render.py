@@ -56,10 +56,15 @@ def render(
     return _Renderer(Resolver(base_url), include_images, deadline).render(_with_tables(nodes))
 
 
+def _table_of(node: Node) -> Node | None:
+    section = node.parent if node.tag == "tr" else node
+    return section.parent if section and section.tag in ("tbody", "tfoot", "thead") else None
+
+
 def _with_tables(nodes: Iterable[Node]) -> list[Node]:
     """Rows that were picked out of a table still make one."""
     roots: list[Node] = []
-    for table, group in groupby(nodes, lambda node: node.parent if node.tag == "tr" else None):
+    for table, group in groupby(nodes, _table_of):
         if table is None:
             roots += group
         else:
@@ -225,7 +230,7 @@ class _Renderer(InlineRenderer):
             self._break_line()
 
     def _break_line(self) -> None:
-        self._line.separate(LINE, Style(url=self._style.url))
+        self._line.separate(LINE, Style("", url=self._style.url))
 
     def _boundary(self) -> None:
         """End the block that text has been going into."""
@@ -251,9 +256,10 @@ class _Renderer(InlineRenderer):
 
     def _end_text(self) -> None:
         """A boundary at the start of an element, whose own id belongs to what follows."""
-        ids, self._ids = self._ids, []
-        self._boundary()
-        self._ids = ids
+        if self._line:
+            ids, self._ids = self._ids, []
+            self._boundary()
+            self._ids = ids
 
     def _heading(self, node: Node) -> None:
         self._end_text()
@@ -327,7 +333,7 @@ class _Renderer(InlineRenderer):
         self._flat = True
         self._steps.append(self._end_term)
         if "sig" in node.attrs.get("class", "").split():
-            self._line.add_text(signature(node), Style(code=True))
+            self._line.add_text(signature(node), Style("", code=True))
             self._ids += [each.attrs["id"] for each in first_elements(node, 16) if "id" in each.attrs]
         else:
             self._descend_in_style(node, "b")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from .. import markdown
 from ..markdown import Run
@@ -17,19 +16,9 @@ _CURRENCIES = "$€£¥₹"
 NOTHING, SEAM, BORDER, SPACE, LINE = range(5)
 
 
-class Style(NamedTuple):
-    """The fields of a Run that follow its text."""
-
-    bold: bool = False
-    italic: bool = False
-    strike: bool = False
-    code: bool = False
-    script: str = ""
-    url: str | None = None
-    markup: bool = False
-
-
-PLAIN = Style()
+#: A style is a run without text.
+Style = Run
+PLAIN = Style("")
 
 
 def visible(text: str) -> str:
@@ -77,7 +66,8 @@ class Line:
     def add_text(self, text: str, style: Style) -> bool:
         """Add text with its white space collapsed. False if nothing of it shows."""
         if text[:1].isspace():
-            self.separate(SPACE, style)
+            if self.gap < SPACE:
+                self.gap, self._gap_style = SPACE, style
             if text.isspace():
                 return False
         if words := visible(text):
@@ -110,10 +100,16 @@ class Line:
     def take(self, *, part: bool = False) -> str:
         """The inline Markdown so far. The line starts afresh."""
         parts, self._parts, self.gap = self._parts, [], NOTHING
-        if len(parts) == 1 and parts[0][0] == PLAIN:
-            return markdown.escape("".join(parts[0][1]), part=part)
+        if len(parts) == 1:
+            # Most blocks are one plain text or one link.
+            style, texts = parts[0]
+            if style == PLAIN:
+                return markdown.escape("".join(texts), part=part)
+            if style.url and style == Style("", url=style.url):
+                self._links[style.url] = None
+                return markdown.link(markdown.escape("".join(texts)), style.url)
         self._links.update((style.url, None) for style, _ in parts if style.url)
-        return markdown.inline([Run("".join(texts), *style) for style, texts in parts], part=part)
+        return markdown.inline([Run("".join(texts), *style[1:]) for style, texts in parts], part=part)
 
 
 @dataclass

@@ -1,0 +1,51 @@
+"""The one Markdown writer: CommonMark with GitHub's tables and strikethrough.
+
+Plain text goes through `escape`, or `inline` when it has styles; either gives inline Markdown. That goes into a block:
+`paragraph`, `heading`, a cell of `table`. Blocks go into `nested_list`, `quote` and `document`.
+
+Agents read the Markdown raw and pay for every token, so a character is escaped only where it could be taken for markup.
+"""
+
+from .blocks import (
+    MAX_DEPTH,
+    RULE,
+    Item,
+    document,
+    fence,
+    heading,
+    list_marker,
+    nested_list,
+    paragraph,
+    prefixed,
+    quote,
+)
+from .escaping import escape
+from .runs import Run, inline
+from .spans import code_span, image, is_safe_url, link, subscript, superscript
+from .tables import Cell, spread, table
+
+__all__ = [
+    "MAX_DEPTH",
+    "RULE",
+    "Cell",
+    "Item",
+    "Run",
+    "code_span",
+    "document",
+    "escape",
+    "fence",
+    "heading",
+    "image",
+    "inline",
+    "is_safe_url",
+    "link",
+    "list_marker",
+    "nested_list",
+    "paragraph",
+    "prefixed",
+    "quote",
+    "spread",
+    "subscript",
+    "superscript",
+    "table",
+]
