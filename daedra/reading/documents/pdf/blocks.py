@@ -177,7 +177,7 @@ class _Column:
         if line.text[0].islower() and not ended and (full or (above.width > (margin - self._start) / 2 and shift < 2)):
             return False
         centred = abs(above.left + above.right - line.left - line.right) < line.size and abs(shift) > 0.1
-        if (centred or line.bold) and not ended and (line.bold or line.size > 13) and not line.text[0].isdigit():
+        if (line.bold or line.size > 13) and not line.text[0].isdigit() and (centred or (line.bold and not ended)):
             return not (centred or above.width > 0.6 * (margin - self._start))
         if not full or not (self._margin_known or above.text.endswith("-") or (len(members) > 1 and not ended)):
             return True

@@ -80,18 +80,18 @@ def _sections(band: list[Row]) -> list[list[Row]]:
 
 def _are_columns(left: list[Line], right: list[Line]) -> bool:
     """Columns are drawn one after the other and tables row by row; but a few writers do the opposite."""
-    if min(len(left), len(right)) < 1 or max(len(left), len(right)) < _MIN_LINES:
+    left_rows, right_rows = ({round(line.y) for line in side} for side in (left, right))
+    fewer, more = sorted((len(left_rows), len(right_rows)))
+    if not fewer or more < _MIN_LINES:
         return False
     sides = sorted(chain(((line.order, 0) for line in left), ((line.order, 1) for line in right)))
     switches = sum(before[1] != after[1] for before, after in pairwise(sides))
-    fewer = min(len(left), len(right))
     if switches > max(1, fewer // 5):
         return fewer >= 3 and switches >= fewer and _is_prose(left) and _is_prose(right) and _runs_on(left)
     if _is_prose(left) and _is_prose(right):
         return True
-    left_rows, right_rows = ({round(line.y) for line in side} for side in (left, right))
     if fewer == 1:
-        return _is_prose(left) and min(right_rows) <= min(left_rows) + 2 and len(right[0].text) > 15
+        return False
     overlap = min(max(left_rows), max(right_rows)) >= max(min(left_rows), min(right_rows))
     cells = left_rows == right_rows and min(median(len(line.text) for line in side) for side in (left, right)) < 12
     return overlap and not cells

@@ -23,6 +23,8 @@ MAX_PAGE_CHARS = 500_000
 
 Matrix = tuple[float, ...]
 _IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
+# In ems. Text that is drawn later may belong in a gap of this width.
+_PIECE_GAP = 0.62
 _MAX_FORM_DEPTH = 12
 _MAX_SAVED_STATES = 1000
 _MAX_STRING_BYTES = 2 * MAX_PAGE_CHARS + 2
@@ -208,17 +210,18 @@ class Canvas:
             gap = (position - end) / em
             if not parts:
                 start = position
-            elif not -1 < gap < CELL_GAP:
+            elif not -1 < gap < _PIECE_GAP:
                 self._add("".join(parts), start, end)
                 parts, start = [], position
             elif gap > WORD_GAP and letters[:1] != " " != parts[-1][-1:] and not unspaced(parts[-1], letters):
                 parts.append(" ")
             elif gap < -0.2:
                 parts[-1], letters = overstrike(parts[-1], letters)
+            reached = end if parts and not letters else -math.inf
             parts.append(letters)
             self._char_count += len(letters)
             position += width * size + count * char_space + (word_space and word_space * string.count(b" "))
-            end = position - char_space
+            end = max(position - char_space, reached)
             if self._char_count > MAX_PAGE_CHARS:
                 break
         if parts:
@@ -272,7 +275,7 @@ def _spread(operands: list[Operand], font: Font, *, every: bool) -> list[Operand
     spread: list[Operand] = []
     for shift, string in operands:
         glyphs = font.split(string[: MAX_PAGE_PIECES * 2])
-        for index, part in enumerate(glyphs if glyphs and (every or len(glyphs) == 2) else [string]):
+        for index, part in enumerate(glyphs if glyphs and (every or len(glyphs) <= 3) else [string]):
             spread.append((b"" if index else shift, part))
         if len(spread) > MAX_PAGE_CHARS:
             raise TooLargeError("the page has too much text")

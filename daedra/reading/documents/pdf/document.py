@@ -53,7 +53,7 @@ class _Reading:
         mark_headings(paragraphs, outline, body_size(paragraphs, self._sizes))
         writer = Writer(pages)
         opening = [block for block in pages[0][1] if isinstance(block, Paragraph) and block.heading_level]
-        if not title and opening:
+        if not title and opening and pages[0][0] == 1:
             title = writer.plain(max(opening, key=lambda heading: heading.size))
         content = writer.write(page_markers=file.page_count > 1)
         return Conversion(
@@ -115,7 +115,8 @@ class _Reading:
         if unread := [number for number in self._wanted_pages() if number > self._last_read]:
             if self._timed_out or self._overflowed:
                 limit = f"The limit of {MAX_CHARS:,} characters or {MAX_LINES:,} lines was reached"
-                yield f"{'Time ran out' if self._timed_out else limit} before {name_pages(unread)}; use pages to read on."
+                cause = "Time ran out" if self._timed_out else limit
+                yield f"{cause} before {name_pages(unread)}; use pages to read on."
             else:
                 yield f"Could not find {name_pages(unread)}: the PDF is damaged."
 

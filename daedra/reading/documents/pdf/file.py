@@ -136,7 +136,7 @@ class PdfFile:
                 if next_number in ranges[-1]:
                     yield next_number, inherited | node if isinstance(node, dict) else {}
                 next_number += 1
-            elif 0 < (count := int(number(node, "/Count"))) <= ranges[-1].start - next_number:
+            elif seen and 0 < (count := int(number(node, "/Count"))) <= ranges[-1].start - next_number:
                 next_number += count
             elif id(node) not in seen:
                 seen.add(id(node))

@@ -17,14 +17,9 @@ from .scripts import UNKNOWN, UNSPACED, glyph_text
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|^(?:CM|SF|EC)(?:SS|S)?BX|^CMB\d|^Lin\w+T[BZ]I?$", re.I)
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|^(?:CM|SF|EC)(?:SL|I|S)?TT|txtt|xtt", re.I)
 _NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
-# Bitmap fonts from TeX name glyphs by position. These are its ligatures, dashes and quotes, in T1 and then OT1.
-_TEX_POSITIONS = {16: "“", 17: "”", 21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 136: "•"} | {
-    11: "ff",
-    12: "fi",
-    13: "fl",
-    14: "ffi",
-    15: "ffl",
-}
+_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
+# TeX's nameless bitmap fonts give only positions: those of its old encoding, then of its new one.
+_TEX_POSITIONS = dict([*enumerate(_LIGATURES, 11), *enumerate(_LIGATURES, 27), *enumerate("“”„«»–—", 16), (136, "•")])
 _MAX_CODE = 0xFFFF
 _MAX_REMEMBERED = 10_000
 _MAX_GLYPH_CHARS = 32
@@ -129,6 +124,8 @@ class Font:
         glyph = self._encoding.get(code, UNKNOWN)
         if len(glyph) > 1 and glyph[0] == "/":
             return _named_glyph(glyph, code)
+        if glyph == chr(code) and code in _TEX_POSITIONS and (not self.name or self.name.startswith("CM")):
+            return _TEX_POSITIONS[code]
         return UNKNOWN if glyph < " " and not glyph.isspace() else glyph
 
     def _unwrap_symbol(self, glyph: str) -> str:
@@ -139,9 +136,9 @@ class Font:
 
 
 def _named_glyph(name: str, code: int) -> str:
-    """Names that pypdf does not know: ligatures (`f_i`), variants (`a.sc`) and bare positions (`a65`)."""
+    """Names that pypdf does not know: ligatures (`f_i`), variants (`a.sc`) and bare positions (`c65`)."""
     if (numbered := _NUMBERED_GLYPH.fullmatch(name)) and int(numbered[1]) == code:
-        return _TEX_POSITIONS.get(code) or (chr(code) if code >= 32 else UNKNOWN)
+        return chr(code) if code >= 32 else UNKNOWN
     return "".join(adobe_glyphs.get(f"/{part}", UNKNOWN) for part in name[1:].partition(".")[0].split("_"))
 
 

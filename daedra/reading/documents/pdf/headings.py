@@ -62,9 +62,10 @@ def _stands_out(paragraph: Paragraph, body_size: float, bold_is_rare: bool) -> b
         return False
     if paragraph.size > 1.13 * body_size:
         return paragraph.bold or paragraph.size > 1.4 * body_size or not text.endswith((".", ",", ";", "。"))
-    if not (paragraph.bold and bold_is_rare and paragraph.size > 0.95 * body_size):
+    if not (paragraph.bold and bold_is_rare and paragraph.size > (0.85 if paragraph.marker else 0.95) * body_size):
         return False
-    return len(text) <= _MAX_BOLD_CHARS and not text[0].islower() and not _ENDS_LIKE_TEXT.search(text)
+    starts_well = text[0].isalnum() and not text[0].islower()
+    return len(text) <= _MAX_BOLD_CHARS and starts_well and not _ENDS_LIKE_TEXT.search(text)
 
 
 def _key(title: str) -> str:

@@ -14,6 +14,8 @@ _SOFT_HYPHEN = "\xad"
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
 _WORD_START = re.compile(r"[\w-]{0,60}")
 _URL_TO_GO_ON = re.compile(r"(?:https?:|www\.)\S*[/_=?&-]$|https?:$")
+_URL_UP_TO_DOT = re.compile(r"(?:https?:|www)\S*\.$")
+_REST_OF_URL = re.compile(r"[a-z0-9-]+[./]\w")
 # English words that take a hyphen far more often than they begin or end a longer word.
 _FIRST_PARTS = frozenset({"self", "well", "non", "half", "cross", "high", "low", "long", "third", "so", "two", "three"})
 _LAST_PARTS = frozenset({"based", "specific", "related", "known", "defined", "oriented", "free", "level", "driven"})
@@ -47,6 +49,8 @@ class LineJoiner:
         before, after = last.text, first.text
         word = before.rpartition(" ")[2][-200:]
         if before.endswith(_SOFT_HYPHEN) or unspaced(before, after) or _URL_TO_GO_ON.search(word):
+            return before, ""
+        if _URL_UP_TO_DOT.search(word) and _REST_OF_URL.match(after):
             return before, ""
         if last.url and last.url == first.url and word + after.partition(" ")[0] in last.url:
             return before, ""

@@ -34,6 +34,8 @@ class Line:
     __slots__ = ("bold", "left", "mono", "order", "pieces", "right", "runs", "size", "text", "y")
 
     def __init__(self, pieces: list[Piece], order: int) -> None:
+        if len(pieces) > 1 and RIGHT_TO_LEFT.search("".join([piece.text for piece in pieces])):
+            pieces = sorted(pieces, key=attrgetter("left"))
         inked = [piece for piece in pieces if piece.text.strip()] or pieces
         main = inked[0] if len(inked) == 1 else _main_piece(inked)
         self.pieces = pieces
@@ -69,9 +71,7 @@ def _runs(pieces: list[Piece], main: Piece) -> list[Run]:
     texts = [piece.text for piece in pieces]
     for index, (before, piece) in enumerate(pairwise(pieces), 1):
         gap = (piece.left - before.right) / max(piece.size, before.size)
-        if gap < -0.2:
-            texts[index - 1], texts[index] = overstrike(texts[index - 1], texts[index])
-        elif gap > (0.6 if unspaced(before.text, piece.text) else WORD_GAP):
+        if gap > (0.6 if unspaced(before.text, piece.text) else WORD_GAP):
             texts[index] = " " + texts[index]
     whole = "".join(texts)
     if not whole.isascii() and RIGHT_TO_LEFT.search(whole):
@@ -105,18 +105,33 @@ def make_rows(pieces: Iterable[Piece]) -> list[Row]:
 def _strokes(pieces: Iterable[Piece]) -> list[list[Piece]]:
     """Following the order of drawing keeps raised and lowered text with its line."""
     strokes: list[list[Piece]] = []
-    last = None
+    last = base = None
     for piece in pieces:
         if last and _repeats(last, piece):
             last.bold = True
             continue
-        size = max(piece.size, last.size) if last else 0
-        if last and abs(piece.y - last.y) < 0.7 * size and -size < piece.left - last.right < CELL_GAP * size:
+        if last and base and _follows(piece, last, base):
+            if piece.left < last.right - 0.2 * piece.size:
+                last.text, piece.text = overstrike(last.text, piece.text)
+            if not piece.text:
+                last.right = max(last.right, piece.right)
+                continue
+            if not last.text:
+                strokes[-1].pop()
             strokes[-1].append(piece)
+            base = piece if piece.size >= 0.9 * base.size else base
         else:
             strokes.append([piece])
+            base = piece
         last = piece
     return strokes
+
+
+def _follows(piece: Piece, last: Piece, base: Piece) -> bool:
+    """`base` is the latest piece that is neither raised nor lowered."""
+    size = max(piece.size, base.size)
+    em = size if size < 2 * piece.size else piece.size
+    return abs(piece.y - base.y) < 0.6 * size and -1.5 * em < piece.left - last.right < CELL_GAP * em
 
 
 def _repeats(first: Piece | Line, second: Piece | Line) -> bool:
@@ -149,7 +164,12 @@ def _close_gaps(row: Row) -> Row:
             groups[-1].append(line)
         else:
             groups.append([line])
-    return [joined(group) for group in groups]
+    lines = list(map(joined, groups))
+    for index, (group, line) in enumerate(zip(groups, lines, strict=True)):
+        # A glyph from a fallback font may be drawn afterwards, into the gap that was left for it.
+        if any(len(late.text) < 10 and late.right < first.right for first, late in pairwise(group)):
+            lines[index] = Line(sorted(line.pieces, key=attrgetter("left")), line.order)
+    return lines
 
 
 def joined(row: Row) -> Line:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from .lines import Line
 
-_BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶▸✓✔・\ue000-\uf8ff"
+_BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶▸✓✔・\ue000-\uf7ff"
 _MARKER = re.compile(
-    rf"""(?P<bullet>[{_BULLETS}]|[-–*∗o](?!\S))
+    rf"""(?P<bullet>[{_BULLETS}]|[-–*o](?!\S))
       | (?P<number>\d{{1,3}})[.)]
       | (?P<label>\(?(?:[a-zA-Z]|[ivx]{{2,5}}|[IVX]{{2,5}})[.)]|\(\d{{1,3}}\)|\[\d{{1,3}}\])""",
     re.VERBOSE,
@@ -38,7 +38,7 @@ def find_marker(line: Line) -> Marker | None:
     alone = bool(rest) and first.text.strip() == match[0]
     tabbed = alone and rest[0].left - first.right > 0.45 * line.size
     following = line.text[match.end()]
-    symbol = bool(match["bullet"]) and match[0] not in "-–*∗o"
+    symbol = bool(match["bullet"]) and match[0] not in "-–*o"
     if not (symbol or following == " " or (alone and following.isalpha())):
         return None
     # A word, and an initial.

@@ -6,7 +6,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
+from statistics import median
 from typing import NamedTuple
 
 from .lines import Row, usual_size
@@ -38,6 +39,7 @@ class _Framed(NamedTuple):
     sheet: Sheet
     edges: list[_Edge]
     has_body: bool
+    size: float
 
 
 def without_margins(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
@@ -61,20 +63,25 @@ def _frame(sheet: Sheet) -> _Framed:
             text = " ".join(line.text for line in row)
             # Larger type is a heading, even if the next slide has the same.
             if abs(place) < margin and len(text) < _MAX_CHARS and max(line.size for line in row) < 1.25 * size:
-                labels = (int(match[1]) for line in (row[0], row[-1]) if (match := _PAGE_LABEL.fullmatch(line.text)))
                 numbers = list(map(int, _NUMBER.findall(text)))
-                edges.append(_Edge(row, place, _NUMBER.sub("0", text), numbers, next(labels, None)))
-    return _Framed(sheet, edges, len(edges) < len(sheet.rows))
+                edges.append(_Edge(row, place, _NUMBER.sub("0", text), numbers, _label(row)))
+    return _Framed(sheet, edges, len(edges) < len(sheet.rows), size)
+
+
+def _label(row: Row) -> int | None:
+    # A footnote starts with a number too, but in smaller type or before a sentence.
+    is_note = len(row) > 1 and (row[0].size < 0.9 * row[1].size or row[-1].text.endswith("."))
+    matches = (_PAGE_LABEL.fullmatch(line.text) for line in (row[0], row[-1]))
+    return None if is_note else next((int(match[1]) for match in matches if match), None)
 
 
 def _set_apart(rows: list[Row], size: float) -> list[Row]:
     """The first few rows, up to the last wide gap among them."""
-    gaps = [
-        index
-        for index in range(1, min(len(rows), _MAX_ROWS + 1))
-        if abs(rows[index][0].y - rows[index - 1][0].y) > 1.7 * size
-    ]
-    return rows if len(rows) == 1 else rows[: max(gaps, default=0)]
+    gaps = [abs(inner[0].y - outer[0].y) for outer, inner in pairwise(rows)]
+    # Wider than usual too, or a table's repeated head would go with the headers.
+    wide = max(1.7 * size, 1.2 * median(gaps) if len(gaps) > 2 * _MAX_ROWS else 0)
+    ends = [index for index, gap in enumerate(gaps[:_MAX_ROWS], 1) if gap > wide]
+    return rows[: max(ends, default=0)] if gaps else rows
 
 
 def _is_running(edge: _Edge, page: _Framed, neighbours: list[_Framed]) -> bool:
@@ -86,14 +93,14 @@ def _is_running(edge: _Edge, page: _Framed, neighbours: list[_Framed]) -> bool:
         any(_same(edge, other, neighbour.sheet.number - page.sheet.number) for other in neighbour.edges)
         for neighbour in neighbours
     )
-    return repeats >= (1 if len(neighbours) <= 2 or edge.label is not None else 2)
+    likely = len(neighbours) <= 2 or edge.label is not None or (edge.place > 0 and edge.row[0].size < 0.95 * page.size)
+    return repeats >= (1 if likely else 2)
 
 
 def _same(edge: _Edge, other: _Edge, distance: int) -> bool:
     """Numbers must stay as they are or count the pages. Beside a page number, the wording may change."""
     if abs(edge.place - other.place) > 3:
         return False
-    # A footnote starts with a number too, but in smaller type or close to its text.
     if edge.label is not None and other.label is not None and other.label - edge.label == distance:
         return True
     pairs = zip(edge.numbers, other.numbers, strict=True)

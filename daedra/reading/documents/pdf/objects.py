@@ -51,4 +51,6 @@ def text(owner: Any, key: str) -> str:
 
 def stream_data(stream: Any) -> bytes:
     """Unlike `get_data`, this leaves no unpacked copy on the stream, so memory does not grow with the pages read."""
-    return decode_stream_data(stream) if isinstance(stream, StreamObject) else b""
+    if not isinstance(stream, StreamObject):
+        return b""
+    return decode_stream_data(stream) if stream.get("/Filter") else stream.get_data()

@@ -18,7 +18,8 @@ _RIGHT_STRETCH = re.compile(f"[{_RTL}](?:[{_RTL}\\W\\d]*[{_RTL}])?")
 _MIRRORED = str.maketrans("()[]{}«»", ")(][}{»«")
 # Ligatures, Arabic letter shapes, and the radicals that fonts name in place of the ideographs that look the same.
 _PRESENTATION_FORM = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]")
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\ufeff\ufffe\uffff]")
+# Controls, and Adobe's private parts of tall brackets.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\uf8e5-\uf8fe\ufeff\ufffe\uffff]")
 _SPACE = re.compile(r"[^\S\u3000]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ACCENTS = dict(
@@ -41,8 +42,11 @@ def is_right_to_left(text: str) -> bool:
 
 def logical_order(drawn: str) -> str:
     """A line as it is read, from the line as it is drawn. Numbers and Latin words keep their direction."""
-    if is_right_to_left(drawn):
-        return _reversed(drawn)
+    drawn = drawn.strip()
+    # A full stop at the right end shows a left-to-right paragraph, whatever its letters.
+    stop = drawn[-1] if drawn.endswith((".", "!", "?")) else ""
+    if is_right_to_left(drawn) and not (stop and _LEFT_LETTER.search(drawn)):
+        return _reversed(drawn.removesuffix(stop)) + stop
     return _RIGHT_STRETCH.sub(lambda match: _reversed(match[0]), drawn)
 
 
@@ -50,10 +54,12 @@ def _reversed(drawn: str) -> str:
     def restore(match: re.Match[str]) -> str:
         stretch = match[0]
         if _LEFT_LETTER.search(stretch):
-            return stretch[::-1].translate(_MIRRORED)
+            return stretch[::-1].translate(mirror)
         return _NUMBERS_ONLY.sub(lambda number: number[0][::-1], stretch)
 
-    return _LEFT_STRETCH.sub(restore, drawn[::-1].translate(_MIRRORED))
+    # Brackets are drawn mirrored. Some writers name them by their shape and others by their meaning.
+    mirror = {} if 0 <= drawn.find(")") < drawn.find("(") else _MIRRORED
+    return _LEFT_STRETCH.sub(restore, drawn[::-1].translate(mirror))
 
 
 def unspaced(before: str, after: str) -> bool:
@@ -62,7 +68,9 @@ def unspaced(before: str, after: str) -> bool:
 
 
 def overstrike(before: str, after: str) -> tuple[str, str]:
-    """TeX draws an accent and then steps back to draw its letter."""
+    """TeX draws an accent and then steps back to draw its letter, or the other way round for one below."""
+    if after[:1] in ("¸", "˛") and before[-1:].isalpha():
+        return before[:-1] + unicodedata.normalize("NFC", before[-1] + _ACCENTS[after[0]]), after[1:]
     if before[-1:] in _ACCENTS and after[:1].isalpha():
         letter = unicodedata.normalize("NFC", after[0].replace("ı", "i") + _ACCENTS[before[-1]])
         return before[:-1], letter + after[1:]

@@ -22,6 +22,7 @@ _LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
 class Fault(Enum):
     SCANNED = "only pictures and no text, as in a scan; needs OCR"
     UNMAPPED = "no text that can be read, as the fonts do not say which letters they draw; needs OCR"
+    GLYPHS = "some glyphs are left out, as their fonts do not say which characters they are"
     DAMAGED = "damaged"
     TOO_LARGE = (
         f"past the limit for one page ({MAX_STREAM_BYTES // 10**6} MB unpacked, {MAX_PAGE_CHARS:,} characters, "
@@ -60,10 +61,8 @@ def read_sheet(file: PdfFile, number: int, page: Dictionary, fonts: Fonts, deadl
         fault = Fault.TOO_LARGE
     except ExtractionError:
         fault = Fault.DAMAGED
-    if _mostly_unknown([piece for pieces in canvas.pieces.values() for piece in pieces]):
-        fault = fault or Fault.UNMAPPED
-        for pieces in canvas.pieces.values():
-            pieces[:] = [piece for piece in pieces if UNKNOWN not in piece.text]
+    unknown = _drop_unknown([piece for pieces in canvas.pieces.values() for piece in pieces])
+    fault = fault or unknown
     angles = sorted(canvas.pieces, key=lambda angle: -sum(len(piece.text) for piece in canvas.pieces[angle])) or [0]
     box = box if len(box) == 4 else _LETTER_PAPER
     across, down = zip(turned(box[0], box[1], angles[0]), turned(box[2], box[3], angles[0]), strict=True)
@@ -72,6 +71,12 @@ def read_sheet(file: PdfFile, number: int, page: Dictionary, fonts: Fonts, deadl
     return Sheet(number, rows, min(down), max(down), width, list(filter(None, others)), canvas.has_picture, fault)
 
 
-def _mostly_unknown(pieces: list[Piece]) -> bool:
+def _drop_unknown(pieces: list[Piece]) -> Fault | None:
     text = "".join(piece.text for piece in pieces)
-    return text.count(UNKNOWN) * 2 > len(text) - text.count(" ")
+    if UNKNOWN not in text:
+        return None
+    hopeless = text.count(UNKNOWN) * 2 > len(text) - text.count(" ")
+    for piece in pieces:
+        if UNKNOWN in piece.text:
+            piece.text = "" if hopeless else piece.text.replace(UNKNOWN, "")
+    return Fault.UNMAPPED if hopeless else Fault.GLYPHS

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .lines import Line, Row
@@ -22,6 +24,14 @@ _Span = tuple[float, float]
 class Table(NamedTuple):
     #: Rows of cells, each with its lines.
     cells: list[list[list[Line]]]
+
+
+class _Placed(NamedTuple):
+    line: Line
+    #: Counted in the direction of reading.
+    column: int
+    #: No other cell has text on this baseline.
+    alone: bool
 
 
 def split_tables(rows: list[Row]) -> Iterator[Table | list[Row]]:
@@ -63,8 +73,9 @@ def _extent(rows: list[Row], start: int) -> tuple[int, list[_Span]]:
         if len(row) > 1 and not _has_cells(row):
             break
         columns = wider
-        # A lone line in the first column is part of the table only if more of the table follows.
-        if len(row) > 1 or (row[0].left > columns[0][1] and gap < 1.6 * size):
+        # A lone line in the first column is part of the table if it was drawn with it, or more of it follows.
+        wrapped = row[0].left > columns[0][1] or row[0].order < rows[end - 1][-1].order
+        if len(row) > 1 or (wrapped and gap < 1.6 * size):
             end, settled = index + 1, columns
         elif gap > 2.2 * size or len(columns) > len(settled):
             break
@@ -91,28 +102,80 @@ def _is_table(rows: list[Row], columns: list[_Span]) -> bool:
     if len(full) > 2:
         return True
     # The wide spaces of two justified lines may meet by chance.
-    channel = min(after[0] - before[1] for before, after in zip(columns, columns[1:], strict=False))
+    channel = min(after[0] - before[1] for before, after in pairwise(columns))
     return channel > 1.1 * rows[0][0].size
 
 
 def _table(rows: list[Row], columns: list[_Span]) -> Table:
+    rows, columns = _split_tight_cells(rows, columns)
     starts = [left for left, _ in columns]
-    pitches = [below[0].y - above[0].y for above, below in zip(rows, rows[1:], strict=False)]
-    loosest = max(pitches)
-    by_column = max(line.order for line in rows[0]) > rows[-1][0].order
+    mirrored = is_right_to_left("".join(line.text for line in chain.from_iterable(rows)))
+
+    def place(line: Line, row: Row) -> _Placed:
+        column = max(0, bisect_right(starts, line.left) - 1)
+        return _Placed(line, len(columns) - 1 - column if mirrored else column, len(row) == 1)
+
+    by_baseline = [[place(line, row) for line in row] for row in rows]
+    groups = _as_drawn(by_baseline) or by_baseline
+    gaps = [_top(below) - max(each.line.y for each in above) for above, below in pairwise(groups)]
+    loosest = max(gaps, default=0)
     cells: list[list[list[Line]]] = []
-    last_drawn = -1
-    for row, pitch in zip(rows, [loosest, *pitches], strict=True):
-        placed = [(max(0, bisect_right(starts, line.left) - 1), line) for line in row]
-        # Cells are drawn whole, so a second line comes before the cells to its right.
-        drawn_within = not by_column and row[0].order < last_drawn
-        close = pitch < 1.5 * row[0].size
-        partial = len(row) < len(columns) and (pitch < 0.85 * loosest or (len(row) == 1 and placed[0][0] > 0))
-        if not (cells and (drawn_within or (close and partial))):
+    for group, gap in zip(groups, [math.inf, *gaps], strict=True):
+        # Any two of these make a line the rest of the row above.
+        signs = all(each.column for each in group) + (len(group) == 1) + (gap < 0.85 * loosest)
+        if gap > 1.5 * group[0].line.size or signs < 2:
             cells.append([[] for _ in columns])
-        for column, line in placed:
+        for line, column, _ in group:
             cells[-1][column].append(line)
-        last_drawn = max(last_drawn, *(line.order for line in row))
-    if is_right_to_left("".join(line.text for line in chain.from_iterable(rows))):
-        cells = [row_cells[::-1] for row_cells in cells]
     return Table(cells)
+
+
+def _top(group: list[_Placed]) -> float:
+    return min(each.line.y for each in group)
+
+
+def _as_drawn(by_baseline: list[list[_Placed]]) -> list[list[_Placed]]:
+    """Most writers draw cell after cell, which tells wrapped lines from rows. Empty if this one did not."""
+    first, *rest = sorted(chain.from_iterable(by_baseline), key=lambda each: each.line.order)
+    groups, bottom = [[first]], first.line.y
+    for last, each in pairwise([first, *rest]):
+        drop = (each.line.y - bottom) / each.line.size
+        if each.column == last.column:
+            starts_row = drop > 1.5 or (drop > 0.5 and not each.column and last.alone and not each.alone)
+        else:
+            starts_row = each.column < last.column or drop > 0.9
+        if starts_row:
+            if drop < 0.3:
+                return []
+            groups.append([])
+        elif len(groups) > 1 and each.line.y <= groups[-2][0].line.y:
+            return []
+        groups[-1].append(each)
+        bottom = max(bottom, each.line.y)
+    return groups if len(groups) > 1 else []
+
+
+def _split_tight_cells(rows: list[Row], columns: list[_Span]) -> tuple[list[Row], list[_Span]]:
+    """A column set flush right may nearly touch the next. The gap is then narrow, but at one place in many rows."""
+    gaps = Counter(place for line in chain.from_iterable(rows) for _, place in _inner_gaps(line))
+    places = {place for place, count in gaps.items() if count > max(1, sum(len(row) > 1 for row in rows) / 2)}
+    if not places:
+        return rows, columns
+    split: list[Row] = []
+    narrower: list[_Span] = []
+    for row in rows:
+        split.append([])
+        for line in row:
+            cuts = [0, *(index for index, place in _inner_gaps(line) if place in places), len(line.pieces)]
+            split[-1] += [Line(line.pieces[start:end], line.order) for start, end in pairwise(cuts)]
+        if not (narrower := _widen(narrower, split[-1])):
+            return rows, columns
+    return split, narrower
+
+
+def _inner_gaps(line: Line) -> Iterator[tuple[int, int]]:
+    """The pieces that follow a gap, with where they start."""
+    for index, (before, piece) in enumerate(pairwise(line.pieces), 1):
+        inked = before.text.strip() and piece.text.strip() and not is_marker(before.text)
+        if inked and piece.left - before.right > 0.4 * line.size:
+            yield index, round(piece.left)

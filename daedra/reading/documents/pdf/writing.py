@@ -33,7 +33,8 @@ class Writer:
             if page_markers and blocks:
                 parts.append(f"<!-- page {number} -->")
             for is_list, group in groupby(blocks, _is_item):
-                parts += [markdown.nested_list(self._items(group))] if is_list else map(self._block, group)
+                members = list(group)
+                parts += [markdown.nested_list(self._items(members))] if is_list else map(self._block, members)
         return markdown.document(parts)
 
     def plain(self, paragraph: Paragraph) -> str:
@@ -56,7 +57,7 @@ class Writer:
             return markdown.heading(block.heading_level, self._inline(lines))
         return markdown.paragraph(self._inline(block.lines))
 
-    def _items(self, blocks: Iterator[Block]) -> Iterator[Item]:
+    def _items(self, blocks: list[Block]) -> Iterator[Item]:
         indents: list[float] = []
         for block in blocks:
             if isinstance(block, Paragraph) and (marker := block.marker):

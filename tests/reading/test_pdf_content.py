@@ -1,0 +1,95 @@
+"""From drawing instructions and fonts to text."""
+
+import pytest
+
+from daedra.errors import NoTextError
+from tests.support.pdf import markdown, pdf, plain_stream, read, string, text
+
+START = b"BT /Plain 10 Tf 72 500 Td "
+
+
+@pytest.mark.parametrize(
+    ("instructions", "expected"),
+    [
+        (b"[(W)80(all)-280(st)-20(one)]TJ", "Wall stone"),
+        (
+            rb"(a \(b\) (c (d)) \101\
+e) Tj",
+            "a (b) (c (d)) Ae",
+        ),
+        (b"<48 6 9 2> Tj (there) Tj", "Hi there"),
+        (b"% (hidden) Tj\n(shown) Tj", "shown"),
+        (b"30 TL (One) Tj (Two) ' 0 0 (Three) \" T* (Four) Tj", "One\n\nTwo\n\nThree\n\nFour"),
+        (b"(i) Tj 3 Tc (sal) Tj 0 Tc [300(ot)] TJ", "is a lot"),
+        (b"2 Tc (SPACED) Tj", "SPACED"),
+        (rb"[(caf\264)440(e)] TJ", "café"),
+        (rb"[(fac)420(\270)-90(ade)] TJ", "façade"),
+        (b"(twice) Tj 0.3 0 Td (twice) Tj", "twice"),
+        (b"/Span <</ActualText <FEFF00660069>>> BDC (X) Tj EMC (ne) Tj", "fine"),
+        (b"ET BI /W 9 /H 1 ID (\xff EI \xfe(x)Tj EI " + START + b"(after) Tj", "after"),
+        (b"Q Q 1 Td Tf cm /Missing 10 Tf /Missing Do (still) Tj", "still"),
+    ],
+)
+def test_instructions(instructions, expected):
+    assert markdown(START + instructions + b" ET") == expected
+
+
+def test_streams_need_not_be_compressed():
+    assert markdown(text("Plain"), pack=plain_stream) == "Plain"
+
+
+def test_ligatures_and_soft_hyphens():
+    assert markdown(text("o\ufb03ce \ufb02oor har\xadbour x²", font="Any")) == "office floor harbour x²"
+
+
+def test_glyph_names():
+    font = b"<< /Subtype /Type3 /Encoding << /Differences [1 /f_i /n.sc /uni0065 28 /a28] >> >>"
+    assert markdown(rb"BT /X 10 Tf (\1\2\3 \34t) Tj ET", fonts={"X": font}) == "fine fit"
+
+
+def test_a_national_encoding():
+    font = b"<< /Subtype /Type0 /Encoding /90ms-RKSJ-H /DescendantFonts [<< >>] >>"
+    page = b"BT /X 10 Tf <%s> Tj ET" % "港のA壁".encode("cp932").hex().encode()
+    assert markdown(page, fonts={"X": font}) == "港のA壁"
+
+
+def test_listed_widths_decide_where_spaces_are():
+    font = b"<< /Subtype /Type0 /Encoding /Identity-H /ToUnicode /Identity-H "
+    font += b"/DescendantFonts [<< /DW 100 /W [97 [900] 98 99 800] >>] >>"
+    page = b"".join(text(letter, x, font="X") for letter, x in zip("abca", (72, 81, 89, 101), strict=True))
+    assert markdown(page, fonts={"X": font}) == "abc a"
+
+
+def test_forms_are_drawn_where_they_are_placed_and_may_not_draw_themselves():
+    page = b"q 1 0 0 1 0 -100 cm /Form Do Q " + text("Above", y=250)
+    assert markdown(page, forms={"Form": text("Below") + b"/Form Do"}) == "Above\n\nBelow"
+
+
+def test_the_hidden_text_of_a_recognised_scan_is_read():
+    assert markdown(b"/Image Do 3 Tr " + text("x = f(y);", font="Mono")) == "x = f(y);"
+
+
+def test_fonts_without_characters_are_an_error_not_noise():
+    with pytest.raises(NoTextError, match=r"no text.*fonts.*OCR"):
+        markdown(text("secret", font="Unmapped"))
+
+
+def test_glyphs_left_out_are_noted():
+    conversion = read(pdf(text("Mostly readable") + text("x", y=300, font="Unmapped")))
+    assert conversion.content == "Mostly readable"
+    assert "page 1 in full: some glyphs are left out" in conversion.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("url", "expected", "links"),
+    [("https://example.org/a", "See [this](https://example.org/a)", 1), ("javascript:run()", "See this", 0)],
+)
+def test_links(url, expected, links):
+    annotations = b"/Annots [<< /Subtype /Link /Rect [92 588 110 602] /A << /URI %s >> >>]" % string(url)
+    conversion = read(pdf(text("See") + text("this", 93), page_entries=annotations))
+    assert (conversion.content, conversion.links) == (expected, (url,) * links)
+
+
+def test_filled_form_fields_stand_by_their_labels():
+    annotations = b"/Annots [<< /Subtype /Widget /FT /Tx /Rect [110 589 300 603] /V (Seatown) >>]"
+    assert markdown(text("Port:"), page_entries=annotations) == "Port: Seatown"
