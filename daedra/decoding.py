@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from .optional import dependencies_of
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
+
+# On the web these labels mean a superset of the codec that Python knows by them (WHATWG Encoding).
+_WEB_LABELS = {"iso-8859-1": "windows-1252", "latin1": "windows-1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 
 
 class Decoded(NamedTuple):
@@ -16,11 +23,19 @@ class Decoded(NamedTuple):
 
 def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
     """`charset` is the one that the Content-Type names, if any."""
+    # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
+    dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
+    encoding = dammit.original_encoding or "utf-8"
+    stated = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
+    return Decoded(dammit.unicode_markup or "", encoding, all(dammit.find_codec(name) != encoding for name in stated if name))
+
+
+@cache
+def _decoder() -> type[UnicodeDammit]:
     with dependencies_of("Reading text"):
         from bs4 import UnicodeDammit
 
-    # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
-    dammit = UnicodeDammit(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
-    encoding = (dammit.original_encoding or "utf-8").lower()
-    stated = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
-    return Decoded(dammit.unicode_markup or "", encoding, encoding not in {name.lower() for name in stated if name})
+    class WebDammit(UnicodeDammit):
+        CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | _WEB_LABELS
+
+    return WebDammit
