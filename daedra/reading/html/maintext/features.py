@@ -10,10 +10,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from operator import mul, sub
 
 from ..document import Document, types_of
 from ..dom import HEADINGS
-from .layout import Block, Box, Layout, look_of
+from .layout import Box, Layout, look_of
 from .lexicon import MARK_COUNT, Lexicon
 
 _TAG_RANKS = {
@@ -27,7 +28,6 @@ _PAGE_KINDS = ("article|blogposting", "product", "itemlist|collection", "discuss
 _LOGS = bytes(round(8 * math.log2(1 + count)) for count in range(4096))
 # What is left of a block's size after this is prose: labels and menu entries have none.
 _LABEL_SIZE = 30
-_NO_GROUP = bytes(8)
 
 
 def log(count: float) -> int:
@@ -58,16 +58,34 @@ def shifted(column: bytes, places: int) -> bytes:
 class Group:
     """A run of several blocks that some element holds, with all the wrappers that hold just the same run."""
 
-    __slots__ = ("alone", "around", "best", "branch", "depth", "end", "parent", "row", "share", "start", "worst")
+    __slots__ = (
+        "alone",
+        "around",
+        "best",
+        "branch",
+        "depth",
+        "end",
+        "parent",
+        "path",
+        "row",
+        "share",
+        "start",
+        "titled",
+        "total",
+        "worst",
+    )
 
-    def __init__(self, start: int, end: int, parent: Group | None) -> None:
+    def __init__(self, start: int, end: int, parent: Group | None, path: int = 0) -> None:
+        self.path = path
         self.start, self.end = start, end
         self.parent: Group = parent or self
         self.depth: int = parent.depth + 1 if parent else 0
         #: The outermost group around this one that has less than half of the page's prose.
         self.branch: Group = self
-        self.around = self.alone = self.worst = self.best = self.share = 0.0
-        self.row = _NO_GROUP
+        #: The innermost group around this one that holds the page's title.
+        self.titled: Group = self
+        self.around = self.total = self.alone = self.worst = self.best = self.share = 0.0
+        self.row = b""
 
 
 class Place:
@@ -88,7 +106,8 @@ class Features:
     def __init__(self, layout: Layout, lexicon: Lexicon, kinds: bytes) -> None:
         """`kinds` comes from `page_kinds`."""
         self.blocks = blocks = layout.blocks
-        self.sizes = sums([block.size for block in blocks])
+        self._sizes = [block.size for block in blocks]
+        self.sizes = sums(self._sizes)
         self.link_sizes = sums([block.link_size for block in blocks])
         self.prose = sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
         self.groups = [Group(0, len(blocks), None)]
@@ -96,13 +115,16 @@ class Features:
         self.places = [self.box_places[block.box] for block in blocks]
         self.is_heading = [block.box.node.tag in HEADINGS for block in blocks]
         own = self._own_columns(lexicon)
+        self._title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
+        self._text_scores = sums(map(mul, own[2], self._sizes))
         self.columns = [
             *own,
             *(shifted(column, places) for places in (-1, 1) for column in own[:6]),
             *(shifted(column, places) for places in (-2, 2) for column in own[:2]),
             *transposed([place.marks.to_bytes(MARK_COUNT, "little") for place in self.places]),
-            *self._group_columns(),
-            *self._path_columns(),
+            *self._group_columns(own[2], own[6], own[10]),
+            *self._window_columns(),
+            *self._path_columns(own[2]),
             *self._position_columns(own[2]),
             *(bytes([value]) * len(blocks) for value in kinds + self._page_row(own[6])),
         ]
@@ -121,10 +143,11 @@ class Features:
                 places[box] = Place(group, path, marks | outer.marks, own + outer.own, min(alone, outer.alone or alone))
                 continue
             if box.end - box.start < group.end - group.start:
-                group = Group(box.start, box.end, group)
-                group.alone = alone
+                group = Group(box.start, box.end, group, path)
+                group.alone, group.total = alone, group.parent.total
                 self.groups.append(group)
             group.around += around
+            group.total += around
             if abs(alone) > abs(group.alone):
                 group.alone = alone
             places[box] = Place(group, path, marks | outer.marks, 0, 0)
@@ -153,14 +176,16 @@ class Features:
                 log(block.pieces),
                 log(copies[text]),
                 repeated,
+                signed(place.own + lead + place.group.total + text_scores[text] - 128),
                 3 if opening.isupper() else 2 if opening.istitle() else 0 if opening[0].isalpha() else 1,
             )
             rows.append(bytes(row))
         return transposed(rows)
 
-    def _group_columns(self) -> list[bytes]:
+    def _group_columns(self, text_scores: bytes, prices: bytes, repeats: bytes) -> list[bytes]:
         sizes, link_sizes, prose = self.sizes, self.link_sizes, self.prose
-        headings = sums(self.is_heading)
+        headings, priced, repeated = sums(self.is_heading), sums(prices), sums(map(mul, repeats, self._sizes))
+        twins = Counter([(group.parent, group.path) for group in self.groups])
         children = Counter([group.parent for group in self.groups])
         rows = {}
         for group in self.groups:
@@ -177,10 +202,15 @@ class Features:
                     signed(group.around),
                     int(32 * (headings[end] - headings[start]) / (end - start)),
                     log(children[group]),
+                    int((self._text_scores[end] - self._text_scores[start]) / size),
+                    text_scores[start],
+                    log(twins[parent, group.path]),
+                    log(priced[end] - priced[start]),
+                    int(16 * (repeated[end] - repeated[start]) / size),
                 )
             )
+            group.titled = group if start <= self._title < end else parent.titled
             if parent is not group:
-                group.around += parent.around
                 group.worst = min(group.alone, parent.worst)
                 group.best = max(group.alone, parent.best)
                 if parent.share < 0.5:
@@ -188,36 +218,53 @@ class Features:
             branch = group.branch
             trunk = branch if branch.share >= 0.5 else branch.parent
             inherited = (
-                *(signed(group.around), signed(group.worst), signed(group.best)),
+                *(signed(group.total), signed(group.worst), signed(group.best)),
                 *(log(group.depth), log(group.depth - trunk.depth), int(100 * trunk.share), signed(trunk.best)),
+                *(
+                    log(group.depth - group.titled.depth),
+                    int(100 * group.titled.share),
+                    log(twins[parent.parent.parent, parent.parent.path]),
+                ),
             )
             rows[group] = group.row + parent.row + parent.parent.row[:5] + branch.row + bytes(inherited)
         return transposed([rows[place.group] for place in self.places])
 
-    def _path_columns(self) -> list[bytes]:
+    def _window_columns(self) -> list[bytes]:
+        """How much prose comes just before and just after each block."""
+        columns = []
+        for width in (4, 16):
+            padded = [0.0] * width + self.prose + [self.prose[-1]] * width
+            ahead = bytes(map(log, map(sub, padded[width:], padded)))
+            columns += ahead[: len(self.blocks)], ahead[width + 1 :]
+        return columns
+
+    def _path_columns(self, text_scores: bytes) -> list[bytes]:
         totals: dict[int, list[int]] = {}
-        for block, place in zip(self.blocks, self.places, strict=True):
-            total = totals.setdefault(place.path, [0, 0, 0])
+        for block, place, score in zip(self.blocks, self.places, text_scores, strict=True):
+            total = totals.setdefault(place.path, [0, 0, 0, 0])
+            total[3] += score
             total[0] += 1
             total[1] += block.size
             total[2] += block.link_size
         page = self.sizes[-1]
         rows = {
-            path: bytes((log(count), log(size / count), 32 * link_size // size, log(1000 * size / page)))
-            for path, (count, size, link_size) in totals.items()
+            path: bytes(
+                (log(count), log(size / count), 32 * link_size // size, log(1000 * size / page), score // count)
+            )
+            for path, (count, size, link_size, score) in totals.items()
         }
         return transposed([rows[place.path] for place in self.places])
 
     def _position_columns(self, text_scores: bytes) -> list[bytes]:
         count, all_prose = len(self.blocks), self.prose[-1] + 1
-        title = next((index for index, block in enumerate(self.blocks) if _is_title(block)), None)
+        title = self._title
         heading = 0
         latest = [heading := index if is_heading else heading for index, is_heading in enumerate(self.is_heading)]
         return [
             bytes([100 * index // count for index in range(count)]),
             bytes([int(100 * before / all_prose) for before in self.prose[:-1]]),
             bytes(count)
-            if title is None
+            if title < 0
             else bytes([1] * title + [2 + min(250, log(after)) for after in range(count - title)]),
             bytes([text_scores[heading] for heading in latest]),
             bytes([log(index - heading) for index, heading in enumerate(latest)]),
@@ -232,7 +279,3 @@ def page_kinds(document: Document) -> bytes:
     """Which kinds of page the metadata claims."""
     claimed = " ".join([document.meta.get("og:type", "").lower(), *map(types_of, document.linked_data)])
     return bytes(re.search(kind, claimed) is not None for kind in _PAGE_KINDS)
-
-
-def _is_title(block: Block) -> bool:
-    return block.box.node.tag == "h1"

@@ -9,10 +9,10 @@ from ..document import Document, json_text, objects_in, read_json, squeeze, type
 from ..dom import Node, parse
 from .layout import SKIPPED
 
-# Longer than any "please enable JavaScript", shorter than an article.
-_LONGEST_NOTICE = 300
+# Longer than any "please enable JavaScript", shorter than an article on the subject.
+_LONGEST_NOTICE = 600
 _LINKED_TEXT = ("articleBody", "text", "description")
-_NOT_THE_SUBJECT = ("organization", "website", "webpage", "person", "imageobject", "videoobject", "business")
+_NOT_THE_SUBJECT = ("organization", "website", "webpage", "person", "imageobject", "business", "application")
 
 
 def reveal(document: Document) -> None:
@@ -24,30 +24,32 @@ def reveal(document: Document) -> None:
         # React streams a late part of the page in a hidden element with such an id.
         if "hidden" in node.attrs and node.attrs.get("id", "").startswith("S:"):
             del node.attrs["hidden"]
-    fallbacks = {node: len(squeeze(node.text(SKIPPED))) for node in document.all("noscript")}
-    fallbacks = {node: length for node, length in fallbacks.items() if length > _LONGEST_NOTICE}
+    texts = {node: squeeze(node.text(SKIPPED)) for node in document.all("noscript")}
+    fallbacks = {
+        node: len(text)
+        for node, text in texts.items()
+        if len(text) > _LONGEST_NOTICE or (text and "javascript" not in text.lower())
+    }
     if fallbacks and not document.shows_more_than(sum(fallbacks.values())):
         for node in fallbacks:
             node.tag = "div"
 
 
-def embedded_content(document: Document) -> Node | None:
+def embedded_content(document: Document) -> Node:
     """The page's text as its embedded data gives it: the posts of a forum thread, or JSON-LD."""
     markup = "".join(_preloaded_posts(document)) or "".join(_linked_texts(document))
-    return parse(markup, document.deadline).children[-1] if markup else None  # type: ignore[return-value]
+    return parse(markup, document.deadline)
 
 
 def _preloaded_posts(document: Document) -> Iterator[str]:
     """Discourse hands its scripts a JSON object of JSON texts, in which `cooked` is the HTML of a post."""
-    holders = [
-        node for tag in ("div", "script") for node in document.all(tag) if node.attrs.get("id") == "data-preloaded"
-    ]
-    for node in holders[:1]:
-        stores = read_json(node.attrs.get("data-preloaded") or node.text())
-        for store in stores.values() if isinstance(stores, dict) else ():
-            for post in objects_in(read_json(store) if isinstance(store, str) else store):
-                if cooked := json_text(post.get("cooked")):
-                    yield f"<article><p><b>{escape(json_text(post.get('username')))}</b></p>{cooked}</article>"
+    candidates = document.all("div") + document.all("script")
+    holder = next((node for node in candidates if node.attrs.get("id") == "data-preloaded"), None)
+    stores = holder and read_json(holder.attrs.get("data-preloaded") or holder.text())
+    for store in stores.values() if isinstance(stores, dict) else ():
+        for post in objects_in(read_json(store) if isinstance(store, str) else store):
+            if cooked := json_text(post.get("cooked")):
+                yield f"<article><p><b>{escape(json_text(post.get('username')))}</b></p>{cooked}</article>"
 
 
 def _linked_texts(document: Document) -> Iterator[str]:
@@ -58,9 +60,7 @@ def _linked_texts(document: Document) -> Iterator[str]:
             seen.add(text)
             if heading := json_text(item.get("headline")) or json_text(item.get("name")):
                 yield f"<h2>{escape(heading)}</h2>"
-            is_markup = "</" in text or "<br" in text or "<p>" in text
-            yield (
-                f"<div>{text}</div>"
-                if is_markup
-                else "".join(f"<p>{line.replace('<', '&lt;')}</p>" for line in text.splitlines())
-            )
+            if "</" in text or "<br" in text or "<p>" in text:
+                yield f"<div>{text}</div>"
+            else:
+                yield from (f"<p>{line.replace('<', '&lt;')}</p>" for line in text.splitlines())

@@ -1,8 +1,8 @@
-"""Boosted oblivious decision trees, evaluated for all of a page's blocks at once.
+"""Boosted decision trees, evaluated for all of a page's blocks at once.
 
-Every level of an oblivious tree asks one question, so a leaf's number is the answers written as bits. With a byte for
-each block in one long integer, a shift and an `or` answer a level for the whole page, and `bytes.translate` looks up
-the leaves. That is several times faster than walking a tree for each block.
+A long integer holds a byte for each block. A question's answers are such an integer with bytes of all ones or all
+zeros, so three bitwise operations choose between two subtrees for the whole page. That is several times faster than
+walking each tree for each block.
 """
 
 from __future__ import annotations
@@ -10,24 +10,30 @@ from __future__ import annotations
 import math
 from base64 import b64decode
 from collections.abc import Sequence
-from struct import unpack
+from operator import add
+from struct import iter_unpack, unpack
 from typing import Any
 
 from ....deadline import Deadline
 
-_GREATER_THAN = [bytes(threshold + 1) + b"\1" * (255 - threshold) for threshold in range(256)]
-# Sums are kept in 16 bits, which hold this many leaves.
-_TREES_PER_SUM = 256
+#: A fork is a question's number, the operand for no and the operand for yes. Children come before their parents.
+FORK_FORMAT = "<HBB"
+#: An operand below this is the value of a leaf. From here up, it counts the forks of its tree.
+LEAF_VALUES = 192
+
+_GREATER_THAN = [bytes(threshold + 1) + b"\xff" * (255 - threshold) for threshold in range(256)]
+# Sums are kept in 16 bits.
+_TREES_PER_SUM = 0xFFFF // LEAF_VALUES
 _ROWS_PER_BATCH = 4096
 
 
 class Forest:
-    """Built from `questions` (column, threshold), `trees` (their questions' numbers, and a byte for each leaf in
-    base64), and the `scale` and `bias` that turn a sum of leaves into log-odds."""
+    """Built from `questions` (column, threshold), `trees` (forks in base64), and the `scale` and `bias` that turn a
+    sum of leaves into log-odds."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._questions = [(column, _GREATER_THAN[threshold]) for column, threshold in data["questions"]]
-        self._trees = [(asked, b64decode(leaves).ljust(256, b"\0")) for asked, leaves in data["trees"]]
+        self._trees = [list(iter_unpack(FORK_FORMAT, b64decode(tree))) for tree in data["trees"]]
         self._scale: float = data["scale"]
         self._bias: float = data["bias"]
 
@@ -44,18 +50,19 @@ class Forest:
         rows, number = len(columns[0]), int.from_bytes
         pairs = (rows + 1) // 2
         answers = [number(columns[column].translate(table), "little") for column, table in self._questions]
-        even_bytes = number(b"\xff\0" * pairs, "little")
+        ones, even_bytes = number(b"\1" * rows, "little"), number(b"\xff\0" * pairs, "little")
+        operands = [value * ones for value in range(LEAF_VALUES)]
+        push = operands.append
         sums = [0] * (2 * pairs)
         for start in range(0, len(self._trees), _TREES_PER_SUM):
             even = every = 0
-            for asked, leaves in self._trees[start : start + _TREES_PER_SUM]:
-                leaf = 0
-                for question in asked:
-                    leaf = leaf << 1 | answers[question]
-                values = number(leaf.to_bytes(rows, "little").translate(leaves), "little")
-                every += values
-                even += values & even_bytes
+            for tree in self._trees[start : start + _TREES_PER_SUM]:
+                for question, if_no, if_yes in tree:
+                    no = operands[if_no]
+                    push((no ^ operands[if_yes]) & answers[question] ^ no)
+                every += operands[-1]
+                even += operands[-1] & even_bytes
+                del operands[LEAF_VALUES:]
             for first, packed in enumerate((even, (every - even) >> 8)):
-                added = unpack(f"<{pairs}H", packed.to_bytes(2 * pairs, "little"))
-                sums[first::2] = map(int.__add__, sums[first::2], added)
+                sums[first::2] = map(add, sums[first::2], unpack(f"<{pairs}H", packed.to_bytes(2 * pairs, "little")))
         return sums[:rows]
