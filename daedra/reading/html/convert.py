@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ...decoding import decode
@@ -28,6 +31,26 @@ _EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from it
 def convert(source: Source) -> Conversion:
     if len(source.body) > MAX_HTML_BYTES:
         raise TooLargeError(f"the page has {len(source.body):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}")
+    with _collector_paused():
+        return _convert(source)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The cycle collector would search the growing tree again and again, for a sixth of the time and to no end.
+
+    Only the call that paused it starts it again, so calls that overlap cannot keep it off.
+    """
+    if was_running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _convert(source: Source) -> Conversion:
     decoded = decode(source.body, source.charset, is_html=True)
     document = Document(decoded.text, source.deadline)
     if vendor := vendor_of(document):

@@ -41,6 +41,8 @@ _ENDS_CURRENT = {
 _NEEDS_CARE = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT} | names("a body button head html")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
 _MAY_SELF_CLOSE = _FOREIGN | names("a iframe noembed noframes script style textarea title xmp")
+# The commonest elements whose start ends no other, but for a link in a link.
+_PHRASES = names("a b code em i label small span strong sup")
 _SPACE = " \t\n\f"
 
 
@@ -120,6 +122,23 @@ class _TreeBuilder(Tokenizer):
         self.start_element(tag, attributes)
         if tag not in _VOID and (tag in _MAY_SELF_CLOSE or self.in_foreign_content()):
             self.handle_endtag(tag)
+
+    def leaf_element(self, tag: str, attributes: dict[str, str], text: str) -> None:
+        parent, depths = self._stack[-1], self._depths
+        if (
+            tag in _PHRASES
+            and parent is not self._head
+            and not ((tag == "a" and depths["a"]) or depths["svg"] or depths["math"])
+        ):
+            node = Node(tag, attributes, parent)
+            parent.children.append(node)
+            if text:
+                node.children.append(text)
+            return
+        self.start_element(tag, attributes)
+        if text:
+            self.handle_data(text)
+        self.handle_endtag(tag)
 
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         stack, depths = self._stack, self._depths

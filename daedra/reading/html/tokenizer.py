@@ -14,12 +14,12 @@ from itertools import islice
 
 from ...deadline import Deadline
 
-# A token and the text after it. Once a branch has begun it cannot fail, since the end of the input ends it too, so
+# A token and the text after it; an element that holds only text is one token. Once a branch has begun it cannot fail, since the end of the input ends it too, so
 # nothing is scanned twice.
 _TOKEN = re.compile(
     r"""(?:
         </([a-zA-Z][^\s/>]*)[^>]*>?
-      | <([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)(>?)
+      | <([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)(>?)([^<]*)(</\2>)?
       | <!--(?:-?>|.*?(?:--!?>|\Z))
       | <[!?/][^>]*>?
       | (?=.)
@@ -51,6 +51,10 @@ class Tokenizer(HTMLParser):
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         raise NotImplementedError
 
+    def leaf_element(self, tag: str, attributes: dict[str, str], text: str) -> None:
+        """A start tag, a text that may be empty, and the end tag."""
+        raise NotImplementedError
+
     def empty_element(self, tag: str, attributes: dict[str, str]) -> None:
         """A start tag that ends in a slash."""
         raise NotImplementedError
@@ -73,9 +77,9 @@ class Tokenizer(HTMLParser):
     def _scan(self, text: str, position: int) -> int:
         """Handle tokens up to the end of a batch or of some raw text, and return that position."""
         start_element, handle_endtag, handle_data = self.start_element, self.handle_endtag, self.handle_data
-        known = self._known
+        leaf_element, known = self.leaf_element, self._known
         for match in islice(_TOKEN.finditer(text, position), _TOKENS_PER_CHECK):
-            ended, tag, source, complete, data = match.groups()
+            ended, tag, source, complete, inside, is_leaf, data = match.groups()
             if ended:
                 handle_endtag(ended.lower())
             elif complete:
@@ -83,12 +87,19 @@ class Tokenizer(HTMLParser):
                 attributes = known.get(source)
                 if attributes is None:
                     attributes = known[source] = _attributes(source)
-                if source and source[-1] == "/":
-                    self.empty_element(tag, attributes.copy())
-                else:
+                if tag in _RAW_TEXT_END and not source.endswith("/"):
                     start_element(tag, attributes.copy())
-                    if tag in _RAW_TEXT_END:
-                        return self._read_raw_text(tag, text, match.end(4))
+                    return self._read_raw_text(tag, text, match.end(4))
+                if "&" in inside:
+                    inside = _unescape(inside)
+                if is_leaf:
+                    leaf_element(tag, attributes.copy(), inside)
+                else:
+                    (self.empty_element if source[-1:] == "/" else start_element)(tag, attributes.copy())
+                    data = inside + _unescape(data) if data else inside
+                    if data:
+                        handle_data(data)
+                    continue
             elif text.startswith(_CDATA_START, match.start()) and self.in_foreign_content():
                 return self._read_cdata(text, match.start() + len(_CDATA_START))
             if data:

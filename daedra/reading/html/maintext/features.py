@@ -15,7 +15,7 @@ from operator import mul, sub
 from ..document import Document, types_of
 from ..dom import HEADINGS
 from .layout import Box, Layout, look_of
-from .lexicon import MARK_COUNT, Lexicon
+from .lexicon import MARK, MARK_COUNT, NAMED_CHROME, Lexicon
 
 _TAG_RANKS = {
     tag: rank
@@ -28,6 +28,7 @@ _PAGE_KINDS = ("article|blogposting", "product", "itemlist|collection", "discuss
 _LOGS = bytes(round(8 * math.log2(1 + count)) for count in range(4096))
 # What is left of a block's size after this is prose: labels and menu entries have none.
 _LABEL_SIZE = 30
+_REGIONS = NAMED_CHROME | MARK["nav"] | MARK["header"] | MARK["aside"]
 
 
 def log(count: float) -> int:
@@ -110,12 +111,12 @@ class Features:
         self.sizes = sums(self._sizes)
         self.link_sizes = sums([block.link_size for block in blocks])
         self.prose = sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
+        self._title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
         self.groups = [Group(0, len(blocks), None)]
         self.box_places = self._place_boxes(layout.boxes, lexicon)
         self.places = [self.box_places[block.box] for block in blocks]
         self.is_heading = [block.box.node.tag in HEADINGS for block in blocks]
         own = self._own_columns(lexicon)
-        self._title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
         self._text_scores = sums(map(mul, own[2], self._sizes))
         self.columns = [
             *own,
@@ -134,10 +135,11 @@ class Features:
         places = {boxes[0]: Place(self.groups[0], 0, 0, 0, 0)}
         paths: dict[tuple[int, str, str], int] = {}
         for box in boxes[1:]:
-            look = box.look
             outer = places[box.parent or box]
-            own, around, alone, marks = lexicon.sense(look)
-            path = paths.setdefault((outer.path, look.tag, look.label[:12].partition(" ")[0]), len(paths) + 1)
+            own, around, alone, marks = lexicon.sense(box.look)
+            path = paths.setdefault((outer.path, box.node.tag, box.label[:12].partition(" ")[0]), len(paths) + 1)
+            if marks & _REGIONS and self._wraps_page(box):
+                marks &= ~_REGIONS
             group = outer.group
             if box.end - box.start == 1:
                 places[box] = Place(group, path, marks | outer.marks, own + outer.own, min(alone, outer.alone or alone))
@@ -152,6 +154,15 @@ class Features:
                 group.alone = alone
             places[box] = Place(group, path, marks | outer.marks, 0, 0)
         return places
+
+    def _wraps_page(self, box: Box) -> bool:
+        """Such as `<div class="has-sidebar">`, or a header that was never ended."""
+        prose = self.prose[box.end] - self.prose[box.start]
+        return (
+            box.end - box.start > 1
+            and prose > 0.8 * self.prose[-1]
+            and (self._title < 0 or box.start <= self._title < box.end)
+        )
 
     def _own_columns(self, lexicon: Lexicon) -> list[bytes]:
         copies = Counter([block.text for block in self.blocks])

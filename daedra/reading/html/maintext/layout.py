@@ -19,30 +19,30 @@ _INLINE = names(
     """a abbr b bdi bdo big br cite code data del dfn em font i img input ins kbd mark math nobr picture q ruby s samp
     small source span strike strong sub sup time tt u var wbr"""
 )
+_CONTENT = names("article footer h1 main p section")
 _CELLS = names("td th")
 # In these, a button or a custom element is part of the sentence.
 _PROSE = HEADINGS | names("p")
 _UNBROKEN = names("math pre ruby")
+_MENU_LABEL = re.compile("menu|nav", re.IGNORECASE)
+_NAMING = ("id", "itemprop", "aria-label", "data-testid")
+_TELLING = names("aria-hidden hidden role style").union(_NAMING)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
-class Look(NamedTuple):
-    """What the markup says of an element. `label` joins its classes, id and other names."""
-
-    tag: str
-    label: str
-    role: str
-    hidden: bool
+#: What the markup says of an element: its tag, its classes and other names, its role, and whether it is hidden.
+Look = tuple[str, str, str, bool]
 
 
 class Box:
     """An element that breaks the flow of text. It holds blocks `start` to `end` and texts up to `text_end`."""
 
-    __slots__ = ("end", "look", "node", "parent", "start", "text_end")
+    __slots__ = ("end", "label", "look", "node", "parent", "start", "text_end")
 
     def __init__(self, node: Node, parent: Box | None, start: int) -> None:
         self.node = node
         self.look = look_of(node)
+        self.label = self.look[1]
         self.parent = parent
         self.start = self.end = start
         self.text_end = 0
@@ -72,17 +72,15 @@ class Layout(NamedTuple):
 
 def look_of(node: Node) -> Look:
     attrs = node.attrs
-    if not attrs:
-        return Look(node.tag, "", "", False)
-    get = attrs.get
-    label = get("class", "")
-    if len(attrs) == 1 and label:
-        return Look(node.tag, label, "", False)
-    for name in ("id", "itemprop", "aria-label", "data-testid"):
+    label = attrs.get("class", "")
+    if _TELLING.isdisjoint(attrs):
+        return node.tag, label, "", False
+    for name in _NAMING:
         if name in attrs:
             label = f"{label} {attrs[name]}"
-    hidden = "hidden" in attrs or get("aria-hidden") == "true" or bool(_HIDING_STYLE.search(get("style", "")))
-    return Look(node.tag, label, get("role", "").lower(), hidden)
+    hidden = "hidden" in attrs or attrs.get("aria-hidden") == "true"
+    hidden = hidden or ("style" in attrs and bool(_HIDING_STYLE.search(attrs["style"])))
+    return node.tag, label, attrs.get("role", "").lower(), hidden
 
 
 def lay_out(body: Node, deadline: Deadline) -> Layout:  # noqa: C901  # one loop, as it runs for every element
@@ -90,16 +88,12 @@ def lay_out(body: Node, deadline: Deadline) -> Layout:  # noqa: C901  # one loop
     blocks: list[Block] = []
     boxes = [box]
     texts: list[str] = []
-    text_count = link_length = steps = 0
+    text_count = link_length = 0
     lead: Node | None = None
-    # Open elements: the node, what is left of its children, and whether it lies in a link or in unbroken text.
-    stack: list[tuple[Node, Iterator[Node | str], bool, bool]] = [(body, iter(body.children), False, False)]
-    while stack:
-        steps += 1
-        if not steps % 4096:
-            deadline.check()
-        node, children, linked, unbroken = stack[-1]
-        entered = None
+    node, children, linked, unbroken = body, iter(body.children), False, False
+    # The same four for each element around this one.
+    stack: list[tuple[Node, Iterator[Node | str], bool, bool]] = []
+    while True:
         for child in children:
             if isinstance(child, str):
                 if child and not child.isspace():
@@ -108,31 +102,45 @@ def lay_out(body: Node, deadline: Deadline) -> Layout:  # noqa: C901  # one loop
                     texts.append(child)
                     if linked:
                         link_length += len(child.strip()) + 1
-            elif child.children and child.tag not in SKIPPED:
-                tag = child.tag
-                is_link = linked or (tag == "a" and "href" in child.attrs)
-                stack.append((child, iter(child.children), is_link, unbroken or tag in _UNBROKEN))
-                entered = child
+            elif child.children and (tag := child.tag) not in SKIPPED:
+                stack.append((node, children, linked, unbroken))
+                node, children = child, iter(child.children)
+                if tag == "a" and "href" in child.attrs:
+                    linked = True
+                is_box = not unbroken and tag not in _INLINE and (tag in _BLOCKS or _stands_alone(child, box))
+                if is_box:
+                    if texts:
+                        blocks.append(Block(box, texts, link_length, lead))
+                        text_count += len(texts)
+                        texts, link_length = [], 0
+                    box = Box(child, box, len(blocks))
+                    boxes.append(box)
+                    if not len(boxes) % 1024:
+                        deadline.check()
+                if tag in _UNBROKEN or (is_box and tag in ("nav", "ul") and _is_menu(box)):
+                    unbroken = True
                 break
-        if entered is None:
-            stack.pop()
-            if node is not box.node:
-                continue
-        elif unbroken or entered.tag in _INLINE or not (entered.tag in _BLOCKS or _stands_alone(entered, box)):
-            continue
-        if texts:
-            blocks.append(Block(box, texts, link_length, lead))
-            text_count += len(texts)
-            texts, link_length = [], 0
-        if entered is not None:
-            box = Box(entered, box, len(blocks))
-            boxes.append(box)
-            continue
-        box.end, box.text_end = len(blocks), text_count
-        if box.start == box.end:
-            boxes.pop()
-        box = box.parent or box
-    return Layout(blocks, boxes)
+        else:
+            if node is box.node:
+                if texts:
+                    blocks.append(Block(box, texts, link_length, lead))
+                    text_count += len(texts)
+                    texts, link_length = [], 0
+                box.end, box.text_end = len(blocks), text_count
+                if box.parent is None:
+                    return Layout(blocks, boxes)
+                if box.start == box.end:
+                    boxes.pop()
+                box = box.parent
+            node, children, linked, unbroken = stack.pop()
+
+
+def _is_menu(box: Box) -> bool:
+    """A menu is judged as one block, which spares a third of the work."""
+    if box.node.tag == "ul":
+        return bool(_MENU_LABEL.search(box.label))
+    # A page that forgets to end its `nav` has all the rest inside it.
+    return not any(isinstance(child, Node) and child.tag in _CONTENT for child in box.node.children)
 
 
 def _stands_alone(node: Node, box: Box) -> bool:

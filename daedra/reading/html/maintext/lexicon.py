@@ -54,6 +54,7 @@ _MARKS = {
 MARK_COUNT = len(_MARKS)
 #: Each mark has a byte of its own, so that a set of marks is also a row of features.
 MARK = {name: 1 << 8 * place for place, name in enumerate(_MARKS)}
+NAMED_CHROME = sum(MARK[f"named_{name}"] for name in ("menu", "footer", "sidebar", "overlay", "contents"))
 _MARK_OF_WORD = {word: MARK[name] for name, listed in _MARKS.items() for word in listed.split()}
 
 
@@ -70,11 +71,11 @@ class Sense(NamedTuple):
 
 
 def markup_words(look: Look) -> set[str]:
-    found = {word.lower() for word in _LABEL_WORD.findall(look.label, 0, _LONGEST_LABEL)}
-    found.add(f"<{look.tag}>")
-    if look.role:
-        found.add(f"={look.role}")
-    if look.hidden:
+    tag, label, role, hidden = look
+    found = {*map(str.lower, _LABEL_WORD.findall(label, 0, _LONGEST_LABEL)), f"<{tag}>"}
+    if role:
+        found.add(f"={role}")
+    if hidden:
         found.add("!hidden")
     return found
 
@@ -92,7 +93,7 @@ class Lexicon:
         self._remembered = lru_cache(maxsize=4096)(self._sense)
 
     def sense(self, look: Look) -> Sense:
-        short = len(look.label) + len(look.tag) + len(look.role) <= _LONGEST_LABEL
+        short = len(look[0]) + len(look[1]) + len(look[2]) <= _LONGEST_LABEL
         return self._remembered(look) if short else self._sense(look)
 
     def text_score(self, text: str) -> float:

@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import compress
-from operator import mul
+from operator import mul, or_
 
 from ..dom import names
 from .features import Features, Group, sums
 from .layout import Block
-from .lexicon import MARK
+from .lexicon import MARK, NAMED_CHROME
 
-_OVERLAYS = MARK["nav"] | MARK["dialog"]
+_LANDMARKS = MARK["nav"] | MARK["dialog"] | MARK["footer"]
 _DECLARED = MARK["main"] | MARK["article"]
-# These surround the text, unless they lie in it: an article has a header, and notes at its side and foot.
-_MARGINS = MARK["header"] | MARK["footer"] | MARK["aside"]
 _UNREAD = MARK["control"] | MARK["hidden"]
-_NAMED_CHROME = sum(MARK[f"named_{name}"] for name in ("menu", "footer", "sidebar", "overlay", "consent", "contents"))
 _LISTS = names("dl ol table ul")
 _ITEMS = names("dd dt li tr")
-_CODE_LABEL = re.compile(r"highlight(?![a-z])|code-?(?:block|mirror)|cm-content", re.IGNORECASE)
+_CODE_LABEL = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
+_SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
+# Losing text is worse than keeping too much, so the threshold is set a little below the best one.
+_CAUTION = 0.95
 # Shorter text is a label or a fragment.
 _SENTENCE = 60
 # With less content than this, a page is not worth the risk of choosing.
@@ -28,18 +28,20 @@ _SMALL_PAGE = 1200
 # Where fewer elements than this have names, the trees have nothing to go by.
 _PLAIN_SHARE = 0.1
 _NEARLY_ALL = 0.85
+# Below this chance a fragment is dropped even from the middle of a document.
+_HOPELESS = 0.15
 # An item of more blocks than this is a card or a post, which has chrome of its own.
 _BLOCKS_PER_ITEM = 2
+# A list with less of it chosen than this was only grazed.
+_GRAZED = 0.2
 # A byline or a row of buttons may stand between a heading and its text.
 _HEADING_REACH = 3
-_CAUTION = 0.95
 
 
 def choose(features: Features, chances: list[float]) -> list[bool]:
     """For each block, whether it is main text."""
-    threshold = _CAUTION * _best_expected_f1([block.size for block in features.blocks], chances) / 2
-    choice = _Choice(features, [chance > threshold for chance in chances])
-    choice.drop_overlays()
+    choice = _Choice(features, chances)
+    choice.drop_chrome()
     choice.keep_plain_page()
     choice.fill_document()
     choice.fill_prose()
@@ -62,41 +64,33 @@ def _best_expected_f1(sizes: list[int], chances: list[float]) -> float:
 
 
 class _Choice:
-    def __init__(self, features: Features, keep: list[bool]) -> None:
-        self.keep = keep
+    def __init__(self, features: Features, chances: list[float]) -> None:
         self._features = features
+        self._chances = chances
         self._blocks = features.blocks
         self._sizes = [block.size for block in features.blocks]
         self._marks = [place.marks for place in features.places]
         #: Whether nothing in the markup speaks against the block.
         self._eligible = list(map(_is_eligible, self._blocks, self._marks))
         self._eligible_sizes = sums(map(mul, self._sizes, self._eligible))
+        threshold = _CAUTION * _best_expected_f1(self._sizes, chances) / 2
+        self.keep = [chance > threshold for chance in chances]
 
     def _kept_sizes(self) -> list[float]:
         return sums(map(mul, self._sizes, self.keep))
 
-    def drop_overlays(self) -> None:
-        """Navigation and dialogs, where the page has other text. Some pages leave a `nav` open around it all."""
-        outside = [not marks & _OVERLAYS for marks in self._marks]
-        if sum(compress(self._sizes, map(mul, outside, self.keep))) > _SENTENCE:
-            self.keep = list(map(bool.__and__, self.keep, outside))
+    def drop_chrome(self) -> None:
+        """Navigation, dialogs and the site's footer, unless they are all that the page has."""
+        if self._eligible_sizes[-1]:
+            self.keep = [kept and not _is_landmark(marks) for kept, marks in zip(self.keep, self._marks, strict=True)]
 
     def keep_plain_page(self) -> None:
         """A small page, or one without class names, is all content but for what it marks as chrome."""
         boxes = self._features.box_places
-        is_plain = sum(bool(box.look.label) for box in boxes) < _PLAIN_SHARE * len(boxes)
-        content = self._eligible_sizes[-1]
-        if content and (is_plain or content < _SMALL_PAGE):
-            # What a page hides or puts aside may be its real text, if there is much more of that.
-            is_elsewhere = (
-                sum(
-                    size
-                    for size, kept, marks in zip(self._sizes, self.keep, self._marks)
-                    if kept and marks & (_UNREAD | MARK["aside"]) and not marks & MARK["named_consent"]
-                )
-                > content
-            )
-            self.keep = list(map(bool.__or__, self.keep, self._eligible)) if is_elsewhere else self._eligible.copy()
+        is_plain = sum([bool(box.label) for box in boxes]) < _PLAIN_SHARE * len(boxes)
+        kept, content = self._kept_sizes()[-1], self._eligible_sizes[-1]
+        if is_plain or max(content, kept) < _SMALL_PAGE or kept < _SENTENCE:
+            self.keep = list(map(or_, self.keep, self._eligible))
 
     def fill_document(self) -> None:
         """Where nearly all of a region is main text, so are the gaps in it."""
@@ -107,7 +101,8 @@ class _Choice:
             if 2 * inside > kept[-1] and inside > _NEARLY_ALL * (eligible[end] - eligible[start]):
                 chosen = list(compress(range(start, end), self.keep[start:end]))
                 for index in range(chosen[0], chosen[-1]):
-                    self.keep[index] |= self._eligible[index]
+                    if self._eligible[index] and (self._chances[index] > _HOPELESS or _is_prose(self._blocks[index])):
+                        self.keep[index] = True
                 return
 
     def fill_prose(self) -> None:
@@ -126,10 +121,10 @@ class _Choice:
 
     def fill_lists(self) -> None:
         """No holes in a list, a table or a listing."""
-        kept = self._kept_sizes()
-        boxes = list(self._features.box_places)
-        counts = Counter([box.start for box in boxes if box.node.tag in _ITEMS])
-        items = sums(counts[index] for index in range(len(self._blocks)))
+        kept, sizes = self._kept_sizes(), self._features.sizes
+        boxes = list(self._features.box_places)[1:]
+        item_starts = Counter([box.start for box in boxes if box.node.tag in _ITEMS])
+        items = sums([item_starts.get(index, 0) for index in range(len(self._blocks))])
         done = 0
         for box in boxes:
             start, end = box.start, box.end
@@ -138,47 +133,61 @@ class _Choice:
             if box.node.tag in _LISTS:
                 is_whole = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
             else:
-                is_whole = bool(_CODE_LABEL.search(box.look.label))
+                is_whole = bool(_CODE_LABEL.search(box.label))
             if is_whole:
-                for index in range(start, end):
-                    self.keep[index] |= not self._marks[index] & _UNREAD
+                self._settle(start, end, (kept[end] - kept[start]) / (sizes[end] - sizes[start]))
                 done = end
+
+    def _settle(self, start: int, end: int, share: float) -> None:
+        """Keep all of a range or none of it."""
+        chosen = compress(self._blocks[start:end], self.keep[start:end])
+        is_wanted = share > _GRAZED or any(map(_is_prose, chosen))
+        for index in range(start, end):
+            is_unread = self._marks[index] & _UNREAD & ~self._marks[start]
+            self.keep[index] = is_wanted and (self.keep[index] or not is_unread)
 
     def add_headings(self) -> None:
         """Backwards, so that a heading kept for its text keeps the heading above it in turn."""
-        places, blocks = self._features.places, self._blocks
         # For each level, the first kept block before the next heading of that level or a higher one.
         nearest: list[int | None] = [None] * 6
-        for index in reversed(range(len(blocks))):
-            level = int(blocks[index].box.node.tag[1]) - 1 if self._features.is_heading[index] else 6
-            if level < 6 and (text := nearest[level]) is not None and self._heads(index, text):
-                self.keep[index] = True
+        for index in reversed(range(len(self._blocks))):
+            level = 6
+            if self._features.is_heading[index]:
+                level = int(self._blocks[index].box.node.tag[1]) - 1
+                text = nearest[level]
+                self.keep[index] |= text is not None and self._heads(index, text)
+                nearest[level:] = [None] * (6 - level)
             if self.keep[index]:
                 nearest[:level] = [index] * level
-            nearest[level:] = [None] * (6 - level)
 
     def _heads(self, heading: int, text: int) -> bool:
-        marks, block = self._marks[heading], self._blocks[heading]
-        if marks & (_OVERLAYS | MARK["hidden"]) & ~self._marks[text]:
+        marks, group = self._marks[heading], self._features.places[heading].group
+        if _is_landmark(marks) or marks & MARK["hidden"] & ~self._marks[text]:
             return False
-        if text < self._features.places[heading].group.end and self._features.places[heading].group.depth:
+        if group.depth and text < group.end:
             return True
-        return text - heading <= _HEADING_REACH and (self._eligible[heading] or marks & MARK["control"] > 0)
+        if self._blocks[heading].box.node.tag == "h1":
+            return self._eligible[heading]
+        return text - heading <= _HEADING_REACH and (self._eligible[heading] or bool(marks & MARK["control"]))
 
 
 def _is_prose(block: Block) -> bool:
     return block.box.node.tag == "pre" or block.size - 2 * block.link_size > _SENTENCE
 
 
+def _is_landmark(marks: int) -> bool:
+    """Inside an article, a footer may hold its notes and a dialog its details."""
+    if marks & _DECLARED:
+        return bool(marks & MARK["nav"] or (marks & MARK["dialog"] and marks & MARK["named_consent"]))
+    return bool(marks & _LANDMARKS)
+
+
 def _is_eligible(block: Block, marks: int) -> bool:
-    if marks & (_OVERLAYS | _UNREAD):
+    if marks & (_UNREAD | MARK["dialog"]) or _is_landmark(marks) or (block.link_size and _SKIP_LINK.match(block.text)):
         return False
-    if marks & _MARGINS and not marks & _DECLARED:
-        return (
-            bool(marks & MARK["header"])
-            and not marks & MARK["footer"]
-            and (_is_prose(block) or (block.box.node.tag == "h1" and not block.link_size))
-        )
-    if marks & _NAMED_CHROME:
-        return _is_prose(block) and not marks & (MARK["named_consent"] | MARK["named_footer"])
-    return True
+    if not marks & _DECLARED:
+        if marks & (MARK["aside"] | MARK["named_consent"] | MARK["named_footer"]):
+            return False
+        if marks & MARK["header"]:
+            return _is_prose(block) or (block.box.node.tag == "h1" and not block.link_size)
+    return not marks & NAMED_CHROME or _is_prose(block)
