@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
 from ...deadline import Deadline
-from .dom import Node, names, parse
+from .dom import Node, names, parse_indexed
 
 NEVER_TEXT = names(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
@@ -21,10 +20,8 @@ _NOT_SHOWN = NEVER_TEXT | {"noscript"}
 class Document:
     def __init__(self, text: str, deadline: Deadline) -> None:
         self.deadline = deadline
-        self.root = parse(text, deadline)
-        self._by_tag: defaultdict[str, list[Node]] = defaultdict(list)
-        for node in self.root.elements():
-            self._by_tag[node.tag].append(node)
+        self._by_tag = parse_indexed(text, deadline)
+        self.root = self._by_tag["html"][0]
         self.body = self._by_tag["body"][0]
 
     def all(self, tag: str) -> list[Node]:

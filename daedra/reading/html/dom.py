@@ -41,8 +41,8 @@ _ENDS_CURRENT = {
 _NEEDS_CARE = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT} | names("a body button head html")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
 _MAY_SELF_CLOSE = _FOREIGN | names("a iframe noembed noframes script style textarea title xmp")
-# The commonest elements whose start ends no other, but for a link in a link.
-_PHRASES = names("a b code em i label small span strong sup")
+# The commonest elements. Unless its rival is open, the start of one ends no other element.
+_RIVALS = {"a": "a", "div": "p", "p": "p"} | dict.fromkeys(names("b code em i label small span strong sup"), "svg")
 _SPACE = " \t\n\f"
 
 
@@ -83,10 +83,15 @@ class Node:
 
 def parse(text: str, deadline: Deadline) -> Node:
     """The `html` element, whose children are always `head` and `body`. Comments are dropped; scripts are kept."""
+    return parse_indexed(text, deadline)["html"][0]
+
+
+def parse_indexed(text: str, deadline: Deadline) -> dict[str, list[Node]]:
+    """The elements of the tree by tag, in document order."""
     builder = _TreeBuilder(deadline)
     builder.feed(text)
     builder.close()
-    return builder.root
+    return builder.by_tag
 
 
 class _TreeBuilder(Tokenizer):
@@ -97,6 +102,7 @@ class _TreeBuilder(Tokenizer):
         self.root = Node("html")
         self._head, self._body = Node("head", parent=self.root), Node("body", parent=self.root)
         self.root.children += self._head, self._body
+        self.by_tag = defaultdict(list, html=[self.root], head=[self._head], body=[self._body])
         self._stack = [self._head]
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
         self._special_depths = [0]
@@ -125,13 +131,11 @@ class _TreeBuilder(Tokenizer):
 
     def leaf_element(self, tag: str, attributes: dict[str, str], text: str) -> None:
         parent, depths = self._stack[-1], self._depths
-        if (
-            tag in _PHRASES
-            and parent is not self._head
-            and not ((tag == "a" and depths["a"]) or depths["svg"] or depths["math"])
-        ):
+        rival = _RIVALS.get(tag)
+        if rival and parent is not self._head and not (depths[rival] or depths["svg"] or depths["math"]):
             node = Node(tag, attributes, parent)
             parent.children.append(node)
+            self.by_tag[tag].append(node)
             if text:
                 node.children.append(text)
             return
@@ -151,6 +155,7 @@ class _TreeBuilder(Tokenizer):
         parent = stack[-1]
         node = Node(tag, attributes, parent)
         parent.children.append(node)
+        self.by_tag[tag].append(node)
         if tag in _VOID:
             return
         depth = len(stack)

@@ -150,8 +150,16 @@ def _attributes(source: str) -> dict[str, str]:
     if "&" in source:
         for name, value in found.items():
             if "&" in value:
-                found[name] = _REFERENCE.sub(_attribute_reference, value)
+                found[name] = _unescape_attribute(value)
     return found
+
+
+def _unescape_attribute(value: str) -> str:
+    # Query strings and JSON have only these two, often by the thousand.
+    plain = value.replace("&quot;", '"')
+    if plain.count("&") == plain.count("&amp;"):
+        return plain.replace("&amp;", "&")
+    return _REFERENCE.sub(_attribute_reference, value)
 
 
 def _attribute_reference(match: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, pairwise
 from statistics import median
 
+from ....deadline import Deadline
 from ...markdown import Run
 from .columns import flows
 from .lines import Line, Row, joined
@@ -51,12 +52,17 @@ class Grid:
 Block = Paragraph | Code | Grid
 
 
-def page_blocks(sheet: Sheet) -> list[Block]:
+def page_blocks(sheet: Sheet, deadline: Deadline) -> list[Block]:
+    """Text that was read is never lost to the deadline, but once that has passed it is no longer laid out."""
     blocks: list[Block] = []
     for rows in (sheet.rows, *sheet.turned_rows):
-        parts = list(flows(rows))
+        parts = list(flows(rows, deadline))
         typewritten = all(line.mono for line in chain.from_iterable(rows))
         for part in parts:
+            if deadline.expired:
+                text = " ".join(line.text for line in chain.from_iterable(part))
+                blocks.append(Paragraph([[Run(text)]], text, part[0][0].size, False, 0, None, False))
+                continue
             column = _Column(part, sheet.width if len(parts) == 1 else 0, typewritten)
             found = list(column.blocks())
             if found and (before := continued(blocks, found[0])) and isinstance(found[0], Paragraph):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
 from statistics import median
 
+from ....deadline import Deadline
 from .lines import Line, Row, group_rows
 from .scripts import is_right_to_left
 
@@ -15,12 +16,12 @@ _MAX_GUTTERS = 6
 _MIN_LINES = 2
 
 
-def flows(rows: list[Row], depth: int = 0) -> Iterator[list[Row]]:
-    for gutter in _gutters(rows) if depth < _MAX_DEPTH else ():
-        parts = _cut(rows, gutter)
+def flows(rows: list[Row], deadline: Deadline, depth: int = 0) -> Iterator[list[Row]]:
+    for gutter in _gutters(rows) if depth < _MAX_DEPTH and not deadline.expired else ():
+        parts = [rows] if deadline.expired else _cut(rows, gutter)
         if len(parts) > 1:
             for part in parts:
-                yield from flows(part, depth + 1)
+                yield from flows(part, deadline, depth + 1)
             return
     if rows:
         yield rows

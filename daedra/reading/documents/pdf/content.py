@@ -274,7 +274,7 @@ def _spread(operands: list[Operand], font: Font, *, every: bool) -> list[Operand
     """Some writers make the gap between two words or cells by spacing letters. A longer string is a spaced word."""
     spread: list[Operand] = []
     for shift, string in operands:
-        glyphs = font.split(string[: MAX_PAGE_PIECES * 2])
+        glyphs = font.split(string[:_MAX_STRING_BYTES])
         for index, part in enumerate(glyphs if glyphs and (every or len(glyphs) <= 3) else [string]):
             spread.append((b"" if index else shift, part))
         if len(spread) > MAX_PAGE_CHARS:

@@ -31,6 +31,7 @@ def read_document(source: Source) -> Conversion:
 
 class _Reading:
     def __init__(self, source: Source) -> None:
+        self._final_deadline = source.deadline
         self._deadline = Deadline(source.deadline.remaining() * _READING_SHARE, source.deadline)
         # Messages name the limit that the caller set.
         self._deadline.seconds = source.deadline.seconds
@@ -40,7 +41,7 @@ class _Reading:
         self._faults: defaultdict[Fault, list[int]] = defaultdict(list)
         self._sizes: Counter[float] = Counter()
         self._last_read = 0
-        self._timed_out = self._overflowed = False
+        self._timed_out = self._hurried = self._overflowed = False
 
     def conversion(self) -> Conversion:
         file = self._file
@@ -64,13 +65,14 @@ class _Reading:
             language=language,
             links=tuple(writer.links),
             notes=tuple(self._notes()),
-            partial=self._timed_out,
+            partial=self._timed_out or self._hurried,
         )
 
     def _pages(self) -> Pages:
         pages: Pages = []
         for sheet in without_margins(self._sheets()):
-            blocks = page_blocks(sheet)
+            blocks = page_blocks(sheet, self._final_deadline)
+            self._hurried = self._final_deadline.expired
             if blocks:
                 pages.append((sheet.number, blocks))
             if fault := sheet.fault or (Fault.SCANNED if sheet.has_picture and not blocks else None):
@@ -107,6 +109,8 @@ class _Reading:
         yield from self._losses()
 
     def _losses(self) -> Iterator[str]:
+        if self._hurried and not self._timed_out:
+            yield "Time ran out, so the last text is not laid out."
         if self._file.truncated and Fault.DAMAGED in self._faults:
             yield "The PDF is truncated: its end is missing."
         for fault, numbers in self._faults.items():
