@@ -27,7 +27,9 @@ def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) ->
     dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
     encoding = dammit.original_encoding or "utf-8"
     stated = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
-    return Decoded(dammit.unicode_markup or "", encoding, all(dammit.find_codec(name) != encoding for name in stated if name))
+    return Decoded(
+        dammit.unicode_markup or "", encoding, all(dammit.find_codec(name) != encoding for name in stated if name)
+    )
 
 
 @cache

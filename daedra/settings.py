@@ -6,9 +6,8 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from types import MappingProxyType
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +19,25 @@ from .version import VERSION
 
 STRATEGIES = ("auto", "chain", "all")
 MASK = "***"
+
+
+class _FrozenMapping(Mapping[str, Any]):
+    """Unlike MappingProxyType it can be hashed and pickled, and its repr shows no value."""
+
+    def __init__(self, entries: dict[str, Any]) -> None:
+        self._entries = entries
+
+    def __getitem__(self, name: str) -> Any:
+        return self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._entries.items()))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -71,9 +89,9 @@ class Settings:
         for name, check in _BACKEND_CHECKS.items():
             entries = getattr(self, name).items()
             checked = {backend_name(key): _checked(f"{name}[{key!r}]", check, value) for key, value in entries}
-            object.__setattr__(self, name, MappingProxyType(checked))
+            object.__setattr__(self, name, _FrozenMapping(checked))
         variables = {name: value.strip() for name, value in self.variables.items() if value.strip()}
-        object.__setattr__(self, "variables", MappingProxyType(variables))
+        object.__setattr__(self, "variables", _FrozenMapping(variables))
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:

@@ -1,0 +1,1 @@
+"""A bounded, seeded soak under faults. Run `python -m benchmarks.soak`; it needs Linux's /proc."""

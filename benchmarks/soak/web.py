@@ -1,0 +1,57 @@
+"""Engines and a site that reset, hang, drip, truncate, send garbage and rate-limit, in a process of their own."""
+
+import random
+import re
+import time
+from collections import Counter, defaultdict
+from urllib.parse import unquote_plus
+
+from tests.support.engines import results_reply
+from tests.support.loopback import LoopbackServer
+from tests.support.sites import ARTICLE
+from tests.support.web import backend_of
+
+#: The backend that always has the answer. It is late in the chain, so that searches meet the faulty ones first.
+HEALTHY = "wikipedia"
+TOKEN = re.compile(r"tok\d+x")
+FAULT_SHARE = 0.2
+FAULTS = {
+    "reset": lambda exchange, noise: exchange.reset(),
+    "hang": lambda exchange, noise: exchange.hang(),
+    "drip headers": lambda exchange, noise: exchange.drip(b"HTTP/1.1 200 OK\r\nX-Slow: "),
+    "drip body": lambda exchange, noise: exchange.drip(b"HTTP/1.1 200 OK\r\nContent-Length: 9999\r\n\r\n"),
+    "truncate": lambda exchange, noise: exchange.reply("half", headers={"Content-Length": 99, "Connection": "close"}),
+    "garbage": lambda exchange, noise: exchange.reply(b"\0\1" + noise),
+    "not HTTP": lambda exchange, noise: exchange.drip(noise + b"\r\n"),
+    "rate limit": lambda exchange, noise: exchange.reply(status=429, headers={"Retry-After": 1}),
+    "outage": lambda exchange, noise: exchange.reply(status=503),
+}
+
+
+def run(pipe, seed):
+    """Send the base URL; then, when asked, the faults served and each backend's times of request."""
+    chance, faults, arrivals = random.Random(seed), Counter(), defaultdict(list)
+
+    def respond(exchange):
+        name = backend_of(exchange)
+        # A follow-up to DuckDuckGo lite belongs to the attempt before it.
+        if name != "site" and "/lite" not in exchange.route:
+            arrivals[name].append(time.monotonic())
+        if name != HEALTHY and exchange.route != "/robots.txt" and chance.random() < FAULT_SHARE:
+            fault = chance.choice(list(FAULTS))
+            faults[fault] += 1
+            return FAULTS[fault](exchange, chance.randbytes(300))
+        if not (token := TOKEN.search(unquote_plus(exchange.path + exchange.body.decode()))):
+            return exchange.reply(status=404)
+        if name == "site":
+            links = "".join(f"<a href='/site/{token[0]}/{number}'>Part {number}</a>" for number in range(3))
+            return exchange.reply(
+                ARTICLE.replace("creek", f"creek {exchange.route}").replace("</nav>", f"{links}</nav>")
+            )
+        hits = [(f"Tides {token[0]} {n}", f"{server.url}/site/{token[0]}/{name}-{n}", "Tides") for n in range(10)]
+        return exchange.reply(*results_reply(name, hits))
+
+    with LoopbackServer(respond, record=False) as server:
+        pipe.send(server.url)
+        pipe.recv()
+        pipe.send((faults, dict(arrivals)))

@@ -1,0 +1,114 @@
+"""daedra as it is installed, vendored and zipped, run in a Python that has nothing else."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.pdf import pdf, text
+from tests.support.sites import ARTICLE, PARAGRAPHS
+from tests.support.web import ROOT, environment, run_daedra, site_of_engines
+
+# No site-packages, no PYTHONPATH, no current folder.
+BARE_PYTHON = (sys.executable, "-I", "-S")
+
+
+@pytest.fixture(scope="module")
+def pyz(tmp_path_factory):
+    target = tmp_path_factory.mktemp("pyz") / "daedra.pyz"
+    subprocess.run([sys.executable, ROOT / "deploy" / "build_pyz.py", target], check=True, capture_output=True)
+    return target
+
+
+@pytest.fixture
+def web(serve):
+    def respond(exchange):
+        if exchange.route == "/mill/":
+            return exchange.reply(ARTICLE)
+        if exchange.route == "/mill.pdf":
+            return exchange.reply(pdf(text("Flour for sale")), "application/pdf")
+        return (
+            site_of_engines(exchange) if exchange.route.startswith(("/mwmbl", "/brave")) else exchange.reply(status=404)
+        )
+
+    url = serve(respond).url
+    return url, environment(url, DAEDRA_ALLOW_PRIVATE="1")
+
+
+def assert_works(command, web, folder):
+    url, env = web
+    env.pop("PYTHONPATH", None)
+
+    def run(*args, **options):
+        done = run_daedra(env, "-f", "json", *args, command=command, cwd=folder, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    assert {result["metadata"]["source"] for result in run("search", "tides").json()["data"]} == {
+        "mwmbl.example",
+        "brave.example",
+    }
+    assert PARAGRAPHS[0] in run("fetch", f"{url}/mill/").json()["content"]
+    assert "Flour for sale" in run("fetch", f"{url}/mill.pdf").json()["content"]
+    assert run("crawl", f"{url}/mill/").json()["summary"]["fetched"] == 1
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    assert run("serve", input=json.dumps(call) + "\n").json()["result"]["tools"][0]["name"] == "web_search"
+
+
+@pytest.mark.packaging
+def test_the_pyz_works_and_names_what_it_lacks(pyz, web, tmp_path):
+    assert not [name for name in zipfile.ZipFile(pyz).namelist() if name.endswith((".so", ".pyd"))]
+    assert_works((*BARE_PYTHON, pyz), web, tmp_path)
+    (tmp_path / "letter.rtf").write_text(r"{\rtf1 Dear miller}")
+    assert "pip install" in run_daedra(web[1], "extract", tmp_path / "letter.rtf", command=(*BARE_PYTHON, pyz)).stderr
+
+
+@pytest.mark.packaging
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_copy_under_another_package_works(pyz, web, tmp_path, zipped):
+    place = tmp_path / "site"
+    with zipfile.ZipFile(pyz) as archive:
+        sources = [name for name in archive.namelist() if ".dist-info" not in name and not name.endswith(".pyc")]
+        archive.extractall(place, sources)
+    (place / "app" / "_vendor").mkdir(parents=True)
+    (place / "daedra").rename(place / "app" / "_vendor" / "daedra")
+    for package in ("app", "app/_vendor"):
+        (place / package / "__init__.py").touch()
+    (place / "__main__.py").write_text("from app._vendor.daedra.cli import main\nraise SystemExit(main())\n")
+    assert_works((*BARE_PYTHON, shutil.make_archive(place, "zip", place) if zipped else place), web, tmp_path)
+
+
+@pytest.mark.packaging
+def test_the_wheel_holds_the_whole_package_and_nothing_else(tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info"))
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True)
+    packed = {name for name in zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist() if ".dist-info" not in name}
+    assert packed == {path.relative_to(source).as_posix() for path in (source / "daedra").rglob("*") if path.is_file()}
+
+
+def test_importing_starts_no_thread_opens_no_socket_and_writes_no_file():
+    script = f"""
+import os, sys, threading
+sys.path.insert(0, {str(ROOT)!r})
+events = []
+def audit(event, args):
+    if event.startswith(("socket.", "sqlite3.", "os.mkdir")) or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
+        events.append(event)
+sys.addaudithook(audit)
+from daedra import *
+Client()
+print(events, threading.active_count())
+"""
+    assert run_daedra({}, "-B", "-c", script, command=BARE_PYTHON).stdout == "[] 1\n"
+
+
+@pytest.mark.parametrize(("args", "package"), [(("search", "tides"), "requests"), (("extract", "-"), "beautifulsoup4")])
+def test_a_missing_dependency_is_named(args, package):
+    done = run_daedra(
+        environment("http://unused"), *args, command=(sys.executable, "-S", "-m", "daedra"), input=ARTICLE
+    )
+    assert (done.returncode, f"pip install {package}" in done.stderr) == (1, True)
