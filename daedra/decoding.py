@@ -23,6 +23,8 @@ class Decoded(NamedTuple):
 
 def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
     """`charset` is the one that the Content-Type names, if any."""
+    if not body:  # UnicodeDammit takes no text for a failure, and logs it.
+        return Decoded("", "utf-8", False)
     # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
     dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
     encoding = dammit.original_encoding or "utf-8"

@@ -13,6 +13,11 @@ _TOKEN = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u09
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _STROKED_LETTERS = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
 _ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|e|y|(?<![su])s)$")
+# Exclusions and operators say nothing about what a good result contains.
+_NOT_SOUGHT = re.compile(
+    r'(?<!\S)(?:-(?:"[^"]*"|[^\W\d]\S+)|(?:filetype|ext|lang|language|after|before):\S+|(?:OR|AND)(?!\S)|in(?:title|url):)'
+)
+_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 
 STOPWORDS = frozenset(
     re.findall(
@@ -43,6 +48,11 @@ def words(text: str) -> list[str]:
     return found
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether one of `words` is a pair of characters, or a single one, of an unspaced script."""
+    return bool(_UNSPACED_START.match(word))
+
+
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A folded word without its common English ending: `cached`, `caches` and `caching` give `cach`."""
@@ -54,6 +64,11 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of a text's words."""
     return [stem(word) for word in words(text)]
+
+
+def sought_text(query: str) -> str:
+    """A query without its operators and excluded words."""
+    return _NOT_SOUGHT.sub(" ", query)
 
 
 def key_terms(query: str) -> list[str]:

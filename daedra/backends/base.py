@@ -68,6 +68,8 @@ class Backend(ABC):
     ttl: float | None = None
     #: The filters that the service applies, of `region`, `safe_search`, `time_range` and `domains`.
     filters: frozenset[str] = frozenset()
+    #: Those that are sent, but that the service applies loosely or is not known to apply.
+    loose_filters: frozenset[str] = frozenset()
     redirect_domains: tuple[str, ...] = ()
 
     #: The variable that holds the key. Its name ends in _KEY or _TOKEN.
@@ -101,12 +103,16 @@ class Backend(ABC):
         Raises BlockedError, RateLimitedError, CredentialError, QueryRejectedError, HttpError or BadReplyError.
         """
 
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        """Override this where `filters` depends on the query."""
+        return self.filters
+
     def ignored_filters(self, query: Query) -> tuple[str, ...]:
-        """The filters that this query sets and the service will not apply."""
+        """The filters that this query sets and the service cannot be trusted to apply."""
         asked = {
             "region": bool(query.region.country),
             "safe_search": query.safe_search == "strict",
             "time_range": query.time_range is not None,
             "domains": bool(query.include_domains),
         }
-        return tuple(name for name, is_set in asked.items() if is_set and name not in self.filters)
+        return tuple(name for name, is_set in asked.items() if is_set and name not in self.applied_filters(query))

@@ -39,6 +39,8 @@ class Console:
         handler.setFormatter(_LogFormatter())
         package = logging.getLogger(__name__.rsplit(".", 2)[0])
         package.handlers = [handler]
+        # Otherwise Python prints the dependencies' warnings, which may quote a page's raw bytes.
+        logging.getLogger().addHandler(logging.NullHandler())
         package.setLevel(logging.DEBUG if verbose else logging.ERROR if self.quiet else logging.WARNING)
 
     def json(self, document: Mapping[str, Any]) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urldefrag, urlsplit
 
 from ..backends.base import Answer
+from ..backends.firecrawl import parse_scrape, scrape_request
 from ..cache import Cache
 from ..deadline import Deadline
 from ..errors import (
@@ -71,8 +72,6 @@ class FallbackFetcher:
             )
 
     def _scrape(self, wanted: _Wanted, deadline: Deadline) -> Page:
-        from ..backends import firecrawl_scrape
-
         if (member := self._firecrawl) is None:
             raise ConfigError("it is not configured (set FIRECRAWL_API_KEY or FIRECRAWL_API_URL)")
         if wanted.options.selector or wanted.options.pages:
@@ -80,10 +79,8 @@ class FallbackFetcher:
         _check_public(wanted.url, deadline)
         ticket = self._admit(member, deadline)
         try:
-            request = firecrawl_scrape.build_request(
-                wanted.url, full=wanted.options.full, key=member.key, timeout=deadline.remaining()
-            )
-            scraped = firecrawl_scrape.parse(send_to(member, request, self._transport, deadline, MAX_HTML_BYTES))
+            request = scrape_request(wanted.url, full=wanted.options.full, key=member.key, timeout=deadline.remaining())
+            scraped = parse_scrape(send_to(member, request, self._transport, deadline, MAX_HTML_BYTES))
         except DaedraError as error:
             # Only the account's trouble counts against the service; any other may be the page's.
             blamed = isinstance(error, RateLimitedError | ConfigError)

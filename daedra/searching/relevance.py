@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..backends.base import Hit
-from ..words import key_terms, terms
+from ..words import is_unspaced, key_terms, sought_text, terms
 
-# Exclusions and operators say nothing about what a good result contains.
-_NOT_SOUGHT = re.compile(
-    r'(?<!\S)(?:-(?:"[^"]*"|[^\W\d]\S+)|(?:filetype|ext|lang|language|after|before):\S+|(?:OR|AND)(?!\S)|in(?:title|url):)'
-)
 _MOST_TERMS_NEEDED = 5
 _SHORTEST_PREFIX = 5
 
@@ -27,7 +22,7 @@ class JudgedHit(NamedTuple):
 
 class Judge:
     def __init__(self, query_text: str) -> None:
-        self._terms = key_terms(_NOT_SOUGHT.sub(" ", query_text))
+        self._terms = key_terms(sought_text(query_text))
         # Both words of a short query, but only a part of a long one: a snippet has no room for more.
         self._needed = min(len(self._terms), 1 + math.ceil(len(self._terms) / 3), _MOST_TERMS_NEEDED)
 
@@ -44,4 +39,4 @@ def _occurs_within(term: str, text: str) -> bool:
     """Compounds and inflections that the English stemmer misses, and a lone CJK character inside a pair."""
     if len(term) >= _SHORTEST_PREFIX:
         return term[: max(_SHORTEST_PREFIX, len(term) - 2)] in text
-    return term >= "\u3040" and term in text
+    return is_unspaced(term) and term in text

@@ -17,6 +17,9 @@ _IGNORED = {
     "time_range": "cannot filter by time_range",
     "domains": "cannot search within a site, so its results were filtered afterwards",
 }
+_LOOSE = {name: f"cannot be relied on for {name}" for name in _IGNORED} | {
+    "domains": "cannot be relied on to search within a site, so its results were filtered afterwards"
+}
 
 
 def report(entry: Entry, query: Query) -> BackendReport:
@@ -26,10 +29,10 @@ def report(entry: Entry, query: Query) -> BackendReport:
     if not isinstance(outcome, Answer):
         tries = f" (asked {entry.tries} times)" if entry.tries > 1 else ""
         return BackendReport(name, status_of(outcome), 0, elapsed_ms, f"{outcome}{tries}")
-    details = [
-        outcome.note,
-        *(_IGNORED.get(ignored, ignored) for ignored in entry.member.backend.ignored_filters(query)),
-    ]
+    backend = entry.member.backend
+    details = [outcome.note]
+    for ignored in backend.ignored_filters(query):
+        details.append((_LOOSE if ignored in backend.loose_filters else _IGNORED)[ignored])
     if removed := len(outcome.hits) - len(entry.hits):
         details.append(f"the domain filters removed {removed} of {len(outcome.hits)} results")
     return BackendReport(

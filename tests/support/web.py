@@ -9,6 +9,7 @@ from pathlib import Path
 from daedra import Settings
 from daedra.backends import REGISTRY
 from daedra.settings import backend_variable
+from tests.support.engines import results_reply
 
 ROOT = Path(__file__).parents[2]
 KEYLESS = [backend.name for backend in REGISTRY if not backend.provider]
@@ -38,6 +39,17 @@ def settings_for(base_url, **options):
 def backend_of(request):
     """The backend that a request to such a server is meant for."""
     return request.route.split("/")[1]
+
+
+def sample_hits(name, about, count=10):
+    return [(f"{about} {n}", f"https://{name}.example/{n}", f"All about {about}") for n in range(count)]
+
+
+def site_of_engines(exchange, about="tides"):
+    """Every backend answers with results on `about` and on its own test question."""
+    name = backend_of(exchange)
+    probe = next(backend.probe for backend in REGISTRY if backend.name == name)
+    exchange.reply(*results_reply(name, sample_hits(name, f"{about} {probe}")))
 
 
 def run_daedra(env, *args, command=(sys.executable, "-m", "daedra"), **options):

@@ -1,0 +1,79 @@
+"""Bing's result page."""
+
+from __future__ import annotations
+
+from base64 import urlsafe_b64decode
+from typing import TYPE_CHECKING
+
+from ..errors import BlockedError
+from ..net.messages import Reply, Request
+from ..query import Query
+from ..urls import host_matches, host_of
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .toolkit.bing_index import filter_parameters, refuse_decoys
+from .toolkit.failures import failure
+from .toolkit.fields import day
+from .toolkit.phrasing import with_sites
+from .toolkit.scraping import browser_headers, href, page_of, parameter, soft_block, text_in
+
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+_CHALLENGE = "div.captcha, #turnstile-widget"
+_NO_RESULTS = "#b_results li.b_no"
+_RESULT = "#b_results li.b_algo:not(.b_ad, .b_ad *)"
+_LINK = "h2 a[href], a[href]:has(> h2)"
+# Naming these countries brings unrelated results.
+_UNNAMED_COUNTRIES = ("", "US", "CN", "RU")
+
+
+class Bing(Backend):
+    name = "bing"
+    pace = SCRAPER_PACE
+    filters = frozenset({"region", "safe_search"})
+    loose_filters = frozenset({"time_range", "domains"})
+    redirect_domains = ("bing.com",)
+    often_blocks = True
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        parameters = {"q": with_sites(query.text, query), "setlang": query.region.language or "en"}
+        if query.region.country not in _UNNAMED_COUNTRIES:
+            parameters["cc"] = query.region.country.lower()
+        parameters |= filter_parameters(query, context.now)
+        return Request("https://www.bing.com/search", parameters, browser_headers(query))
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise failure(reply)
+        page = page_of(reply)
+        if not page.select_one("#b_results") and page.select_one(_CHALLENGE):
+            raise BlockedError("Bing asks for a CAPTCHA")
+        # Filler results may follow this notice.
+        if page.select_one(_NO_RESULTS):
+            return Answer((), note="Bing also gives this answer to clients that it distrusts")
+        hits = [hit for hit in map(_hit, page.select(_RESULT)) if host_of(hit.url)]
+        if not hits:
+            raise soft_block()
+        refuse_decoys(hits, query)
+        return Answer(hits)
+
+
+def _hit(item: Tag) -> Hit:
+    for icon in item.select("span.algoSlug_icon"):
+        icon.extract()
+    snippet = text_in(item, ".b_caption p", "p")
+    lead, dot, rest = snippet.partition(" · ")
+    published = day(lead) if dot else None
+    return Hit(text_in(item, "h2"), _target(href(item.select_one(_LINK))), rest if published else snippet, published)
+
+
+def _target(link: str) -> str:
+    """Empty for an ad, and for a link that cannot be read."""
+    if not host_matches(host_of(link) or "bing.com", "bing.com"):
+        return link
+    if "/ck/a?" not in link:
+        return "" if "/aclk?" in link or "/aclick?" in link else link
+    try:
+        return urlsafe_b64decode(parameter(link, "u").removeprefix("a1") + "==").decode()
+    except ValueError:
+        return ""

@@ -1,0 +1,45 @@
+"""Bing's results as an RSS feed: ten at most, with their real links."""
+
+from __future__ import annotations
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.bing_index import filter_parameters, refuse_decoys
+from .toolkit.failures import failure
+from .toolkit.phrasing import with_sites
+from .toolkit.rss import ACCEPT_RSS, feed_items
+from .toolkit.scraping import browser_headers
+
+
+class BingRss(Backend):
+    name = "bing-rss"
+    index = "bing"
+    pace = Pace(3, 12)
+    filters = frozenset({"region"})
+    loose_filters = frozenset({"safe_search", "time_range", "domains"})
+    redirect_domains = ("bing.com",)
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        # Without a market, the IP address picks one and the results suffer.
+        language, country = query.region.language or "en", query.region.country or "US"
+        parameters = {
+            "format": "rss",
+            "q": with_sites(query.text, query),
+            "mkt": f"{language}-{country}",
+            "setlang": language,
+            **filter_parameters(query, context.now),
+        }
+        return Request("https://www.bing.com/search", parameters, browser_headers(query) | {"Accept": ACCEPT_RSS})
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise failure(reply)
+        # An item's pubDate is the day of the crawl, not of the page.
+        hits = [
+            Hit(item.findtext("title", ""), item.findtext("link", ""), item.findtext("description", ""))
+            for item in feed_items(reply)
+        ]
+        refuse_decoys(hits, query)
+        return Answer(hits)

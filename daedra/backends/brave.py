@@ -1,0 +1,70 @@
+"""Brave Search's result page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..net.messages import Reply, Request
+from ..query import Query
+from ..urls import host_of
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .toolkit.failures import failure, rate_limited
+from .toolkit.fields import day
+from .toolkit.phrasing import with_sites, without_commands
+from .toolkit.scraping import browser_headers, cloaked_links, href, page_of, soft_block, text_in
+
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+_HOST = "search.brave.com"
+_CARD = 'div.snippet[data-type="web"]'
+_SNIPPETS = (".generic-snippet", ".video-snippet .content", ".inline-qa-answer", ".snippet-description")
+_DATE = ":is(.generic-snippet, .video-snippet) span.t-secondary"
+_NO_RESULTS = "#bad-results-info-banner"
+
+
+class Brave(Backend):
+    name = "brave"
+    pace = SCRAPER_PACE
+    filters = frozenset({"region", "safe_search", "time_range", "domains"})
+    often_blocks = True
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        parameters = {"q": with_sites(without_commands(query.text), query, 400, 50), "source": "web"}
+        if query.time_range:
+            parameters["tf"] = f"p{query.time_range}"
+        region = query.region
+        cookies = {
+            "safesearch": query.safe_search,
+            "country": region.country.lower() or "all",
+            "ui_lang": f"{region.language}-{region.country}".lower() if region.country else "en-us",
+            "useLocation": "0",
+            "summarizer": "0",
+        }
+        cookie = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        return Request(f"https://{_HOST}/search", parameters, browser_headers(query) | {"Cookie": cookie})
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if reply.status == 403 and reply.retry_after is not None:
+            raise rate_limited(reply)
+        if not reply.ok:
+            raise failure(reply)
+        page = page_of(reply)
+        cards = page.select(_CARD)
+        # A link without a host of its own is an ad, or cloaked.
+        if hits := [hit for hit in map(_hit, cards) if host_of(hit.url) not in ("", _HOST)]:
+            return Answer(hits)
+        if cards:
+            raise cloaked_links()
+        if page.select_one(_NO_RESULTS):
+            return Answer(())
+        raise soft_block()
+
+
+def _hit(card: Tag) -> Hit:
+    link = card.select_one("a.l1") or card.select_one("a[href]")
+    snippet, lead = text_in(card, *_SNIPPETS), text_in(card, _DATE)
+    published = day(lead.rstrip(" -")) if snippet.startswith(lead) else None
+    return Hit(
+        text_in(card, "a .title", ".title"), href(link), snippet.removeprefix(lead if published else ""), published
+    )

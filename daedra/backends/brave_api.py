@@ -1,0 +1,77 @@
+"""The Brave Search API."""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import DaedraError
+from ..net.messages import Reply, Request
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
+from .toolkit.fields import Record, day, from_markup, records, text, value_at
+from .toolkit.phrasing import with_sites
+
+_MOST_RESULTS = 20
+# Any other country or language fails the request.
+_COUNTRIES = re.findall(
+    r"\w+",
+    "AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE CH TW TR GB US",
+)
+_LANGUAGES = {code: code for code in re.findall(r"\w+", "ar da de en es fi fr it ko nl pl ru sv tr")}
+_LANGUAGES |= {"ja": "jp", "no": "nb", "pt": "pt-pt", "zh": "zh-hans"}
+_VARIANTS = {"pt-BR": "pt-br", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "en-GB": "en-gb"}
+
+
+class BraveApi(Backend):
+    name = "brave-api"
+    index = "brave"
+    key_variable = "BRAVE_API_KEY"
+    provider = metered = True
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        always = {"safe_search", "time_range", "domains"}
+        return frozenset(always | {"region"} if query.region.country in _COUNTRIES else always)
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        _, country, language = query.region
+        parameters: dict[str, str | int] = {
+            "q": with_sites(query.text, query, 400, 50),
+            "count": min(query.limit, _MOST_RESULTS),
+            "safesearch": query.safe_search,
+            "country": country if country in _COUNTRIES else "ALL",
+            "result_filter": "web",
+            "text_decorations": "false",
+        }
+        if search_language := _VARIANTS.get(f"{language}-{country}") or _LANGUAGES.get(language):
+            parameters["search_lang"] = search_language
+        if query.time_range:
+            parameters["freshness"] = f"p{query.time_range}"
+        headers = {"Accept": "application/json", "X-Subscription-Token": context.key or ""}
+        return Request("https://api.search.brave.com/res/v1/web/search", parameters, headers)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise self._failure(reply, context)
+        document = reply.json()
+        if value_at(document, "query") is not None and document.get("web") is None:
+            return Answer(())
+        return Answer([_hit(result) for result in records(document, "web", "results")])
+
+    def _failure(self, reply: Reply, context: Context) -> DaedraError:
+        body = error_body(reply)
+        code, message = text(body, "error", "code"), text(body, "error", "detail")
+        if code == "SUBSCRIPTION_TOKEN_INVALID" or reply.status == 401:
+            return bad_key(reply, self.key_variable, context.key, message)
+        if code == "QUOTA_LIMITED" or reply.status == 402:
+            return no_credit(reply, self.key_variable, message)
+        if code == "RATE_LIMITED" or reply.status == 429:
+            # The first of the two figures is for the limit per second.
+            reset = re.match(r"\d{1,9}", reply.headers.get("x-ratelimit-reset", ""))
+            return rate_limited(reply, message, max(1.0, float(reset[0])) if reset else 1.0 if code else None)
+        return failure(reply, message)
+
+
+def _hit(result: Record) -> Hit:
+    description = from_markup(text(result, "description"))
+    return Hit(text(result, "title"), text(result, "url"), description, day(text(result, "page_age")))

@@ -1,0 +1,77 @@
+"""Published opinions of US courts, from CourtListener."""
+
+from __future__ import annotations
+
+import html
+import re
+
+from ..errors import QueryRejectedError
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import bad_key, error_body, failure
+from .toolkit.fields import Record, counted, day, joined, records, text, texts, value_at
+from .toolkit.phrasing import range_start, subject
+
+_SITE = "https://www.courtlistener.com"
+# In its query language these are wildcards, groups, fields and connectors, and a stray one fails the request.
+_SYNTAX = re.compile(r"[*?!~^%&/\\:()\[\]{}<>=|+]|(?<!\S)-+(?!\w)")
+_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")
+
+
+class CourtListener(Backend):
+    name = "courtlistener"
+    categories = ("legal",)
+    pace = Pace(5, 60)
+    ttl = 3600
+    filters = frozenset({"time_range"})
+    key_variable = "COURTLISTENER_API_TOKEN"
+    provider = metered = True
+    probe = "due process"
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        parameters = {"q": _as_text(subject(query)), "type": "o", "order_by": "score desc", "highlight": "on"}
+        if query.time_range:
+            parameters["filed_after"] = f"{range_start(query.time_range, context.now):%Y-%m-%d}"
+        headers = {"Accept": "application/json", "Authorization": f"Token {context.key}"}
+        return Request(f"{_SITE}/api/rest/v4/search/", parameters, headers)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            message = text(error_body(reply), "detail")
+            if reply.status == 401 or (reply.status == 403 and message):
+                raise bad_key(reply, self.key_variable, context.key, message)
+            raise failure(reply, message)
+        return Answer([_hit(case) for case in records(reply.json(), "results")])
+
+
+def _as_text(typed: str) -> str:
+    plain = _SYNTAX.sub(" ", re.sub(r"(?<!\S)/[sp](?!\S)", " ", re.sub("[“”]", '"', typed)))
+    plain = plain.replace('"', " ") if plain.count('"') % 2 else plain
+    if not re.search(r"\w", plain):
+        raise QueryRejectedError("it searches for words, and the query has only symbols")
+    words = plain.split()
+    # An operator needs a word on each side.
+    for end in (0, -1):
+        words[end] = _OPERATOR.sub(lambda match: match[0].lower(), words[end])
+    return " ".join(words)
+
+
+def _unmarked(marked: str) -> str:
+    return html.unescape(re.sub("</?mark>", "", marked))
+
+
+def _hit(case: Record) -> Hit:
+    opinions, path, filed = value_at(case, "opinions"), text(case, "absolute_url"), day(text(case, "dateFiled"))
+    cited = counted(case, "citeCount", "time")
+    description = joined(
+        text(case, "court"),
+        filed or "",
+        "; ".join(texts(case, "citation")[:2]) or text(case, "docketNumber"),
+        cited and f"cited {cited}",
+        text(opinions[0], "snippet") if isinstance(opinions, list) and opinions else "",
+    )
+    return Hit(
+        _unmarked(text(case, "caseName")), _SITE + path if path.startswith("/") else path, _unmarked(description), filed
+    )

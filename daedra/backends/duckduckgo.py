@@ -1,0 +1,115 @@
+"""DuckDuckGo's two pages without scripts: html, and lite when that refuses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from ..errors import BlockedError
+from ..net.messages import Reply, Request
+from ..query import Query
+from ..regions import LISTED_CODES, WORLD, parse_region
+from ..urls import host_matches, host_of
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .toolkit.failures import failure
+from .toolkit.fields import day
+from .toolkit.phrasing import with_sites, without_commands
+from .toolkit.scraping import browser_headers, href, page_of, parameter, soft_block, text_in
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+_HTML = "https://html.duckduckgo.com/html/"
+_LITE = "https://lite.duckduckgo.com/lite/"
+_SAFE = {"strict": "1", "moderate": "-1", "off": "-2"}
+_NAVIGATING = {
+    "Sec-Fetch-Dest": "document",
+    "Sec-Fetch-Mode": "navigate",
+    "Sec-Fetch-Site": "same-origin",
+    "Sec-Fetch-User": "?1",
+}
+_CHALLENGE = 'form#challenge-form, [class*="anomaly-modal"]'
+_NO_RESULTS = ".no-results, .no-results__container"
+# Below a link's row come its snippet, its address and an empty row.
+_ROWS_OF_A_RESULT = 3
+
+
+class DuckDuckGo(Backend):
+    name = "duckduckgo"
+    index = "bing"
+    pace = SCRAPER_PACE
+    loose_filters = frozenset({"safe_search"})
+    final_retries = 3
+    often_blocks = True
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return frozenset({"time_range", "domains"} | ({"region"} if _region_code(query) != WORLD.code else set()))
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        return _request(_HTML, query)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer | Request:
+        try:
+            return _read(reply)
+        except BlockedError:
+            if reply.request.url == _LITE:
+                raise
+            return _request(_LITE, query)
+
+
+def _region_code(query: Query) -> str:
+    codes = (query.region.code, parse_region(query.region.country).code)
+    return next((code for code in codes if code in LISTED_CODES), WORLD.code)
+
+
+def _request(url: str, query: Query) -> Request:
+    form = {
+        "q": with_sites(without_commands(query.text), query, 499),
+        "b": "",
+        "kl": _region_code(query),
+        "kp": _SAFE[query.safe_search],
+    }
+    if query.time_range:
+        form["df"] = query.time_range
+    return Request(url, headers=browser_headers(query) | _NAVIGATING | {"Referer": url}, form=form)
+
+
+def _read(reply: Reply) -> Answer:
+    if reply.status == 202:
+        raise BlockedError("DuckDuckGo asks for a CAPTCHA (HTTP 202)")
+    if not reply.ok:
+        raise failure(reply)
+    page = page_of(reply)
+    if page.select_one(_CHALLENGE):
+        raise BlockedError("DuckDuckGo asks for a CAPTCHA")
+    if hits := [hit for hit in (*_html_hits(page), *_lite_hits(page)) if hit.url]:
+        return Answer(hits)
+    if page.select_one(_NO_RESULTS):
+        return Answer(())
+    raise soft_block()
+
+
+def _html_hits(page: BeautifulSoup) -> Iterator[Hit]:
+    for result in page.select("div.web-result:not(.result--ad)"):
+        link = result.select_one("a.result__a")
+        published = day(text_in(result, ".result__extras__url > span:not([class])"))
+        yield Hit(text_in(link), _target(href(link)), text_in(result, ".result__snippet"), published)
+
+
+def _lite_hits(page: BeautifulSoup) -> Iterator[Hit]:
+    for link in page.select("tr:not(.result-sponsored) > td > a.result-link"):
+        row = link.find_parent("tr")
+        following = row.find_next_siblings("tr", limit=_ROWS_OF_A_RESULT) if row else []
+        own = list(takewhile(lambda row: not row.select_one("a.result-link"), following))
+        snippet, stamp = ("".join(text_in(row, part) for row in own) for part in (".result-snippet", ".timestamp"))
+        yield Hit(text_in(link), _target(href(link)), snippet, day(stamp))
+
+
+def _target(link: str) -> str:
+    """Empty for an ad, whose address may itself be wrapped."""
+    url = f"https:{link}" if link.startswith("//") else link
+    if host_matches(host_of(url) or "duckduckgo.com", "duckduckgo.com") and "/l/?" in url:
+        url = parameter(url, "uddg")
+    host = host_of(url)
+    return "" if not host or (host_matches(host, "duckduckgo.com") and "/y.js" in url) else url

@@ -1,0 +1,56 @@
+"""Exa's search by meaning."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import bad_key, error_body, failure, no_credit
+from .toolkit.fields import Record, day, records, text, texts
+from .toolkit.phrasing import excluded_hosts, hosts, range_start, subject
+
+
+class Exa(Backend):
+    name = "exa"
+    pace = Pace(10, 1)
+    filters = frozenset({"region", "safe_search", "time_range", "domains"})
+    key_variable = "EXA_API_KEY"
+    provider = metered = True
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        body: dict[str, Any] = {
+            "query": subject(query),
+            "type": "auto",
+            "numResults": query.limit,
+            # Without this there is no snippet at all.
+            "contents": {"highlights": {"maxCharacters": 400}},
+        }
+        start = query.time_range and range_start(query.time_range, context.now)
+        optional = {
+            "includeDomains": hosts(query.include_domains),
+            "excludeDomains": excluded_hosts(query),
+            "startPublishedDate": start and f"{start:%Y-%m-%dT%H:%M:%S}.000Z",
+            "userLocation": query.region.country,
+            "moderation": query.safe_search == "strict",
+            "category": "news" if query.category == "news" else None,
+        }
+        body |= {name: value for name, value in optional.items() if value}
+        return Request("https://api.exa.ai/search", headers={"x-api-key": context.key or ""}, json=body)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            message = text(error_body(reply), "error")
+            if reply.status == 401:
+                raise bad_key(reply, self.key_variable, context.key, message)
+            raise no_credit(reply, self.key_variable, message) if reply.status == 402 else failure(reply, message)
+        hits = [_hit(result) for result in records(reply.json(), "results")]
+        undated = sum(hit.published is None for hit in hits) if query.time_range else 0
+        return Answer(hits, f"{undated} of its results have no date, and may be older" if undated else "")
+
+
+def _hit(result: Record) -> Hit:
+    description = " … ".join(texts(result, "highlights")) or text(result, "summary") or text(result, "text")
+    return Hit(text(result, "title"), text(result, "url"), description, day(text(result, "publishedDate")))

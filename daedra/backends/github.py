@@ -1,0 +1,76 @@
+"""GitHub's repository search."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..errors import DaedraError
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import error_body, failure, rate_limited
+from .toolkit.fields import Record, counted, day, joined, records, text, texts, value_at
+from .toolkit.phrasing import clipped, keywords, range_start
+
+_UNSTATED_REST = 60.0
+
+
+class GitHub(Backend):
+    name = "github"
+    categories = ("code",)
+    # With its burst this stays within the ten searches a minute that are allowed without a token.
+    pace = Pace(2, 14)
+    filters = frozenset({"time_range"})
+    key_variable = "GITHUB_TOKEN"
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        terms = clipped(keywords(query, 5), 256)
+        if query.time_range:
+            terms += f" pushed:>{range_start(query.time_range, context.now):%Y-%m-%d}"
+        headers = {"Accept": "application/vnd.github+json"}
+        if context.key:
+            # A token would bring its owner's private repositories into the results.
+            terms += " is:public"
+            headers["Authorization"] = f"Bearer {context.key}"
+        return Request("https://api.github.com/search/repositories", {"q": terms, "per_page": query.limit}, headers)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer | Request:
+        sent_token = "Authorization" in reply.request.headers
+        if reply.status == 401 and sent_token:
+            return self.build_request(query, replace(context, key=None))
+        if not reply.ok:
+            raise _failure(reply, context)
+        hits = [_hit(found) for found in records(reply.json(), "items") if found.get("private") is not True]
+        note = f"{self.key_variable} was refused, so this went without it" if context.key and not sent_token else ""
+        return Answer(hits, note, rest_seconds=_until_reset(reply, context) or 0)
+
+
+def _until_reset(reply: Reply, context: Context) -> float | None:
+    reset = reply.headers.get("x-ratelimit-reset", "")
+    if reply.headers.get("x-ratelimit-remaining") != "0" or not reset.isdecimal():
+        return None
+    return max(1.0, float(reset) - context.now.timestamp())
+
+
+def _failure(reply: Reply, context: Context) -> DaedraError:
+    document = error_body(reply)
+    message, wait = text(document, "message"), _until_reset(reply, context)
+    limited = wait is not None or reply.retry_after is not None or "rate limit" in message.lower()
+    if reply.status == 429 or (reply.status == 403 and limited):
+        # The message has the caller's IP address.
+        return rate_limited(reply, wait=wait or _UNSTATED_REST)
+    reasons = value_at(document, "errors")
+    return failure(reply, (text(reasons[0], "message") if isinstance(reasons, list) and reasons else "") or message)
+
+
+def _hit(repository: Record) -> Hit:
+    description = joined(
+        text(repository, "description"),
+        text(repository, "language"),
+        counted(repository, "stargazers_count", "star"),
+        ", ".join(texts(repository, "topics")[:8]),
+    )
+    return Hit(
+        text(repository, "full_name"), text(repository, "html_url"), description, day(text(repository, "pushed_at"))
+    )

@@ -1,0 +1,46 @@
+"""Hacker News stories, through Algolia."""
+
+from __future__ import annotations
+
+from urllib.parse import quote
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import error_body, failure
+from .toolkit.fields import Record, counted, day, from_markup, joined, records, text
+from .toolkit.phrasing import clipped, keywords, range_start
+
+# With more words than this, few titles have them all.
+_MOST_REQUIRED_WORDS = 3
+
+
+class HackerNews(Backend):
+    name = "hackernews"
+    categories = ("news", "code")
+    pace = Pace(3, 3)
+    filters = frozenset({"time_range"})
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        terms = clipped(keywords(query), 160)
+        parameters: dict[str, str | int] = {"query": terms, "tags": "story", "hitsPerPage": query.limit}
+        if len(words := terms.replace('"', "").split()) > _MOST_REQUIRED_WORDS:
+            parameters["optionalWords"] = ",".join(words[1:])
+        if query.time_range:
+            parameters["numericFilters"] = f"created_at_i>{range_start(query.time_range, context.now).timestamp():.0f}"
+        return Request("https://hn.algolia.com/api/v1/search", parameters)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise failure(reply, text(error_body(reply), "message"))
+        return Answer([_hit(story) for story in records(reply.json(), "hits")])
+
+
+def _hit(story: Record) -> Hit:
+    item = quote(text(story, "objectID"), safe="")
+    thread = item and f"https://news.ycombinator.com/item?id={item}"
+    link, published = text(story, "url"), day(text(story, "created_at"))
+    figures = joined(counted(story, "points", "point"), counted(story, "num_comments", "comment"), separator=", ")
+    facts = joined(f"{figures} on Hacker News", published or "", thread if link else "")
+    return Hit(text(story, "title"), link or thread, joined(from_markup(text(story, "story_text")), facts), published)

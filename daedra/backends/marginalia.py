@@ -1,0 +1,58 @@
+"""Marginalia, an engine for the small, non-commercial web."""
+
+from __future__ import annotations
+
+from urllib.parse import quote
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import bad_key, failure, rate_limited
+from .toolkit.fields import records, text
+from .toolkit.phrasing import clipped, keywords, only_site
+
+_LANGUAGES = ("sv", "fr", "de", "fa")
+_NSFW_TIERS = {"off": 0, "moderate": 1, "strict": 2}
+_MINUTE_REST, _DAILY_REST = 60, 3600
+
+
+class Marginalia(Backend):
+    name = "marginalia"
+    pace = Pace(1, 5)
+    key_variable = "MARGINALIA_API_KEY"
+    # The tier for strict is not documented.
+    loose_filters = frozenset({"safe_search"})
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        applied = {
+            "region": query.region.language in ("en", *_LANGUAGES),
+            "time_range": query.time_range == "y",
+            "domains": bool(only_site(query)),
+        }
+        return frozenset(filter(applied.get, applied))
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        # It discards a query of twelve terms, and refuses one of 1,000 characters.
+        terms = clipped(keywords(query), 700) + only_site(query)
+        if query.time_range == "y":
+            terms += f" year>{context.now.year - 2}"
+        parameters: dict[str, str | int] = {"count": query.limit, "nsfw": _NSFW_TIERS[query.safe_search]}
+        if query.region.language in _LANGUAGES:
+            parameters["lang"] = query.region.language
+        if context.key:
+            url = "https://api2.marginalia-search.com/search"
+            return Request(url, {"query": terms, **parameters}, {"API-Key": context.key})
+        # On the new API the whole world shares one daily allowance for the key `public`.
+        return Request(f"https://api.marginalia.nu/public/search/{quote(terms, safe='')}", parameters)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if reply.status in (429, 503):
+            daily = reply.headers.get("api-remaining-daily-capacity") == "0" or reply.body.startswith(b"Daily Limit")
+            raise rate_limited(reply, "daily limit" if daily else "", _DAILY_REST if daily else _MINUTE_REST)
+        if reply.status == 401 and context.key:
+            raise bad_key(reply, self.key_variable, context.key)
+        if not reply.ok:
+            raise failure(reply)
+        found = records(reply.json(), "results")
+        return Answer([Hit(text(hit, "title"), text(hit, "url"), text(hit, "description")) for hit in found])

@@ -1,0 +1,34 @@
+"""Mwmbl, a non-profit engine with an index of its own."""
+
+from __future__ import annotations
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import bad_key, error_body, failure, rate_limited
+from .toolkit.fields import records, text
+from .toolkit.phrasing import subject
+
+_QUOTA_REST = 86_400
+
+
+class Mwmbl(Backend):
+    name = "mwmbl"
+    pace = Pace(1, 1)
+    key_variable = "MWMBL_API_KEY"
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        headers = {"X-API-Key": context.key} if context.key else {}
+        return Request("https://api.mwmbl.org/api/v2/search/", {"q": subject(query)}, headers)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            message = text(error_body(reply), "detail")
+            if reply.status == 401 and context.key:
+                raise bad_key(reply, self.key_variable, context.key, message)
+            if reply.status == 429 and message.lower().startswith("monthly quota"):
+                raise rate_limited(reply, message, _QUOTA_REST)
+            raise failure(reply, message)
+        found = records(reply.json(), "results")
+        return Answer([Hit(text(hit, "title"), text(hit, "url"), text(hit, "content")) for hit in found])

@@ -1,0 +1,71 @@
+"""A SearXNG instance of the operator's."""
+
+from __future__ import annotations
+
+from ..errors import BlockedError, ConfigError, HttpError
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import error_body, failure, rate_limited
+from .toolkit.fields import day, records, text, value_at
+from .toolkit.phrasing import with_sites, without_commands
+from .toolkit.scraping import accept_language
+
+# It has no address of its own: the configured one always takes this one's place.
+_URL = "https://searxng.invalid/search"
+_CATEGORIES = {"news": "news", "code": "it"}
+# Words that start with these pick engines, a language or a timeout.
+_COMMANDS = "!:<"
+_LIMITER_ADVICE = "turn its limiter off, or add this client to pass_ip in limiter.toml"
+
+
+class SearXng(Backend):
+    name = "searxng"
+    pace = Pace(30, 1)
+    ttl = 120
+    filters = frozenset({"region", "safe_search", "time_range"})
+    loose_filters = frozenset({"domains"})
+    url_variable = "SEARXNG_URL"
+    provider = True
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        parameters: dict[str, str | int] = {
+            "q": with_sites(without_commands(query.text, _COMMANDS), query, 2000, 400),
+            "format": "json",
+            "safesearch": SAFE_SEARCH_LEVELS.index(query.safe_search),
+        }
+        if query.region.country:
+            parameters["language"] = f"{query.region.language}-{query.region.country}"
+        if query.time_range:
+            parameters["time_range"] = RANGE_NAMES[query.time_range]
+        if query.category in _CATEGORIES:
+            parameters["categories"] = _CATEGORIES[query.category]
+        # Its limiter refuses a client that lacks either header, or accepts only JSON.
+        return Request(_URL, parameters, {"Accept": "*/*", "Accept-Language": accept_language(query)})
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if reply.status == 403:
+            raise ConfigError("SearXNG's JSON output is off (HTTP 403); add json to search.formats in its settings.yml")
+        if reply.status == 429:
+            raise rate_limited(reply, _LIMITER_ADVICE)
+        if not reply.ok:
+            raise failure(reply, text(error_body(reply), "error"))
+        if reply.body.lstrip().startswith(b"<"):
+            raise BlockedError(f"the reply is a page, not JSON; check the address, {_LIMITER_ADVICE}")
+        document = reply.json()
+        hits = [
+            Hit(text(hit, "title"), text(hit, "url"), text(hit, "content"), day(text(hit, "publishedDate")))
+            for hit in records(document, "results")
+        ]
+        down = _engines_down(document)
+        if down and not hits:
+            raise HttpError(f"SearXNG has no results, and its engines failed: {down}")
+        return Answer(hits, f"some of its engines failed: {down}" if down else "")
+
+
+def _engines_down(document: object) -> str:
+    """The reasons are translated, so they are only shown."""
+    listed = value_at(document, "unresponsive_engines")
+    pairs = listed if isinstance(listed, list) else []
+    return ", ".join(": ".join(map(str, pair)) if isinstance(pair, list) else str(pair) for pair in pairs)

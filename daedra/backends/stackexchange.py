@@ -1,0 +1,67 @@
+"""Stack Overflow's questions, through the Stack Exchange API."""
+
+from __future__ import annotations
+
+import html
+import re
+
+from ..errors import DaedraError, HttpError
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import error_body, failure, rate_limited
+from .toolkit.fields import Record, counted, day_of_timestamp, from_markup, joined, number, records, text, texts
+from .toolkit.phrasing import clipped, keywords, range_start
+
+_QUOTA_REST = 3600
+
+
+class StackExchange(Backend):
+    name = "stackexchange"
+    categories = ("code",)
+    pace = Pace(3, 6)
+    filters = frozenset({"time_range"})
+    probe = "python list"
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        parameters: dict[str, str | int] = {
+            "site": "stackoverflow",
+            "q": clipped(keywords(query, 8), 240),
+            "sort": "relevance",
+            "order": "desc",
+            "pagesize": query.limit,
+            "filter": "withbody",
+        }
+        if query.time_range:
+            parameters["fromdate"] = int(range_start(query.time_range, context.now).timestamp())
+        return Request("https://api.stackexchange.com/2.3/search/advanced", parameters)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        document = reply.json() if reply.ok else error_body(reply)
+        if not reply.ok or text(document, "error_name"):
+            raise _failure(reply, document)
+        rest = _QUOTA_REST if number(document, "quota_remaining") == 0 else number(document, "backoff") or 0
+        return Answer([_hit(question) for question in records(document, "items")], rest_seconds=rest)
+
+
+def _failure(reply: Reply, document: object) -> DaedraError:
+    """Every error of the API has status 400; its name says which it is."""
+    name, message = text(document, "error_name"), text(document, "error_message")
+    if name == "throttle_violation":
+        wait = re.search(r"(\d{1,9}) seconds", message)
+        return rate_limited(reply, name, float(wait[1]) if wait else None)
+    if name in ("", "bad_parameter"):
+        return failure(reply, message)
+    return HttpError(f"{name}: {message}", transient=name in ("internal_error", "temporarily_unavailable"))
+
+
+def _hit(question: Record) -> Hit:
+    accepted = "one accepted" if number(question, "accepted_answer_id") else ""
+    figures = joined(
+        counted(question, "score", "vote"), counted(question, "answer_count", "answer"), accepted, separator=", "
+    )
+    description = joined(figures, ", ".join(texts(question, "tags")), from_markup(text(question, "body")))
+    # A title is escaped text, not markup: `List<T>` must stay.
+    title = html.unescape(text(question, "title"))
+    return Hit(title, text(question, "link"), description, day_of_timestamp(number(question, "creation_date")))

@@ -1,0 +1,1 @@
+"""What several backends need alike. A backend imports from here, never from another backend."""

@@ -1,0 +1,86 @@
+"""What Bing's page and feed have in common: their filters, and decoy results.
+
+To a client that it distrusts, Bing sends well-formed results for the first word of the query, or for something else
+altogether. Nothing in the markup gives them away; only the words do.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from urllib.parse import unquote
+
+from ...errors import BlockedError
+from ...query import DAYS_IN_RANGE, Query
+from ...words import STOPWORDS, is_unspaced, sought_text, stem, words
+from ..base import Hit
+
+_RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}
+# Words that steer a search, and that honest results need not repeat.
+_STEERING = frozenset(
+    {"best", "top", "good", "cheap", "new", "latest", "recent", "current", "today", "now", "near", "vs", "versus"}
+    | {"example", "examples", "meaning", "define", "explain", "explained", "official", "website", "docs", "not"}
+)
+_SHORT_QUERY = 3
+_MOST_WORDS_NEEDED = 6
+_FEW_RESULTS = 5
+# Enough of a word to know it in any inflection.
+_ROOT_LENGTH = 5
+
+
+def filter_parameters(query: Query, now: datetime) -> dict[str, str]:
+    parameters = {"adlt": query.safe_search}
+    if query.time_range:
+        today = int(now.timestamp() // 86_400)
+        span = _RECENT.get(query.time_range) or f"ez5_{today - DAYS_IN_RANGE['y']}_{today}"
+        parameters["filters"] = f'ex1:"{span}"'
+    return parameters
+
+
+def refuse_decoys(hits: Sequence[Hit], query: Query) -> None:
+    """Raises BlockedError if too many of the query's words occur in no result at all."""
+    sought = _telling_words(query.text)
+    if not hits or not sought:
+        return
+    present = set(words(" ".join(f"{hit.title} {hit.description} {unquote(hit.url[:200])}"[:1000] for hit in hits)))
+    text = " ".join(present)
+    found = sum(_occurs(pieces, present, text) for pieces in sought)
+    if found < _needed(len(sought), query.text, len(hits)):
+        raise BlockedError(f"decoy results: they mention only {found} of the query's {len(sought)} words")
+
+
+def _telling_words(text: str) -> list[tuple[str, ...]]:
+    """Each word alone, and each run of an unspaced script as its pairs of characters."""
+    found: list[tuple[str, ...]] = []
+    for chunk in sought_text(text).split():
+        pieces = words(chunk)
+        found.append(tuple(filter(is_unspaced, pieces)))
+        found += [(word,) for word in pieces if not is_unspaced(word) and _is_telling(word)]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _is_telling(word: str) -> bool:
+    return len(word) > 1 and not word.isdigit() and word not in STOPWORDS and word not in _STEERING
+
+
+def _needed(count: int, text: str, results: int) -> int:
+    if " OR " in text:
+        return 1
+    if count <= _SHORT_QUERY:
+        # Other languages have stop words and inflections that are not known here.
+        return count - (count == _SHORT_QUERY and (not text.isascii() or results < _FEW_RESULTS))
+    return min(max(_SHORT_QUERY - (results < _FEW_RESULTS), math.ceil(count / 2)), _MOST_WORDS_NEEDED)
+
+
+def _occurs(pieces: tuple[str, ...], present: set[str], text: str) -> bool:
+    word = pieces[0]
+    if is_unspaced(word):
+        # About half of the pairs straddle two words, and no page need have those.
+        return 3 * sum(pair in text for pair in pieces) >= len(pieces)
+    if word in present or (len(word) > 2 and stem(word)[:_ROOT_LENGTH] in text):
+        return True
+    from difflib import get_close_matches
+
+    # Bing corrects spelling.
+    return len(word) >= _ROOT_LENGTH and bool(get_close_matches(word, present, 1, 0.8))

@@ -1,0 +1,117 @@
+"""A query in the form that a service can take: as keywords, with site operators, within a length, free of commands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from ...errors import QueryRejectedError
+from ...query import DAYS_IN_RANGE, Query
+from ...urls import Site
+from ...words import STOPWORDS
+
+_PHRASE_OR_WORD = re.compile(r'-?"[^"]*"|\S+')
+_STRAIGHT_QUOTES = str.maketrans("“”„’", '"""\'')
+# What clings to a word in a sentence. The marks of C++, C#, .NET and -excluded stay.
+_PUNCTUATION = "!?¿¡,;:()[]{}<>'\"`*~\\|&=。、？！"
+_CONTRACTION = re.compile(r"'(?:s|re|m|ve|d|ll)$")
+_ASKING_WORDS = frozenset(
+    {"am", "best", "between", "explain", "find", "get", "need", "please", "tell", "use", "using", "want", "way"}
+)
+
+
+def subject(query: Query) -> str:
+    """The query's text or, for a bare `site:`, the site's name."""
+    return query.text or query.include_domains[0].host
+
+
+def keywords(query: Query, most: int = 6) -> str:
+    """At most `most` words, for a service that demands every word. Raises QueryRejectedError if there are none."""
+    tokens = [token for token in map(_bare, _tokens(subject(query))) if re.search(r"\w", token)]
+    if not tokens:
+        raise QueryRejectedError("it searches for words, and the query has only symbols")
+    kept = [token for token in tokens if _CONTRACTION.sub("", token.lower()) not in STOPWORDS] or tokens
+    if len(kept) < len(tokens) and len(kept) > 2:
+        kept = [token for token in kept if token.lower() not in _ASKING_WORDS] or kept
+    if sum(len(token.split()) for token in kept) <= most:
+        return " ".join(kept)
+    loose = list(dict.fromkeys(word for token in kept for word in token.replace('"', "").split()))
+    telling = sorted(loose, key=_how_telling, reverse=True)[:most]
+    return " ".join(word for word in loose if word in telling)
+
+
+def _tokens(text: str) -> list[str]:
+    return _PHRASE_OR_WORD.findall(text.translate(_STRAIGHT_QUOTES))
+
+
+def _is_phrase(token: str) -> bool:
+    return token.lstrip("-").startswith('"') and token.endswith('"') and token.count('"') == 2
+
+
+def _bare(token: str) -> str:
+    if _is_phrase(token):
+        return re.sub(r"(?<![^\s\"])!+", "", token)
+    return token.replace('"', "").lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + ".")
+
+
+def _how_telling(word: str) -> tuple[bool, bool, int]:
+    """Names and identifiers say most, then long words."""
+    return word.lower() not in STOPWORDS, not (word.isalpha() and word.islower()) and not word.isdigit(), len(word)
+
+
+def without_commands(text: str, markers: str = "!\\") -> str:
+    """Quote each word that starts with one of `markers`, such as a `!bang`, so that it is searched for."""
+
+    def defused(token: str) -> str:
+        if _is_phrase(token):
+            return re.sub(rf"(?<=\s)[{re.escape(markers)}]+|!+(?=\s)", "", token)
+        word = token.rstrip("!")  # `g!` is a bang too.
+        return '"' + word.replace('"', "") + '"' if word[:1] and word[0] in markers else word
+
+    return text and (" ".join(filter(None, map(defused, _tokens(text)))) or f'"{text}"')
+
+
+def clipped(text: str, characters: int, words: int | None = None) -> str:
+    """Cut at a word where there is one, and leave no quote open."""
+    short = " ".join(text.split()[:words])
+    if len(short) > characters:
+        short = short[: characters + 1].rpartition(" ")[0] or short[:characters]
+    return "".join(short.rsplit('"', 1)) if short != text and short.count('"') % 2 else short
+
+
+def with_sites(text: str, query: Query, characters: int = 1000, words: int = 200) -> str:
+    """The text with `site:` operators, within a service's limits. The client enforces those that find no room."""
+    wanted = " OR ".join(f"site:{_operand(site)}" for site in query.include_domains)
+    wanted = f"({wanted})" if len(query.include_domains) > 1 else wanted
+    if len(wanted) > characters // 2 or len(wanted.split()) > words // 2:
+        wanted, text = "", text or subject(query)
+    room = characters - len(wanted) - 1 if wanted else characters
+    full = f"{clipped(text, room, words - len(wanted.split()))} {wanted}".strip()
+    for site in query.exclude_domains:
+        longer = f"{full} -site:{_operand(site)}"
+        if len(longer) <= characters and len(longer.split()) <= words:
+            full = longer
+    return full
+
+
+def _operand(site: Site) -> str:
+    return str(site).replace(" ", "%20")
+
+
+def only_site(query: Query) -> str:
+    """` site:HOST` for a service that takes one host and no OR; otherwise nothing."""
+    return f" site:{query.include_domains[0].host}" if len(query.include_domains) == 1 else ""
+
+
+def hosts(sites: Iterable[Site]) -> list[str]:
+    return list(dict.fromkeys(site.host for site in sites))
+
+
+def excluded_hosts(query: Query) -> list[str]:
+    """Excluding the host of a path would exclude too much, so those are left to the client."""
+    return hosts(site for site in query.exclude_domains if not site.path)
+
+
+def range_start(time_range: str, now: datetime) -> datetime:
+    return now - timedelta(days=DAYS_IN_RANGE[time_range])

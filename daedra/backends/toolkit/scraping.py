@@ -1,0 +1,64 @@
+"""Reading an engine's HTML page. Its elements decide, never its words: those are translated, and snippets quote any."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs, urlsplit
+
+from ...errors import BlockedError
+from ...net.messages import Reply
+from ...optional import dependencies_of
+from ...query import Query
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
+
+_BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+def accept_language(query: Query) -> str:
+    region = query.region
+    return f"{region.language}-{region.country},{region.language};q=0.9" if region.country else "en-US,en;q=0.9"
+
+
+def browser_headers(query: Query) -> dict[str, str]:
+    """One fixed identity: engines refuse headers that contradict each other."""
+    return {
+        "User-Agent": _BROWSER,
+        "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+        "Accept-Language": accept_language(query),
+    }
+
+
+def page_of(reply: Reply) -> BeautifulSoup:
+    with dependencies_of("Reading this engine's pages"):
+        from bs4 import BeautifulSoup
+    # Given an XML declaration, or a body without any tag, BeautifulSoup would print a warning.
+    return BeautifulSoup("<html>" + re.sub(r"\A\s*<\?xml[^>]*>", "", reply.html()), "html.parser")
+
+
+def text_in(element: Tag | None, *selectors: str) -> str:
+    """The text of the first of `selectors` that has any. Nothing is put between nodes: highlights split words."""
+    found = [element.select_one(selector) for selector in selectors] if element and selectors else [element]
+    return next(filter(None, (" ".join(node.get_text().split()) for node in found if node)), "")
+
+
+def href(link: Tag | None) -> str:
+    return str(link.get("href") or "").strip() if link else ""
+
+
+def parameter(url: str, name: str) -> str:
+    """A query parameter, decoded once."""
+    try:
+        return parse_qs(urlsplit(url).query).get(name, [""])[0]
+    except ValueError:
+        return ""
+
+
+def soft_block() -> BlockedError:
+    return BlockedError("the page has neither results nor a no-results notice: a soft block, or a changed layout")
+
+
+def cloaked_links() -> BlockedError:
+    return BlockedError("the results' links are encrypted, and daedra does not resolve cloaked links")

@@ -1,0 +1,46 @@
+"""Wiby, an index of small hobby pages."""
+
+from __future__ import annotations
+
+import html
+
+from ..net.messages import Reply, Request
+from ..pace import Pace
+from ..query import Query
+from .base import Answer, Backend, Context, Hit
+from .toolkit.failures import failure
+from .toolkit.fields import Record, records, text
+from .toolkit.phrasing import clipped, keywords, only_site
+
+
+class Wiby(Backend):
+    name = "wiby"
+    categories = ("reference",)
+    pace = Pace(2, 4)
+    # It goes by the day on which a page was indexed.
+    loose_filters = frozenset({"time_range"})
+    probe = "computer history"
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return frozenset({"safe_search", "domains"} if only_site(query) else {"safe_search"})
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        recent = f" !t{query.time_range}" if query.time_range else ""
+        parameters = {"q": clipped(keywords(query, 5), 200) + only_site(query) + recent}
+        if query.safe_search == "off":
+            # The filter is off whenever this parameter is there, whatever its value.
+            parameters["nsfw"] = "1"
+        return Request("https://wiby.me/json/", parameters)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise failure(reply)
+        return Answer([_hit(page) for page in records(reply.json())])
+
+
+def _hit(page: Record) -> Hit:
+    # Every field is escaped, the address too.
+    title, url, snippet, about = (
+        html.unescape(text(page, name)) for name in ("Title", "URL", "Snippet", "Description")
+    )
+    return Hit(title, url, snippet.strip() or about)
