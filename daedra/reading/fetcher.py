@@ -64,18 +64,10 @@ class Fetcher:
         def download(target: str, follow: Follow) -> Reply:
             return self._cached_reply(_Download(target, accept), deadline, retries, follow)
 
-        return self._cached_page(_Wanted(url, options), deadline, lambda: _read(url, options, deadline, download))
-
-    def fetch_fresh(self, url: str, deadline: Deadline, *, retries: int, before_hop: Callable[[str], None]) -> Page:
-        """Past the cache, and as HTML, which has the navigation. `before_hop` may veto a redirect by raising."""
-
-        def download(target: str, follow: Follow) -> Reply:
-            return self.download(target, deadline, accept=ACCEPT_HTML, retries=retries, follow=follow)
-
-        return _read(url, ReadOptions(), deadline, download, before_hop)
+        return self._cached_page(_Wanted(url, options), deadline, lambda: read_page(url, options, deadline, download))
 
     def remember(self, page: Page) -> None:
-        """Put a page from `fetch_fresh` where `fetch` finds it."""
+        """Put a page that was read with the default options where `fetch` finds it."""
         self._cached_page(_Wanted(page.url, ReadOptions()), Deadline(FETCH_SECONDS), lambda: page)
 
     def download(
@@ -113,13 +105,13 @@ def _load(wanted: _Wanted, deadline: Deadline, load: Callable[[], Page]) -> Page
     return load()
 
 
-def _read(
+def read_page(
     url: str,
     options: ReadOptions,
     deadline: Deadline,
     download: Callable[[str, Follow], Reply],
-    before_hop: Callable[[str], None] = lambda url: None,
 ) -> Page:
+    """Convert what `download` gives, and follow the page's forwards. They share one limit with its redirects."""
     # A set, since a retry passes the same redirects again.
     hops: set[str] = set()
 
@@ -127,7 +119,6 @@ def _read(
         hops.add(target)
         if len(hops) > MAX_REDIRECTS:
             raise too_many_redirects()
-        before_hop(target)
         return True
 
     for _ in range(MAX_REDIRECTS + 1):

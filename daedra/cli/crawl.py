@@ -1,0 +1,76 @@
+"""daedra crawl"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+
+from ..client import Client
+from ..crawling.results import CrawledPage, CrawlResult
+from ..printable import printable_line
+from ..settings import Settings
+from . import FAILED, INTERRUPTED
+from .console import Console
+from .folder import Folder
+
+_OPTIONS = "max_pages concurrency depth delay_ms ignore_robots include exclude query urls_only timeout"
+
+
+def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
+    options = {name: getattr(args, name) for name in _OPTIONS.split()}
+    pages: list[CrawledPage] = []
+    interrupted = False
+    with Client(settings) as client:
+        crawler = client.iter_crawl(args.url, **options)
+        folder = Folder(args.output) if args.output else None
+        try:
+            for page in crawler:
+                _show_progress("", console)
+                if folder:
+                    folder.add(page)
+                elif console.pretty:
+                    _show_page(page, console)
+                pages.append(CrawledPage(page.url, page.title) if console.pretty else page)
+                _show_progress(f"{len(pages)}/{args.max_pages} {page.url}", console)
+        except KeyboardInterrupt:
+            interrupted = True
+        finally:
+            crawler.close()
+            _show_progress("", console)
+    result = crawler.result(pages)
+    index = folder.write_index(result) if folder else None
+    if console.pretty:
+        _show_summary(result, console)
+        if index:
+            console.write(str(index))
+    else:
+        console.json(result.to_dict())
+    return INTERRUPTED if interrupted else 0 if pages else FAILED
+
+
+def _show_progress(text: str, console: Console) -> None:
+    if sys.stderr.isatty() and not console.quiet:
+        line = printable_line(text)[: shutil.get_terminal_size().columns - 1]
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+
+
+def _show_page(page: CrawledPage, console: Console) -> None:
+    if not page.markdown:
+        console.write(page.url)
+        return
+    console.write(f"==> {page.url} <==", "blue")
+    console.write(page.markdown.rstrip("\n") + "\n")
+    for note in page.notes:
+        console.write(f"[Note: {note}]\n", "yellow")
+
+
+def _show_summary(result: CrawlResult, console: Console) -> None:
+    for failed in result.errors:
+        console.note(f"failed: {failed.url}: {failed.error}")
+    for url in result.blocked_by_robots:
+        console.note(f"kept out by robots.txt: {url}")
+    for note in result.notes:
+        console.note(note)
+    sitemap = "a sitemap was found" if result.sitemap_found else "no sitemap"
+    console.note(f"Pages: {len(result.pages)} of at most {result.requested}; {len(result.errors)} failed; {sitemap}.")

@@ -1,0 +1,55 @@
+"""A crawl as its caller holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..deadline import Deadline
+from ..errors import CancelledError
+from ..reading.fetcher import Fetcher
+from .ledger import Ledger
+from .options import CrawlOptions
+from .results import CrawledPage, CrawlResult
+from .run import Run
+
+
+class Crawler(Iterator[CrawledPage]):
+    """Yields each page as it arrives, and keeps none. If the root fails and no page is found, its error is raised."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        options: CrawlOptions,
+        deadline: Deadline,
+        on_progress: Callable[[int, int, str], object] | None = None,
+    ) -> None:
+        self._fetcher, self._total, self._on_progress = fetcher, options.max_pages, on_progress
+        self._ledger = Ledger(options)
+        self._run = Run(fetcher, options, deadline, self._ledger)
+        self._pages = self._run.pages()
+        self._done = 0
+
+    def __next__(self) -> CrawledPage:
+        page = next(self._pages)
+        self._done += 1
+        if self._on_progress:
+            self._on_progress(self._done, self._total, page.url)
+        return page
+
+    def close(self) -> None:
+        """End the crawl now, and cancel its requests."""
+        if self._ledger.room and not self._run.finished:
+            self._ledger.stopped = self._ledger.stopped or CancelledError("cancelled")
+        self._pages.close()
+
+    def result(self, pages: Iterable[CrawledPage] = ()) -> CrawlResult:
+        """The errors and notes so far, with the `pages` that the caller kept."""
+        return self._ledger.result(pages)
+
+    def collect(self) -> CrawlResult:
+        """Run to the end, and leave the pages in the cache."""
+        self._run.keep = self._fetcher.remember
+        try:
+            return self.result(list(self))
+        finally:
+            self._pages.close()

@@ -1,0 +1,56 @@
+"""What a crawl is asked to do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from ..arguments import optional_text, shown, whole_number
+from ..errors import InvalidInputError
+from ..query import MAX_QUERY_LENGTH
+from ..urls import clean_url
+
+MAX_PAGES = 500
+MAX_CONCURRENCY = 16
+MAX_DEPTH = 5
+MAX_DELAY_MS = 60_000
+MAX_GLOBS, MAX_GLOB_LENGTH = 100, 500
+
+
+@dataclass(frozen=True)
+class CrawlOptions:
+    """Raises InvalidInputError, naming the argument and its valid values."""
+
+    root_url: str
+    _: KW_ONLY
+    max_pages: int = 25
+    concurrency: int = 4
+    depth: int | None = None
+    delay_ms: int = 0
+    ignore_robots: bool = False
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    query: str | None = None
+    urls_only: bool = False
+
+    def __post_init__(self) -> None:
+        whole_number("max_pages", self.max_pages, 1, MAX_PAGES)
+        whole_number("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+        whole_number("delay_ms", self.delay_ms, 0, MAX_DELAY_MS)
+        if self.depth is not None:
+            whole_number("depth", self.depth, 1, MAX_DEPTH)
+        if len(optional_text("query", self.query) or "") > MAX_QUERY_LENGTH:
+            raise InvalidInputError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
+        object.__setattr__(self, "root_url", clean_url(self.root_url).partition("#")[0])
+        for name in ("include", "exclude"):
+            object.__setattr__(self, name, _globs(name, getattr(self, name)))
+
+
+def _globs(name: str, value: object) -> tuple[str, ...]:
+    globs = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value or ""]
+    if len(globs) > MAX_GLOBS or not all(isinstance(glob, str) and len(glob) <= MAX_GLOB_LENGTH for glob in globs):
+        raise InvalidInputError(
+            f"{name} must be at most {MAX_GLOBS} globs such as */api/*, each of at most {MAX_GLOB_LENGTH} characters, "
+            f"not {shown(value)}"
+        )
+    return tuple(filter(None, (str(glob).strip() for glob in globs)))

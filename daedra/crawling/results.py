@@ -1,0 +1,61 @@
+"""What a crawl returns."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .fitting import fitted
+
+
+@dataclass(frozen=True)
+class CrawledPage:
+    """With `urls_only` there is no `markdown` or `links`, and the title may be a link's text, or empty."""
+
+    url: str
+    title: str
+    markdown: str = ""
+    links: tuple[str, ...] = ()
+    #: As a Page's: a guessed encoding, unread pages, a cut at a limit.
+    notes: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        notes = {"notes": list(self.notes)} if self.notes else {}
+        return {"url": self.url, "title": self.title, "markdown": self.markdown, "links": list(self.links), **notes}
+
+
+@dataclass(frozen=True)
+class FailedPage:
+    url: str
+    error: str
+    #: The kind of the DaedraError.
+    kind: str
+
+
+@dataclass(frozen=True)
+class CrawlResult:
+    root_url: str
+    sitemap_found: bool
+    #: The `max_pages` of the call.
+    requested: int
+    pages: tuple[CrawledPage, ...]
+    errors: tuple[FailedPage, ...] = ()
+    #: The addresses that would have been read, but for robots.txt.
+    blocked_by_robots: tuple[str, ...] = ()
+    #: Why the crawl ended early, if it did: `timeout`, `cancelled` or `rate_limited`.
+    stopped: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def to_dict(self, max_chars: int | None = None) -> dict[str, Any]:
+        """With `max_chars`, the pages are shortened until the compact JSON has about that many, and a note says so."""
+        document = {
+            "root_url": self.root_url,
+            "sitemap_found": self.sitemap_found,
+            "summary": {"requested": self.requested, "fetched": len(self.pages), "failed": len(self.errors)},
+            **({"stopped": self.stopped} if self.stopped else {}),
+            "notes": list(self.notes),
+            "pages": [page.to_dict() for page in self.pages],
+            "errors": [asdict(error) for error in self.errors],
+            "blocked_by_robots": list(self.blocked_by_robots),
+        }
+        return document if max_chars is None else fitted(document, max_chars)

@@ -1,0 +1,58 @@
+"""What robots.txt allows, by RFC 9309."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from urllib.parse import urljoin
+
+from ..errors import BlockedError, HttpError, RateLimitedError, RefusedError, TooLargeError
+from ..net.messages import Reply
+from ..optional import dependencies_of
+
+AGENT = "daedra"
+# The RFC asks that at least this much is read.
+_PARSED_BYTES = 512_000
+
+
+class KeptOutError(RefusedError):
+    """robots.txt forbids `url`."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(f"robots.txt forbids {url}")
+        self.url = url
+
+
+class Robots:
+    """The rules of one origin."""
+
+    def __init__(self, origin: str, body: bytes = b"") -> None:
+        with dependencies_of("Crawling"):
+            from protego import Protego
+
+        whole_lines = body if len(body) <= _PARSED_BYTES else body[:_PARSED_BYTES].rpartition(b"\n")[0]
+        self._origin = origin
+        self._rules = Protego.parse(whole_lines.decode("utf-8-sig", errors="replace"))
+
+    @classmethod
+    def load(cls, origin: str, download: Callable[[str], Reply]) -> Robots:
+        """A file that is missing or forbidden allows everything. One that the server fails to give allows nothing."""
+        try:
+            return cls(origin, download(f"{origin}/robots.txt").body)
+        except (BlockedError, HttpError, RateLimitedError, TooLargeError) as error:
+            if isinstance(error, BlockedError) or (isinstance(error, HttpError) and (error.status or 0) < 500):
+                return cls(origin)
+            raise RefusedError(
+                f"robots.txt could not be read ({error}), and by RFC 9309 that means not to crawl; "
+                "try again later, or pass ignore_robots if the site is yours"
+            ) from error
+
+    def allows(self, url: str) -> bool:
+        return bool(self._rules.can_fetch(url, AGENT))
+
+    @property
+    def delay(self) -> float:
+        return float(self._rules.crawl_delay(AGENT) or 0)
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return [urljoin(self._origin, url) if url.startswith("/") else url for url in self._rules.sitemaps]

@@ -1,0 +1,141 @@
+"""A crawl's requests. Each one, redirects included, obeys robots.txt and waits for its turn."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from ..deadline import Deadline
+from ..errors import DaedraError, NoTextError, RateLimitedError
+from ..net.backoff import backoff, fits
+from ..net.messages import Reply
+from ..reading.fetcher import ACCEPT_HTML, FETCH_SECONDS, Fetcher, Follow, read_page
+from ..reading.page import Page
+from ..reading.source import Anchor, ReadOptions
+from .options import CrawlOptions
+from .robots import KeptOutError, Robots
+from .throttle import CrawlPausedError, Throttle
+
+_RETRIES = 2
+
+
+class Visit(NamedTuple):
+    """A page, or the error in its place. A page without text, such as a frameset, may still have links."""
+
+    url: str
+    outcome: Page | DaedraError
+    anchors: tuple[Anchor, ...] = ()
+
+
+class Visitor:
+    """Thread-safe."""
+
+    def __init__(self, fetcher: Fetcher, options: CrawlOptions, deadline: Deadline) -> None:
+        self._fetcher, self._deadline = fetcher, deadline
+        self._obeys_robots = not options.ignore_robots
+        self._robots: dict[str, Robots] = {}
+        self._loading_robots = threading.Lock()
+        self.throttle = Throttle(options.delay_ms / 1000)
+
+    def robots(self, url: str) -> Robots:
+        """Raises RefusedError if they cannot be known."""
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        with self._loading_robots:
+            if origin not in self._robots:
+                self._robots[origin] = self._load_robots(origin)
+            return self._robots[origin]
+
+    def allows(self, url: str) -> bool:
+        return not self._obeys_robots or self.robots(url).allows(url)
+
+    def download(self, url: str, follow: Follow = lambda url: True) -> Reply:
+        def allowed(target: str) -> bool:
+            if not self.allows(target):
+                raise KeptOutError(target)
+            return True
+
+        allowed(url)
+        return self.request(url, self._deadline, lambda target: follow(target) and allowed(target))
+
+    def request(
+        self, url: str, deadline: Deadline, follow: Follow = lambda url: True, retries: int = _RETRIES
+    ) -> Reply:
+        """Past robots.txt, which does not govern itself or the sitemaps that it names."""
+
+        def hop(target: str) -> bool:
+            if followed := follow(target):
+                self.throttle.wait(deadline)
+            return followed
+
+        tries = 0
+        while True:
+            tries += 1
+            self.throttle.wait(deadline)
+            try:
+                attempt = Deadline(FETCH_SECONDS + 2 * self.throttle.delay, deadline)
+                reply = self._fetcher.download(url, attempt, accept=ACCEPT_HTML, retries=0, follow=hop)
+            except CrawlPausedError:
+                raise
+            except RateLimitedError as error:
+                self.throttle.slow_down(error.retry_after)
+                if tries > retries:
+                    raise
+            except DaedraError as error:
+                if tries > retries or not error.transient or not fits(backoff(tries), deadline):
+                    raise
+                deadline.sleep(backoff(tries))
+            else:
+                self.throttle.recover()
+                return reply
+
+    def visit(self, url: str, before_hop: Callable[[str], None], downloaded: Reply | None = None) -> Visit:
+        """`before_hop` may veto a redirect or a forward by raising. `downloaded` is the reply to `url`, if in hand."""
+        replies = [downloaded] if downloaded else []
+        deadline = Deadline(self._deadline.seconds, self._deadline)
+
+        def download(target: str, follow: Follow) -> Reply:
+            def checked(hop: str) -> bool:
+                before_hop(hop)
+                return follow(hop)
+
+            if target != url or not downloaded:
+                if replies:
+                    before_hop(target)
+                replies[:] = [self.download(target, checked)]
+            return replies[0]
+
+        try:
+            page = read_page(url, ReadOptions(), deadline, download)
+        except NoTextError as error:
+            return Visit(replies[0].url, error, _anchors(replies[0], deadline))
+        except DaedraError as error:
+            return Visit(url, error)
+        return Visit(page.url, page, page.anchors or tuple(Anchor(link, "") for link in page.links))
+
+    def _load_robots(self, origin: str) -> Robots:
+        def download(url: str) -> Reply:
+            return self.request(url, self._deadline, retries=int(self._obeys_robots))
+
+        if self._obeys_robots:
+            robots = Robots.load(origin, download)
+            self.throttle.delay = max(self.throttle.delay, robots.delay)
+            return robots
+        # It is still the place where a site names its sitemaps.
+        with suppress(DaedraError):
+            return Robots.load(origin, download)
+        return Robots(origin)
+
+
+def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:
+    from ..reading.html.addresses import anchors, base_url
+    from ..reading.html.document import Document
+
+    if "html" in reply.media_type:
+        with suppress(DaedraError):
+            document = Document(reply.html(), deadline)
+            return anchors(document, base_url(document, reply.url))
+    return ()

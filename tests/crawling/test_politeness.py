@@ -1,0 +1,104 @@
+import pytest
+
+from daedra import DaedraError
+from daedra.crawling.throttle import Throttle
+from daedra.deadline import Deadline
+from tests.crawling.site import leaves, page
+
+ROBOTS = """\ufeffUser-agent: *
+Disallow: /
+
+User-agent: Daedra
+Disallow: /private
+Allow: /private/open
+Disallow: /*.php$"""
+ROUTES = {
+    "/": page("home", "/private/x", "/private/open", "/a.php", "/sneak"),
+    "/sneak": lambda exchange: exchange.redirect("/private/y"),
+    **leaves("/private/x", "/private/y", "/private/open", "/a.php"),
+}
+
+
+def failing(status, **options):
+    return lambda exchange: exchange.reply(status=status, **options)
+
+
+def test_robots_txt_is_obeyed_on_redirects_too_and_what_it_keeps_out_is_listed(site):
+    web = site({"/robots.txt": ROBOTS, **ROUTES})
+    result = web.crawl()
+    assert (web.paths(result), result.errors) == (["/", "/private/open"], ())
+    assert sorted(result.blocked_by_robots) == [web.url + path for path in ("/a.php", "/private/x", "/private/y")]
+    assert sorted(web.asked) == ["/", "/private/open", "/sneak"]
+    assert {seen.headers["User-Agent"].split("/")[0] for seen in web.server.requests} == {"daedra"}
+    assert len(web.crawled(ignore_robots=True)) == 5
+
+
+def test_a_forbidden_site_gets_no_request_but_for_robots_txt(site):
+    web = site({"/robots.txt": "User-agent: *\nDisallow: /", **ROUTES})
+    result = web.crawl()
+    assert (result.pages, result.blocked_by_robots, len(web.server.requests)) == ((), (web.url + "/",), 1)
+
+
+@pytest.mark.parametrize("status", [401, 403, 404])
+def test_an_unavailable_robots_txt_allows_everything(site, status):
+    assert site({"/robots.txt": failing(status), **leaves("/")}).crawled() == ["/"]
+
+
+def test_a_5xx_on_robots_txt_means_do_not_crawl(site):
+    web = site({"/robots.txt": failing(503), **leaves("/")})
+    with pytest.raises(DaedraError, match=r"robots\.txt.*503.*not to crawl") as caught:
+        web.crawl()
+    assert (caught.value.kind, web.asked) == ("refused", [])
+    assert web.crawled(ignore_robots=True) == ["/"]
+
+
+@pytest.mark.parametrize(("robots", "options"), [("Crawl-delay: 30", {}), ("", {"delay_ms": 30_000})])
+def test_no_request_comes_before_the_delay_is_over(site, robots, options):
+    web = site({"/robots.txt": f"User-agent: *\n{robots}", **leaves("/")})
+    with pytest.raises(DaedraError, match="after the deadline"):
+        web.crawl(timeout=20, **options)
+    assert len(web.server.requests) == 1
+
+
+def test_a_page_is_asked_again_after_a_429(site):
+    replies = [failing(429, headers={"Retry-After": 0}), lambda exchange: exchange.reply(page("a"))]
+    assert site({"/": page("home", "/a"), "/a": lambda exchange: replies.pop(0)(exchange)}).crawled() == ["/", "/a"]
+
+
+def test_a_429_with_a_long_pause_ends_the_whole_crawl(site):
+    web = site({"/": page("home", "/a", "/b"), "/a": failing(429, headers={"Retry-After": 900}), **leaves("/b")})
+    result = web.crawl(concurrency=1)
+    assert (web.paths(result), result.stopped, web.asked) == (["/"], "rate_limited", ["/", "/a"])
+
+
+def test_a_429_pauses_and_then_spaces_all_requests_until_they_succeed_again(clock):
+    clock.now = 0
+    throttle = Throttle(0, clock)
+    assert [throttle.take_turn(), throttle.take_turn()] == [0, 0]
+    throttle.slow_down(3)
+    throttle.slow_down(2)
+    assert throttle.take_turn() == 3
+    clock.advance(3)
+    throttle.wait(Deadline(1, clock=clock))
+    assert throttle.take_turn() == 0.25
+    for _ in range(50):
+        throttle.recover()
+    assert throttle.take_turn() < 0.01
+
+
+def test_every_address_passes_the_guard(site):
+    closed = site(leaves("/"), allow_private=False)
+    with pytest.raises(DaedraError, match="private") as caught:
+        closed.crawl()
+    assert (caught.value.kind, closed.server.requests) == ("refused", [])
+    web = site(leaves("/"), deny_hosts=["localhost"])
+    web.routes["/robots.txt"] = f"Sitemap: http://localhost:{web.server.server_port}/elsewhere"
+    assert web.crawled() == ["/"]
+    assert "/elsewhere" not in web.asked
+
+
+def test_connections_never_outnumber_the_concurrency(site):
+    paths = [f"/p{n}" for n in range(30)]
+    web = site({"/": page("home", *paths), **leaves(*paths)})
+    assert len(web.crawled(max_pages=31, concurrency=3)) == 31
+    assert web.server.connections <= 3
