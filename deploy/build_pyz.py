@@ -1,4 +1,4 @@
-"""Build daedra.pyz: one file that searches, reads HTML and PDF, crawls and serves MCP on a bare Python 3.10 or later."""
+"""Build daedra.pyz: one file that searches, reads HTML and PDF, crawls and serves MCP on a bare Python 3.10+."""
 
 import argparse
 import compileall

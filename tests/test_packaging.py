@@ -96,7 +96,8 @@ import os, sys, threading
 sys.path.insert(0, {str(ROOT)!r})
 events = []
 def audit(event, args):
-    if event.startswith(("socket.", "sqlite3.", "os.mkdir")) or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
+    writes = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+    if writes or event.startswith(("socket.", "sqlite3.", "os.mkdir")):
         events.append(event)
 sys.addaudithook(audit)
 from daedra import *

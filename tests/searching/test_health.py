@@ -22,7 +22,8 @@ class Backend:
 
     def answers(self, *outcomes):
         for outcome in outcomes:
-            assert isinstance(ticket := self.admit(), Ticket)
+            ticket = self.admit()
+            assert isinstance(ticket, Ticket)
             self.board.record(ticket, outcome)
 
 

@@ -34,7 +34,9 @@ class TestChain:
             "mwmbl",
             "brave",
         ]
-        run = Simulation({"mwmbl": [OUTAGE, (0.1, hits("m"))]}, **unpaced()).search(strategy="chain", backends=["mwmbl", "brave"])
+        run = Simulation({"mwmbl": [OUTAGE, (0.1, hits("m"))]}, **unpaced()).search(
+            strategy="chain", backends=["mwmbl", "brave"]
+        )
         assert run.starts == [("mwmbl", 0), ("brave", 0.1), ("mwmbl", 0.5)]
         assert run.reports["mwmbl"].status == "ok"
 
@@ -174,7 +176,12 @@ class TestRetries:
         ],
     )
     def test_only_transient_failures_are_retried_and_once(self, strategy, error, times):
-        assert Simulation({"mwmbl": (0.1, error)}, **unpaced()).search(backends=["mwmbl"], strategy=strategy).times("mwmbl") == times
+        assert (
+            Simulation({"mwmbl": (0.1, error)}, **unpaced())
+            .search(backends=["mwmbl"], strategy=strategy)
+            .times("mwmbl")
+            == times
+        )
 
     def test_duckduckgo_as_the_last_one_left_has_three_retries(self):
         run = Simulation({"duckduckgo": OUTAGE}, **unpaced()).search(backends=["duckduckgo"])

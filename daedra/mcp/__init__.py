@@ -1,0 +1,1 @@
+"""The MCP server: one dispatcher behind two transports, stdio and Streamable HTTP."""

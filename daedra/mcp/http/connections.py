@@ -1,0 +1,109 @@
+"""The open connections, so that slow or idle ones cannot keep the others out."""
+
+from __future__ import annotations
+
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from ...deadline import CancelToken, Clock
+
+
+class Connections:
+    """Thread-safe. A connection either waits for its client, until a time limit, or is being served."""
+
+    def __init__(self, limit: int, clock: Clock = time.monotonic) -> None:
+        self._limit, self._clock = limit, clock
+        self._changed = threading.Condition()
+        #: When each must have sent its request, the longest waiting first. A socket timeout restarts with each byte.
+        self._waiting: dict[socket.socket, float] = {}
+        self._served: set[socket.socket] = set()
+        self._watched: dict[socket.socket, CancelToken] = {}
+        self.draining = False
+
+    def admit(self, connection: socket.socket, seconds: float) -> bool:
+        """At the limit, the connection that has waited longest makes room. False if all are being served."""
+        with self._changed:
+            if len(self._waiting) + len(self._served) >= self._limit:
+                if not self._waiting:
+                    return False
+                self._drop(next(iter(self._waiting)))
+            self._waiting[connection] = self._clock() + seconds
+            return True
+
+    def allow(self, connection: socket.socket, seconds: float) -> None:
+        """Give the client that long for what it must send next."""
+        with self._changed:
+            if self._forget(connection):
+                self._waiting[connection] = self._clock() + seconds
+                if self.draining:
+                    self._drop(connection)
+
+    def serve(self, connection: socket.socket) -> bool:
+        """Lift the time limit. False if the connection was dropped meanwhile."""
+        with self._changed:
+            if is_open := self._forget(connection):
+                self._served.add(connection)
+            return is_open
+
+    def forget(self, connection: socket.socket) -> None:
+        with self._changed:
+            self._forget(connection)
+
+    @contextmanager
+    def watching(self, connection: socket.socket, token: CancelToken) -> Iterator[None]:
+        """Cancel `token` if the client hangs up during the block."""
+        with self._changed:
+            self._watched[connection] = token
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._watched.pop(connection, None)
+
+    def sweep(self) -> None:
+        with self._changed:
+            now = self._clock()
+            for connection in [connection for connection, end in self._waiting.items() if end <= now]:
+                self._drop(connection)
+            abandoned = [self._watched.pop(connection) for connection in _hung_up(list(self._watched))]
+        for token in abandoned:
+            token.cancel()
+
+    def drain(self, seconds: float) -> bool:
+        """Drop the waiting connections and wait for the served ones. False if some outlast the time."""
+        with self._changed:
+            self.draining = True
+            for connection in list(self._waiting):
+                self._drop(connection)
+            return self._changed.wait_for(lambda: not self._served, seconds)
+
+    def _forget(self, connection: socket.socket) -> bool:
+        known = self._waiting.pop(connection, None) is not None or connection in self._served
+        self._served.discard(connection)
+        self._changed.notify_all()
+        return known
+
+    def _drop(self, connection: socket.socket) -> None:
+        """Its thread then reads the end of the input, and closes it."""
+        del self._waiting[connection]
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
+
+def _hung_up(connections: list[socket.socket]) -> Iterator[socket.socket]:
+    if not connections:
+        return
+    with selectors.DefaultSelector() as selector:
+        for connection in connections:
+            selector.register(connection, selectors.EVENT_READ, connection)
+        readable: list[socket.socket] = [key.data for key, _ in selector.select(0)]
+    for connection in readable:
+        try:
+            if not connection.recv(1, socket.MSG_PEEK):
+                yield connection
+        except OSError:
+            yield connection

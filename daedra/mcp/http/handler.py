@@ -1,0 +1,225 @@
+"""One connection's requests: the routes, and JSON-RPC over them."""
+
+from __future__ import annotations
+
+import logging
+import socket
+from collections.abc import Mapping
+from contextlib import nullcontext
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from typing import TYPE_CHECKING, Any
+
+from ...deadline import CancelToken
+from ...version import VERSION
+from ..jsonrpc import (
+    INTERNAL_ERROR,
+    INVALID_REQUEST,
+    MAX_MESSAGE_BYTES,
+    METHOD_NOT_FOUND,
+    Message,
+    Request,
+    RpcError,
+    check_batch,
+    decode,
+    encode,
+    read_request,
+)
+from ..revisions import BATCHING_REVISION, VERSION_HEADER, Headers, is_stateless
+
+if TYPE_CHECKING:
+    from .server import McpServer
+
+_METHODS = {"/mcp": ("POST",), "/rpc": ("POST",), "/health": ("GET", "HEAD"), "/metrics": ("GET", "HEAD")}
+_LINGER_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class _RefusalError(Exception):
+    def __init__(self, status: HTTPStatus, reason: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(reason)
+        self.status, self.headers = status, headers or {}
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: McpServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    # Headers and body then leave in one packet.
+    wbufsize = 65_536
+
+    def setup(self) -> None:
+        super().setup()
+        # The server limits the time for reading; this bounds a write to a client that does not read.
+        self.connection.settimeout(self.server.limits.idle_seconds + 1)
+
+    def handle(self) -> None:
+        connections, limits = self.server.connections, self.server.limits
+        self.handle_one_request()
+        while not self.close_connection:
+            connections.allow(self.connection, limits.idle_seconds)
+            if not self.rfile.peek(1):  # type: ignore[attr-defined]
+                return
+            connections.allow(self.connection, limits.request_seconds)
+            self.handle_one_request()
+
+    def handle_expect_100(self) -> bool:
+        super().handle_expect_100()
+        self.wfile.flush()
+        return True
+
+    def version_string(self) -> str:
+        return "daedra"
+
+    def log_message(self, format: str, *args: Any) -> None:
+        log.debug(format, *args)
+
+    def do_POST(self) -> None:
+        self._streaming = False
+        self._headers: dict[str, str] = {}
+        for name, value in self.headers.items():
+            # A repeated header becomes a list, which no check accepts.
+            known = self._headers.get(name.lower())
+            self._headers[name.lower()] = value.strip(" \t") if known is None else f"{known}, {value}"
+        try:
+            self._route(self.path.partition("?")[0].removesuffix("/"))
+        except _RefusalError as refusal:
+            self._refuse(refusal)
+
+    do_GET = do_HEAD = do_DELETE = do_PUT = do_PATCH = do_OPTIONS = do_POST
+
+    def _route(self, path: str) -> None:
+        access = self.server.access
+        if reason := access.why_forbidden(self._headers):
+            raise _RefusalError(HTTPStatus.FORBIDDEN, reason)
+        if path not in _METHODS:
+            raise _RefusalError(HTTPStatus.NOT_FOUND, "MCP is served at /mcp, by Streamable HTTP")
+        # Load balancers have no token.
+        if path != "/health" and not access.is_authorized(self._headers):
+            raise _RefusalError(
+                HTTPStatus.UNAUTHORIZED, "send Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"}
+            )
+        if self.command not in _METHODS[path]:
+            allowed = ", ".join(_METHODS[path])
+            raise _RefusalError(HTTPStatus.METHOD_NOT_ALLOWED, f"{path} takes {allowed}", {"Allow": allowed})
+        body = self._read_body()
+        if path == "/health":
+            self._send(HTTPStatus.OK, encode({"status": "ok", "version": VERSION}))
+        elif path == "/metrics":
+            self._send(HTTPStatus.OK, self.server.toolbox.client().metrics().encode(), "text/plain; version=0.0.4")
+        else:
+            self._answer(body, self._headers if path == "/mcp" else None)
+
+    def _read_body(self) -> bytes:
+        length = self._headers.get("content-length", "0")
+        if "transfer-encoding" in self._headers:
+            raise _RefusalError(HTTPStatus.LENGTH_REQUIRED, "send a Content-Length, not chunks")
+        if not (length.isascii() and length.isdigit()):
+            raise _RefusalError(HTTPStatus.BAD_REQUEST, "Content-Length is not a number")
+        if len(length) > 18 or int(length) > MAX_MESSAGE_BYTES:
+            raise _RefusalError(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the limit of a body is {MAX_MESSAGE_BYTES} bytes"
+            )
+        body = self.rfile.read(int(length))
+        if len(body) < int(length) or not self.server.connections.serve(self.connection):
+            raise ConnectionAbortedError("the request is incomplete")
+        return body
+
+    def _answer(self, body: bytes, headers: Headers) -> None:
+        """`headers` is None on /rpc, where MCP's rules for headers, statuses and streams do not hold."""
+        status = HTTPStatus.OK
+        response: Message | list[Message] | None
+        try:
+            document = decode(body)
+            if isinstance(document, list):
+                check_batch(document, allowed=(headers or {}).get(VERSION_HEADER) in (None, BATCHING_REVISION))
+                response = [answer for message in document if (answer := self._batched(message))] or None
+            elif (request := read_request(document)) and request.id is not None:
+                response = self._dispatch(request, headers)
+                if headers and is_stateless(request, headers):
+                    status = _stateless_status(response)
+            else:
+                # Without sessions the ids of different clients collide, so a cancellation is ignored too.
+                response = None
+        except RpcError as error:
+            status, response = HTTPStatus.BAD_REQUEST, error.response()
+        if response is None:
+            self._send(HTTPStatus.ACCEPTED, b"")
+        elif self._streaming:
+            self._send_event(response)
+        else:
+            self._send(status, encode(response))
+
+    def _batched(self, message: object) -> Message | None:
+        try:
+            request = read_request(message)
+        except RpcError as error:
+            return error.response()
+        return self._dispatch(request, None) if request and request.id is not None else None
+
+    def _dispatch(self, request: Request, headers: Headers) -> Message:
+        server = self.server
+        if request.method != "tools/call":
+            return server.dispatcher.answer(request, headers=headers)
+        token = CancelToken()
+        # In the handshake era, hanging up is no cancellation.
+        cancellable = is_stateless(request, headers)
+
+        def notify(message: Message) -> None:
+            try:
+                self._send_event(message)
+            except OSError:
+                if cancellable:
+                    token.cancel()
+
+        if not server.call_slots.acquire(blocking=False):
+            raise _RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, "too many calls are running", {"Retry-After": "1"})
+        try:
+            with server.connections.watching(self.connection, token) if cancellable else nullcontext():
+                streams = "text/event-stream" in (headers or {}).get("accept", "")
+                return server.dispatcher.answer(request, token, notify if streams else None, headers)
+        finally:
+            server.call_slots.release()
+
+    def _begin(self, status: HTTPStatus, headers: Mapping[str, object]) -> None:
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        if self.close_connection or self.server.connections.draining:
+            self.send_header("Connection", "close")
+        self.end_headers()
+
+    def _send(
+        self, status: HTTPStatus, body: bytes, content_type: str = "application/json", extra: Headers = None
+    ) -> None:
+        typed = {"Content-Type": content_type} if body else {}
+        self._begin(status, {**typed, "Content-Length": len(body), **(extra or {})})
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def _send_event(self, message: object) -> None:
+        if not self._streaming:
+            self._streaming = self.close_connection = True
+            headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+            self._begin(HTTPStatus.OK, headers)
+        self.wfile.write(b"data: " + encode(message) + b"\n\n")
+        self.wfile.flush()
+
+    def _refuse(self, refusal: _RefusalError) -> None:
+        self.close_connection = True
+        code = INTERNAL_ERROR if refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR else INVALID_REQUEST
+        self._send(refusal.status, encode(RpcError(code, str(refusal)).response()), extra=refusal.headers)
+        self.wfile.flush()
+        # Closing with input unread would reset the connection, and the client might never see the reason.
+        self.connection.shutdown(socket.SHUT_WR)
+        self.server.connections.allow(self.connection, _LINGER_SECONDS)
+        while self.connection.recv(65_536):
+            pass
+
+
+def _stateless_status(response: Message) -> HTTPStatus:
+    code = response.get("error", {}).get("code")
+    if code in (None, INTERNAL_ERROR):
+        return HTTPStatus.OK
+    return HTTPStatus.NOT_FOUND if code == METHOD_NOT_FOUND else HTTPStatus.BAD_REQUEST

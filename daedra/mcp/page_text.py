@@ -1,0 +1,44 @@
+"""A page as a model reads it: a short header, a rule, and then exactly its Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..printable import printable_line
+
+if TYPE_CHECKING:
+    from ..reading.page import Page, Part
+
+RULE = "\n\n---\n\n"
+
+
+def page_text(page: Page, *, name_reader: bool) -> str:
+    facts = [
+        ("Title", page.title),
+        ("URL", page.url),
+        ("Author", page.author),
+        ("Published", page.published),
+        ("Read by", page.via if name_reader else None),
+        *(("Note", note) for note in page.notes),
+    ]
+    lines = [f"{label}: {printable_line(value)}" for label, value in facts if value]
+    if page.part:
+        lines += _paging(page.part)
+    return "\n".join(lines) + RULE + page.content
+
+
+def _paging(part: Part) -> Iterator[str]:
+    if part.next_index is None:
+        if part.start_index:
+            yield f"Last part: characters {part.start_index} to {part.total_length} of {part.total_length}."
+        return
+    yield (
+        f"Part: characters {part.start_index} to {part.next_index} of {part.total_length}. "
+        f"For the next, call again with start_index={part.next_index}; or narrow with section or query."
+    )
+    if part.outline:
+        yield "Outline, with where each heading starts:"
+        top = min(heading.level for heading in part.outline)
+        for heading in part.outline:
+            yield f"{'  ' * (heading.level - top)}- {printable_line(heading.text)} ({heading.start_index})"
