@@ -40,16 +40,15 @@ SHINGLE = 4
 FEWEST_SITES = {"markup": 6, "text": 12}
 # Blocks that matter less than this to their page's score are sampled, which makes fitting several times faster.
 SAMPLING_WEIGHT = 0.015
-TREES = 300
+TREES = 150
 BOOSTING = {
     "objective": "cross_entropy",
-    "num_leaves": 40,
-    "learning_rate": 0.06,
+    "num_leaves": 32,
+    "learning_rate": 0.08,
     "feature_fraction": 0.25,
-    "extra_trees": True,
     "min_sum_hessian_in_leaf": 30,
     "lambda_l2": 30,
-    "max_bin": 31,
+    "max_bin": 15,
     "boost_from_average": False,
     "force_col_wise": True,
     "num_threads": 1,

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from ..deadline import Deadline
 from ..errors import DaedraError, ExtractionError, InvalidInputError, NoTextError, TooLargeError
+from ..net.messages import parse_content_type
 from .formats import FORMATS, Format
 from .inline import count_words
 from .outline import Layout
@@ -19,7 +20,6 @@ from .source import MAX_BODY_BYTES, Conversion, ReadOptions, Source
 MAX_TITLE_CHARS = 300
 # The options that only one format can honour.
 _OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
 # How far into the content a heading may stand and still be taken for the title.
@@ -90,13 +90,6 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
     )
     texts = {name: _encodable(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]
-
-
-def parse_content_type(content_type: str | None) -> tuple[str, str | None]:
-    """The media type in lower case, and the charset if one is named."""
-    charset = _CHARSET.search(content_type or "")
-    media_type = re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
-    return media_type if "/" in media_type else "", charset[1] if charset else None
 
 
 def _check_options(options: ReadOptions, found: Format) -> None:

@@ -17,7 +17,9 @@ _FORWARDING_SECONDS = 1
 _NOTICE_LENGTH = 400
 # Leaving out links inside a link keeps the cost linear.
 _NOT_LINK_TEXT = NEVER_TEXT | {"a"}
-_PLAIN_ADDRESS = re.compile(r"(https?://[\w.-]+)?(?:/[\w%~+-][\w%~+.,-]*)*/?", re.ASCII)
+_PLAIN_ADDRESS = re.compile(
+    r"(https?://[\w.-]+|(?=/))(?:/[\w%~+@-][\w%~+@.,:=-]*)*/?(?:\?[\w%~+@.,:=&/-]+)?(?:#[\w%.:=/-]+)?", re.ASCII
+)
 
 
 def base_url(document: Document, url: str | None) -> str | None:
@@ -36,16 +38,18 @@ def canonical_url(document: Document, base: str | None) -> str | None:
 def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
     """Every link to a web address, navigation and frames included; each pair of address and text once."""
     origin = (_web_address(base, "/") or "")[:-1]
-    found: dict[Anchor, None] = {}
+    found: dict[tuple[str, str], None] = {}
+    resolved: dict[str, str | None] = {}
     for tag, attribute in (("a", "href"), ("area", "href"), ("frame", "src")):
         for count, node in enumerate(document.all(tag)):
             if not count % 1024:
                 document.deadline.check()
             if reference := node.attrs.get(attribute):
-                url = _plainly_joined(origin, reference) or _web_address(base, reference)
-                if url:
-                    found[Anchor(url, _link_text(node))] = None
-    return tuple(found)
+                if reference not in resolved:
+                    resolved[reference] = _plainly_joined(origin, reference) or _web_address(base, reference)
+                if url := resolved[reference]:
+                    found[url, _link_text(node)] = None
+    return tuple(map(Anchor._make, found))
 
 
 def refresh_url(document: Document, url: str | None, base: str | None) -> str | None:
@@ -88,8 +92,7 @@ def _link_text(node: Node) -> str:
     if len(node.children) == 1 and isinstance(node.children[0], str):
         text = squeeze(node.children[0])
     else:
-        inside = list(node.walk(_NOT_LINK_TEXT))
-        text = squeeze("".join([item for item in inside if isinstance(item, str)])) or squeeze(
-            " ".join([item.attrs.get("alt", "") for item in inside if not isinstance(item, str)])
+        text = squeeze(node.text(_NOT_LINK_TEXT)) or squeeze(
+            " ".join([item.attrs.get("alt", "") for item in node.walk(_NOT_LINK_TEXT) if not isinstance(item, str)])
         )
     return text or squeeze(node.attrs.get("aria-label") or node.attrs.get("title") or "")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from ...decoding import decode
+from ...decoding import Decoded, decode
 from ...errors import BlockedError, NoTextError, TooLargeError
 from ..source import MAX_HTML_BYTES, Conversion, Source
 from ..text import encoding_notes
@@ -31,8 +31,9 @@ _EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from it
 def convert(source: Source) -> Conversion:
     if len(source.body) > MAX_HTML_BYTES:
         raise TooLargeError(f"the page has {len(source.body):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}")
-    with _collector_paused():
-        return _convert(source)
+    decoded = decode(source.body, source.charset, is_html=True)
+    with _collector_paused(), closing(Document(decoded.text, source.deadline)) as document:
+        return _convert(document, source, decoded)
 
 
 @contextmanager
@@ -50,9 +51,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _convert(source: Source) -> Conversion:
-    decoded = decode(source.body, source.charset, is_html=True)
-    document = Document(decoded.text, source.deadline)
+def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion:
     if vendor := vendor_of(document):
         raise BlockedError(f"the site sent an anti-bot page from {vendor} in place of its content")
     base = addresses.base_url(document, source.url)

@@ -24,6 +24,13 @@ class Document:
         self.root = self._by_tag["html"][0]
         self.body = self._by_tag["body"][0]
 
+    def close(self) -> None:
+        """Take the tree apart, so that its memory is freed without a search for cycles."""
+        for nodes in self._by_tag.values():
+            for node in nodes:
+                node.children.clear()
+        self._by_tag.clear()
+
     def all(self, tag: str) -> list[Node]:
         return self._by_tag.get(tag, [])
 

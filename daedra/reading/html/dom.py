@@ -38,7 +38,7 @@ _ENDS_CURRENT = {
     "rp": names("rb rp rt"),
     "rt": names("rb rp rt"),
 } | dict.fromkeys(HEADINGS, HEADINGS)
-_NEEDS_CARE = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT} | names("a body button head html")
+_NEEDS_CARE = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT} | names("a body button head html noscript")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
 _MAY_SELF_CLOSE = _FOREIGN | names("a iframe noembed noframes script style textarea title xmp")
 # The commonest elements. Unless its rival is open, the start of one ends no other element.
@@ -47,7 +47,10 @@ _SPACE = " \t\n\f"
 
 
 class Node:
-    """An element. Tag and attribute names are in lower case, and an attribute without a value has the value ""."""
+    """An element. Tag and attribute names are in lower case, and an attribute without a value has the value "".
+
+    Elements with equal attributes share one dictionary, so replace `attrs` to change it.
+    """
 
     __slots__ = ("attrs", "children", "parent", "tag")
 
@@ -78,7 +81,15 @@ class Node:
 
     def text(self, skip: frozenset[str] = frozenset()) -> str:
         """The text inside, exactly as it stands."""
-        return "".join([item for item in self.walk(skip) if isinstance(item, str)])
+        texts = []
+        pending = self.children[::-1]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, str):
+                texts.append(item)
+            elif item.tag not in skip:
+                pending += item.children[::-1]
+        return "".join(texts)
 
 
 def parse(text: str, deadline: Deadline) -> Node:
@@ -105,6 +116,7 @@ class _TreeBuilder(Tokenizer):
         self.by_tag = defaultdict(list, html=[self.root], head=[self._head], body=[self._body])
         self._stack = [self._head]
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
+        self._open_p, self._open_svg, self._open_math = (self._depths[tag] for tag in ("p", "svg", "math"))
         self._special_depths = [0]
         # Where the search for an open list item stops.
         self._item_scope_depths = [0]
@@ -112,7 +124,7 @@ class _TreeBuilder(Tokenizer):
         self._overdue: set[Node] = set()
 
     def in_foreign_content(self) -> bool:
-        return bool(self._depths["svg"] or self._depths["math"])
+        return bool(self._open_svg or self._open_math)
 
     def handle_data(self, data: str) -> None:
         node = self._stack[-1]
@@ -132,7 +144,7 @@ class _TreeBuilder(Tokenizer):
     def leaf_element(self, tag: str, attributes: dict[str, str], text: str) -> None:
         parent, depths = self._stack[-1], self._depths
         rival = _RIVALS.get(tag)
-        if rival and parent is not self._head and not (depths[rival] or depths["svg"] or depths["math"]):
+        if rival and parent is not self._head and not (depths[rival] or self._open_svg or self._open_math):
             node = Node(tag, attributes, parent)
             parent.children.append(node)
             self.by_tag[tag].append(node)
@@ -148,9 +160,9 @@ class _TreeBuilder(Tokenizer):
         stack, depths = self._stack, self._depths
         if stack[-1] is self._head and tag not in _HEAD_CONTENT and tag not in ("html", "head"):
             stack[0] = self._body
-        if (depths["svg"] or depths["math"]) and tag in _ENDS_FOREIGN:
+        if (self._open_svg or self._open_math) and tag in _ENDS_FOREIGN:
             self._end_within(self._depth(_FOREIGN), _HTML_INSIDE_FOREIGN)
-        if (tag in _NEEDS_CARE or (depths["p"] and tag in _ENDS_PARAGRAPH)) and not self._make_way(tag, attributes):
+        if (tag in _NEEDS_CARE or (self._open_p and tag in _ENDS_PARAGRAPH)) and not self._make_way(tag, attributes):
             return
         parent = stack[-1]
         node = Node(tag, attributes, parent)
@@ -168,8 +180,17 @@ class _TreeBuilder(Tokenizer):
 
     def handle_endtag(self, tag: str) -> None:
         stack = self._stack
-        if stack[-1].tag == tag and len(stack) > 1:
-            self._end(len(stack) - 1)
+        if stack[-1].tag == tag and (depth := len(stack) - 1):
+            if self._overdue:
+                self._end(depth)
+                return
+            # The same for one element, as nearly every end tag comes this way.
+            stack.pop()
+            self._depths[tag].pop()
+            if self._special_depths[-1] == depth:
+                self._special_depths.pop()
+                if self._item_scope_depths[-1] == depth:
+                    self._item_scope_depths.pop()
         elif tag in HEADINGS:
             self._end_within(self._depth(HEADINGS), _SCOPES)
         elif self._depths[tag]:
@@ -205,6 +226,8 @@ class _TreeBuilder(Tokenizer):
         elif tag in ("a", "button"):
             if self._depths[tag]:
                 self._end_misnested(tag, self._depths[tag][-1])
+        elif tag == "noscript":
+            return not self._depths[tag]
         elif tag in ("html", "head", "body"):
             known = {"html": self.root, "head": self._head, "body": self._body}[tag].attrs
             known.update({name: value for name, value in attributes.items() if name not in known})

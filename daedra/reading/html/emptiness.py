@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from .document import Document
+from .glance import short_text
 
 _MOUNT_POINTS = frozenset({"___gatsby", "__next", "__nuxt", "app", "app-root", "react-root", "root", "svelte"})
 _PLACEHOLDER = re.compile(
     r"(?:enable|requires?|needs?|turn on|without|activate) javascript|javascript (?:is )?(?:disabled|required|must)"
-    r"|\A\W*(?:loading|please wait)\b[^.]{0,30}\W*\Z",
+    r"|\A\W*(?:loading|please wait)\b(?:\W*|[^.]{0,30}(?:\.\.|…)\W*|\W+please wait\W*)\Z",
     re.IGNORECASE,
 )
 # As much as a splash screen or a bare menu says.
@@ -45,4 +46,5 @@ def _runs_scripts(document: Document) -> bool:
 
 
 def _has_empty_mount(document: Document) -> bool:
-    return any(node.attrs.get("id") in _MOUNT_POINTS and not node.children for node in document.all("div"))
+    mounts = [node for node in document.all("div") if node.attrs.get("id") in _MOUNT_POINTS]
+    return any(short_text(node) == "" for node in mounts)

@@ -14,19 +14,23 @@ from itertools import islice
 
 from ...deadline import Deadline
 
-# A token and the text after it; an element that holds only text is one token. Once a branch has begun it cannot fail, since the end of the input ends it too, so
-# nothing is scanned twice.
+# A token and the text after it; an element that holds only text is one token. Once a branch has begun it cannot fail,
+# since the end of the input ends it too, so nothing is scanned twice.
 _TOKEN = re.compile(
-    r"""(?:
-        </([a-zA-Z][^\s/>]*)[^>]*>?
-      | <([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)(>?)([^<]*)(</\2>)?
-      | <!--(?:-?>|.*?(?:--!?>|\Z))
-      | <[!?/][^>]*>?
-      | (?=.)
-    )([^<]*(?:<(?![a-zA-Z!?/])[^<]*)*)""",
+    r"""(?:<(?:
+        /([a-zA-Z][^\s/>]*)[^>]*>?
+      | ([a-zA-Z][^\s/>]*)
+        ((?=>)|[^>=]*(?:="[^"]*"[^>=]*|=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)
+        (>?)([^<]*)(</\2>|)
+      | !--(?:-?>|.*?(?:--!?>|\Z))
+      | [!?/][^>]*>?
+    )|(?=.))
+    ([^<]*(?:(?=<[a-zA-Z!?/])|(?:<(?![a-zA-Z!?/])[^<]*)*))""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*["']?((?<=")[^"]*|(?<=')[^']*|\S*)["']?)?""", re.ASCII)
+_PLAIN_NAME = re.compile(r"\s*([a-z][a-z0-9_:-]*)=", re.ASCII)
+_PLAIN_ENDS = frozenset({"", " ", "/", " /"})
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
 _LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
 _ESCAPABLE_RAW_TEXT = frozenset({"title", "textarea"})
@@ -47,6 +51,7 @@ class Tokenizer(HTMLParser):
         self._deadline = deadline
         # Pages repeat their attributes a great deal.
         self._known: dict[str, dict[str, str]] = {"": {}}
+        self._names = _PlainNames()
 
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         raise NotImplementedError
@@ -86,16 +91,16 @@ class Tokenizer(HTMLParser):
                 tag = tag.lower()
                 attributes = known.get(source)
                 if attributes is None:
-                    attributes = known[source] = _attributes(source)
+                    attributes = known[source] = _attributes(source, self._names)
                 if tag in _RAW_TEXT_END and not source.endswith("/"):
-                    start_element(tag, attributes.copy())
+                    start_element(tag, attributes)
                     return self._read_raw_text(tag, text, match.end(4))
                 if "&" in inside:
                     inside = _unescape(inside)
                 if is_leaf:
-                    leaf_element(tag, attributes.copy(), inside)
+                    leaf_element(tag, attributes, inside)
                 else:
-                    (self.empty_element if source[-1:] == "/" else start_element)(tag, attributes.copy())
+                    (self.empty_element if source[-1:] == "/" else start_element)(tag, attributes)
                     data = inside + _unescape(data) if data else inside
                     if data:
                         handle_data(data)
@@ -140,12 +145,24 @@ def _script_end(text: str, start: int) -> int:
     return len(text)
 
 
-def _attributes(source: str) -> dict[str, str]:
-    pairs = _ATTRIBUTE.findall(source)
-    found = dict(pairs)
-    if len(found) < len(pairs) or not "".join(found).islower():
+class _PlainNames(dict[str, str]):
+    """From the text before a quoted value to its name: ` class=` gives `class`, and anything unusual gives ""."""
+
+    def __missing__(self, text: str) -> str:
+        match = _PLAIN_NAME.fullmatch(text)
+        name = self[text] = match[1] if match else ""
+        return name
+
+
+def _attributes(source: str, names: _PlainNames) -> dict[str, str]:
+    # Most tags have only name="value" pairs, which splitting finds in a fraction of the time.
+    parts = source.split('"')
+    found = {}
+    for index in range(1, len(parts), 2):
+        found[names[parts[index - 1]]] = parts[index]
+    if "" in found or 2 * len(found) + 1 != len(parts) or parts[-1] not in _PLAIN_ENDS:
         found = {}
-        for name, value in pairs:
+        for name, value in _ATTRIBUTE.findall(source):
             found.setdefault(name.lower(), value)
     if "&" in source:
         for name, value in found.items():
@@ -159,7 +176,7 @@ def _unescape_attribute(value: str) -> str:
     plain = value.replace("&quot;", '"')
     if plain.count("&") == plain.count("&amp;"):
         return plain.replace("&amp;", "&")
-    return _REFERENCE.sub(_attribute_reference, value)
+    return _REFERENCE.sub(_attribute_reference, plain)
 
 
 def _attribute_reference(match: re.Match[str]) -> str:

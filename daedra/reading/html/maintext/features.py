@@ -23,12 +23,12 @@ _TAG_RANKS = {
 }
 _ENDINGS = dict.fromkeys('.。।”"', 4) | dict.fromkeys("!！", 3) | dict.fromkeys("?？؟", 2) | dict.fromkeys(":：", 1)
 _ENDINGS |= dict.fromkeys("…]»›→", 5)
-_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
+_PRICE = re.compile(r"[$€£¥₹円](?:(?<!円) ?\d|(?<=\d[€円])|(?<=\d [€円]))")
 _PAGE_KINDS = ("article|blogposting", "product", "itemlist|collection", "discussion|qapage", "service|business")
 _LOGS = bytes(round(8 * math.log2(1 + count)) for count in range(4096))
 # What is left of a block's size after this is prose: labels and menu entries have none.
 _LABEL_SIZE = 30
-_REGIONS = NAMED_CHROME | MARK["nav"] | MARK["header"] | MARK["aside"]
+_REGIONS = NAMED_CHROME | MARK["nav"] | MARK["header"] | MARK["aside"] | MARK["footer"]
 
 
 def log(count: float) -> int:
@@ -111,12 +111,14 @@ class Features:
         self.sizes = sums(self._sizes)
         self.link_sizes = sums([block.link_size for block in blocks])
         self.prose = sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
-        self._title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
+        #: The block of the first `h1`, or -1.
+        self.title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
         self.groups = [Group(0, len(blocks), None)]
         self.box_places = self._place_boxes(layout.boxes, lexicon)
         self.places = [self.box_places[block.box] for block in blocks]
         self.is_heading = [block.box.node.tag in HEADINGS for block in blocks]
         own = self._own_columns(lexicon)
+        self.is_priced = own[6]
         self._text_scores = sums(map(mul, own[2], self._sizes))
         self.columns = [
             *own,
@@ -139,7 +141,8 @@ class Features:
             own, around, alone, marks = lexicon.sense(box.look)
             path = paths.setdefault((outer.path, box.node.tag, box.label[:12].partition(" ")[0]), len(paths) + 1)
             if marks & _REGIONS and self._wraps_page(box):
-                marks &= ~_REGIONS
+                # Without a title in it, a footer may just be longer than a short page.
+                marks &= ~_REGIONS | (MARK["footer"] if self.title < 0 else 0)
             group = outer.group
             if box.end - box.start == 1:
                 places[box] = Place(group, path, marks | outer.marks, own + outer.own, min(alone, outer.alone or alone))
@@ -161,7 +164,7 @@ class Features:
         return (
             box.end - box.start > 1
             and prose > 0.8 * self.prose[-1]
-            and (self._title < 0 or box.start <= self._title < box.end)
+            and (self.title < 0 or box.start <= self.title < box.end)
         )
 
     def _own_columns(self, lexicon: Lexicon) -> list[bytes]:
@@ -220,7 +223,7 @@ class Features:
                     int(16 * (repeated[end] - repeated[start]) / size),
                 )
             )
-            group.titled = group if start <= self._title < end else parent.titled
+            group.titled = group if start <= self.title < end else parent.titled
             if parent is not group:
                 group.worst = min(group.alone, parent.worst)
                 group.best = max(group.alone, parent.best)
@@ -268,7 +271,7 @@ class Features:
 
     def _position_columns(self, text_scores: bytes) -> list[bytes]:
         count, all_prose = len(self.blocks), self.prose[-1] + 1
-        title = self._title
+        title = self.title
         heading = 0
         latest = [heading := index if is_heading else heading for index, is_heading in enumerate(self.is_heading)]
         return [

@@ -24,6 +24,7 @@ _CELLS = names("td th")
 # In these, a button or a custom element is part of the sentence.
 _PROSE = HEADINGS | names("p")
 _UNBROKEN = names("math pre ruby")
+_MENUS = names("nav ul")
 _MENU_LABEL = re.compile("menu|nav", re.IGNORECASE)
 _NAMING = ("id", "itemprop", "aria-label", "data-testid")
 _TELLING = names("aria-hidden hidden role style").union(_NAMING)
@@ -117,7 +118,7 @@ def lay_out(body: Node, deadline: Deadline) -> Layout:  # noqa: C901  # one loop
                     boxes.append(box)
                     if not len(boxes) % 1024:
                         deadline.check()
-                if tag in _UNBROKEN or (is_box and tag in ("nav", "ul") and _is_menu(box)):
+                if tag in _UNBROKEN or (is_box and tag in _MENUS and _is_menu(box)):
                     unbroken = True
                 break
         else:

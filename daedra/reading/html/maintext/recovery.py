@@ -23,7 +23,7 @@ def reveal(document: Document) -> None:
     for node in document.all("div"):
         # React streams a late part of the page in a hidden element with such an id.
         if "hidden" in node.attrs and node.attrs.get("id", "").startswith("S:"):
-            del node.attrs["hidden"]
+            node.attrs = {"id": node.attrs["id"]}
     texts = {node: squeeze(node.text(SKIPPED)) for node in document.all("noscript")}
     fallbacks = {
         node: len(text)

@@ -17,6 +17,7 @@ _DECLARED = MARK["main"] | MARK["article"]
 _UNREAD = MARK["control"] | MARK["hidden"]
 _LISTS = names("dl ol table ul")
 _ITEMS = names("dd dt li tr")
+_VERBATIM = _ITEMS | {"pre"}
 _CODE_LABEL = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
@@ -36,17 +37,20 @@ _BLOCKS_PER_ITEM = 2
 _GRAZED = 0.2
 # A byline or a row of buttons may stand between a heading and its text.
 _HEADING_REACH = 3
+# A rating and a few labels may stand between a product's name and its price.
+_PRICE_REACH = 8
 
 
 def choose(features: Features, chances: list[float]) -> list[bool]:
     """For each block, whether it is main text."""
     choice = _Choice(features, chances)
-    choice.drop_chrome()
     choice.keep_plain_page()
     choice.fill_document()
     choice.fill_prose()
     choice.fill_lists()
     choice.add_headings()
+    choice.add_price()
+    choice.drop_echoes()
     return choice.keep
 
 
@@ -66,23 +70,21 @@ def _best_expected_f1(sizes: list[int], chances: list[float]) -> float:
 class _Choice:
     def __init__(self, features: Features, chances: list[float]) -> None:
         self._features = features
-        self._chances = chances
         self._blocks = features.blocks
         self._sizes = [block.size for block in features.blocks]
         self._marks = [place.marks for place in features.places]
         #: Whether nothing in the markup speaks against the block.
         self._eligible = list(map(_is_eligible, self._blocks, self._marks))
         self._eligible_sizes = sums(map(mul, self._sizes, self._eligible))
+        # Navigation, dialogs and the site's footer have no chance, unless they are all that the page has.
+        if self._eligible_sizes[-1]:
+            chances = [0 if _is_landmark(marks) else each for each, marks in zip(chances, self._marks, strict=True)]
+        self._chances = chances
         threshold = _CAUTION * _best_expected_f1(self._sizes, chances) / 2
         self.keep = [chance > threshold for chance in chances]
 
     def _kept_sizes(self) -> list[float]:
         return sums(map(mul, self._sizes, self.keep))
-
-    def drop_chrome(self) -> None:
-        """Navigation, dialogs and the site's footer, unless they are all that the page has."""
-        if self._eligible_sizes[-1]:
-            self.keep = [kept and not _is_landmark(marks) for kept, marks in zip(self.keep, self._marks, strict=True)]
 
     def keep_plain_page(self) -> None:
         """A small page, or one without class names, is all content but for what it marks as chrome."""
@@ -159,6 +161,27 @@ class _Choice:
                 nearest[level:] = [None] * (6 - level)
             if self.keep[index]:
                 nearest[:level] = [index] * level
+
+    def add_price(self) -> None:
+        """The first price under the title, which is too short for the trees to care about."""
+        title = self._features.title
+        if title < 0 or not self.keep[title]:
+            return
+        for index in range(title + 1, min(title + 1 + _PRICE_REACH, len(self._blocks))):
+            if self._features.is_priced[index] and self._eligible[index]:
+                self.keep[index] |= self._sizes[index] < _SENTENCE and not self._blocks[index].link_size
+                return
+
+    def drop_echoes(self) -> None:
+        """Pages write a title twice over, once for each size of screen. Rows, items and code may repeat in earnest."""
+        last = None
+        for index in compress(range(len(self._blocks)), self.keep):
+            block = self._blocks[index]
+            if last is not None and block.text == self._blocks[last].text and self._features.is_heading[last]:
+                self.keep[index] = block.box.node.tag in _VERBATIM or bool(self._marks[index] & MARK["table"])
+                if not self.keep[index]:
+                    continue
+            last = index
 
     def _heads(self, heading: int, text: int) -> bool:
         marks, group = self._marks[heading], self._features.places[heading].group

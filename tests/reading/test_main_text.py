@@ -1,0 +1,163 @@
+import pytest
+
+from tests.support.extracting import read
+
+SUBJECTS = ("tide", "harbour", "ferry", "lighthouse", "channel", "current", "estuary", "breakwater", "mooring", "buoy")
+CHROME = ("Careers", "Newsletter", "All rights reserved", "We use cookies", "Accept all", "Popular story", "Skip to")
+
+
+def sentence(number):
+    return (
+        f"The {SUBJECTS[number % 10]} was surveyed {number} times in the spring, and each visit showed that the water "
+        "had moved more sand than the engineers had allowed for when they drew their plans."
+    )
+
+
+def paragraphs(start, end):
+    return "".join(f"<p>{sentence(number)}</p>" for number in range(start, end))
+
+
+def links(label, count):
+    return "<ul>" + "".join(f'<li><a href="/{index}">{label} {index}</a></li>' for index in range(count)) + "</ul>"
+
+
+def on_site(content):
+    return f"""<!doctype html><title>Coast</title><body><a class="skip" href="#content">Skip to content</a>
+    <header class="site-header"><nav class="menu">{links("Careers", 8)}</nav></header>
+    <div class="page"><main id="content">{content}</main>
+    <aside class="sidebar"><h3 class="widget-title">Popular</h3>{links("Popular story", 6)}</aside></div>
+    <footer class="site-footer"><div class="newsletter">Newsletter</div><p>© Coast. All rights reserved.</p></footer>
+    <div class="cookie-consent" role="dialog"><p>We use cookies to improve your experience on our site, to analyse our
+    traffic and to show you relevant advertising.</p><button class="accept">Accept all</button></div>"""
+
+
+def main_text(content):
+    text = read(on_site(content), "text/html", "https://example.org/").content
+    assert [words for words in CHROME if words in text] == []
+    return text
+
+
+def in_article(middle):
+    return main_text(
+        f'<article class="post"><h1>Sand</h1><div class="entry">{paragraphs(0, 6)}{middle}{paragraphs(6, 12)}</div>'
+        "</article>"
+    )
+
+
+def test_an_article_is_all_that_is_left():
+    assert in_article("") == "\n\n".join(["# Sand", *map(sentence, range(12))])
+
+
+def test_full_keeps_the_rest_too():
+    text = read(on_site(paragraphs(0, 12)), "text/html", full=True).content
+    assert all(words in text for words in CHROME)
+
+
+def test_documentation_keeps_its_short_parts():
+    entries = "".join(
+        f'<section id="f{n}"><h2>gauge{n}</h2>{paragraphs(n, n + 1)}<div class="highlight"><pre>gauge{n}(1)</pre></div>'
+        f'<dl class="field-list"><dt>depth{n}</dt><dd>In metres.</dd></dl></section>'
+        for n in range(8)
+    )
+    text = main_text(f'<div class="document"><h1>Gauges</h1>{entries}</div>')
+    for n in range(8):
+        assert f"## gauge{n}\n\n{sentence(n)}\n\n```\ngauge{n}(1)\n```\n\n**depth{n}**  \nIn metres." in text
+
+
+def test_a_forum_keeps_every_post():
+    bodies = [*map(sentence, range(4)), "Thanks, that fixed it.", *map(sentence, range(4, 8))]
+    posts = "".join(
+        f'<article class="message"><div class="message-user"><a href="/u">member{n}</a></div>'
+        f'<div class="message-body"><p>{body}</p></div><div class="actions"><button>Reply</button></div></article>'
+        for n, body in enumerate(bodies)
+    )
+    text = main_text(f'<h1>Where does the sand go?</h1><div class="thread">{posts}</div>')
+    assert [body for body in bodies if body not in text] == []
+    assert "Reply" not in text
+
+
+def test_a_product_keeps_its_name_price_description_and_specifications():
+    rows = "".join(f"<tr><th>{name}</th><td>{n} mm</td></tr>" for n, name in enumerate(SUBJECTS))
+    text = main_text(
+        '<div class="product"><h1 class="product-title">Tide gauge</h1><div class="price">$149.00</div>'
+        f'<button class="add">Add to cart</button><div class="product-description">{paragraphs(0, 8)}</div>'
+        f'<h2>Specifications</h2><table class="specs">{rows}</table></div>'
+    )
+    wanted = ["# Tide gauge", "$149.00", sentence(0), sentence(7), "## Specifications", "0 mm", "9 mm"]
+    assert [words for words in wanted if words not in text] == []
+
+
+def test_a_listing_keeps_every_entry():
+    cards = "".join(
+        f'<div class="card"><h2><a href="/{n}">Report {n}</a></h2><p class="excerpt">{sentence(n)}</p></div>'
+        for n in range(12)
+    )
+    text = main_text(f'<h1>Reports</h1><div class="grid">{cards}</div>')
+    assert all(f"## [Report {n}](https://example.org/{n})\n\n{sentence(n)}" in text for n in range(12))
+
+
+def test_an_index_of_links_is_its_own_main_text():
+    text = main_text(f'<h1>Index</h1><div class="index">{links("Chart of the coast, sheet", 60)}</div>')
+    assert text.count("Chart of the coast") == 60
+
+
+NAMES = ["sidebar", "comments", "footer", "menu", "ad", "related", "cookie", "share", "modal", "hidden", "nav"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_class_name_alone_never_removes_prose(name):
+    named = f'<div class="{name}">{paragraphs(20, 23)}</div>'
+    undeclared = on_site(f'<h1>Sand</h1><div class="text">{paragraphs(0, 6)}{named}{paragraphs(6, 12)}</div>')
+    for text in (
+        in_article(named),
+        read(undeclared.replace("main", "div"), "text/html").content,
+        main_text(f'<div class="{name}"><h1>Sand</h1>{paragraphs(12, 24)}</div>'),
+    ):
+        assert all(sentence(number) in text for number in range(20, 23))
+
+
+def test_no_hole_is_cut_in_a_list_a_table_or_code():
+    odd = '<a class="share" href="/s">Subscribe</a>'
+    text = in_article(
+        f'<ol><li>{sentence(20)}<li class="social">{odd}<li>{sentence(21)}</ol>'
+        f'<table><tr><th>Step<th>Note<tr class="ad"><td>1<td>{odd}<tr><td>2<td>{sentence(22)}</table>'
+        '<pre><div class="line">a = 1</div><div class="comment"># Share this</div><div class="line">b = 2</div></pre>'
+    )
+    assert f"1. {sentence(20)}\n2. [Subscribe](https://example.org/s)\n3. {sentence(21)}" in text
+    assert "| 1 | [Subscribe](https://example.org/s) |\n| 2 |" in text
+    assert "a = 1\n# Share this\nb = 2" in text
+
+
+@pytest.mark.parametrize(
+    "heading", ['<h2 class="widget-title">Share</h2>', '<div class="toolbar"><h2><button>Share</button></h2></div>']
+)
+def test_the_headings_of_kept_text_stay(heading):
+    assert f"## Share\n\n### Related\n\n{sentence(6)}" in in_article(f"{heading}<h3>Related</h3>")
+
+
+def test_a_cookie_dialog_goes_even_when_it_outweighs_the_page():
+    policy = f'<div role="dialog" class="consent">{paragraphs(0, 20)}</div>'
+    assert read(f"<html>{policy}<main><p>Closed today.</p></main>", "text/html").content == "Closed today."
+
+
+def test_a_page_about_cookies_stays():
+    policy = "<p>We use cookies to remember your settings, and you may refuse them in your browser at any time.</p>"
+    text = read(on_site(f'<div class="cookie-policy"><h1>Cookies</h1>{policy}{paragraphs(0, 8)}</div>'), "text/html")
+    assert "remember your settings" in text.content
+    assert "Accept all" not in text.content
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["<header>", "<nav>", "<form>", "<aside>", "<footer>", '<div style="display:none">']
+)
+def test_a_region_that_was_never_ended_does_not_take_the_page_with_it(wrapper):
+    text = read(f'<html>{wrapper}<a href="/">Home</a><h1>Sand</h1>{paragraphs(0, 12)}', "text/html").content
+    assert all(sentence(number) in text for number in range(12))
+
+
+@pytest.mark.parametrize(
+    "line", ["潮は月の引力によって一日に二度満ち引きする。", "Прилив бывает дважды в сутки, и это так. "]
+)
+def test_other_languages_are_read_as_well(line):
+    body = "".join(f"<p>{line * 4}{number}</p>" for number in range(12))
+    assert main_text(f'<div class="entry">{body}</div>').count(line) == 48

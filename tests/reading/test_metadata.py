@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+from tests.support.extracting import read
+
+URL = "https://example.org/docs/page"
+
+
+def page(head="", body="<p>Some text.</p>", root=""):
+    return read(f"<html {root}><head>{head}</head><body>{body}</body></html>", "text/html", URL)
+
+
+def meta(name, content):
+    return f'<meta name="{name}" content="{content}">'
+
+
+def linked(*items):
+    return f'<script type="application/ld+json">{json.dumps({"@graph": items})}</script>'
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "title"),
+    [
+        ("<title> Tides &amp;\n moons </title>" + meta("og:title", "Other"), "<h1>Heading</h1>", "Tides & moons"),
+        ("<title></title>" + meta("og:title", "Tides"), "<h1>Heading</h1>", "Tides"),
+        (linked({"@type": "NewsArticle", "headline": "Tides"}), "<h1>Heading</h1>", "Tides"),
+        ("", "<svg><title>Logo</title></svg><h1>Tides</h1>", "Tides"),
+        ("", "<p>Text</p>", "page"),
+    ],
+)
+def test_title(head, body, title):
+    assert page(head, body).title == title
+
+
+@pytest.mark.parametrize(
+    ("head", "author"),
+    [
+        (meta("Author", "Harbour Office"), "Harbour Office"),
+        (meta("citation_author", "First, A.") + meta("citation_author", "Second, B."), "First, A.; Second, B."),
+        (linked({"@type": "Article", "author": [{"name": "First"}, "Second"]}), "First, Second"),
+        (linked({"@type": "Article", "author": {"@id": "#a"}}, {"@id": "#a", "name": "First"}), "First"),
+        (linked({"@type": "Review", "author": "A customer"}), None),
+        (meta("article:author", "https://example.org/profile"), None),
+        ('<script type="application/ld+json">{broken</script>', None),
+        (linked({"@type": ["Article", 1], "author": {"name": [1], "@id": {}}}), None),
+    ],
+)
+def test_author(head, author):
+    assert page(head).author == author
+
+
+@pytest.mark.parametrize(
+    ("stated", "published"),
+    [
+        ("2024-03-05T23:00:00-05:00", "2024-03-05"),
+        ("2024/3/5", "2024-03-05"),
+        ("20240305", "2024-03-05"),
+        ("March 5th, 2024", "2024-03-05"),
+        ("Tue, 05 Mar 2024 10:00:00 GMT", "2024-03-05"),
+        ("2024-02-31", None),
+        ("0001-01-01", None),
+        ("2024", None),
+        ("March 2024", None),
+        ("yesterday", None),
+    ],
+)
+def test_a_date_is_given_only_if_the_page_names_a_day(stated, published):
+    assert page(meta("article:published_time", stated)).published == published
+
+
+def test_only_a_time_marked_as_the_publication_counts():
+    event = '<p>Opens <time datetime="2030-01-01">soon</time></p>'
+    assert page(body=event).published is None
+    assert page(body=event + '<time class="published" datetime="2024-03-05"></time>').published == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    ("root", "head", "language"),
+    [
+        ("lang=de-CH", meta("og:locale", "en_US"), "de-CH"),
+        ("", meta("og:locale", "en_US"), "en-US"),
+        ("lang", "", None),
+    ],
+)
+def test_language(root, head, language):
+    assert page(head, root=root).language == language
+
+
+def test_addresses_follow_the_base_and_anchors_include_the_navigation():
+    found = page(
+        '<base href="/v2/"><link rel="canonical" href="tides">',
+        '<nav><a href="/">Home</a> <a href="mailto:a@example.org">Mail</a></nav><p>See <a href="moon">the moon</a>.</p>',
+    )
+    assert found.canonical_url == "https://example.org/v2/tides"
+    assert found.links == ("https://example.org/v2/moon",)
+    assert found.anchors == (("https://example.org/", "Home"), ("https://example.org/v2/moon", "the moon"))
+
+
+@pytest.mark.parametrize("options", [{}, {"full": True}, {"selector": "main"}])
+def test_targets_and_encoding_notes_come_with_every_way_of_reading(options):
+    html = "<html><main><h1>Café</h1><p>Déjà vu, à la crème brûlée.</p><h2 id=next>Next</h2><p>More.</p></main>"
+    found = read(html.encode("cp1252"), "text/html", **options)
+    assert found.content[found.targets["next"] :] == "## Next\n\nMore."
+    assert "encoding was guessed" in found.notes[0]
