@@ -161,3 +161,18 @@ def test_a_region_that_was_never_ended_does_not_take_the_page_with_it(wrapper):
 def test_other_languages_are_read_as_well(line):
     body = "".join(f"<p>{line * 4}{number}</p>" for number in range(12))
     assert main_text(f'<div class="entry">{body}</div>').count(line) == 48
+
+
+def test_notes_at_the_end_belong_to_the_text():
+    text = main_text(
+        f'<div class="body"><h1>Sand</h1>{paragraphs(0, 12)}<div class="admonition seealso"><p class="admonition-title">'
+        'See also</p><p><a href="/silt">Silt</a></p></div><aside class="footnote" role="note"><span class="label">['
+        '<a role="doc-backlink" href="#id1">1</a>]</span><p>By weight.</p></aside></div>'
+    )
+    assert text.endswith("**See also**\n\n[Silt](https://example.org/silt)\n\n[1]\n\nBy weight.")
+
+
+def test_a_copy_for_another_screen_goes_but_a_refrain_stays():
+    copies = "".join(f'<div class="{size}"><p>{sentence(20)}</p></div>' for size in ("wide", "narrow"))
+    text = in_article(copies + paragraphs(21, 22) * 2)
+    assert (text.count(sentence(20)), text.count(sentence(21))) == (1, 2)

@@ -90,7 +90,7 @@ def test_language(root, head, language):
 def test_addresses_follow_the_base_and_anchors_include_the_navigation():
     found = page(
         '<base href="/v2/"><link rel="canonical" href="tides">',
-        '<nav><a href="/">Home</a> <a href="mailto:a@example.org">Mail</a></nav><p>See <a href="moon">the moon</a>.</p>',
+        '<nav><a href="/">Home</a> <a href="mailto:a@example.org">Mail</a></nav><p><a href="moon">the moon</a>.</p>',
     )
     assert found.canonical_url == "https://example.org/v2/tides"
     assert found.links == ("https://example.org/v2/moon",)

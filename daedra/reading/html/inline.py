@@ -151,7 +151,8 @@ class InlineRenderer:
             if label := note_label(node, raised=self._style.script == "sup"):
                 self._line.add(label, self._style._replace(script=""))
                 return
-        if url is None or (self._level and self._resolver.stays_on_page(url)):
+        is_way_back = node.attrs.get("role") == "doc-backlink"
+        if url is None or is_way_back or (self._level and self._resolver.stays_on_page(url)):
             self._inline(node)
             return
         self._seam()

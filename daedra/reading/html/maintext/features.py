@@ -245,7 +245,7 @@ class Features:
 
     def _window_columns(self) -> list[bytes]:
         """How much prose comes just before and just after each block."""
-        columns = []
+        columns: list[bytes] = []
         for width in (4, 16):
             padded = [0.0] * width + self.prose + [self.prose[-1]] * width
             ahead = bytes(map(log, map(sub, padded[width:], padded)))

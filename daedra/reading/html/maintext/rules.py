@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import compress
+from itertools import compress, pairwise
 from operator import mul, or_
 
 from ..dom import names
@@ -17,8 +17,9 @@ _DECLARED = MARK["main"] | MARK["article"]
 _UNREAD = MARK["control"] | MARK["hidden"]
 _LISTS = names("dl ol table ul")
 _ITEMS = names("dd dt li tr")
-_VERBATIM = _ITEMS | {"pre"}
 _CODE_LABEL = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
+_NOTE_LABEL = re.compile(r"footnote|admonition")
+_NOTE_ROLES = names("doc-endnotes doc-footnote note")
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
 _CAUTION = 0.95
@@ -47,6 +48,7 @@ def choose(features: Features, chances: list[float]) -> list[bool]:
     choice.keep_plain_page()
     choice.fill_document()
     choice.fill_prose()
+    choice.add_notes()
     choice.fill_lists()
     choice.add_headings()
     choice.add_price()
@@ -121,6 +123,18 @@ class _Choice:
             if blocks[index].text not in said and max(votes[places[index].group], votes[places[index].path]) > 0:
                 self.keep[index] = True
 
+    def add_notes(self) -> None:
+        """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
+        done = 0
+        for box, place in self._features.box_places.items():
+            if box.start < done or not box.parent or not (box.look[2] in _NOTE_ROLES or _NOTE_LABEL.search(box.label)):
+                continue
+            done = box.end
+            follows_text = any(self.keep[max(0, box.start - _HEADING_REACH) : box.start])
+            if follows_text and not _is_landmark(place.marks):
+                for index in range(box.start, box.end):
+                    self.keep[index] |= not self._marks[index] & _UNREAD
+
     def fill_lists(self) -> None:
         """No holes in a list, a table or a listing."""
         kept, sizes = self._kept_sizes(), self._features.sizes
@@ -173,15 +187,14 @@ class _Choice:
                 return
 
     def drop_echoes(self) -> None:
-        """Pages write a title twice over, once for each size of screen. Rows, items and code may repeat in earnest."""
-        last = None
-        for index in compress(range(len(self._blocks)), self.keep):
-            block = self._blocks[index]
-            if last is not None and block.text == self._blocks[last].text and self._features.is_heading[last]:
-                self.keep[index] = block.box.node.tag in _VERBATIM or bool(self._marks[index] & MARK["table"])
-                if not self.keep[index]:
-                    continue
-            last = index
+        """Pages write a title or a paragraph twice over, in different markup for each size of screen."""
+        blocks, places = self._blocks, self._features.places
+        for first, second in pairwise(list(compress(range(len(blocks)), self.keep))):
+            if blocks[first].text == blocks[second].text and not self._marks[second] & (MARK["table"] | MARK["code"]):
+                is_variant = places[first].path != places[second].path
+                is_telling = self._features.is_heading[first] or _is_prose(blocks[first])
+                if is_variant and is_telling and blocks[second].box.node.tag == blocks[first].box.node.tag != "li":
+                    self.keep[second] = False
 
     def _heads(self, heading: int, text: int) -> bool:
         marks, group = self._marks[heading], self._features.places[heading].group
