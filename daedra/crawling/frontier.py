@@ -7,7 +7,7 @@ import itertools
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from ..reading.source import Anchor
 from ..words import key_terms, terms
@@ -21,6 +21,10 @@ _DATED = re.compile(
     re.I,
 )
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|epub|rtf|csv|txt)$", re.I)
+_FURNITURE = re.compile(
+    r"/(?:genindex[^/]*|py-modindex|search|log-?(?:in|out)|sign-?(?:in|up)|register|cart|print|404)(?:\.\w+)?(?:\?|$)",
+    re.I,
+)
 _TITLE_LENGTH = 200
 
 
@@ -29,9 +33,9 @@ class Rank(NamedTuple):
 
     #: It does not match `include`, and is read only for its links.
     unwanted: bool
-    #: Minus the number of the query's words that its address and link text have.
+    #: Minus how well its address and link text match the query.
     relevance: int
-    #: One of a series that may have no end, or a document, which often repeats the pages.
+    #: One of a series that may have no end, a site's furniture, or a document, which often repeats the pages.
     doubtful: bool
     unlisted: bool
     layer: int
@@ -98,10 +102,8 @@ class Frontier:
         text = link.text[:_TITLE_LENGTH]
         rank = Rank(
             unwanted=not self._scope.is_wanted(url),
-            relevance=-len(self._terms.intersection(terms(f"{unquote(key.partition('/')[2])} {text}")))
-            if self._terms
-            else 0,
-            doubtful=found_on is not None and _is_doubtful(url, found_on),
+            relevance=-self._matches(key, text),
+            doubtful=bool(_FURNITURE.search(key)) or (found_on is not None and _is_doubtful(url, found_on)),
             unlisted=found_on is not None,
             layer=layer,
             path_depth=key.partition("?")[0].count("/") + ("?" in key),
@@ -115,6 +117,14 @@ class Frontier:
                 return
             url, text = known.url, known.text or text
         self.put_back(Candidate(rank, url, key, text))
+
+    def _matches(self, key: str, text: str) -> int:
+        """A word in the address names the page's subject, and counts twice."""
+        if not self._terms:
+            return 0
+        return 2 * len(self._terms.intersection(terms(key.partition("/")[2]))) + len(
+            self._terms.intersection(terms(text))
+        )
 
     def _has_room_for(self, url: str, found_on: str | None) -> bool:
         if found_on and _DATED.search(url) and _DATED.search(found_on):
