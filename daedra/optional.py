@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from .errors import ConfigError
 
 # Import name to the name that pip knows, where they differ.
-PACKAGE_NAMES = {"bs4": "beautifulsoup4", "docx": "python-docx", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome"}
+PACKAGE_NAMES = {"bs4": "beautifulsoup4", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome"}
 
 
 @contextmanager

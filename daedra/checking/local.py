@@ -20,8 +20,6 @@ _FEATURE_OF_MODULE = {
     "protego": "crawling",
     "pypdf": "PDF",
     "Crypto": "AES-encrypted PDF",
-    "lxml": "DOCX and PPTX",
-    "openpyxl": "XLSX",
     "anydoc": "DOC, XLS, PPT, RTF, OpenDocument and EPUB",
 }
 _SAMPLE = """<html><head><title>Tide tables</title></head><body>

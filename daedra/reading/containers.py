@@ -7,12 +7,11 @@ import struct
 import zipfile
 
 from ..errors import ExtractionError, UnsupportedError
-from .documents.archive import open_archive, read_chunks
+from .documents.archive import PROTECTED, open_archive, read_chunks
 from .formats import BY_MEDIA_TYPE, FORMATS, Format
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 COMPOUND_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-PROTECTED = "the file is password-protected; save a copy without the password"
 
 # A member whose name starts so gives the format; the first that fits counts.
 _MEMBERS = {

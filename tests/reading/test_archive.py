@@ -31,9 +31,8 @@ def test_a_member_is_read_in_pieces():
         (zipped({"a": "text"}).replace(b"PK\x01\x02", b"XXXX"), "damaged"),
         (zipped({"a": "text"}, zipfile.ZIP_BZIP2), "compression method"),
         (with_field(zipped({"a": "text"}), 8, "<H", 1), "password-protected"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "password-protected"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_the_error_names_the_cause(body, cause):
     with pytest.raises(ExtractionError, match=cause):

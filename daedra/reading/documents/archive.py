@@ -16,15 +16,14 @@ MAX_UNPACKED_BYTES = 500_000_000
 # Real documents pack to about a tenth, and very repetitive ones to a hundredth; a bomb packs to a thousandth.
 MAX_RATIO = 200
 ANY_RATIO_BELOW_BYTES = 20_000_000
+PROTECTED = "the file is password-protected; save a copy without the password"
 
 _CHUNK_BYTES = 65_536
 _MEMBER_SIGNATURE = b"PK\x03\x04"
 _DIRECTORY_ENTRY_SIGNATURE = b"PK\x01\x02"
 _END_SIGNATURE = b"PK\x05\x06"
 _END_RECORD_BYTES = 22
-_COMPOUND_FILE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _ENCRYPTED_FLAG = 0x1
-_PROTECTED = "the file is password-protected; save a copy without the password"
 
 
 def open_archive(body: bytes) -> zipfile.ZipFile:
@@ -32,9 +31,6 @@ def open_archive(body: bytes) -> zipfile.ZipFile:
 
     The sizes checked are those that the archive declares. `read_chunks` holds each member to its own.
     """
-    # Office encrypts a document by wrapping its archive in a compound file.
-    if body.startswith(_COMPOUND_FILE_SIGNATURE) and "EncryptedPackage".encode("utf-16-le") in body:
-        raise ExtractionError(_PROTECTED)
     # Counted in the bytes because zipfile takes seconds to list a million members.
     if body.count(_DIRECTORY_ENTRY_SIGNATURE) > MAX_MEMBERS:
         raise TooLargeError(f"the archive has more than {MAX_MEMBERS:,} members")
@@ -55,7 +51,7 @@ def read_chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
 
 def _check_members(members: list[zipfile.ZipInfo]) -> None:
     if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
-        raise ExtractionError(_PROTECTED)
+        raise ExtractionError(PROTECTED)
     unpacked = sum(member.file_size for member in members)
     if unpacked > MAX_UNPACKED_BYTES:
         raise TooLargeError(f"the archive unpacks to {unpacked:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")

@@ -11,12 +11,12 @@ from typing import Any
 from ...deadline import Deadline
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError, UnsupportedError
 from ...optional import dependencies_of
-from ..containers import COMPOUND_SIGNATURE, PROTECTED, ZIP_SIGNATURES, compound_is_truncated
+from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncated
 from ..formats import BY_MEDIA_TYPE
 from ..outline import Layout
 from ..source import Conversion, Source
 from ..text import from_markdown
-from .archive import open_archive, read_chunks
+from .archive import PROTECTED, open_archive, read_chunks
 
 # anydoc has one name for every kind of Excel workbook.
 _PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
