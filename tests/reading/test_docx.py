@@ -256,8 +256,9 @@ def test_headers_and_footers_in_use_come_once_without_page_numbers():
     assert text == "Draft\n\na\n\nb\n\nPort"
 
 
-def test_a_blank_bullet_continues_the_item_before_it():
-    numbering = OUTLINE + instance(1, 1) + definition(2, level(0, "bullet", " ")) + instance(2, 2)
+@pytest.mark.parametrize("bullet", [" ", ""])
+def test_a_blank_bullet_continues_the_item_before_it(bullet):
+    numbering = OUTLINE + instance(1, 1) + definition(2, level(0, "bullet", bullet)) + instance(2, 2)
     assert text_of(item("a", 1) + item("more", 2) + item("b", 1), numbering=numbering) == "1. a\n\n   more\n2. b"
 
 

@@ -60,6 +60,11 @@ def test_listed_widths_decide_where_spaces_are():
     assert markdown(page, fonts={"X": font}) == "abc a"
 
 
+@pytest.mark.parametrize(("word_space", "expected"), [(-2.6, "invoked"), (-1, "inv oked")])
+def test_a_space_shrunk_to_nothing_is_kerning(word_space, expected):
+    assert markdown(f"{word_space} Tw ".encode() + text("inv oked")) == expected
+
+
 def test_forms_are_drawn_where_they_are_placed_and_may_not_draw_themselves():
     page = b"q 1 0 0 1 0 -100 cm /Form Do Q " + text("Above", y=250)
     assert markdown(page, forms={"Form": text("Below") + b"/Form Do"}) == "Above\n\nBelow"

@@ -94,6 +94,16 @@ def test_a_table_of_contents_is_not_headings():
     assert markdown(page, outline=["Walls", "Stairs"]).startswith("Walls … 2\n\nStairs … 3\n\n")
 
 
+def test_an_entry_with_room_for_few_dots_is_no_heading():
+    page = text("Walls and stairs . . 2", y=100, size=14, font="Bold") + lines(PROSE)
+    assert markdown(page) == f"Walls and stairs … 2\n\n{SENTENCE}"
+
+
+def test_the_label_above_a_chapter_is_no_heading():
+    page = text("CHAPTER", y=80, size=12) + text("TWO", y=110, size=16) + text("Walls", y=150, size=24)
+    assert markdown(page + lines(PROSE)) == f"CHAPTER\n\nTWO\n\n# Walls\n\n{SENTENCE}"
+
+
 def test_lists_nest_and_wrap():
     page = text("•", 72) + lines(PROSE, 90) + text("–", 90, 236) + text("lime", 108, 236)
     page += lines(["3. Third", "4) Fourth", "(a) Lettered"], y=248)

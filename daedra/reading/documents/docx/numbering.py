@@ -86,7 +86,7 @@ class Numbering:
             elif other > at and at < each.restart_below:
                 counts.pop(other, None)
         label = _label(level, levels, counts)
-        return Marker(label, level.indent + at, bool(label) or (level.numerals == "bullet" and level.template != " "))
+        return Marker(label, level.indent + at, bool(level.template.strip() if level.numerals == "bullet" else label))
 
 
 def _label(level: _Level, levels: dict[int, _Level], counts: dict[int, int]) -> str:

@@ -25,6 +25,7 @@ Matrix = tuple[float, ...]
 _IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 # In ems. Text that is drawn later may belong in a gap of this width.
 _PIECE_GAP = 0.62
+_MIN_SPACE = 0.09
 _MAX_FORM_DEPTH = 12
 _MAX_SAVED_STATES = 1000
 _MAX_STRING_BYTES = 2 * MAX_PAGE_CHARS + 2
@@ -199,6 +200,8 @@ class Canvas:
             return
         if char_space / em > WORD_GAP or word_space / em > CELL_GAP:
             operands = _spread(operands, font, every=max(char_space, word_space) / em > CELL_GAP)
+        # Ghostscript kerns with spaces that it has shrunk to nothing.
+        kerns = word_space / em < 0 and (font.read(b" ")[1] * size + word_space + char_space) / em < _MIN_SPACE
         parts: list[str] = []
         start = end = position = 0.0
         for shift, string in operands:
@@ -207,6 +210,8 @@ class Canvas:
             letters, width, count = font.read(string[:_MAX_STRING_BYTES])
             if not count:
                 continue
+            if kerns:
+                letters = letters.replace(" ", "")
             gap = (position - end) / em
             if not parts:
                 start = position

@@ -12,7 +12,7 @@ from ...source import Conversion, Source
 from .blocks import Paragraph, page_blocks
 from .file import PdfFile, guarded_pypdf
 from .fonts import Fonts
-from .headings import body_size, mark_headings
+from .headings import body_size, mark_headings, unmark_labels
 from .margins import without_margins
 from .ranges import name_pages, parse_pages
 from .sheets import Fault, Sheet, read_sheet
@@ -52,6 +52,8 @@ class _Reading:
             raise self._failure()
         paragraphs = [block for _, blocks in pages for block in blocks if isinstance(block, Paragraph)]
         mark_headings(paragraphs, outline, body_size(paragraphs, self._sizes))
+        for _, blocks in pages:
+            unmark_labels(blocks)
         writer = Writer(pages)
         opening = [block for block in pages[0][1] if isinstance(block, Paragraph) and block.heading_level]
         if not title and opening and pages[0][0] == 1:

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict, deque
 
 from ....words import fold
-from .blocks import Paragraph
+from .blocks import Block, Paragraph
 from .tables import LEADER
 
 _MAX_LINES = 3
@@ -16,6 +16,7 @@ _NUMBERING = re.compile(r"(?:(?:chapter|appendix|part|section) )?(?:\d+|[a-z]|[i
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Zα-ωΑ-Ω]")
 _ENDS_LIKE_TEXT = re.compile(r"[.,;:。]$|\s\d+$")
+_LABEL = re.compile(r"[^\W\d_]+(?: \w+)?")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|listing) ?\d", re.IGNORECASE)
 
 #: Size and boldness, so that the more prominent style is the greater.
@@ -41,6 +42,18 @@ def mark_headings(paragraphs: list[Paragraph], outline: list[tuple[str, int]], b
     levels = _levels({*votes, *map(_style, rest)}, votes)
     for each in rest:
         each.heading_level = levels[_style(each)]
+
+
+def unmark_labels(page: list[Block]) -> None:
+    """A word or two right above a higher heading, such as "Chapter 2", would be an empty section of the one before."""
+    level_below = 0
+    for block in reversed(page):
+        if not isinstance(block, Paragraph):
+            level_below = 0
+        elif 0 < level_below < block.heading_level and _LABEL.fullmatch(block.text):
+            block.heading_level = 0
+        else:
+            level_below = block.heading_level
 
 
 def body_size(paragraphs: list[Paragraph], other_sizes: Counter[float]) -> float:

@@ -14,7 +14,8 @@ from .lines import Line, Row
 from .lists import is_marker
 from .scripts import is_right_to_left
 
-LEADER = re.compile(r"(?:[.·] ?){5,}")
+# A long title leaves room for only a few dots before its page number.
+LEADER = re.compile(r"(?:[.·] ?){5,}|(?:\. ){2,4}(?=\d{1,4}$)")
 _MAX_COLUMNS = 40
 _MAX_WRAPPED_LINES = 12
 
