@@ -151,7 +151,9 @@ def test_text_boxes_and_comments_follow_the_table():
 def test_a_broken_stylesheet_costs_only_the_formats():
     result = read(xlsx_of(STOCK, members={"xl/styles.xml": "<styleSheet"}))
     assert result.content.endswith(STOCK_TABLE)
-    assert result.notes == ("The part xl/styles.xml is damaged and was left out.",)
+    assert result.notes == (
+        "The part xl/styles.xml is damaged and was left out, so dates and percentages are bare numbers.",
+    )
 
 
 def test_damage_is_named():

@@ -66,13 +66,13 @@ class Part:
         (root,) = self.stream(depth=0)
         return root
 
-    def parse_if_sound(self) -> Element:
+    def parse_if_sound(self, loss: str = "") -> Element:
         """For a part that the document can do without: an empty element if it is missing or, with a note, damaged."""
         try:
             if self.name in self.package:
                 return self.parse()
         except ExtractionError:
-            self.package.output.note(f"The part {self.name} is damaged and was left out.")
+            self.package.output.note(f"The part {self.name} is damaged and was left out{loss and f', so {loss}'}.")
         return Element("missing")
 
     @cached_property

@@ -42,7 +42,7 @@ class Values:
         self._output = main.package.output
         self._date1904 = is_true(child_value(workbook, "workbookPr", "date1904"))
         self._general = number_format("General")
-        self._codes = _format_codes(main.related("styles").parse_if_sound())
+        self._codes = _format_codes(main.related("styles").parse_if_sound("dates and percentages are bare numbers"))
         self._formats: dict[str | None, NumberFormat] = {}
         strings = main.related("sharedStrings")
         items = strings.stream(depth=1) if strings.name in main.package else ()
