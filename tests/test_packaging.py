@@ -47,10 +47,8 @@ def assert_works(command, web, folder):
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 
-    assert {result["metadata"]["source"] for result in run("search", "tides").json()["data"]} == {
-        "mwmbl.example",
-        "brave.example",
-    }
+    for name in ("mwmbl", "brave"):
+        assert run("search", "tides", "--backend", name).json()["data"][0]["url"] == f"https://{name}.example/0"
     assert PARAGRAPHS[0] in run("fetch", f"{url}/mill/").json()["content"]
     assert "Flour for sale" in run("fetch", f"{url}/mill.pdf").json()["content"]
     assert run("crawl", f"{url}/mill/").json()["summary"]["fetched"] == 1
