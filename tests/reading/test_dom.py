@@ -80,6 +80,10 @@ def test_unterminated_markup_keeps_the_text_before_it(rest):
     assert read(f"<p>1{rest}", "text/html").content == "1"
 
 
+def test_long_runs_of_attributes_and_stray_brackets_lose_nothing():
+    assert shape(body_of(f"<p {'a=b ' * 5000}>{'< ' * 1000}</p>1")) == f"p({'< ' * 1000})1"
+
+
 def test_attributes():
     link = body_of("""<a HREF="?a=1&copy=2&amp;b" href=2 title='>"' id=x hidden alt="&quot;&eacute;">""").children[0]
     assert link.attrs == {"href": "?a=1&copy=2&b", "title": '>"', "id": "x", "hidden": "", "alt": '"é'}

@@ -53,6 +53,12 @@ def test_full_keeps_the_rest_too():
     assert all(words in text for words in CHROME)
 
 
+def test_a_page_with_too_many_elements_is_given_whole_with_a_note():
+    page = read(on_site(paragraphs(0, 12) + "<br>" * 200_000), "text/html")
+    assert all(words in page.content for words in CHROME)
+    assert "too many elements" in page.notes[0]
+
+
 def test_documentation_keeps_its_short_parts():
     entries = "".join(
         f'<section id="f{n}"><h2>gauge{n}</h2>{paragraphs(n, n + 1)}<div class="highlight"><pre>gauge{n}(1)</pre></div>'
@@ -165,7 +171,7 @@ def test_other_languages_are_read_as_well(line):
 
 def test_notes_at_the_end_belong_to_the_text():
     text = main_text(
-        f'<div class="body"><h1>Sand</h1>{paragraphs(0, 12)}<div class="admonition seealso"><p class="admonition-title">'
+        f'<div class="body"><h1>Sand</h1>{paragraphs(0, 12)}<div class="admonition"><p class="admonition-title">'
         'See also</p><p><a href="/silt">Silt</a></p></div><aside class="footnote" role="note"><span class="label">['
         '<a role="doc-backlink" href="#id1">1</a>]</span><p>By weight.</p></aside></div>'
     )

@@ -25,6 +25,9 @@ from .selector import select
 _THIN_PAGE = 1000
 # Embedded text shorter than this is a blurb for search engines.
 _LONGEST_BLURB = 200
+# Judging more would take gigabytes, and most of a call's time.
+_MOST_ELEMENTS_TO_JUDGE = 200_000
+_UNJUDGED_NOTE = "The page has too many elements to pick out its main text, so all of its text is given."
 _EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from its embedded data was added."
 
 
@@ -96,7 +99,10 @@ class _Reader:
         document = self._document
         reveal(document)
         if not self._options.full:
-            keep_main_text(document)
+            if document.count_elements() <= _MOST_ELEMENTS_TO_JUDGE:
+                keep_main_text(document)
+            else:
+                self.notes.append(_UNJUDGED_NOTE)
         rendering = self.render([document.body])
         return rendering if len(rendering.markdown) > _THIN_PAGE else self._thin(rendering)
 

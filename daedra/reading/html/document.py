@@ -34,6 +34,9 @@ class Document:
     def all(self, tag: str) -> list[Node]:
         return self._by_tag.get(tag, [])
 
+    def count_elements(self) -> int:
+        return sum(map(len, self._by_tag.values()))
+
     def shows_more_than(self, characters: int) -> bool:
         """Whether a browser that runs no script shows more text than this. Stops counting once it knows."""
         for item in self.body.walk(_NOT_SHOWN):

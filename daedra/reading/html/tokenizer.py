@@ -15,17 +15,17 @@ from itertools import islice
 from ...deadline import Deadline
 
 # A token and the text after it; an element that holds only text is one token. Once a branch has begun it cannot fail,
-# since the end of the input ends it too, so nothing is scanned twice.
+# since the end of the input ends it too, so nothing is scanned twice. Repeats are bounded, as each costs memory.
 _TOKEN = re.compile(
     r"""(?:<(?:
         /([a-zA-Z][^\s/>]*)[^>]*>?
       | ([a-zA-Z][^\s/>]*)
-        ((?=>)|[^>=]*(?:="[^"]*"[^>=]*|=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*)
+        ((?=>)|[^>=]*(?:="[^"]*"[^>=]*|=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*){0,4096}[^>]*)
         (>?)([^<]*)(</\2>|)
       | !--(?:-?>|.*?(?:--!?>|\Z))
       | [!?/][^>]*>?
     )|(?=.))
-    ([^<]*(?:(?=<[a-zA-Z!?/])|(?:<(?![a-zA-Z!?/])[^<]*)*))""",
+    ([^<]*(?:(?=<[a-zA-Z!?/])|(?:<(?![a-zA-Z!?/])[^<]*){0,256}))""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*["']?((?<=")[^"]*|(?<=')[^']*|\S*)["']?)?""", re.ASCII)
