@@ -34,7 +34,7 @@ class Measurement(NamedTuple):
 def load_daedra():
     import daedra
 
-    return lambda body, suffix: daedra.extract(body).content
+    return lambda body, suffix: daedra.extract(body, timeout=600).content
 
 
 def load_markitdown():
@@ -84,25 +84,32 @@ def describe(measurement, expected=None):
 
 
 def compare(path, expected, peer_python):
-    """Print both tools' figures for one file whose text is `expected` (None if unknown), and return daedra's."""
+    """Print both tools' figures for one file whose text is `expected` (None if unknown)."""
     ours = measure(path)
     print(f"{Path(path).name}\n  {'daedra':<11}{describe(ours, expected)}", flush=True)
     if subprocess.run([peer_python, "-c", f"import {PEER}"], capture_output=True).returncode:
         print(f"  {PEER} is not installed; give --peer-python a Python that has it")
-        return ours
+        return
     theirs = measure(path, PEER, peer_python)
     print(f"  {PEER:<11}{describe(theirs, expected)}")
     if not (ours.refused or theirs.refused):
         print(f"  daedra is {theirs.seconds / ours.seconds:.1f} times as fast", flush=True)
-    return ours
 
 
 def report_growth(tenth, path, expected):
-    """Print the figures for a file ten times the size of the one that gave the measurement `tenth`."""
-    whole = measure(path)
-    print(f"{Path(path).name}\n  {'daedra':<11}{describe(whole, expected)}")
-    if not (tenth.refused or whole.refused):
-        print(f"  ten times the size costs {whole.seconds / tenth.seconds:.1f} times the time", flush=True)
+    """Print the figures for a file ten times the size of the file `tenth`."""
+    print(f"{path.name}\n  {'daedra':<11}{describe(measure(path), expected)}", flush=True)
+    convert = load_daedra()
+
+    def seconds(file, runs):
+        body, start = file.read_bytes(), time.process_time()
+        for _ in range(runs):
+            convert(body, file.suffix)
+        return (time.process_time() - start) / runs
+
+    # The best of several short runs would escape noise that a long run cannot, so both sides do equal work.
+    _warm_up, before, whole, after = seconds(tenth, 1), seconds(tenth, 5), seconds(path, 1), seconds(tenth, 5)
+    print(f"  ten times the size costs {2 * whole / (before + after):.1f} times the time", flush=True)
 
 
 def argument_parser(description):

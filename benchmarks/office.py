@@ -87,7 +87,8 @@ def main():
         folder = Path(name)
         compare(*generate(folder / "200-sections.docx", document, 200), peer)
         compare(*generate(folder / "200-slides.pptx", presentation, 200), peer)
-        tenth = compare(*generate(folder / "10000-rows.xlsx", workbook, 10_000), peer)
+        tenth, expected = generate(folder / "10000-rows.xlsx", workbook, 10_000)
+        compare(tenth, expected, peer)
         report_growth(tenth, *generate(folder / "100000-rows.xlsx", workbook, 100_000))
         print(f"400 MB zip bomb\n  {'daedra':<11}{describe(measure(write_bomb(folder / 'bomb.docx')))}")
 

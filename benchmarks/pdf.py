@@ -58,7 +58,8 @@ def main():
         compare(path, reference_text(path), arguments.peer_python)
     if not arguments.files:
         with tempfile.TemporaryDirectory() as name:
-            tenth = compare(*report(Path(name, "50-pages.pdf"), 50), arguments.peer_python)
+            tenth, expected = report(Path(name, "50-pages.pdf"), 50)
+            compare(tenth, expected, arguments.peer_python)
             report_growth(tenth, *report(Path(name, "500-pages.pdf"), 500))
 
 
