@@ -43,9 +43,9 @@ def convert(
     if not body:
         raise NoTextError("the content is empty")
     deadline.check()
-    media_type, charset = parse_content_type(content_type)
     label = "what it seems"
     try:
+        media_type, charset = parse_content_type(content_type)
         found = sniff(body, media_type=media_type, charset=charset, name=_last_segment(url))
         label = found.label
         # HTML is checked afterwards, as it may only forward to the document that the options are meant for.

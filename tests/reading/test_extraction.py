@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -35,6 +36,12 @@ def test_any_bytes_give_a_page_or_a_daedra_error(body, media_type, charset, url)
     else:
         assert page.content.strip()
         assert json.dumps(page.to_dict(), ensure_ascii=False).encode()
+
+
+@pytest.mark.parametrize("parameters", ["charset*=a\0'b'c", "charset*=a;charset*1=b"])
+def test_a_broken_content_type_gives_a_page_or_a_daedra_error(parameters):
+    with suppress(DaedraError):
+        assert read("<p>Text", f"text/html; {parameters}").content == "Text"
 
 
 def test_a_converter_that_fails_gives_an_error_with_its_cause(monkeypatch):
