@@ -71,6 +71,10 @@ class Cache:
 
         return decorate
 
+    def put(self, function: Callable[..., Any], key: Hashable, value: object, seconds: float) -> None:
+        """Make `value` the decorated function's answer for `key`, in place of any older one."""
+        self._store((function, key), value, seconds)
+
     def _get(self, key: Hashable, deadline: Deadline, compute: Callable[[], Any], ttl: Callable[[Any], float]) -> Any:
         while True:
             with self._lock:
@@ -123,6 +127,8 @@ class Cache:
         if seconds <= 0 or not self._max_bytes or (size := size_of((key, value))) > self._max_bytes:
             return
         with self._lock:
+            if older := self._entries.pop(key, None):
+                self.size -= older.size
             self._entries[key] = _Entry(value, size, self._clock() + seconds)
             self.size += size
             while self.size > self._max_bytes:

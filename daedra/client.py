@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urldefrag
@@ -129,7 +130,11 @@ class Client:
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
         """
         address, view = clean_url(url), View(section, query, start_index, max_length)
-        options = _read_options(selector, include_images, full, pages)
+        # Viewers open a PDF at the page that the fragment names.
+        named_page = re.search(r"\.pdf(?:\?[^#]*)?#page=([1-9]\d{0,5})\b", address, re.IGNORECASE)
+        options = _read_options(
+            selector, include_images, full, f"{named_page[1]}-" if named_page and pages is None else pages
+        )
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         page = (self._fallback if fallback else self._fetcher).fetch(address, options, deadline)
         return narrow(page, view, fragment=urldefrag(address).fragment)

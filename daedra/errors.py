@@ -71,6 +71,10 @@ class BlockedError(DaedraError):
 
     kind = "blocked"
 
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
 
 class RateLimitedError(DaedraError):
     """The other side asks us to slow down, for `retry_after` seconds if it said how long."""
@@ -115,6 +119,8 @@ class HttpError(DaedraError):
     """The reply reports a failure. It is transient when the status is that of an outage, unless stated."""
 
     kind = "http_error"
+    #: The seconds that an outage is said to last.
+    retry_after: float | None = None
 
     def __init__(self, message: str, status: int | None = None, *, transient: bool | None = None) -> None:
         super().__init__(message)

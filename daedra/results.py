@@ -21,6 +21,8 @@ class SearchResult:
     #: With `read`: the passages of the page that best answer the query, or why it could not be read.
     content: str | None = None
     read_error: str | None = None
+    #: What `content` is: passages, or the opening of a page that does not match; and any note of the page's.
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         metadata = {
@@ -29,7 +31,8 @@ class SearchResult:
             "published_date": self.published_date or "",
             "backends": list(self.backends),
         }
-        read = {name: text for name, text in (("content", self.content), ("read_error", self.read_error)) if text}
+        reading = {"content": self.content, "notes": list(self.notes), "read_error": self.read_error}
+        read = {name: value for name, value in reading.items() if value}
         return {"title": self.title, "url": self.url, "description": self.description, **read, "metadata": metadata}
 
 

@@ -43,6 +43,8 @@ def clean_url(pasted: object) -> str:
     text = pasted.strip().strip("\ufeff\u200b")
     if text[:1] + text[-1:] in ("<>", '""', "''", "``"):
         text = text[1:-1].strip()
+    if markdown_link := re.fullmatch(r"\[[^\]]*\]\((\S+)\)", text):
+        text = markdown_link[1]
     has_scheme = bool(_SCHEME.match(text))
     try:
         parts = urlsplit(text if has_scheme else "//" + text.removeprefix("//"))

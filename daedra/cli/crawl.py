@@ -10,7 +10,7 @@ from ..client import Client
 from ..crawling.results import CrawledPage, CrawlResult
 from ..printable import printable_line
 from ..settings import Settings
-from . import FAILED, INTERRUPTED
+from . import INTERRUPTED
 from .console import Console
 from .folder import Folder
 
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             console.write(str(index))
     else:
         console.json(result.to_dict())
-    return INTERRUPTED if interrupted else 0 if pages else FAILED
+    return INTERRUPTED if interrupted else 0
 
 
 def _show_progress(text: str, console: Console) -> None:

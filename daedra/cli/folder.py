@@ -44,7 +44,8 @@ class Folder:
         blocks = [
             f"# {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in sections.items() if lines
         ]
-        return self._write(_INDEX, {"crawl": result.root_url}, "\n\n".join(blocks))
+        # A list of addresses must not replace the index of files that an earlier crawl wrote.
+        return self._write(_INDEX, {"crawl" if self._names else "addresses": result.root_url}, "\n\n".join(blocks))
 
     def _entry(self, page: CrawledPage) -> str:
         target = quote(self._names[page.url]) if page.url in self._names else page.url

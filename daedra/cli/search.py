@@ -49,6 +49,8 @@ def _show(response: SearchResponse, console: Console) -> None:
         console.write(_INDENT + " | ".join(filter(None, facts)), "dim")
         if result.content:
             console.write(textwrap.indent(result.content, f"{_INDENT}> ", lambda line: True))
+        for note in result.notes:
+            console.write(f"{_INDENT}[Note: {note}]", "dim")
         if result.read_error:
             console.write(f"{_INDENT}not read: {result.read_error}", "yellow")
         console.write()

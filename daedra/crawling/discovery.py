@@ -8,11 +8,12 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from itertools import islice
 
+from ..arguments import shown
 from ..deadline import Deadline
 from ..errors import DaedraError, InvalidInputError
 from ..net.messages import Reply
 from ..reading.source import Anchor
-from ..urls import clean_url
+from ..urls import clean_url, without_credentials
 from .scope import Scope
 from .sitemaps import MAX_ENTRIES, Entry, llms_entries, sitemap_entries
 from .visitor import Visitor
@@ -20,6 +21,8 @@ from .visitor import Visitor
 MAX_SITEMAPS = 50
 # Discovery may take this share of the crawl's time, and this long at most.
 _TIME_SHARE, _LONGEST = 0.25, 60.0
+_INCOMPLETE = "The sitemaps are too many or too slow; only a part of them was read."
+_MOST_NOTES = 3
 _LLMS = "/llms.txt"
 _USUAL_PLACES = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml", "/sitemap.xml.gz", "/sitemap.txt")
 # With a longer delay between requests, each guess costs a page's time.
@@ -34,17 +37,26 @@ class Discovery:
         self._queue: deque[str] = deque()
         self._known: set[str] = set()
         self.sitemap_found = False
-        #: A limit ended the search while sitemaps were still unread.
-        self.incomplete = False
+        self._guessed: set[str] = set()
+        #: What kept pages from being listed.
+        self.notes: dict[str, None] = {}
 
     def listed_pages(self, root_sitemap: Reply | None = None) -> Iterator[Anchor]:
-        """Those on the site. With `root_sitemap`, no other place is tried."""
-        on_site = (entry for entry in self._entries(root_sitemap) if self._scope.on_site(entry.url))
+        """Those in scope. With `root_sitemap`, no other place is tried."""
+        count, outside = 0, None
         try:
-            yield from (Anchor(entry.url, entry.text) for entry in islice(on_site, MAX_ENTRIES))
-            self.incomplete |= next(on_site, None) is not None
+            for entry in self._entries(root_sitemap):
+                if not self._scope.covers(entry.url):
+                    outside = outside or entry.url
+                elif (count := count + 1) > MAX_ENTRIES:
+                    self.notes[_INCOMPLETE] = None
+                    return
+                else:
+                    yield Anchor(entry.url, entry.text)
         except DaedraError:
-            self.incomplete = self.sitemap_found
+            self.notes |= {_INCOMPLETE: None} if self.sitemap_found else {}
+        if root_sitemap and outside and not count:
+            self.notes[f"The sitemap lists only pages of other sites, such as {shown(outside)}."] = None
 
     def _entries(self, root_sitemap: Reply | None) -> Iterator[Entry]:
         if root_sitemap:
@@ -66,14 +78,16 @@ class Discovery:
             yield from self._read_queue()
 
     def _guess(self, urls: Iterable[str]) -> None:
-        self._enqueue(filter(self._visitor.allows, urls))
+        guesses = [url for url in urls if url not in self._known and self._visitor.allows(url)]
+        self._guessed.update(guesses)
+        self._enqueue(guesses)
 
     def _enqueue(self, urls: Iterable[str]) -> None:
         for url in urls:
             with suppress(InvalidInputError):
                 if (address := clean_url(url)) not in self._known:
                     if len(self._known) >= MAX_SITEMAPS:
-                        self.incomplete = True
+                        self.notes[_INCOMPLETE] = None
                         return
                     self._known.add(address)
                     self._queue.append(address)
@@ -88,9 +102,15 @@ class Discovery:
                 self._deadline.check()
 
     def _download(self, url: str) -> Reply | None:
-        with suppress(DaedraError):
-            return self._visitor.request(url, self._deadline, retries=0)
-        return None
+        guessed = url in self._guessed
+        try:
+            # A guess that hangs must leave time for the sitemaps that exist.
+            deadline = Deadline(self._deadline.seconds / (3 if guessed else 1), self._deadline)
+            return self._visitor.request(url, deadline, retries=0)
+        except DaedraError as error:
+            if not guessed and len(self.notes) < _MOST_NOTES:
+                self.notes[f"The sitemap {shown(without_credentials(url))} could not be read: {error}."] = None
+            return None
 
     def _read(self, reply: Reply) -> Iterator[Entry]:
         if reply.request.url.endswith(_LLMS):

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..reading.outline import Layout
 from ..reading.paging import end_of_part
+from ..reading.passages import best_passages
 
 Document = dict[str, Any]
 
@@ -21,9 +22,12 @@ _ROOM_FOR_NOTES = 400
 _PROBLEM_SHARE = 0.1
 # A shorter opening says nothing that the title does not.
 _LEAST_TEXT = 40
+# The share was measured on the page's opening, and its passages may need more escapes in JSON.
+_PASSAGE_SHARE = 0.95
 
 
-def fitted(document: Document, max_chars: int) -> Document:
+def fitted(document: Document, max_chars: int, query: str | None) -> Document:
+    """With a query, a long page keeps its best passages in place of its opening."""
     if _length(document) <= max_chars:
         return document
     fit = document | {"pages": [], "notes": list(document["notes"])}
@@ -35,9 +39,9 @@ def fitted(document: Document, max_chars: int) -> Document:
     def length_with(share: int) -> int:
         return _length([_cut(page, share) for page in pages])
 
-    if length_with(0) <= room:
-        share = bisect_right(range(room), room, key=length_with) - 1
-        fit["pages"] = [_cut(page, _block_end(page["markdown"], share)) for page in pages]
+    share = bisect_right(range(room), room, key=length_with) - 1
+    if share >= _LEAST_TEXT and any(page["markdown"] for page in pages):
+        fit["pages"] = [_shortened(page, share, query) for page in pages]
     else:
         fit["pages"] = _first_that_fit([{"url": page["url"], "title": page["title"]} for page in pages], room)
     if any(page["markdown"] for page in pages):
@@ -55,11 +59,14 @@ def _cut(page: Document, end: int) -> Document:
     return page | {"markdown": text[:end], "shortened": {"next_index": end, "total_length": len(text)}}
 
 
-def _block_end(text: str, share: int) -> int:
+def _shortened(page: Document, share: int, query: str | None) -> Document:
+    text = page["markdown"]
     if len(text) <= share:
-        return share
+        return page
+    if query and (passages := best_passages(text, query, int(share * _PASSAGE_SHARE))):
+        return _cut(page, 0) | {"markdown": passages}
     # Twice the share is as far as the search for a break looks.
-    return end_of_part(Layout(text[: 2 * share + 2], markdown=True), 0, share) if share >= _LEAST_TEXT else 0
+    return _cut(page, end_of_part(Layout(text[: 2 * share + 2], markdown=True), 0, share))
 
 
 def _first_that_fit(entries: list[Any], room: int) -> list[Any]:

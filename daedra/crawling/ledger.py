@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..errors import DaedraError
 from ..reading.page import Page
@@ -37,16 +37,18 @@ class Ledger:
     def room(self) -> int:
         return self._options.max_pages - len(self.places)
 
-    def is_new(self, page: Page, scope: Scope) -> bool:
-        """Note the page as read; false if it had been, by its address, its canonical link or its content."""
-        keys = {page_key(page.url)}
-        stated = page.canonical_url and scope.address(page.canonical_url)
-        # Some templates give every page the front page as its canonical one.
-        if stated and page_key(stated) not in (page_key(scope.origin), page_key(scope.origin + scope.path)):
-            keys.add(page_key(stated))
+    def is_new(self, page: Page, scope: Scope, is_coming: Callable[[str], bool]) -> bool:
+        """Note the page as read; false if it repeats one, by its address, its canonical link or its content."""
+        key, stated = page_key(page.url), page.canonical_url and scope.address(page.canonical_url)
+        original = page_key(stated) if stated else key
+        # Templates give every page of a folder the folder's front page as its canonical one.
+        if key.startswith(f"{original}/"):
+            original = key
+        if original != key and is_coming(original):
+            return False
         fingerprint = hashlib.blake2b(page.content.encode(), digest_size=16).digest()
-        is_new = self.read.isdisjoint(keys) and fingerprint not in self._fingerprints
-        self.read |= keys
+        is_new = self.read.isdisjoint((key, original)) and fingerprint not in self._fingerprints
+        self.read |= {key, original}
         self._fingerprints.add(fingerprint)
         return is_new
 
@@ -58,7 +60,7 @@ class Ledger:
 
     def result(self, pages: Iterable[CrawledPage]) -> CrawlResult:
         stopped = self.stopped.kind if self.stopped else None
-        ended = [f"{_STOPS[stopped]}, so these are only the pages read until then."] if stopped else []
+        ended = [f"{_STOPS[stopped]}, so these are only the pages found until then."] if stopped else []
         return CrawlResult(
             root_url=self._options.root_url,
             sitemap_found=self.sitemap_found,
@@ -68,4 +70,5 @@ class Ledger:
             blocked_by_robots=tuple(self._kept_out),
             stopped=stopped,
             notes=(*ended, *self.notes),
+            query=self._options.query,
         )

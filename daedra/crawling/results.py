@@ -45,6 +45,7 @@ class CrawlResult:
     #: Why the crawl ended early, if it did: `timeout`, `cancelled` or `rate_limited`.
     stopped: str | None = None
     notes: tuple[str, ...] = ()
+    query: str | None = None
 
     def to_dict(self, max_chars: int | None = None) -> dict[str, Any]:
         """With `max_chars`, the pages are shortened until the compact JSON has about that many, and a note says so."""
@@ -58,4 +59,4 @@ class CrawlResult:
             "errors": [asdict(error) for error in self.errors],
             "blocked_by_robots": list(self.blocked_by_robots),
         }
-        return document if max_chars is None else fitted(document, max_chars)
+        return document if max_chars is None else fitted(document, max_chars, self.query)

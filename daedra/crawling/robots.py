@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from urllib.parse import urljoin
 
 from ..errors import BlockedError, HttpError, RateLimitedError, RefusedError, TooLargeError
 from ..net.messages import Reply
@@ -18,7 +18,7 @@ class KeptOutError(RefusedError):
     """robots.txt forbids `url`."""
 
     def __init__(self, url: str) -> None:
-        super().__init__(f"robots.txt forbids {url}")
+        super().__init__(f"robots.txt forbids {url}; pass ignore_robots only if the site is yours")
         self.url = url
 
 
@@ -39,7 +39,7 @@ class Robots:
         try:
             return cls(origin, download(f"{origin}/robots.txt").body)
         except (BlockedError, HttpError, RateLimitedError, TooLargeError) as error:
-            if isinstance(error, BlockedError) or (isinstance(error, HttpError) and (error.status or 0) < 500):
+            if isinstance(error, BlockedError | HttpError) and (error.status or 0) < 500:
                 return cls(origin)
             raise RefusedError(
                 f"robots.txt could not be read ({error}), and by RFC 9309 that means not to crawl; "
@@ -55,4 +55,4 @@ class Robots:
 
     @property
     def sitemaps(self) -> list[str]:
-        return [urljoin(self._origin, url) if url.startswith("/") else url for url in self._rules.sitemaps]
+        return [self._origin + url if re.match("/(?!/)", url) else url for url in self._rules.sitemaps]

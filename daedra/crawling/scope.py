@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -12,9 +11,9 @@ from ..errors import InvalidInputError
 from ..urls import canonical, clean_url, without_tracking
 
 _ASSET = re.compile(
-    r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|heic|psd|eps|css|map|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
-    |mov|avi|mkv|webm|wav|flac|og[gv]|zip|t?gz|bz2|[xl]z|zst|7z|rar|tar|whl|jar|deb|rpm|apk|dmg|exe|msi|iso|bin
-    |ics|rss|atom|xml|inv|asc|sig|webmanifest)$
+    r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
+    |mov|avi|mkv|webm|wav|flac|og[gv]|zip|t?gz|bz2|[xl]z|zst|7z|rar|tar|whl|jar|deb|rpm|apk|dmg|exe|msi|iso
+    |ics|rss|atom|xml|webmanifest)$
     # Scripts and data, unless the name is a product's, as in /wiki/Node.js.
     |(?-i:/[a-z0-9_.-]+\.(?:m?js|json))$
     # Sphinx publishes each page's source beside it.
@@ -26,7 +25,7 @@ _FILE_NAME = re.compile(r"\.(?:s?html?|xhtml|php|aspx?|jsp|md|txt|xml|gz|pdf|doc
 _SPELLING = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)(?:\.md)?|/index\.md|\.md)$", re.IGNORECASE)
 _SESSION = re.compile(r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*|session_?id)=[^&?]*", re.IGNORECASE)
 # A relative link on a page that is served at any depth gives /a/b/a/b/a/b without end.
-_MOST_REPEATS = 2
+_ENDLESS = re.compile(r"((?:/(?!\d+/)[^/]+){1,4}?)\1\1/")
 _LONGEST_URL = 2000
 
 
@@ -44,33 +43,38 @@ class Scope:
         self._root = urlsplit(root)
         self._include, self._exclude = include, exclude
         self.origin = f"{self._root.scheme}://{self._root.netloc}"
-        #: Without the final slash.
-        self.path = _folder(self._root.path)
+        #: The folder that the root led to, and the one that is crawled; both without the final slash.
+        self.start = self.path = _folder(self._root.path)
+        given = _folder(urlsplit(asked).path)
         # A folder that forwards to its first page, as /docs/ to /docs/intro, is still the folder.
-        if not self._root.path.endswith("/") and self.path.startswith(_folder(urlsplit(asked).path) + "/"):
-            self.path = self._root.path.rpartition("/")[0]
+        if self.start.startswith(f"{given}/"):
+            if given:
+                self.path = given
+            elif not self._root.path.endswith("/"):
+                self.path = "/".join(self._root.path.split("/")[:-1][:2])
 
-    def on_site(self, url: str) -> bool:
+    def covers(self, url: str) -> bool:
         try:
-            return _site(urlsplit(url)) == _site(self._root)
+            parts = urlsplit(url)
+            return _site(parts) == _site(self._root) and f"{unquote(parts.path)}/".startswith(f"{unquote(self.path)}/")
         except ValueError:
             return False
 
     def address(self, link: str) -> str | None:
         """The link with the root's scheme and host, which spares a redirect; None unless it is a page in scope."""
-        if len(link) > _LONGEST_URL or not self.on_site(link):
+        if len(link) > _LONGEST_URL or not self.covers(link):
             return None
         try:
             parts = urlsplit(without_tracking(clean_url(link)))
         except InvalidInputError:
             return None
-        path = unquote(parts.path)
-        segments = Counter(segment for segment in path.split("/") if segment and not segment.isdigit())
-        if not f"{path}/".startswith(f"{unquote(self.path)}/") or ".." in segments or _ASSET.search(path):
-            return None
         url = self.origin + parts.path + (f"?{parts.query}" if parts.query else "")
-        endless = max(segments.values(), default=0) > _MOST_REPEATS + self.path.count("/")
-        return None if endless or self._matches(url, self._exclude) else url
+        below = unquote(parts.path)[len(unquote(self.path)) :] + "/"
+        if "/../" in below or _ENDLESS.search(below) or self._matches(url, self._exclude):
+            return None
+        # A glob that ends in a wildcard means a folder's pages, not its images.
+        named = [glob for glob in self._include if "." in glob.rpartition("/")[2] and not glob.endswith("*")]
+        return None if _ASSET.search(below[:-1]) and not self._matches(url, named) else url
 
     def is_wanted(self, url: str) -> bool:
         return not self._matches(url, self._exclude) and (not self._include or self._matches(url, self._include))

@@ -29,9 +29,11 @@ class Throttle:
         """Raises at once if this request's turn would come too late."""
         while wait := self.take_turn():
             if self._paused_until - self._clock() > min(LONGEST_PAUSE, deadline.remaining()):
-                raise CrawlPausedError(f"the site asks for a pause of {wait:.0f} s (HTTP 429)", wait)
+                raise CrawlPausedError(f"the site asks for a pause of {wait:.0f} s", wait)
             if wait >= deadline.remaining():
-                raise OutOfTimeError(f"the next request is due in {wait:.1f} s, after the deadline")
+                raise OutOfTimeError(
+                    f"at {self.delay:g} s between requests (Crawl-delay or delay_ms), the next is after the deadline"
+                )
             deadline.sleep(wait)
 
     def take_turn(self) -> float:
@@ -42,6 +44,9 @@ class Throttle:
             if wait <= 0:
                 self._last_start = now
             return max(wait, 0.0)
+
+    def forget_turns(self) -> None:
+        self._last_start = float("-inf")
 
     def slow_down(self, retry_after: float | None) -> None:
         with self._lock:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..deadline import Deadline
-from ..errors import DaedraError, NoTextError, RateLimitedError
+from ..errors import DaedraError, HttpError, NoTextError, RateLimitedError
 from ..net.backoff import backoff, fits
 from ..net.messages import Reply
 from ..reading.fetcher import ACCEPT_HTML, FETCH_SECONDS, Fetcher, Follow, read_page
@@ -80,14 +80,13 @@ class Visitor:
                 reply = self._fetcher.download(url, attempt, accept=ACCEPT_HTML, retries=0, follow=hop)
             except CrawlPausedError:
                 raise
-            except RateLimitedError as error:
-                self.throttle.slow_down(error.retry_after)
-                if tries > retries:
-                    raise
             except DaedraError as error:
-                if tries > retries or not error.transient or not fits(backoff(tries), deadline):
+                asked = error.retry_after if isinstance(error, HttpError | RateLimitedError) else None
+                if told_to_wait := isinstance(error, RateLimitedError) or (error.transient and asked is not None):
+                    self.throttle.slow_down(asked)
+                if tries > retries or not (told_to_wait or (error.transient and fits(backoff(tries), deadline))):
                     raise
-                deadline.sleep(backoff(tries))
+                deadline.sleep(0 if told_to_wait else backoff(tries))
             else:
                 self.throttle.recover()
                 return reply
@@ -123,6 +122,9 @@ class Visitor:
         if self._obeys_robots:
             robots = Robots.load(origin, download)
             self.throttle.delay = max(self.throttle.delay, robots.delay)
+            # Otherwise a long Crawl-delay would leave no time even for the first page.
+            if not self._robots and not fits(robots.delay, self._deadline):
+                self.throttle.forget_turns()
             return robots
         # It is still the place where a site names its sitemaps.
         with suppress(DaedraError):

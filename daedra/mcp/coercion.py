@@ -11,6 +11,7 @@ from ..errors import InvalidInputError
 from .tools import Tool
 
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_USUAL_READ = 3
 _EXPECTED = {"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list of strings"}
 
 
@@ -24,7 +25,7 @@ def coerce(tool: Tool, sent: object) -> dict[str, Any]:
         name = tool.aliases.get(typed, typed)
         if name not in tool.properties:
             raise InvalidInputError(f"{tool.name} has no argument {shown(typed)}; valid: {', '.join(tool.properties)}")
-        arguments[name] = _typed(typed, tool.properties[name]["type"], value)
+        arguments[name] = _typed(typed, tool.properties[name]["type"], _as_meant(name, value))
     if tool.required not in arguments:
         raise InvalidInputError(f"{tool.name} needs the argument {tool.required}, which is missing or empty")
     return arguments
@@ -45,6 +46,13 @@ def _unpacked(value: object, opening: str) -> object:
         except (ValueError, RecursionError):
             pass
     return value
+
+
+def _as_meant(name: str, value: object) -> object:
+    """Two slips of models that have only one meaning."""
+    if name == "read" and str(value).lower() in ("true", "false"):
+        return _USUAL_READ if str(value).lower() == "true" else 0
+    return ",".join(map(str, value)) if name == "pages" and isinstance(value, list) else value
 
 
 def _typed(name: str, type_name: str, value: object) -> object:

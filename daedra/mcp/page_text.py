@@ -35,7 +35,8 @@ def _paging(part: Part) -> Iterator[str]:
         return
     yield (
         f"Part: characters {part.start_index} to {part.next_index} of {part.total_length}. "
-        f"For the next, call again with start_index={part.next_index}; or narrow with section or query."
+        f"For the next, keep the other arguments and pass start_index={part.next_index}; "
+        "or narrow with section or query."
     )
     if part.outline:
         yield "Outline, with where each heading starts:"

@@ -80,7 +80,9 @@ WEB_SEARCH = Tool(
 )
 SEARCH_DUCKDUCKGO = Tool("search_duckduckgo", "Alias of web_search.", _SEARCH, _COUNTS)
 VISIT_PAGE = Tool("visit_page", "Read a web page, PDF or Office file as Markdown. Long ones come in parts.", _PAGE, {})
-CRAWL_SITE = Tool("crawl_site", "Read the pages at and below a URL as Markdown.", _CRAWL, {"url": "root_url"})
+CRAWL_SITE = Tool(
+    "crawl_site", "Read the pages at and below a URL as Markdown.", _CRAWL, {"url": "root_url", "limit": "max_pages"}
+)
 WEB_EXTRACT = Tool(
     "web_extract",
     "As visit_page, but Firecrawl (if set up) reads a page that is blocked or needs JavaScript.",

@@ -51,7 +51,7 @@ class Fetcher:
     """Thread-safe. URLs are as `clean_url` gives them. `retries=None` retries for as long as the deadline allows."""
 
     def __init__(self, transport: Transport, cache: Cache, ttl: float) -> None:
-        self._transport = transport
+        self._transport, self._cache, self._ttl = transport, cache, ttl
         self._cached_page = cache.cached(lambda page: 0 if page.partial else ttl)(_load)
         # Downloads are kept too, so that other pages of a PDF or another selector cost no second one.
         self._cached_reply = cache.cached(lambda reply: ttl)(self._download_once)
@@ -68,7 +68,7 @@ class Fetcher:
 
     def remember(self, page: Page) -> None:
         """Put a page that was read with the default options where `fetch` finds it."""
-        self._cached_page(_Wanted(page.url, ReadOptions()), Deadline(FETCH_SECONDS), lambda: page)
+        self._cache.put(_load, _Wanted(page.url, ReadOptions()), page, 0 if page.partial else self._ttl)
 
     def download(
         self,
@@ -85,14 +85,14 @@ class Fetcher:
         retrying = Deadline(LONGEST_RETRYING, deadline)
         tries = 0
         while True:
-            reply, tries = None, tries + 1
+            tries += 1
             try:
                 reply = self._transport.send(request, deadline, max_bytes=max_bytes, follow=follow)
                 if reply.ok:
                     return reply
                 raise _failure(reply)
             except DaedraError as error:
-                wait = _wait_before_retry(error, reply, tries)
+                wait = _wait_before_retry(error, tries)
                 if wait is None or (retries is not None and tries > retries) or not fits(wait, retrying):
                     raise
             deadline.sleep(wait)
@@ -137,8 +137,8 @@ def read_page(
     raise too_many_redirects()
 
 
-def _wait_before_retry(error: DaedraError, reply: Reply | None, tries: int) -> float | None:
-    asked = reply.retry_after if reply else None
+def _wait_before_retry(error: DaedraError, tries: int) -> float | None:
+    asked = error.retry_after if isinstance(error, HttpError | RateLimitedError) else None
     if isinstance(error, RateLimitedError):
         return None if asked is None else max(asked, FIRST_BACKOFF)
     if not error.transient or (isinstance(error, UnreachableError) and tries > _UNREACHABLE_RETRIES):
@@ -155,10 +155,13 @@ def _failure(reply: Reply) -> DaedraError:
     if not vendor and reply.status in (401, 403, 405, 429, 503) and len(reply.body) <= _LARGEST_CHALLENGE:
         vendor = challenge_vendor(reply.body, reply.charset)
     if vendor:
-        return BlockedError(f"{answered} with an anti-bot page from {vendor}; daedra does not solve challenges")
+        reason = f"with an anti-bot page from {vendor}; daedra does not solve challenges"
+        return BlockedError(f"{answered} {reason}", reply.status)
     if reply.status == HTTPStatus.FORBIDDEN:
-        return BlockedError(f"{answered}: the site refuses automated clients, or the page needs a login")
+        return BlockedError(f"{answered}: the site refuses automated clients, or the page needs a login", reply.status)
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS:
         advice = "try again later" if reply.retry_after is None else f"try again in {reply.retry_after:.0f} s"
         return RateLimitedError(f"{answered}; {advice}", reply.retry_after)
-    return HttpError(answered, reply.status)
+    error = HttpError(answered, reply.status)
+    error.retry_after = reply.retry_after
+    return error

@@ -15,7 +15,7 @@ GAP = "[…]"
 PASSAGE_CHARS = 600
 _MIN_PASSAGE_CHARS = 100
 MIN_DEFAULT_BUDGET = 1500
-MAX_DEFAULT_BUDGET = 20_000
+MAX_DEFAULT_BUDGET = 10_000
 
 # What a term counts for in a passage's own heading, and in those further up.
 _HEADING_WEIGHT = 1.0

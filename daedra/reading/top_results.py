@@ -58,6 +58,7 @@ def read_top_results(
 def _read(result: SearchResult, view: View, fetcher: Fetcher, deadline: Deadline) -> SearchResult:
     try:
         page = fetcher.fetch(clean_url(result.url), ReadOptions(), deadline, retries=0)
-        return replace(result, content=narrow(page, view).content)
+        passages = narrow(page, view)
+        return replace(result, content=passages.content, notes=passages.notes)
     except DaedraError as error:
         return replace(result, read_error=f"{error.kind}: {error}")

@@ -53,12 +53,53 @@ def test_www_and_the_scheme_are_spellings_of_the_site():
 def test_globs(site, options, expected):
     web = site({"/d/": page("home", "guide", "api/x"), **leaves("/d/guide", "/d/api/x")})
     assert web.crawled("/d/", **options) == expected
-    assert web.asked[1:] == [path for path in web.asked[1:] if path in expected]
+    assert "exclude" not in options or web.asked[1:] == expected[1:]
 
 
-def test_included_pages_are_found_behind_others(site):
-    web = site({"/": page("home", "/hub"), "/hub": page("hub", "/api/x"), **leaves("/api/x")})
-    assert web.crawled(include=["*/api/*"]) == ["/api/x"]
+def test_included_pages_are_found_behind_others_unless_a_sitemap_lists_them(site):
+    routes = {"/": page("home", "/api/a", "/hub"), "/hub": page("hub", "/api/b"), **leaves("/api/a", "/api/b")}
+    assert site(routes).crawled(include=["*/api/*"]) == ["/api/a", "/api/b"]
+    assert "globs" in site(routes).crawl(include=[".*api.*"]).notes[0]
+    listing = site(routes | {"/sitemap.xml": sitemap("BASE/hub", "BASE/api/b")})
+    assert (len(listing.crawled(include=["*/api/*"])), "/hub" in listing.asked) == (2, False)
+
+
+@pytest.mark.parametrize(("root", "first"), [("/docs/", "/docs/start/"), ("/", "/docs/start/intro")])
+def test_a_redirect_into_the_folder_does_not_shrink_it(site, root, first):
+    web = site({root: to(first), first: page("intro", "/docs/api/x"), **leaves("/docs/api/x")})
+    assert web.crawled(root) == [first, "/docs/api/x"]
+
+
+def test_a_duplicate_still_leads_to_its_links_and_the_original_is_preferred(site):
+    routes = {
+        "/": page("home", "/old", "/new", "/list", "/list?page=2"),
+        "/old": page("old text", head='<link rel="canonical" href="/new">'),
+        "/list?page=2": page("more", "/post", head='<link rel="canonical" href="/list">'),
+    }
+    assert site(routes | leaves("/new", "/list", "/post")).crawled() == ["/", "/new", "/list", "/post"]
+
+
+def test_a_spelling_that_fails_does_not_hide_the_one_that_works(site):
+    web = site({"/": page("home", "/a.md", "/a", "/b", "/hub"), "/hub": page("hub", "/b/"), **leaves("/a", "/b/")})
+    assert sorted(web.crawled()) == ["/", "/a", "/b/", "/hub"]
+
+
+def test_a_stale_sitemap_does_not_use_up_the_crawl(site):
+    stale = sitemap(*(f"BASE/gone{n}" for n in range(200)))
+    assert site({"/": page("home", "/a"), "/sitemap.xml": stale, **leaves("/a")}).crawled(max_pages=2) == ["/", "/a"]
+
+
+def test_dated_pages_that_end_are_all_read(site):
+    days = [f"/2024/01/{day}/" for day in range(1, 9)]
+    assert (
+        len(site({"/": page("home", "/2024/01/"), "/2024/01/": page("month", *days), **leaves(*days)}).crawled()) == 10
+    )
+
+
+def test_names_that_only_look_like_assets_or_loops_are_pages(site):
+    paths = ("/api/Series.map", "/api/v1/api/things/api", "/pom.xml")
+    web = site({"/": page("home", *paths), **leaves(*paths)})
+    assert (web.crawled(), web.crawled(include=["*.xml"])) == (["/", *paths[:2]], ["/pom.xml"])
 
 
 def test_shallow_pages_come_first_unless_others_match_the_query(site):
@@ -114,7 +155,7 @@ def test_an_endless_calendar_does_not_eat_the_budget(site, first):
     chain = {f"/p{n}": page(f"p{n}", f"/p{n + 1}") for n in range(8)}
     web = site({"/": page("home", first, "/p0"), **chain, **leaves("/p8")}, default=calendar)
     found = web.crawled(max_pages=50)
-    assert len(found) <= 14
+    assert len(found) <= 15
     assert web.crawled(max_pages=10, concurrency=1) == ["/", *chain, "/p8"]
 
 

@@ -118,3 +118,19 @@ def test_fifty_thousand_entries_are_streamed():
 def test_any_bytes_give_entries_or_a_typed_error(tail, start):
     with suppress(DaedraError):
         assert all(entry.url for entry in entries(start + tail))
+
+
+def test_a_named_sitemap_that_fails_is_noted_and_a_malformed_one_passed_over(site):
+    result = site({"/robots.txt": "Sitemap: //[bad/x\nSitemap: /gone.xml", **leaves("/")}).crawl()
+    assert (len(result.pages), "gone.xml' could not be read" in result.notes[0]) == (1, True)
+
+
+def test_a_guess_that_hangs_leaves_time_for_the_sitemaps(site):
+    lists = {"/sitemap.xml": sitemap("BASE/more", kind="sitemap"), "/more": sitemap("BASE/a")}
+    web = site({**leaves("/", "/a"), **lists, "/llms.txt": lambda exchange: exchange.hang()})
+    assert web.crawled(timeout=12) == ["/", "/a"]
+
+
+def test_urls_only_asks_for_no_page_whose_links_it_would_not_follow(site):
+    web = site({"/sitemap.xml": sitemap("BASE/a", "BASE/b")})
+    assert (web.crawled("/sitemap.xml", urls_only=True), web.asked) == (["/a", "/b"], [])

@@ -90,3 +90,16 @@ def test_even_too_many_addresses_fit_and_the_rest_is_counted():
     document = CrawlResult("https://a.org/", False, 500, tuple(pages), tuple(errors)).to_dict(max_chars=40_000)
     assert size(document) <= 40_000
     assert f"Only {len(document['pages'])} of 500 entries of pages fit." in document["notes"]
+
+
+def test_with_a_query_a_long_page_keeps_the_passages_that_match():
+    text = "Filler words.\n\n" * 2000 + "The sluice opens at noon."
+    result = CrawlResult("https://a.org/", False, 1, (CrawledPage("https://a.org/", "T", text),), query="sluice")
+    assert "The sluice opens" in result.to_dict(max_chars=3000)["pages"][0]["markdown"]
+
+
+def test_a_crawl_replaces_an_older_page_in_the_cache(site):
+    web = site({"/": page("before")})
+    web.client.fetch(web.url)
+    web.routes["/"] = page("after")
+    assert web.crawl().pages[0].markdown == web.client.fetch(web.url).content

@@ -4,6 +4,7 @@ from daedra import DaedraError
 from daedra.crawling.throttle import Throttle
 from daedra.deadline import Deadline
 from tests.crawling.site import leaves, page
+from tests.support.sites import CHALLENGE
 
 ROBOTS = """\ufeffUser-agent: *
 Disallow: /
@@ -35,8 +36,9 @@ def test_robots_txt_is_obeyed_on_redirects_too_and_what_it_keeps_out_is_listed(s
 
 def test_a_forbidden_site_gets_no_request_but_for_robots_txt(site):
     web = site({"/robots.txt": "User-agent: *\nDisallow: /", **ROUTES})
-    result = web.crawl()
-    assert (result.pages, result.blocked_by_robots, len(web.server.requests)) == ((), (web.url + "/",), 1)
+    with pytest.raises(DaedraError, match=r"robots\.txt forbids") as caught:
+        web.crawl()
+    assert (caught.value.kind, len(web.server.requests)) == ("refused", 1)
 
 
 @pytest.mark.parametrize("status", [401, 403, 404])
@@ -44,19 +46,26 @@ def test_an_unavailable_robots_txt_allows_everything(site, status):
     assert site({"/robots.txt": failing(status), **leaves("/")}).crawled() == ["/"]
 
 
-def test_a_5xx_on_robots_txt_means_do_not_crawl(site):
-    web = site({"/robots.txt": failing(503), **leaves("/")})
+@pytest.mark.parametrize("body", ["", CHALLENGE])
+def test_a_5xx_on_robots_txt_means_do_not_crawl(site, body):
+    web = site({"/robots.txt": failing(503, body=body), **leaves("/")})
     with pytest.raises(DaedraError, match=r"robots\.txt.*503.*not to crawl") as caught:
         web.crawl()
     assert (caught.value.kind, web.asked) == ("refused", [])
     assert web.crawled(ignore_robots=True) == ["/"]
 
 
-@pytest.mark.parametrize(("robots", "options"), [("Crawl-delay: 30", {}), ("", {"delay_ms": 30_000})])
-def test_no_request_comes_before_the_delay_is_over(site, robots, options):
-    web = site({"/robots.txt": f"User-agent: *\n{robots}", **leaves("/")})
-    with pytest.raises(DaedraError, match="after the deadline"):
-        web.crawl(timeout=20, **options)
+def test_a_long_crawl_delay_leaves_time_only_for_the_root(site):
+    web = site({"/robots.txt": "User-agent: *\nCrawl-delay: 30", "/": page("home", "/a")})
+    result = web.crawl(timeout=20)
+    assert (web.paths(result), result.stopped, len(web.server.requests)) == (["/"], "timeout", 2)
+    assert web.crawled(timeout=20, urls_only=True) == ["/", "/a"]
+
+
+def test_no_request_comes_before_delay_ms_is_over(site):
+    web = site(leaves("/"))
+    with pytest.raises(DaedraError, match=r"delay_ms.*after the deadline"):
+        web.crawl(timeout=20, delay_ms=30_000)
     assert len(web.server.requests) == 1
 
 
@@ -65,8 +74,9 @@ def test_a_page_is_asked_again_after_a_429(site):
     assert site({"/": page("home", "/a"), "/a": lambda exchange: replies.pop(0)(exchange)}).crawled() == ["/", "/a"]
 
 
-def test_a_429_with_a_long_pause_ends_the_whole_crawl(site):
-    web = site({"/": page("home", "/a", "/b"), "/a": failing(429, headers={"Retry-After": 900}), **leaves("/b")})
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_long_retry_after_ends_the_whole_crawl(site, status):
+    web = site({"/": page("home", "/a", "/b"), "/a": failing(status, headers={"Retry-After": 900}), **leaves("/b")})
     result = web.crawl(concurrency=1)
     assert (web.paths(result), result.stopped, web.asked) == (["/"], "rate_limited", ["/", "/a"])
 

@@ -4,9 +4,12 @@ import re
 import pytest
 
 from daedra import Settings
+from daedra.mcp.coercion import coerce
 from daedra.mcp.page_text import RULE
 from daedra.mcp.toolbox import Toolbox
 from daedra.mcp.tools import TOOLS
+from tests.support.pdf import pdf
+from tests.support.pdf import text as drawn
 from tests.support.web import backend_of, environment
 
 
@@ -103,3 +106,10 @@ def test_premium_search_asks_exa_alone_and_is_listed_only_with_its_key(web):
     toolbox = Toolbox(Settings.from_env(environment(web.url, providers=["searxng", "exa"])))
     assert len(json.loads(toolbox.call("web_search_premium", {"query": "tides"}, None, None).text)["data"]) == 5
     assert [backend_of(request) for request in web.server.requests] == ["exa"]
+
+
+def test_slips_with_one_meaning_are_understood(serve, tool):
+    url = serve(lambda exchange: exchange.reply(pdf(drawn("First"), drawn("Second")), "application/pdf")).url + "/a.pdf"
+    for arguments in ({"url": f"[a]({url})", "pages": [2]}, {"url": f"{url}#page=2"}):
+        assert re.findall("First|Second", tool("visit_page", arguments).text.partition(RULE)[2]) == ["Second"]
+    assert coerce(TOOLS[0], {"query": "x", "read": True})["read"] == 3

@@ -41,6 +41,11 @@ def test_all_passages_fit_one_budget(serve):
     assert TOTAL_BUDGET / 4 < sum(len(result.content) for result in results) <= TOTAL_BUDGET
 
 
+def test_a_page_that_does_not_match_says_so(serve):
+    results, _ = search(serve, lambda exchange: exchange.reply("About cookies.", "text/plain"), "a", read=1)
+    assert results[0].to_dict()["notes"][0].startswith("Nothing matches")
+
+
 def test_results_pass_the_address_guard(serve):
     results, site = search(serve, lambda exchange: exchange.reply(ARTICLE), "a", read=1, allow_private="0")
     assert results[0].read_error.startswith("refused")
