@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,8 +24,6 @@ class Decoded(NamedTuple):
 
 def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
     """`charset` is the one that the Content-Type names, if any."""
-    if not body:  # UnicodeDammit takes no text for a failure, and logs it.
-        return Decoded("", "utf-8", False)
     # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
     dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
     encoding = dammit.original_encoding or "utf-8"
@@ -38,6 +37,9 @@ def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) ->
 def _decoder() -> type[UnicodeDammit]:
     with dependencies_of("Reading text"):
         from bs4 import UnicodeDammit
+
+    # Without any handler, Python would print its warning about each damaged page on the caller's stderr.
+    logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
     class WebDammit(UnicodeDammit):
         CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | _WEB_LABELS

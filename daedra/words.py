@@ -17,6 +17,7 @@ _ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ings?|ions?|ies|ied|ers?|
 _NOT_SOUGHT = re.compile(
     r'(?<!\S)(?:-(?:"[^"]*"|[^\W\d]\S+)|(?:filetype|ext|lang|language|after|before):\S+|(?:OR|AND)(?!\S)|in(?:title|url):)'
 )
+_CAPITALS = re.compile(r"\b[A-Z]{2,}\b|(?<=\w )A\b")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 
 STOPWORDS = frozenset(
@@ -74,4 +75,6 @@ def sought_text(query: str) -> str:
 def key_terms(query: str) -> list[str]:
     """The distinct stems that carry a query's meaning; all of them if it has only stop words."""
     every = words(query)
-    return list(dict.fromkeys(map(stem, [word for word in every if word not in STOPWORDS] or every)))
+    # In capitals a stop word is a name, as in `CAN bus` or `vitamin A`.
+    idle = STOPWORDS if query.isupper() else STOPWORDS - set(map(str.lower, _CAPITALS.findall(query)))
+    return list(dict.fromkeys(map(stem, [word for word in every if word not in idle] or every)))

@@ -37,6 +37,8 @@ class Answer:
     note: str = ""
     #: The service answered, but asks to be left alone for this long.
     rest_seconds: float = 0
+    #: The hits are worth showing, but not worth ending the search for.
+    weak: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Backend(ABC):
     pace: Pace = API_PACE
     #: Seconds in the cache; None takes the default.
     ttl: float | None = None
-    #: The filters that the service applies, of `region`, `safe_search`, `time_range` and `domains`.
+    #: The filters that the service applies, of `region`, `safe_search`, `time_range`, `category` and `domains`.
     filters: frozenset[str] = frozenset()
     #: Those that are sent, but that the service applies loosely or is not known to apply.
     loose_filters: frozenset[str] = frozenset()
@@ -113,6 +115,7 @@ class Backend(ABC):
             "region": bool(query.region.country),
             "safe_search": query.safe_search == "strict",
             "time_range": query.time_range is not None,
+            "category": query.category not in ("web", *self.categories),
             "domains": bool(query.include_domains),
         }
         return tuple(name for name, is_set in asked.items() if is_set and name not in self.applied_filters(query))

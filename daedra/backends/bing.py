@@ -12,7 +12,7 @@ from ..urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .toolkit.bing_index import filter_parameters, refuse_decoys
 from .toolkit.failures import failure
-from .toolkit.fields import day
+from .toolkit.fields import dated
 from .toolkit.phrasing import with_sites
 from .toolkit.scraping import browser_headers, href, page_of, parameter, soft_block, text_in
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _CHALLENGE = "div.captcha, #turnstile-widget"
 _NO_RESULTS = "#b_results li.b_no"
 _RESULT = "#b_results li.b_algo:not(.b_ad, .b_ad *)"
-_LINK = "h2 a[href], a[href]:has(> h2)"
+_LINK = "h2 a[href], a[href]:has(h2)"
 # Naming these countries brings unrelated results.
 _UNNAMED_COUNTRIES = ("", "US", "CN", "RU")
 
@@ -61,10 +61,7 @@ class Bing(Backend):
 def _hit(item: Tag) -> Hit:
     for icon in item.select("span.algoSlug_icon"):
         icon.extract()
-    snippet = text_in(item, ".b_caption p", "p")
-    lead, dot, rest = snippet.partition(" · ")
-    published = day(lead) if dot else None
-    return Hit(text_in(item, "h2"), _target(href(item.select_one(_LINK))), rest if published else snippet, published)
+    return Hit(text_in(item, "h2"), _target(href(item.select_one(_LINK))), *dated(text_in(item, ".b_caption p", "p")))
 
 
 def _target(link: str) -> str:

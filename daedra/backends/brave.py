@@ -9,7 +9,7 @@ from ..query import Query
 from ..urls import host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .toolkit.failures import failure, rate_limited
-from .toolkit.fields import day
+from .toolkit.fields import dated
 from .toolkit.phrasing import with_sites, without_commands
 from .toolkit.scraping import browser_headers, cloaked_links, href, page_of, soft_block, text_in
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _HOST = "search.brave.com"
 _CARD = 'div.snippet[data-type="web"]'
 _SNIPPETS = (".generic-snippet", ".video-snippet .content", ".inline-qa-answer", ".snippet-description")
-_DATE = ":is(.generic-snippet, .video-snippet) span.t-secondary"
 _NO_RESULTS = "#bad-results-info-banner"
 
 
@@ -63,8 +62,4 @@ class Brave(Backend):
 
 def _hit(card: Tag) -> Hit:
     link = card.select_one("a.l1") or card.select_one("a[href]")
-    snippet, lead = text_in(card, *_SNIPPETS), text_in(card, _DATE)
-    published = day(lead.rstrip(" -")) if snippet.startswith(lead) else None
-    return Hit(
-        text_in(card, "a .title", ".title"), href(link), snippet.removeprefix(lead if published else ""), published
-    )
+    return Hit(text_in(card, "a .title", ".title"), href(link), *dated(text_in(card, *_SNIPPETS)))

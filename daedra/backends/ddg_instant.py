@@ -36,4 +36,6 @@ class DdgInstant(Backend):
         for site in records(answer, "Results") if answer.get("Results") else ():
             hits.append(Hit(joined(topic, text(site, "Text"), separator=": "), text(site, "FirstURL")))
         # Links to its own topic pages are no results.
-        return Answer([hit for hit in hits if hit.url and not host_matches(host_of(hit.url), "duckduckgo.com")])
+        outside = [hit for hit in hits if hit.url and not host_matches(host_of(hit.url), "duckduckgo.com")]
+        # Without an abstract it only points to a list of meanings.
+        return Answer(outside, weak=not text(answer, "AbstractText"))

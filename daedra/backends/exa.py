@@ -20,6 +20,9 @@ class Exa(Backend):
     key_variable = "EXA_API_KEY"
     provider = metered = True
 
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return self.filters | {"category"} if query.category == "news" else self.filters
+
     def build_request(self, query: Query, context: Context) -> Request:
         body: dict[str, Any] = {
             "query": subject(query),

@@ -44,8 +44,8 @@ class Google(Backend):
 
     def build_request(self, query: Query, context: Context) -> Request:
         region = query.region
-        parameters = {"q": with_sites(query.text, query), "sca_esv": "1", "ie": "utf8", "oe": "utf8"}
-        parameters["hl"] = region.language or "en"
+        # The interface stays English, since the no-results notice is known only by its words.
+        parameters = {"q": with_sites(query.text, query), "sca_esv": "1", "ie": "utf8", "oe": "utf8", "hl": "en"}
         if region.country:
             parameters |= {"lr": f"lang_{region.language}", "cr": f"country{region.country}"}
         if query.safe_search in _SAFE:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ..errors import BlockedError, ConfigError, HttpError
+from ..errors import BlockedError, HttpError
 from ..net.messages import Reply, Request
 from ..pace import Pace
 from ..query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import error_body, failure, rate_limited
-from .toolkit.fields import day, records, text, value_at
+from .toolkit.fields import Record, dated, day, records, text, value_at
 from .toolkit.phrasing import with_sites, without_commands
 from .toolkit.scraping import accept_language
 
@@ -29,6 +29,9 @@ class SearXng(Backend):
     url_variable = "SEARXNG_URL"
     provider = True
 
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return self.filters | {"category"} if query.category in _CATEGORIES else self.filters
+
     def build_request(self, query: Query, context: Context) -> Request:
         parameters: dict[str, str | int] = {
             "q": with_sites(without_commands(query.text, _COMMANDS), query, 2000, 400),
@@ -46,7 +49,7 @@ class SearXng(Backend):
 
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         if reply.status == 403:
-            raise ConfigError("SearXNG's JSON output is off (HTTP 403); add json to search.formats in its settings.yml")
+            raise HttpError("SearXNG's JSON output is off (HTTP 403); add json to search.formats in its settings.yml")
         if reply.status == 429:
             raise rate_limited(reply, _LIMITER_ADVICE)
         if not reply.ok:
@@ -54,14 +57,16 @@ class SearXng(Backend):
         if reply.body.lstrip().startswith(b"<"):
             raise BlockedError(f"the reply is a page, not JSON; check the address, {_LIMITER_ADVICE}")
         document = reply.json()
-        hits = [
-            Hit(text(hit, "title"), text(hit, "url"), text(hit, "content"), day(text(hit, "publishedDate")))
-            for hit in records(document, "results")
-        ]
+        hits = [_hit(result) for result in records(document, "results")]
         down = _engines_down(document)
         if down and not hits:
             raise HttpError(f"SearXNG has no results, and its engines failed: {down}")
         return Answer(hits, f"some of its engines failed: {down}" if down else "")
+
+
+def _hit(result: Record) -> Hit:
+    snippet, leading_date = dated(text(result, "content"))
+    return Hit(text(result, "title"), text(result, "url"), snippet, day(text(result, "publishedDate")) or leading_date)
 
 
 def _engines_down(document: object) -> str:

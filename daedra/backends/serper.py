@@ -33,7 +33,8 @@ class Serper(Backend):
         if not reply.ok:
             raise self._failure(reply, context)
         document = reply.json()
-        if value_at(document, "searchParameters") is not None and "organic" not in document:
+        is_answer = any(value_at(document, name) is not None for name in ("searchParameters", "credits"))
+        if is_answer and "organic" not in document:
             return Answer(())
         found = records(document, "organic")
         return Answer(

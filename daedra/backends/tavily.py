@@ -34,7 +34,8 @@ class Tavily(Backend):
 
     def applied_filters(self, query: Query) -> frozenset[str]:
         # Its safe search is for enterprise plans only.
-        return frozenset({"time_range", "domains"} | ({"region"} if _country(query) else set()))
+        applied = {"time_range": True, "domains": True, "region": _country(query), "category": query.category == "news"}
+        return frozenset(filter(applied.get, applied))
 
     def build_request(self, query: Query, context: Context) -> Request:
         body: dict[str, Any] = {"query": subject(query), "max_results": min(query.limit, _MOST_RESULTS)}

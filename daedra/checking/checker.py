@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ..arguments import listed, whole_number
+from ..arguments import whole_number
 from ..deadline import Deadline
+from ..errors import ConfigError
 from ..net.transport import Transport
 from ..searching.health import HealthBoard
 from ..searching.lineup import Lineup, Member
@@ -36,9 +37,11 @@ class Checker:
         save: str | os.PathLike[str] | None,
     ) -> HealthReport:
         whole_number("min_healthy", min_healthy, 0, len(self.lineup.members))
-        required = self.lineup.choose(require).members if listed("require", require) else ()
+        required = self.lineup.named("require", require)
         members = list(dict.fromkeys([*self.lineup.enabled(), *required]))
         asked = [member for member in members if metered or not member.backend.metered or member in required]
+        if members and not asked:
+            raise ConfigError("every enabled backend is metered; ask them with --metered or --require")
         self.transport.load()
         checks = local_checks(self.settings, self.lineup, self.board.store, deadline)
         probes = probe_all(asked, self.transport, self.board, self.settings.user_agent, deadline)
@@ -81,7 +84,7 @@ def _verdict(
     if failing := [member.name for member in required if member not in working]:
         return "failing", f"required but not answering: {', '.join(failing)}; {tally}"
     if not working:
-        return "failing", "no backend answers" if probes else "no backend was asked; metered ones need --metered"
+        return "failing", "no backend answers" if probes else "no backend is enabled"
     if failed := [check.name for check in checks if check.status == "failed"]:
         return "degraded", f"the {' and '.join(failed)} check failed; {tally}"
     return "healthy" if len(indexes) >= min_healthy else "degraded", tally

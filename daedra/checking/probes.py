@@ -12,6 +12,7 @@ from ..deadline import Deadline
 from ..errors import (
     BadReplyError,
     BlockedError,
+    CancelledError,
     CertificateError,
     ConfigError,
     DaedraError,
@@ -26,7 +27,7 @@ from ..query import Query
 from ..searching.attempt import Attempt, Outcome, status_of
 from ..searching.health import HealthBoard, Refusal, describe
 from ..searching.lineup import Member
-from ..searching.race import time_limit
+from ..searching.race import FAIR_SECONDS, time_limit
 from ..searching.relevance import Judge
 from .report import BackendHealth
 
@@ -80,16 +81,23 @@ def _ask(probe: Probe, transport: Transport, board: HealthBoard, user_agent: str
     while isinstance(ticket := board.admit(member, limit, ignore=("breaker", "key")), Refusal):
         # A service that asked for a rest gets it, even from a check.
         if ticket.cause != "pace" or not fits(ticket.wait + 1, deadline):
-            status = "skipped" if ticket.cause == "pace" else "rate_limited"
-            probe.health = BackendHealth(
-                member.name, status, detail=describe(ticket, member), advice="check again later"
-            )
+            probe.health = _not_asked(member, ticket, board)
             return
         deadline.sleep(ticket.wait)
     started = time.monotonic()
     outcome = attempt.run(transport, Deadline(limit, deadline), probe.replies.append)
-    board.record(ticket, outcome)
-    probe.health = _judged(member, outcome, time.monotonic() - started)
+    took = time.monotonic() - started
+    hurried = isinstance(outcome, DeadlineError) and took < FAIR_SECONDS
+    board.record(ticket, CancelledError(str(outcome)) if hurried else outcome)
+    probe.health = _judged(member, outcome, took)
+
+
+def _not_asked(member: Member, refusal: Refusal, board: HealthBoard) -> BackendHealth:
+    why = describe(refusal, member)
+    if refusal.cause == "pace" and board.states([member])[member].answered:
+        return BackendHealth(member.name, "ok", detail=f"answered within the last hour, and is now {why}")
+    status = "skipped" if refusal.cause == "pace" else "rate_limited"
+    return BackendHealth(member.name, status, detail=why, advice="check again later")
 
 
 def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:

@@ -1,8 +1,7 @@
-"""A result's type, and a query's language and topics, from the tables below."""
+"""A result's type and a query's topics, from the tables below."""
 
 from __future__ import annotations
 
-import re
 from urllib.parse import urlsplit
 
 from ..urls import host_of
@@ -39,35 +38,6 @@ _TYPE_OF_NAME = _inverted(
         "article": "blog blogs news article articles post posts wiki",
     }
 )
-# The first match wins: kana before Han, Ukrainian letters before Cyrillic, Persian before Arabic.
-_LANGUAGE_OF_LETTERS = {
-    "ja": "[\u3040-\u30ff]",
-    "ko": "[\uac00-\ud7af]",
-    "zh": "[\u4e00-\u9fff]",
-    "uk": "[іїєґ]",
-    "ru": "[а-я]",
-    "fa": "[پچژگ]",
-    "ar": "[\u0620-\u064a]",
-    "he": "[\u05d0-\u05ea]",
-    "el": "[ά-ώ]{3}",
-    "th": "[\u0e01-\u0e5b]",
-    "hi": "[\u0900-\u097f]",
-    "vi": "[\u1ea0-\u1ef9ơư]",
-    "pl": "[łąężź]",
-    "tr": "[ğış]",
-    "de": "ß",
-    "es": "[ñ¿¡]",
-    "pt": "[ãõ]",
-}
-_COMMON_WORDS = {
-    "en": "the a an how what why is are to of and for in with do does on",
-    "de": "der die das und ist wie was fur mit nicht ein eine ich von im warum",
-    "fr": "le la les des est comment pourquoi pour avec une du et dans quel quelle",
-    "es": "el la los las es como que por para con una del y cual donde",
-    "pt": "o os um uma como que para com nao do da em qual",
-    "it": "il lo gli che come per con una della di perche cosa",
-    "nl": "het een van hoe wat voor met niet waarom en",
-}
 _TOPIC_OF_WORD = _inverted(
     {
         "technology": """software programming code api python rust javascript typescript java golang linux docker sql
@@ -93,16 +63,6 @@ def result_type(url: str) -> str:
     subdomain = _TYPE_OF_NAME.get(labels[0]) if len(labels) > 2 else None
     folders = map(_TYPE_OF_NAME.get, urlsplit(url).path.lower().split("/")[:4])
     return subdomain if subdomain == "documentation" else next(filter(None, (*domains, subdomain, *folders)), "other")
-
-
-def query_language(text: str) -> str:
-    """An ISO 639-1 code; `en` where nothing speaks for another."""
-    if not text.isascii():
-        for language, letters in _LANGUAGE_OF_LETTERS.items():
-            if re.search(letters, text.lower()):
-                return language
-    present = set(words(text))
-    return max(_COMMON_WORDS, key=lambda language: len(present.intersection(_COMMON_WORDS[language].split())))
 
 
 def query_topics(text: str) -> tuple[str, ...]:

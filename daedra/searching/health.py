@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,13 +13,15 @@ from ..errors import CancelledError, ConfigError, CredentialError, QueryRejected
 from .attempt import Outcome
 from .breaker import doubled
 from .lineup import Member, fingerprint
-from .state import BackendState, StateStore
+from .state import BackendState, Result, StateStore
 
 KEY_REST = 3600.0
 LONGEST_REST = 86_400.0
 #: How long an answer keeps a backend at the front, and lateness at the back.
 MEMORY = 3600.0
 LATE_TIMES_TO_LOSE_PLACE = 3
+#: A backend's standing, in the order in which a search takes them.
+PROVEN, UNTRIED, LATE = range(3)
 
 
 class Refusal(NamedTuple):
@@ -57,32 +58,21 @@ class HealthBoard:
         self, member: Member, seconds: float, *, retry: bool = False, ignore: Sequence[str] = ()
     ) -> Ticket | Refusal:
         """Take a token for a request of at most `seconds`, unless there is a cause not to that is not in `ignore`."""
-        with self._editing(member) as state:
+
+        def take(state: BackendState) -> Ticket | Refusal:
             if refusal := refusal_of(state, member, ignore):
                 return refusal
             state.bucket.take()
             return Ticket(member, state.breaker.pass_request(seconds), retry, during_rest=state.rest > 0)
 
+        return self._edit(member, take)
+
     def record(self, ticket: Ticket, outcome: Outcome, *, late: bool = False) -> None:
         """`late` marks a request that was cancelled because others had answered."""
-        with self._editing(ticket.member) as state:
-            if isinstance(outcome, Answer):
-                _record_answer(state, ticket, outcome)
-            elif not isinstance(outcome, RateLimitedError | ConfigError | QueryRejectedError | CancelledError):
-                state.answered = 0
-                if not ticket.retry or ticket.probe:
-                    state.breaker.fail(probe=ticket.probe)
-            else:
-                if ticket.probe:
-                    state.breaker.abandon_probe()
-                _record_rest(state, ticket, outcome)
-                if late:
-                    state.late_times, state.late_memory = state.late_times + 1, MEMORY
+        self._edit(ticket.member, lambda state: _record(state, ticket, outcome, late))
 
-    @contextmanager
-    def _editing(self, member: Member) -> Iterator[BackendState]:
-        with self.store.editing(member.state_key) as state:
-            yield self._brought_up_to_date(state, member)
+    def _edit(self, member: Member, change: Callable[[BackendState], Result]) -> Result:
+        return self.store.edit(member.state_key, lambda state: change(self._brought_up_to_date(state, member)))
 
     def _brought_up_to_date(self, state: BackendState, member: Member) -> BackendState:
         state.age(self._clock(), member.pace)
@@ -114,10 +104,24 @@ def describe(refusal: Refusal, member: Member) -> str:
 
 
 def standing(state: BackendState) -> int:
-    """0 for a backend that answered lately, 2 for one that keeps being late, else 1."""
     if state.late_times >= LATE_TIMES_TO_LOSE_PLACE:
-        return 2
-    return 0 if state.answered else 1
+        return LATE
+    return PROVEN if state.answered else UNTRIED
+
+
+def _record(state: BackendState, ticket: Ticket, outcome: Outcome, late: bool) -> None:
+    if isinstance(outcome, Answer):
+        _record_answer(state, ticket, outcome)
+    elif not isinstance(outcome, RateLimitedError | ConfigError | QueryRejectedError | CancelledError):
+        state.answered = 0
+        if not ticket.retry or ticket.probe:
+            state.breaker.fail(probe=ticket.probe)
+    else:
+        if ticket.probe:
+            state.breaker.abandon_probe()
+        _record_rest(state, ticket, outcome)
+        if late:
+            state.late_times, state.late_memory = state.late_times + 1, MEMORY
 
 
 def _record_answer(state: BackendState, ticket: Ticket, answer: Answer) -> None:
@@ -136,7 +140,7 @@ def _record_rest(state: BackendState, ticket: Ticket, error: Exception) -> None:
         state.rest, state.rest_cause, state.rest_key = KEY_REST, "key", fingerprint(ticket.member.key)
     elif isinstance(error, RateLimitedError):
         if error.retry_after is not None:
-            state.rest = min(error.retry_after, LONGEST_REST)
+            state.rest = max(state.rest, min(error.retry_after, LONGEST_REST))
         elif not state.rest:  # Refusals of requests that were already under way are the same event.
             state.rest = state.rest_step = doubled(state.rest_step)
         state.rest_cause = "rate_limit"

@@ -86,11 +86,8 @@ class Lineup:
 
     def choose(self, backends: object = (), exclude: object = ()) -> Choice:
         """The call's `backends` replace both lists of the settings; its `exclude` adds to theirs."""
-        named = self._named("backends", listed("backends", backends), InvalidInputError)
+        named = self.named("backends", backends)
         excluded = self._named("exclude", listed("exclude", exclude), InvalidInputError)
-        for member in named:
-            if reason := self._unconfigured(member, is_listed=True):
-                raise ConfigError(f"the backend {member.name} is off: {reason}")
         members = tuple(member for member in named or self.enabled() if member not in excluded)
         if not members and excluded:
             raise InvalidInputError("every backend is excluded; leave at least one")
@@ -98,6 +95,14 @@ class Lineup:
             reasons = (f"{name}: {self.why_off(self.members[name])}" for name in self._settings.backends)
             raise ConfigError(f"no backend is enabled ({'; '.join(reasons) or 'DAEDRA_EXCLUDE lists them all'})")
         return Choice(members, named=bool(named), listed=bool(named or self._settings.backends))
+
+    def named(self, argument: str, names: object) -> list[Member]:
+        """The backends that a call names. Each must exist, and have what it needs."""
+        members = self._named(argument, listed(argument, names), InvalidInputError)
+        for member in members:
+            if reason := self._unconfigured(member, is_listed=True):
+                raise ConfigError(f"the backend {member.name} is off: {reason}")
+        return members
 
     def enabled(self) -> list[Member]:
         ordered = [self.members[name] for name in self._settings.backends or self.members]

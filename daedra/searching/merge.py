@@ -17,6 +17,8 @@ RANK_OFFSET = 3
 #: An engine whose results are mostly on topic is trusted for this many, even if they use other words.
 TRUSTED_RANKS = 3
 _TRUSTED_WEIGHT = 0.6
+# Engines cut titles, and add the site to them.
+_TITLE_START = 16
 
 
 class Ranking(NamedTuple):
@@ -34,12 +36,16 @@ class _Vote(NamedTuple):
 
 def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
     pages: defaultdict[str, list[_Vote]] = defaultdict(list)
+    spellings: dict[tuple[str, str], str] = {}
     for member, hits, weight in rankings:
         trusted = member.backend.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
         for rank, judged in enumerate(hits, 1):
             relevant = judged.on_topic or (trusted and rank <= TRUSTED_RANKS)
             match = 0.8 + 0.2 * judged.coverage if judged.on_topic else _TRUSTED_WEIGHT + 0.2 * judged.coverage
-            pages[canonical(judged.hit.url)].append(
+            # Some servers ignore a path's letter case. The title tells whether this one does.
+            address = canonical(judged.hit.url)
+            key = spellings.setdefault((address.lower(), judged.hit.title[:_TITLE_START]), address)
+            pages[address if address in pages else key].append(
                 _Vote(member, judged, relevant, weight * match / (RANK_OFFSET + rank))
             )
     return tuple(map(_result, sorted(pages.values(), key=_standing, reverse=True)[:limit]))

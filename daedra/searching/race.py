@@ -27,6 +27,8 @@ SEARCH_SECONDS = 15.0
 BACKEND_SECONDS = 5.0
 PROVIDER_SECONDS = 10.0
 RATE_LIMIT_RETRIES = 2
+#: A caller's timeout below this must not open a breaker that other callers share.
+FAIR_SECONDS = 0.9
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +56,8 @@ class Entry:
     outcome: Outcome | None = None
     #: The hits that pass the domain filters.
     hits: list[JudgedHit] = field(default_factory=list)
+    #: Its answer is good enough to end a chain.
+    useful: bool = False
     #: Why it was not asked, and whether that leaves open if it has results.
     skipped: str = ""
     skipped_for_health: bool = False
@@ -62,12 +66,6 @@ class Entry:
     ended: float = 0
     elapsed: float = 0
     due: float = 0
-
-    @property
-    def useful(self) -> bool:
-        # Providers match by meaning and cost money, so one shared word is enough to trust them.
-        provider = self.member.backend.provider
-        return any(hit.on_topic or (provider and hit.coverage) for hit in self.hits)
 
     @property
     def backing_off(self) -> bool:
@@ -85,14 +83,18 @@ class Race:
         deadline: Deadline,
         user_agent: str,
         patient: bool = False,
+        listed: bool = False,
     ) -> None:
-        """A `patient` race lets a rate-limited provider back off and try again even when others wait behind it."""
+        """A `patient` race lets a rate-limited provider back off and try again even when others wait behind it.
+
+        `listed` means that the user chose the members, and so wants each for any category.
+        """
         self.query = query
         self.entries = [Entry(member) for member in members]
         #: The distinct on-topic pages so far.
         self.on_topic: set[str] = set()
         self._board, self._runner, self._deadline = board, runner, deadline
-        self._user_agent, self._patient = user_agent, patient
+        self._user_agent, self._patient, self._listed = user_agent, patient, listed
         self._judge = Judge(query.text)
         self._seconds = deadline.remaining()
         self._flights: dict[Deadline, tuple[Entry, Ticket]] = {}
@@ -159,12 +161,16 @@ class Race:
         log.info("%s: %s after %.0f ms", entry.member.name, status_of(outcome), took * 1000)
         # Only a backend that had a fair share of the time is to blame for not answering in it.
         had_its_chance = took >= self.now / 2 and not self._deadline.cancelled
-        if isinstance(outcome, DeadlineError) and self.out_of_time and not had_its_chance:
-            outcome = CancelledError(str(outcome))
+        if isinstance(outcome, DeadlineError) and self.out_of_time and (took < FAIR_SECONDS or not had_its_chance):
+            outcome, had_its_chance = CancelledError(str(outcome)), False
         self._board.record(ticket, outcome, late=isinstance(outcome, CancelledError) and had_its_chance)
         if isinstance(outcome, Answer):
             entry.hits = [self._judge(hit) for hit in outcome.hits if self.query.allows(hit.publisher_url or hit.url)]
             self.on_topic.update(canonical(judged.hit.url) for judged in entry.hits if judged.on_topic)
+            # Providers match by meaning and cost money, so in their own field one shared word is enough.
+            backend = entry.member.backend
+            trusted = backend.provider and (self._listed or {"web", self.query.category} & set(backend.categories))
+            entry.useful = not outcome.weak and any(hit.on_topic or (trusted and hit.coverage) for hit in entry.hits)
         else:
             self._plan_retry(entry, outcome)
         return entry

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 
 from ..deadline import Deadline
+from ..language import query_language
 from ..net.transport import Transport
 from ..query import Query
 from ..results import BackendReport, SearchResponse
-from .classify import query_language, query_topics
+from .classify import query_topics
 from .health import HealthBoard, standing
 from .lineup import Choice
 from .merge import Ranking, merge
@@ -67,8 +68,8 @@ class Searcher:
         reports = tuple(report(entry, query) for entry in entries if entry.phase is not Phase.WAITING or not results)
         for backend_report in reports:
             self._on_report(backend_report)
-        if not results and not is_truly_empty(entries):
-            raise search_failed(reports)
+        if not results and not is_truly_empty(entries, query):
+            raise search_failed(reports, entries, query)
         response = SearchResponse(
             query=search.typed,
             results=results,
@@ -94,6 +95,7 @@ class Searcher:
             deadline=deadline,
             user_agent=self._user_agent,
             patient=strategy == "chain",
+            listed=choice.listed,
         )
         try:
             if strategy == "chain":
@@ -118,7 +120,9 @@ def _ranking(entry: Entry, search: Search) -> Ranking:
 def _ttl(entries: list[Entry], response: SearchResponse) -> float:
     """The shortest time among the backends that contributed, and none for an answer that failures left thin."""
     useful = [entry.member for entry in entries if entry.useful]
-    complete = any(member.backend.provider for member in useful) or (useful and len(response.results) >= response.limit)
+    # Some engine blocks nearly every search, so with two indexes heard, half the limit is not thin.
+    enough = response.limit / (2 if len({member.index for member in useful}) > 1 else 1)
+    complete = any(member.backend.provider for member in useful) or (useful and len(response.results) >= enough)
     if not complete and any(map(leaves_doubt, entries)):
         return 0
     names = {name for result in response.results for name in result.backends}

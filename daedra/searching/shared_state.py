@@ -12,23 +12,24 @@ import math
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..deadline import Clock
 from ..errors import ConfigError
-from .state import BackendState, StateStore
+from .state import BackendState, Result, StateStore
 
 if TYPE_CHECKING:
     import sqlite3
 
 FILE_NAME = "state.sqlite3"
 FORMAT_VERSION = 1
-# A transaction takes microseconds. This covers a holder of the lock that the scheduler has put aside.
+# A write takes microseconds. This covers a holder of the lock that the scheduler has put aside.
 _LOCK_SECONDS = 0.25
 _RETRY_SECONDS = 30.0
+_MOST_SWAPS = 100
 
 log = logging.getLogger(__name__)
 
@@ -54,22 +55,13 @@ class SharedStore(StateStore):
                     self._states.update((key, _decode(rows.get(key))) for key in keys)
             return super().read(keys)
 
-    @contextmanager
-    def editing(self, key: str) -> Iterator[BackendState]:
+    def edit(self, key: str, change: Callable[[BackendState], Result]) -> Result:
         with self._file_lock:
             with self._tolerating_trouble():
                 if database := self._connect():
-                    database.execute("BEGIN IMMEDIATE")
-                    row = database.execute("SELECT state FROM backends WHERE key = ?", (key,)).fetchone()
-                    self._states[key] = _decode(row and row[0])
-            try:
-                yield self._states[key]
-            finally:
-                with self._tolerating_trouble():
-                    if self._database:
-                        record = json.dumps(asdict(self._states[key]))
-                        self._database.execute("INSERT OR REPLACE INTO backends VALUES (?, ?)", (key, record))
-                        self._database.execute("COMMIT")
+                    self._states[key], result = _swap(database, key, change)
+                    return result
+            return super().edit(key, change)
 
     def reset(self) -> None:
         """Delete the file, which also clears a damaged one. Other processes notice and open the new one."""
@@ -132,6 +124,22 @@ class SharedStore(StateStore):
         if database:
             with suppress(Exception):
                 database.close()
+
+
+def _swap(
+    database: sqlite3.Connection, key: str, change: Callable[[BackendState], Result]
+) -> tuple[BackendState, Result]:
+    """Write only if nobody else has. A transaction would hold the file's lock while this thread waits for the GIL."""
+    for _ in range(_MOST_SWAPS):
+        rows = database.execute("SELECT state FROM backends WHERE key = ?", (key,)).fetchall()
+        state = _decode(rows[0][0] if rows else None)
+        result = change(state)
+        values = (json.dumps(asdict(state)), key, *(rows[0] if rows else ()))
+        update = "UPDATE backends SET state = ? WHERE key = ? AND state = ?"
+        insert = "INSERT OR IGNORE INTO backends (state, key) VALUES (?, ?)"
+        if database.execute(update if rows else insert, values).rowcount:
+            return state, result
+    raise TimeoutError("other processes keep changing it")
 
 
 def _prepare(database: sqlite3.Connection) -> None:

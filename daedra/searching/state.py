@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from ..pace import Pace
 from .breaker import Breaker
 from .ratelimit import TokenBucket
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -58,11 +60,10 @@ class StateStore:
         with self._lock:
             return [self._states[key].copy() for key in keys]
 
-    @contextmanager
-    def editing(self, key: str) -> Iterator[BackendState]:
-        """The record itself, which nobody else changes during the block."""
+    def edit(self, key: str, change: Callable[[BackendState], Result]) -> Result:
+        """Apply `change` to the record, atomically. It may be called again, on a newer record."""
         with self._lock:
-            yield self._states[key]
+            return change(self._states[key])
 
     def reset(self) -> None:
         with self._lock:

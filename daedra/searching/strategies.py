@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
+from .health import LATE, PROVEN
 from .lineup import Choice, Member
 from .order import ignores_filter, in_category, leading_providers
 from .race import Entry, Phase, Race
@@ -99,8 +100,10 @@ class Auto:
         entries = self._race.entries
         if useful := [entry.ended for entry in entries if entry.useful]:
             return min(useful) + (SECOND_OPINION_SECONDS if self._has_enough() else MORE_RESULTS_SECONDS)
+        providers = [entry for entry in entries if entry.member.backend.provider]
         awaits_provider = self._next_provider() or any(
-            e.member.backend.provider for e in self._race.having(Phase.RUNNING)
+            entry.phase is Phase.RUNNING or (entry.phase is Phase.WAITING and entry in self._asked)
+            for entry in providers
         )
         if awaits_provider or self._began is None or not _has_hits(self._race):
             return math.inf
@@ -137,7 +140,9 @@ class Auto:
 
     def _begin(self) -> None:
         race = self._race
-        if leading := [entry for entry in self._leaders if entry.phase is Phase.RUNNING]:
+        leading = [entry for entry in self._leaders if entry.phase is Phase.RUNNING]
+        # A provider that keeps being late is still asked first, but is no longer waited for.
+        if leading and self._standings[leading[0].member] != LATE:
             self._next_hedge = leading[0].started + PROVIDER_HEAD_START
             if race.now < self._next_hedge:
                 return
@@ -145,7 +150,7 @@ class Auto:
         waiting = [entry for entry in race.having(Phase.WAITING) if not self._is_single(entry)]
         first_choice = [entry for entry in waiting if entry in self._asked] or waiting
         first_choice = [e for e in first_choice if not ignores_filter(e.member, race.query)] or first_choice
-        proven = {entry.member.index for entry in first_choice if self._standings[entry.member] == 0}
+        proven = {entry.member.index for entry in first_choice if self._standings[entry.member] == PROVEN}
         indexes = {entry.member.index for entry in first_choice}
         self._width = WARM_WIDTH if len(proven) >= WARM_WIDTH else min(COLD_WIDTH, len(indexes))
         self._start_some(self._width)

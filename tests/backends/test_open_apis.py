@@ -87,8 +87,12 @@ def test_wikipedia_request():
     request = request_of("wikipedia", QUESTION, region="de", limit=3)
     assert request.url == "https://de.wikipedia.org/w/api.php"
     assert request.params == {
-        "action": "query", "list": "search", "format": "json",
-        "srsearch": "tide mill work", "srlimit": 3, "srenablerewrites": 1,
+        "action": "query",
+        "list": "search",
+        "format": "json",
+        "srsearch": "tide mill work",
+        "srlimit": 3,
+        "srenablerewrites": 1,
     }
     assert "User-Agent" not in request.headers
     assert request_of("wikipedia", "Talk:x a*b").params["srsearch"] == "Talk x a b"
@@ -114,8 +118,13 @@ def test_stackexchange_request():
     request = request_of("stackexchange", QUESTION, limit=100, time_range="w")
     assert request.url == "https://api.stackexchange.com/2.3/search/advanced"
     assert request.params == {
-        "site": "stackoverflow", "q": "tide mill work", "sort": "relevance", "order": "desc",
-        "pagesize": 100, "filter": "withbody", "fromdate": WEEK_AGO,
+        "site": "stackoverflow",
+        "q": "tide mill work",
+        "sort": "relevance",
+        "order": "desc",
+        "pagesize": 100,
+        "filter": "withbody",
+        "fromdate": WEEK_AGO,
     }
 
 
@@ -166,8 +175,12 @@ def test_ddg_instant_request():
     request = request_of("ddg-instant", "!w Tide")
     assert request.url == "https://api.duckduckgo.com/"
     assert request.params == {
-        "q": '"!w" Tide', "format": "json", "no_html": "1",
-        "no_redirect": "1", "skip_disambig": "1", "t": "daedra",
+        "q": '"!w" Tide',
+        "format": "json",
+        "no_html": "1",
+        "no_redirect": "1",
+        "skip_disambig": "1",
+        "t": "daedra",
     }
 
 

@@ -12,6 +12,11 @@ from daedra.query import parse_query
         ("How do I reverse a list in Python?", "reverse list Python"),
         ("What’s the best way to parse JSON in C++?", "parse JSON C++"),
         ("The Who", "The Who"),
+        ("Who is Will Smith", "Will Smith"),
+        ("what is a CAN bus", "CAN bus"),
+        ("WHO guidelines", "WHO guidelines"),
+        ("python with statement", "python with statement"),
+        ("comment installer python sur un mac", "installer python mac"),
         ("best buy", "best buy"),
         ("who wrote “to be or not” -film", 'wrote "to be or not" -film'),
         ("!g .NET (C#) std::vector!", "g .NET C# std::vector"),
@@ -36,8 +41,8 @@ def test_symbols_alone_are_no_keywords():
     ("typed", "sent"),
     [
         ("css !important rule", 'css "!important" rule'),
-        ("cats g!", "cats g"),
-        ("! lucky \\first", 'lucky "\\first"'),
+        ("cats g!", 'cats "g!"'),
+        ("! lucky \\first", '"!" lucky "\\first"'),
         ('"a !g b" c', '"a g b" c'),
         ("a!b != c", 'a!b "!=" c'),
         ("!", '"!"'),
@@ -61,6 +66,7 @@ def test_clipping_leaves_no_quote_open():
 
 def test_dates_and_markup():
     written = ["2026-02-06T10:00:00.0000000", "Fri, 06 Feb 2026 08:00:00 GMT", "February 6, 2026", "6 Feb 2026"]
+    written.append("2026年2月6日")
     assert {day(date) for date in written} == {"2026-02-06"}
     assert {day(date) for date in ("2 days ago", "05/02/2010", "2026-13-40", "")} == {None}
     assert from_markup("<p>a <b>wo</b>rd</p><p>List&lt;T&gt; if a < b</p>") == " a word  List<T> if a < b "

@@ -4,7 +4,7 @@ import pytest
 
 from daedra.backends import Reply
 from daedra.backends.firecrawl import Scraped, parse_scrape, scrape_request
-from daedra.errors import BlockedError, ConfigError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
+from daedra.errors import BlockedError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
 from tests.backends.asking import BACKENDS, parsed, request_of
 
 ALL = {"key": "K", "limit": 50, "region": "de", "safe_search": "strict", "time_range": "w"}
@@ -17,13 +17,16 @@ def test_searxng_request():
     assert request.url.endswith("/search")
     assert request.params == {
         "q": '"!!g" price "<100" ":fr"',
-        "format": "json", "safesearch": 2, "language": "de-DE", "time_range": "week",
+        "format": "json",
+        "safesearch": 2,
+        "language": "de-DE",
+        "time_range": "week",
     }
     assert request.headers == {"Accept": "*/*", "Accept-Language": "de-DE,de;q=0.9"}
 
 
 def test_searxng_failures():
-    with pytest.raises(ConfigError, match=r"add json to search\.formats"):
+    with pytest.raises(HttpError, match=r"add json to search\.formats"):
         parsed("searxng", "<html>", 403)
     down = {"results": [], "unresponsive_engines": [["one", "Zeitüberschreitung"]]}
     with pytest.raises(HttpError, match="one: Zeit"):
@@ -35,8 +38,14 @@ def test_exa_request():
     request = request_of("exa", **ALL, **SITES)
     assert (request.url, request.headers) == ("https://api.exa.ai/search", {"x-api-key": "K"})
     assert request.json == {
-        "query": "tide mill", "type": "auto", "numResults": 50, "contents": {"highlights": {"maxCharacters": 400}},
-        "includeDomains": ["a.org"], "excludeDomains": ["b.org"], "userLocation": "DE", "moderation": True,
+        "query": "tide mill",
+        "type": "auto",
+        "numResults": 50,
+        "contents": {"highlights": {"maxCharacters": 400}},
+        "includeDomains": ["a.org"],
+        "excludeDomains": ["b.org"],
+        "userLocation": "DE",
+        "moderation": True,
         "startPublishedDate": "2026-03-03T12:00:00.000Z",
     }
 
@@ -55,8 +64,12 @@ def test_tavily_request():
     request = request_of("tavily", **ALL, **SITES)
     assert (request.url, request.headers) == ("https://api.tavily.com/search", {"Authorization": "Bearer K"})
     assert request.json == {
-        "query": "tide mill", "max_results": 20, "country": "germany", "time_range": "week",
-        "include_domains": ["a.org"], "exclude_domains": ["b.org"],
+        "query": "tide mill",
+        "max_results": 20,
+        "country": "germany",
+        "time_range": "week",
+        "include_domains": ["a.org"],
+        "exclude_domains": ["b.org"],
     }
     keyless = request_of("tavily", category="news", region="us")
     assert keyless.headers == {"X-Tavily-Access-Mode": "keyless"}
@@ -68,8 +81,14 @@ def test_brave_api_request():
     assert request.url == "https://api.search.brave.com/res/v1/web/search"
     assert request.headers["X-Subscription-Token"] == "K"
     assert request.params == {
-        "q": OPERATORS, "count": 20, "safesearch": "strict", "country": "DE", "search_lang": "de",
-        "freshness": "pw", "result_filter": "web", "text_decorations": "false",
+        "q": OPERATORS,
+        "count": 20,
+        "safesearch": "strict",
+        "country": "DE",
+        "search_lang": "de",
+        "freshness": "pw",
+        "result_filter": "web",
+        "text_decorations": "false",
     }
     regions = [request_of("brave-api", region=code).params for code in ("jp", "br", "tw", "ke-sw")]
     assert [(p["country"], p.get("search_lang")) for p in regions] == [
@@ -92,15 +111,23 @@ def test_opencorporates_request():
     assert request.url == "https://api.opencorporates.com/v0.4/companies/search"
     assert request.headers["X-API-TOKEN"] == "K"
     assert request.params == {
-        "q": "tide mill", "order": "score", "per_page": 50, "country_code": "de",
+        "q": "tide mill",
+        "order": "score",
+        "per_page": 50,
+        "country_code": "de",
         "incorporation_date": "2026-03-03:2026-03-10",
     }
 
 
 def test_opencorporates_describes_a_company_from_its_fields():
     company = {
-        "name": "TIDE MILL LTD", "company_number": "007", "jurisdiction_code": "gb", "company_type": None,
-        "inactive": True, "incorporation_date": "1999-01-02", "registered_address_in_full": "1 Quay",
+        "name": "TIDE MILL LTD",
+        "company_number": "007",
+        "jurisdiction_code": "gb",
+        "company_type": None,
+        "inactive": True,
+        "incorporation_date": "1999-01-02",
+        "registered_address_in_full": "1 Quay",
     }
     [hit] = parsed("opencorporates", {"results": {"companies": [{"company": company}]}}).hits
     assert hit.description == "no. 007 in gb · inactive · incorporated 1999-01-02 · 1 Quay"
@@ -111,16 +138,24 @@ def test_courtlistener_request():
     assert request.url == "https://www.courtlistener.com/api/rest/v4/search/"
     assert request.headers == {"Accept": "application/json", "Authorization": "Token K"}
     assert request.params == {
-        "q": "or search seiz home", "type": "o", "order_by": "score desc",
-        "highlight": "on", "filed_after": "2026-03-03",
+        "q": "or search seiz home",
+        "type": "o",
+        "order_by": "score desc",
+        "highlight": "on",
+        "filed_after": "2026-03-03",
     }
     assert request_of("courtlistener", '"plain view" doctrine').params["q"] == '"plain view" doctrine'
 
 
 def test_courtlistener_describes_a_case_from_its_fields():
     case = {
-        "caseName": "In re <mark>Mill</mark>", "absolute_url": "/opinion/1/mill/", "court": "Supreme Court",
-        "dateFiled": "2001-02-03", "citation": ["1 U.S. 2"], "citeCount": 4, "opinions": [],
+        "caseName": "In re <mark>Mill</mark>",
+        "absolute_url": "/opinion/1/mill/",
+        "court": "Supreme Court",
+        "dateFiled": "2001-02-03",
+        "citation": ["1 U.S. 2"],
+        "citeCount": 4,
+        "opinions": [],
     }
     [hit] = parsed("courtlistener", {"results": [case]}).hits
     assert (hit.title, hit.url) == ("In re Mill", "https://www.courtlistener.com/opinion/1/mill/")
@@ -131,8 +166,12 @@ def test_firecrawl_request():
     request = request_of("firecrawl", **ALL, **SITES)
     assert (request.url, request.headers) == ("https://api.firecrawl.dev/v2/search", {"Authorization": "Bearer K"})
     assert request.json == {
-        "query": "tide mill", "limit": 50, "country": "DE", "safe": True,
-        "tbs": "qdr:w", "includeDomains": ["a.org"],
+        "query": "tide mill",
+        "limit": 50,
+        "country": "DE",
+        "safe": True,
+        "tbs": "qdr:w",
+        "includeDomains": ["a.org"],
     }
     plain = request_of("firecrawl", "x" * 600)
     assert (plain.headers, plain.json) == ({}, {"query": "x" * 500, "limit": 10})

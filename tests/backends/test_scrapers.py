@@ -28,7 +28,7 @@ def test_brave_reads_dates_and_other_snippets_and_drops_ads():
         <div class="snippet" data-type="web"><a class="l1" href="https://b.org/"><div class="title">B</div></a>
           <div class="inline-qa-answer">No results found</div></div>"""
     assert parsed("brave", page).hits == [
-        Hit("A", "https://a.org/", " Tides", "2021-04-22"),
+        Hit("A", "https://a.org/", "Tides", "2021-04-22"),
         Hit("B", "https://b.org/", "No results found"),
     ]
 
@@ -58,7 +58,8 @@ def test_bing_reads_both_layouts_and_drops_ads():
     page = """<ol id="b_results">
         <li class="b_ad"><ul><li class="b_algo"><h2><a href="https://ad.org/">Tide mill ad</a></h2></li></ul></li>
         <li class="b_algo"><h2><a href="https://www.bing.com/aclk?ld=1">Tide mill ad</a></h2></li>
-        <li class="b_algo"><a class="tilk" href="https://x.org/">x</a><a href="https://a.org/"><h2>Tide mill</h2></a>
+        <li class="b_algo"><a class="tilk" href="https://x.org/">x</a>
+          <a href="https://a.org/"><div><h2>Tide mill</h2></div></a>
           <p><span class="algoSlug_icon">WEB</span>Sep 13, 2023 · Old</p></li></ol><script>turnstile</script>"""
     assert parsed("bing", page).hits == [Hit("Tide mill", "https://a.org/", "Old", "2023-09-13")]
 
@@ -81,6 +82,9 @@ def ten_results(name, *titles):
         ("harbour ferry timetable Oslo winter", ["Harbour: meaning", "What is a harbour?"]),
         ("dental clinic Leeds", ["Dental clinic in Perth", "Dental care"]),
         ("nginx", ["Shop deals"]),
+        ("1984", ["Shop deals"]),
+        ("how to use R", ["Shop deals for users"]),
+        ("the best way to get a new car", ["Gift cards"]),
         ("如何在阳台种植番茄", ["如何的意思", "如何造句"]),
     ],
 )
@@ -98,6 +102,7 @@ def test_decoy_results_are_a_block(name, query, titles):
             ["Sourdough bread collapsed", "Bake it"],
         ),
         ("best running shoes 2026", ["Shoes for runners"]),
+        ("python tutorial pdf please", ["The Python Tutorial"]),
         ("pyhton tutorial", ["The Python Tutorial"]),
         ("météo à Besançon", ["Meteo Besancon"]),
         ("погода в Москве", ["Москва: прогноз погоды"]),
@@ -149,8 +154,15 @@ def test_google_request():
     request = request_of("google", **FILTERS)
     assert request.url == "https://www.google.com/wml/search"
     assert request.params == {
-        "q": "tide mill", "sca_esv": "1", "ie": "utf8", "oe": "utf8", "hl": "de",
-        "lr": "lang_de", "cr": "countryDE", "safe": "high", "tbs": "qdr:w",
+        "q": "tide mill",
+        "sca_esv": "1",
+        "ie": "utf8",
+        "oe": "utf8",
+        "hl": "en",
+        "lr": "lang_de",
+        "cr": "countryDE",
+        "safe": "high",
+        "tbs": "qdr:w",
     }
     assert request.headers["User-Agent"].startswith("Nokia")
     assert (request.headers["Accept"], request.headers["Cookie"]) == ("*/*", "CONSENT=YES+")

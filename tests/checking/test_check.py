@@ -123,7 +123,8 @@ def test_it_passes_the_breaker_and_closes_it_but_keeps_the_pace(serve):
         with pytest.raises(SearchFailedError):
             client.search("tides")
     alive.append("wiby")
-    assert [client.check().backends[0].status for _ in range(2)] == ["ok", "skipped"]
+    asked, paced = (client.check(require=["wiby"]).backends[0] for _ in range(2))
+    assert (asked.results, paced.status, "held to its pace" in paced.detail) == (10, "ok", True)
     assert (len(server.requests), client.info()["backends"][0]["failures"]) == (4, 0)
 
 

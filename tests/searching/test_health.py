@@ -134,3 +134,10 @@ def test_a_backend_is_not_blamed_for_the_little_time_that_was_left(name, failure
     simulation.search(strategy="chain", timeout=6)
     member = simulation.lineup.members[name]
     assert simulation.board.states([member])[member].breaker.failures == failures
+
+
+def test_a_shorter_retry_after_does_not_cut_a_rest_short():
+    backend = Backend()
+    for ticket, wait in [(backend.admit(), 3600), (backend.admit(), 1)]:
+        backend.board.record(ticket, RateLimitedError("slow down", wait))
+    assert backend.admit() == Refusal("rate_limit", 3600)

@@ -1,7 +1,8 @@
 import pytest
 
 from daedra.backends import Answer, Hit
-from daedra.searching.classify import query_language, query_topics, result_type
+from daedra.language import query_language
+from daedra.searching.classify import query_topics, result_type
 from daedra.searching.relevance import Judge
 from tests.support.simulation import Simulation
 

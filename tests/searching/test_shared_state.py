@@ -47,11 +47,12 @@ def test_a_process_killed_while_writing_leaves_a_store_that_opens(tmp_path):
     writer = f"""
 from daedra.searching.shared_state import SharedStore
 store = SharedStore({str(tmp_path)!r})
+def count(state):
+    state.late_times += 1
+    return state.late_times
 while True:
-    with store.editing("wiby") as state:
-        state.late_times += 1
-        if state.late_times % 200 == 0:
-            print(flush=True)
+    if store.edit("wiby", count) % 200 == 0:
+        print(flush=True)
 """
     for round_number in (1, 2, 3):
         with subprocess.Popen(
@@ -144,8 +145,8 @@ def test_with_a_troubled_store_searches_go_on_and_limits_hold_in_memory(tmp_path
 
 def test_the_file_is_tried_again_later(tmp_path, monkeypatch, clock):
     holder, store = locked(tmp_path, monkeypatch), SharedStore(str(tmp_path), clock)
-    with store.editing("wiby"):
-        holder.close()
+    store.edit("wiby", lambda state: None)
+    holder.close()
     assert "locked" in store.trouble
     clock.advance(30)
     store.read([])
@@ -172,3 +173,15 @@ def test_a_reset_reaches_a_store_that_is_open_elsewhere(tmp_path):
 def test_making_a_client_does_not_touch_the_store(tmp_path):
     Client(settings_for("http://unused", DAEDRA_STATE_DIR=str(tmp_path / "state"))).close()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_change_is_made_again_if_another_process_wrote_meanwhile(tmp_path):
+    ours, theirs, interruptions = SharedStore(str(tmp_path)), SharedStore(str(tmp_path)), [1, 2]
+
+    def take(state):
+        if interruptions and interruptions.pop():
+            theirs.edit("wiby", lambda other: other.bucket.take())
+        state.bucket.take()
+
+    ours.edit("wiby", take)
+    assert theirs.read(["wiby"])[0].bucket.spent == 3

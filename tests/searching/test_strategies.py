@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from daedra.backends import Answer, Hit
 from daedra.errors import BlockedError, CredentialError, HttpError, NetworkError, QueryRejectedError, RateLimitedError
 from tests.support.simulation import EMPTY, HANGS, Simulation, hits
 from tests.support.web import KEYLESS, unpaced
@@ -213,3 +216,51 @@ def test_any_mix_of_outcomes_ends_in_time_and_is_never_falsely_empty(script, pro
         assert run.seconds <= 15
         if run.response and not run.response.results:
             assert all(script[name][1] is EMPTY for name in run.asked)
+
+
+class TestWhatCountsAsAnAnswer:
+    def test_a_provider_that_keeps_being_late_is_no_longer_waited_for(self):
+        script = {"searxng": HANGS, "mwmbl": (0.1, hits("m")), "brave": (0.1, hits("b"))}
+        world = Simulation(script, providers=["searxng"], **unpaced())
+        runs = [world.search() for _ in range(4)]
+        assert [(run.asked[0], run.times("mwmbl")) for run in runs] == [("searxng", [2])] * 3 + [("searxng", [0])]
+
+    def test_a_hasty_caller_opens_no_breaker(self):
+        world = Simulation({"mwmbl": (0.5, hits("m"))}, **unpaced())
+        assert all(world.search(backends=["mwmbl"], timeout=0.3).error for _ in range(4))
+        assert world.search(backends=["mwmbl"]).response.results
+
+    def test_other_sites_results_do_not_confirm_that_a_site_has_none(self):
+        world = Simulation({"mwmbl": (0.1, hits("m")), "brave": (0.1, EMPTY)}, **unpaced())
+        assert "cannot search within one: mwmbl" in str(world.search("tidal site:a.org", backends=["mwmbl"]).error)
+        assert world.search("tidal site:a.org", backends=["mwmbl", "brave"]).response.results == ()
+
+    def test_unrelated_results_are_named_and_do_not_keep_the_last_resort_from_its_turn(self):
+        script = {"mwmbl": (0.1, hits("m", about="cooking")), "marginalia": HANGS, "firecrawl": (0.1, hits("f"))}
+        run = Simulation(script, providers=["firecrawl"]).search()
+        assert run.response.results[0].source == "f.example"
+        assert "none of the query's words" in run.reports["mwmbl"].detail
+
+    def test_one_shared_word_does_not_let_a_court_answer_a_web_search(self):
+        script = {"courtlistener": (0.1, hits("c", about="power of attorney")), "firecrawl": (0.1, hits("f"))}
+        assert Simulation(script, providers=list(script)).search().asked[-1] == "firecrawl"
+
+    def test_a_weak_answer_does_not_end_the_chain(self):
+        script = {"ddg-instant": (0.1, replace(hits("i", 1), weak=True)), "duckduckgo": (0.1, hits("d"))}
+        assert Simulation(script).search(strategy="chain").asked[-1] == "duckduckgo"
+
+    def test_a_short_answer_from_two_indexes_is_cached_though_others_block(self):
+        assert Simulation({"mwmbl": (0.1, hits("m", 4)), "marginalia": (0.1, hits("g", 4))}).search().ttl == 300
+
+    def test_a_category_that_a_backend_lacks_is_named(self):
+        run = Simulation({"serper": (0.1, hits("s"))}, providers=["serper"]).search(category="news")
+        assert run.reports["serper"].detail == "cannot filter by category"
+
+    def test_a_stop_word_in_capitals_is_sought(self):
+        run = Simulation({"mwmbl": (0.1, hits("m", about="bus timetable"))}).search("CAN bus", strategy="chain")
+        assert len(run.asked) > 1
+
+    def test_a_path_in_other_letter_case_is_the_same_page_if_its_title_is(self):
+        found = [("Tidal power: a guide", "/js/"), ("Tidal power: a guide - Site", "/Js/"), ("Tidal power II", "/JS/")]
+        answer = Answer([Hit(title, f"https://a.org{path}") for title, path in found])
+        assert len(Simulation({"mwmbl": (0.1, answer)}).search().response.results) == 2

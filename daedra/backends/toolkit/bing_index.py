@@ -12,8 +12,9 @@ from datetime import datetime
 from urllib.parse import unquote
 
 from ...errors import BlockedError
+from ...language import stop_words
 from ...query import DAYS_IN_RANGE, Query
-from ...words import STOPWORDS, is_unspaced, sought_text, stem, words
+from ...words import is_unspaced, sought_text, stem, words
 from ..base import Hit
 
 _RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}
@@ -21,6 +22,7 @@ _RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}
 _STEERING = frozenset(
     {"best", "top", "good", "cheap", "new", "latest", "recent", "current", "today", "now", "near", "vs", "versus"}
     | {"example", "examples", "meaning", "define", "explain", "explained", "official", "website", "docs", "not"}
+    | {"please", "way", "get", "use", "using", "make", "find", "need", "want", "pdf", "free", "online"}
 )
 _SHORT_QUERY = 3
 _MOST_WORDS_NEEDED = 6
@@ -52,16 +54,12 @@ def refuse_decoys(hits: Sequence[Hit], query: Query) -> None:
 
 def _telling_words(text: str) -> list[tuple[str, ...]]:
     """Each word alone, and each run of an unspaced script as its pairs of characters."""
-    found: list[tuple[str, ...]] = []
-    for chunk in sought_text(text).split():
-        pieces = words(chunk)
-        found.append(tuple(filter(is_unspaced, pieces)))
-        found += [(word,) for word in pieces if not is_unspaced(word) and _is_telling(word)]
-    return list(dict.fromkeys(filter(None, found)))
-
-
-def _is_telling(word: str) -> bool:
-    return len(word) > 1 and not word.isdigit() and word not in STOPWORDS and word not in _STEERING
+    runs = [tuple(filter(is_unspaced, words(chunk))) for chunk in sought_text(text).split()]
+    idle = stop_words(text) | _STEERING
+    plain = [word for word in words(sought_text(text)) if not is_unspaced(word) and word not in idle]
+    found = [*filter(None, runs), *((word,) for word in plain if len(word) > 1 and not word.isdigit())]
+    # Numbers and single letters count only where there is nothing else, as in `1984` or `C# vs F#`.
+    return list(dict.fromkeys(found or [(word,) for word in plain]))
 
 
 def _needed(count: int, text: str, results: int) -> int:
@@ -78,7 +76,13 @@ def _occurs(pieces: tuple[str, ...], present: set[str], text: str) -> bool:
     if is_unspaced(word):
         # About half of the pairs straddle two words, and no page need have those.
         return 3 * sum(pair in text for pair in pieces) >= len(pieces)
-    if word in present or (len(word) > 2 and stem(word)[:_ROOT_LENGTH] in text):
+    # A short root may be the end of any word; a longer one is found in compounds too.
+    root = stem(word)[:_ROOT_LENGTH]
+    if (
+        word in present
+        or (len(root) > 3 and root in text)
+        or (len(root) == 3 and any(stem(w) == root for w in present))
+    ):
         return True
     from difflib import get_close_matches
 

@@ -14,6 +14,7 @@ Record = dict[str, Any]
 
 _BLOCK_TAG = re.compile(r"</?(?:p|br|hr|li|div|pre|h[1-6]|t[dhr]|blockquote)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_DATE_LEAD = re.compile(r"(.{8,20}?) (?:[·—-]|\.\.\.) ?")
 # Several times what a description shows, since most of it may be markup.
 _MOST_MARKUP = 4000
 
@@ -64,14 +65,23 @@ def from_markup(markup: str) -> str:
 
 
 def day(written: str) -> str | None:
-    """The ISO date of an ISO time, an RFC 822 time or an English date. None for others, such as `2 days ago`."""
+    """The ISO date of an ISO time, an RFC 822 time or an English or CJK date. None for others, such as `2 days ago`."""
     try:
         if re.match(r"\d{4}-\d\d-\d\d", written):
             return date.fromisoformat(written[:10]).isoformat()
-        parts = parsedate_tz(written if ":" in written else f"{written} 00:00")
+        if numbers := re.fullmatch(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]", written):
+            return date(*map(int, numbers.groups())).isoformat()
+        parts = parsedate_tz(written if ":" in written else f"{written.replace('Sept ', 'Sep ')} 00:00")
         return date(*parts[:3]).isoformat() if parts and re.search(r"\d{4}", written) else None
     except (ValueError, OverflowError):
         return None
+
+
+def dated(snippet: str) -> tuple[str, str | None]:
+    """A snippet without the date that leads it, and that date."""
+    lead = _DATE_LEAD.match(snippet)
+    published = day(lead[1]) if lead else None
+    return (snippet[lead.end() :], published) if lead and published else (snippet, None)
 
 
 def day_of_timestamp(seconds: float | None) -> str | None:

@@ -7,18 +7,37 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from ...errors import QueryRejectedError
+from ...language import stop_words
 from ...query import DAYS_IN_RANGE, Query
 from ...urls import Site
-from ...words import STOPWORDS
+from ...words import STOPWORDS, fold
 
 _PHRASE_OR_WORD = re.compile(r'-?"[^"]*"|\S+')
 _STRAIGHT_QUOTES = str.maketrans("“”„’", '"""\'')
 # What clings to a word in a sentence. The marks of C++, C#, .NET and -excluded stay.
 _PUNCTUATION = "!?¿¡,;:()[]{}<>'\"`*~\\|&=。、？！"
 _CONTRACTION = re.compile(r"'(?:s|re|m|ve|d|ll)$")
+_QUESTION_WORDS = ("how", "what", "what's", "when", "where", "which", "who", "why")
 _ASKING_WORDS = frozenset(
-    {"am", "best", "between", "explain", "find", "get", "need", "please", "tell", "use", "using", "want", "way"}
+    {
+        "am",
+        "best",
+        "between",
+        "explain",
+        "find",
+        "get",
+        "learn",
+        "need",
+        "please",
+        "tell",
+        "use",
+        "using",
+        "want",
+        "way",
+    }
 )
+# In a query this short every word counts: `python with statement`.
+_SHORT_QUERY = 3
 
 
 def subject(query: Query) -> str:
@@ -31,14 +50,26 @@ def keywords(query: Query, most: int = 6) -> str:
     tokens = [token for token in map(_bare, _tokens(subject(query))) if re.search(r"\w", token)]
     if not tokens:
         raise QueryRejectedError("it searches for words, and the query has only symbols")
-    kept = [token for token in tokens if _CONTRACTION.sub("", token.lower()) not in STOPWORDS] or tokens
-    if len(kept) < len(tokens) and len(kept) > 2:
-        kept = [token for token in kept if token.lower() not in _ASKING_WORDS] or kept
+    is_sentence = len(tokens) > _SHORT_QUERY or (tokens[0].lower() in _QUESTION_WORDS and not tokens[0].isupper())
+    kept = _without_idle_words(tokens, stop_words(query.text)) if is_sentence else tokens
     if sum(len(token.split()) for token in kept) <= most:
         return " ".join(kept)
     loose = list(dict.fromkeys(word for token in kept for word in token.replace('"', "").split()))
     telling = sorted(loose, key=_how_telling, reverse=True)[:most]
     return " ".join(word for word in loose if word in telling)
+
+
+def _without_idle_words(tokens: list[str], idle: frozenset[str]) -> list[str]:
+    # Capitals mark a name, as in `CAN bus` or `who is Will Smith`, unless every word has them.
+    marks_names = any(token.islower() for token in tokens)
+
+    def is_name(token: str, place: int) -> bool:
+        return marks_names and token != "I" and (token[0].isupper() if place else len(token) > 1 and token.isupper())
+
+    kept = [t for place, t in enumerate(tokens) if is_name(t, place) or _CONTRACTION.sub("", fold(t)) not in idle]
+    if 2 < len(kept) < len(tokens):
+        kept = [token for token in kept if token not in _ASKING_WORDS] or kept
+    return kept or tokens
 
 
 def _tokens(text: str) -> list[str]:
@@ -57,7 +88,8 @@ def _bare(token: str) -> str:
 
 def _how_telling(word: str) -> tuple[bool, bool, int]:
     """Names and identifiers say most, then long words."""
-    return word.lower() not in STOPWORDS, not (word.isalpha() and word.islower()) and not word.isdigit(), len(word)
+    sought = word.lower() not in STOPWORDS and not word.startswith("-")
+    return sought, not (word.isalpha() and word.islower()) and not word.isdigit(), len(word)
 
 
 def without_commands(text: str, markers: str = "!\\") -> str:
@@ -66,10 +98,10 @@ def without_commands(text: str, markers: str = "!\\") -> str:
     def defused(token: str) -> str:
         if _is_phrase(token):
             return re.sub(rf"(?<=\s)[{re.escape(markers)}]+|!+(?=\s)", "", token)
-        word = token.rstrip("!")  # `g!` is a bang too.
-        return '"' + word.replace('"', "") + '"' if word[:1] and word[0] in markers else word
+        # `g!` is a bang too.
+        return '"' + token.replace('"', "") + '"' if token[0] in markers or token[-1] == "!" else token
 
-    return text and (" ".join(filter(None, map(defused, _tokens(text)))) or f'"{text}"')
+    return " ".join(map(defused, _tokens(text)))
 
 
 def clipped(text: str, characters: int, words: int | None = None) -> str:
