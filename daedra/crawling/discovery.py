@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import suppress
 from itertools import islice
 
@@ -30,19 +30,29 @@ _DELAY_THAT_LIMITS_GUESSES = 0.2
 
 
 class Discovery:
-    def __init__(self, visitor: Visitor, scope: Scope, pool: Executor, at_once: int, deadline: Deadline) -> None:
-        self._visitor, self._scope, self._pool, self._at_once = visitor, scope, pool, at_once
-        self._crawl_deadline = deadline
-        self._deadline = Deadline(min(deadline.remaining() * _TIME_SHARE, _LONGEST), deadline)
+    _scope: Scope
+    _deadline: Deadline
+
+    def __init__(self, visitor: Visitor, pool: Executor, at_once: int, deadline: Deadline) -> None:
+        self._visitor, self._pool, self._at_once, self._crawl_deadline = visitor, pool, at_once, deadline
         self._queue: deque[str] = deque()
         self._known: set[str] = set()
-        self.sitemap_found = False
         self._guessed: set[str] = set()
+        self._asked_ahead: dict[str, Future[Reply | None]] = {}
+        self.sitemap_found = False
         #: What kept pages from being listed.
         self.notes: dict[str, None] = {}
 
-    def listed_pages(self, root_sitemap: Reply | None = None) -> Iterator[Anchor]:
+    def ask_ahead(self, likely_scope: Scope) -> None:
+        """Use the connections that are idle while the root is read."""
+        self._begin(likely_scope)
+        if not self._visitor.throttle.delay:
+            guesses = self._allowed(self._first_guesses())[: self._at_once - 1]
+            self._asked_ahead = {url: self._pool.submit(self._download, url) for url in guesses}
+
+    def listed_pages(self, scope: Scope, root_sitemap: Reply | None) -> Iterator[Anchor]:
         """Those in scope. With `root_sitemap`, no other place is tried."""
+        self._begin(scope)
         count, outside = 0, None
         try:
             for entry in self._entries(root_sitemap):
@@ -64,23 +74,31 @@ class Discovery:
             yield from self._read(root_sitemap)
             yield from self._read_queue()
             return
-        origin, folder = self._scope.origin, self._scope.origin + self._scope.path
-        named = self._visitor.robots(origin).sitemaps
-        sparing = self._visitor.throttle.delay > _DELAY_THAT_LIMITS_GUESSES
-        usual = [origin + place for place in _USUAL_PLACES[: 1 if sparing else None]]
-        # A project's folder may have lists of its own, which those of the whole site do not name.
-        own = [folder + _USUAL_PLACES[0]] if self._scope.path else []
-        self._enqueue(named)
-        self._guess([*own, *([] if named else usual), folder + _LLMS, origin + _LLMS])
+        self._enqueue(self._visitor.robots(self._scope.origin).sitemaps)
+        self._enqueue(self._allowed(self._first_guesses()))
         yield from self._read_queue()
         if not self.sitemap_found:
-            self._guess(usual)
+            self._enqueue(self._allowed(self._usual_places()))
             yield from self._read_queue()
 
-    def _guess(self, urls: Iterable[str]) -> None:
-        guesses = [url for url in urls if url not in self._known and self._visitor.allows(url)]
-        self._guessed.update(guesses)
-        self._enqueue(guesses)
+    def _begin(self, scope: Scope) -> None:
+        self._scope = scope
+        self._deadline = Deadline(min(self._crawl_deadline.remaining() * _TIME_SHARE, _LONGEST), self._crawl_deadline)
+
+    def _first_guesses(self) -> list[str]:
+        origin, path = self._scope.origin, self._scope.path
+        # A project's folder may have lists of its own, which those of the whole site do not name.
+        own = [origin + path + _USUAL_PLACES[0], origin + path + _LLMS] if path else []
+        return [*own, *([] if self._visitor.robots(origin).sitemaps else self._usual_places()), origin + _LLMS]
+
+    def _usual_places(self) -> list[str]:
+        sparing = self._visitor.throttle.delay > _DELAY_THAT_LIMITS_GUESSES
+        return [self._scope.origin + place for place in _USUAL_PLACES[: 1 if sparing else None]]
+
+    def _allowed(self, guesses: Iterable[str]) -> list[str]:
+        allowed = [url for url in guesses if url not in self._known and self._visitor.allows(url)]
+        self._guessed.update(allowed)
+        return allowed
 
     def _enqueue(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -95,8 +113,8 @@ class Discovery:
     def _read_queue(self) -> Iterator[Entry]:
         while self._queue:
             batch = [self._queue.popleft() for _ in range(min(len(self._queue), self._at_once))]
-            for reply in list(self._pool.map(self._download, batch)):
-                if reply:
+            for download in [self._asked_ahead.get(url) or self._pool.submit(self._download, url) for url in batch]:
+                if reply := download.result():
                     yield from self._read(reply)
             if self._queue:
                 self._deadline.check()
@@ -106,7 +124,7 @@ class Discovery:
         try:
             # A guess that hangs must leave time for the sitemaps that exist.
             deadline = Deadline(self._deadline.seconds / (3 if guessed else 1), self._deadline)
-            return self._visitor.request(url, deadline, retries=0)
+            return self._visitor.download_list(url, deadline)
         except DaedraError as error:
             if not guessed and len(self.notes) < _MOST_NOTES:
                 self.notes[f"The sitemap {shown(without_credentials(url))} could not be read: {error}."] = None

@@ -6,6 +6,7 @@ import heapq
 import itertools
 import re
 from collections.abc import Iterable
+from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -66,6 +67,8 @@ class Frontier:
         self._spellings: dict[str, str] = {}
         self._failed: set[str] = set()
         self._arrivals = itertools.count(1)
+        # Every page repeats the site's navigation.
+        self._locate = lru_cache(maxsize=2048)(partial(_locate, scope))
         self._stale_entries = 0
         self._lists_wanted = False
         self.left_a_calendar = False
@@ -122,10 +125,10 @@ class Frontier:
                     self.put_back(listed._replace(rank=listed.rank._replace(doubtful=True)))
 
     def _add(self, link: Anchor, found_on: Candidate | None) -> None:
-        url = self._scope.address(link.url)
-        if url is None or url in self._failed:
+        url, key = self._locate(link.url.partition("#")[0])
+        if not url or url in self._failed:
             return
-        known = self._pending.get(key := page_key(url))
+        known = self._pending.get(key)
         if url != (known.url if known else self._taken.get(key, url)):
             self._spellings[key] = url
         if key in self._taken or (known is None and len(self._pending) + len(self._taken) >= MAX_KNOWN):
@@ -164,6 +167,11 @@ class Frontier:
 
     def _is_dated(self, url: str) -> bool:
         return bool(_DATED.search(url, len(self._scope.origin + self._scope.path)))
+
+
+def _locate(scope: Scope, link: str) -> tuple[str, str]:
+    url = scope.address(link)
+    return (url, page_key(url)) if url else ("", "")
 
 
 def root_candidate(url: str) -> Candidate:

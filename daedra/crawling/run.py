@@ -28,7 +28,8 @@ from .visitor import Visit, Visitor
 _VISITS_PER_PAGE, _SPARE_VISITS = 3, 50
 # Workers notice a cancellation only between steps, and a converter may be in a long one.
 _POLL_SECONDS = 0.1
-_ROOM_PER_POOR_PAGE = 8
+# One visit may start early, before better pages are known, for this many pages of the budget.
+_ROOM_PER_GUESS = 8
 
 
 class _AlreadyReadError(DaedraError):
@@ -45,7 +46,7 @@ class Run:
         self._options, self._ledger = options, ledger
         self._deadline = Deadline(deadline.seconds, deadline)
         self._visitor = Visitor(fetcher, options, self._deadline)
-        self._pool = ThreadPoolExecutor(options.concurrency, thread_name_prefix="daedra-crawl")
+        self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
         self._running: dict[Future[Visit], tuple[Candidate, int]] = {}
         self._visits, self._most_visits = 0, _VISITS_PER_PAGE * options.max_pages + _SPARE_VISITS
         self._places = count(1)
@@ -72,6 +73,10 @@ class Run:
 
     def _begin(self) -> Iterator[CrawledPage]:
         options = self._options
+        discovery = Discovery(self._visitor, self._pool, options.concurrency, self._deadline)
+        # This raises if the site cannot be reached or its rules are unknown.
+        if self._visitor.allows(options.root_url) and options.max_pages > 1 and "sitemap" not in options.root_url:
+            discovery.ask_ahead(Scope(options.root_url, options.root_url, (), ()))
         root = self._read_root()
         # A sitemap may list pages anywhere on its site, and then those are what was asked for.
         start, depth = (
@@ -84,8 +89,7 @@ class Run:
             self._root_failure = root.outcome if isinstance(root.outcome, DaedraError) else None
             yield from self._settle(root, root_candidate(root.url), place=0)
         if self._ledger.room:
-            discovery = Discovery(self._visitor, self._scope, self._pool, options.concurrency, self._deadline)
-            for entry in discovery.listed_pages(root if isinstance(root, Reply) else None):
+            for entry in discovery.listed_pages(self._scope, root if isinstance(root, Reply) else None):
                 self._frontier.add_listed(entry)
             self._ledger.sitemap_found = discovery.sitemap_found
             self._ledger.notes += discovery.notes
@@ -93,8 +97,6 @@ class Run:
     def _read_root(self) -> Visit | Reply:
         """A Reply if the root is a sitemap."""
         url = self._options.root_url
-        # If the site cannot be reached or its rules are unknown, there is nothing to go on with.
-        self._visitor.allows(url)
         try:
             reply = self._visitor.download(url)
         except DaedraError as error:
@@ -118,7 +120,9 @@ class Run:
 
     def _start_visits(self) -> Iterator[CrawledPage]:
         options, ledger = self._options, self._ledger
-        while len(self._running) < min(options.concurrency, ledger.room) and self._visits < self._most_visits:
+        # Spare visits keep the connections busy while pages are converted, but are chosen with less knowledge.
+        spare = min(options.concurrency - 1, ledger.room // _ROOM_PER_GUESS)
+        while len(self._running) < min(options.concurrency + spare, ledger.room) and self._visits < self._most_visits:
             if ledger.stopped or not (candidate := next(self._allowed(), None)):
                 return
             if not self._is_due(candidate):
@@ -136,7 +140,7 @@ class Run:
         if candidate.rank.unwanted:
             return all(running.rank.unwanted for running, _ in self._running.values())
         is_poor = self._options.query and not candidate.rank.relevance
-        return not is_poor or len(self._running) <= self._ledger.room // _ROOM_PER_POOR_PAGE
+        return not is_poor or len(self._running) <= self._ledger.room // _ROOM_PER_GUESS
 
     def _allowed(self) -> Iterator[Candidate]:
         while candidate := self._frontier.pop():

@@ -38,6 +38,7 @@ class Visitor:
         self._obeys_robots = not options.ignore_robots
         self._robots: dict[str, Robots] = {}
         self._loading_robots = threading.Lock()
+        self._connections = threading.Semaphore(options.concurrency)
         self.throttle = Throttle(options.delay_ms / 1000)
 
     def robots(self, url: str) -> Robots:
@@ -59,13 +60,15 @@ class Visitor:
             return True
 
         allowed(url)
-        return self.request(url, self._deadline, lambda target: follow(target) and allowed(target))
+        with self._connections:
+            return self._request(url, self._deadline, lambda target: follow(target) and allowed(target), _RETRIES)
 
-    def request(
-        self, url: str, deadline: Deadline, follow: Follow = lambda url: True, retries: int = _RETRIES
-    ) -> Reply:
-        """Past robots.txt, which does not govern itself or the sitemaps that it names."""
+    def download_list(self, url: str, deadline: Deadline) -> Reply:
+        """Past robots.txt, which does not govern the sitemaps that it names."""
+        with self._connections:
+            return self._request(url, deadline, lambda target: True, retries=0)
 
+    def _request(self, url: str, deadline: Deadline, follow: Follow, retries: int) -> Reply:
         def hop(target: str) -> bool:
             if followed := follow(target):
                 self.throttle.wait(deadline)
@@ -117,7 +120,8 @@ class Visitor:
 
     def _load_robots(self, origin: str) -> Robots:
         def download(url: str) -> Reply:
-            return self.request(url, self._deadline, retries=int(self._obeys_robots))
+            # This may run inside a redirect, which already holds one of the connections.
+            return self._request(url, self._deadline, lambda target: True, retries=int(self._obeys_robots))
 
         if self._obeys_robots:
             robots = Robots.load(origin, download)
