@@ -58,7 +58,7 @@ class Client:
         self._lifetime = CancelToken()
         self._lineup = Lineup(settings, REGISTRY, extra_backends)
         self._board = HealthBoard(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
-        self._counters = Counters(member.name for member in self._lineup.enabled())
+        self._counters = Counters(member.name for member in self._lineup.enabled)
         self._services = Transport(settings)
         self._web = Transport(settings, AddressGuard(settings.allow_private, settings.allow_hosts, settings.deny_hosts))
         cache = Cache(settings.cache_bytes)

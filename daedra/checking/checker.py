@@ -38,7 +38,7 @@ class Checker:
     ) -> HealthReport:
         whole_number("min_healthy", min_healthy, 0, len(self.lineup.members))
         required = self.lineup.named("require", require)
-        members = list(dict.fromkeys([*self.lineup.enabled(), *required]))
+        members = list(dict.fromkeys([*self.lineup.enabled, *required]))
         asked = [member for member in members if metered or not member.backend.metered or member in required]
         if members and not asked:
             raise ConfigError("every enabled backend is metered; ask them with --metered or --require")

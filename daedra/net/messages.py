@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urlencode, urljoin
@@ -16,13 +16,14 @@ from ..decoding import decode
 from ..errors import BadReplyError
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+# The email package's parser raises on malformed parameters.
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 
 def parse_content_type(header: str | None) -> tuple[str, str | None]:
     """The media type in lower case ("" if there is none), and the charset."""
-    message = Message()
-    message["Content-Type"] = header or ""
-    return (header or "").partition(";")[0].strip().lower(), message.get_content_charset()
+    media_type, charset = re.split("[;,]", header or "", maxsplit=1)[0].strip().lower(), _CHARSET.search(header or "")
+    return media_type if "/" in media_type else "", charset[1].lower() if charset else None
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ class Lineup:
         self.members = {backend.name: _configure(backend, settings) for backend in backends}
         self._named("DAEDRA_BACKENDS", settings.backends, ConfigError)
         self._named("DAEDRA_EXCLUDE", settings.exclude, ConfigError)
+        ordered = [self.members[name] for name in settings.backends or self.members]
+        self.enabled = tuple(member for member in ordered if not self.why_off(member))
         self.warnings = [
             f"{backend_variable(name, suffix)} is ignored: {self._unknown(name)}"
             for suffix, values in (("URL", settings.urls), ("RATE", settings.rates), ("TTL", settings.ttls))
@@ -88,7 +90,7 @@ class Lineup:
         """The call's `backends` replace both lists of the settings; its `exclude` adds to theirs."""
         named = self.named("backends", backends)
         excluded = self._named("exclude", listed("exclude", exclude), InvalidInputError)
-        members = tuple(member for member in named or self.enabled() if member not in excluded)
+        members = tuple(member for member in named or self.enabled if member not in excluded)
         if not members and excluded:
             raise InvalidInputError("every backend is excluded; leave at least one")
         if not members:
@@ -103,10 +105,6 @@ class Lineup:
             if reason := self._unconfigured(member, is_listed=True):
                 raise ConfigError(f"the backend {member.name} is off: {reason}")
         return members
-
-    def enabled(self) -> list[Member]:
-        ordered = [self.members[name] for name in self._settings.backends or self.members]
-        return [member for member in ordered if not self.why_off(member)]
 
     def configured(self, name: str) -> Member | None:
         """The backend, if it has what it needs and is not excluded, whether or not searches use it."""

@@ -14,7 +14,7 @@ _STATE_OF_CAUSE = {"pace": "paced", "rate_limit": "resting", "key": "resting", "
 
 def backend_statuses(lineup: Lineup, board: HealthBoard) -> list[dict[str, Any]]:
     """The enabled backends in their order, then the others."""
-    members = list(dict.fromkeys([*lineup.enabled(), *lineup.members.values()]))
+    members = list(dict.fromkeys([*lineup.enabled, *lineup.members.values()]))
     return [_status(member, state, lineup.why_off(member)) for member, state in board.states(members).items()]
 
 

@@ -1,5 +1,4 @@
 import json
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -39,9 +38,8 @@ def test_any_bytes_give_a_page_or_a_daedra_error(body, media_type, charset, url)
 
 
 @pytest.mark.parametrize("parameters", ["charset*=a\0'b'c", "charset*=a;charset*1=b"])
-def test_a_broken_content_type_gives_a_page_or_a_daedra_error(parameters):
-    with suppress(DaedraError):
-        assert read("<p>Text", f"text/html; {parameters}").content == "Text"
+def test_a_broken_content_type_does_not_keep_a_page_from_being_read(parameters):
+    assert read("<p>Text", f"text/html; {parameters}").content == "Text"
 
 
 def test_a_converter_that_fails_gives_an_error_with_its_cause(monkeypatch):

@@ -17,7 +17,8 @@ class Connections:
 
     def __init__(self, limit: int, clock: Clock = time.monotonic) -> None:
         self._limit, self._clock = limit, clock
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
         #: When each must have sent its request, the longest waiting first. A socket timeout restarts with each byte.
         self._waiting: dict[socket.socket, float] = {}
         self._served: set[socket.socket] = set()
@@ -26,7 +27,7 @@ class Connections:
 
     def admit(self, connection: socket.socket, seconds: float) -> bool:
         """At the limit, the connection that has waited longest makes room. False if all are being served."""
-        with self._changed:
+        with self._lock:
             if len(self._waiting) + len(self._served) >= self._limit:
                 if not self._waiting:
                     return False
@@ -36,7 +37,7 @@ class Connections:
 
     def allow(self, connection: socket.socket, seconds: float) -> None:
         """Give the client that long for what it must send next."""
-        with self._changed:
+        with self._lock:
             if self._forget(connection):
                 self._waiting[connection] = self._clock() + seconds
                 if self.draining:
@@ -44,28 +45,28 @@ class Connections:
 
     def serve(self, connection: socket.socket) -> bool:
         """Lift the time limit. False if the connection was dropped meanwhile."""
-        with self._changed:
+        with self._lock:
             if is_open := self._forget(connection):
                 self._served.add(connection)
             return is_open
 
     def forget(self, connection: socket.socket) -> None:
-        with self._changed:
+        with self._lock:
             self._forget(connection)
 
     @contextmanager
     def watching(self, connection: socket.socket, token: CancelToken) -> Iterator[None]:
         """Cancel `token` if the client hangs up during the block."""
-        with self._changed:
+        with self._lock:
             self._watched[connection] = token
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 self._watched.pop(connection, None)
 
     def sweep(self) -> None:
-        with self._changed:
+        with self._lock:
             now = self._clock()
             for connection in [connection for connection, end in self._waiting.items() if end <= now]:
                 self._drop(connection)
@@ -75,7 +76,7 @@ class Connections:
 
     def drain(self, seconds: float) -> bool:
         """Drop the waiting connections and wait for the served ones. False if some outlast the time."""
-        with self._changed:
+        with self._lock:
             self.draining = True
             for connection in list(self._waiting):
                 self._drop(connection)
@@ -84,7 +85,8 @@ class Connections:
     def _forget(self, connection: socket.socket) -> bool:
         known = self._waiting.pop(connection, None) is not None or connection in self._served
         self._served.discard(connection)
-        self._changed.notify_all()
+        if self.draining:
+            self._changed.notify_all()
         return known
 
     def _drop(self, connection: socket.socket) -> None:
