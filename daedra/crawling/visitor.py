@@ -111,7 +111,7 @@ class Visitor:
             return replies[0]
 
         try:
-            page = read_page(url, ReadOptions(), deadline, download)
+            page = read_page(url, ReadOptions(anchors=True), deadline, download)
         except NoTextError as error:
             return Visit(replies[0].url, error, _anchors(replies[0], deadline))
         except DaedraError as error:

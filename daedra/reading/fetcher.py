@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urldefrag
@@ -68,7 +69,8 @@ class Fetcher:
 
     def remember(self, page: Page) -> None:
         """Put a page that was read with the default options where `fetch` finds it."""
-        self._cache.put(_load, _Wanted(page.url, ReadOptions()), page, 0 if page.partial else self._ttl)
+        ttl = 0 if page.partial else self._ttl
+        self._cache.put(_load, _Wanted(page.url, ReadOptions()), replace(page, anchors=()), ttl)
 
     def download(
         self,

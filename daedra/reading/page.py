@@ -50,7 +50,7 @@ class Page:
     #: Set when `start_index` or `max_length` was given.
     part: Part | None = None
     canonical_url: str | None = field(default=None, repr=False)
-    #: Every link of the page with its text, navigation included. Not in `to_dict()`.
+    #: In a crawl, every link of the page with its text, navigation included. Not in `to_dict()`.
     anchors: tuple[Anchor, ...] = field(default=(), repr=False)
     #: For each id that a URL's fragment can name, where its block starts in the whole text. Not in `to_dict()`.
     targets: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)

@@ -24,6 +24,8 @@ class ReadOptions:
     include_images: bool = False
     full: bool = False
     pages: str | None = None
+    #: Collect the links of an HTML page's navigation too. Only the crawler needs them.
+    anchors: bool = False
 
 
 @dataclass(frozen=True)

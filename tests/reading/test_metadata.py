@@ -8,7 +8,7 @@ URL = "https://example.org/docs/page"
 
 
 def page(head="", body="<p>Some text.</p>", root=""):
-    return read(f"<html {root}><head>{head}</head><body>{body}</body></html>", "text/html", URL)
+    return read(f"<html {root}><head>{head}</head><body>{body}</body></html>", "text/html", URL, anchors=True)
 
 
 def meta(name, content):

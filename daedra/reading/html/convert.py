@@ -66,7 +66,7 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         published=metadata.published(document),
         language=metadata.language(document),
         encoding=decoded.encoding,
-        anchors=addresses.anchors(document, base),
+        anchors=addresses.anchors(document, base) if source.options.anchors else (),
         canonical_url=addresses.canonical_url(document, base),
         refresh_url=addresses.refresh_url(document, source.url, base),
     )
