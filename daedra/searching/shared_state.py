@@ -107,7 +107,9 @@ class SharedStore(StateStore):
             import sqlite3
 
             os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-            self._database = sqlite3.connect(self._path, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+            self._database = sqlite3.connect(
+                self._path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            )
             _prepare(self._database)
             self._opened, self._trouble = self._identity(), ""
         return self._database
