@@ -23,8 +23,10 @@ def end_of_part(layout: Layout, start: int, max_length: int) -> int:
     halfway = start + max_length // 2
     for pattern in (_BLOCK_BREAK, _ITEM_BREAK, _LINE_BREAK):
         cut = _last_break(layout, pattern, start, limit)
+        if not cut or (cut <= halfway and _has_only_headings(layout, start, cut)):
+            continue
         # A short part is worth it only if it spares the next block from being split.
-        if cut and (cut > halfway or _next_block_fits(layout, pattern, cut, limit, cut + max_length)):
+        if cut > halfway or _next_block_fits(layout, pattern, cut, limit, cut + max_length):
             return _before_headings(layout, pattern, start, cut, max_length)
     for pattern in (_LINE_BREAK, _SENTENCE_BREAK, _WORD_BREAK):
         if cuts := [match.end() for match in pattern.finditer(layout.lines, halfway, limit)]:
@@ -45,13 +47,22 @@ def _next_block_fits(layout: Layout, pattern: re.Pattern[str], cut: int, limit: 
 
 def _before_headings(layout: Layout, pattern: re.Pattern[str], start: int, cut: int, max_length: int) -> int:
     """Move the cut above the headings that would end the part, if their text can then follow them."""
-    above = cut
-    while (heading := layout.heading_before(above - 1)) and heading.start_index > start:
-        if layout.lines[layout.heading_ends[heading.start_index] : above].strip():
-            break
-        above = heading.start_index
+    above = _above_headings(layout, start + 1, cut)
     moved = above < cut and _next_block_fits(layout, pattern, above, cut, above + max_length)
     return above if moved else cut
+
+
+def _has_only_headings(layout: Layout, start: int, end: int) -> bool:
+    return _above_headings(layout, start, end) == start
+
+
+def _above_headings(layout: Layout, earliest: int, index: int) -> int:
+    """Where the headings begin that stand just before `index`, with no text after them."""
+    while (heading := layout.heading_before(index - 1)) and heading.start_index >= earliest:
+        if layout.lines[layout.heading_ends[heading.start_index] : index].strip():
+            break
+        index = heading.start_index
+    return index
 
 
 def _between_characters(text: str, start: int, cut: int) -> int:
