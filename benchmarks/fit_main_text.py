@@ -1,4 +1,4 @@
-"""Fit daedra/reading/html/maintext/model.json on the WCXB pages that are not held out.
+"""Fit daedra/formats/html/maintext/model.json on the WCXB pages that are not held out.
 
 Needs lightgbm and scikit-learn. The trees learn from word weights that were fitted without the site in question, as
 they will be on new pages. The score printed is cross-validated by site, on the text of the chosen blocks.
@@ -21,14 +21,14 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
-from daedra.deadline import Deadline
-from daedra.reading.html.document import Document
-from daedra.reading.html.maintext.features import Features, page_kinds
-from daedra.reading.html.maintext.layout import Layout, lay_out, look_of
-from daedra.reading.html.maintext.lexicon import Lexicon, markup_words, text_words
-from daedra.reading.html.maintext.recovery import reveal
-from daedra.reading.html.maintext.rules import choose
-from daedra.reading.html.maintext.trees import FORK_FORMAT, LEAF_VALUES, Forest
+from daedra.formats.html.document import Document
+from daedra.formats.html.maintext.features import Features, page_kinds
+from daedra.formats.html.maintext.layout import Layout, lay_out, look_of
+from daedra.formats.html.maintext.lexicon import Lexicon, markup_words, text_words
+from daedra.formats.html.maintext.recovery import reveal
+from daedra.formats.html.maintext.rules import choose
+from daedra.formats.html.maintext.trees import FORK_FORMAT, LEAF_VALUES, Forest
+from daedra.models.deadline import Deadline
 
 from .wcxb import f1, samples, summary, words
 

@@ -15,18 +15,18 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["daedra"]):
-    import daedra.reading.html.convert  # noqa: F401
+    import daedra.formats.html.convert  # noqa: F401
     from daedra import DaedraError, Settings
     from daedra.crawling.frontier import Frontier
     from daedra.crawling.robots import Robots
     from daedra.crawling.scope import Scope
     from daedra.crawling.sitemaps import llms_entries, sitemap_entries
-    from daedra.deadline import Deadline
+    from daedra.formats.registry import FORMATS
     from daedra.mcp.dispatcher import Dispatcher
     from daedra.mcp.stdio import Session
     from daedra.mcp.toolbox import Toolbox
-    from daedra.reading.formats import FORMATS
-    from daedra.reading.source import Anchor, ReadOptions, Source
+    from daedra.models.deadline import Deadline
+    from daedra.models.source import Anchor, ReadOptions, Source
     from tests.backends.asking import BACKENDS, HITS, parsed
     from tests.crawling.site import sitemap
     from tests.mcp.servers import STATELESS, call, rpc

@@ -13,7 +13,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks.conversion import argument_parser, compare, describe, measure, report_growth
-from tests.reading.office import excel, powerpoint, word
+from tests.formats.office import excel, powerpoint, word
 
 
 class Writer:

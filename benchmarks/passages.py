@@ -13,12 +13,12 @@ import statistics
 from functools import cache
 from pathlib import Path
 
-from daedra.deadline import Deadline
-from daedra.reading.extraction import extract_page
-from daedra.reading.inline import without_addresses
-from daedra.reading.passages import best_passages
-from daedra.reading.source import ReadOptions
-from daedra.words import words
+from daedra.excerpts.passages import best_passages
+from daedra.formats.extraction import extract_page
+from daedra.markdown.inline_reader import without_addresses
+from daedra.models.deadline import Deadline
+from daedra.models.source import ReadOptions
+from daedra.text.words import words
 
 QUESTIONS = Path(__file__).with_name("passage_questions.jsonl")
 

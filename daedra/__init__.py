@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
-    from .deadline import CancelToken
     from .errors import DaedraError
-    from .reading.page import Page
-    from .results import SearchResponse, SearchResult
+    from .models.deadline import CancelToken
+    from .models.page import Page
+    from .models.results import SearchResponse, SearchResult
     from .settings import Settings
 
 __all__ = [
@@ -40,14 +40,14 @@ __all__ = [
 ]
 
 _MODULE_OF_NAME = {
-    "CancelToken": ".deadline",
+    "CancelToken": ".models.deadline",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
     "DaedraError": ".errors",
     "HealthReport": ".checking.report",
-    "Page": ".reading.page",
-    "SearchResponse": ".results",
-    "SearchResult": ".results",
+    "Page": ".models.page",
+    "SearchResponse": ".models.results",
+    "SearchResult": ".models.results",
     "Settings": ".settings",
     **dict.fromkeys(("check", "crawl", "extract", "fetch", "search"), ".api"),
 }

@@ -8,34 +8,34 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urldefrag
 
-from .arguments import choice, optional_text, seconds, whole_number
 from .backends import REGISTRY
 from .backends.base import Backend
-from .cache import Cache
 from .checking.prometheus import Counters
-from .deadline import CancelToken, Deadline
 from .errors import InvalidInputError
+from .excerpts.view import View, narrow
+from .formats.extraction import extract_page
+from .models.arguments import choice, optional_text, seconds, whole_number
+from .models.deadline import CancelToken, Deadline
+from .models.page import Page
+from .models.query import parse_query
+from .models.results import SearchResponse
+from .models.source import ReadOptions
+from .models.urls import clean_url
 from .net.guard import AddressGuard
 from .net.transport import Transport
-from .printable import printable_line
-from .query import parse_query
-from .reading.extraction import extract_page
 from .reading.fallback import FallbackFetcher
 from .reading.fetcher import FETCH_SECONDS, Fetcher
-from .reading.page import Page
-from .reading.source import ReadOptions
 from .reading.top_results import MAX_READ, read_top_results
-from .reading.view import View, narrow
-from .results import SearchResponse
 from .searching.health import HealthBoard
 from .searching.lineup import Lineup
 from .searching.race import SEARCH_SECONDS
 from .searching.searcher import Search, Searcher
-from .searching.shared_state import SharedStore
-from .searching.state import StateStore
 from .searching.status import backend_statuses
+from .services.shared_state import SharedStore
+from .services.state import StateStore
 from .settings import STRATEGIES, Settings
-from .urls import clean_url
+from .store.cache import Cache
+from .text.printable import printable_line
 from .version import VERSION
 
 if TYPE_CHECKING:

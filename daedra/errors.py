@@ -27,7 +27,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .results import BackendReport
+    from .models.results import BackendReport
 
 
 class DaedraError(Exception):

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 from urllib.parse import urlsplit
 
-from .arguments import choice, listed, seconds, shown, whole_number
 from .errors import ConfigError, InvalidInputError
-from .pace import Pace
-from .urls import Site, clean_url, without_credentials
+from .models.arguments import choice, listed, seconds, shown, whole_number
+from .models.pace import Pace
+from .models.urls import Site, clean_url, without_credentials
 from .version import VERSION
 
 STRATEGIES = ("auto", "chain", "all")

@@ -5,7 +5,7 @@ from importlib.util import resolve_name
 
 from tests.support.web import ROOT
 
-# A part may import those after it, and the modules that all parts share.
+# A part may import only those after it.
 LAYERS = [
     "__main__",
     "cli",
@@ -13,13 +13,23 @@ LAYERS = [
     "__init__",
     "api",
     "client",
-    "crawling",
     "checking",
+    "crawling",
     "reading",
     "searching",
     "backends",
+    "store",
+    "excerpts",
+    "formats",
+    "markdown",
+    "services",
     "net",
+    "models",
+    "text",
+    "dependencies",
 ]
+# Any part may import these.
+SHARED = ["errors", "settings", "version"]
 SOURCES = {path.relative_to(ROOT): path.read_text(encoding="utf-8") for path in (ROOT / "daedra").rglob("*.py")}
 
 
@@ -33,17 +43,21 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def layer(name):
-    return LAYERS.index(name) if name in LAYERS else len(LAYERS)
+def part_of(path):
+    return path.parts[1].removesuffix(".py")
+
+
+def test_every_folder_and_loose_module_has_its_place():
+    assert {part_of(path) for path in SOURCES} == {*LAYERS, *SHARED}
 
 
 def test_imports_run_one_way():
-    upward = [
-        (path.as_posix(), name)
-        for path in SOURCES
-        for name in imports(path)
-        if name.startswith("daedra.") and layer(name.split(".")[1]) < layer(path.parts[1].removesuffix(".py"))
-    ]
+    upward = []
+    for path in SOURCES:
+        # The shared modules may themselves use the shared values, and nothing above them.
+        own_layer = LAYERS.index("models" if part_of(path) in SHARED else part_of(path))
+        above = tuple(f"daedra.{part}." for part in LAYERS[:own_layer])
+        upward += [(path.as_posix(), name) for name in imports(path) if f"{name}.".startswith(above)]
     assert upward == []
 
 
@@ -56,4 +70,6 @@ def test_only_the_adapter_imports_requests_and_only_the_settings_read_the_enviro
 
 def test_backends_know_neither_the_transport_nor_the_cache():
     used = {name for path in SOURCES if path.parts[1] == "backends" for name in imports(path)}
-    assert not [name for name in used if name.startswith(("daedra.cache", "daedra.net.transport", "socket", "time."))]
+    assert not [
+        name for name in used if name.startswith(("daedra.store.cache", "daedra.net.transport", "socket", "time."))
+    ]

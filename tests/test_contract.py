@@ -14,7 +14,7 @@ from daedra.cli.parser import build_parser
 from daedra.crawling.crawler import Crawler
 from daedra.crawling.results import CrawledPage, FailedPage
 from daedra.mcp.tools import TOOLS
-from daedra.results import BackendReport
+from daedra.models.results import BackendReport
 
 PINNED = Path(__file__).with_name("contract.txt")
 

@@ -6,7 +6,7 @@ import pytest
 
 from daedra import Client, Settings
 from daedra.errors import ConfigError
-from daedra.pace import Pace
+from daedra.models.pace import Pace
 
 
 def test_variables_are_read_as_people_type_them():

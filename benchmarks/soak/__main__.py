@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from daedra.pace import Pace
+from daedra.models.pace import Pace
 from daedra.settings import backend_variable
 from tests.support.web import KEYLESS, environment
 

@@ -1,8 +1,8 @@
 """The search backends, and what a backend of your own needs."""
 
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .bing import Bing
 from .bing_rss import BingRss

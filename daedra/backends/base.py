@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 
 API_PACE = Pace(2, 1)
 SCRAPER_PACE = Pace(3, 6)

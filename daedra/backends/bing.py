@@ -6,9 +6,9 @@ from base64 import urlsafe_b64decode
 from typing import TYPE_CHECKING
 
 from ..errors import BlockedError
+from ..models.query import Query
+from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
-from ..query import Query
-from ..urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .toolkit.bing_index import filter_parameters, refuse_decoys
 from .toolkit.failures import failure

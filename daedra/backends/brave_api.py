@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..errors import DaedraError
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .toolkit.fields import Record, day, from_markup, records, text, value_at

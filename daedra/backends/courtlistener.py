@@ -6,9 +6,9 @@ import html
 import re
 
 from ..errors import QueryRejectedError
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure
 from .toolkit.fields import Record, counted, day, joined, records, text, texts, value_at

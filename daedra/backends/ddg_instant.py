@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..errors import BadReplyError, HttpError
+from ..models.pace import Pace
+from ..models.query import Query
+from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
-from ..urls import host_matches, host_of
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import error_body, failure
 from .toolkit.fields import joined, records, text

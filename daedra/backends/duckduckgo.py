@@ -7,10 +7,10 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ..errors import BlockedError
+from ..models.query import Query
+from ..models.regions import LISTED_CODES, WORLD, parse_region
+from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
-from ..query import Query
-from ..regions import LISTED_CODES, WORLD, parse_region
-from ..urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .toolkit.failures import failure
 from .toolkit.fields import day

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..errors import BadReplyError, BlockedError, DaedraError, HttpError, NoTextError
+from ..models.pace import Pace
+from ..models.query import Query
+from ..models.urls import host_of
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
-from ..urls import host_of
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .toolkit.fields import Record, number, records, text, texts, value_at

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..errors import BlockedError
+from ..models.query import Query
+from ..models.urls import host_of
 from ..net.messages import Reply, Request
-from ..query import Query
-from ..urls import host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .toolkit.failures import failure
 from .toolkit.phrasing import with_sites

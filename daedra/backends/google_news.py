@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from ..errors import BlockedError, QueryRejectedError
+from ..models.pace import Pace
+from ..models.query import DAYS_IN_RANGE, Query
+from ..models.urls import host_of
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import DAYS_IN_RANGE, Query
-from ..urls import host_of
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import failure
 from .toolkit.fields import day, joined

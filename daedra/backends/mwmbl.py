@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, rate_limited
 from .toolkit.fields import records, text

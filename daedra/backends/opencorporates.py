@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..errors import DaedraError
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .toolkit.fields import day, joined, records, text, value_at

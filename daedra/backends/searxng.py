@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..errors import BlockedError, HttpError
+from ..models.pace import Pace
+from ..models.query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import error_body, failure, rate_limited
 from .toolkit.fields import Record, dated, day, records, text, value_at

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..errors import DaedraError
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, no_credit
 from .toolkit.fields import day, records, text, value_at

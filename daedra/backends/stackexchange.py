@@ -6,9 +6,9 @@ import html
 import re
 
 from ..errors import DaedraError, HttpError
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import error_body, failure, rate_limited
 from .toolkit.fields import Record, counted, day_of_timestamp, from_markup, joined, number, records, text, texts

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from ..errors import DaedraError, HttpError
+from ..models.query import RANGE_NAMES, Query
 from ..net.messages import Reply, Request
-from ..query import RANGE_NAMES, Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .toolkit.fields import day, number, records, text

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import html
 
+from ..models.pace import Pace
+from ..models.query import Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import failure
 from .toolkit.fields import Record, records, text

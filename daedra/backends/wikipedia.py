@@ -6,9 +6,9 @@ import re
 from urllib.parse import quote
 
 from ..errors import HttpError, QueryRejectedError
+from ..models.pace import Pace
+from ..models.query import DAYS_IN_RANGE, Query
 from ..net.messages import Reply, Request
-from ..pace import Pace
-from ..query import DAYS_IN_RANGE, Query
 from .base import Answer, Backend, Context, Hit
 from .toolkit.failures import failure, rate_limited
 from .toolkit.fields import Record, from_markup, records, text, value_at

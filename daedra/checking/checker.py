@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ..arguments import whole_number
-from ..deadline import Deadline
 from ..errors import ConfigError
+from ..models.arguments import whole_number
+from ..models.deadline import Deadline
 from ..net.transport import Transport
 from ..searching.health import HealthBoard
 from ..searching.lineup import Lineup, Member

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from ..deadline import Deadline
+from ..dependencies.optional import PACKAGE_NAMES
 from ..errors import DaedraError
-from ..optional import PACKAGE_NAMES
-from ..reading.extraction import extract_page
-from ..reading.source import ReadOptions
+from ..formats.extraction import extract_page
+from ..models.deadline import Deadline
+from ..models.source import ReadOptions
 from ..searching.lineup import Lineup
-from ..searching.state import StateStore
+from ..services.state import StateStore
 from ..settings import Settings
 from .report import LocalCheck
 

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
 from ..backends.base import Answer
-from ..deadline import Deadline
 from ..errors import (
     BadReplyError,
     BlockedError,
@@ -20,10 +19,11 @@ from ..errors import (
     NetworkError,
     RateLimitedError,
 )
+from ..models.deadline import Deadline
+from ..models.query import Query
 from ..net.backoff import fits
 from ..net.messages import Reply
 from ..net.transport import Transport
-from ..query import Query
 from ..searching.attempt import Attempt, Outcome, status_of
 from ..searching.health import HealthBoard, Refusal, describe
 from ..searching.lineup import Member

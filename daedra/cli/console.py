@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import DaedraError
-from ..printable import printable, printable_json, printable_line
+from ..text.printable import printable, printable_json, printable_line
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34}
 

@@ -8,8 +8,8 @@ import sys
 
 from ..client import Client
 from ..crawling.results import CrawledPage, CrawlResult
-from ..printable import printable_line
 from ..settings import Settings
+from ..text.printable import printable_line
 from . import INTERRUPTED
 from .console import Console
 from .folder import Folder

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..client import Client
 from ..errors import InvalidInputError, TooLargeError
-from ..reading.source import MAX_BODY_BYTES
+from ..models.source import MAX_BODY_BYTES
+from ..models.urls import clean_url, host_of
 from ..settings import Settings
-from ..urls import clean_url, host_of
 from .console import Console
 from .pages import reading_options, show_page
 

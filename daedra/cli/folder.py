@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from .. import markdown
 from ..crawling.results import CrawledPage, CrawlResult
 from ..errors import ConfigError
-from ..reading import markdown
 
 _INDEX = "index"
 _NAME_BYTES = 120

@@ -6,7 +6,7 @@ import argparse
 import textwrap
 
 from ..client import Client
-from ..results import SearchResponse
+from ..models.results import SearchResponse
 from ..settings import Settings
 from .console import Console
 

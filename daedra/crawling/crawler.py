@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from ..deadline import Deadline
 from ..errors import CancelledError
+from ..models.deadline import Deadline
 from ..reading.fetcher import Fetcher
 from .ledger import Ledger
 from .options import CrawlOptions

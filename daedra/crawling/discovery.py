@@ -8,12 +8,12 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from itertools import islice
 
-from ..arguments import shown
-from ..deadline import Deadline
 from ..errors import DaedraError, InvalidInputError
+from ..models.arguments import shown
+from ..models.deadline import Deadline
+from ..models.source import Anchor
+from ..models.urls import clean_url, without_credentials
 from ..net.messages import Reply
-from ..reading.source import Anchor
-from ..urls import clean_url, without_credentials
 from .scope import Scope
 from .sitemaps import MAX_ENTRIES, Entry, llms_entries, sitemap_entries
 from .visitor import Visitor

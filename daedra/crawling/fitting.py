@@ -7,9 +7,9 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any
 
-from ..reading.outline import Layout
-from ..reading.paging import end_of_part
-from ..reading.passages import best_passages
+from ..excerpts.paging import end_of_part
+from ..excerpts.passages import best_passages
+from ..markdown.outline import Layout
 
 Document = dict[str, Any]
 

@@ -10,8 +10,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..reading.source import Anchor
-from ..words import key_terms, terms
+from ..models.source import Anchor
+from ..text.words import key_terms, terms
 from .scope import Scope, page_key
 
 MAX_KNOWN = 100_000

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Iterable
 
 from ..errors import DaedraError
-from ..reading.page import Page
+from ..models.page import Page
 from .options import MAX_PAGES, CrawlOptions
 from .results import CrawledPage, CrawlResult, FailedPage
 from .robots import KeptOutError

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from ..arguments import optional_text, shown, whole_number
 from ..errors import InvalidInputError
-from ..query import MAX_QUERY_LENGTH
-from ..urls import clean_url
+from ..models.arguments import optional_text, shown, whole_number
+from ..models.query import MAX_QUERY_LENGTH
+from ..models.urls import clean_url
 
 MAX_PAGES = 500
 MAX_CONCURRENCY = 16

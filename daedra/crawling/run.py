@@ -7,12 +7,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import count, islice
 from urllib.parse import urljoin
 
-from ..deadline import Deadline
 from ..errors import CancelledError, DaedraError, DeadlineError, RefusedError
+from ..models.deadline import Deadline
+from ..models.page import Page
+from ..models.urls import without_credentials
 from ..net.messages import Reply
 from ..reading.fetcher import Fetcher
-from ..reading.page import Page
-from ..urls import without_credentials
 from .discovery import Discovery
 from .frontier import Candidate, Frontier, root_candidate
 from .ledger import Ledger

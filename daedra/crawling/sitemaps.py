@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 from xml.parsers import expat
 
-from ..deadline import Deadline
+from ..models.deadline import Deadline
 
 # The limits of the sitemap protocol.
 MAX_ENTRIES = 50_000

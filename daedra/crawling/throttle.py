@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 import time
 
-from ..deadline import Clock, Deadline
 from ..errors import DeadlineError, RateLimitedError
+from ..models.deadline import Clock, Deadline
 
 #: A site that asks for a longer pause ends the crawl.
 LONGEST_PAUSE = 120.0

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..deadline import Deadline
 from ..errors import DaedraError, HttpError, NoTextError, RateLimitedError
+from ..models.deadline import Deadline
+from ..models.page import Page
+from ..models.source import Anchor, ReadOptions
 from ..net.backoff import backoff, fits
 from ..net.messages import Reply
 from ..reading.fetcher import ACCEPT_HTML, FETCH_SECONDS, Fetcher, Follow, read_page
-from ..reading.page import Page
-from ..reading.source import Anchor, ReadOptions
 from .options import CrawlOptions
 from .robots import KeptOutError, Robots
 from .throttle import CrawlPausedError, Throttle
@@ -137,8 +137,8 @@ class Visitor:
 
 
 def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:
-    from ..reading.html.addresses import anchors, base_url
-    from ..reading.html.document import Document
+    from ..formats.html.addresses import anchors, base_url
+    from ..formats.html.document import Document
 
     if "html" in reply.media_type:
         with suppress(DaedraError):

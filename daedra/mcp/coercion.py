@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any
 
-from ..arguments import shown
 from ..errors import InvalidInputError
+from ..models.arguments import shown
 from .tools import Tool
 
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}

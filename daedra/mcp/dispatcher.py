@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 
-from ..arguments import shown
-from ..deadline import CancelToken
+from ..models.arguments import shown
+from ..models.deadline import CancelToken
 from ..version import VERSION
 from .jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Message, Request, RpcError, is_id
 from .revisions import REVISIONS, SERVER_INFO_KEY, Headers, check_stateless, is_stateless, negotiated

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..printable import printable_line
+from ..text.printable import printable_line
 
 if TYPE_CHECKING:
-    from ..reading.page import Page, Part
+    from ..models.page import Page, Part
 
 RULE = "\n\n---\n\n"
 

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..deadline import CancelToken
 from ..errors import DaedraError
+from ..models.deadline import CancelToken
 from ..settings import Settings
 from .coercion import coerce
 from .jsonrpc import compact

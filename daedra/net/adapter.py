@@ -23,7 +23,6 @@ from requests.adapters import DEFAULT_CA_BUNDLE_PATH, HTTPAdapter  # type: ignor
 from requests.cookies import extract_cookies_to_jar
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from ..deadline import Deadline
 from ..errors import (
     BadReplyError,
     CertificateError,
@@ -34,7 +33,8 @@ from ..errors import (
     NetworkError,
     TooLargeError,
 )
-from ..urls import host_of, without_credentials
+from ..models.deadline import Deadline
+from ..models.urls import host_of, without_credentials
 from .guard import AddressGuard
 from .messages import REDIRECT_STATUSES, Reply, Request
 from .sockets import SocketWatch

@@ -12,8 +12,8 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
-from ..decoding import decode
 from ..errors import BadReplyError
+from ..text.decoding import decode
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 # The email package's parser raises on malformed parameters.

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ..deadline import Deadline
 from ..errors import UnreachableError
+from ..models.deadline import Deadline
 from .guard import AddressGuard, parse_address
 
 # The time that one dead address may take while the host has others.

@@ -11,11 +11,11 @@ from ipaddress import ip_network
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from ..deadline import Deadline
+from ..dependencies.optional import dependencies_of
 from ..errors import ConfigError, DeadlineError, HttpError, InvalidInputError, RefusedError, UnreachableError
-from ..optional import dependencies_of
+from ..models.deadline import Deadline
+from ..models.urls import DEFAULT_PORTS, clean_url, host_matches, host_of
 from ..settings import Settings
-from ..urls import DEFAULT_PORTS, clean_url, host_matches, host_of
 from .guard import AddressGuard, parse_address
 from .messages import Reply, Request
 from .sockets import resolve

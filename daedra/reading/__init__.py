@@ -1,1 +1,1 @@
-"""Reading: from a URL or bytes to a Page of Markdown."""
+"""From an address to a Page."""

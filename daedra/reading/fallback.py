@@ -9,8 +9,6 @@ from urllib.parse import urldefrag, urlsplit
 
 from ..backends.base import Answer
 from ..backends.firecrawl import parse_scrape, scrape_request
-from ..cache import Cache
-from ..deadline import Deadline
 from ..errors import (
     BlockedError,
     CancelledError,
@@ -21,6 +19,11 @@ from ..errors import (
     RefusedError,
     UnreachableError,
 )
+from ..formats.extraction import make_page
+from ..models.deadline import Deadline
+from ..models.page import Page
+from ..models.source import MAX_HTML_BYTES, Conversion, ReadOptions
+from ..models.urls import host_of
 from ..net.backoff import fits
 from ..net.guard import AddressGuard, parse_address
 from ..net.sockets import resolve
@@ -28,11 +31,8 @@ from ..net.transport import Transport
 from ..searching.attempt import reportable, send_to
 from ..searching.health import HealthBoard, Refusal, Ticket, describe
 from ..searching.lineup import Member
-from ..urls import host_of
-from .extraction import make_page
+from ..store.cache import Cache
 from .fetcher import Fetcher
-from .page import Page
-from .source import MAX_HTML_BYTES, Conversion, ReadOptions
 
 # Endings of names that exist only inside an organisation.
 _INTERNAL_NAMES = (".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home", ".arpa", ".private")

@@ -8,8 +8,6 @@ from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
-from ..cache import Cache
-from ..deadline import Deadline
 from ..errors import (
     BlockedError,
     DaedraError,
@@ -19,13 +17,15 @@ from ..errors import (
     RefusedError,
     UnreachableError,
 )
+from ..formats.extraction import convert, make_page
+from ..models.deadline import Deadline
+from ..models.page import Page
+from ..models.source import MAX_BODY_BYTES, ReadOptions
+from ..models.urls import clean_url, host_of
 from ..net.backoff import FIRST_BACKOFF, backoff, fits
 from ..net.messages import Reply, Request
 from ..net.transport import MAX_REDIRECTS, Transport, too_many_redirects
-from ..urls import clean_url, host_of
-from .extraction import convert, make_page
-from .page import Page
-from .source import MAX_BODY_BYTES, ReadOptions
+from ..store.cache import Cache
 
 FETCH_SECONDS = 30.0
 LONGEST_RETRYING = 60.0
@@ -149,7 +149,7 @@ def _wait_before_retry(error: DaedraError, tries: int) -> float | None:
 
 
 def _failure(reply: Reply) -> DaedraError:
-    from .html.challenge import challenge_vendor
+    from ..formats.html.challenge import challenge_vendor
 
     phrase = next((f" {status.phrase}" for status in HTTPStatus if status == reply.status), "")
     answered = f"{host_of(reply.url)} answered HTTP {reply.status}{phrase}"

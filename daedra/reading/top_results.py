@@ -5,13 +5,13 @@ from __future__ import annotations
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from ..deadline import Deadline
 from ..errors import DaedraError
-from ..results import SearchResponse, SearchResult
-from ..urls import clean_url
+from ..excerpts.view import View, narrow
+from ..models.deadline import Deadline
+from ..models.results import SearchResponse, SearchResult
+from ..models.source import ReadOptions
+from ..models.urls import clean_url
 from .fetcher import Fetcher
-from .source import ReadOptions
-from .view import View, narrow
 
 MAX_READ = 5
 #: Characters of passages for all results together, and for one.

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
 from ..backends.base import Answer, Context, Hit
-from ..deadline import Deadline
 from ..errors import BadReplyError, CredentialError, DaedraError
+from ..models.deadline import Deadline
+from ..models.query import Query
+from ..models.urls import MAX_URL_LENGTH, host_matches, host_of
 from ..net.messages import Reply, Request
 from ..net.transport import Transport
-from ..printable import printable_line
-from ..query import Query
 from ..settings import MASK
-from ..urls import MAX_URL_LENGTH, host_matches, host_of
+from ..text.printable import printable_line
 from .lineup import Member
 
 MAX_REPLY_BYTES = 5_000_000

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
-from ..urls import host_of
-from ..words import words
+from ..models.urls import host_of
+from ..text.words import words
 
 
 def _inverted(table: dict[str, str]) -> dict[str, str]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..backends.base import Answer
-from ..deadline import Clock
 from ..errors import CancelledError, ConfigError, CredentialError, QueryRejectedError, RateLimitedError
+from ..models.deadline import Clock
+from ..services.breaker import doubled
+from ..services.state import BackendState, Result, StateStore
 from .attempt import Outcome
-from .breaker import doubled
 from .lineup import Member, fingerprint
-from .state import BackendState, Result, StateStore
 
 KEY_REST = 3600.0
 LONGEST_REST = 86_400.0

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from ..arguments import listed, shown
 from ..backends.base import Backend
 from ..errors import ConfigError, DaedraError, InvalidInputError
-from ..pace import Pace
+from ..models.arguments import listed, shown
+from ..models.pace import Pace
 from ..settings import Settings, backend_name, backend_variable, endpoint
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..results import SearchResult
-from ..urls import canonical, host_of, without_tracking
+from ..models.results import SearchResult
+from ..models.urls import canonical, host_of, without_tracking
 from .classify import result_type
 from .lineup import Member
 from .relevance import JudgedHit

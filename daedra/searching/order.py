@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import takewhile
 
-from ..query import Query
+from ..models.query import Query
 from .lineup import Choice, Member
 
 

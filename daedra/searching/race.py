@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ..backends.base import Answer
-from ..deadline import Deadline
 from ..errors import CancelledError, DaedraError, DeadlineError, QueryRejectedError, RateLimitedError
+from ..models.deadline import Deadline
+from ..models.query import Query
+from ..models.urls import canonical
 from ..net.backoff import backoff, fits
-from ..query import Query
-from ..urls import canonical
 from .attempt import Attempt, Outcome, status_of
 from .health import HealthBoard, Refusal, Ticket, describe
 from .lineup import Member

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..backends.base import Hit
-from ..words import is_unspaced, key_terms, sought_text, terms
+from ..text.words import is_unspaced, key_terms, sought_text, terms
 
 _MOST_TERMS_NEEDED = 5
 _SHORTEST_PREFIX = 5

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..backends.base import Answer
 from ..errors import DaedraError, SearchFailedError
-from ..query import Query
-from ..results import BackendReport
+from ..models.query import Query
+from ..models.results import BackendReport
 from .attempt import status_of
 from .race import Entry, Phase
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Protocol
 
-from ..deadline import Deadline
+from ..models.deadline import Deadline
 from ..net.transport import Transport
 from .attempt import Attempt, Outcome
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ..deadline import Deadline
-from ..language import query_language
+from ..models.deadline import Deadline
+from ..models.query import Query
+from ..models.results import BackendReport, SearchResponse
 from ..net.transport import Transport
-from ..query import Query
-from ..results import BackendReport, SearchResponse
+from ..text.language import query_language
 from .classify import query_topics
 from .health import HealthBoard, standing
 from .lineup import Choice

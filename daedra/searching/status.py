@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..urls import without_credentials
+from ..models.urls import without_credentials
+from ..services.state import BackendState
 from .health import HealthBoard, describe, refusal_of
 from .lineup import Lineup, Member
-from .state import BackendState
 
 _STATE_OF_CAUSE = {"pace": "paced", "rate_limit": "resting", "key": "resting", "breaker": "open"}
 

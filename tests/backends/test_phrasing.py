@@ -3,7 +3,7 @@ import pytest
 from daedra.backends.toolkit.fields import day, from_markup
 from daedra.backends.toolkit.phrasing import clipped, keywords, with_sites, without_commands
 from daedra.errors import QueryRejectedError
-from daedra.query import parse_query
+from daedra.models.query import parse_query
 
 
 @pytest.mark.parametrize(

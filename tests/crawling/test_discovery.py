@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from daedra import DaedraError
 from daedra.crawling.sitemaps import Entry, sitemap_entries
-from daedra.deadline import Deadline
+from daedra.models.deadline import Deadline
 from tests.crawling.site import leaves, page, sitemap
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from daedra import DaedraError
 from daedra.crawling.throttle import Throttle
-from daedra.deadline import Deadline
+from daedra.models.deadline import Deadline
 from tests.crawling.site import leaves, page
 from tests.support.sites import CHALLENGE
 

@@ -8,7 +8,7 @@ import pytest
 import trustme
 
 from daedra import CancelToken, DaedraError, Settings
-from daedra.deadline import Deadline
+from daedra.models.deadline import Deadline
 from daedra.net.messages import Reply, Request
 from daedra.net.transport import Transport
 

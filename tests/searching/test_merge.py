@@ -1,9 +1,9 @@
 import pytest
 
 from daedra.backends import Answer, Hit
-from daedra.language import query_language
 from daedra.searching.classify import query_topics, result_type
 from daedra.searching.relevance import Judge
+from daedra.text.language import query_language
 from tests.support.simulation import Simulation
 
 

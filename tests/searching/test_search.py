@@ -11,9 +11,9 @@ import pytest
 import daedra
 from daedra import CancelToken, Client, DaedraError, Settings
 from daedra.backends import REGISTRY, Answer, Backend, Hit, Request
-from daedra.cache import Cache
 from daedra.errors import CancelledError, ConfigError, InvalidInputError, SearchFailedError
 from daedra.searching.health import HealthBoard
+from daedra.store.cache import Cache
 from tests.support.engines import empty_reply, results_reply
 from tests.support.web import KEYLESS, backend_of, environment, sample_hits, settings_for, site_of_engines, unpaced
 

@@ -2,9 +2,9 @@ import io
 import struct
 import zipfile
 
-from daedra.deadline import Deadline
-from daedra.reading.extraction import extract_page
-from daedra.reading.source import ReadOptions
+from daedra.formats.extraction import extract_page
+from daedra.models.deadline import Deadline
+from daedra.models.source import ReadOptions
 
 
 def read(body, content_type=None, url=None, *, deadline=None, **options):

@@ -5,9 +5,9 @@ import zlib
 
 import pypdf
 
-from daedra.deadline import Deadline
-from daedra.reading.documents.pdf import convert
-from daedra.reading.source import ReadOptions, Source
+from daedra.formats.pdf import convert
+from daedra.models.deadline import Deadline
+from daedra.models.source import ReadOptions, Source
 
 HEIGHT = 792
 #: /Any draws every character half an em wide, and /Unmapped does not say what its glyphs mean.

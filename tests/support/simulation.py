@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from daedra import Settings
 from daedra.backends import REGISTRY, Answer, Hit
-from daedra.deadline import Deadline
 from daedra.errors import BlockedError, DeadlineError, SearchFailedError
-from daedra.query import parse_query
+from daedra.models.deadline import Deadline
+from daedra.models.query import parse_query
 from daedra.searching.health import HealthBoard
 from daedra.searching.lineup import Lineup
 from daedra.searching.searcher import Search, Searcher
-from daedra.searching.state import StateStore
+from daedra.services.state import StateStore
 from tests.support.clock import FakeClock
 from tests.support.web import environment
 

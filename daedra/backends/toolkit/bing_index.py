@@ -12,9 +12,9 @@ from datetime import datetime
 from urllib.parse import unquote
 
 from ...errors import BlockedError
-from ...language import stop_words
-from ...query import DAYS_IN_RANGE, Query
-from ...words import is_unspaced, sought_text, stem, words
+from ...models.query import DAYS_IN_RANGE, Query
+from ...text.language import stop_words
+from ...text.words import is_unspaced, sought_text, stem, words
 from ..base import Hit
 
 _RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}

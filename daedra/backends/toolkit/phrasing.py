@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from ...errors import QueryRejectedError
-from ...language import stop_words
-from ...query import DAYS_IN_RANGE, Query
-from ...urls import Site
-from ...words import STOPWORDS, fold
+from ...models.query import DAYS_IN_RANGE, Query
+from ...models.urls import Site
+from ...text.language import stop_words
+from ...text.words import STOPWORDS, fold
 
 _PHRASE_OR_WORD = re.compile(r'-?"[^"]*"|\S+')
 _STRAIGHT_QUOTES = str.maketrans("“”„’", '"""\'')

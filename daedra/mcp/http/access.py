@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from ipaddress import ip_address
 from typing import NamedTuple
 
-from ...arguments import shown
 from ...errors import ConfigError
+from ...models.arguments import shown
 from ...settings import Settings
 
 _LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ...deadline import CancelToken, Clock
+from ...models.deadline import CancelToken, Clock
 
 
 class Connections:

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import TYPE_CHECKING, Any
 
-from ...deadline import CancelToken
+from ...models.deadline import CancelToken
 from ...version import VERSION
 from ..jsonrpc import (
     INTERNAL_ERROR,

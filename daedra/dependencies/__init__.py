@@ -1,0 +1,1 @@
+"""Loading the packages that daedra depends on."""

@@ -1,0 +1,22 @@
+"""Dependencies are imported on first use, so that a missing one disables only its own feature."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..errors import ConfigError
+
+# Import name to the name that pip knows, where they differ.
+PACKAGE_NAMES = {"bs4": "beautifulsoup4", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome"}
+
+
+@contextmanager
+def dependencies_of(feature: str) -> Iterator[None]:
+    """Wrap import statements; a missing package becomes an error that says how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = (error.name or "").partition(".")[0]
+        package = PACKAGE_NAMES.get(module, module)
+        raise ConfigError(f"{feature} needs the package {package}; install it with: pip install {package}") from error

@@ -1,0 +1,207 @@
+"""The passages of a text that best answer a query."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..markdown.inline_reader import without_addresses
+from ..markdown.outline import Layout, Span, span_around
+from .bm25 import Scorer, bm25
+from .paging import end_of_part
+
+GAP = "[…]"
+PASSAGE_CHARS = 600
+_MIN_PASSAGE_CHARS = 100
+MIN_DEFAULT_BUDGET = 1500
+MAX_DEFAULT_BUDGET = 10_000
+
+# What a term counts for in a passage's own heading, and in those further up.
+_HEADING_WEIGHT = 1.0
+_OUTER_HEADING_WEIGHT = 0.2
+# An answer often stands next to the words of the question: an example after its description, a rule after its name.
+_PREVIOUS_WEIGHT = 0.3
+_NEXT_WEIGHT = 0.15
+# Passages this far below the best only fill space.
+_MIN_SHARE_OF_BEST = 0.15
+# A code block is kept whole up to this many times the size of a passage.
+_WHOLE_FENCE_FACTOR = 3
+_MAX_FRAME_CHARS = 2000
+
+_BLOCK_GAP = f"\n\n{GAP}\n\n"
+_TABLE_HEAD = re.compile(r"^ *\|.*\n *\| *:?-[ :|-]*$", re.M)
+# A block that opens with a line wholly in code or in bold, such as a function's signature, heads what follows.
+_TERM = re.compile(r"(?:(?<=\n\n)|\A)(`[^`\n]{1,300}`|\*\*[^*\n]{1,300}\*\*) *$", re.M)
+_TABLE_END = re.compile(r"\n(?! *\|)|\Z")
+_BLANK_LINES = re.compile(r"(?:[ \t]{0,200}\n){0,200}")
+_VISIBLE = re.compile(r"\S")
+
+
+class _Passage(NamedTuple):
+    span: Span
+    #: The headings and the defined term that it stands under, outermost first.
+    headings: tuple[Span, ...]
+
+
+def default_budget(text: str) -> int:
+    """A tenth of the text, but enough for an answer and no more than a model wants at once."""
+    return min(max(len(text) // 10, MIN_DEFAULT_BUDGET), MAX_DEFAULT_BUDGET)
+
+
+def best_passages(markdown: str, query: str, budget: int) -> str:
+    """At most `budget` characters, in page order and under their headings; empty if no word of the query occurs."""
+    return passages_of(Layout(markdown), query, budget)
+
+
+def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> str:
+    """As `best_passages`. The first line is worth having when it names the columns."""
+    if budget < 1:
+        return ""
+    passages = list(_split(layout, min(PASSAGE_CHARS, max(budget // 2, _MIN_PASSAGE_CHARS)), budget))
+    scores = _scores(layout, passages, Scorer(query))
+    floor = _MIN_SHARE_OF_BEST * max(scores, default=0)
+    ranked = sorted((index for index, score in enumerate(scores) if score > floor), key=lambda index: -scores[index])
+    if not ranked:
+        return ""
+    excerpt = _Excerpt(layout, budget)
+    if not excerpt.add(passages[ranked[0]]):
+        return _best_piece(layout, passages[ranked[0]].span, query, budget)
+    if with_first_line:
+        excerpt.add(_Passage(Span(0, _line_end(layout.lines, 0)), ()))
+    for index in ranked[1:]:
+        excerpt.add(passages[index])
+    return excerpt.render()
+
+
+def _trails(layout: Layout) -> list[tuple[Span, ...]]:
+    """Each heading and each defined term, after the headings that it stands under."""
+    trails = {
+        trail[-1].start_index: tuple(Span(each.start_index, layout.heading_ends[each.start_index]) for each in trail)
+        for trail in layout.trails()
+    }
+    for term in _TERM.finditer(layout.lines) if layout.markdown else ():
+        heading = layout.heading_before(term.start())
+        above = trails[heading.start_index] if heading else ()
+        if not layout.fence_around(term.start()) and not (above and above[-1].end > term.start()):
+            trails[term.start()] = (*above, Span(term.start(), term.end(1)))
+    return [trails[start] for start in sorted(trails)]
+
+
+def _split(layout: Layout, size: int, budget: int) -> Iterator[_Passage]:
+    trails = _trails(layout)
+    ends = [*(trail[-1].start for trail in trails), len(layout.text)]
+    for trail, section_end in zip([(), *trails], ends, strict=True):
+        start = _after_blank_lines(layout, trail[-1].end if trail else 0)
+        # A heading with no text of its own can still be the answer.
+        if trail and start >= section_end:
+            yield _Passage(trail[-1], trail[:-1])
+        while start < section_end:
+            end = section_end if section_end - start <= size else end_of_part(layout, start, size)
+            fence = layout.fence_around(end)
+            if fence and fence.end - start <= min(_WHOLE_FENCE_FACTOR * size, budget // 2):
+                end = fence.end
+            if text := layout.lines[start:end].rstrip():
+                yield _Passage(Span(start, start + len(text)), trail)
+            start = _after_blank_lines(layout, end)
+
+
+def _after_blank_lines(layout: Layout, index: int) -> int:
+    blank = _BLANK_LINES.match(layout.lines, index)
+    return blank.end() if blank else index
+
+
+def _scores(layout: Layout, passages: list[_Passage], scorer: Scorer) -> list[float]:
+    every_heading = {heading for passage in passages for heading in passage.headings}
+    in_headings = {each: scorer.count(without_addresses(layout.text[each.start : each.end])) for each in every_heading}
+    counts, lengths = [], []
+    for span, headings in passages:
+        text = without_addresses(layout.text[span.start : span.end])
+        count = scorer.count(text)
+        for heading in headings:
+            weight = _HEADING_WEIGHT if heading is headings[-1] else _OUTER_HEADING_WEIGHT
+            for term in in_headings[heading]:
+                count[term] = count.get(term, 0) + weight
+        counts.append(count)
+        lengths.append(len(text))
+    own = bm25(counts, lengths)
+    scores = own.copy()
+    for index in range(1, len(passages)):
+        if passages[index].headings == passages[index - 1].headings:
+            scores[index] += _PREVIOUS_WEIGHT * own[index - 1]
+            scores[index - 1] += _NEXT_WEIGHT * own[index]
+    return scores
+
+
+def _best_piece(layout: Layout, span: Span, query: str, budget: int) -> str:
+    """The best piece of a passage, for a budget too small to hold it with its headings."""
+    scorer, pieces, start = Scorer(query), [], span.start
+    while start < span.end:
+        end = min(end_of_part(layout, start, budget), span.end)
+        pieces.append(layout.text[start:end].strip())
+        start = end
+    return max(filter(None, pieces), key=lambda piece: len(scorer.count(piece)))
+
+
+class _Excerpt:
+    """Pieces of a text within a budget. Each brings along its headings, its table's head and its code fences."""
+
+    def __init__(self, layout: Layout, budget: int) -> None:
+        self._layout = layout
+        self._room = budget - len(_BLOCK_GAP)
+        self._spans: set[Span] = set()
+        self._tables = list(_tables(layout))
+
+    def add(self, passage: _Passage) -> bool:
+        if passage.span.end - passage.span.start > self._room:
+            return False
+        new = {*passage.headings, *self._frame(passage.span), passage.span} - self._spans
+        cost = sum(end - start + len(_BLOCK_GAP) for start, end in new)
+        if cost > self._room:
+            return False
+        self._room -= cost
+        self._spans |= new
+        return True
+
+    def render(self) -> str:
+        text, written, position = self._layout.text, [], 0
+        for start, end in sorted(self._spans):
+            if start > position:
+                written.append(self._between(position, start))
+            written.append(text[max(start, position) : end])
+            position = max(position, end)
+        written.append(_BLOCK_GAP if _VISIBLE.search(text, position) else "")
+        return "".join(written).strip("\r\n")
+
+    def _between(self, end: int, start: int) -> str:
+        layout = self._layout
+        if not _VISIBLE.search(layout.text, end, start):
+            return layout.text[end:start] if start - end <= len(_BLOCK_GAP) else "\n\n"
+        # A blank line would end a table.
+        inside = layout.fence_around(end) or span_around(self._tables, start)
+        return f"\n{GAP}\n" if inside else _BLOCK_GAP
+
+    def _frame(self, span: Span) -> Iterator[Span]:
+        """What a piece of a table or of a code block needs in order to remain one."""
+        lines = self._layout.lines
+        if fence := self._layout.fence_around(span.start):
+            yield Span(fence.start, _line_end(lines, fence.start))
+        elif table := span_around(self._tables, span.start):
+            yield Span(table.start, _line_end(lines, _line_end(lines, table.start) + 1))
+        if fence := self._layout.fence_around(span.end):
+            reach = max(fence.start, fence.end - _MAX_FRAME_CHARS)
+            yield Span(max(lines.rfind("\n", reach, fence.end) + 1, reach), fence.end)
+
+
+def _line_end(lines: str, index: int) -> int:
+    """Where the line ends, or is cut if it is too long to repeat."""
+    end = lines.find("\n", index, index + _MAX_FRAME_CHARS)
+    return min(len(lines), index + _MAX_FRAME_CHARS) if end < 0 else end
+
+
+def _tables(layout: Layout) -> Iterator[Span]:
+    position = 0
+    while head := _TABLE_HEAD.search(layout.lines, position):
+        end = _TABLE_END.search(layout.lines, head.end())
+        position = end.start() if end else len(layout.lines)
+        yield Span(head.start(), position)

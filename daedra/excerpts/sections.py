@@ -1,0 +1,172 @@
+"""Finding the section that a name or a URL's fragment means."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ..errors import InvalidInputError
+from ..markdown.inline_reader import plain
+from ..markdown.outline import Layout, Span, shortened
+from ..models.page import Heading
+from ..text.words import fold, key_terms, terms
+
+_MARKS = re.compile(r"(#{1,6}) +|#")
+_NUMBERING = re.compile(
+    r"(?:(?:§|section|chapter|part|appendix|step) ?)?(\d+(?:\.\d+)*|[a-z](?:\.\d+)+|(?:[ivx]+|[a-z])(?=[.):] ))"
+    r"[.):]?(?:[ -]+|$)"
+)
+_NOT_A_LETTER = re.compile(r"[\s!-/:-@\[-`{-~\xa1-\xbf\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001faff]+")
+# Generators tell equal headings apart as `usage-1`, counting from the second, or as `Usage_2`, from the first.
+_REPEAT = re.compile(r"(.+)([-_])(\d{1,4})")
+_PATH_SEPARATOR = " > "
+_HEADING_LEVELS = 6
+_MIN_SIMILARITY = 0.85
+_MAX_HEADINGS_COMPARED = 2000
+
+
+class Section(NamedTuple):
+    span: Span
+    #: What to tell the reader about the choice.
+    note: str
+
+
+def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Section:
+    """The section whose heading fits `name` best. Raises InvalidInputError, listing the headings, if none does."""
+    name = name.strip().strip("\"'“”")
+    marks = _MARKS.match(name)
+    bare = name[marks.end() :] if marks else name
+    matches = _named(layout.headings, bare) or _by_path(layout, bare)
+    if not matches and (target := _target_called(bare.removesuffix("()"), targets)):
+        return Section(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
+    matches = matches or _by_slug(layout.headings, bare) or _resembling(layout.headings, bare)
+    if not matches:
+        raise InvalidInputError(_miss(layout, name))
+    level = len(marks[1] or "") if marks else 0
+    heading = next((match for match in matches if match.level == level), matches[0])
+    note = f'Only the section "{shortened(heading.text)}" is shown.'
+    if len(matches) > 1:
+        note += f' {len(matches)} headings fit; choose another by its full text or as "Parent{_PATH_SEPARATOR}Heading".'
+    return Section(layout.section_of(heading), note)
+
+
+def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> Section | None:
+    """The section that a fragment points to; None if it is unknown or means the whole page."""
+    written = fragment.removeprefix("#").partition(":~:")[0]
+    name = unquote(written)
+    # GitHub prefixes the ids in a README, and its links leave the prefix out.
+    known = next((each for each in (name, written, f"user-content-{name}") if each in targets), None)
+    if known is not None:
+        # An element that opens the text, such as #top or #content, holds all of it.
+        span = _span_at(layout, known, targets) if targets[known] else None
+    elif "=" in name or name.startswith(("/", "!")):
+        return None
+    else:
+        matches = _by_slug(layout.headings, name.removeprefix("user-content-"))
+        span = layout.section_of(matches[0]) if matches else None
+    if span is None or span == (0, len(layout.text)) or not layout.text[span.start : span.end].strip():
+        return None
+    return Section(span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page.")
+
+
+def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
+    """The id that is `name`, or else the first that ends with it, as `json.dumps` does with `dumps`."""
+    return name if name in targets else next((target for target in targets if target.endswith(f".{name}")), None)
+
+
+def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
+    """From the target's line to the end of the section that it is in."""
+    index = targets[target]
+    line_start = layout.lines.rfind("\n", 0, index) + 1
+    fence = layout.fence_around(line_start)
+    heading = layout.heading_before(index)
+    end = layout.section_of(heading).end if heading else len(layout.text)
+    if "." in target and line_start not in layout.heading_ends:
+        # An entry of an API reference ends at the next that is not its member, unless the two share their text.
+        shared_until = layout.lines.find("\n\n", index)
+        entries = (at for other, at in targets.items() if "." in other and not other.startswith(f"{target}."))
+        end = min((at for at in entries if index < shared_until < at < end), default=end)
+    return Span(fence.start if fence else line_start, end)
+
+
+def _letters(text: str) -> str:
+    """What a heading and every generator's slug of it have in common."""
+    return _NOT_A_LETTER.sub("", fold(text))
+
+
+def _unnumbered(text: str) -> str:
+    folded = fold(text)
+    number = _NUMBERING.match(folded)
+    return _letters(folded[number.end() :] if number else folded)
+
+
+def _number(text: str) -> str:
+    number = _NUMBERING.match(fold(text))
+    return number[1] if number else ""
+
+
+def _equal(headings: list[Heading], name: str, *keys: Callable[[str], str]) -> list[Heading]:
+    """The headings equal to `name` under the first key that makes any equal."""
+    for key in keys:
+        if (wanted := key(name)) and (matches := [heading for heading in headings if key(heading.text) == wanted]):
+            return matches
+    return []
+
+
+def _named(headings: list[Heading], name: str) -> list[Heading]:
+    shown = plain(name)
+    matches = _equal(headings, name, str) or _equal(headings, shown, str, fold)
+    # Without its dots 1.2 would equal 12.
+    return matches or _equal(headings, shown, *((_letters, _unnumbered) if _unnumbered(shown) else (_number,)))
+
+
+def _by_slug(headings: list[Heading], slug: str) -> list[Heading]:
+    if matches := _equal(headings, slug, _letters, _unnumbered):
+        return matches
+    if repeat := _REPEAT.fullmatch(slug):
+        position = max(int(repeat[3]) - (repeat[2] == "_"), 0)
+        return _equal(headings, repeat[1], _letters)[position : position + 1]
+    return []
+
+
+def _by_path(layout: Layout, path: str) -> list[Heading]:
+    """The headings that `Parent > Heading` means."""
+    steps = path.split(_PATH_SEPARATOR)
+    if not 1 < len(steps) <= _HEADING_LEVELS:
+        return []
+    matches: list[Heading] = []
+    below = layout.headings
+    for step in steps:
+        matches = _named(below, step) or _resembling(below, step)
+        parents = set(matches)
+        below = [trail[-1] for trail in layout.trails() if parents.intersection(trail[:-1])]
+    return matches
+
+
+def _resembling(headings: list[Heading], name: str) -> list[Heading]:
+    """The headings that have all of the name's words, else its letters, else nearly its spelling; closest first."""
+    wanted, letters = set(key_terms(name)), _letters(name)
+    if not letters:
+        return []
+    matches = [heading for heading in headings if wanted and wanted.issubset(terms(heading.text))]
+    if not matches and (len(letters) > 3 or not letters.isascii()):
+        matches = [heading for heading in headings if letters in _letters(heading.text)]
+    if matches:
+        return sorted(matches, key=lambda heading: len(heading.text))
+    # A different number is another version or step, not a slip of the finger.
+    if any(map(str.isdigit, letters)):
+        return []
+    spellings = {_unnumbered(heading.text): heading for heading in reversed(headings[:_MAX_HEADINGS_COMPARED])}
+    return [spellings[close] for close in difflib.get_close_matches(letters, spellings, 1, _MIN_SIMILARITY)]
+
+
+def _miss(layout: Layout, name: str) -> str:
+    problem = f'no section is called "{shortened(name)}"'
+    if not layout.headings:
+        return f"{problem}: this content has no headings; use query to find a passage"
+    outline = layout.outline()
+    more = f" and {len(layout.headings) - len(outline):,} more" if len(layout.headings) > len(outline) else ""
+    return f"{problem}; the headings are: " + ", ".join(f'"{heading.text}"' for heading in outline) + more

@@ -1,0 +1,88 @@
+"""Narrowing a page that has been read: to a section, to the passages for a query, and to one part."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..errors import InvalidInputError
+from ..formats.registry import FORMATS
+from ..markdown.inline_reader import count_words, links_within
+from ..markdown.outline import Layout, shortened
+from ..models.page import Page, Part
+from .paging import end_of_part
+from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
+from .sections import find_fragment, find_section
+
+MAX_ARGUMENT_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class View:
+    """The arguments apply in this order, each to what the one before left. A blank text counts as not given."""
+
+    section: str | None = None
+    query: str | None = None
+    start_index: int | None = None
+    max_length: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("section", "query"):
+            text = getattr(self, name)
+            if text is not None and (not isinstance(text, str) or len(text) > MAX_ARGUMENT_CHARS):
+                raise InvalidInputError(f"{name} must be a text of at most {MAX_ARGUMENT_CHARS:,} characters")
+            object.__setattr__(self, name, (text or "").strip() or None)
+        for name, least in (("start_index", 0), ("max_length", 1)):
+            number = getattr(self, name)
+            if number is not None and (type(number) is not int or number < least):
+                raise InvalidInputError(f"{name} must be a whole number of at least {least}, not {number!r}")
+
+
+def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
+    """What `view` asks for of a whole page. The URL's `fragment` stands in for a section that was not given.
+
+    Raises InvalidInputError for an unknown section, or a `start_index` past the end.
+    """
+    if view == View() and not fragment:
+        return page
+    markdown = page.format not in FORMATS or FORMATS[page.format].markdown
+    layout = Layout(page.content, markdown=markdown)
+    notes = list(page.notes)
+
+    section = find_fragment(layout, fragment, page.targets) if fragment and not view.section else None
+    if view.section:
+        section = find_section(layout, view.section, page.targets)
+    if section:
+        layout = Layout(layout.text[slice(*section.span)].rstrip(), markdown=markdown)
+        notes.append(section.note)
+    if view.query:
+        text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
+        layout = Layout(text, markdown=markdown)
+        notes.append(note)
+    content, part = _part(layout, view)
+
+    if content != page.content:
+        links = links_within(content, page.links, page.url)
+        page = replace(page, content=content, word_count=count_words(content), links=links, targets={})
+    return replace(page, notes=tuple(notes), part=part)
+
+
+def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[str, str]:
+    """The text to show for a query, and a note on what it is."""
+    total = f"{len(layout.text):,} characters"
+    if passages := passages_of(layout, query, budget, with_first_line=format_name == "csv"):
+        return (
+            passages,
+            f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.',
+        )
+    opening = layout.text[: end_of_part(layout, 0, min(budget, MIN_DEFAULT_BUDGET))]
+    return opening, f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
+
+
+def _part(layout: Layout, view: View) -> tuple[str, Part | None]:
+    if view.start_index is None and view.max_length is None:
+        return layout.text, None
+    start, total = view.start_index or 0, len(layout.text)
+    if start and start >= total:
+        raise InvalidInputError(f"start_index {start} is past the end: the text has {total} characters")
+    end = end_of_part(layout, start, view.max_length or total)
+    return layout.text[start:end], Part(start, end if end < total else None, total, layout.outline(start))

@@ -1,0 +1,117 @@
+"""Bytes to a Page. Whatever the bytes are, the outcome is a Page or a DaedraError."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from datetime import datetime, timezone
+from urllib.parse import unquote
+
+from ..errors import DaedraError, ExtractionError, InvalidInputError, NoTextError, TooLargeError
+from ..markdown.inline_reader import count_words
+from ..markdown.outline import Layout
+from ..models.deadline import Deadline
+from ..models.page import Page
+from ..models.source import MAX_BODY_BYTES, Conversion, ReadOptions, Source
+from ..net.messages import parse_content_type
+from .registry import FORMATS, Format
+from .sniffing import sniff
+
+MAX_TITLE_CHARS = 300
+# The options that only one format can honour.
+_OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
+# How far into the content a heading may stand and still be taken for the title.
+_TITLE_REACH = 2000
+
+
+def extract_page(
+    body: bytes, *, content_type: str | None, url: str | None, options: ReadOptions, deadline: Deadline
+) -> Page:
+    """`url` may also be a file's name or URI: its extension is the last hint at the format."""
+    format_name, conversion = convert(body, content_type=content_type, url=url, options=options, deadline=deadline)
+    return make_page(conversion, format=format_name, url=url)
+
+
+def convert(
+    body: bytes, *, content_type: str | None, url: str | None, options: ReadOptions, deadline: Deadline
+) -> tuple[str, Conversion]:
+    """The name of the content's format, and what its converter made of it."""
+    if len(body) > MAX_BODY_BYTES:
+        raise TooLargeError(f"the content has {len(body):,} bytes; the limit is {MAX_BODY_BYTES:,}")
+    if not body:
+        raise NoTextError("the content is empty")
+    deadline.check()
+    label = "what it seems"
+    try:
+        media_type, charset = parse_content_type(content_type)
+        found = sniff(body, media_type=media_type, charset=charset, name=_last_segment(url))
+        label = found.label
+        # HTML is checked afterwards, as it may only forward to the document that the options are meant for.
+        if found.name != "html":
+            _check_options(options, found)
+        true_type = media_type if media_type in found.media_types else found.media_types[0]
+        conversion = found.convert(Source(body, deadline, true_type, charset, url, options))
+    except DaedraError:
+        raise
+    except Exception as error:
+        # Parsers of outside formats answer damaged input with every kind of exception.
+        raise ExtractionError(f"the content could not be read as {label} ({type(error).__name__}: {error})") from error
+    if not conversion.refresh_url:
+        _check_options(options, found)
+    return found.name, conversion
+
+
+def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
+    """Raises NoTextError if the conversion has no content."""
+    content = conversion.content
+    if not content or content.isspace():
+        forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
+        raise NoTextError(_encodable(f"the content has no text{forwards}"))
+    title = conversion.title.strip() or _opening_heading(content, FORMATS[format]) or _last_segment(url)
+    page = Page(
+        url=url or "",
+        title=" ".join(title.split())[:MAX_TITLE_CHARS],
+        content=content,
+        word_count=count_words(content),
+        links=tuple(map(_encodable, conversion.links)),
+        timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        format=format,
+        author=conversion.author,
+        published=conversion.published,
+        language=conversion.language,
+        encoding=conversion.encoding,
+        notes=tuple(map(_encodable, conversion.notes)),
+        partial=conversion.partial,
+        canonical_url=conversion.canonical_url,
+        anchors=conversion.anchors,
+        targets=conversion.targets,
+    )
+    texts = {name: _encodable(value) for name, value in vars(page).items() if isinstance(value, str)}
+    return replace(page, **texts)  # type: ignore[arg-type]
+
+
+def _check_options(options: ReadOptions, found: Format) -> None:
+    for option, format_name in _OPTION_FORMATS.items():
+        if getattr(options, option) and found.name != format_name:
+            raise InvalidInputError(
+                f"{option} applies only to {FORMATS[format_name].label}, and this content is {found.label}; "
+                "leave it out, or narrow the text with section or query"
+            )
+
+
+def _last_segment(url: str | None) -> str:
+    """The file's name or, for a site's root, its host."""
+    match = _HOST_AND_PATH.match(url or "")
+    return unquote(match[1].rstrip("/").rpartition("/")[2]) if match else ""
+
+
+def _opening_heading(content: str, found: Format) -> str:
+    whole_lines = content if len(content) <= _TITLE_REACH else content[:_TITLE_REACH].rpartition("\n")[0]
+    return Layout(whole_lines, markdown=found.markdown).title()
+
+
+def _encodable(text: str) -> str:
+    """A lone surrogate, which damaged files yield, would fail whoever writes the text as UTF-8."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,98 @@
+"""The addresses that a page names: its base, its canonical form, its links, and where it forwards to."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlsplit
+
+from ...models.source import Anchor
+from .document import NEVER_TEXT, Document, absolute, squeeze
+from .dom import Node
+
+_WEB = ("http://", "https://")
+_REFRESH = re.compile(r"(\d{1,9}(?:\.\d*)?)?[;, ]*(?:url ?= ?)?(.*)", re.IGNORECASE | re.ASCII)
+# A longer timer on a page with text is a session limit or a slide show, not a move.
+_FORWARDING_SECONDS = 1
+# About as much as "This page has moved. If nothing happens, follow this link" under a site's name.
+_NOTICE_LENGTH = 400
+# Leaving out links inside a link keeps the cost linear.
+_NOT_LINK_TEXT = NEVER_TEXT | {"a"}
+_PLAIN_ADDRESS = re.compile(
+    r"(https?://[\w.-]+|(?=/))(?:/[\w%~+@-][\w%~+@.,:=-]*)*/?(?:\?[\w%~+@.,:=&/-]+)?(?:#[\w%.:=/-]+)?", re.ASCII
+)
+
+
+def base_url(document: Document, url: str | None) -> str | None:
+    """What relative links are resolved against."""
+    stated = next((node.attrs["href"] for node in document.all("base") if "href" in node.attrs), None)
+    return (stated and _web_address(url, stated)) or url
+
+
+def canonical_url(document: Document, base: str | None) -> str | None:
+    for node in document.all("link"):
+        if "canonical" in node.attrs.get("rel", "").lower().split() and node.attrs.get("href"):
+            return _web_address(base, node.attrs["href"])
+    return None
+
+
+def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
+    """Every link to a web address, navigation and frames included; each pair of address and text once."""
+    origin = (_web_address(base, "/") or "")[:-1]
+    found: dict[tuple[str, str], None] = {}
+    resolved: dict[str, str | None] = {}
+    for tag, attribute in (("a", "href"), ("area", "href"), ("frame", "src")):
+        for count, node in enumerate(document.all(tag)):
+            if not count % 1024:
+                document.deadline.check()
+            if reference := node.attrs.get(attribute):
+                if reference not in resolved:
+                    resolved[reference] = _plainly_joined(origin, reference) or _web_address(base, reference)
+                if url := resolved[reference]:
+                    found[url, _link_text(node)] = None
+    return tuple(map(Anchor._make, found))
+
+
+def refresh_url(document: Document, url: str | None, base: str | None) -> str | None:
+    """Where a meta refresh leads, if forwarding is all that the page is for."""
+    refreshes = [node for node in document.all("meta") if node.attrs.get("http-equiv", "").strip().lower() == "refresh"]
+    if not refreshes:
+        return None
+    has_text = document.shows_more_than(_NOTICE_LENGTH)
+    fallbacks = _inside_noscript(document) if has_text else set()
+    for node in refreshes:
+        match = _REFRESH.match(squeeze(node.attrs.get("content", "")))
+        if not match or not match[1] or node in fallbacks or (has_text and float(match[1]) > _FORWARDING_SECONDS):
+            continue
+        reference = match[2].strip("'\" ")
+        target = _web_address(base, reference) if reference else None
+        if target and target.partition("#")[0] != (url or "").partition("#")[0]:
+            return target
+    return None
+
+
+def _inside_noscript(document: Document) -> set[Node | str]:
+    return {item for node in document.all("noscript") for item in node.walk(frozenset({"noscript"}))}
+
+
+def _plainly_joined(origin: str, reference: str) -> str | None:
+    """Most links need none of urljoin's work, which would cost as much as choosing the main text."""
+    match = _PLAIN_ADDRESS.fullmatch(reference)
+    return (match and (reference if match[1] else origin and origin + reference)) or None
+
+
+def _web_address(base: str | None, reference: str) -> str | None:
+    url = absolute(base, reference)
+    try:
+        return url if url and url.lower().startswith(_WEB) and urlsplit(url).netloc else None
+    except ValueError:
+        return None
+
+
+def _link_text(node: Node) -> str:
+    if len(node.children) == 1 and isinstance(node.children[0], str):
+        text = squeeze(node.children[0])
+    else:
+        text = squeeze(node.text(_NOT_LINK_TEXT)) or squeeze(
+            " ".join([item.attrs.get("alt", "") for item in node.walk(_NOT_LINK_TEXT) if not isinstance(item, str)])
+        )
+    return text or squeeze(node.attrs.get("aria-label") or node.attrs.get("title") or "")

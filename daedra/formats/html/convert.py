@@ -1,0 +1,129 @@
+"""An HTML page to Markdown."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from ...errors import BlockedError, NoTextError, TooLargeError
+from ...models.source import MAX_HTML_BYTES, Conversion, Source
+from ...text.decoding import Decoded, decode
+from ..text import encoding_notes
+from . import addresses, emptiness, metadata
+from .challenge import vendor_of
+from .document import Document, squeeze
+from .dom import Node
+from .maintext.choice import keep_main_text
+from .maintext.layout import SKIPPED
+from .maintext.recovery import embedded_content, reveal
+from .render import Rendering, render
+from .selector import select
+
+# With less Markdown than this, a page may be holding its text back.
+_THIN_PAGE = 1000
+# Embedded text shorter than this is a blurb for search engines.
+_LONGEST_BLURB = 200
+# Judging more would take gigabytes, and most of a call's time.
+_MOST_ELEMENTS_TO_JUDGE = 200_000
+_UNJUDGED_NOTE = "The page has too many elements to pick out its main text, so all of its text is given."
+_EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from its embedded data was added."
+
+
+def convert(source: Source) -> Conversion:
+    if len(source.body) > MAX_HTML_BYTES:
+        raise TooLargeError(f"the page has {len(source.body):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}")
+    decoded = decode(source.body, source.charset, is_html=True)
+    with _collector_paused(), closing(Document(decoded.text, source.deadline)) as document:
+        return _convert(document, source, decoded)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The cycle collector would search the growing tree again and again, for a sixth of the time and to no end.
+
+    Only the call that paused it starts it again, so calls that overlap cannot keep it off.
+    """
+    if was_running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion:
+    if vendor := vendor_of(document):
+        raise BlockedError(f"the site sent an anti-bot page from {vendor} in place of its content")
+    base = addresses.base_url(document, source.url)
+    # All of this is read first, since choosing the main text removes the rest from the tree.
+    described = Conversion(
+        content="",
+        title=metadata.title(document),
+        author=metadata.author(document),
+        published=metadata.published(document),
+        language=metadata.language(document),
+        encoding=decoded.encoding,
+        anchors=addresses.anchors(document, base) if source.options.anchors else (),
+        canonical_url=addresses.canonical_url(document, base),
+        refresh_url=addresses.refresh_url(document, source.url, base),
+    )
+    reader = _Reader(document, source, base)
+    # A selector is meant for the page that this one forwards to.
+    rendering = reader.render([document.body]) if described.refresh_url else reader.read()
+    return replace(
+        described,
+        content=rendering.markdown,
+        links=rendering.links,
+        targets=rendering.targets,
+        notes=(*encoding_notes(decoded), *reader.notes),
+    )
+
+
+class _Reader:
+    def __init__(self, document: Document, source: Source, base: str | None) -> None:
+        self._document = document
+        self._options = source.options
+        self._base = base
+        self.notes: list[str] = []
+
+    def render(self, nodes: list[Node]) -> Rendering:
+        images, deadline = self._options.include_images, self._document.deadline
+        return render(nodes, base_url=self._base, include_images=images, deadline=deadline)
+
+    def read(self) -> Rendering:
+        if self._options.selector is not None:
+            return self._selected(self._options.selector)
+        document = self._document
+        reveal(document)
+        if not self._options.full:
+            if document.count_elements() <= _MOST_ELEMENTS_TO_JUDGE:
+                keep_main_text(document)
+            else:
+                self.notes.append(_UNJUDGED_NOTE)
+        rendering = self.render([document.body])
+        return rendering if len(rendering.markdown) > _THIN_PAGE else self._thin(rendering)
+
+    def _selected(self, selector: str) -> Rendering:
+        rendering = self.render(select(self._document.root, selector, self._document.deadline))
+        if not rendering.markdown:
+            hint = "" if self._document.shows_more_than(0) else "; nor has the page, which may need JavaScript"
+            raise NoTextError(f"what the selector {selector!r} matches has no text{hint}")
+        return rendering
+
+    def _thin(self, rendering: Rendering) -> Rendering:
+        document = self._document
+        text = squeeze(document.body.text(SKIPPED))
+        has_picture = self._options.include_images and "![" in rendering.markdown
+        is_shell = not has_picture and emptiness.is_shell(document, text)
+        embedded = embedded_content(document)
+        if len(embedded.text(SKIPPED)) > _LONGEST_BLURB + 2 * len(text):
+            self.notes.append(_EMBEDDED_NOTE)
+            return self.render([embedded] if is_shell else [document.body, embedded])
+        if is_shell:
+            raise NoTextError("the page is a shell that gets its text from JavaScript, which daedra does not run")
+        if not rendering.markdown:
+            raise NoTextError(emptiness.reason(document))
+        return rendering

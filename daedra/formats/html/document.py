@@ -1,0 +1,106 @@
+"""A parsed page, with its elements indexed by tag and its embedded JSON read on demand."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+from urllib.parse import urljoin
+
+from ...models.deadline import Deadline
+from .dom import Node, names, parse_indexed
+
+NEVER_TEXT = names(
+    "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
+)
+_NOT_SHOWN = NEVER_TEXT | {"noscript"}
+
+
+class Document:
+    def __init__(self, text: str, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self._by_tag = parse_indexed(text, deadline)
+        self.root = self._by_tag["html"][0]
+        self.body = self._by_tag["body"][0]
+
+    def close(self) -> None:
+        """Take the tree apart, so that its memory is freed without a search for cycles."""
+        for nodes in self._by_tag.values():
+            for node in nodes:
+                node.children.clear()
+        self._by_tag.clear()
+
+    def all(self, tag: str) -> list[Node]:
+        return self._by_tag.get(tag, [])
+
+    def count_elements(self) -> int:
+        return sum(map(len, self._by_tag.values()))
+
+    def shows_more_than(self, characters: int) -> bool:
+        """Whether a browser that runs no script shows more text than this. Stops counting once it knows."""
+        for item in self.body.walk(_NOT_SHOWN):
+            if isinstance(item, str):
+                characters -= len(squeeze(item))
+                if characters < 0:
+                    return True
+        return False
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """The first non-empty content of each meta name, in lower case."""
+        found: dict[str, str] = {}
+        for node in self.all("meta"):
+            if content := squeeze(node.attrs.get("content", "")):
+                for attribute in ("name", "property", "itemprop", "http-equiv"):
+                    if attribute in node.attrs:
+                        found.setdefault(node.attrs[attribute].strip().lower(), content)
+        return found
+
+    @cached_property
+    def linked_data(self) -> list[dict[str, Any]]:
+        """Every JSON-LD object, nested ones included, in the order written."""
+        scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
+        return [item for node in scripts for item in objects_in(read_json(node.text()))]
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def absolute(base: str | None, reference: str) -> str | None:
+    """None if the reference is no address at all."""
+    try:
+        return urljoin(base or "", reference.strip())
+    except ValueError:
+        return None
+
+
+def read_json(text: str) -> Any:
+    """None if it is broken: embedded data is a help, and the page stands without it."""
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def objects_in(data: Any) -> Iterator[dict[str, Any]]:
+    pending = [data]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending += reversed(item.values())
+        elif isinstance(item, list):
+            pending += reversed(item)
+
+
+def types_of(item: dict[str, Any]) -> str:
+    """The schema.org types of a JSON-LD object, as one string in lower case."""
+    kinds = item.get("@type")
+    return " ".join(kind for kind in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(kind, str)).lower()
+
+
+def json_text(value: Any) -> str:
+    """Empty unless the value is a text. Encoding drops the lone surrogates that JSON escapes can hold."""
+    return value.encode(errors="ignore").decode() if isinstance(value, str) else ""

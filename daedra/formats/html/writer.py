@@ -1,0 +1,226 @@
+"""Collects a page's text as a browser lays it out, and writes each finished block once."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ... import markdown
+from ...markdown import Run
+
+# Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
+_CURRENCIES = "$€£¥₹"
+# What separates two words, from the least to the most. A SEAM is one element's edge, and a BORDER is where two
+# elements of different classes meet.
+NOTHING, SEAM, BORDER, SPACE, LINE = range(5)
+
+
+#: A style is a run without text.
+Style = Run
+PLAIN = Style("")
+
+
+def visible(text: str) -> str:
+    """Text on one line, without the characters that show nothing."""
+    words = " ".join(text.split())
+    return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
+
+
+def _starts_new_word(before: str, after: str, gap: int) -> bool:
+    """Whether text that touches across an element's border is set apart by a style sheet, as in `Price|$5`."""
+    last, first = before[-1], after[0]
+    if gap == BORDER and len(before) > 1 and len(after) > 1 and _is_spaced_script(before[-2:] + after[:2]):
+        return True
+    ends_label = last in ".,:;!?)%" and before[-2:-1] != ":"
+    if first.isupper():
+        return last.islower() or last.isdigit() or ends_label or (last.isupper() and after[1:2].islower())
+    if first.isdigit() or first in _CURRENCIES:
+        return last.islower() or last.isdigit() or (last == ":" and before[-2:-1].isalpha())
+    return last.isdigit() and len(after) > 2 and _is_spaced_script(after[:3])
+
+
+def _is_spaced_script(letters: str) -> bool:
+    """Scripts that have capitals also put spaces between their words."""
+    return letters.isalpha() and letters.lower() != letters.upper()
+
+
+class Line:
+    """The inline content of one block or cell."""
+
+    def __init__(self, links: dict[str, None]) -> None:
+        self.gap = NOTHING
+        #: Goes before the next text: the bullet of an item in a cell.
+        self.marker = ""
+        self._links = links
+        self._parts: list[tuple[Style, list[str]]] = []
+        self._gap_style = PLAIN
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def separate(self, gap: int, style: Style) -> None:
+        if gap > self.gap:
+            self.gap, self._gap_style = gap, style
+
+    def add_text(self, text: str, style: Style) -> bool:
+        """Add text with its white space collapsed. False if nothing of it shows."""
+        if text[:1].isspace():
+            if self.gap < SPACE:
+                self.gap, self._gap_style = SPACE, style
+            if text.isspace():
+                return False
+        if words := visible(text):
+            self.add(words, style)
+            if text[-1].isspace():
+                self.gap, self._gap_style = SPACE, style
+        return bool(words)
+
+    def add(self, text: str, style: Style) -> None:
+        if self._parts and self.gap:
+            last_style, last = self._parts[-1]
+            if self.gap >= SPACE:
+                self._append(" " if self.gap == SPACE else "\n", self._gap_style)
+            elif not (style.code or style.script or style.markup) and (
+                _starts_new_word(last[-1], text, self.gap) or (style.url and last_style.url not in (None, style.url))
+            ):
+                self._append(" ", style if style == last_style else PLAIN)
+        self.gap = NOTHING
+        if self.marker:
+            self._append(self.marker, PLAIN)
+            self.marker = ""
+        self._append(text, style)
+
+    def _append(self, text: str, style: Style) -> None:
+        if self._parts and self._parts[-1][0] == style:
+            self._parts[-1][1].append(text)
+        else:
+            self._parts.append((style, [text]))
+
+    def take(self, *, part: bool = False) -> str:
+        """The inline Markdown so far. The line starts afresh."""
+        parts, self._parts, self.gap = self._parts, [], NOTHING
+        if len(parts) == 1:
+            # Most blocks are one plain text or one link.
+            style, texts = parts[0]
+            if style == PLAIN:
+                return markdown.escape("".join(texts), part=part)
+            if style.url and style == Style("", url=style.url):
+                self._links[style.url] = None
+                return markdown.link(markdown.escape("".join(texts)), style.url)
+        self._links.update((style.url, None) for style, _ in parts if style.url)
+        return markdown.inline([Run("".join(texts), *style[1:]) for style, texts in parts], part=part)
+
+
+@dataclass
+class _Container:
+    """A list item or a quote. `first` goes before its first line, and `rest` before the others."""
+
+    first: str
+    rest: str
+    is_item: bool
+    #: Whether its first line may directly follow a line of text.
+    interrupts: bool
+    started: bool = False
+
+
+class Writer:
+    """Blocks in their lists and quotes, and where the headings and terms among them start."""
+
+    def __init__(self) -> None:
+        self.targets: dict[str, int] = {}
+        #: The ids met since the last block.
+        self.ids: list[str] = []
+        self.wants_rule = False
+        self._written: list[str] = []
+        self._length = 0
+        self._containers: list[_Container] = []
+        self._too_deep = 0
+        #: For each container around the last block, whether it was a list item.
+        self._last_nesting: list[bool] = []
+        self._after_term = False
+
+    def open_item(self, number: int | None) -> None:
+        marker = markdown.list_marker(number)
+        self._open(_Container(marker, " " * len(marker), True, number in (None, 1)))
+
+    def open_quote(self) -> None:
+        self._open(_Container("> ", "> ", False, False))
+
+    def _open(self, container: _Container) -> None:
+        self._after_term = False
+        if len(self._containers) < markdown.MAX_DEPTH:
+            self._containers.append(container)
+        else:
+            self._too_deep += 1
+
+    def close(self) -> None:
+        self._after_term = False
+        if self._too_deep:
+            self._too_deep -= 1
+        else:
+            self._containers.pop()
+
+    def end_list(self) -> None:
+        if not any(container.is_item for container in self._containers):
+            self._last_nesting = []
+
+    def end_definition(self) -> None:
+        self._after_term = False
+
+    def paragraph(self, text: str) -> None:
+        self.block(markdown.paragraph(text), continues=self._after_term)
+
+    def term(self, text: str) -> None:
+        """A line that its definition, or another term, follows directly."""
+        self.block(markdown.paragraph(text), continues=self._after_term, is_target=True)
+        self._after_term = True
+
+    def code(self, code: str, language: str) -> None:
+        fenced = markdown.fence(code, language)
+        if not self._containers and self._written and self._written[-1].lower() == language:
+            # The page's label above the code says what the fence says.
+            self._length -= len(self._written.pop())
+            self._write(fenced)
+            self.ids.clear()
+            self._after_term = False
+        else:
+            self.block(fenced)
+
+    def block(self, text: str, *, continues: bool = False, is_target: bool = False) -> None:
+        if not text:
+            return
+        if self._written:
+            self._write(self._separator(continues))
+        if is_target:
+            for name in self.ids:
+                self.targets.setdefault(name, self._length)
+        self.ids.clear()
+        self._after_term = self.wants_rule = False
+        self._last_nesting = [container.is_item for container in self._containers]
+        if self._containers:
+            first = "".join([each.rest if each.started else each.first for each in self._containers])
+            text = markdown.prefixed(text, first, "".join([each.rest for each in self._containers]))
+            for container in self._containers:
+                container.started = True
+        self._write(text)
+
+    def _separator(self, continues: bool) -> str:
+        started = [container for container in self._containers if container.started]
+        if self.wants_rule and not started:
+            return f"\n\n{markdown.RULE}\n\n"
+        if continues:
+            return "  \n"
+        depth = len(started)
+        if any(self._last_nesting) and depth < len(self._containers):
+            opening = self._containers[depth]
+            if opening.interrupts or (opening.is_item and self._last_nesting[depth : depth + 1] == [True]):
+                return "\n"
+        return "\n" + "".join([container.rest for container in started]).rstrip() + "\n"
+
+    def _write(self, text: str) -> None:
+        self._written.append(text)
+        self._length += len(text)
+
+    def markdown(self) -> str:
+        return "".join(self._written)

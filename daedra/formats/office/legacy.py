@@ -1,0 +1,116 @@
+"""DOC, XLS, XLSB, PPT, RTF, OpenDocument and EPUB, converted on this machine by firecrawl-anydoc."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ...dependencies.optional import dependencies_of
+from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError, UnsupportedError
+from ...markdown.outline import Layout
+from ...models.deadline import Deadline
+from ...models.source import Conversion, Source
+from ..archive import PROTECTED, open_archive, read_chunks
+from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncated
+from ..registry import BY_MEDIA_TYPE
+from ..text import from_markdown
+
+# anydoc has one name for every kind of Excel workbook.
+_PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
+_POLL_SECONDS = 0.05
+_RTF_ESCAPE = re.compile(rb"\\[\\{}]")
+# One that stands alone takes its blank line with it.
+_BOOKMARK = re.compile(r'(?:(^)|(?<!\\))<a id="(?P<id>[^"<>\n]*)"></a>(?(1)\n*)', re.M)
+_TRUNCATED = "the file is truncated: its end is missing"
+
+
+def convert(source: Source) -> Conversion:
+    found = BY_MEDIA_TYPE[source.media_type]
+    try:
+        with dependencies_of(f"Reading {found.label}"):
+            import anydoc
+    except ConfigError as error:
+        raise ConfigError(f"{error} (daedra's `legacy` extra)") from error
+    if source.body.startswith(ZIP_SIGNATURES):
+        _check_archive(source)
+    parser: Any = _PARSERS.get(found.name, found.name)
+    # Without `ocr="hosted"` nothing leaves the machine.
+    outcome = _within(source.deadline, lambda: anydoc.to_markdown_bytes(source.body, parser))
+    if isinstance(outcome, BaseException):
+        raise _explained(outcome, source.body, found.label) from outcome
+    # RTF is read as far as it goes, with no complaint about the rest.
+    cut_short = found.name == "rtf" and _has_open_groups(source.body)
+    if cut_short and not outcome.strip():
+        raise ExtractionError(_TRUNCATED)
+    content, targets = _without_bookmarks(outcome.rstrip())
+    notes = ("The file is truncated: this is the text before the cut.",) if cut_short else ()
+    return replace(from_markdown(content, source), targets=targets, notes=notes)
+
+
+def _check_archive(source: Source) -> None:
+    """anydoc skips a member that it cannot unpack, which would lose a chapter in silence."""
+    with open_archive(source.body) as archive:
+        for name in archive.namelist():
+            if name.lower().endswith(("ml", ".htm", ".bin", ".opf")):
+                for _ in read_chunks(archive, name):
+                    source.deadline.check()
+
+
+def _within(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:
+    """What `work` returns or raises. Native code cannot be interrupted, so late work is left to end on its own."""
+    outcome: list[str | BaseException] = []
+
+    def run() -> None:
+        try:
+            outcome.append(work())
+        except BaseException as error:  # A panic in Rust is not an Exception.
+            outcome.append(error)
+
+    worker = threading.Thread(target=run, name="daedra-legacy", daemon=True)
+    worker.start()
+    while not outcome:
+        deadline.check()
+        worker.join(_POLL_SECONDS)
+    return outcome[0]
+
+
+def _explained(error: BaseException, body: bytes, label: str) -> DaedraError:
+    import anydoc
+
+    if isinstance(error, anydoc.EncryptedError):
+        return ExtractionError(PROTECTED)
+    if isinstance(error, anydoc.ResourceLimitError):
+        return TooLargeError(f"the {label} file is too large to convert: {error}")
+    if isinstance(error, anydoc.UnsupportedError):
+        return UnsupportedError(f"this kind of {label} file cannot be read: {error}")
+    if body.startswith(COMPOUND_SIGNATURE) and compound_is_truncated(body):
+        return ExtractionError(_TRUNCATED)
+    return ExtractionError(f"the file is damaged: it cannot be read as {label} ({error})")
+
+
+def _has_open_groups(rtf: bytes) -> bool:
+    bare = _RTF_ESCAPE.sub(b"", rtf)
+    # Raw pictures may hold any byte, so that braces cannot be counted.
+    if b"\\bin" in bare:
+        return not bare.rstrip(b"\0\r\n\t ").endswith(b"}")
+    return bare.count(b"{") > bare.count(b"}")
+
+
+def _without_bookmarks(markdown: str) -> tuple[str, dict[str, int]]:
+    """The text without the empty HTML elements that its inner links point to, and where each of them was."""
+    layout = Layout(markdown)
+    targets: dict[str, int] = {}
+    removed = 0
+
+    def take(bookmark: re.Match[str]) -> str:
+        nonlocal removed
+        if layout.fence_around(bookmark.start()):
+            return bookmark[0]
+        targets.setdefault(bookmark["id"], bookmark.start() - removed)
+        removed += len(bookmark[0])
+        return ""
+
+    return _BOOKMARK.sub(take, markdown), targets

@@ -1,0 +1,103 @@
+"""The text of charts, SmartArt and pictures."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element
+
+from .... import markdown
+from .blocks import Block, Paragraph, Table, list_item
+from .numberformat import number_format
+from .package import Part
+from .parts import integer, switch
+
+
+def picture(drawing: Element, description: str, part: Part) -> str:
+    """An image as inline Markdown, if images are wanted. An embedded one is named by its place in the archive."""
+    if not part.package.output.options.include_images:
+        return ""
+    images = (image for tag in ("blip", "imagedata") for image in drawing.iter(tag))
+    identifier = next(
+        (image.get(key) for image in images for key in ("r:embed", "r:link", "r:id") if image.get(key)), ""
+    )
+    relationship = part.relationships.get(identifier or "")
+    written = markdown.image(description, relationship.target if relationship else "")
+    part.package.output.spend(len(written))
+    return written
+
+
+def graphic(reference: Element, part: Part) -> list[Block]:
+    """What a `chart` or a `relIds` (SmartArt) element refers to."""
+    if reference.tag not in ("chart", "relIds"):
+        if any(each.tag in ("oleObj", "OLEObject") for each in reference.iter()):
+            part.package.output.note("Objects embedded from other programs, such as old equations, were left out.")
+        return []
+    target = part.referred(reference.get("r:id") or reference.get("r:dm"))
+    if target is None:
+        return []
+    root = target.parse_if_sound()
+    part.package.output.spend(sum(map(len, root.itertext())))
+    return _chart(root) if reference.tag == "chart" else _diagram(root)
+
+
+def plain_text(body: Element | None) -> str:
+    """The words of a text body, on one line."""
+    if body is None:
+        return ""
+    pieces = (
+        element.text or "" if element.tag in ("t", "v") else " " * (element.tag in ("p", "br"))
+        for element in body.iter()
+    )
+    return " ".join("".join(pieces).split())
+
+
+def _chart(root: Element) -> list[Block]:
+    """A chart keeps a copy of the figures that it plots."""
+    date1904 = bool(switch(root, "date1904"))
+    titles = " / ".join(
+        filter(None, [plain_text(root.find("chart/title")), *map(plain_text, root.iterfind("chart/plotArea/*/title"))])
+    )
+    blocks: list[Block] = [Paragraph(markdown.escape(f"Chart: {titles}" if titles else "Chart"))]
+    # Series over the same categories share a table.
+    tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = defaultdict(list)
+    for series in root.iter("ser"):
+        categories = _points(series, ("cat", "xVal"), date1904=date1904)
+        values = _points(series, ("val", "yVal"), date1904=date1904)
+        if values:
+            labels = tuple((at, categories.get(at, "")) for at in sorted({*categories, *values}))
+            tables[labels].append((markdown.escape(plain_text(series.find("tx"))), values))
+    for labels, columns in tables.items():
+        rows = [["", *(name for name, _ in columns)]]
+        rows += [[label, *(values.get(at, "") for _, values in columns)] for at, label in labels]
+        blocks.append(Table([list(map(markdown.Cell, row)) for row in rows]))
+    return blocks if titles or tables else []
+
+
+def _points(series: Element, tags: tuple[str, ...], *, date1904: bool) -> dict[int, str]:
+    points: dict[int, str] = {}
+    for data in (child for child in series if child.tag in tags):
+        code = data.findtext(".//formatCode")
+        for point in data.iter("pt"):
+            at, text = integer(point.get("idx")), point.findtext("v", "")
+            shown = text if code is None else number_format(code, date1904=date1904).number(text)
+            # Categories on several levels list the innermost first.
+            points[at] = f"{markdown.escape(shown)} {points.get(at, '')}".strip()
+    return points
+
+
+def _diagram(root: Element) -> list[Block]:
+    """SmartArt is an outline, stored as points and the connections between them."""
+    texts = {point.get("modelId"): plain_text(point.find("t")) for point in root.iter("pt")}
+    children: dict[str | None, list[str | None]] = defaultdict(list)
+    for connection in sorted(root.iter("cxn"), key=lambda each: integer(each.get("srcOrd"))):
+        if connection.get("type", "parOf") == "parOf":
+            children[connection.get("srcId")].append(connection.get("destId"))
+    nested = {child for siblings in children.values() for child in siblings}
+    waiting = [(point, 0) for point in reversed(texts) if point not in nested]
+    items: list[Block] = []
+    while waiting:
+        point, level = waiting.pop()
+        if text := texts.pop(point, ""):
+            items.append(list_item(markdown.escape(text), level, ""))
+        waiting += [(child, level + 1) for child in reversed(children.pop(point, []))]
+    return items

@@ -1,0 +1,52 @@
+"""What has been read of a document so far, and the limits on it."""
+
+from __future__ import annotations
+
+from .... import markdown
+from ....models.source import Source
+from .blocks import Block
+
+MAX_CHARACTERS = 50_000_000
+MAX_NOTES = 20
+_MAX_NAMES_IN_NOTE = 10
+
+
+class OutputFullError(Exception):
+    """Shared strings, links and parts can be referred to any number of times, so a small file can hold endless text."""
+
+
+class Output:
+    def __init__(self, source: Source) -> None:
+        self.deadline = source.deadline
+        self.options = source.options
+        self.blocks: list[Block] = []
+        self.notes: dict[str, None] = {}
+        self.links: dict[str, None] = {}
+        #: The title that the document shows, which ranks above the one in its properties.
+        self.title = ""
+        self._characters = 0
+
+    def spend(self, characters: int) -> None:
+        """Account for text that is about to be kept, and raise if reading should stop."""
+        self.deadline.check()
+        self._characters += characters
+        if self._characters > MAX_CHARACTERS:
+            raise OutputFullError
+
+    def note(self, text: str) -> None:
+        self.notes[text if len(self.notes) < MAX_NOTES else "Further notes were left out."] = None
+
+    def note_names(self, subject: str, names: list[str]) -> None:
+        if names:
+            rest = len(names) - _MAX_NAMES_IN_NOTE
+            self.note(f"{subject}: {', '.join(names[:_MAX_NAMES_IN_NOTE])}{f' and {rest} more' if rest > 0 else ''}.")
+
+    def link(self, target: str, fragment: str | None = None) -> str | None:
+        """Record a link, and give its address if Markdown may carry it."""
+        url = f"{target.strip()}#{fragment}" if fragment else target.strip()
+        if url.startswith("#") or not markdown.is_safe_url(url):
+            return None
+        self.spend(len(url))
+        if url.lower().startswith(("http://", "https://")):
+            self.links[url] = None
+        return url

@@ -1,0 +1,137 @@
+"""Shapes with text (DrawingML), on a slide or floating over a sheet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from .... import markdown
+from ....markdown import Cell, Run
+from .blocks import Block, Paragraph, Table, flatten, list_item
+from .counters import numeral
+from .equations import linear
+from .graphics import graphic, picture
+from .package import Part
+from .parts import chosen, integer, is_true
+from .symbols import in_unicode
+
+_CONTAINERS = ("grpSp", "twoCellAnchor", "oneCellAnchor", "absoluteAnchor")
+_BULLET_KINDS = ("buNone", "buChar", "buBlip", "buAutoNum")
+_SCHEME = re.compile(r"(alphaLc|alphaUc|romanLc|romanUc|circleNum)?.*?(ParenBoth|ParenR|Plain|)$")
+_NUMERALS = {
+    "alphaLc": "lowerLetter",
+    "alphaUc": "upperLetter",
+    "romanLc": "lowerRoman",
+    "romanUc": "upperRoman",
+    "circleNum": "decimalEnclosedCircle",
+}
+_PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}", "": "{}."}
+
+
+def visible_shapes(tree: Element) -> Iterator[Element]:
+    """Shapes in the order that their author gave them, which is the order that a screen reader follows."""
+    for shape in tree:
+        if is_true(_identity(shape).get("hidden")):
+            continue
+        if shape.tag == "AlternateContent":
+            yield from visible_shapes(chosen(shape))
+        elif shape.tag in _CONTAINERS:
+            yield from visible_shapes(shape)
+        else:
+            yield shape
+
+
+def _identity(shape: Element) -> Element:
+    found = shape[0].find("cNvPr") if len(shape) else None
+    return Element("cNvPr") if found is None else found
+
+
+def shape_blocks(shape: Element, part: Part, inherited: Sequence[Element] = ()) -> list[Block]:
+    """`inherited` are the list styles that apply after the shape's own, nearest first."""
+    if shape.tag == "pic":
+        image = picture(shape, _identity(shape).get("descr") or _identity(shape).get("title", ""), part)
+        return [Paragraph(image)] if image else []
+    blocks = _text_blocks(shape.find("txBody"), part, inherited)
+    for content in shape.iterfind("graphic/graphicData/*"):
+        blocks += [_table(content, part)] if content.tag == "tbl" else graphic(content, part)
+    return blocks
+
+
+def _table(table: Element, part: Part) -> Table:
+    def cell(element: Element) -> Cell:
+        text = flatten(_text_blocks(element.find("txBody"), part, (), in_cell=True))
+        return Cell(text, integer(element.get("gridSpan"), 1), integer(element.get("rowSpan"), 1))
+
+    def is_covered(element: Element) -> bool:
+        return is_true(element.get("hMerge")) or is_true(element.get("vMerge"))
+
+    return Table([[cell(each) for each in row.findall("tc") if not is_covered(each)] for row in table.findall("tr")])
+
+
+def _text_blocks(
+    body: Element | None, part: Part, inherited: Sequence[Element], *, in_cell: bool = False
+) -> list[Block]:
+    if body is None:
+        return []
+    styles = [*body.findall("lstStyle"), *inherited]
+    paragraphs = body.findall("p")
+    blocks: list[Block] = []
+    counts: dict[int, tuple[tuple[str, int], int]] = {}
+    for paragraph in paragraphs:
+        text = markdown.inline(paragraph_runs(paragraph, part), part=in_cell and len(paragraphs) > 1).strip()
+        part.package.output.spend(len(text))
+        if not text:
+            continue
+        own = paragraph.findall("pPr")
+        level = min(max(integer(own[0].get("lvl")), 0), 8) if own else 0
+        cascade = [*own, *(each for style in styles for each in style.findall(f"lvl{level + 1}pPr"))]
+        bullet = next((child for each in cascade for child in each if child.tag in _BULLET_KINDS), Element("buNone"))
+        label = _count(bullet, level, counts)
+        blocks.append(Paragraph(text) if bullet.tag == "buNone" else list_item(text, level, label))
+    return blocks
+
+
+def _count(bullet: Element, level: int, counts: dict[int, tuple[tuple[str, int], int]]) -> str:
+    """The label of a paragraph. A count goes on past deeper paragraphs, and ends at any other."""
+    earlier_kind, earlier = counts.get(level, (None, 0))
+    for ended in [each for each in counts if each >= level]:
+        del counts[ended]
+    if bullet.tag != "buAutoNum":
+        return ""
+    scheme, start = kind = bullet.get("type", "")[:40], integer(bullet.get("startAt"), 1)
+    number = earlier + 1 if kind == earlier_kind else start
+    counts[level] = kind, number
+    digits, punctuation = _SCHEME.findall(scheme)[0]
+    return _PUNCTUATION[punctuation].format(numeral(number, _NUMERALS.get(digits, "decimal")))
+
+
+def paragraph_runs(paragraph: Element, part: Part) -> Iterator[Run]:
+    for child in paragraph:
+        if child.tag in ("r", "fld"):
+            yield _run(child, part)
+        elif child.tag == "br":
+            yield Run("\n")
+        elif child.tag == "m":
+            yield Run("".join(map(linear, child)).strip())
+        elif child.tag == "AlternateContent":
+            yield from paragraph_runs(chosen(child), part)
+
+
+def _run(run: Element, part: Part) -> Run:
+    text, style = run.findtext("t", "").replace("_x000B_", "\n").replace("\t", " "), run.find("rPr")
+    if style is None:
+        return Run(text)
+    symbol_font, link = style.find("sym"), style.find("hlinkClick")
+    if symbol_font is not None:
+        # That font is used only for the characters of the private use area.
+        text = re.sub("[\uf020-\uf0ff]+", lambda found: in_unicode(found[0], symbol_font.get("typeface")), text)
+    raised = integer(style.get("baseline", "").removesuffix("%"))
+    return Run(
+        text,
+        bold=is_true(style.get("b")),
+        italic=is_true(style.get("i")),
+        strike=style.get("strike", "noStrike") != "noStrike",
+        script="sup" if raised > 0 else "sub" if raised else "",
+        url=None if link is None else part.address(link.get("r:id")),
+    )

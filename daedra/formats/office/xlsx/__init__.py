@@ -1,0 +1,77 @@
+"""Excel workbooks: a table for each visible sheet, with values as the sheet shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .... import markdown
+from ....errors import ExtractionError
+from ....models.source import Conversion, Source
+from ..ooxml.blocks import Block, Heading, Paragraph, list_item
+from ..ooxml.conversion import convert_package
+from ..ooxml.output import Output
+from ..ooxml.package import Part
+from ..ooxml.shapes import shape_blocks, visible_shapes
+from .layout import lay_out
+from .sheet import Sheet
+from .values import Values, rich_text
+
+
+def convert(source: Source) -> Conversion:
+    return convert_package(source, "xl/workbook.xml", _read_workbook)
+
+
+def _read_workbook(main: Part, output: Output) -> None:
+    workbook = main.parse()
+    values = Values(main, workbook)
+    hidden, empty, damaged = [], [], []
+    for entry in workbook.iterfind("sheets/sheet"):
+        name, part = entry.get("name", ""), main.referred(entry.get("r:id"))
+        is_hidden = entry.get("state", "visible") != "visible"
+        if is_hidden and not output.options.full:
+            hidden.append(name)
+            continue
+        start = len(output.blocks)
+        try:
+            if part is None or not _read_sheet(Sheet(name, part, values), output):
+                damaged.append(name)
+            elif len(output.blocks) == start:
+                empty.append(name)
+        finally:
+            if len(output.blocks) > start:
+                output.blocks.insert(start, Heading(markdown.escape(name) + " (hidden)" * is_hidden, 2))
+    if damaged and not output.blocks:
+        raise ExtractionError(f"the file is damaged: the sheet {damaged[0]} cannot be read")
+    output.note_names("Hidden sheets, read only with the option full", hidden)
+    output.note_names("Empty sheets", empty)
+    output.note_names("Damaged sheets, of which some or all is missing", damaged)
+
+
+def _read_sheet(sheet: Sheet, output: Output) -> bool:
+    """Whether the sheet is sound. The rows that were read are kept, whatever stops the reading."""
+    try:
+        sheet.read()
+    except ExtractionError:
+        return False
+    finally:
+        output.blocks += lay_out(sheet)
+        sheet.write_notes()
+    for drawing in sheet.part.all_related("drawing"):
+        for shape in visible_shapes(drawing.parse_if_sound()):
+            output.blocks += shape_blocks(shape, drawing)
+    if comments := list(_comments(sheet.part)):
+        output.blocks += [Paragraph("Comments:"), *comments]
+    return True
+
+
+def _comments(sheet: Part) -> Iterator[Block]:
+    # A threaded comment is also stored as a plain one, under a notice for older versions of Excel.
+    threads = [each for part in sheet.all_related("threadedComment") for each in part.parse_if_sound()]
+    threaded = {comment.get("ref") for comment in threads}
+    notes = [each for part in sheet.all_related("comments") for each in part.parse_if_sound().iter("comment")]
+    for comment in [*threads, *(note for note in notes if note.get("ref") not in threaded)]:
+        stored = comment.find("text")
+        text = "" if stored is None else " ".join((rich_text(stored) or stored.text or "").split())
+        sheet.package.output.spend(len(text))
+        if text:
+            yield list_item(markdown.escape(f"{comment.get('ref', '')}: {text}"), 0, "")

@@ -1,0 +1,178 @@
+"""The kind of some content: by its leading bytes first, its Content-Type second, and its name last."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+
+from ..errors import ExtractionError
+from .containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, format_of_compound, format_of_zip, unsupported
+from .registry import BY_EXTENSION, BY_MEDIA_TYPE, FORMATS, Format
+
+_HEAD_BYTES = 8192
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WIDE_CHARSET = re.compile(r"utf[-_]?(?:16|32)|ucs", re.I)
+# Left out are those that text does hold: bell, backspace, white space, escapes, Ctrl-Z and the field separators.
+_CONTROL_BYTE = re.compile(rb"[\x00-\x06\x10-\x19]")
+# Compressed data has 6% of them; text has at most a stray one.
+_MAX_CONTROL_SHARE = 0.01
+
+# Signatures that no text opens with.
+_SURE_SIGNATURES = {
+    rb"\x89PNG": "a PNG image",
+    rb"\xff\xd8\xff": "a JPEG image",
+    rb"II\*\0|MM\0\*": "a TIFF image",
+    rb"GIF8[79]a[^ ]": "a GIF image",
+    rb"RIFF....WEBP": "a WebP image",
+    rb"RIFF....WAVE": "WAV audio",
+    rb"RIFF....AVI ": "an AVI video",
+    rb"\0...ftyp(?:avi[fs]|hei[cx]|mif1)": "an AVIF or HEIF image",
+    rb"\0...ftyp": "MP4 video or audio",
+    rb"\x1a\x45\xdf\xa3": "a WebM or Matroska video",
+    rb"ID3[\x02-\x04]": "MP3 audio",
+    rb"OggS\0": "Ogg audio or video",
+    rb"\x1f\x8b": "a gzip archive",
+    rb"BZh\d1AY": "a bzip2 archive",
+    rb"\xfd7zXZ": "an xz archive",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    rb"7z\xbc\xaf": "a 7z archive",
+    rb"Rar!\x1a": "a RAR archive",
+    rb".{257}ustar[\0 ][0 ][0\0]": "a tar archive",
+    rb"\x7fELF": "an ELF executable",
+    rb"\0asm": "a WebAssembly module",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"AT&TFORM": "a DjVu document",
+    rb"%!PS": "a PostScript document",
+}
+# Signatures that count only once the content is known to be binary.
+_LIKELY_SIGNATURES = {
+    rb"MZ": "a Windows executable",
+    rb"BM": "a BMP image",
+    rb"\0\0\x01\0": "an icon",
+    rb"fLaC": "FLAC audio",
+    rb"\xff[\xf2\xf3\xfb]": "MP3 audio",
+    rb"wOF[F2]|OTTO|\0\x01\0\0\0": "a font",
+    rb"PAR1": "a Parquet table",
+    rb".{60}BOOKMOBI": "a Kindle book",
+    rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}": "UTF-16 text that does not say so (name its charset in the content type)",
+}
+
+_PDF_HEADER = re.compile(rb"%PDF-\d")
+_ROOT = re.compile(rb"<((?:[\w.-]{1,40}:)?[A-Za-z_][\w.-]{0,80})(?=[\s/>])")
+_PROLOG_ITEM = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>)?\s*", re.I | re.S)
+_HTML_DOCTYPE = re.compile(rb"<!doctype\s+html", re.I)
+_HTML_TAG = re.compile(
+    rb"a|article|b|blockquote|body|br|center|div|dl|font|form|h[1-6]|head|header|iframe|img|link|main|meta|nav|ol|p"
+    rb"|pre|script|section|span|style|table|title|ul"
+)
+# What a feed's root element is called, and what must stand near it.
+_FEED_ROOTS = {b"rss": b"", b"feed": b"/atom", b"rdf": b"purl.org/rss/1.0"}
+_MAX_PROBED_JSON_BYTES = 10_000_000
+
+
+def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Format:
+    """Raises UnsupportedError for content that no converter reads, and ExtractionError for a broken container."""
+    if body.startswith(ZIP_SIGNATURES):
+        return format_of_zip(body)
+    if body.startswith(COMPOUND_SIGNATURE):
+        return format_of_compound(body)
+    head = body[:_HEAD_BYTES]
+    if what := _signature(head, _SURE_SIGNATURES):
+        raise unsupported(what)
+    # Without its zeros and its mark, the markup of UTF-16 or UTF-32 reads as ASCII.
+    opening = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    if _is_pdf(body, opening):
+        return FORMATS["pdf"]
+    if opening.startswith(b"{\\rtf"):
+        return FORMATS["rtf"]
+    claimed = _claimed(media_type, name)
+    prolog, root = _root_element(opening)
+    if certain := _certain_markup(opening, prolog, root, claimed):
+        return certain
+    if _is_binary(head, charset):
+        raise _binary_error(head, media_type, claimed)
+    return _text_format(body, opening, root, claimed)
+
+
+def _signature(head: bytes, signatures: dict[bytes, str]) -> str | None:
+    return next((what for pattern, what in signatures.items() if re.match(pattern, head, re.S)), None)
+
+
+def _is_pdf(body: bytes, opening: bytes) -> bool:
+    """Readers allow 1,024 bytes of junk before the header; the trailer tells that from a text about PDF."""
+    if _PDF_HEADER.match(opening):
+        return True
+    return bool(_PDF_HEADER.search(body, 0, 1024)) and b"startxref" in body[-256:] and b"%%EOF" in body[-16:]
+
+
+def _claimed(media_type: str, name: str) -> Format | None:
+    """The format that the header names or, where that is vague, the file name."""
+    stated = BY_MEDIA_TYPE.get(media_type)
+    if stated is None and media_type.endswith(("+json", "+xml")):
+        return FORMATS[media_type.rpartition("+")[2]]
+    if stated and media_type != "text/plain":
+        return stated
+    name = name.lower()
+    # By its convention llms.txt is Markdown.
+    extension = "md" if name in ("llms.txt", "llms-full.txt") else name.rpartition(".")[2] if "." in name else ""
+    named = BY_EXTENSION.get(extension)
+    if media_type.startswith("text/") and (named is None or named.name == "html"):
+        return FORMATS["text"]
+    return named
+
+
+def _root_element(opening: bytes) -> tuple[bytes, bytes]:
+    """The declarations and comments that markup opens with, and the local name of the element after them."""
+    position = 0
+    while (item := _PROLOG_ITEM.match(opening, position)) and item.end() > position:
+        position = item.end()
+    root = _ROOT.match(opening, position)
+    return opening[:position], root[1].lower().rpartition(b":")[2] if root else b""
+
+
+def _certain_markup(opening: bytes, prolog: bytes, root: bytes, claimed: Format | None) -> Format | None:
+    if prolog.startswith(b"<?php"):
+        return None
+    if _HTML_DOCTYPE.search(prolog) or (root == b"html" and claimed is not FORMATS["markdown"]):
+        return FORMATS["html"]
+    if root in _FEED_ROOTS and _FEED_ROOTS[root] in opening.lower():
+        return FORMATS["feed"]
+    if prolog.startswith(b"<?xml") and root and not (claimed is FORMATS["html"] and _HTML_TAG.fullmatch(root)):
+        return FORMATS["xml"]
+    return None
+
+
+def _is_binary(head: bytes, charset: str | None) -> bool:
+    if head.startswith(_WIDE_MARKS) or _WIDE_CHARSET.match(charset or ""):
+        return False
+    return len(_CONTROL_BYTE.findall(head)) > max(1, len(head) * _MAX_CONTROL_SHARE) or not head.strip(b"\0")
+
+
+def _binary_error(head: bytes, media_type: str, claimed: Format | None) -> Exception:
+    if what := _signature(head, _LIKELY_SIGNATURES):
+        return unsupported(what)
+    if claimed and claimed.signed:
+        return ExtractionError(f"the file is damaged: it is said to be {claimed.label}, but does not begin like it")
+    return unsupported("binary data of an unknown kind" + (f" (sent as {media_type})" if media_type else ""))
+
+
+def _text_format(body: bytes, opening: bytes, root: bytes, claimed: Format | None) -> Format:
+    # Many servers call whatever a script prints text/html.
+    if claimed in (None, FORMATS["html"], FORMATS["text"]) and opening.startswith((b"{", b"[")) and _is_json(body):
+        return FORMATS["json"]
+    if claimed and not claimed.signed:
+        return claimed
+    if _HTML_TAG.fullmatch(root):
+        return FORMATS["html"]
+    return FORMATS["xml" if root and claimed is FORMATS["feed"] else "text"]
+
+
+def _is_json(body: bytes) -> bool:
+    if len(body) > _MAX_PROBED_JSON_BYTES:
+        return body.rstrip().endswith((b"}", b"]"))
+    try:
+        json.loads(body)
+    except (ValueError, RecursionError):
+        return False
+    return True

@@ -1,0 +1,35 @@
+"""Text, Markdown, JSON, CSV, XML and source code, which pass through unchanged."""
+
+from __future__ import annotations
+
+from ..markdown.inline_reader import anchors_in
+from ..markdown.outline import Layout
+from ..models.source import Conversion, Source
+from ..text.decoding import Decoded, decode
+from .registry import FORMATS
+
+
+def convert(source: Source) -> Conversion:
+    decoded = decode(source.body, source.charset)
+    if source.media_type in FORMATS["markdown"].media_types:
+        return from_markdown(decoded.text, source, encoding=decoded.encoding, notes=encoding_notes(decoded))
+    return Conversion(decoded.text, encoding=decoded.encoding, notes=encoding_notes(decoded))
+
+
+def from_markdown(
+    content: str, source: Source, *, encoding: str | None = None, notes: tuple[str, ...] = ()
+) -> Conversion:
+    """A conversion of finished Markdown, with the title and the links that it holds."""
+    layout = Layout(content)
+    anchors = tuple(anchors_in(layout.prose(), source.url, source.deadline))
+    links = tuple(dict.fromkeys(anchor.url for anchor in anchors))
+    return Conversion(content, layout.title(), encoding=encoding, links=links, anchors=anchors, notes=notes)
+
+
+def encoding_notes(decoded: Decoded) -> tuple[str, ...]:
+    if not decoded.guessed:
+        return ()
+    return (
+        f"The encoding was guessed to be {decoded.encoding}. If the text looks wrong, name the right one as the "
+        'charset in --content-type, such as "text/plain; charset=windows-1252".',
+    )

@@ -1,0 +1,60 @@
+"""Checks of callers' arguments, with errors that name the argument and its valid values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+
+from ..errors import InvalidInputError
+
+MAX_SECONDS = 86_400
+
+
+def shown(value: object) -> str:
+    """A value as an error message may quote it: short, and without control characters."""
+    text = repr(value)
+    return text if len(text) <= 80 else f"{text[:76]}...{text[-1]}"
+
+
+def choice(name: str, value: object, valid: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
+    """One of `valid`, typed in any letter case or as one of its `aliases`."""
+    options = list(valid)
+    typed = value.strip().lower() if isinstance(value, str) else ""
+    chosen = (aliases or {}).get(typed, typed)
+    if chosen not in options:
+        raise InvalidInputError(f"unknown {name} {shown(value)}; valid values: {', '.join(options)}")
+    return chosen
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+        raise InvalidInputError(f"{name} must be a whole number from {low} to {high}, not {shown(value)}")
+    return value
+
+
+def seconds(name: str, value: object) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or math.isnan(value)
+        or not 0 < value <= MAX_SECONDS
+    ):
+        raise InvalidInputError(f"{name} must be a number of seconds above 0, up to {MAX_SECONDS}, not {shown(value)}")
+    return float(value)
+
+
+def listed(name: str, value: object) -> tuple[str, ...]:
+    """Names or hosts, given as a list or separated by commas or spaces; each once."""
+    items = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [value]
+    if value is None:
+        return ()
+    if not all(isinstance(item, str) for item in items):
+        raise InvalidInputError(f"{name} must be a list of strings, not {shown(value)}")
+    return tuple(dict.fromkeys(word for item in items for word in str(item).replace(",", " ").split()))
+
+
+def optional_text(name: str, value: object) -> str | None:
+    """A blank text counts as not given."""
+    if value is not None and not isinstance(value, str):
+        raise InvalidInputError(f"{name} must be text, not {shown(value)}")
+    return (value or "").strip() or None

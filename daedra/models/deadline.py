@@ -1,0 +1,92 @@
+"""Cancellation and time limits, handed down from a call to everything that it starts."""
+
+from __future__ import annotations
+
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ..errors import CancelledError, DeadlineError
+
+Clock = Callable[[], float]
+
+
+class CancelToken:
+    """Pass one as `cancel=` and call `cancel()` from any thread to end that call with a CancelledError."""
+
+    def __init__(self, parent: CancelToken | None = None) -> None:
+        self._event = threading.Event()
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], object]] = []
+        self._children: weakref.WeakSet[CancelToken] = weakref.WeakSet()
+        # A child keeps its parent alive, so that a cancellation still reaches it from further up.
+        self._parent = parent
+        if parent is not None:
+            parent.adopt(self)
+
+    def adopt(self, child: CancelToken) -> None:
+        """Cancel `child` together with this token."""
+        with self._lock:
+            self._children.add(child)
+        if self.cancelled:
+            child.cancel()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._event.is_set()
+
+    def cancel(self) -> None:
+        with self._lock:
+            if self.cancelled:
+                return
+            self._event.set()
+            listeners = [*self._callbacks, *(child.cancel for child in self._children)]
+        for listener in listeners:
+            listener()
+
+    @contextmanager
+    def on_cancel(self, callback: Callable[[], object]) -> Iterator[None]:
+        """Call `callback` if the token is cancelled before or during the block."""
+        with self._lock:
+            self._callbacks.append(callback)
+            already = self.cancelled
+        try:
+            if already:
+                callback()
+            yield
+        finally:
+            with self._lock:
+                self._callbacks.remove(callback)
+
+
+class Deadline(CancelToken):
+    """A time limit that never outlasts its parent's, and is cancelled with it."""
+
+    def __init__(self, seconds: float, parent: CancelToken | None = None, *, clock: Clock = time.monotonic) -> None:
+        super().__init__(parent)
+        self.seconds: float = seconds
+        self._clock: Clock = parent._clock if isinstance(parent, Deadline) else clock
+        self._end: float = self._clock() + seconds
+        if isinstance(parent, Deadline) and parent._end < self._end:
+            self.seconds, self._end = parent.seconds, parent._end
+
+    def remaining(self) -> float:
+        return max(0.0, self._end - self._clock())
+
+    @property
+    def expired(self) -> bool:
+        return self._clock() >= self._end
+
+    def check(self) -> None:
+        """Raise if the work should stop. Cheap enough for the inner loop of a parser."""
+        if self.cancelled:
+            raise CancelledError("cancelled")
+        if self.expired:
+            raise DeadlineError(f"timed out after {self.seconds:g} s")
+
+    def sleep(self, seconds: float) -> None:
+        """Wait, but raise as soon as the work should stop."""
+        self._event.wait(min(seconds, self.remaining()))
+        self.check()

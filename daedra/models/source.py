@@ -1,0 +1,66 @@
+"""What a converter is given and what it gives back.
+
+A converter is a module with `convert(source: Source) -> Conversion`. It does no I/O, raises only DaedraError, and
+calls `source.deadline.check()` in every loop that input can make long.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .deadline import Deadline
+
+MAX_BODY_BYTES = 50_000_000
+MAX_HTML_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The arguments that change how bytes are converted."""
+
+    selector: str | None = None
+    include_images: bool = False
+    full: bool = False
+    pages: str | None = None
+    #: Collect the links of an HTML page's navigation too. Only the crawler needs them.
+    anchors: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    body: bytes
+    deadline: Deadline
+    media_type: str = ""
+    charset: str | None = None
+    url: str | None = None
+    options: ReadOptions = ReadOptions()
+
+
+class Anchor(NamedTuple):
+    url: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Conversion:
+    content: str
+    title: str = ""
+    author: str | None = None
+    published: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    #: The absolute addresses that `content` links to, each once.
+    links: tuple[str, ...] = ()
+    #: Every link of the page, navigation included, for the crawler.
+    anchors: tuple[Anchor, ...] = ()
+    #: For each id that a URL's fragment can name, where its block starts in `content`.
+    targets: Mapping[str, int] = field(default_factory=dict)
+    canonical_url: str | None = None
+    #: Where a page that only forwards (meta refresh) sends its reader.
+    refresh_url: str | None = None
+    #: What a reader must know: a guessed encoding, unread pages, a cut at a limit.
+    notes: tuple[str, ...] = ()
+    #: The deadline ended the conversion early, and another try may read more.
+    partial: bool = False

@@ -1,1 +1,0 @@
-"""Converters for PDF, Office and other document formats."""

@@ -1,0 +1,1 @@
+"""Plain text: decoding, words and language."""

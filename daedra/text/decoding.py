@@ -1,0 +1,47 @@
+"""Bytes to text."""
+
+from __future__ import annotations
+
+import logging
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..dependencies.optional import dependencies_of
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
+
+# On the web these labels mean a superset of the codec that Python knows by them (WHATWG Encoding).
+_WEB_LABELS = {"iso-8859-1": "windows-1252", "latin1": "windows-1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    #: Neither UTF-8 nor declared by a header, a byte-order mark or the markup.
+    guessed: bool
+
+
+def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
+    """`charset` is the one that the Content-Type names, if any."""
+    # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
+    dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
+    encoding = dammit.original_encoding or "utf-8"
+    stated = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
+    return Decoded(
+        dammit.unicode_markup or "", encoding, all(dammit.find_codec(name) != encoding for name in stated if name)
+    )
+
+
+@cache
+def _decoder() -> type[UnicodeDammit]:
+    with dependencies_of("Reading text"):
+        from bs4 import UnicodeDammit
+
+    # Without any handler, Python would print its warning about each damaged page on the caller's stderr.
+    logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+    class WebDammit(UnicodeDammit):
+        CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | _WEB_LABELS
+
+    return WebDammit

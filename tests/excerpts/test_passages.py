@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from daedra.excerpts.passages import best_passages
+
+FILLER = "Plain words fill this paragraph, and say nothing that anyone asks about. " * 7 + "\n\n"
+PIECES = ["\n", "\n\n", "\r\n", "# Otter\n", "## Sub\n", "```\n", "| a |\n| --- |\n", "| otter |\n", "otter ", FILLER]
+
+
+def test_passages_come_in_page_order_under_their_headings_with_gaps_marked():
+    text = (
+        f"# Zoo\n\n{FILLER}## Birds\n\nA heron eats fish.\n\n## Shop\n\n{FILLER}"
+        f"## Mammals\n\n### River\n\nOtters eat fish.\n\n## Exit\n\n{FILLER}"
+    )
+    assert best_passages(text, "What do otters eat?", 1000) == (
+        "# Zoo\n\n[…]\n\n## Birds\n\nA heron eats fish.\n\n[…]\n\n## Mammals\n\n### River\n\nOtters eat fish.\n\n[…]"
+    )
+
+
+def test_a_rare_word_outranks_a_common_one():
+    text = "".join(f"## Part\n\nThe cache, the cache and the cache {number}.\n\n" for number in range(30))
+    assert "evicted" in best_passages(f"{text}## Part\n\nOld entries are evicted.", "cache eviction", 80)
+
+
+def test_a_heading_speaks_for_its_text():
+    assert "Ten a month." in best_passages(f"## Intro\n\n{FILLER}## Pricing\n\nTen a month.", "price", 100)
+
+
+def test_a_passage_keeps_the_signature_that_it_describes():
+    text = f"## API\n\n`copy(a)`  \n{FILLER}`move(a)`  \n{FILLER * 4}It is atomic.\n\n`which(a)`  \n{FILLER}"
+    found = best_passages(text, "atomic", 400)
+    assert found.startswith("## API\n\n[…]\n\n`move(a)`\n\n[…]")
+    assert found.endswith("It is atomic.\n\n[…]")
+
+
+def test_rows_keep_the_head_of_their_table():
+    rows = "".join(f"| town{number} | {number} |\n" for number in range(500))
+    lines = best_passages(f"| Name | Size |\n| --- | --- |\n{rows}", "town250", 400).splitlines()
+    assert lines[:3] == ["| Name | Size |", "| --- | --- |", "[…]"]
+    assert "| town250 | 250 |" in lines
+
+
+def test_a_piece_of_long_code_stays_fenced():
+    code = "".join(f"    name{number} = {number}\n" for number in range(500))
+    found = best_passages(f"```py\n{code}```\n\n{FILLER}", "name250", 400)
+    assert found.startswith("```py\n[…]\n    name")
+    assert "\n    name250 = 250\n" in found
+    assert "\n[…]\n```" in found
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("東京の天気", "明日の東京は晴れです。"),
+        ("ha noi", "Hà Nội is a city."),
+        (":=", "Use `:=` here."),
+        ("кэш", "Размер кэша."),
+    ],
+)
+def test_other_scripts_and_operators_are_found(query, answer):
+    assert answer in best_passages(f"{FILLER * 5}## More\n\n{answer}", query, 200)
+
+
+@pytest.mark.parametrize("query", ["walrus", "", "example", "graph"])
+def test_nothing_is_returned_if_no_word_of_the_text_matches(query):
+    assert best_passages(f"{FILLER}[link](https://example.org)", query, 500) == ""
+
+
+def test_a_tiny_budget_still_shows_the_match():
+    assert "otter" in best_passages(f"# A long heading above it\n\n{FILLER.strip()} An otter swims.", "otter", 20)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=40), st.integers(1, 1500))
+def test_the_budget_holds_and_a_match_is_never_lost(pieces, budget):
+    found = best_passages("".join(pieces) + "\notter", "otter", budget)
+    assert 0 < len(found) <= budget

@@ -1,0 +1,25 @@
+import pytest
+
+from daedra.text.decoding import decode
+
+TEXT = "“Café” for 3 €"
+
+
+@pytest.mark.parametrize(
+    ("body", "charset"),
+    [
+        (TEXT.encode(), None),
+        (TEXT.encode(), "no-such-charset"),
+        (TEXT.encode("utf-8-sig"), "iso-8859-1"),
+        (TEXT.encode("utf-16"), None),
+        (TEXT.encode("cp1252"), "iso-8859-1"),
+        (TEXT.encode("mac-roman"), "macintosh"),
+    ],
+)
+def test_a_stated_encoding_is_read_as_browsers_read_it(body, charset):
+    decoded = decode(body, charset)
+    assert (decoded.text, decoded.guessed) == (TEXT, False)
+
+
+def test_a_guess_is_marked():
+    assert decode("Приливная мельница стоит в устье реки".encode("cp1251")).guessed
