@@ -1,6 +1,8 @@
 """daedra as it is installed, vendored and zipped, run in a Python that has nothing else."""
 
+import configparser
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -103,6 +105,16 @@ Client()
 print(events, threading.active_count())
 """
     assert run_daedra({}, "-B", "-c", script, command=BARE_PYTHON).stdout == "[] 1\n"
+
+
+def test_the_lowest_environment_pins_the_floor_of_every_dependency():
+    config = configparser.ConfigParser()
+    config.read([ROOT / "setup.cfg", ROOT / "tox.ini"], encoding="utf-8")
+    floors = re.findall(r"([\w-]+)(?:\[.*\])?>=([\d.]+)", config["options"]["install_requires"])
+    pins = dict(line.split("==") for line in config["testenv:lowest"]["deps"].split())
+    assert {name: (floor + ".0.0").split(".")[:3] for name, floor in floors} == {
+        name: (pin + ".0.0").split(".")[:3] for name, pin in pins.items()
+    }
 
 
 @pytest.mark.parametrize(("args", "package"), [(("search", "tides"), "requests"), (("extract", "-"), "beautifulsoup4")])

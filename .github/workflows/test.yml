@@ -15,7 +15,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { python: "3.10", environments: "py3,lint,types" }
+          - { python: "3.10", environments: "py3,lowest,lint,types" }
           - { python: "3.x", environments: "py3" }
     steps:
       - uses: actions/checkout@v4

@@ -8,15 +8,18 @@ from contextlib import contextmanager
 from ..errors import ConfigError
 
 # Import name to the name that pip knows, where they differ.
-PACKAGE_NAMES = {"bs4": "beautifulsoup4", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome"}
+PACKAGE_NAMES = {"bs4": "beautifulsoup4", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome", "docx": "python-docx"}
 
 
 @contextmanager
 def dependencies_of(feature: str) -> Iterator[None]:
-    """Wrap import statements; a missing package becomes an error that says how to install it."""
+    """Wrap import statements; a missing or broken package becomes an error that says how to install it."""
     try:
         yield
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         module = (error.name or "").partition(".")[0]
         package = PACKAGE_NAMES.get(module, module)
-        raise ConfigError(f"{feature} needs the package {package}; install it with: pip install {package}") from error
+        cause = "" if isinstance(error, ModuleNotFoundError) else f" ({error})"
+        raise ConfigError(
+            f"{feature} needs the package {package}{cause}; install it with: pip install {package}"
+        ) from error
