@@ -22,7 +22,7 @@ from ..text import from_markdown
 _PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
 _POLL_SECONDS = 0.05
 _RTF_ESCAPE = re.compile(rb"\\[\\{}]")
-# One that stands alone takes its blank line with it.
+# A bookmark on a line of its own is matched together with the blank line after it.
 _BOOKMARK = re.compile(r'(?:(^)|(?<!\\))<a id="(?P<id>[^"<>\n]*)"></a>(?(1)\n*)', re.M)
 _TRUNCATED = "the file is truncated: its end is missing"
 
@@ -38,10 +38,10 @@ def convert(source: Source) -> Conversion:
         _check_archive(source)
     parser: Any = _PARSERS.get(found.name, found.name)
     # Without `ocr="hosted"` nothing leaves the machine.
-    outcome = _within(source.deadline, lambda: anydoc.to_markdown_bytes(source.body, parser))
+    outcome = _run_until(source.deadline, lambda: anydoc.to_markdown_bytes(source.body, parser))
     if isinstance(outcome, BaseException):
-        raise _explained(outcome, source.body, found.label) from outcome
-    # RTF is read as far as it goes, with no complaint about the rest.
+        raise _translate_error(outcome, source.body, found.label) from outcome
+    # anydoc reads a truncated RTF file without raising an error, so the cut is detected here.
     cut_short = found.name == "rtf" and _has_open_groups(source.body)
     if cut_short and not outcome.strip():
         raise ExtractionError(_TRUNCATED)
@@ -59,7 +59,7 @@ def _check_archive(source: Source) -> None:
                     source.deadline.check()
 
 
-def _within(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:
+def _run_until(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:
     """What `work` returns or raises. Native code cannot be interrupted, so late work is left to end on its own."""
     outcome: list[str | BaseException] = []
 
@@ -77,7 +77,7 @@ def _within(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:
     return outcome[0]
 
 
-def _explained(error: BaseException, body: bytes, label: str) -> DaedraError:
+def _translate_error(error: BaseException, body: bytes, label: str) -> DaedraError:
     import anydoc
 
     if isinstance(error, anydoc.EncryptedError):

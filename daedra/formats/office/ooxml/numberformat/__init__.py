@@ -9,9 +9,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from .codes import DATE, Section, parse_sections
+from .codes import DATE, FormatSection, parse_sections
 from .dates import compile_date
-from .digits import Show, compile_number, general
+from .digits import Formatter, compile_number, general
 
 # Excel allows 255 characters; other writers go a little further.
 _MAX_CODE_LENGTH = 500
@@ -29,26 +29,28 @@ _NONZERO_DIGIT = re.compile("[1-9]")
 
 
 class _Case(NamedTuple):
+    """One section of a format, and the condition under which it applies."""
+
     compare: Callable[[float, float], bool]
     bound: float
-    show: Show
-    #: A section that only negative numbers reach spells their sign itself.
-    signed: bool
-    #: A date or a time of day, which cannot be negative; a duration can.
-    calendar: bool
+    show: Formatter
+    #: False for a section meant for negative numbers only, which writes its own sign or brackets.
+    adds_minus: bool
+    #: Excel has no date or time of day for a negative number, although it has a negative duration.
+    rejects_negative: bool
 
 
 class NumberFormat:
     def __init__(self, code: str, *, date1904: bool) -> None:
         plain = code.strip().lower() in ("", "general", "@") or len(code) > _MAX_CODE_LENGTH
         sections = [] if plain else parse_sections(code)[:4]
-        has_text_section = len(sections) == 4 or (bool(sections) and "@" in sections[-1].shape)
+        has_text_section = len(sections) == 4 or (bool(sections) and "@" in sections[-1].kinds)
         self._text_tokens = sections.pop().tokens if has_text_section else None
         self._cases = _cases(sections, date1904=date1904) if sections else []
-        self.is_date = any(DATE in section.shape for section in sections)
+        self.is_date = any(DATE in section.kinds for section in sections)
 
     def number(self, stored: str) -> str:
-        """What is not a finite number is returned as it is."""
+        """The number as the sheet shows it. Text that is not a finite number is returned unchanged."""
         if not self._cases and stored.isdigit():
             return stored
         try:
@@ -57,16 +59,16 @@ class NumberFormat:
             return stored
         if not math.isfinite(value):
             return stored
-        for compare, bound, show, signed, calendar in self._cases:
-            if compare(value, bound):
-                if calendar and value < 0:
+        for case in self._cases:
+            if case.compare(value, case.bound):
+                if case.rejects_negative and value < 0:
                     break
                 try:
-                    shown = show(abs(value)).strip()
+                    shown = case.show(abs(value)).strip()
                 except OverflowError:
                     break
-                return f"-{shown}" if signed and value < 0 and _NONZERO_DIGIT.search(shown) else shown
-        # Where Excel would fill the cell with #, the number says more.
+                return f"-{shown}" if case.adds_minus and value < 0 and _NONZERO_DIGIT.search(shown) else shown
+        # Excel would fill the cell with # here; the plain number is more useful.
         return general(value)
 
     def text(self, stored: str) -> str:
@@ -80,15 +82,20 @@ def number_format(code: str, *, date1904: bool = False) -> NumberFormat:
     return NumberFormat(code, date1904=date1904)
 
 
-def _cases(sections: list[Section], *, date1904: bool) -> list[_Case]:
+def _cases(sections: list[FormatSection], *, date1904: bool) -> list[_Case]:
     cases: list[_Case] = []
-    negatives_left = False
+    only_negatives_remain = False
     for section, implied in zip(sections, _IMPLIED_CONDITIONS[len(sections)], strict=True):
         comparison, bound = section.condition or implied
-        only_negative = (comparison[0] in "<=" and comparison != "<>" and bound <= 0) or negatives_left
-        negatives_left = len(sections) == 2 and comparison in (">", ">=") and bound == 0
-        timed = DATE in section.shape
-        show = compile_date(section, date1904=date1904) if timed else compile_number(section)
-        calendar = timed and not date1904 and not any(kind == DATE and text[0] == "[" for kind, text in section.tokens)
-        cases.append(_Case(_COMPARISONS[comparison], bound, show, not only_negative, calendar))
+        only_negative = only_negatives_remain or (comparison in ("<", "<=", "=") and bound <= 0)
+        only_negatives_remain = len(sections) == 2 and comparison in (">", ">=") and bound == 0
+        is_date = DATE in section.kinds
+        show = compile_date(section, date1904=date1904) if is_date else compile_number(section)
+        is_duration = any(kind == DATE and text.startswith("[") for kind, text in section.tokens)
+        rejects_negative = is_date and not is_duration and not date1904
+        cases.append(
+            _Case(
+                _COMPARISONS[comparison], bound, show, adds_minus=not only_negative, rejects_negative=rejects_negative
+            )
+        )
     return cases

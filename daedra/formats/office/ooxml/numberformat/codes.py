@@ -58,47 +58,47 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class FormatToken(NamedTuple):
     #: One character: a constant above, or the symbol itself.
     kind: str
     text: str
 
 
 @dataclass
-class Section:
-    tokens: list[Token] = field(default_factory=list)
+class FormatSection:
+    tokens: list[FormatToken] = field(default_factory=list)
     condition: tuple[str, float] | None = None
     locale: str = ""
 
     @property
-    def shape(self) -> str:
-        """A character for each token, so that patterns can find the parts of a number."""
+    def kinds(self) -> str:
+        """The tokens' kinds as one string, in which a regular expression can find the parts of a number."""
         return "".join(token.kind for token in self.tokens)
 
 
-def parse_sections(code: str) -> list[Section]:
-    sections = [Section()]
+def parse_sections(code: str) -> list[FormatSection]:
+    sections = [FormatSection()]
     for match in _TOKEN.finditer(code):
         section = sections[-1]
         if match["symbol"] == ";":
-            sections.append(Section())
+            sections.append(FormatSection())
         elif match["operator"]:
             section.condition = (match["operator"], float(match["bound"]))
         elif match["currency"] is not None:
             section.locale = match["locale"].lower()
-            section.tokens.append(Token(LITERAL, match["currency"]))
+            section.tokens.append(FormatToken(LITERAL, match["currency"]))
         elif not (match["colour"] or match["fill"]):
             section.tokens.append(_token(match))
     return sections
 
 
-def _token(match: re.Match[str]) -> Token:
+def _token(match: re.Match[str]) -> FormatToken:
     group = match.lastgroup
     if group in ("quoted", "escaped"):
-        return Token(LITERAL, match[group])
+        return FormatToken(LITERAL, match[group])
     if group == "space":
-        return Token(LITERAL, " ")
+        return FormatToken(LITERAL, " ")
     if group in ("date", "elapsed"):
-        return Token(DATE, match[0].lower())
-    kinds = {"general": GENERAL, "exponent": EXPONENT, "symbol": match[0]}
-    return Token(kinds.get(group or "", LITERAL), match[0])
+        return FormatToken(DATE, match[0].lower())
+    kind_of_group = {"general": GENERAL, "exponent": EXPONENT, "symbol": match[0]}
+    return FormatToken(kind_of_group.get(group or "", LITERAL), match[0])

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
-from .codes import EXPONENT, GENERAL, Section, Token
+from .codes import EXPONENT, GENERAL, FormatSection, FormatToken
 
-Show = Callable[[float], str]
+Formatter = Callable[[float], str]
 
 _PLACEHOLDERS = ("0", "#", "?")
 _FRACTION = re.compile(r"(?<![0#?])([0#?]+)L*/L*([0#?]+|[1-9][0-9]*)")
-# Room for the largest double under the longest format.
+# Enough digits for the largest float under the longest format.
 _ARITHMETIC = Context(prec=2000, rounding=ROUND_HALF_UP)
 
 
@@ -25,17 +25,17 @@ def general(value: float) -> str:
     return text.upper()
 
 
-def compile_number(section: Section) -> Show:
-    """A function that shows a magnitude; the sign is the caller's."""
-    tokens, shape = section.tokens, section.shape
-    if GENERAL in shape or "@" in shape:
+def compile_number(section: FormatSection) -> Formatter:
+    """A function that formats an absolute value. The caller adds the sign."""
+    tokens, kinds = section.tokens, section.kinds
+    if GENERAL in kinds or "@" in kinds:
         return lambda value: "".join(general(value) if kind in (GENERAL, "@") else text for kind, text in tokens)
-    if fraction := _FRACTION.search(shape):
+    if fraction := _FRACTION.search(kinds):
         return _compile_fraction(tokens, fraction)
-    if EXPONENT in shape:
-        at = shape.index(EXPONENT)
-        return _compile_scientific(_Fixed(tokens[:at]), tokens[at].text, _Fixed(tokens[at + 1 :]))
-    fixed = _Fixed(tokens)
+    if EXPONENT in kinds:
+        at = kinds.index(EXPONENT)
+        return _compile_scientific(_FixedPoint(tokens[:at]), tokens[at].text, _FixedPoint(tokens[at + 1 :]))
+    fixed = _FixedPoint(tokens)
     return lambda value: fixed.show(_decimal(value))
 
 
@@ -44,33 +44,34 @@ def _decimal(value: float) -> Decimal:
     return Decimal(f"{value:.15g}")
 
 
-class _Digits:
+class _Placeholders:
     """A row of placeholders, read from the decimal point outwards, with the text that stands among them."""
 
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[FormatToken]) -> None:
         self.places = 0
-        self.least = 0
+        #: How many digits are shown even when they are zero.
+        self.required = 0
         #: Each text, and how many placeholders lie between it and the point.
         self.texts: list[tuple[int, str]] = []
         for kind, text in tokens:
             if kind in _PLACEHOLDERS:
                 self.places += 1
-                self.least = self.places if kind == "0" else self.least
+                self.required = self.places if kind == "0" else self.required
             elif kind != ",":
                 self.texts.append((self.places, text))
 
 
-class _Fixed:
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        shape = "".join(token.kind for token in tokens)
+class _FixedPoint:
+    def __init__(self, tokens: Sequence[FormatToken]) -> None:
+        kinds = "".join(token.kind for token in tokens)
         # Commas after the last digit, or just before the point, each divide by a thousand.
-        scaling = {at for run in re.finditer(r"(?<=[0#?]),+(?![,0#?])", shape) for at in range(*run.span())}
-        self._scale = 2 * shape.count("%") - 3 * len(scaling)
-        self._grouped = bool(re.search(r"[0#?],+[0#?]", shape.partition(".")[0]))
+        scaling = {at for run in re.finditer(r"(?<=[0#?]),+(?![,0#?])", kinds) for at in range(*run.span())}
+        self._scale = 2 * kinds.count("%") - 3 * len(scaling)
+        self._grouped = bool(re.search(r"[0#?],+[0#?]", kinds.partition(".")[0]))
         kept = [token for at, token in enumerate(tokens) if at not in scaling]
         point = next((at for at, token in enumerate(kept) if token.kind == "."), len(kept))
         self._point = "." if point < len(kept) else ""
-        self.whole, self._decimals = _Digits(kept[:point][::-1]), _Digits(kept[point + 1 :])
+        self.whole, self._decimals = _Placeholders(kept[:point][::-1]), _Placeholders(kept[point + 1 :])
         self._step = Decimal(1).scaleb(-self._decimals.places)
 
     def rounded(self, value: Decimal) -> Decimal:
@@ -78,14 +79,14 @@ class _Fixed:
 
     def show(self, value: Decimal) -> str:
         whole, _, decimals = f"{self.rounded(value):f}".partition(".")
-        decimals = decimals.rstrip("0").ljust(self._decimals.least, "0")
+        decimals = decimals.rstrip("0").ljust(self._decimals.required, "0")
         for place, text in reversed(self._decimals.texts):
             decimals = decimals[:place] + text + decimals[place:]
         return self._show_whole(whole) + self._point + decimals
 
     def _show_whole(self, digits: str) -> str:
         places = self.whole.places
-        digits = digits.lstrip("0").rjust(self.whole.least, "0") if places or self._point else ""
+        digits = digits.lstrip("0").rjust(self.whole.required, "0") if places or self._point else ""
         if self._grouped and len(digits) > 3:
             first = len(digits) % 3 or 3
             digits = ",".join([digits[:first], *(digits[at : at + 3] for at in range(first, len(digits), 3))])
@@ -98,14 +99,14 @@ class _Fixed:
         return digits[:end] + shown
 
 
-def _compile_scientific(mantissa: _Fixed, marker: str, exponent: _Fixed) -> Show:
+def _compile_scientific(mantissa: _FixedPoint, marker: str, exponent: _FixedPoint) -> Formatter:
     # With several places before the point, as in ##0.0E+0, the exponent is a multiple of their number.
     places = mantissa.whole.places
 
     def power_of(number: Decimal) -> int:
         if not number:
             return 0
-        if places > mantissa.whole.least and places > 1:
+        if places > mantissa.whole.required and places > 1:
             return number.adjusted() // places * places
         return number.adjusted() - places + 1
 
@@ -119,8 +120,8 @@ def _compile_scientific(mantissa: _Fixed, marker: str, exponent: _Fixed) -> Show
     return show
 
 
-def _compile_fraction(tokens: list[Token], match: re.Match[str]) -> Show:
-    lead = _Fixed(tokens[: match.start()])
+def _compile_fraction(tokens: list[FormatToken], match: re.Match[str]) -> Formatter:
+    lead = _FixedPoint(tokens[: match.start()])
     tail = "".join(text for kind, text in tokens[match.end() :] if kind not in _PLACEHOLDERS)
     stated = int(match[2]) if match[2][0] not in _PLACEHOLDERS else 0
 
@@ -132,6 +133,6 @@ def _compile_fraction(tokens: list[Token], match: re.Match[str]) -> Show:
         shown = lead.show(Decimal(whole))
         if numerator or not lead.whole.places:
             return f"{shown}{numerator}/{denominator}{tail}"
-        return shown.rstrip() + ("" if whole or lead.whole.least else "0") + tail
+        return shown.rstrip() + ("" if whole or lead.whole.required else "0") + tail
 
     return show
