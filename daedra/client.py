@@ -21,10 +21,13 @@ from .models.query import parse_query
 from .models.results import SearchResponse
 from .models.source import ReadOptions
 from .models.urls import clean_url
+from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
-from .reading.fallback import FallbackFetcher
-from .reading.fetcher import FETCH_SECONDS, Fetcher
+from .reading.http_errors import error_for
+from .reading.job import ReadRequest
+from .reading.reader import FETCH_SECONDS, Reader
+from .reading.routes.base import RouteResources
 from .reading.top_results import MAX_READ, read_top_results
 from .searching.health import HealthBoard
 from .searching.lineup import Lineup
@@ -64,9 +67,8 @@ class Client:
         cache = Cache(settings.cache_bytes)
         searcher = Searcher(self._services, self._board, settings.user_agent, self._counters.add)
         self._search = cache.cached(lambda found: found.ttl)(searcher.search)
-        self._fetcher = Fetcher(self._web, cache, settings.cache_ttl)
-        firecrawl = self._lineup.configured("firecrawl")
-        self._fallback = FallbackFetcher(self._fetcher, firecrawl, self._services, self._board, cache)
+        downloader = Downloader(self._web, error_for)
+        self._reader = Reader(RouteResources(settings, cache, downloader, self._services, self._lineup, self._board))
 
     def search(
         self,
@@ -106,7 +108,7 @@ class Client:
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
         response = self._search(search, deadline).response
-        return read_top_results(response, read, parsed.text, self._fetcher, whole_call) if read else response
+        return read_top_results(response, read, parsed.text, self._reader, whole_call) if read else response
 
     def fetch(
         self,
@@ -136,7 +138,7 @@ class Client:
             selector, include_images, full, f"{named_page[1]}-" if named_page and pages is None else pages
         )
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
-        page = (self._fallback if fallback else self._fetcher).fetch(address, options, deadline)
+        page = self._reader.read(ReadRequest(address, options, fallback=bool(fallback)), deadline)
         return narrow(page, view, fragment=urldefrag(address).fragment)
 
     def extract(
@@ -222,7 +224,7 @@ class Client:
         from .crawling.options import CrawlOptions
 
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
-        return Crawler(self._fetcher, CrawlOptions(root_url, **options), deadline, on_progress)
+        return Crawler(self._reader, CrawlOptions(root_url, **options), deadline, on_progress)
 
     def check(
         self,
@@ -267,6 +269,7 @@ class Client:
     def close(self) -> None:
         """Cancel running calls and release connections."""
         self._lifetime.cancel()
+        self._reader.close()
         self._services.close()
         self._web.close()
         self._board.store.close()

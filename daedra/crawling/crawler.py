@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..errors import CancelledError
 from ..models.deadline import Deadline
-from ..reading.fetcher import Fetcher
+from ..reading.reader import Reader
 from .ledger import Ledger
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
@@ -18,14 +18,14 @@ class Crawler(Iterator[CrawledPage]):
 
     def __init__(
         self,
-        fetcher: Fetcher,
+        reader: Reader,
         options: CrawlOptions,
         deadline: Deadline,
         on_progress: Callable[[int, int, str], object] | None = None,
     ) -> None:
-        self._fetcher, self._total, self._on_progress = fetcher, options.max_pages, on_progress
+        self._reader, self._total, self._on_progress = reader, options.max_pages, on_progress
         self._ledger = Ledger(options)
-        self._run = Run(fetcher, options, deadline, self._ledger)
+        self._run = Run(reader, options, deadline, self._ledger)
         self._pages = self._run.pages()
         self._done = 0
 
@@ -48,7 +48,7 @@ class Crawler(Iterator[CrawledPage]):
 
     def collect(self) -> CrawlResult:
         """Run to the end, and leave the pages in the cache."""
-        self._run.keep = self._fetcher.remember
+        self._run.keep = self._reader.remember
         try:
             return self.result(list(self))
         finally:

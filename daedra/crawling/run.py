@@ -12,7 +12,7 @@ from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.urls import without_credentials
 from ..net.messages import Reply
-from ..reading.fetcher import Fetcher
+from ..reading.reader import Reader
 from .discovery import Discovery
 from .frontier import Candidate, Frontier, root_candidate
 from .ledger import Ledger
@@ -42,10 +42,10 @@ class Run:
     _scope: Scope
     _frontier: Frontier
 
-    def __init__(self, fetcher: Fetcher, options: CrawlOptions, deadline: Deadline, ledger: Ledger) -> None:
+    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, ledger: Ledger) -> None:
         self._options, self._ledger = options, ledger
         self._deadline = Deadline(deadline.seconds, deadline)
-        self._visitor = Visitor(fetcher, options, self._deadline)
+        self._visitor = Visitor(reader, options, self._deadline)
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
         self._running: dict[Future[Visit], tuple[Candidate, int]] = {}
         self._visits, self._most_visits = 0, _VISITS_PER_PAGE * options.max_pages + _SPARE_VISITS

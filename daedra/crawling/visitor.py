@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..errors import DaedraError, HttpError, NoTextError, RateLimitedError
+from ..errors import DaedraError, NoTextError, RateLimitedError
 from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
 from ..net.backoff import backoff, fits
-from ..net.messages import Reply
-from ..reading.fetcher import ACCEPT_HTML, FETCH_SECONDS, Fetcher, Follow, read_page
+from ..net.downloader import DownloadPolicy, RedirectCheck, retry_after_of
+from ..net.messages import Reply, Request
+from ..reading.job import ReadJob, ReadRequest
+from ..reading.reader import FETCH_SECONDS, Reader
+from ..reading.routes.direct import ACCEPT_HTML
 from .options import CrawlOptions
 from .robots import KeptOutError, Robots
 from .throttle import CrawlPausedError, Throttle
 
-_RETRIES = 2
+_PAGE_RETRIES = 2
 
 
 class Visit(NamedTuple):
@@ -30,22 +34,79 @@ class Visit(NamedTuple):
     anchors: tuple[Anchor, ...] = ()
 
 
+class CrawlPolicy(DownloadPolicy):
+    """Downloads at the throttle's pace, and slows the whole crawl down when the site asks for that.
+
+    Each attempt holds one of `connections`, if given. `allows` says whether robots.txt permits an address.
+    """
+
+    # The throttle decides how long a pause may be.
+    retry_seconds = math.inf
+
+    def __init__(
+        self,
+        throttle: Throttle,
+        *,
+        max_retries: int,
+        connections: AbstractContextManager[object] | None = None,
+        allows: Callable[[str], bool] | None = None,
+    ) -> None:
+        super().__init__(max_retries)
+        self._throttle = throttle
+        self._connections = connections or nullcontext()
+        self._allows = allows
+
+    def check_url(self, url: str) -> None:
+        if self._allows and not self._allows(url):
+            raise KeptOutError(url)
+
+    @contextmanager
+    def attempt(self, deadline: Deadline) -> Iterator[Deadline]:
+        with self._connections:
+            self._throttle.wait(deadline)
+            try:
+                # The extra time is for two redirects, each of which waits for its turn.
+                yield Deadline(FETCH_SECONDS + 2 * self._throttle.delay, deadline)
+            except DaedraError as error:
+                if _site_asks_to_wait(error):
+                    self._throttle.slow_down(retry_after_of(error))
+                raise
+            self._throttle.recover()
+
+    def wait_before_redirect(self, deadline: Deadline) -> None:
+        self._throttle.wait(deadline)
+
+    def retry_delay(self, error: DaedraError, attempts: int, deadline: Deadline) -> float | None:
+        if _site_asks_to_wait(error):
+            return 0  # The throttle already holds back the next attempt.
+        if error.transient and fits(backoff(attempts), deadline):
+            return backoff(attempts)
+        return None
+
+
 class Visitor:
     """Thread-safe."""
 
-    def __init__(self, fetcher: Fetcher, options: CrawlOptions, deadline: Deadline) -> None:
-        self._fetcher, self._deadline = fetcher, deadline
+    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline) -> None:
+        self._reader = reader
+        self._deadline = deadline
         self._obeys_robots = not options.ignore_robots
         self._robots: dict[str, Robots] = {}
-        self._loading_robots = threading.Lock()
-        self._connections = threading.Semaphore(options.concurrency)
+        self._robots_lock = threading.Lock()
         self.throttle = Throttle(options.delay_ms / 1000)
+        connections = threading.Semaphore(options.concurrency)
+        self._page_policy = CrawlPolicy(
+            self.throttle, max_retries=_PAGE_RETRIES, connections=connections, allows=self.allows
+        )
+        self._list_policy = CrawlPolicy(self.throttle, max_retries=0, connections=connections)
+        # robots.txt may be needed during a redirect, which already holds a connection, so it waits for none.
+        self._robots_policy = CrawlPolicy(self.throttle, max_retries=1 if self._obeys_robots else 0)
 
     def robots(self, url: str) -> Robots:
-        """Raises RefusedError if they cannot be known."""
+        """The rules of the address's origin. Raises RefusedError if they cannot be known."""
         parts = urlsplit(url)
         origin = f"{parts.scheme}://{parts.netloc}"
-        with self._loading_robots:
+        with self._robots_lock:
             if origin not in self._robots:
                 self._robots[origin] = self._load_robots(origin)
             return self._robots[origin]
@@ -53,87 +114,57 @@ class Visitor:
     def allows(self, url: str) -> bool:
         return not self._obeys_robots or self.robots(url).allows(url)
 
-    def download(self, url: str, follow: Follow = lambda url: True) -> Reply:
-        def allowed(target: str) -> bool:
-            if not self.allows(target):
-                raise KeptOutError(target)
-            return True
-
-        allowed(url)
-        with self._connections:
-            return self._request(url, self._deadline, lambda target: follow(target) and allowed(target), _RETRIES)
+    def download(self, url: str) -> Reply:
+        """A page's reply, not converted."""
+        return self._download(url, self._deadline, self._page_policy)
 
     def download_list(self, url: str, deadline: Deadline) -> Reply:
-        """Past robots.txt, which does not govern the sitemaps that it names."""
-        with self._connections:
-            return self._request(url, deadline, lambda target: True, retries=0)
+        """A sitemap or llms.txt. robots.txt is not consulted, as it does not govern the sitemaps that it names."""
+        return self._download(url, deadline, self._list_policy)
 
-    def _request(self, url: str, deadline: Deadline, follow: Follow, retries: int) -> Reply:
-        def hop(target: str) -> bool:
-            if followed := follow(target):
-                self.throttle.wait(deadline)
-            return followed
-
-        tries = 0
-        while True:
-            tries += 1
-            self.throttle.wait(deadline)
-            try:
-                attempt = Deadline(FETCH_SECONDS + 2 * self.throttle.delay, deadline)
-                reply = self._fetcher.download(url, attempt, accept=ACCEPT_HTML, retries=0, follow=hop)
-            except CrawlPausedError:
-                raise
-            except DaedraError as error:
-                asked = error.retry_after if isinstance(error, HttpError | RateLimitedError) else None
-                if told_to_wait := isinstance(error, RateLimitedError) or (error.transient and asked is not None):
-                    self.throttle.slow_down(asked)
-                if tries > retries or not (told_to_wait or (error.transient and fits(backoff(tries), deadline))):
-                    raise
-                deadline.sleep(0 if told_to_wait else backoff(tries))
-            else:
-                self.throttle.recover()
-                return reply
-
-    def visit(self, url: str, before_hop: Callable[[str], None], downloaded: Reply | None = None) -> Visit:
-        """`before_hop` may veto a redirect or a forward by raising. `downloaded` is the reply to `url`, if in hand."""
-        replies = [downloaded] if downloaded else []
-        deadline = Deadline(self._deadline.seconds, self._deadline)
-
-        def download(target: str, follow: Follow) -> Reply:
-            def checked(hop: str) -> bool:
-                before_hop(hop)
-                return follow(hop)
-
-            if target != url or not downloaded:
-                if replies:
-                    before_hop(target)
-                replies[:] = [self.download(target, checked)]
-            return replies[0]
-
+    def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
+        """Read a page. `downloaded` is the reply to `url`, if the caller has it already."""
+        job = ReadJob(
+            ReadRequest(url, ReadOptions(anchors=True)),
+            self._deadline,
+            self._page_policy,
+            check_redirect=check_redirect,
+            cache_downloads=False,
+            first_reply=downloaded,
+        )
         try:
-            page = read_page(url, ReadOptions(anchors=True), deadline, download)
-        except NoTextError as error:
-            return Visit(replies[0].url, error, _anchors(replies[0], deadline))
+            page = self._reader.run(job)
         except DaedraError as error:
+            if isinstance(error, NoTextError) and job.last_reply:
+                return Visit(job.last_reply.url, error, _anchors(job.last_reply, self._deadline))
             return Visit(url, error)
         return Visit(page.url, page, page.anchors or tuple(Anchor(link, "") for link in page.links))
 
-    def _load_robots(self, origin: str) -> Robots:
-        def download(url: str) -> Reply:
-            # This may run inside a redirect, which already holds one of the connections.
-            return self._request(url, self._deadline, lambda target: True, retries=int(self._obeys_robots))
+    def _download(self, url: str, deadline: Deadline, policy: CrawlPolicy) -> Reply:
+        return self._reader.downloader.download(Request(url, headers={"Accept": ACCEPT_HTML}), deadline, policy)
 
-        if self._obeys_robots:
-            robots = Robots.load(origin, download)
-            self.throttle.delay = max(self.throttle.delay, robots.delay)
-            # Otherwise a long Crawl-delay would leave no time even for the first page.
-            if not self._robots and not fits(robots.delay, self._deadline):
-                self.throttle.forget_turns()
-            return robots
-        # It is still the place where a site names its sitemaps.
-        with suppress(DaedraError):
-            return Robots.load(origin, download)
-        return Robots(origin)
+    def _download_robots(self, url: str) -> Reply:
+        return self._download(url, self._deadline, self._robots_policy)
+
+    def _load_robots(self, origin: str) -> Robots:
+        if not self._obeys_robots:
+            # The file is still read, because it is where a site names its sitemaps.
+            with suppress(DaedraError):
+                return Robots.load(origin, self._download_robots)
+            return Robots(origin)
+        robots = Robots.load(origin, self._download_robots)
+        self.throttle.delay = max(self.throttle.delay, robots.delay)
+        is_first_origin = not self._robots
+        if is_first_origin and not fits(robots.delay, self._deadline):
+            # Waiting out so long a Crawl-delay after robots.txt would leave no time even for the first page.
+            self.throttle.forget_turns()
+        return robots
+
+
+def _site_asks_to_wait(error: DaedraError) -> bool:
+    if isinstance(error, CrawlPausedError):
+        return False  # This one comes from our own throttle, not from the site.
+    return isinstance(error, RateLimitedError) or (error.transient and retry_after_of(error) is not None)
 
 
 def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:

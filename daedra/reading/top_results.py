@@ -9,9 +9,10 @@ from ..errors import DaedraError
 from ..excerpts.view import View, narrow
 from ..models.deadline import Deadline
 from ..models.results import SearchResponse, SearchResult
-from ..models.source import ReadOptions
 from ..models.urls import clean_url
-from .fetcher import Fetcher
+from ..net.downloader import DownloadPolicy
+from .job import ReadRequest
+from .reader import Reader
 
 MAX_READ = 5
 #: Characters of passages for all results together, and for one.
@@ -22,7 +23,7 @@ _FAILURES_PER_PLACE = 3
 
 
 def read_top_results(
-    response: SearchResponse, count: int, words: str, fetcher: Fetcher, deadline: Deadline
+    response: SearchResponse, count: int, words: str, reader: Reader, deadline: Deadline
 ) -> SearchResponse:
     """Give `count` results their `content`. One that fails gets a `read_error`, and the next takes its place."""
     results = list(response.results)
@@ -37,9 +38,7 @@ def read_top_results(
         while not (reading.expired or reading.cancelled):
             while unread and len(running) < places:
                 position = unread.pop(0)
-                running[pool.submit(_read, results[position], view, fetcher, Deadline(page_seconds, reading))] = (
-                    position
-                )
+                running[pool.submit(_read, results[position], view, reader, Deadline(page_seconds, reading))] = position
             if not running:
                 break
             for future in wait(running, reading.remaining(), FIRST_COMPLETED).done:
@@ -55,9 +54,9 @@ def read_top_results(
     return replace(response, results=tuple(results))
 
 
-def _read(result: SearchResult, view: View, fetcher: Fetcher, deadline: Deadline) -> SearchResult:
+def _read(result: SearchResult, view: View, reader: Reader, deadline: Deadline) -> SearchResult:
     try:
-        page = fetcher.fetch(clean_url(result.url), ReadOptions(), deadline, retries=0)
+        page = reader.read(ReadRequest(clean_url(result.url)), deadline, DownloadPolicy(max_retries=0))
         passages = narrow(page, view)
         return replace(result, content=passages.content, notes=passages.notes)
     except DaedraError as error:

@@ -71,6 +71,12 @@ class Cache:
 
         return decorate
 
+    def get(self, function: Callable[..., Any], key: Hashable) -> Any:
+        """The decorated function's cached answer for `key`, or None. The function is not called."""
+        with self._lock:
+            value = self._fresh((function, key))
+        return None if value is _MISSING else value
+
     def put(self, function: Callable[..., Any], key: Hashable, value: object, seconds: float) -> None:
         """Make `value` the decorated function's answer for `key`, in place of any older one."""
         self._store((function, key), value, seconds)

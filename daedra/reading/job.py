@@ -1,0 +1,69 @@
+"""What a caller asks the Reader for, and what is known while that is being read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from ..errors import DaedraError
+from ..models.deadline import Deadline
+from ..models.source import ReadOptions
+from ..net.downloader import DownloadPolicy, RedirectCheck
+from ..net.messages import Reply
+from ..net.transport import MAX_REDIRECTS, too_many_redirects
+
+#: The name of the direct route, as `Page.via` shows it.
+DIRECT = "local"
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    """Every choice of the caller that can change the page.
+
+    It is also the page's key in the cache, so calls that differ in any field never get each other's page.
+    """
+
+    #: As `clean_url` gives it. The Reader ignores a fragment.
+    url: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    #: Let Firecrawl read a page that is blocked or has no text.
+    fallback: bool = False
+
+    @property
+    def has_credentials(self) -> bool:
+        return "@" in urlsplit(self.url).netloc
+
+
+@dataclass
+class ReadJob:
+    """One request on its way through the routes. It belongs to one thread."""
+
+    request: ReadRequest
+    deadline: Deadline
+    policy: DownloadPolicy = field(default_factory=DownloadPolicy)
+    #: The caller's own check of each redirect and meta refresh.
+    check_redirect: RedirectCheck | None = None
+    #: Whether downloads are taken from the cache and left there.
+    cache_downloads: bool = True
+    #: The site's reply to `request.url`, if the caller has downloaded it already.
+    first_reply: Reply | None = None
+
+    #: The site's latest successful reply, kept even if it could not be converted.
+    last_reply: Reply | None = field(default=None, init=False)
+    #: The error of each route that has failed, by the route's name, in the order tried.
+    errors: dict[str, DaedraError] = field(default_factory=dict, init=False)
+    # A set, because a retry passes through the same redirects again.
+    _redirect_targets: set[str] = field(default_factory=set, init=False)
+
+    @property
+    def direct_error(self) -> DaedraError | None:
+        """Why the site itself did not give the page. The later routes decide by it whether they can help."""
+        return self.errors.get(DIRECT)
+
+    def before_redirect(self, target: str) -> None:
+        """Raise if a redirect or a meta refresh must not be followed. The two kinds share one limit."""
+        if self.check_redirect:
+            self.check_redirect(target)
+        self._redirect_targets.add(target)
+        if len(self._redirect_targets) > MAX_REDIRECTS:
+            raise too_many_redirects()

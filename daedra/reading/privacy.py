@@ -1,0 +1,35 @@
+"""What may be told to a third party."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ..errors import RefusedError, UnreachableError
+from ..models.deadline import Deadline
+from ..models.urls import host_of
+from ..net.guard import AddressGuard, parse_address
+from ..net.sockets import resolve
+from .job import ReadRequest
+
+# Endings of names that exist only inside an organisation.
+_INTERNAL_SUFFIXES = (".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home", ".arpa", ".private")
+
+
+def check_shareable(request: ReadRequest, deadline: Deadline) -> None:
+    """Raise RefusedError for credentials or a private address, even if the settings allow reading it here."""
+    if request.has_credentials or _is_private(host_of(request.url), deadline):
+        raise RefusedError("a private address, or one with a password, is never sent there")
+
+
+def _is_private(host: str, deadline: Deadline) -> bool:
+    is_name = parse_address(host) is None
+    if is_name and ("." not in host or host.endswith(_INTERNAL_SUFFIXES)):
+        return True
+    public_only = AddressGuard()
+    try:
+        public_only.check_host(host)
+        with suppress(UnreachableError):  # Behind a proxy, public names may not resolve here.
+            resolve(host, 0, deadline, public_only)
+    except RefusedError:
+        return True
+    return False

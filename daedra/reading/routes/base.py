@@ -1,0 +1,74 @@
+"""What a route is given, and what it gives back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from ...net.downloader import Downloader
+from ...net.transport import Transport
+from ...searching.health import HealthBoard
+from ...searching.lineup import Lineup
+from ...settings import Settings
+from ...store.cache import Cache
+from ..job import ReadJob
+
+
+@dataclass(frozen=True)
+class RouteResources:
+    """The parts of a client that its routes may use."""
+
+    settings: Settings
+    cache: Cache
+    #: For addresses that a caller or a page named. Its requests pass the address guard.
+    downloader: Downloader
+    #: For the services that the operator configured.
+    service_transport: Transport
+    lineup: Lineup
+    board: HealthBoard
+
+
+@dataclass(frozen=True)
+class RouteReply:
+    """A page as a route got it, not yet converted."""
+
+    #: The page's address after redirects. Its links are relative to this.
+    url: str
+    body: bytes = field(repr=False)
+    content_type: str | None
+    #: Set these if the route knows them better than the body does.
+    title: str | None = None
+    language: str | None = None
+    #: Added to the page's notes.
+    notes: tuple[str, ...] = ()
+
+
+class Route(ABC):
+    """One way to get a page. A client makes one instance, which all its threads share."""
+
+    #: Shown as `Page.via`.
+    name: ClassVar[str]
+    #: Names the route in an error: "{label} did not read it either".
+    label: ClassVar[str]
+    #: Whether it tells the address to anyone but the site. The Reader keeps private addresses from such a route.
+    third_party: ClassVar[bool] = True
+
+    def __init__(self, resources: RouteResources) -> None:
+        self.resources = resources
+
+    @abstractmethod
+    def accepts(self, job: ReadJob) -> bool:
+        """Whether to try this route, given the request and the failures so far. Declining leaves no trace."""
+
+    @abstractmethod
+    def get(self, url: str, job: ReadJob) -> RouteReply:
+        """Get `url`: the request's address, or the target of a meta refresh. A DaedraError leads to the next route."""
+
+    @property
+    def cache_seconds(self) -> float:
+        """How long a page from this route is kept."""
+        return self.resources.settings.cache_ttl
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the route holds. Most hold nothing."""

@@ -1,0 +1,55 @@
+"""A plain request to the site itself."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...models.deadline import Deadline
+from ...models.source import ReadOptions
+from ...net.messages import Reply, Request
+from ..job import DIRECT, ReadJob
+from .base import Route, RouteReply, RouteResources
+
+ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
+ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+
+
+class _DownloadKey(NamedTuple):
+    """All that is sent to the site, and so all that can change its reply."""
+
+    url: str
+    accept: str
+
+
+class DirectRoute(Route):
+    name = DIRECT
+    label = "A plain request"
+    third_party = False
+
+    def __init__(self, resources: RouteResources) -> None:
+        super().__init__(resources)
+        # Downloads are cached as well as pages, so that other pages of a PDF or another selector need no new one.
+        self._cached_download = resources.cache.cached(lambda reply: self.cache_seconds)(self._download)
+
+    def accepts(self, job: ReadJob) -> bool:
+        return True
+
+    def get(self, url: str, job: ReadJob) -> RouteReply:
+        key = _DownloadKey(url, _accept_header(job.request.options))
+        if job.first_reply and url == job.request.url:
+            reply = job.first_reply
+        elif job.cache_downloads:
+            reply = self._cached_download(key, job.deadline, job)
+        else:
+            reply = self._download(key, job.deadline, job)
+        job.last_reply = reply
+        return RouteReply(reply.url, reply.body, reply.headers.get("content-type"))
+
+    def _download(self, key: _DownloadKey, deadline: Deadline, job: ReadJob) -> Reply:
+        request = Request(key.url, headers={"Accept": key.accept})
+        return self.resources.downloader.download(request, deadline, job.policy, job.before_redirect)
+
+
+def _accept_header(options: ReadOptions) -> str:
+    """A site's own Markdown is preferred, unless the options need parts that only the HTML has."""
+    return ACCEPT_HTML if options.selector or options.full or options.anchors else ACCEPT_MARKDOWN
