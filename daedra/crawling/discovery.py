@@ -15,7 +15,7 @@ from ..models.source import Anchor
 from ..models.urls import clean_url, without_credentials
 from ..net.messages import Reply
 from .scope import Scope
-from .sitemaps import MAX_ENTRIES, Entry, llms_entries, sitemap_entries
+from .sitemaps import MAX_ENTRIES, IncompleteSitemapError, SitemapEntry, llms_entries, sitemap_entries
 from .visitor import Visitor
 
 MAX_SITEMAPS = 50
@@ -68,7 +68,7 @@ class Discovery:
         if root_sitemap and outside and not count:
             self.notes[f"The sitemap lists only pages of other sites, such as {shown(outside)}."] = None
 
-    def _entries(self, root_sitemap: Reply | None) -> Iterator[Entry]:
+    def _entries(self, root_sitemap: Reply | None) -> Iterator[SitemapEntry]:
         if root_sitemap:
             self._known.add(root_sitemap.url)
             yield from self._read(root_sitemap)
@@ -110,7 +110,7 @@ class Discovery:
                     self._known.add(address)
                     self._queue.append(address)
 
-    def _read_queue(self) -> Iterator[Entry]:
+    def _read_queue(self) -> Iterator[SitemapEntry]:
         while self._queue:
             batch = [self._queue.popleft() for _ in range(min(len(self._queue), self._at_once))]
             for download in [self._asked_ahead.get(url) or self._pool.submit(self._download, url) for url in batch]:
@@ -130,17 +130,22 @@ class Discovery:
                 self.notes[f"The sitemap {shown(without_credentials(url))} could not be read: {error}."] = None
             return None
 
-    def _read(self, reply: Reply) -> Iterator[Entry]:
+    def _read(self, reply: Reply) -> Iterator[SitemapEntry]:
         if reply.request.url.endswith(_LLMS):
             yield from llms_entries(reply.body, reply.url)
             return
         children = []
-        for entry in islice(sitemap_entries(reply.body, self._crawl_deadline), MAX_ENTRIES):
-            self.sitemap_found = True
-            if entry.is_sitemap:
-                children.append(entry.url)
-            else:
-                yield entry
+        try:
+            for entry in islice(sitemap_entries(reply.body, self._crawl_deadline), MAX_ENTRIES):
+                self.sitemap_found = True
+                if entry.is_sitemap:
+                    children.append(entry.url)
+                else:
+                    yield entry
+        except IncompleteSitemapError as error:
+            if len(self.notes) < _MOST_NOTES:
+                name = shown(without_credentials(reply.url))
+                self.notes[f"The sitemap {name} is {error}: only the entries before that point were read."] = None
         # Of a large index, the sitemaps that are named after the folder are likeliest to list it.
         folder_name = self._scope.path.rpartition("/")[2]
         self._enqueue(sorted(children, key=lambda url: folder_name not in url))

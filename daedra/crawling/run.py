@@ -20,7 +20,7 @@ from .options import CrawlOptions
 from .results import CrawledPage
 from .robots import KeptOutError
 from .scope import Scope, page_key
-from .sitemaps import sitemap_entries
+from .sitemaps import is_sitemap
 from .throttle import CrawlPausedError, OutOfTimeError
 from .visitor import Visit, Visitor
 
@@ -101,7 +101,7 @@ class Run:
             reply = self._visitor.download(url)
         except DaedraError as error:
             return Visit(error.url if isinstance(error, KeptOutError) else url, error)
-        if next(sitemap_entries(reply.body, self._deadline), None):
+        if is_sitemap(reply.body, self._deadline):
             return reply
         return self._visitor.visit(url, lambda target: None, reply)
 

@@ -2,117 +2,125 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 from urllib.parse import urljoin
-from xml.parsers import expat
 
+from ..errors import ExtractionError
 from ..models.deadline import Deadline
+from ..text.xml_reader import XmlError, stream_texts
 
 # The limits of the sitemap protocol.
 MAX_ENTRIES = 50_000
 MAX_UNPACKED_BYTES = 52_428_800
-_CHUNK = 65_536
-_MAX_DEPTH = 20
-_LEADING = b"\xef\xbb\xbf \t\r\n"
-_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
-_CDATA_OR_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^>]*>?)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
-_ADDRESS_LINE = re.compile(rb"https?://\S+")
-_MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?((?:[^\s()<>]|\([^\s()]{0,100}\)){1,2000})>?[ )]")
+_CHUNK_SIZE = 65_536
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_ROOT_TAG = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+_URL_LINE = re.compile(r"https?://\S+", re.ASCII)
+_LINE_BREAK = re.compile(r"[\r\n]")
+_MARKDOWN_LINK = re.compile(
+    r"\[(?P<text>[^\[\]\n]{0,300})\]\(<?(?P<url>(?:[^\s()<>]|\([^\s()]{0,100}\)){1,2000})>?[ )]"
+)
 
 
-class Entry(NamedTuple):
+class SitemapEntry(NamedTuple):
     url: str
     #: It names another sitemap, not a page.
     is_sitemap: bool = False
+    #: The text of the link, which only llms.txt gives.
     text: str = ""
 
 
-def sitemap_entries(body: bytes, deadline: Deadline) -> Iterator[Entry]:
-    """Nothing if it is no sitemap, as when a site answers every address with a page. Damage ends the entries."""
-    chunks = _unpacked(body, deadline)
-    first = next(chunks, b"").lstrip(_LEADING)
-    if first.startswith(b"<"):
-        root = _ROOT.search(first)
-        # Starting at the root leaves out any declaration of entities.
-        if root and b"<html" not in first[: root.start()].lower():
-            yield from _xml_entries(chain([first[root.start() :]], chunks))
-    elif _ADDRESS_LINE.fullmatch(re.split(rb"[\r\n]", first, maxsplit=1)[0].strip()):
-        for piece in _whole_pieces(chain([first], chunks), b"\n"):
-            lines = map(bytes.strip, piece.splitlines())
-            yield from (Entry(line.decode(errors="replace")) for line in lines if _ADDRESS_LINE.fullmatch(line))
+class IncompleteSitemapError(ExtractionError):
+    """The rest of a sitemap cannot be read. The message completes "The sitemap is ..."."""
 
 
-def llms_entries(body: bytes, url: str) -> Iterator[Entry]:
-    if body.lstrip(_LEADING).startswith(b"<"):
+def is_sitemap(body: bytes, deadline: Deadline) -> bool:
+    try:
+        return next(sitemap_entries(body, deadline), None) is not None
+    except IncompleteSitemapError:
+        return False
+
+
+def sitemap_entries(body: bytes, deadline: Deadline) -> Iterator[SitemapEntry]:
+    """Yields nothing if the body is not a sitemap, as when a site answers every address with a page.
+
+    Raises IncompleteSitemapError after the entries that came before any damage.
+    """
+    chunks = codecs.iterdecode(_unpacked(body, deadline), "utf-8-sig", errors="replace")
+    first = next(chunks, "").lstrip("\ufeff \t\r\n")
+    if first.startswith("<"):
+        root = _ROOT_TAG.search(first)
+        if root and "<html" not in first[: root.start()].lower():
+            yield from _xml_entries(chain([first[root.start() :]], chunks), deadline)
+    elif _URL_LINE.fullmatch(next(_lines([first]))):
+        for line in _lines(chain([first], chunks)):
+            if _URL_LINE.fullmatch(line):
+                yield SitemapEntry(line)
+
+
+def llms_entries(body: bytes, url: str) -> Iterator[SitemapEntry]:
+    """Yields nothing if the body is an HTML page."""
+    text = body.decode("utf-8-sig", errors="replace")
+    if text.lstrip().startswith("<"):
         return
-    for link in _MARKDOWN_LINK.finditer(body.decode(errors="replace")):
+    for link in _MARKDOWN_LINK.finditer(text):
         try:
-            yield Entry(urljoin(url, link[2]), text=link[1])
+            yield SitemapEntry(urljoin(url, link["url"]), text=link["text"])
         except ValueError:
             continue
 
 
-def _unpacked(body: bytes, deadline: Deadline) -> Iterator[bytes]:
-    """Gzip is known by its leading bytes: servers name and type these files in every way."""
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16) if body.startswith(b"\x1f\x8b") else None
-    room = MAX_UNPACKED_BYTES
-    for start in range(0, len(body), _CHUNK):
-        rest = body[start : start + _CHUNK]
-        while rest and room > 0 and not (inflater and inflater.eof):
-            deadline.check()
-            try:
-                chunk, rest = (inflater.decompress(rest, _CHUNK), inflater.unconsumed_tail) if inflater else (rest, b"")
-            except zlib.error:
-                return
-            room -= len(chunk)
-            yield chunk
+def _xml_entries(chunks: Iterable[str], deadline: Deadline) -> Iterator[SitemapEntry]:
+    try:
+        for element in stream_texts(chunks, deadline.check):
+            # Images and videos have a `loc` too, but deeper in the tree.
+            below_root = element.path[1:]
+            url = element.text.strip()
+            if url and below_root in (("url", "loc"), ("sitemap", "loc")):
+                yield SitemapEntry(url, is_sitemap=below_root == ("sitemap", "loc"))
+    except XmlError as error:
+        raise IncompleteSitemapError(str(error)) from error
 
 
-def _whole_pieces(chunks: Iterator[bytes], end: bytes) -> Iterator[bytes]:
-    """The same bytes, cut only after `end`. No entry is as long as a chunk, so a run that long is dropped."""
-    rest = b""
+def _lines(chunks: Iterable[str]) -> Iterator[str]:
+    unfinished = ""
     for chunk in chunks:
-        whole, mark, rest = (rest + chunk).rpartition(end)
-        yield whole + mark
-        rest = rest if len(rest) < _CHUNK else b""
-    yield rest
+        *lines, unfinished = _LINE_BREAK.split(unfinished + chunk)
+        yield from (line.strip() for line in lines)
+        # No address is this long, and keeping it would let one line fill the memory.
+        if len(unfinished) >= _CHUNK_SIZE:
+            unfinished = ""
+    yield unfinished.strip()
 
 
-def _xml_entries(chunks: Iterator[bytes]) -> Iterator[Entry]:
-    reader = _LocationReader()
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = reader.open, reader.shut
-    parser.CharacterDataHandler = reader.text.append
-    for piece in _whole_pieces(chunks, b">"):
-        try:
-            # Generators often leave the ampersands of a query unescaped.
-            parser.Parse(_CDATA_OR_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", piece), False)
-        except expat.ExpatError:
-            yield from reader.entries
-            return
-        yield from reader.entries
-        reader.entries.clear()
+def _unpacked(body: bytes, deadline: Deadline) -> Iterator[bytes]:
+    chunks: Iterable[bytes] = (body[start : start + _CHUNK_SIZE] for start in range(0, len(body), _CHUNK_SIZE))
+    # Gzip is recognised by its signature, because the file's name and Content-Type are often wrong.
+    if body.startswith(_GZIP_SIGNATURE):
+        chunks = _decompressed(chunks)
+    size = 0
+    for chunk in chunks:
+        deadline.check()
+        if size >= MAX_UNPACKED_BYTES:
+            raise IncompleteSitemapError(f"larger than {MAX_UNPACKED_BYTES:,} bytes")
+        size += len(chunk)
+        yield chunk
 
 
-class _LocationReader:
-    """Takes only the `loc` right inside a `url` or `sitemap`; images and videos have theirs further in."""
-
-    def __init__(self) -> None:
-        self.entries: list[Entry] = []
-        self.text: list[str] = []
-        self._open: list[str] = []
-
-    def open(self, name: str, attributes: object) -> None:
-        if len(self._open) > _MAX_DEPTH:
-            raise expat.ExpatError("the elements are nested too deep")
-        self._open.append(name.rpartition(":")[2])
-        self.text.clear()
-
-    def shut(self, name: str) -> None:
-        if self._open[1:] in (["url", "loc"], ["sitemap", "loc"]) and (url := "".join(self.text).strip()):
-            self.entries.append(Entry(url, is_sitemap=self._open[1] == "sitemap"))
-        self._open.pop()
+def _decompressed(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    decompressor = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    try:
+        for compressed in chunks:
+            while compressed and not decompressor.eof:
+                yield decompressor.decompress(compressed, _CHUNK_SIZE)
+                compressed = decompressor.unconsumed_tail
+        yield decompressor.flush()
+    except zlib.error as error:
+        raise IncompleteSitemapError("damaged (invalid gzip data)") from error
+    if not decompressor.eof:
+        raise IncompleteSitemapError("truncated")

@@ -13,7 +13,7 @@ from ..errors import ExtractionError
 from ..markdown.inline_reader import anchors_in
 from ..models.source import Conversion, Source
 from ..text.decoding import decode
-from .feed_xml import parse_feed
+from ..text.xml_reader import XmlError, read_tree
 from .html.document import NEVER_TEXT, absolute, squeeze
 from .html.dom import HEADINGS, parse
 from .html.render import render
@@ -34,10 +34,11 @@ _TAG_PREFIX = re.compile(r"(</?)\w+:")
 
 def convert(source: Source) -> Conversion:
     decoded = decode(source.body, source.charset)
-    root, fault, unfinished = parse_feed(decoded.text, source.deadline)
-    entries = [each for each in ([] if root is None else _entries(root)) if each not in unfinished]
-    if root is None or (fault and not entries):
-        raise ExtractionError(f"the feed is {fault}")
+    tree = read_tree(decoded.text, source.deadline.check)
+    root = tree.root
+    entries = [each for each in ([] if root is None else _entries(root)) if each not in tree.unclosed]
+    if root is None or (tree.error and not entries):
+        raise ExtractionError(f"the feed is {tree.error}")
     channel = next(iter(root.findall("channel")), root)
     base = absolute(source.url, root.get("xml:base", "")) or _link(channel, None)
     title = _line(_first(channel, _TITLE), source)
@@ -57,7 +58,7 @@ def convert(source: Source) -> Conversion:
         encoding=decoded.encoding,
         links=tuple(dict.fromkeys(anchor.url for anchor in anchors)),
         anchors=anchors,
-        notes=(*encoding_notes(decoded), *_notes(entries, fault, source)),
+        notes=(*encoding_notes(decoded), *_notes(entries, tree.error, source)),
     )
 
 
@@ -65,8 +66,8 @@ def _entries(root: Element) -> list[Element]:
     return root.findall("channel/item") + root.findall("item") + root.findall("entry")
 
 
-def _notes(entries: list[Element], fault: str | None, source: Source) -> list[str]:
-    notes = [f"The feed is {fault}: only the entries before that point are shown."] if fault else []
+def _notes(entries: list[Element], error: XmlError | None, source: Source) -> list[str]:
+    notes = [f"The feed is {error}: only the entries before that point are shown."] if error else []
     if not entries:
         notes.append("The feed has no entries.")
     if not source.options.full and any(map(_has_more_than_summary, entries)):

@@ -1,1 +1,1 @@
-"""Plain text: decoding, words and language."""
+"""Plain text: decoding, words, language and XML."""

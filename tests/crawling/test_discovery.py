@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra import DaedraError
-from daedra.crawling.sitemaps import Entry, sitemap_entries
+from daedra.crawling.sitemaps import SitemapEntry, sitemap_entries
 from daedra.models.deadline import Deadline
 from tests.crawling.site import leaves, page, sitemap
 
@@ -97,12 +97,35 @@ def test_urls_only_reads_no_more_than_it_must(site):
 def test_a_sitemap_as_generators_really_write_it():
     body = """\ufeff\n<?xml version="1.0"?><!-- made today --><s:urlset xmlns:s="x"><s:url><s:loc>
         https://a.org/?x=1&y=2&amp;z=3 </s:loc><image:image><image:loc>https://a.org/i</image:loc></image:image></s:url>
-        <s:url><s:loc><![CDATA[https://a.org/?a&b]]></s:loc></s:url><s:url><s:loc>https://a.org/cut"""
-    assert entries(body) == [Entry("https://a.org/?x=1&y=2&z=3"), Entry("https://a.org/?a&b")]
+        <s:url><s:loc><![CDATA[https://a.org/?a&b]]></s:loc></s:url></s:urlset>Notice"""
+    assert entries(body) == [SitemapEntry("https://a.org/?x=1&y=2&z=3"), SitemapEntry("https://a.org/?a&b")]
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (lambda body: body[:-20], "is truncated"),
+        (lambda body: body.replace(b"/b</loc>", b"/b</lo>"), "is damaged (mismatched tag)"),
+        (lambda body: gzip.compress(body, compresslevel=0)[:-30], "is truncated"),
+    ],
+)
+def test_a_broken_sitemap_gives_its_whole_entries_and_a_note(site, damage, said):
+    web = site(leaves("/", "/a", "/b"))
+    web.routes["/sitemap.xml"] = damage(sitemap(f"{web.url}/a", f"{web.url}/b").encode())
+    result = web.crawl()
+    assert web.paths(result) == ["/", "/a"]
+    assert said in result.notes[0]
+
+
+def test_a_stray_byte_does_not_end_a_sitemap():
+    body = sitemap("https://a.org/café\x0b", "https://a.org/next").encode("latin-1")
+    assert entries(body)[1:] == [SitemapEntry("https://a.org/next")]
 
 
 def test_entities_are_never_resolved():
-    assert entries('<!DOCTYPE u [<!ENTITY e "b">]><urlset><url><loc>a&e;</loc></url></urlset>') == [Entry("a&e;")]
+    assert entries('<!DOCTYPE u [<!ENTITY e "b">]><urlset><url><loc>a&e;</loc></url></urlset>') == [
+        SitemapEntry("a&e;")
+    ]
 
 
 def test_fifty_thousand_entries_are_streamed():
