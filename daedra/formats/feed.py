@@ -15,7 +15,8 @@ from ..models.source import Conversion, Source
 from ..text.decoding import decode
 from ..text.xml_reader import XmlError, read_tree
 from .html.document import NEVER_TEXT, absolute, squeeze
-from .html.dom import HEADINGS, parse
+from .html.dom import HEADINGS
+from .html.parser import parse
 from .html.render import render
 from .text import encoding_notes
 

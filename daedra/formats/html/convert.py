@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 
 from ...errors import BlockedError, NoTextError, TooLargeError
@@ -35,23 +33,8 @@ def convert(source: Source) -> Conversion:
     if len(source.body) > MAX_HTML_BYTES:
         raise TooLargeError(f"the page has {len(source.body):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}")
     decoded = decode(source.body, source.charset, is_html=True)
-    with _collector_paused(), closing(Document(decoded.text, source.deadline)) as document:
+    with closing(Document(decoded.text, source.deadline)) as document:
         return _convert(document, source, decoded)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The cycle collector would search the growing tree again and again, for a sixth of the time and to no end.
-
-    Only the call that paused it starts it again, so calls that overlap cannot keep it off.
-    """
-    if was_running := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion:

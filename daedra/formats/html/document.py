@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from ...models.deadline import Deadline
-from .dom import Node, names, parse_indexed
+from .dom import Node, names
+from .parser import parse_indexed
 
 NEVER_TEXT = names(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daedra.errors import DaedraError, DeadlineError, TooLargeError
-from daedra.formats.html.dom import parse
+from daedra.formats.html.parser import parse
 from daedra.models.deadline import Deadline
 from daedra.models.source import MAX_HTML_BYTES
 from tests.support.extracting import read
@@ -137,3 +137,18 @@ def test_any_markup_gives_a_page_or_an_error_that_was_meant(html, full):
         assert read(f"<!doctype html>{html}", "text/html", full=full, include_images=full).content.strip()
     except DaedraError as error:
         assert error.__cause__ is None
+
+
+def test_a_tag_past_the_limit_is_refused():
+    with pytest.raises(TooLargeError, match="a tag of more than 500,000"):
+        body_of(f"<p {'a=b ' * 400_000}>")
+
+
+def test_long_values_comments_and_scripts_are_not_long_tags():
+    long = "a " * 400_000
+    assert shape(body_of(f'<p title="{long}">1<!--{long}-->2<style><a {long}</style>3')) == f"p(12style(<a {long})3)"
+
+
+def test_the_garbage_collector_is_left_alone(monkeypatch):
+    monkeypatch.setattr("gc.disable", lambda: pytest.fail("the collector belongs to the host program"))
+    assert read("<p>1", "text/html").content == "1"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra.errors import DeadlineError
-from daedra.formats.html.dom import parse
+from daedra.formats.html.parser import parse
 from daedra.formats.html.render import render
 from daedra.models.deadline import Deadline
 

@@ -1,7 +1,7 @@
 import pytest
 
 from daedra.errors import DeadlineError, ExtractionError, InvalidInputError
-from daedra.formats.html.dom import parse
+from daedra.formats.html.parser import parse
 from daedra.formats.html.selector import select
 from daedra.models.deadline import Deadline
 

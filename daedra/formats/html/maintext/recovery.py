@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from html import escape
 
 from ..document import Document, json_text, objects_in, read_json, squeeze, types_of
-from ..dom import Node, parse
+from ..dom import Node
+from ..parser import parse
 from .layout import SKIPPED
 
 # Longer than any "please enable JavaScript", shorter than an article on the subject.

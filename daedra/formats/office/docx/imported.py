@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .... import markdown
 from ....text.decoding import decode
-from ...html.dom import parse
+from ...html.parser import parse
 from ...html.render import render
 from ..ooxml.blocks import Block, Paragraph
 from ..ooxml.output import Output
