@@ -13,6 +13,8 @@ from ...models.source import Conversion, Source
 
 def convert(source: Source) -> Conversion:
     with dependencies_of("Reading PDF"):
+        # First, because it checks that the installed pypdf is a suitable one.
+        from . import pypdf_private  # noqa: F401
         from .document import read_document
 
     return read_document(source)

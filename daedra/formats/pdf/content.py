@@ -15,6 +15,7 @@ from .file import MAX_STREAM_BYTES
 from .fonts import Font, Fonts
 from .lines import CELL_GAP, WORD_GAP, Piece
 from .objects import Dictionary, array, dictionary, entry, numbers, resolve, stream_data, text
+from .pypdf_private import stored_length
 from .scripts import glyph_text, overstrike, unspaced
 from .syntax import Operand, operations, parse_name, parse_numbers
 
@@ -260,7 +261,7 @@ class Canvas:
 def _content(stream: Any) -> bytes:
     data = stream_data(stream)
     # pypdf gives nothing, and no error, for a stream that it cannot unpack. An empty one is only a few bytes long.
-    if not data and len(getattr(stream, "_data", b"")) > 20:
+    if not data and stored_length(stream) > 20:
         raise ValueError("the content of a page cannot be unpacked")
     return data
 

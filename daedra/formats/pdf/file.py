@@ -16,6 +16,7 @@ from pypdf.errors import DependencyError, LimitReachedError
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError
 from ...models.deadline import Deadline
 from .objects import Dictionary, array, dictionary, entry, number, resolve, text
+from .pypdf_private import CAN_DECRYPT_AES
 
 MAX_STREAM_BYTES = 20_000_000
 MAX_PAGES = 100_000
@@ -64,11 +65,27 @@ class _TimedReader(pypdf.PdfReader):
 
     def __init__(self, body: bytes, deadline: Deadline) -> None:
         self._deadline = deadline
-        super().__init__(_TimedBytes(body, deadline))
+        # pypdf sets up decryption while it opens the file, so these failures leave no reader to ask afterwards.
+        try:
+            super().__init__(_TimedBytes(body, deadline))
+        except NotImplementedError as error:
+            if self.is_encrypted:
+                raise ExtractionError("the PDF is protected by a certificate or a rights manager") from error
+            raise
+        except DependencyError as error:
+            raise _missing_package(error, encrypted=self.is_encrypted) from error
 
     def cache_indirect_object(self, generation: int, idnum: int, obj: Any) -> Any:
         self._deadline.check()
         return super().cache_indirect_object(generation, idnum, obj)
+
+
+def _missing_package(error: DependencyError, *, encrypted: bool) -> ConfigError:
+    if encrypted and not CAN_DECRYPT_AES:
+        return ConfigError(
+            "Reading an AES-encrypted PDF needs the package pycryptodome; install it with: pip install pycryptodome"
+        )
+    return ConfigError(f"Reading this PDF needs another package: {error}")
 
 
 class PdfFile:
@@ -98,17 +115,11 @@ class PdfFile:
         except DaedraError:
             raise
         except DependencyError as error:
-            if "AES" not in str(error):
-                raise ConfigError(f"Reading this PDF needs another package: {error}") from error
-            raise ConfigError(
-                "Reading an AES-encrypted PDF needs the package pycryptodome; install it with: pip install pycryptodome"
-            ) from error
+            raise _missing_package(error, encrypted=self._reader.is_encrypted) from error
         except LimitReachedError as error:
             raise TooLargeError(f"a part of the PDF is too large: {error}") from error
         except Exception as error:
             self._deadline.check()
-            if isinstance(error, NotImplementedError) and "ncryption" in str(error):
-                raise ExtractionError("the PDF is protected by a certificate or a rights manager") from error
             raise self.damage(str(error)[:200] or type(error).__name__) from error
 
     def _count_pages(self) -> int:

@@ -5,13 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-# pypdf's encoding tables have no public name, so setup.cfg bounds its version.
-from pypdf._cmap import get_encoding
-from pypdf._codecs import adobe_glyphs, charset_encoding
-from pypdf._codecs.core_font_metrics import CORE_FONT_METRICS
-from pypdf.generic import DictionaryObject
-
 from .objects import Dictionary, array, dictionary, entry, number, numbers, resolve, text
+from .pypdf_private import GLYPH_NAMES, SYMBOL_ENCODING, font_encoding, standard_widths
 from .scripts import UNKNOWN, UNSPACED, glyph_text
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|^(?:CM|SF|EC)(?:SS|S)?BX|^CMB\d|^Lin\w+T[BZ]I?$", re.I)
@@ -35,7 +30,7 @@ class Font:
         descriptor = dictionary(metrics, "/FontDescriptor")
         encoding_name = text(source, "/Encoding")
         self.vertical = encoding_name.endswith("-V") or number(entry(source, "/Encoding"), "/WMode") == 1
-        self._encoding, self._unicode = get_encoding(source if source else DictionaryObject())  # type: ignore[arg-type]
+        self._encoding, self._unicode = font_encoding(source)
         # Such codes are the numbers of glyphs; the others are characters in a national or Unicode encoding.
         self._by_glyph = self.composite and (not encoding_name or "Identity" in encoding_name)
         self._glyphs: dict[int, str] = {}
@@ -56,7 +51,7 @@ class Font:
     def _simple_widths(self) -> dict[int, float]:
         if widths := array(self._source, "/Widths"):
             return dict(enumerate(numbers(widths[:256]), int(number(self._source, "/FirstChar"))))
-        known = CORE_FONT_METRICS.get(self.name, CORE_FONT_METRICS["Helvetica"]).character_widths
+        known = standard_widths(self.name)
         return {code: known[glyph] for code in range(256) if (glyph := self._glyph(code)) in known}
 
     def _scale_type3(self) -> None:
@@ -132,14 +127,14 @@ class Font:
         """Word maps Symbol and Wingdings into the private use area; the latter nearly always draws a bullet."""
         if len(glyph) != 1 or not "\uf020" <= glyph <= "\uf0ff":
             return glyph
-        return charset_encoding["/Symbol"][ord(glyph) & 0xFF] if self.name.startswith("Symbol") else "•"
+        return SYMBOL_ENCODING[ord(glyph) & 0xFF] if self.name.startswith("Symbol") else "•"
 
 
 def _named_glyph(name: str, code: int) -> str:
     """Names that pypdf does not know: ligatures (`f_i`), variants (`a.sc`) and bare positions (`c65`)."""
     if (numbered := _NUMBERED_GLYPH.fullmatch(name)) and int(numbered[1]) == code:
         return chr(code) if code >= 32 else UNKNOWN
-    return "".join(adobe_glyphs.get(f"/{part}", UNKNOWN) for part in name[1:].partition(".")[0].split("_"))
+    return "".join(GLYPH_NAMES.get(f"/{part}", UNKNOWN) for part in name[1:].partition(".")[0].split("_"))
 
 
 def _composite_widths(listed: list[Any]) -> dict[int, float]:

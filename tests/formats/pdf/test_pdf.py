@@ -117,6 +117,36 @@ def test_a_missing_pypdf_is_named(tmp_path):
     assert "pip install pypdf" in convert_in_new_process(pdf(b""), tmp_path, "sys.modules['pypdf'] = None").stderr
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del pypdf._cmap.get_encoding",
+        "del pypdf._codecs.charset_encoding['/Symbol']",
+        "sys.modules['pypdf._codecs.core_font_metrics'] = None",
+        "pypdf.generic.StreamObject.__init__ = lambda self: None",
+        "del pypdf.apply_configuration",
+    ],
+)
+def test_a_pypdf_without_the_names_that_we_use_is_a_config_error(change, tmp_path):
+    done = convert_in_new_process(pdf(text("Words.")), tmp_path, f"import pypdf._cmap; {change}")
+    assert "ConfigError: Reading PDF does not work with pypdf" in done.stderr
+    assert 'pip install --upgrade "pypdf>=7,<8"' in done.stderr
+
+
+@pytest.mark.parametrize(
+    "handler", [b"/Filter /Adobe.PubSec", b"/Filter /Standard /SubFilter /adbe.pkcs7.s5", b"/Filter /Standard /V 9"]
+)
+def test_protection_other_than_a_password_is_named(handler):
+    body = pdf(text("Closed.")).replace(b"/Root", b"/Encrypt << %s >> /Root" % handler)
+    with pytest.raises(ExtractionError, match="certificate or a rights manager"):
+        read(body)
+
+
+def test_words_in_an_error_of_pypdf_do_not_decide_its_kind():
+    with pytest.raises(ExtractionError, match="damaged"):
+        read(pdf(text("Words."), pack=lambda content: plain_stream(content, b"/Filter /Encryption")))
+
+
 def test_a_repaired_file_is_read_in_silence(tmp_path):
     done = convert_in_new_process(pdf(text("Mended.")).replace(b"startxref\n", b"startxref\n1"), tmp_path)
     assert (done.stdout.strip(), done.stderr) == ("Mended.", "")
