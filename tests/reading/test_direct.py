@@ -29,7 +29,7 @@ def failure(client, url, **options):
     return caught.value
 
 
-def test_a_page_is_read_after_redirects_and_forwards(serve, client):
+def test_a_page_is_read_after_redirects_and_meta_refreshes(serve, client):
     routes = {"/old": lambda ex: ex.redirect("/moved", 301), "/new": lambda ex: ex.reply(ARTICLE)}
     routes["/moved"] = lambda ex: ex.reply("<meta http-equiv='Refresh' content='0; URL=new'>")
     server = serve(lambda exchange: routes[exchange.path](exchange))
@@ -122,7 +122,7 @@ def test_these_are_not_retried(serve, client, status, body, headers, kind, words
 
 
 @pytest.mark.parametrize(("hops", "arrives"), [(10, True), (11, False)])
-def test_redirects_and_forwards_share_a_limit_of_ten(serve, client, hops, arrives):
+def test_redirects_and_meta_refreshes_share_a_limit_of_ten(serve, client, hops, arrives):
     def respond(exchange):
         number = int(exchange.path[1:])
         if number == hops:

@@ -62,6 +62,7 @@ def test_a_plain_fetch_never_uses_or_returns_a_scrape(world):
         ("http://wiki/", {}, "blocked", "never sent"),
         ("http://wiki.internal/", {}, "blocked", "never sent"),
         ("http://me:pw@news.example/", {}, "blocked", "never sent"),
+        ("http://:pw@news.example/", {}, "blocked", "never sent"),
         (URL, {"providers": ()}, "blocked", "set FIRECRAWL_API_KEY"),
         (URL, {"DAEDRA_EXCLUDE": "firecrawl"}, "blocked", "not configured"),
         (URL, {"status": 404}, "http_error", "404"),
@@ -81,3 +82,21 @@ def test_a_refused_key_is_named_beside_the_local_failure_and_rests(world):
             client.fetch(URL, fallback=True)
         assert "secret-" not in str(caught.value)
     assert len(scrapes) == 1
+
+
+@pytest.mark.parametrize("options", [{"providers": ()}, {"scrape": ({"success": False, "error": "broken"}, 500)}])
+def test_the_sites_status_survives_a_failed_fallback(world, options):
+    client, _ = world("no", 403, **options)
+    with pytest.raises(DaedraError, match=r"HTTP 403.*Firecrawl did not read it either") as caught:
+        client.fetch(URL, fallback=True)
+    assert (caught.value.kind, caught.value.status) == ("blocked", 403)
+
+
+def test_a_scrape_has_its_metadata_and_links_and_says_why_it_was_needed(world):
+    markdown = "<b>Über</b> [the mill](/mill)"
+    metadata = {"title": "Mühle", "language": "de", "url": "http://news.example/moved"}
+    client, _ = world(scrape=({"success": True, "data": {"markdown": markdown, "metadata": metadata}}, 200))
+    page = client.fetch(URL, fallback=True)
+    assert (page.content, page.format, page.title, page.language) == (markdown, "markdown", "Mühle", "de")
+    assert (page.url, page.links) == ("http://news.example/moved", ("http://news.example/mill",))
+    assert "Cloudflare" in page.notes[0]
