@@ -1,7 +1,7 @@
 """One HTTP exchange through requests and urllib3. No other module imports them.
 
 An adapter is used without a Session, so there is no .netrc, no shared cookie jar and no reading of the environment.
-The pool classes lean on urllib3's `_new_conn`, `_get_conn` and `_put_conn`; the transport's tests cover that.
+The pool classes override urllib3's private `_new_conn`, `_get_conn` and `_put_conn`; the transport's tests cover that.
 """
 
 from __future__ import annotations
@@ -37,50 +37,53 @@ from ..models.deadline import Deadline
 from ..models.urls import host_of, without_credentials
 from .guard import AddressGuard
 from .messages import REDIRECT_STATUSES, Reply, Request
-from .sockets import SocketWatch
+from .sockets import SocketWatchdog
 
 _CHUNK_BYTES = 65_536
+_MAX_REASON_CHARS = 120
 _POOLED_HOSTS = 32
 _CONNECTIONS_PER_HOST = 32
 _LIBRARY_ERRORS = (OSError, ValueError, urllib3.exceptions.HTTPError, http.client.HTTPException)
 
-_watch: ContextVar[SocketWatch] = ContextVar("watch")
+# urllib3 passes no argument of ours to its connections, so they find the current request's watchdog here.
+_watchdog: ContextVar[SocketWatchdog] = ContextVar("watchdog")
 
 
-class _Connection(HTTPConnection):
+class _WatchedConnection(HTTPConnection):
     def _new_conn(self) -> socket.socket:
-        return _watch.get().connect(self._dns_host.strip("[]"), self.port)
+        return _watchdog.get().connect(self._dns_host.strip("[]"), self.port)
 
 
-class _TlsConnection(_Connection, HTTPSConnection):
+class _WatchedTlsConnection(_WatchedConnection, HTTPSConnection):
     pass
 
 
-class _Pool(urllib3.HTTPConnectionPool):
-    ConnectionCls: Any = _Connection
+class _WatchedPool(urllib3.HTTPConnectionPool):
+    ConnectionCls: Any = _WatchedConnection
 
     def _get_conn(self, timeout: float | None = None) -> Any:
         connection: Any = super()._get_conn(timeout)
         if connection.sock:
-            _watch.get().adopt(connection.sock)
+            _watchdog.get().watch(connection.sock)
         return connection
 
     def _put_conn(self, conn: Any) -> None:
-        if watch := _watch.get(None):
-            watch.release()
+        watchdog = _watchdog.get(None)
+        if watchdog:
+            watchdog.unwatch()
         super()._put_conn(conn)
 
 
-class _TlsPool(_Pool, urllib3.HTTPSConnectionPool):
-    ConnectionCls = _TlsConnection
+class _WatchedTlsPool(_WatchedPool, urllib3.HTTPSConnectionPool):
+    ConnectionCls = _WatchedTlsConnection
 
 
 class Adapter(HTTPAdapter):
-    """Pools of kept-alive connections, all opened under one guard or all without."""
+    """Pools of kept-alive connections, whose addresses were all checked by `guard`, if there is one."""
 
     def __init__(self, guard: AddressGuard | None, ca_bundle: str | None) -> None:
         super().__init__(pool_connections=_POOLED_HOSTS, pool_maxsize=_CONNECTIONS_PER_HOST)
-        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self.poolmanager.pool_classes_by_scheme = {"http": _WatchedPool, "https": _WatchedTlsPool}
         self._guard = guard
         self._ca_bundle = ca_bundle
         self._tls: ssl.SSLContext | None = None
@@ -96,23 +99,23 @@ class Adapter(HTTPAdapter):
         """Send one request and read its whole reply. Redirects are not followed."""
         prepared = _prepare(request, cookies)
         # The operator chose the proxy, so its address is trusted.
-        watch = SocketWatch(deadline, None if proxy else self._guard)
-        token = _watch.set(watch)
+        watchdog = SocketWatchdog(deadline, None if proxy else self._guard)
+        token = _watchdog.set(watchdog)
         try:
-            with watch.running():
+            with watchdog.running():
                 proxies = {"all": proxy} if proxy else {}
                 with self.send(prepared, stream=True, timeout=deadline.remaining() + 1, proxies=proxies) as response:
                     extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
                     body = _read_body(response, deadline, max_bytes)
         except (DaedraError, *_LIBRARY_ERRORS) as error:
-            _raise_if_stopped(watch, deadline)
+            _raise_if_stopped(watchdog, deadline)
             if isinstance(error, DaedraError):
                 raise
             raise _translate(error, host_of(request.url)) from error
         finally:
-            _watch.reset(token)
-        # A body that ends with its connection looks whole even when the watch cut it.
-        _raise_if_stopped(watch, deadline)
+            _watchdog.reset(token)
+        # A body without a declared length looks complete even if the watchdog closed the connection early.
+        _raise_if_stopped(watchdog, deadline)
         return Reply(request, without_credentials(request.full_url), response.status_code, _headers(response), body)
 
     def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> Any:
@@ -125,10 +128,11 @@ class Adapter(HTTPAdapter):
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, _ = super().build_connection_pool_key_attributes(request, verify, cert)
-        return host, {"ssl_context": self._tls_context()} if host["scheme"] == "https" else {}
+        pool_options = {"ssl_context": self._tls_context()} if host["scheme"] == "https" else {}
+        return host, pool_options
 
     def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
-        """The shared context verifies. requests would load the whole bundle again for each connection."""
+        """Do nothing: the shared TLS context verifies. requests would load the CA bundle for each connection."""
 
     def _tls_context(self) -> ssl.SSLContext:
         with self._lock:
@@ -136,7 +140,10 @@ class Adapter(HTTPAdapter):
                 bundle = self._ca_bundle or DEFAULT_CA_BUNDLE_PATH
                 context = urllib3.util.create_urllib3_context()
                 try:
-                    context.load_verify_locations(**{"capath" if os.path.isdir(bundle) else "cafile": bundle})
+                    if os.path.isdir(bundle):
+                        context.load_verify_locations(capath=bundle)
+                    else:
+                        context.load_verify_locations(cafile=bundle)
                 except OSError as error:
                     reason = (
                         f"cannot load the CA bundle {bundle} (REQUESTS_CA_BUNDLE or SSL_CERT_FILE): {error.strerror}"
@@ -170,13 +177,15 @@ def _headers(response: requests.Response) -> dict[str, str]:
 
 
 def _read_body(response: requests.Response, deadline: Deadline, max_bytes: int) -> bytes:
-    declared = response.raw.length_remaining
-    if response.status_code in REDIRECT_STATUSES and (declared is None or declared > _CHUNK_BYTES):
-        return b""  # Reading a redirect's body only serves to keep the connection.
+    declared_size = response.raw.length_remaining
+    if response.status_code in REDIRECT_STATUSES and (declared_size is None or declared_size > _CHUNK_BYTES):
+        # A redirect's body is read only so that the connection can be reused, which is not worth a long download.
+        return b""
     too_large = TooLargeError(f"the reply is larger than the limit of {max_bytes / 1e6:g} MB")
-    if declared is not None and declared > max_bytes:
+    if declared_size is not None and declared_size > max_bytes:
         raise too_large
-    chunks, size = [], 0
+    chunks = []
+    size = 0
     for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=True):
         deadline.check()
         size += len(chunk)
@@ -186,28 +195,38 @@ def _read_body(response: requests.Response, deadline: Deadline, max_bytes: int) 
     return b"".join(chunks)
 
 
-def _raise_if_stopped(watch: SocketWatch, deadline: Deadline) -> None:
+def _raise_if_stopped(watchdog: SocketWatchdog, deadline: Deadline) -> None:
     deadline.check()
-    if watch.fired:
+    if watchdog.interrupted:
         raise DeadlineError(f"timed out after {deadline.seconds:g} s")
 
 
 def _translate(error: BaseException, host: str) -> DaedraError:
     """The libraries' own messages quote whole URLs, so only the root cause is passed on."""
-    chain = [error]
-    while cause := chain[-1].__cause__ or chain[-1].__context__:
-        chain.append(cause)
-    for link in reversed(chain):
-        if isinstance(link, ssl.SSLCertVerificationError):
-            reason = getattr(link, "verify_message", "it names another host")
+    causes = _causes(error)
+    for cause in reversed(causes):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            reason = getattr(cause, "verify_message", "it names another host")
             return CertificateError(
                 f"the TLS certificate of {host} is not trusted ({reason}); for a private CA, set REQUESTS_CA_BUNDLE"
             )
-        if isinstance(link, urllib3.exceptions.DecodeError):
+        if isinstance(cause, urllib3.exceptions.DecodeError):
             return BadReplyError(f"the compressed reply of {host} is damaged")
-        if isinstance(link, http.client.IncompleteRead):
+        if isinstance(cause, http.client.IncompleteRead):
             return NetworkError(f"the reply of {host} was cut short")
-    root = chain[-1]
-    reason = (root.strerror or str(root)) if isinstance(root, OSError) else "the reply is not valid HTTP"
+    root_cause = causes[-1]
+    reason = "the reply is not valid HTTP"
+    if isinstance(root_cause, OSError):
+        reason = root_cause.strerror or str(root_cause)
     via = " through the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
-    return NetworkError(f"the connection to {host}{via} failed: {reason[:120]}")
+    return NetworkError(f"the connection to {host}{via} failed: {reason[:_MAX_REASON_CHARS]}")
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    """The error, its cause, and so on down to the root cause."""
+    causes = []
+    cause: BaseException | None = error
+    while cause is not None:
+        causes.append(cause)
+        cause = cause.__cause__ or cause.__context__
+    return causes

@@ -1,4 +1,4 @@
-"""Which hosts and addresses may be fetched on a caller's or a page's word."""
+"""The defence against server-side request forgery: which hosts a caller or a page may make daedra request."""
 
 from __future__ import annotations
 
@@ -10,11 +10,18 @@ from ..models.urls import host_matches
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
-# Not public, though `is_global` says so in some Python releases: protocol assignments, relays, Azure's host endpoint.
-_SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "3fff::/20")))
+# These are not public, although `is_global` is true for them in some or all Python releases.
+_RESERVED_NETWORKS = (
+    ip_network("192.0.0.0/24"),  # IETF protocol assignments
+    ip_network("192.88.99.0/24"),  # 6to4 relays
+    ip_network("168.63.129.16/32"),  # Azure's endpoint for the host machine
+    ip_network("2001::/23"),  # IETF protocol assignments
+    ip_network("3fff::/20"),  # Documentation
+)
 
 
 def parse_address(host: str) -> IPv4Address | IPv6Address | None:
+    """The host as an IP address, or None if it is a name."""
     try:
         return ip_address(host)
     except ValueError:
@@ -23,17 +30,29 @@ def parse_address(host: str) -> IPv4Address | IPv6Address | None:
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
     if isinstance(address, IPv6Address):
-        translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
-        if embedded := address.ipv4_mapped or address.sixtofour or translated:
+        embedded = _embedded_ipv4(address)
+        if embedded:
             return is_public(embedded)
         if address not in _GLOBAL_UNICAST:
             return False
-    return address.is_global and not address.is_multicast and not any(address in network for network in _SPECIAL)
+    if any(address in network for network in _RESERVED_NETWORKS):
+        return False
+    return address.is_global and not address.is_multicast
+
+
+def _embedded_ipv4(address: IPv6Address) -> IPv4Address | None:
+    """The IPv4 address that this one stands for, if it is a NAT64, IPv4-mapped or 6to4 address."""
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour
 
 
 @dataclass(frozen=True)
 class AddressGuard:
-    """Each check raises RefusedError. The deny list wins, and the allow list does not lift the address rule."""
+    """Each check raises RefusedError if it fails.
+
+    The deny list wins over the allow list. A host on the allow list is still refused if its address is private.
+    """
 
     allow_private: bool = False
     allow_hosts: tuple[str, ...] = ()
@@ -50,9 +69,10 @@ class AddressGuard:
             self.check_address(host, host)
 
     def check_address(self, host: str, address: str) -> None:
-        """Judge an address that `host` resolved to."""
+        """Check an IP address that `host` resolved to."""
         parsed = ip_address(address)
-        if self._denies(str(getattr(parsed, "ipv4_mapped", None) or parsed)):
+        mapped_ipv4 = parsed.ipv4_mapped if isinstance(parsed, IPv6Address) else None
+        if self._denies(str(mapped_ipv4 or parsed)):
             raise RefusedError(f"the address of {host} is on the deny list (DAEDRA_DENY_HOSTS)")
         if not self.allow_private and not is_public(parsed):
             raise RefusedError(

@@ -9,21 +9,29 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode, urljoin
 
 from ..errors import BadReplyError
 from ..text.decoding import decode
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
-# The email package's parser raises on malformed parameters.
+# The email package could parse this, but it raises on malformed parameters.
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 
-def parse_content_type(header: str | None) -> tuple[str, str | None]:
-    """The media type in lower case ("" if there is none), and the charset."""
-    media_type, charset = re.split("[;,]", header or "", maxsplit=1)[0].strip().lower(), _CHARSET.search(header or "")
-    return media_type if "/" in media_type else "", charset[1].lower() if charset else None
+class ContentType(NamedTuple):
+    """Both parts are in lower case. `media_type` is "" if the header names none."""
+
+    media_type: str
+    charset: str | None
+
+
+def parse_content_type(header: str | None) -> ContentType:
+    header = (header or "").lower()
+    media_type = re.split("[;,]", header, maxsplit=1)[0].strip()
+    charset = _CHARSET.search(header)
+    return ContentType(media_type if "/" in media_type else "", charset[1] if charset else None)
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,10 @@ class Request:
 
     @property
     def full_url(self) -> str:
-        return f"{self.url}{'&' if '?' in self.url else '?'}{urlencode(self.params)}" if self.params else self.url
+        if not self.params:
+            return self.url
+        separator = "&" if "?" in self.url else "?"
+        return self.url + separator + urlencode(self.params)
 
 
 @dataclass(frozen=True)
@@ -61,16 +72,17 @@ class Reply:
 
     @property
     def media_type(self) -> str:
-        return parse_content_type(self.headers.get("content-type"))[0]
+        return parse_content_type(self.headers.get("content-type")).media_type
 
     @property
     def charset(self) -> str | None:
-        return parse_content_type(self.headers.get("content-type"))[1]
+        return parse_content_type(self.headers.get("content-type")).charset
 
     @property
     def location(self) -> str | None:
         """Where a redirect leads."""
-        if self.status not in REDIRECT_STATUSES or not (target := self.headers.get("location")):
+        target = self.headers.get("location")
+        if self.status not in REDIRECT_STATUSES or not target:
             return None
         try:
             return urljoin(self.url, target)
@@ -84,8 +96,12 @@ class Reply:
         try:
             wait = float(text)
         except ValueError:
-            until, sent = _timestamp(text), _timestamp(self.headers.get("date", ""))
-            wait = math.nan if until is None else until - (sent or time.time())
+            retry_at = _timestamp(text)
+            if retry_at is None:
+                return None
+            # The server's clock is preferred, because ours may differ from it.
+            now = _timestamp(self.headers.get("date", "")) or time.time()
+            wait = retry_at - now
         return max(0.0, wait) if math.isfinite(wait) else None
 
     def html(self) -> str:

@@ -1,7 +1,7 @@
 """Resolving and connecting under a deadline.
 
-A socket timeout starts again with every byte, so a server that drips can hold a request for ever. Here a timer or a
-cancellation shuts the socket down instead, which ends whatever is blocked on it.
+A socket's timeout starts again with every byte, so a server that sends slowly can hold a request for ever. Here a timer
+or a cancellation shuts the socket down instead, which ends any call that is blocked on it.
 """
 
 from __future__ import annotations
@@ -10,90 +10,111 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UnreachableError
 from ..models.deadline import Deadline
 from .guard import AddressGuard, parse_address
 
-# The time that one dead address may take while the host has others.
+# How long to try one address of a host that has more addresses left to try.
 _SECONDS_PER_ADDRESS = 2.0
 
 
-def resolve(host: str, port: int, deadline: Deadline, guard: AddressGuard | None) -> list[Any]:
-    """The host's addresses as `getaddrinfo` lists them, every one accepted by the guard."""
-    outcome: list[Any] = []
-    done = threading.Event()
+class ResolvedAddress(NamedTuple):
+    """An item of `socket.getaddrinfo`."""
 
-    def look_up() -> None:
+    family: int
+    socket_type: int
+    protocol: int
+    canonical_name: str
+    #: The IP address and the port, and for IPv6 two more fields.
+    socket_address: tuple[Any, ...]
+
+
+class _DnsLookup:
+    """One call of `getaddrinfo`, whose result another thread can wait for."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self._host = host
+        self._port = port
+        self.addresses: list[ResolvedAddress] = []
+        self.error: Exception | None = None
+        self.done = threading.Event()
+
+    def run(self) -> None:
         try:
-            outcome.append(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+            found = socket.getaddrinfo(self._host, self._port, type=socket.SOCK_STREAM)
+            self.addresses = [ResolvedAddress(*item) for item in found]
         except (OSError, UnicodeError) as error:
-            outcome.append(error)
-        done.set()
+            self.error = error
+        self.done.set()
 
+
+def resolve(host: str, port: int, deadline: Deadline, guard: AddressGuard | None) -> list[ResolvedAddress]:
+    """The host's addresses. Raises RefusedError if the guard refuses any one of them."""
+    lookup = _DnsLookup(host, port)
     if parse_address(host):
-        look_up()
+        lookup.run()
     else:
-        # A lookup cannot be interrupted, so it runs on a thread that neither we nor the interpreter's exit wait for.
-        threading.Thread(target=look_up, name="daedra-dns", daemon=True).start()
-        with deadline.on_cancel(done.set):
-            done.wait(deadline.remaining())
+        # A DNS lookup cannot be interrupted, so it runs on a daemon thread that can be left behind.
+        threading.Thread(target=lookup.run, name="daedra-dns", daemon=True).start()
+        with deadline.on_cancel(lookup.done.set):
+            lookup.done.wait(deadline.remaining())
     deadline.check()
-    if not outcome or isinstance(outcome[0], Exception):
-        raise UnreachableError(f"could not find the address of {host}") from next(iter(outcome), None)
+    addresses = lookup.addresses
+    if not addresses:
+        raise UnreachableError(f"could not find the address of {host}") from lookup.error
     if guard:
-        for *_, address in outcome[0]:
-            guard.check_address(host, address[0])
-    return list(outcome[0])
+        for address in addresses:
+            guard.check_address(host, address.socket_address[0])
+    return addresses
 
 
-class SocketWatch:
-    """Opens or adopts the socket of one request, and shuts it down when the deadline ends or is cancelled."""
+class SocketWatchdog:
+    """Shuts down the socket of one request, new or reused, when the deadline passes or is cancelled."""
 
     def __init__(self, deadline: Deadline, guard: AddressGuard | None) -> None:
         self._deadline = deadline
         self._guard = guard
         self._lock = threading.Lock()
         self._duplicate: socket.socket | None = None
-        self.fired = False
+        self.interrupted = False
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        timer = threading.Timer(self._deadline.remaining(), self._fire)
+        timer = threading.Timer(self._deadline.remaining(), self._interrupt)
         timer.daemon = True
         timer.start()
         try:
-            with self._deadline.on_cancel(self._fire):
+            with self._deadline.on_cancel(self._interrupt):
                 yield
         finally:
             timer.cancel()
-            self.release()
+            self.unwatch()
 
     def connect(self, host: str, port: int) -> socket.socket:
-        """Connect to exactly an address that was checked, so that a resolver cannot change its answer in between."""
+        """Connect to the very addresses that the guard checked. A second lookup could give others (DNS rebinding)."""
         addresses = resolve(host, port, self._deadline, self._guard)
         failure: OSError | None = None
-        for position, entry in enumerate(addresses, 1):
+        for address in addresses:
             self._deadline.check()
-            remaining = self._deadline.remaining()
+            seconds = self._deadline.remaining()
+            if address is not addresses[-1]:
+                seconds = min(seconds, _SECONDS_PER_ADDRESS)
             try:
-                return self._open(
-                    entry, remaining if position == len(addresses) else min(remaining, _SECONDS_PER_ADDRESS)
-                )
+                return self._open(address, seconds)
             except OSError as error:
                 failure = error
-        reason = failure and (failure.strerror or failure)
+        reason = failure.strerror if failure and failure.strerror else failure
         raise UnreachableError(f"could not connect to {host}:{port}: {reason}") from failure
 
-    def _open(self, entry: Any, seconds: float) -> socket.socket:
-        family, kind, protocol, _, address = entry
-        sock = socket.socket(family, kind, protocol)
+    def _open(self, address: ResolvedAddress, seconds: float) -> socket.socket:
+        sock = socket.socket(address.family, address.socket_type, address.protocol)
         try:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.settimeout(seconds)
-            self.adopt(sock)
-            sock.connect(address)
+            self.watch(sock)
+            sock.connect(address.socket_address)
             self._deadline.check()
             sock.settimeout(self._deadline.remaining())
         except BaseException:
@@ -101,23 +122,23 @@ class SocketWatch:
             raise
         return sock
 
-    def adopt(self, sock: socket.socket) -> None:
+    def watch(self, sock: socket.socket) -> None:
         # Wrapping a socket for TLS detaches the original, so a duplicate is watched.
-        self.release()
+        self.unwatch()
         with self._lock:
             self._duplicate = socket.fromfd(sock.fileno(), socket.AF_INET, socket.SOCK_STREAM)
-        if self.fired:
-            self._fire()
+        if self.interrupted:
+            self._interrupt()
 
-    def release(self) -> None:
-        """Stop watching, before the connection is pooled: a late timer would end another thread's request."""
+    def unwatch(self) -> None:
+        """Call this before the connection returns to the pool, or the timer could end another thread's request."""
         with self._lock:
             if self._duplicate:
                 self._duplicate.close()
             self._duplicate = None
 
-    def _fire(self) -> None:
+    def _interrupt(self) -> None:
         with self._lock, suppress(OSError):
-            self.fired = True
+            self.interrupted = True
             if self._duplicate:
                 self._duplicate.shutdown(socket.SHUT_RDWR)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from ipaddress import ip_network
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from ..dependencies.optional import dependencies_of
 from ..errors import ConfigError, DeadlineError, HttpError, InvalidInputError, RefusedError, UnreachableError
@@ -24,16 +24,18 @@ if TYPE_CHECKING:
     from .adapter import Adapter
 
 MAX_REDIRECTS = 10
-# Any other header may hold a key, and stays with the origin that it was meant for.
-_PORTABLE_HEADERS = ("user-agent", "accept", "accept-language")
+# Only these follow a redirect to another origin. Any other header may hold a key.
+_CROSS_ORIGIN_HEADERS = ("user-agent", "accept", "accept-language")
 _PROXIED_LOOKUP_SECONDS = 2.0
 
 log = logging.getLogger(__name__)
 
 
 class Transport:
-    """Thread-safe. Endpoints that the operator configured go through a transport without a guard, and other URLs
-    through one with it, so that neither reuses the other's connections.
+    """Thread-safe.
+
+    A client has two: one without a guard for the services that the operator configured, and one with a guard for all
+    other addresses. They are separate so that a guarded request never reuses a connection that was not checked.
     """
 
     def __init__(self, settings: Settings, guard: AddressGuard | None = None) -> None:
@@ -45,23 +47,23 @@ class Transport:
     def send(
         self, request: Request, deadline: Deadline, *, max_bytes: int, follow: Callable[[str], bool] = lambda url: True
     ) -> Reply:
-        """Return the reply, whatever its status, after the redirects whose target `follow` accepts.
+        """Return the last reply, whatever its status. A redirect is followed if `follow(target)` is true.
 
-        Cookies last for this chain of redirects only.
+        Cookies are kept for this chain of redirects only.
         """
         adapter = self.load()
         cookies = adapter.new_cookie_jar()
-        hop = replace(request, headers={"User-Agent": self._settings.user_agent, **request.headers})
+        current = replace(request, headers={"User-Agent": self._settings.user_agent, **request.headers})
         for _ in range(MAX_REDIRECTS + 1):
             deadline.check()
-            proxy = self._proxy_for(hop.url)
-            self._check(hop.url, deadline, proxied=bool(proxy))
-            reply = adapter.exchange(hop, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
-            log.debug("%s %s: HTTP %d, %d bytes", hop.method, host_of(hop.url), reply.status, len(reply.body))
+            proxy = self._proxy_for(current.url)
+            self._check_host(current.url, deadline, proxied=bool(proxy))
+            reply = adapter.exchange(current, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
+            log.debug("%s %s: HTTP %d, %d bytes", current.method, host_of(current.url), reply.status, len(reply.body))
             target = reply.location
             if target is None or not follow(target):
                 return replace(reply, request=request)
-            hop = _redirected(hop, reply.status, target)
+            current = _redirected(current, reply.status, target)
         raise too_many_redirects()
 
     def load(self) -> Adapter:
@@ -78,13 +80,14 @@ class Transport:
             if self._adapter:
                 self._adapter.close()
 
-    def _check(self, url: str, deadline: Deadline, *, proxied: bool) -> None:
+    def _check_host(self, url: str, deadline: Deadline, *, proxied: bool) -> None:
         if self._guard is None:
             return
         host = host_of(url)
         self._guard.check_host(host)
         if proxied and not self._guard.allow_private:
-            # The proxy resolves the name, so the address cannot be pinned. The local resolver's word is all there is.
+            # The proxy resolves the name, so we cannot see which address it connects to.
+            # The best we can do is to check what the name resolves to here.
             with suppress(UnreachableError, DeadlineError):
                 resolve(host, 0, Deadline(_PROXIED_LOOKUP_SECONDS, deadline), self._guard)
             deadline.check()
@@ -93,7 +96,9 @@ class Transport:
         parts = urlsplit(url)
         proxy = self._settings.https_proxy if parts.scheme == "https" else self._settings.http_proxy
         port = parts.port or DEFAULT_PORTS.get(parts.scheme, 0)
-        if not proxy or any(_exempts(entry, host_of(url), port) for entry in self._settings.no_proxy.split(",")):
+        if not proxy:
+            return None
+        if any(_no_proxy_matches(entry, host_of(url), port) for entry in self._settings.no_proxy.split(",")):
             return None
         if not host_of(proxy):
             variable = f"{parts.scheme.upper()}_PROXY"
@@ -105,9 +110,10 @@ def too_many_redirects() -> HttpError:
     return HttpError(f"too many redirects (more than {MAX_REDIRECTS}); the site probably redirects in a loop")
 
 
-def _exempts(entry: str, host: str, port: int) -> bool:
+def _no_proxy_matches(entry: str, host: str, port: int) -> bool:
     """Whether an entry of NO_PROXY (`*`, a domain, host:port, an address or a range) covers the host."""
-    if address := parse_address(host):
+    address = parse_address(host)
+    if address:
         with suppress(ValueError):
             return address in ip_network(entry.strip("[]"), strict=False)
     domain = entry.lower().lstrip("*.").removesuffix(f":{port}")
@@ -115,16 +121,22 @@ def _exempts(entry: str, host: str, port: int) -> bool:
 
 
 def _redirected(request: Request, status: int, target: str) -> Request:
+    """The request to send after a redirect."""
     try:
         url = clean_url(target)
     except InvalidInputError as error:
         raise RefusedError(f"the redirect was not followed: {error}") from error
     before, after = urlsplit(request.url), urlsplit(url)
-    same_origin = before.scheme in (after.scheme, "http") and (before.hostname, before.port) == (
-        after.hostname,
-        after.port,
-    )
-    if not same_origin:
-        return Request(url, headers={k: v for k, v in request.headers.items() if k.lower() in _PORTABLE_HEADERS})
-    url = after._replace(netloc=before.netloc).geturl()  # A password in the address still applies.
-    return replace(request, url=url, params={}) if status in (307, 308) else Request(url, headers=request.headers)
+    if not _may_share_secrets(before, after):
+        headers = {name: value for name, value in request.headers.items() if name.lower() in _CROSS_ORIGIN_HEADERS}
+        return Request(url, headers=headers)
+    url = after._replace(netloc=before.netloc).geturl()  # A password in the first address still applies.
+    if status in (307, 308):  # These two keep the method and the body.
+        return replace(request, url=url, params={})
+    return Request(url, headers=request.headers)
+
+
+def _may_share_secrets(before: SplitResult, after: SplitResult) -> bool:
+    """Whether a redirect stays on the same origin, or only upgrades it from http to https."""
+    is_downgrade = before.scheme == "https" and after.scheme == "http"
+    return before.hostname == after.hostname and before.port == after.port and not is_downgrade

@@ -1,4 +1,4 @@
-"""Search that reads: the best passages of the top results, fetched at once and within one budget."""
+"""A search's `read=`: the best passages of the top results, fetched in parallel and within one size budget."""
 
 from __future__ import annotations
 
@@ -15,42 +15,48 @@ from .job import ReadRequest
 from .reader import Reader
 
 MAX_READ = 5
-#: Characters of passages for all results together, and for one.
-TOTAL_BUDGET, PAGE_BUDGET = 12_000, 6_000
-#: A page that hangs gives up its place after this long, or after half the time that is left.
+#: The most characters of passages, for all results together and for one.
+TOTAL_BUDGET = 12_000
+PAGE_BUDGET = 6_000
+#: A slow page is given up after this long, or after half the time that is left, so that the next can be tried.
 PAGE_SECONDS = 8.0
-_FAILURES_PER_PLACE = 3
+# For each page that is wanted, at most this many results are tried.
+_CANDIDATES_PER_PAGE = 4
 
 
 def read_top_results(
     response: SearchResponse, count: int, words: str, reader: Reader, deadline: Deadline
 ) -> SearchResponse:
-    """Give `count` results their `content`. One that fails gets a `read_error`, and the next takes its place."""
+    """Give `count` results their `content`. One that fails gets a `read_error`, and the next is read instead."""
     results = list(response.results)
     view = View(query=words, max_length=min(PAGE_BUDGET, TOTAL_BUDGET // count))
     page_seconds = min(PAGE_SECONDS, max(deadline.remaining() / 2, 1.0))
-    unread = list(range(min(len(results), count * (1 + _FAILURES_PER_PLACE))))
+    unread_indexes = list(range(min(len(results), count * _CANDIDATES_PER_PAGE)))
     running: dict[Future[SearchResult], int] = {}
-    reading = Deadline(deadline.seconds, deadline)
+    # A deadline of their own lets the reads be cancelled at the end without cancelling the caller's.
+    reads_deadline = Deadline(deadline.seconds, deadline)
     pool = ThreadPoolExecutor(count, thread_name_prefix="daedra-read")
     try:
-        places = count
-        while not (reading.expired or reading.cancelled):
-            while unread and len(running) < places:
-                position = unread.pop(0)
-                running[pool.submit(_read, results[position], view, reader, Deadline(page_seconds, reading))] = position
+        still_needed = count
+        while not (reads_deadline.expired or reads_deadline.cancelled):
+            while unread_indexes and len(running) < still_needed:
+                index = unread_indexes.pop(0)
+                future = pool.submit(_read, results[index], view, reader, Deadline(page_seconds, reads_deadline))
+                running[future] = index
             if not running:
                 break
-            for future in wait(running, reading.remaining(), FIRST_COMPLETED).done:
-                result = results[running.pop(future)] = future.result()
-                places -= result.content is not None
+            for future in wait(running, reads_deadline.remaining(), FIRST_COMPLETED).done:
+                index = running.pop(future)
+                results[index] = future.result()
+                if results[index].content is not None:
+                    still_needed -= 1
     finally:
-        reading.cancel()
+        reads_deadline.cancel()
         pool.shutdown(wait=False)
     if deadline.cancelled:
         deadline.check()
-    for position in running.values():
-        results[position] = replace(results[position], read_error="timeout: the search ran out of time")
+    for index in running.values():
+        results[index] = replace(results[index], read_error="timeout: the search ran out of time")
     return replace(response, results=tuple(results))
 
 

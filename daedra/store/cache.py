@@ -1,4 +1,4 @@
-"""A cache bounded in bytes, applied as a decorator. Identical calls that overlap share one run."""
+"""A cache bounded in bytes, applied as a decorator. Identical calls that overlap in time are computed once."""
 
 from __future__ import annotations
 
@@ -21,30 +21,30 @@ Rest = ParamSpec("Rest")
 _MISSING: Any = object()
 
 
-class _Entry(NamedTuple):
+class _CacheEntry(NamedTuple):
     value: Any
     size: int
-    expires: float
+    expires_at: float
 
 
 @dataclass
-class _Run:
-    """A call in progress. If it ends with neither value nor error, a waiting caller takes over."""
+class _PendingCall:
+    """A call in progress. If it ends with neither a value nor an error, one of the waiters computes it again."""
 
-    waiting: list[threading.Event] = field(default_factory=list)
+    waiters: list[threading.Event] = field(default_factory=list)
     value: Any = _MISSING
     error: DaedraError | None = None
 
 
 class Cache:
-    """Thread-safe. When it is full, the entries used longest ago go first."""
+    """Thread-safe. When it is full, the least recently used entries are evicted."""
 
     def __init__(self, max_bytes: int, clock: Clock = time.monotonic) -> None:
         self._max_bytes = max_bytes
         self._clock = clock
         self._lock = threading.Lock()
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._runs: dict[Hashable, _Run] = {}
+        self._entries: OrderedDict[Hashable, _CacheEntry] = OrderedDict()
+        self._pending: dict[Hashable, _PendingCall] = {}
         self.size = 0
 
     def cached(
@@ -62,7 +62,7 @@ class Cache:
         ) -> Callable[Concatenate[Key, Deadline, Rest], Value]:
             @functools.wraps(function)
             def wrapper(key: Key, deadline: Deadline, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Value:
-                value: Value = self._get(
+                value: Value = self._get_or_compute(
                     (function, key), deadline, lambda: function(key, deadline, *args, **kwargs), ttl
                 )
                 return value
@@ -74,76 +74,94 @@ class Cache:
     def get(self, function: Callable[..., Any], key: Hashable) -> Any:
         """The decorated function's cached answer for `key`, or None. The function is not called."""
         with self._lock:
-            value = self._fresh((function, key))
+            value = self._lookup((function, key))
         return None if value is _MISSING else value
 
     def put(self, function: Callable[..., Any], key: Hashable, value: object, seconds: float) -> None:
         """Make `value` the decorated function's answer for `key`, in place of any older one."""
         self._store((function, key), value, seconds)
 
-    def _get(self, key: Hashable, deadline: Deadline, compute: Callable[[], Any], ttl: Callable[[Any], float]) -> Any:
+    def _get_or_compute(
+        self, key: Hashable, deadline: Deadline, compute: Callable[[], Any], ttl: Callable[[Any], float]
+    ) -> Any:
         while True:
             with self._lock:
-                if (value := self._fresh(key)) is not _MISSING:
+                value = self._lookup(key)
+                if value is not _MISSING:
                     return value
-                if (run := self._runs.get(key)) is None:
-                    run = self._runs[key] = _Run()
+                call = self._pending.get(key)
+                if call is None:
+                    call = self._pending[key] = _PendingCall()
                     break
-                run.waiting.append(ended := threading.Event())
-            with deadline.on_cancel(ended.set):
-                ended.wait(deadline.remaining())
-            if run.value is not _MISSING:
-                return run.value
-            if run.error:
-                raise run.error
+                # Each waiter has an event of its own, so that its cancellation wakes no other.
+                wake_up = threading.Event()
+                call.waiters.append(wake_up)
+            with deadline.on_cancel(wake_up.set):
+                wake_up.wait(deadline.remaining())
+            if call.value is not _MISSING:
+                return call.value
+            if call.error:
+                raise call.error
             deadline.check()
-        return self._lead(key, run, deadline, compute, ttl)
+        return self._compute(key, call, deadline, compute, ttl)
 
-    def _lead(
-        self, key: Hashable, run: _Run, deadline: Deadline, compute: Callable[[], Any], ttl: Callable[[Any], float]
+    def _compute(
+        self,
+        key: Hashable,
+        call: _PendingCall,
+        deadline: Deadline,
+        compute: Callable[[], Any],
+        ttl: Callable[[Any], float],
     ) -> Any:
-        # What this caller's own cancellation or time limit cut short is no answer for the others.
+        # If this caller was cancelled or ran out of time, its outcome is not shared: the waiters may have more time.
         try:
             value = compute()
             if not (deadline.cancelled or deadline.expired):
-                run.value = value
+                call.value = value
             self._store(key, value, ttl(value))
             return value
         except DaedraError as error:
             if not (deadline.cancelled or deadline.expired):
-                run.error = error
+                call.error = error
             raise
         finally:
             with self._lock:
-                del self._runs[key]
-            for ended in run.waiting:
-                ended.set()
+                del self._pending[key]
+            for wake_up in call.waiters:
+                wake_up.set()
 
-    def _fresh(self, key: Hashable) -> Any:
+    def _lookup(self, key: Hashable) -> Any:
+        """The value, or _MISSING if there is none or it has expired. The caller holds the lock."""
         entry = self._entries.get(key)
         if entry is None:
             return _MISSING
-        if entry.expires <= self._clock():
+        if entry.expires_at <= self._clock():
             self.size -= self._entries.pop(key).size
             return _MISSING
         self._entries.move_to_end(key)
         return entry.value
 
     def _store(self, key: Hashable, value: Any, seconds: float) -> None:
-        if seconds <= 0 or not self._max_bytes or (size := size_of((key, value))) > self._max_bytes:
+        if seconds <= 0 or not self._max_bytes:
+            return
+        size = size_of((key, value))
+        if size > self._max_bytes:
             return
         with self._lock:
-            if older := self._entries.pop(key, None):
+            older = self._entries.pop(key, None)
+            if older:
                 self.size -= older.size
-            self._entries[key] = _Entry(value, size, self._clock() + seconds)
+            self._entries[key] = _CacheEntry(value, size, self._clock() + seconds)
             self.size += size
             while self.size > self._max_bytes:
-                self.size -= self._entries.popitem(last=False)[1].size
+                _, evicted = self._entries.popitem(last=False)
+                self.size -= evicted.size
 
 
 def size_of(value: object) -> int:
-    """The memory that a value holds through its tuples, dictionaries and dataclasses."""
-    total, pending = 0, [value]
+    """The bytes that a value takes, including what its tuples, lists, dictionaries and dataclasses contain."""
+    total = 0
+    pending = [value]
     while pending:
         item = pending.pop()
         total += sys.getsizeof(item)
