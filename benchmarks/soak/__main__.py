@@ -11,24 +11,47 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from daedra.models.pace import Pace
 from daedra.settings import backend_variable
 from tests.support.web import KEYLESS, environment
 
 from . import web
-from .callers import Http, Library, Stdio
+from .callers import HttpCaller, LibraryCaller, StdioCaller
 
-DEADLINE, ALLOWANCE = 4.0, 0.5
+DEADLINE = 4.0
+# A call counts as late if it ends more than this long after its deadline.
+GRACE_SECONDS = 0.5
 PACE = Pace(10, 1)
 # Between taking a token and reaching the server, a request may wait for a processor.
 ARRIVAL_JITTER = 0.5
 ROUNDS = 10
 
 
-def plan(chance, number, base):
-    """A fifth of the calls repeat a recent one, for the cache and for calls that share one run."""
-    token = f"tok{max(0, number - chance.randrange(40)) if chance.random() < 0.2 else number}x"
+class PlannedCall(NamedTuple):
+    caller: object
+    #: A word of this call's request. Its answer must hold this word, and not that of another call.
+    token: str
+    tool: str
+    arguments: dict
+
+
+class Footprint(NamedTuple):
+    threads: int
+    descriptors: int
+    megabytes: int
+
+
+ALLOWED_GROWTH = Footprint(threads=8, descriptors=16, megabytes=10)
+
+
+def plan_call(chance, callers, number, base):
+    """A fifth of the calls repeat a recent one, to exercise the cache and identical calls that overlap."""
+    caller = chance.choice(callers)
+    if chance.random() < 0.2:
+        number = max(0, number - chance.randrange(40))
+    token = f"tok{number}x"
     tool, arguments = chance.choices(
         [
             ("web_search", {"query": f"tides {token}"}),
@@ -36,50 +59,57 @@ def plan(chance, number, base):
             ("visit_page", {"url": f"{base}/site/{token}/"}),
             ("crawl_site", {"root_url": f"{base}/site/{token}/", "max_pages": 3}),
         ],
-        [45, 5, 47, 3],
+        weights=[45, 5, 47, 3],
     )[0]
-    return token, tool, arguments
+    return PlannedCall(caller, token, tool, arguments)
 
 
-def judge(caller, token, tool, arguments):
+def run_call(call):
     """The outcome's name, starting with BROKEN if it breaks a promise, and the seconds that it took."""
     started = time.monotonic()
     try:
-        succeeded, text = caller.call(tool, arguments)
+        succeeded, text = call.caller.call(call.tool, call.arguments)
     except Exception as error:
-        return f"BROKEN lost or untyped: {error!r}", 0
-    seconds, tokens = time.monotonic() - started, set(web.TOKEN.findall(text))
-    if tokens - {token} or (succeeded and not tokens):
-        return f"BROKEN crossed {tool}", seconds
-    if seconds > DEADLINE + ALLOWANCE:
-        return f"BROKEN late {tool}", seconds
-    if tool == "web_search" and not succeeded:
-        return "BROKEN search failed beside a healthy backend", seconds
-    return f"{tool} {'answered' if succeeded else 'gave a typed error'}", seconds
+        return f"BROKEN no answer, or an error that is not a DaedraError: {error!r}", 0
+    seconds = time.monotonic() - started
+    tokens = set(web.TOKEN.findall(text))
+    if tokens - {call.token} or (succeeded and not tokens):
+        return f"BROKEN {call.tool} gave another call's answer", seconds
+    if seconds > DEADLINE + GRACE_SECONDS:
+        return f"BROKEN {call.tool} was late", seconds
+    if call.tool == "web_search" and not succeeded:
+        return "BROKEN search failed although a backend was healthy", seconds
+    return f"{call.tool} {'answered' if succeeded else 'gave a typed error'}", seconds
 
 
 def footprint(pid):
     status = Path(f"/proc/{pid}/status").read_text()
-    threads, kilobytes = (int(re.search(rf"{field}:\s+(\d+)", status)[1]) for field in ("Threads", "VmRSS"))
-    return threads, len(os.listdir(f"/proc/{pid}/fd")), round(kilobytes / 1024)
+    return Footprint(
+        threads=int(re.search(r"Threads:\s+(\d+)", status)[1]),
+        descriptors=len(os.listdir(f"/proc/{pid}/fd")),
+        megabytes=round(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024),
+    )
 
 
-def growth(name, samples):
-    """Compare the rounds at the end with those just after warm-up."""
-    for label, series, slack in zip(
-        ("threads", "descriptors", "MB"), zip(*samples, strict=True), (8, 16, 10), strict=True
-    ):
-        print(f"{name:8} {label:12}", *series)
-        if max(series[-3:]) > max(series[2:5]) + slack:
-            yield f"BROKEN {name} {label} grow"
+def find_leaks(name, footprints):
+    """Compare the last three rounds with the three after the two rounds of warm-up."""
+    for resource in Footprint._fields:
+        series = [getattr(sample, resource) for sample in footprints]
+        print(f"{name:8} {resource:12}", *series)
+        if max(series[-3:]) > max(series[2:5]) + getattr(ALLOWED_GROWTH, resource):
+            yield f"BROKEN {name} {resource} grow"
 
 
 def pace_exceeded(times):
     """Whether some span of time saw more requests than the burst and the rate allow."""
-    rate, earliest = PACE.requests / PACE.seconds, float("inf")
-    for count, at in enumerate(sorted(times)):
-        earliest = min(earliest, count - at * rate)
-        if count - at * rate - earliest + 1 > PACE.requests + ARRIVAL_JITTER * rate:
+    rate = PACE.requests / PACE.seconds
+    allowed_burst = PACE.requests + ARRIVAL_JITTER * rate
+    # A request's lead is how many requests ahead of the steady rate it is. A burst is a rise of that lead.
+    smallest_lead = float("inf")
+    for count, arrived_at in enumerate(sorted(times)):
+        lead = count - arrived_at * rate
+        smallest_lead = min(smallest_lead, lead)
+        if lead - smallest_lead + 1 > allowed_burst:
             return True
     return False
 
@@ -88,15 +118,17 @@ def soak(base, state_dir, args):
     rates = {backend_variable(name, "RATE"): "100000/1s" if name == web.HEALTHY else str(PACE) for name in KEYLESS}
     settings = {"TIMEOUT": str(DEADLINE), "STATE_DIR": state_dir, "ALLOW_PRIVATE": "1", "CACHE_BYTES": "4000000"}
     env = environment(base, **rates, **{f"DAEDRA_{name}": value for name, value in settings.items()})
-    callers = {"library": Library(env), "stdio": Stdio(env), "http": Http(env)}
-    chance, outcomes, slowest = random.Random(args.seed), Counter(), 0
+    callers = {"library": LibraryCaller(env), "stdio": StdioCaller(env), "http": HttpCaller(env)}
+    chance = random.Random(args.seed)
+    outcomes = Counter()
+    slowest = 0
     samples = {name: [] for name in callers}
     try:
         for round_number in range(ROUNDS):
             numbers = range(round_number * args.calls // ROUNDS, (round_number + 1) * args.calls // ROUNDS)
-            calls = [(chance.choice(list(callers.values())), *plan(chance, number, base)) for number in numbers]
+            calls = [plan_call(chance, list(callers.values()), number, base) for number in numbers]
             with ThreadPoolExecutor(args.threads) as pool:
-                for outcome, seconds in pool.map(lambda call: judge(*call), calls):
+                for outcome, seconds in pool.map(run_call, calls):
                     outcomes[outcome] += 1
                     slowest = max(slowest, seconds)
             time.sleep(0.5)
@@ -105,7 +137,7 @@ def soak(base, state_dir, args):
     finally:
         for caller in callers.values():
             caller.close()
-    outcomes.update(problem for name, series in samples.items() for problem in growth(name, series))
+    outcomes.update(problem for name, series in samples.items() for problem in find_leaks(name, series))
     print(f"Slowest call: {slowest:.2f} s, with a deadline of {DEADLINE:g} s")
     return outcomes
 

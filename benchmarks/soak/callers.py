@@ -16,9 +16,10 @@ SERVE = [sys.executable, "-m", "daedra", "serve"]
 LOST_AFTER_SECONDS = 30
 
 
-class Library:
+class LibraryCaller:
     def __init__(self, env):
-        self.pid, self._client = os.getpid(), Client(Settings.from_env(env))
+        self.pid = os.getpid()
+        self._client = Client(Settings.from_env(env))
 
     def call(self, tool, arguments):
         method = {
@@ -35,7 +36,7 @@ class Library:
         self._client.close()
 
 
-class Server:
+class McpCaller:
     _ids = itertools.count()
 
     def call(self, tool, arguments):
@@ -59,10 +60,11 @@ class Server:
         self._process.wait()
 
 
-class Stdio(Server):
+class StdioCaller(McpCaller):
     def __init__(self, env):
         self._process = subprocess.Popen(SERVE, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._waiting, self._lock = {}, threading.Lock()
+        self._waiting = {}
+        self._lock = threading.Lock()
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self):
@@ -77,7 +79,7 @@ class Stdio(Server):
         return future.result(LOST_AFTER_SECONDS)
 
 
-class Http(Server):
+class HttpCaller(McpCaller):
     def __init__(self, env):
         self._process = subprocess.Popen([*SERVE, "-t", "http", "-p", "0"], env=env, stderr=subprocess.PIPE, text=True)
         self._port = int(re.search(r"127\.0\.0\.1:(\d+)", self._process.stderr.readline())[1])

@@ -29,8 +29,10 @@ FAULTS = {
 
 
 def run(pipe, seed):
-    """Send the base URL; then, when asked, the faults served and each backend's times of request."""
-    chance, faults, arrivals = random.Random(seed), Counter(), defaultdict(list)
+    """Send the base URL; then, when asked, the faults served and the times at which each backend was asked."""
+    chance = random.Random(seed)
+    faults = Counter()
+    arrivals = defaultdict(list)
 
     def respond(exchange):
         name = backend_of(exchange)
@@ -41,7 +43,8 @@ def run(pipe, seed):
             fault = chance.choice(list(FAULTS))
             faults[fault] += 1
             return FAULTS[fault](exchange, chance.randbytes(300))
-        if not (token := TOKEN.search(unquote_plus(exchange.path + exchange.body.decode()))):
+        token = TOKEN.search(unquote_plus(exchange.path + exchange.body.decode()))
+        if not token:
             return exchange.reply(status=404)
         if name == "site":
             links = "".join(f"<a href='/site/{token[0]}/{number}'>Part {number}</a>" for number in range(3))
