@@ -58,11 +58,11 @@ def _has_only_headings(layout: Layout, start: int, end: int) -> bool:
 
 def _above_headings(layout: Layout, earliest: int, index: int) -> int:
     """Where the headings begin that stand just before `index`, with no text after them."""
-    while (heading := layout.heading_before(index - 1)) and heading.start_index >= earliest:
-        if layout.lines[layout.heading_ends[heading.start_index] : index].strip():
-            break
-        index = heading.start_index
-    return index
+    while True:
+        section = layout.last_section_from(index - 1)
+        if section is None or section.span.start < earliest or layout.lines[section.heading_end : index].strip():
+            return index
+        index = section.span.start
 
 
 def _between_characters(text: str, start: int, cut: int) -> int:

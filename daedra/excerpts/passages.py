@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..markdown.block_reader import Span
 from ..markdown.inline_reader import without_addresses
-from ..markdown.outline import Layout, Span, span_around
+from ..markdown.outline import Layout, Section
 from .bm25 import Scorer, bm25
 from .paging import end_of_part
 
@@ -30,10 +31,8 @@ _WHOLE_FENCE_FACTOR = 3
 _MAX_FRAME_CHARS = 2000
 
 _BLOCK_GAP = f"\n\n{GAP}\n\n"
-_TABLE_HEAD = re.compile(r"^ *\|.*\n *\| *:?-[ :|-]*$", re.M)
 # A block that opens with a line wholly in code or in bold, such as a function's signature, heads what follows.
 _TERM = re.compile(r"(?:(?<=\n\n)|\A)(`[^`\n]{1,300}`|\*\*[^*\n]{1,300}\*\*) *$", re.M)
-_TABLE_END = re.compile(r"\n(?! *\|)|\Z")
 _BLANK_LINES = re.compile(r"(?:[ \t]{0,200}\n){0,200}")
 _VISIBLE = re.compile(r"\S")
 
@@ -41,6 +40,15 @@ _VISIBLE = re.compile(r"\S")
 class _Passage(NamedTuple):
     span: Span
     #: The headings and the defined term that it stands under, outermost first.
+    headings: tuple[Span, ...]
+
+
+class _Division(NamedTuple):
+    """A place from which the text is under other headings than before."""
+
+    start: int
+    #: After the heading or term, if the division starts with one.
+    text_start: int
     headings: tuple[Span, ...]
 
 
@@ -74,35 +82,41 @@ def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: boo
     return excerpt.render()
 
 
-def _trails(layout: Layout) -> list[tuple[Span, ...]]:
-    """Each heading and each defined term, after the headings that it stands under."""
-    trails = {
-        trail[-1].start_index: tuple(Span(each.start_index, layout.heading_ends[each.start_index]) for each in trail)
-        for trail in layout.trails()
-    }
+def _heading_spans(section: Section | None) -> tuple[Span, ...]:
+    return tuple(each.heading_span for each in section.path()) if section else ()
+
+
+def _divisions(layout: Layout) -> list[_Division]:
+    """The text divides at each heading, at each defined term, and where a section ends with its list item or quote."""
+    divisions = {0: _Division(0, 0, ())}
+    for section in layout.sections:
+        divisions[section.span.start] = _Division(section.span.start, section.heading_end, _heading_spans(section))
+    for end in {section.end for section in layout.sections} - divisions.keys():
+        divisions[end] = _Division(end, end, _heading_spans(layout.section_at(end)))
     for term in _TERM.finditer(layout.lines) if layout.markdown else ():
-        heading = layout.heading_before(term.start())
-        above = trails[heading.start_index] if heading else ()
-        if not layout.fence_around(term.start()) and not (above and above[-1].end > term.start()):
-            trails[term.start()] = (*above, Span(term.start(), term.end(1)))
-    return [trails[start] for start in sorted(trails)]
+        above = _heading_spans(layout.section_at(term.start()))
+        is_in_heading = bool(above) and term.start() < above[-1].end
+        if not is_in_heading and not layout.fence_around(term.start()):
+            span = Span(term.start(), term.end(1))
+            divisions[span.start] = _Division(span.start, span.end, (*above, span))
+    return sorted(divisions.values())
 
 
 def _split(layout: Layout, size: int, budget: int) -> Iterator[_Passage]:
-    trails = _trails(layout)
-    ends = [*(trail[-1].start for trail in trails), len(layout.text)]
-    for trail, section_end in zip([(), *trails], ends, strict=True):
-        start = _after_blank_lines(layout, trail[-1].end if trail else 0)
+    divisions = _divisions(layout)
+    ends = [*(division.start for division in divisions[1:]), len(layout.text)]
+    for division, division_end in zip(divisions, ends, strict=True):
+        start = _after_blank_lines(layout, division.text_start)
         # A heading with no text of its own can still be the answer.
-        if trail and start >= section_end:
-            yield _Passage(trail[-1], trail[:-1])
-        while start < section_end:
-            end = section_end if section_end - start <= size else end_of_part(layout, start, size)
+        if division.text_start > division.start and start >= division_end:
+            yield _Passage(division.headings[-1], division.headings[:-1])
+        while start < division_end:
+            end = division_end if division_end - start <= size else end_of_part(layout, start, size)
             fence = layout.fence_around(end)
             if fence and fence.end - start <= min(_WHOLE_FENCE_FACTOR * size, budget // 2):
                 end = fence.end
             if text := layout.lines[start:end].rstrip():
-                yield _Passage(Span(start, start + len(text)), trail)
+                yield _Passage(Span(start, start + len(text)), division.headings)
             start = _after_blank_lines(layout, end)
 
 
@@ -150,7 +164,6 @@ class _Excerpt:
         self._layout = layout
         self._room = budget - len(_BLOCK_GAP)
         self._spans: set[Span] = set()
-        self._tables = list(_tables(layout))
 
     def add(self, passage: _Passage) -> bool:
         if passage.span.end - passage.span.start > self._room:
@@ -178,7 +191,7 @@ class _Excerpt:
         if not _VISIBLE.search(layout.text, end, start):
             return layout.text[end:start] if start - end <= len(_BLOCK_GAP) else "\n\n"
         # A blank line would end a table.
-        inside = layout.fence_around(end) or span_around(self._tables, start)
+        inside = layout.fence_around(end) or layout.table_around(start)
         return f"\n{GAP}\n" if inside else _BLOCK_GAP
 
     def _frame(self, span: Span) -> Iterator[Span]:
@@ -186,7 +199,7 @@ class _Excerpt:
         lines = self._layout.lines
         if fence := self._layout.fence_around(span.start):
             yield Span(fence.start, _line_end(lines, fence.start))
-        elif table := span_around(self._tables, span.start):
+        elif table := self._layout.table_around(span.start):
             yield Span(table.start, _line_end(lines, _line_end(lines, table.start) + 1))
         if fence := self._layout.fence_around(span.end):
             reach = max(fence.start, fence.end - _MAX_FRAME_CHARS)
@@ -197,11 +210,3 @@ def _line_end(lines: str, index: int) -> int:
     """Where the line ends, or is cut if it is too long to repeat."""
     end = lines.find("\n", index, index + _MAX_FRAME_CHARS)
     return min(len(lines), index + _MAX_FRAME_CHARS) if end < 0 else end
-
-
-def _tables(layout: Layout) -> Iterator[Span]:
-    position = 0
-    while head := _TABLE_HEAD.search(layout.lines, position):
-        end = _TABLE_END.search(layout.lines, head.end())
-        position = end.start() if end else len(layout.lines)
-        yield Span(head.start(), position)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..errors import InvalidInputError
+from ..markdown.block_reader import Span
 from ..markdown.inline_reader import plain
-from ..markdown.outline import Layout, Span, shortened
+from ..markdown.outline import Layout, shortened
 from ..models.page import Heading
 from ..text.words import fold, key_terms, terms
 
@@ -28,20 +29,20 @@ _MIN_SIMILARITY = 0.85
 _MAX_HEADINGS_COMPARED = 2000
 
 
-class Section(NamedTuple):
+class FoundSection(NamedTuple):
     span: Span
     #: What to tell the reader about the choice.
     note: str
 
 
-def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Section:
+def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection:
     """The section whose heading fits `name` best. Raises InvalidInputError, listing the headings, if none does."""
     name = name.strip().strip("\"'“”")
     marks = _MARKS.match(name)
     bare = name[marks.end() :] if marks else name
     matches = _named(layout.headings, bare) or _by_path(layout, bare)
     if not matches and (target := _target_called(bare.removesuffix("()"), targets)):
-        return Section(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
+        return FoundSection(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
     matches = matches or _by_slug(layout.headings, bare) or _resembling(layout.headings, bare)
     if not matches:
         raise InvalidInputError(_miss(layout, name))
@@ -50,10 +51,10 @@ def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Secti
     note = f'Only the section "{shortened(heading.text)}" is shown.'
     if len(matches) > 1:
         note += f' {len(matches)} headings fit; choose another by its full text or as "Parent{_PATH_SEPARATOR}Heading".'
-    return Section(layout.section_of(heading), note)
+    return FoundSection(_span_of(layout, heading), note)
 
 
-def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> Section | None:
+def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> FoundSection | None:
     """The section that a fragment points to; None if it is unknown or means the whole page."""
     written = fragment.removeprefix("#").partition(":~:")[0]
     name = unquote(written)
@@ -66,10 +67,12 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
         return None
     else:
         matches = _by_slug(layout.headings, name.removeprefix("user-content-"))
-        span = layout.section_of(matches[0]) if matches else None
+        span = _span_of(layout, matches[0]) if matches else None
     if span is None or span == (0, len(layout.text)) or not layout.text[span.start : span.end].strip():
         return None
-    return Section(span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page.")
+    return FoundSection(
+        span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
+    )
 
 
 def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
@@ -77,14 +80,19 @@ def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
     return name if name in targets else next((target for target in targets if target.endswith(f".{name}")), None)
 
 
+def _span_of(layout: Layout, heading: Heading) -> Span:
+    return layout.sections[layout.headings.index(heading)].span
+
+
 def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
     """From the target's line to the end of the section that it is in."""
     index = targets[target]
     line_start = layout.lines.rfind("\n", 0, index) + 1
     fence = layout.fence_around(line_start)
-    heading = layout.heading_before(index)
-    end = layout.section_of(heading).end if heading else len(layout.text)
-    if "." in target and line_start not in layout.heading_ends:
+    section = layout.section_at(index)
+    end = section.end if section else len(layout.text)
+    is_heading = section is not None and section.span.start == line_start
+    if "." in target and not is_heading:
         # An entry of an API reference ends at the next that is not its member, unless the two share their text.
         shared_until = layout.lines.find("\n\n", index)
         entries = (at for other, at in targets.items() if "." in other and not other.startswith(f"{target}."))
@@ -142,7 +150,11 @@ def _by_path(layout: Layout, path: str) -> list[Heading]:
     for step in steps:
         matches = _named(below, step) or _resembling(below, step)
         parents = set(matches)
-        below = [trail[-1] for trail in layout.trails() if parents.intersection(trail[:-1])]
+        below = [
+            section.heading
+            for section in layout.sections
+            if any(outer.heading in parents for outer in section.path()[:-1])
+        ]
     return matches
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 from ..errors import InvalidInputError
@@ -14,6 +15,7 @@ from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
 from .sections import find_fragment, find_section
 
 MAX_ARGUMENT_CHARS = 2000
+_INDENT = re.compile(r"^ *(?=\S)", re.M)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     if view.section:
         section = find_section(layout, view.section, page.targets)
     if section:
-        layout = Layout(layout.text[slice(*section.span)].rstrip(), markdown=markdown)
+        text = layout.text[section.span.start : section.span.end].rstrip()
+        layout = Layout(_dedented(text) if markdown else text, markdown=markdown)
         notes.append(section.note)
     if view.query:
         text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
@@ -64,6 +67,12 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
         links = links_within(content, page.links, page.url)
         page = replace(page, content=content, word_count=count_words(content), links=links, targets={})
     return replace(page, notes=tuple(notes), part=part)
+
+
+def _dedented(markdown: str) -> str:
+    """Without the indentation that all lines share, which would make a section from a nested list read as code."""
+    indent = min(map(len, _INDENT.findall(markdown)), default=0)
+    return re.sub(rf"(?m)^ {{{indent}}}", "", markdown) if indent else markdown
 
 
 def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[str, str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..markdown.inline_reader import anchors_in
 from ..markdown.outline import Layout
 from ..models.source import Conversion, Source
 from ..text.decoding import Decoded, decode
@@ -20,8 +19,8 @@ def from_markdown(
     content: str, source: Source, *, encoding: str | None = None, notes: tuple[str, ...] = ()
 ) -> Conversion:
     """A conversion of finished Markdown, with the title and the links that it holds."""
-    layout = Layout(content)
-    anchors = tuple(anchors_in(layout.prose(), source.url, source.deadline))
+    layout = Layout(content, deadline=source.deadline)
+    anchors = tuple(layout.anchors(source.url, source.deadline))
     links = tuple(dict.fromkeys(anchor.url for anchor in anchors))
     return Conversion(content, layout.title(), encoding=encoding, links=links, anchors=anchors, notes=notes)
 

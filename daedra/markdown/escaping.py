@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import string
+import unicodedata
 
 LINE_BREAK = "<br>"
 
@@ -56,6 +58,11 @@ def escape_paired(text: str, paired: str) -> str:
         return f"\\{mark}" * len(found)
 
     return _SYNTAX.sub(protect, text)
+
+
+def is_punctuation(character: str) -> bool:
+    """Punctuation as CommonMark defines it, which includes symbols."""
+    return character in string.punctuation or unicodedata.category(character)[0] in "PS"
 
 
 def text_lines(text: str) -> list[str]:

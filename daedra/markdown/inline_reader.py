@@ -1,31 +1,43 @@
-"""Reading Markdown's inline markup: the text that it shows, and the addresses that it links to."""
+"""Reading Markdown's inline markup: the text that it shows, its words, and the addresses that it links to."""
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from urllib.parse import unquote, urljoin
 
 from ..models.deadline import Deadline
 from ..models.source import Anchor
+from .escaping import is_punctuation
 
-# No repeated part can pass over the character that starts a match, which keeps every search linear.
+# Every repetition is bounded, or stops at the character that starts a match. That keeps each search linear.
 _LABEL = r"(?:[^\[\]\\]|\\.){0,1000}"
 _ADDRESS = r"<[^<>\n]*>|(?:[^\s()\\]|\\.|\([^\s()]*\)){0,8000}"
-_DESTINATION = rf"\]\((?P<address>{_ADDRESS})(?: \"[^\"\n]*\")?\)"
+_TITLE = r""" {1,8}(?:"[^"\n]*"|'[^'\n]*'|\([^()\n]*\))"""
+_DESTINATION = rf"\]\((?P<address>{_ADDRESS})(?:{_TITLE})?\)"
+_CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.{1,1000}?)(?<!`)(?P=ticks)(?!`)"
+_ESCAPE_OR_ENTITY = re.compile(r"\\[!-/:-@\[-`{-~]|&#?\w{1,32};")
+
+_LINK_END = re.compile(_DESTINATION)
+# Code and escaped backticks are matched only so that the search passes over them.
 _LINK = re.compile(
-    rf"(?:(?P<image>!)?\[(?P<label>{_LABEL}))?{_DESTINATION}"
-    r"|<(?P<bare>https?://[^\s<>]+)>"
-    r"|^\[(?!\^)[^\[\]\n]+\]: +<?(?P<defined>[^\s<>]+)",
+    rf"\\[\\`]|{_CODE_SPAN}"
+    rf"|(?:(?P<image>!)?\[(?P<label>{_LABEL}))?{_DESTINATION}"
+    r"|<(?P<autolink>https?://[^\s<>]+)>"
+    r"|^ {0,3}\[(?!\^)[^\[\]\n]+\]: +<?(?P<definition>[^\s<>]+)",
     re.M,
 )
-_LINK_END = re.compile(_DESTINATION)
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _MARKUP = re.compile(
-    rf"{_ESCAPE.pattern}|`+([^`]*)`+|!?\[({_LABEL}){_DESTINATION}|</?(?:a|img|span|su[bp]|br|code)\b[^<>]*>|\*+|~~"
-    r"|\{#[\w-]+\}"
+    rf"(?P<escape>{_ESCAPE_OR_ENTITY.pattern})|{_CODE_SPAN}"
+    rf"|(?P<link_start>!?\[)|(?P<link_end>{_DESTINATION}|\])"
+    r"|<(?P<autolink>(?:https?|ftp|mailto):[^\s<>]+)>"
+    r"|(?P<emphasis>\*+|_+|~~+)"
+    # Other tags are kept, since in a heading they are mostly type parameters, as in List<T>.
+    r"|(?P<hidden></?(?:a|img|span|su[bp]|br|code|em|strong|small|kbd)\b[^<>]*>|<!--[^<>]*-->|\{#[\w-]+\})"
 )
+_FIRST_CHARACTER_OF_MARKUP = re.compile(r"[\\&`\[<*_~{]")
+
 # Chinese and Japanese count by the character, as word processors do; Thai and its neighbours by about five letters.
 _BY_CHARACTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _BY_LENGTH = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -34,7 +46,8 @@ _WORD = re.compile(f"[{_BY_CHARACTER}]|[{_BY_LENGTH}]{{1,5}}|[^\\W_][^\\s|{_BY_C
 
 def plain(markdown: str) -> str:
     """One line of Markdown as it is shown."""
-    return " ".join(_MARKUP.sub(_shown, markdown).split())
+    shown = _without_markup(markdown) if _FIRST_CHARACTER_OF_MARKUP.search(markdown) else markdown
+    return " ".join(shown.split())
 
 
 def without_addresses(markdown: str) -> str:
@@ -44,17 +57,23 @@ def without_addresses(markdown: str) -> str:
 
 def count_words(markdown: str) -> int:
     """Marks such as `#`, `-` and `|` are not words, and neither are addresses."""
-    return _WORD.subn("", without_addresses(markdown))[1]
+    _, count = _WORD.subn("", without_addresses(markdown))
+    return count
 
 
 def anchors_in(markdown: str, base_url: str | None, deadline: Deadline) -> Iterator[Anchor]:
-    """The links that lead to a web address."""
+    """The links to web addresses. For a text that may hold fenced code, use `Layout.anchors`."""
     for match in _LINK.finditer(markdown):
         deadline.check()
-        with suppress(ValueError):
-            url = urljoin(base_url or "", _address(match))
-            if url.startswith(("http://", "https://")) and not match["image"]:
-                yield Anchor(url, plain(match["label"] or ""))
+        address = match["address"] or match["autolink"] or match["definition"]
+        if not address or match["image"]:
+            continue
+        try:
+            url = urljoin(base_url or "", _unescaped(address).strip("<>"))
+        except ValueError:
+            continue
+        if url.startswith(("http://", "https://")):
+            yield Anchor(url, plain(match["label"] or ""))
 
 
 def links_within(markdown: str, links: tuple[str, ...], base_url: str) -> tuple[str, ...]:
@@ -65,10 +84,74 @@ def links_within(markdown: str, links: tuple[str, ...], base_url: str) -> tuple[
     return tuple(link for link in links if unquote(link) in written)
 
 
-def _address(match: re.Match[str]) -> str:
-    return _ESCAPE.sub(r"\1", match["address"] or match["bare"] or match["defined"] or "").strip("<>")
+def _unescaped(text: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        written = match[0]
+        if written.startswith("\\"):
+            return written[1]
+        # html.unescape would also decode the start of an unknown name, and turn "&copyright;" into "©right;".
+        decoded = html.unescape(written)
+        return written if len(decoded) > 2 else decoded
+
+    return _ESCAPE_OR_ENTITY.sub(character, text)
+
+
+def _without_markup(markdown: str) -> str:
+    pieces: list[str] = []
+    # An opening mark is text until its partner is found. These are the indexes in `pieces` of those that wait for one.
+    open_brackets: list[int] = []
+    open_emphasis: dict[str, list[int]] = {"*": [], "_": [], "~": []}
+    position = 0
+    for match in _MARKUP.finditer(markdown):
+        pieces.append(markdown[position : match.start()])
+        position = match.end()
+        if match["emphasis"]:
+            _add_emphasis(match, pieces, open_emphasis[match[0][0]])
+        elif match["link_start"]:
+            open_brackets.append(len(pieces))
+            pieces.append(match[0])
+        elif match["link_end"]:
+            opening = open_brackets.pop() if open_brackets else None
+            if opening is not None and match["address"] is not None:
+                pieces[opening] = ""
+            else:
+                pieces.append(match[0])
+        else:
+            pieces.append(_shown(match))
+    return "".join(pieces) + markdown[position:]
 
 
 def _shown(match: re.Match[str]) -> str:
-    escaped, code, label = match.group(1, 2, 3)
-    return escaped or code or (_MARKUP.sub(_shown, label) if label else "")
+    if match["escape"]:
+        return _unescaped(match[0])
+    code = match["code"] or ""
+    if code.startswith(" ") and code.endswith(" ") and code.strip():
+        return code[1:-1]
+    return code or match["autolink"] or ""
+
+
+def _add_emphasis(match: re.Match[str], pieces: list[str], openers: list[int]) -> None:
+    """Cancel a run of `*`, `_` or `~` against the runs that it closes, and add what is left of it to `pieces`."""
+    marks = match[0]
+    before = match.string[match.start() - 1] if match.start() else " "
+    after = match.string[match.end() : match.end() + 1] or " "
+    if _can_delimit(marks, inside=before, outside=after):
+        while marks and openers:
+            opener = pieces[openers[-1]]
+            paired = min(len(marks), len(opener))
+            marks = marks[paired:]
+            pieces[openers[-1]] = opener[paired:]
+            if paired == len(opener):
+                openers.pop()
+    if marks and _can_delimit(marks, inside=after, outside=before):
+        openers.append(len(pieces))
+    pieces.append(marks)
+
+
+def _can_delimit(marks: str, *, inside: str, outside: str) -> bool:
+    """CommonMark's flanking rule, given the characters next to the marks inside and outside the emphasis."""
+    if inside.isspace():
+        return False
+    if marks.startswith("_") or is_punctuation(inside):
+        return outside.isspace() or is_punctuation(outside)
+    return True

@@ -1,143 +1,153 @@
-"""Where the headings and code blocks of a text are."""
+"""The structure of a Markdown text: its title, sections, fenced code, tables and links."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from ..models.deadline import Deadline
 from ..models.page import Heading
-from .inline_reader import plain
+from ..models.source import Anchor
+from .block_reader import Blocks, HeadingBlock, Span, read_blocks
+from .inline_reader import anchors_in, plain
 
 MAX_OUTLINE_HEADINGS = 40
 MAX_OUTLINE_TEXT = 80
-# A longer line is a paragraph, whatever marks it has.
+# Longer text is a paragraph, even if it is marked as a heading.
 _MAX_HEADING_CHARS = 1000
+# The title is looked for among this many headings at the start.
+_TITLE_CANDIDATES = 3
 
-_MARKED_LINE = re.compile(
-    r"^(?:(?P<indent>[ \t>]{0,80}(?:(?:[-*+]|\d{1,9}[.)]) {1,4}){0,8})(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>.*)"
-    r"| {0,3}(?P<marks>#{1,6})[ \t](?P<text>.*)"
-    r"|(?P<underline>={2,}|-{2,})[ \t]*$)",
-    re.M,
-)
 _FRONT_MATTER = re.compile(r"--- *\n(?=[\w-]+:|#)(?:.*\n){1,200}?--- *$", re.M)
 _FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.M)
-_NOT_A_PARAGRAPH = re.compile(r"[#>|<]|[-*+] |\s{4}|```|~~~|--|==")
+_TEXT = re.compile(r"[^\s>]")
 
 
-class Span(NamedTuple):
-    start: int
+@dataclass
+class Section:
+    """A heading with its text and its subsections."""
+
+    heading: Heading
+    #: Where the heading's own lines end.
+    heading_end: int
     end: int
+    #: The number of quotes and list items around the heading.
+    depth: int
+    parent: Section | None
 
+    @property
+    def span(self) -> Span:
+        return Span(self.heading.start_index, self.end)
 
-def span_around(spans: list[Span], index: int) -> Span | None:
-    """The one of some spans in order that a cut at `index` would split."""
-    before = bisect_left(spans, (index,))
-    return spans[before - 1] if before and index < spans[before - 1].end else None
+    @property
+    def heading_span(self) -> Span:
+        return Span(self.heading.start_index, self.heading_end)
+
+    def path(self) -> list[Section]:
+        """The sections that hold this one, outermost first, and then itself."""
+        return [*self.parent.path(), self] if self.parent else [self]
 
 
 class Layout:
-    """The structure of a text. One that is not Markdown has lines, but neither headings nor fences."""
+    """The structure of a text. A text that is not Markdown has only lines.
 
-    def __init__(self, text: str, *, markdown: bool = True) -> None:
+    A section runs to the next heading of the same or a higher level. A heading in a list item or a quote is local to
+    it: its section ends there, and it does not end the section that the list or quote is in.
+    """
+
+    def __init__(self, text: str, *, markdown: bool = True, deadline: Deadline | None = None) -> None:
         self.text = text
         self.markdown = markdown
         #: The text with every kind of line end as "\n", and each character still at its index.
         self.lines = text.replace("\r\n", " \n").replace("\r", "\n")
-        self.headings: list[Heading] = []
-        #: Where each heading's markup ends, by its `start_index`.
-        self.heading_ends: dict[int, int] = {}
-        self.fences: list[Span] = []
-        self._front_matter = ""
-        if markdown:
-            self._scan()
+        front_matter = _FRONT_MATTER.match(self.lines) if markdown else None
+        self._front_matter = front_matter[0] if front_matter else ""
+        blocks = read_blocks(self.lines, len(self._front_matter), deadline) if markdown else Blocks()
+        self.fences = blocks.fences
+        self.tables = blocks.tables
+        self.sections = self._nest(blocks.headings, deadline)
+        self.headings = [section.heading for section in self.sections]
 
     def title(self) -> str:
+        """The title in the front matter, or else an early heading of level 1 outside lists and quotes."""
         if stated := _FRONT_MATTER_TITLE.search(self._front_matter):
             return stated[1].strip(" \t\"'")
-        return next((heading.text for heading in self.headings[:3] if heading.level == 1), "")
+        headings = [section.heading for section in self.sections if section.depth == 0]
+        return next((heading.text for heading in headings[:_TITLE_CANDIDATES] if heading.level == 1), "")
 
-    def prose(self) -> str:
-        """The text outside fences."""
-        edges = [0, *(edge for fence in self.fences for edge in fence), len(self.lines)]
-        return "".join(self.lines[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    def anchors(self, base_url: str | None, deadline: Deadline) -> Iterator[Anchor]:
+        """The links to web addresses, apart from those in code."""
+        start = 0
+        for fence in self.fences:
+            yield from anchors_in(self.lines[start : fence.start], base_url, deadline)
+            start = fence.end
+        yield from anchors_in(self.lines[start:], base_url, deadline)
 
     def fence_around(self, index: int) -> Span | None:
-        return span_around(self.fences, index)
+        """The fenced code that a cut at `index` would split."""
+        return _span_around(self.fences, index)
 
-    def heading_before(self, index: int) -> Heading | None:
-        """The last heading that starts at or before `index`."""
-        before = bisect_right(self.headings, index, key=lambda heading: heading.start_index)
-        return self.headings[before - 1] if before else None
+    def table_around(self, index: int) -> Span | None:
+        """The table that a cut at `index` would split."""
+        return _span_around(self.tables, index)
 
-    def section_of(self, heading: Heading) -> Span:
-        """The heading with its text and its subsections."""
-        later = (other for other in self.headings if other.start_index > heading.start_index)
-        end = next((other.start_index for other in later if other.level <= heading.level), len(self.text))
-        return Span(heading.start_index, end)
+    def last_section_from(self, index: int) -> Section | None:
+        """The last section that starts at or before `index`. It may have ended by then."""
+        count = bisect_right(self.headings, index, key=lambda heading: heading.start_index)
+        return self.sections[count - 1] if count else None
 
-    def trails(self) -> Iterator[tuple[Heading, ...]]:
-        """Each heading, after those that it stands under."""
-        trail: tuple[Heading, ...] = ()
-        for heading in self.headings:
-            trail = (*(above for above in trail if above.level < heading.level), heading)
-            yield trail
+    def section_at(self, index: int) -> Section | None:
+        """The innermost section that holds `index`."""
+        section = self.last_section_from(index)
+        while section and section.end <= index:
+            section = section.parent
+        return section
 
     def outline(self, near: int = 0) -> tuple[Heading, ...]:
-        """The highest headings; of a level that does not fit whole, those next after `near`."""
+        """The headings of the highest levels. If a level does not fit whole, those just after `near` come first."""
 
         def rank(heading: Heading) -> tuple[int, bool, int]:
             return heading.level, heading.start_index < near, abs(heading.start_index - near)
 
-        chosen = sorted(sorted(self.headings, key=rank)[:MAX_OUTLINE_HEADINGS], key=lambda each: each.start_index)
-        return tuple(Heading(each.level, shortened(each.text), each.start_index) for each in chosen)
+        chosen = sorted(self.headings, key=rank)[:MAX_OUTLINE_HEADINGS]
+        chosen.sort(key=lambda heading: heading.start_index)
+        return tuple(Heading(heading.level, shortened(heading.text), heading.start_index) for heading in chosen)
 
-    def _scan(self) -> None:
-        if front_matter := _FRONT_MATTER.match(self.lines):
-            self._front_matter = front_matter[0]
-        opening: re.Match[str] | None = None
-        for line in _MARKED_LINE.finditer(self.lines, len(self._front_matter)):
-            if opening:
-                if _closes(line, opening):
-                    self.fences.append(Span(opening.start(), line.end()))
-                    opening = None
-            elif line["fence"]:
-                opening = line
-            elif line["marks"]:
-                self._add_heading(len(line["marks"]), _without_closing_marks(line["text"]), Span(*line.span()))
-            else:
-                self._add_underlined_heading(line)
-        if opening:
-            self.fences.append(Span(opening.start(), len(self.lines)))
-
-    def _add_underlined_heading(self, underline: re.Match[str]) -> None:
-        end = max(underline.start() - 1, 0)
-        start = self.lines.rfind("\n", 0, end) + 1
-        text = self.lines[start:end]
-        line_above = self.lines[self.lines.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-        if not line_above.strip(" \t\n-=") and not _NOT_A_PARAGRAPH.match(text):
-            self._add_heading(1 if "=" in underline[0] else 2, text, Span(start, underline.end()))
-
-    def _add_heading(self, level: int, markup: str, span: Span) -> None:
-        if len(markup) <= _MAX_HEADING_CHARS and (text := plain(markup)):
-            self.headings.append(Heading(level, text, span.start))
-            self.heading_ends[span.start] = span.end
+    def _nest(self, blocks: list[HeadingBlock], deadline: Deadline | None) -> list[Section]:
+        sections: list[Section] = []
+        for block in blocks:
+            if deadline:
+                deadline.check()
+            text = plain(block.markup) if len(block.markup) <= _MAX_HEADING_CHARS else ""
+            if not text:
+                continue
+            parent = sections[-1] if sections else None
+            while parent and not _is_subsection(block, parent):
+                parent.end = min(parent.end, block.span.start)
+                parent = parent.parent
+            end = parent.end if parent else len(self.text)
+            # A heading that is alone in its list item, as a numbered step often is, heads the text after the item.
+            if block.container and _TEXT.search(self.lines, block.span.end, block.container.end):
+                end = min(end, block.container.end)
+            heading = Heading(block.level, text, block.span.start)
+            sections.append(Section(heading, block.span.end, end, block.depth, parent))
+        return sections
 
 
 def shortened(text: str) -> str:
     return text if len(text) <= MAX_OUTLINE_TEXT else text[: MAX_OUTLINE_TEXT - 1] + "…"
 
 
-def _closes(line: re.Match[str], opening: re.Match[str]) -> bool:
-    return (
-        (line["fence"] or "").startswith(opening["fence"])
-        and not line["info"].strip()
-        and "".join(line["indent"].split()) == ">" * opening["indent"].count(">")
-        and len(line["indent"]) <= len(opening["indent"]) + 3
-    )
+def _is_subsection(block: HeadingBlock, section: Section) -> bool:
+    if block.span.start >= section.end:
+        return False
+    if block.depth != section.depth:
+        return block.depth > section.depth
+    return block.level > section.heading.level
 
 
-def _without_closing_marks(text: str) -> str:
-    bare = text.rstrip().rstrip("#")
-    return bare if bare.endswith(" ") else text
+def _span_around(spans: list[Span], index: int) -> Span | None:
+    count = bisect_left(spans, index, key=lambda span: span.start)
+    return spans[count - 1] if count and index < spans[count - 1].end else None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from .escaping import PAIRS, escape, escape_paired, paired_delimiters
+from .escaping import PAIRS, escape, escape_paired, is_punctuation, paired_delimiters
 from .spans import code_span, is_safe_url, link, subscript, superscript
 
 
@@ -85,10 +85,6 @@ def _split_margins(text: str) -> tuple[str, str, str]:
     return text[:start], core, text[start + len(core) :]
 
 
-def _is_punctuation(character: str) -> bool:
-    return character in string.punctuation or unicodedata.category(character)[0] in "PS"
-
-
 def _is_boundary(character: str) -> bool:
     return character.isspace() or character in string.punctuation or unicodedata.category(character)[0] == "P"
 
@@ -115,7 +111,7 @@ def _delimited(group: list[_Piece], marks: str, before: _Piece, after: str) -> l
     inside = ("*", "*") if marks[0] != marks[-1] else (inner[0].text[0], inner[-1].text[-1])
     touches_delimiter = not head and before.markup and outside[0] in "*~"
     sides = zip(inside, outside, strict=True)
-    if touches_delimiter or any(_is_punctuation(near) and not _is_boundary(far) for near, far in sides):
+    if touches_delimiter or any(is_punctuation(near) and not _is_boundary(far) for near, far in sides):
         return group
     wrapped = [_Piece(head, False), _Piece(marks, True), *inner, _Piece(marks[::-1], True), _Piece(tail, False)]
     return [piece for piece in wrapped if piece.text]
@@ -130,7 +126,7 @@ def _peel(group: list[_Piece], neighbour: str, *, leading: bool) -> tuple[str, l
     text = end.text[::step]
     cut = 0
     for character in text:
-        if not character.isspace() and (_is_boundary(neighbour) or not _is_punctuation(character)):
+        if not character.isspace() and (_is_boundary(neighbour) or not is_punctuation(character)):
             break
         neighbour = character
         cut += 1

@@ -120,3 +120,30 @@ def test_an_entry_of_a_reference_holds_its_members_and_no_more():
 
 def test_a_section_outranks_the_fragment():
     assert first_body(narrow(PAGE, View(section="C#"), fragment="usage")) == "csharp"
+
+
+NESTED = markdown_page(
+    "### Charge\n\n"
+    "- #### amount integer\n\n  In cents.\n"
+    "- #### card object\n\n  The card.\n\n  - Fields:\n    - ##### brand\n\n      Such as Visa.\n\n"
+    "> ## Warning\n> Final.\n\nRefunds take a week.\n\n"
+    "### Steps\n\n1. #### Sign up\n\nOpen the form.\n\n2. #### Pay\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("amount integer", "- #### amount integer\n\n  In cents."),
+        ("card > brand", "- ##### brand\n\n  Such as Visa."),
+        ("Warning", "> ## Warning\n> Final."),
+        ("Sign up", "1. #### Sign up\n\nOpen the form."),
+    ],
+)
+def test_a_heading_in_a_list_item_or_a_quote_has_a_section(name, content):
+    assert narrow(NESTED, View(section=name)).content == content
+
+
+def test_a_heading_in_a_quote_neither_ends_the_section_around_it_nor_heads_the_text_after_it():
+    assert narrow(NESTED, View(section="Charge")).content.endswith("Refunds take a week.")
+    assert narrow(NESTED, View(query="refunds")).content == "### Charge\n\n[…]\n\nRefunds take a week.\n\n[…]"
