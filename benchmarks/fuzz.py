@@ -10,6 +10,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 
 import atheris
@@ -18,6 +19,7 @@ with atheris.instrument_imports(include=["daedra"]):
     import daedra.formats.html.convert  # noqa: F401
     from daedra import DaedraError, Settings
     from daedra.crawling.frontier import Frontier
+    from daedra.crawling.options import CrawlOptions
     from daedra.crawling.robots import Robots
     from daedra.crawling.scope import Scope
     from daedra.crawling.sitemaps import llms_entries, sitemap_entries
@@ -27,6 +29,7 @@ with atheris.instrument_imports(include=["daedra"]):
     from daedra.mcp.toolbox import Toolbox
     from daedra.models.deadline import Deadline
     from daedra.models.source import Anchor, ReadOptions, Source
+    from daedra.store.memory_crawl_state import MemoryCrawlState
     from tests.backends.asking import BACKENDS, HITS, parsed
     from tests.crawling.site import sitemap
     from tests.mcp.servers import STATELESS, call, rpc
@@ -50,12 +53,17 @@ def backends(data):
 
 
 def sitemaps(data):
-    frontier, robots = Frontier(Scope(ROOT, ROOT, ["*a*"], ["x"]), "tide", None), Robots(ROOT, data)
-    for entry in (*sitemap_entries(data, Deadline(10)), *llms_entries(data, ROOT)):
-        frontier.add_listed(Anchor(entry.url, entry.text))
-    while candidate := frontier.pop():
-        robots.allows(candidate.url)
+    robots = Robots(ROOT, data)
     assert robots.delay >= 0 and all(robots.sitemaps)
+    scope = Scope(ROOT, ROOT, include=["*a*"], exclude=["x"])
+    options = CrawlOptions(ROOT, query="tide")
+    frontier = Frontier(MemoryCrawlState(), scope, options, max_depth=None, robots_allow=robots.allows)
+    # A damaged sitemap raises after its whole entries, which are still to be queued and taken.
+    with suppress(DaedraError):
+        for entry in chain(llms_entries(data, ROOT), sitemap_entries(data, Deadline(10))):
+            frontier.add_listed(Anchor(entry.url, entry.text))
+    for candidate in frontier.remaining_wanted():
+        frontier.fail(candidate)
 
 
 def jsonrpc(data):

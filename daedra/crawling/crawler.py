@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from ..errors import CancelledError
 from ..models.deadline import Deadline
 from ..reading.reader import Reader
-from .ledger import Ledger
+from ..store.memory_crawl_state import MemoryCrawlState
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
-from .run import Run
+from .run import CrawlRun
 
 
 class Crawler(Iterator[CrawledPage]):
@@ -24,8 +24,7 @@ class Crawler(Iterator[CrawledPage]):
         on_progress: Callable[[int, int, str], object] | None = None,
     ) -> None:
         self._reader, self._total, self._on_progress = reader, options.max_pages, on_progress
-        self._ledger = Ledger(options)
-        self._run = Run(reader, options, deadline, self._ledger)
+        self._run = CrawlRun(reader, options, deadline, MemoryCrawlState())
         self._pages = self._run.pages()
         self._done = 0
 
@@ -38,17 +37,18 @@ class Crawler(Iterator[CrawledPage]):
 
     def close(self) -> None:
         """End the crawl now, and cancel its requests."""
-        if self._ledger.room and not self._run.finished:
-            self._ledger.stopped = self._ledger.stopped or CancelledError("cancelled")
+        report = self._run.report
+        if report.pages_needed and not self._run.finished:
+            report.stopped = report.stopped or CancelledError("cancelled")
         self._pages.close()
 
     def result(self, pages: Iterable[CrawledPage] = ()) -> CrawlResult:
         """The errors and notes so far, with the `pages` that the caller kept."""
-        return self._ledger.result(pages)
+        return self._run.report.result(pages)
 
     def collect(self) -> CrawlResult:
         """Run to the end, and leave the pages in the cache."""
-        self._run.keep = self._reader.remember
+        self._run.on_page = self._reader.remember
         try:
             return self.result(list(self))
         finally:

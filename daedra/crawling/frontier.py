@@ -1,178 +1,214 @@
-"""The addresses that a crawl knows and has not read yet, best first."""
+"""Which addresses a crawl queues, and which it reads next. The queue itself is kept in the CrawlState."""
 
 from __future__ import annotations
 
-import heapq
-import itertools
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from itertools import islice
 
+from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
-from ..text.words import key_terms, terms
+from ..store.crawl_state import CrawlState, Mark
+from .options import CrawlOptions
+from .ranking import Ranker, best_of
+from .report import record_disallowed
 from .scope import Scope, page_key
 
-MAX_KNOWN = 100_000
+MAX_CANDIDATES = 100_000
 # How many links in a row are followed from one dated page to another.
-_CALENDAR_STEPS = 2
-_DATED = re.compile(
-    r"(?:19|20)\d\d[-/_]\d\d?(?:[-/_]\d\d?)?(?:/?$|/?\?|&)|[?&](?:year|month|week|day|date|ym)=|/calendars?(?:/\d+/?$|\?.*\d)",
-    re.I,
-)
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|epub|rtf|csv|txt)$", re.I)
-_FURNITURE = re.compile(
-    r"/(?:genindex[^/]*|py-modindex|search|log-?(?:in|out)|sign-?(?:in|up)|register|cart|print|404)(?:\.\w+)?(?:\?|$)",
-    re.I,
-)
-_TITLE_LENGTH = 200
-# After this many failures of listed pages, the links are trusted more than the lists.
-_STALE_ENTRIES = 10
-
-
-class Rank(NamedTuple):
-    """Lower is better, field by field."""
-
-    #: It does not match `include`, and is read only for its links.
-    unwanted: bool
-    #: Minus how well its address and link text match the query.
-    relevance: int
-    #: One of a series that may have no end, a site's furniture, or a document, which often repeats the pages.
-    doubtful: bool
-    #: Outside the folder that the root's redirect led to.
-    elsewhere: bool
-    unlisted: bool
-    layer: int
-    path_depth: int
-    arrival: int
-
-
-class Candidate(NamedTuple):
-    rank: Rank
-    url: str
-    key: str
-    text: str = ""
-    calendar_steps: int = 0
+_MAX_CALENDAR_STEPS = 2
+_MAX_LINK_TEXT = 200
+# After this many listed pages have failed, the lists count as outdated, and linked pages go first.
+_MAX_LISTED_FAILURES = 10
+# A visit is speculative if it starts before the running ones have shown their links, which may be better.
+# One is allowed for this many pages that the crawl still needs.
+_PAGES_PER_SPECULATIVE_VISIT = 8
 
 
 class Frontier:
-    def __init__(self, scope: Scope, query: str | None, depth: int | None) -> None:
-        self._scope, self._depth = scope, depth
-        self._terms = set(key_terms(query or ""))
-        self._heap: list[Candidate] = []
-        self._pending: dict[str, Candidate] = {}
-        #: The address under which each page was asked for, and another spelling to try if that fails.
-        self._taken: dict[str, str] = {}
-        self._spellings: dict[str, str] = {}
-        self._failed: set[str] = set()
-        self._arrivals = itertools.count(1)
-        # Every page repeats the site's navigation.
-        self._locate = lru_cache(maxsize=2048)(partial(_locate, scope))
-        self._stale_entries = 0
-        self._lists_wanted = False
-        self.left_a_calendar = False
+    """A candidate that is handed out comes back through `finish`, `fail` or `requeue`.
 
-    def __len__(self) -> int:
-        return len(self._pending)
+    `robots_allow` says whether robots.txt permits an address. Links are followed to `max_depth`, if one is given.
+    """
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._pending
+    def __init__(
+        self,
+        state: CrawlState,
+        scope: Scope,
+        options: CrawlOptions,
+        *,
+        max_depth: int | None,
+        robots_allow: Callable[[str], bool],
+    ) -> None:
+        self._state = state
+        self._options = options
+        self._max_depth = max_depth
+        self._robots_allow = robots_allow
+        self._ranker = Ranker(scope, options.query)
+        # Every page repeats the site's navigation, so most links have been seen before.
+        self._url_and_key = lru_cache(maxsize=2048)(partial(_url_and_key, scope))
+
+    # Adding to the queue
 
     def add_listed(self, entry: Anchor) -> None:
-        """An entry of a sitemap or of llms.txt counts as one link away from the root."""
-        self._add(entry, None)
+        """Add an entry of a sitemap or of llms.txt. It counts as one link away from the root."""
+        self._add(entry, found_on=None)
 
-    def add_links(self, links: Iterable[Anchor], page: Candidate) -> None:
-        if self.follows_links_of(page):
+    def add_links(self, links: Iterable[Anchor], found_on: Candidate) -> None:
+        if self._follows_links_of(found_on):
             for link in links:
-                self._add(link, page)
-
-    def follows_links_of(self, page: Candidate) -> bool:
-        return self._depth is None or page.rank.layer < self._depth
-
-    def take(self, url: str) -> None:
-        """That page need not be read any more."""
-        self._taken.setdefault(key := page_key(url), url)
-        self._pending.pop(key, None)
-
-    def pop(self) -> Candidate | None:
-        while self._heap:
-            candidate = heapq.heappop(self._heap)
-            if self._pending.get(candidate.key) is candidate:
-                del self._pending[candidate.key]
-                self._taken[candidate.key] = candidate.url
-                # Where the site lists the wanted pages, the others need not be searched for links to them.
-                if not (candidate.rank.unwanted and self._lists_wanted):
-                    return candidate
-        return None
-
-    def put_back(self, candidate: Candidate) -> None:
-        self._taken.pop(candidate.key, None)
-        self._pending[candidate.key] = candidate
-        heapq.heappush(self._heap, candidate)
-
-    def fail(self, candidate: Candidate) -> None:
-        """The address gave no page, but another spelling of it still may."""
-        self._failed.add(candidate.url)
-        self._taken.pop(candidate.key, None)
-        if (other := self._spellings.pop(candidate.key, None)) and other not in self._failed:
-            self.put_back(candidate._replace(url=other))
-        if not candidate.rank.unlisted:
-            self._stale_entries += 1
-            if self._stale_entries == _STALE_ENTRIES:
-                for listed in [each for each in self._pending.values() if not each.rank.unlisted]:
-                    self.put_back(listed._replace(rank=listed.rank._replace(doubtful=True)))
+                self._add(link, found_on)
 
     def _add(self, link: Anchor, found_on: Candidate | None) -> None:
-        url, key = self._locate(link.url.partition("#")[0])
-        if not url or url in self._failed:
+        located = self._url_and_key(link.url.partition("#")[0])
+        if located is None:
             return
-        known = self._pending.get(key)
-        if url != (known.url if known else self._taken.get(key, url)):
-            self._spellings[key] = url
-        if key in self._taken or (known is None and len(self._pending) + len(self._taken) >= MAX_KNOWN):
+        url, key = located
+        if url in self._state.marked(Mark.FAILED_URL):
             return
-        steps = found_on.calendar_steps + 1 if found_on and self._is_dated(url) and self._is_dated(found_on.url) else 0
-        if steps > _CALENDAR_STEPS:
-            self.left_a_calendar |= known is None
+        known = self._state.get(key)
+        if known is None and self._state.count() >= MAX_CANDIDATES:
             return
-        text = link.text[:_TITLE_LENGTH]
-        rank = self._rank(url, key, text, found_on)
-        self._lists_wanted |= found_on is None and not rank.unwanted
-        if known:
-            # Each link to a page may add something in its favour.
-            rank = Rank._make(map(min, rank, known.rank))
-            if rank == known.rank and (known.text or not text):
+        if known and url not in (known.url, known.alternative_url):
+            known = known._replace(alternative_url=url)
+            self._state.put(known)
+        if known and known.status is not CandidateStatus.QUEUED:
+            return
+
+        progress = self._state.progress
+        calendar_steps = self._ranker.calendar_steps(url, found_on)
+        if calendar_steps > _MAX_CALENDAR_STEPS:
+            if known is None:
+                progress.calendar_cut_short = True
+            return
+        link_text = link.text[:_MAX_LINK_TEXT]
+        progress.links_ranked += 1
+        rank = self._ranker.rank(url, key, link_text, found_on, discovery_order=progress.links_ranked)
+        if not rank.unlisted and not rank.unwanted:
+            progress.wanted_page_listed = True
+
+        if known is None:
+            self._state.put(Candidate(key, url, rank, link_text=link_text, calendar_steps=calendar_steps))
+            return
+        improved = known._replace(rank=best_of(rank, known.rank), link_text=known.link_text or link_text)
+        if improved != known:
+            self._state.put(improved._replace(calendar_steps=min(calendar_steps, known.calendar_steps)))
+
+    def _follows_links_of(self, candidate: Candidate) -> bool:
+        return self._max_depth is None or candidate.rank.depth < self._max_depth
+
+    # Choosing from the queue
+
+    def next_to_start(self, running: Collection[Candidate], pages_needed: int) -> Candidate | None:
+        """The best candidate; None if there is none, or if it is better to wait for the `running` visits."""
+        speculative_visits = pages_needed // _PAGES_PER_SPECULATIVE_VISIT
+        # Visits beyond the number of connections keep those busy while pages are being converted.
+        extra_visits = min(self._options.concurrency - 1, speculative_visits)
+        if len(running) >= min(self._options.concurrency + extra_visits, pages_needed):
+            return None
+        candidate = next(self._best_first(), None)
+        if candidate is None:
+            return None
+        # The running visits may find better pages, so a poor candidate must not use up the budget first.
+        if candidate.rank.unwanted:
+            must_wait = any(not other.rank.unwanted for other in running)
+        else:
+            must_wait = self._misses_query(candidate) and len(running) > speculative_visits
+        if must_wait:
+            self.requeue(candidate)
+            return None
+        return candidate
+
+    def needs_visit(self, candidate: Candidate) -> bool:
+        """Whether its page must be downloaded, for its text or for its links."""
+        needs_text = not self._options.urls_only and not candidate.rank.unwanted
+        return needs_text or self._follows_links_of(candidate)
+
+    def final_selection(self, pages_needed: int) -> list[Candidate]:
+        """For `urls_only`: the candidates that complete the result, or none if more pages must be read for links."""
+        if self._state.count(CandidateStatus.QUEUED) < pages_needed:
+            return []
+        best = list(islice(self._best_first(), pages_needed))
+        if len(best) == pages_needed and not best[-1].rank.unwanted and not self._misses_query(best[0]):
+            return best
+        for candidate in best:
+            self.requeue(candidate)
+        return []
+
+    def remaining_wanted(self) -> Iterator[Candidate]:
+        """For `urls_only`, when no more pages can be read: the queued candidates that match `include`, best first."""
+        for candidate in self._best_first():
+            if candidate.rank.unwanted:
+                # Unwanted candidates rank last, so only such ones are left.
+                self.requeue(candidate)
                 return
-            url, text, steps = known.url, known.text or text, min(steps, known.calendar_steps)
-        self.put_back(Candidate(rank, url, key, text, steps))
+            yield candidate
 
-    def _rank(self, url: str, key: str, text: str, found_on: Candidate | None) -> Rank:
-        path = urlsplit(url).path
-        # Sorting, filtering and paging give a page endless variants that differ only in the query.
-        is_variant = found_on and (path == urlsplit(found_on.url).path or self._is_dated(url) or _DOCUMENT.search(path))
-        # A word in the address names the page's subject, and counts twice.
-        places = (key.partition("/")[2],) * 2 + (text,) if self._terms else ()
-        return Rank(
-            unwanted=not self._scope.is_wanted(url),
-            relevance=-sum(len(self._terms.intersection(terms(place))) for place in places),
-            doubtful=bool(is_variant or _FURNITURE.search(key)),
-            elsewhere=not f"{path}/".startswith(f"{self._scope.start}/"),
-            unlisted=found_on is not None,
-            layer=found_on.rank.layer + 1 if found_on else 1,
-            path_depth=key.partition("?")[0].count("/") + ("?" in key),
-            arrival=next(self._arrivals),
-        )
+    def _best_first(self) -> Iterator[Candidate]:
+        """Take candidates from the queue, and drop those that must not or need not be read."""
+        while candidate := self._state.best_queued():
+            # Where the site lists the wanted pages, the others need not be searched for links to them.
+            if candidate.rank.unwanted and self._state.progress.wanted_page_listed:
+                self.finish(candidate)
+            elif self._robots_allow(candidate.url):
+                self._set_status(candidate, CandidateStatus.STARTED)
+                yield candidate
+            elif candidate.rank.unwanted:
+                self.finish(candidate)
+            else:
+                record_disallowed(self._state, candidate.url)
+                self.fail(candidate)
 
-    def _is_dated(self, url: str) -> bool:
-        return bool(_DATED.search(url, len(self._scope.origin + self._scope.path)))
+    def _misses_query(self, candidate: Candidate) -> bool:
+        return bool(self._options.query) and candidate.rank.negated_relevance == 0
 
+    # Recording outcomes
 
-def _locate(scope: Scope, link: str) -> tuple[str, str]:
-    url = scope.address(link)
-    return (url, page_key(url)) if url else ("", "")
+    def finish(self, candidate: Candidate) -> None:
+        self._set_status(candidate, CandidateStatus.DONE)
+
+    def requeue(self, candidate: Candidate) -> None:
+        self._set_status(candidate, CandidateStatus.QUEUED)
+
+    def skip(self, url: str) -> None:
+        """Do not hand out this page: the crawl has reached it in another way, such as a redirect."""
+        key = page_key(url)
+        known = self._state.get(key)
+        if known is None:
+            self._state.put(Candidate(key, url, Rank(unlisted=True), CandidateStatus.DONE))
+        elif known.status is CandidateStatus.QUEUED:
+            self._state.put(known._replace(url=url, status=CandidateStatus.DONE))
+
+    def fail(self, candidate: Candidate) -> None:
+        """The address gave no page. Another spelling of it may still be tried."""
+        self._state.mark(Mark.FAILED_URL, candidate.url)
+        known = self._state.get(candidate.key)
+        alternative = known.alternative_url if known else None
+        if alternative and alternative not in self._state.marked(Mark.FAILED_URL):
+            self._state.put(candidate._replace(url=alternative, alternative_url=None, status=CandidateStatus.QUEUED))
+        else:
+            self._state.delete(candidate.key)
+        if not candidate.rank.unlisted:
+            self._state.progress.listed_failures += 1
+            if self._state.progress.listed_failures == _MAX_LISTED_FAILURES:
+                self._demote_listed()
+
+    def _demote_listed(self) -> None:
+        for candidate in self._state.queued():
+            if not candidate.rank.unlisted:
+                self._state.put(candidate._replace(rank=candidate.rank._replace(low_value=True)))
+
+    def _set_status(self, candidate: Candidate, status: CandidateStatus) -> None:
+        # The stored copy may be newer: a link found during the visit can add an alternative address.
+        current = self._state.get(candidate.key) or candidate
+        self._state.put(current._replace(status=status))
 
 
 def root_candidate(url: str) -> Candidate:
-    return Candidate(Rank(False, 0, False, False, True, 0, 0, 0), url, page_key(url))
+    return Candidate(page_key(url), url, Rank(unlisted=True))
+
+
+def _url_and_key(scope: Scope, link: str) -> tuple[str, str] | None:
+    """None unless the link leads to a page in scope."""
+    url = scope.address(link)
+    return (url, page_key(url)) if url else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..models.crawl import FailedPage
 from .fitting import fitted
 
 
@@ -22,14 +23,6 @@ class CrawledPage:
     def to_dict(self) -> dict[str, Any]:
         notes = {"notes": list(self.notes)} if self.notes else {}
         return {"url": self.url, "title": self.title, "markdown": self.markdown, "links": list(self.links), **notes}
-
-
-@dataclass(frozen=True)
-class FailedPage:
-    url: str
-    error: str
-    #: The kind of the DaedraError.
-    kind: str
 
 
 @dataclass(frozen=True)

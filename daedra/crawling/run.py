@@ -1,101 +1,119 @@
-"""A crawl's course: the root, the site's own lists, and then links until the budget is spent."""
+"""The loop of a crawl: read the root, then the site's sitemaps, then follow links until there are enough pages."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import count, islice
+from itertools import islice
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from ..errors import CancelledError, DaedraError, DeadlineError, RefusedError
+from ..models.crawl import Candidate
 from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.urls import without_credentials
 from ..net.messages import Reply
 from ..reading.reader import Reader
+from ..store.crawl_state import CrawlState
 from .discovery import Discovery
-from .frontier import Candidate, Frontier, root_candidate
-from .ledger import Ledger
+from .duplicates import DuplicateFilter
+from .frontier import Frontier, root_candidate
 from .options import CrawlOptions
+from .report import CrawlReport
 from .results import CrawledPage
 from .robots import KeptOutError
-from .scope import Scope, page_key
+from .scope import Scope
 from .sitemaps import is_sitemap
 from .throttle import CrawlPausedError, OutOfTimeError
 from .visitor import Visit, Visitor
 
-# Failures and duplicates cost no page of the budget, so something else must end a site that has only those.
-_VISITS_PER_PAGE, _SPARE_VISITS = 3, 50
-# Workers notice a cancellation only between steps, and a converter may be in a long one.
+# Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.
+_VISITS_PER_PAGE = 3
+_EXTRA_VISITS = 50
+# How often the loop checks for cancellation. A worker that is converting a page may not notice it for a while.
 _POLL_SECONDS = 0.1
-# One visit may start early, before better pages are known, for this many pages of the budget.
-_ROOM_PER_GUESS = 8
 
 
 class _AlreadyReadError(DaedraError):
-    """A redirect leads to a page that the crawl has."""
+    """A redirect leads to a page that the crawl has already read."""
 
 
-class Run:
-    """All choices are made on the caller's thread; the pool only downloads and converts."""
+class _RunningVisit(NamedTuple):
+    candidate: Candidate
+    #: The page's position in the result.
+    position: int
 
+
+class CrawlRun:
+    """The Frontier chooses pages on the caller's thread; the pool's threads only download and convert them."""
+
+    # These are set once the root has been read, because its redirect decides the scope.
     _scope: Scope
     _frontier: Frontier
+    _duplicates: DuplicateFilter
 
-    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, ledger: Ledger) -> None:
-        self._options, self._ledger = options, ledger
+    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, state: CrawlState) -> None:
+        self._options = options
+        self._progress = state.progress
+        self._state = state
+        # A deadline of its own lets the crawl cancel its requests without cancelling the caller's work.
         self._deadline = Deadline(deadline.seconds, deadline)
         self._visitor = Visitor(reader, options, self._deadline)
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
-        self._running: dict[Future[Visit], tuple[Candidate, int]] = {}
-        self._visits, self._most_visits = 0, _VISITS_PER_PAGE * options.max_pages + _SPARE_VISITS
-        self._places = count(1)
+        self._running: dict[Future[Visit], _RunningVisit] = {}
+        self._max_visits = _VISITS_PER_PAGE * options.max_pages + _EXTRA_VISITS
         self._root_failure: DaedraError | None = None
-        self.keep: Callable[[Page], None] = lambda page: None
+        self.report = CrawlReport(state, options)
+        #: Called with each page of the result that was downloaded.
+        self.on_page: Callable[[Page], None] = lambda page: None
         self.finished = False
 
     def pages(self) -> Generator[CrawledPage]:
+        report = self.report
         try:
-            yield from self._begin()
-            yield from self._follow()
+            yield from self._read_root_and_sitemaps()
+            yield from self._read_queue()
         except (CancelledError, DeadlineError, CrawlPausedError) as error:
-            self._ledger.stopped = error
+            report.stopped = error
         finally:
             self._deadline.cancel()
             self._pool.shutdown(wait=False, cancel_futures=True)
         self.finished = True
-        if not self._ledger.places and (error_for_all := self._root_failure or self._ledger.stopped):
-            raise error_for_all
-        if self._ledger.stopped and self._options.urls_only:
-            yield from self._listed(filter(lambda known: not known.rank.unwanted, self._allowed()))
-        elif self._ledger.room and not self._ledger.stopped:
-            self._ledger.notes += self._why_no_more()
+        failure = self._root_failure or report.stopped
+        if failure and not report.pages_found:
+            raise failure
+        if report.stopped and self._options.urls_only:
+            yield from self._list_without_visit(self._frontier.remaining_wanted())
+        elif report.pages_needed and not report.stopped:
+            report.notes += self._reasons_for_few_pages()
 
-    def _begin(self) -> Iterator[CrawledPage]:
+    def _read_root_and_sitemaps(self) -> Iterator[CrawledPage]:
         options = self._options
         discovery = Discovery(self._visitor, self._pool, options.concurrency, self._deadline)
-        # This raises if the site cannot be reached or its rules are unknown.
-        if self._visitor.allows(options.root_url) and options.max_pages > 1 and "sitemap" not in options.root_url:
-            discovery.ask_ahead(Scope(options.root_url, options.root_url, (), ()))
+        # This raises if the site cannot be reached or its robots.txt cannot be read.
+        root_is_allowed = self._visitor.allows(options.root_url)
+        if root_is_allowed and options.max_pages > 1 and "sitemap" not in options.root_url:
+            discovery.ask_ahead(Scope(options.root_url, options.root_url, include=(), exclude=()))
         root = self._read_root()
-        # A sitemap may list pages anywhere on its site, and then those are what was asked for.
-        start, depth = (
-            (root.url, options.depth) if isinstance(root, Visit) else (urljoin(root.url, "/"), options.depth or 1)
-        )
-        self._scope = Scope(options.root_url, start, options.include, options.exclude)
-        self._frontier = Frontier(self._scope, options.query, depth)
-        self._frontier.take(options.root_url)
-        if isinstance(root, Visit):
-            self._root_failure = root.outcome if isinstance(root.outcome, DaedraError) else None
-            yield from self._settle(root, root_candidate(root.url), place=0)
-        if self._ledger.room:
-            for entry in discovery.listed_pages(self._scope, root if isinstance(root, Reply) else None):
+        if isinstance(root, Reply):
+            root_sitemap = root
+            # The caller asked for the pages that this sitemap lists, and they may be anywhere on its site.
+            self._set_scope(urljoin(root.url, "/"), max_depth=options.depth or 1)
+        else:
+            root_sitemap = None
+            self._set_scope(root.url, max_depth=options.depth)
+            if isinstance(root.outcome, DaedraError):
+                self._root_failure = root.outcome
+            yield from self._handle_visit(root, root_candidate(root.url), position=0)
+        if self.report.pages_needed:
+            for entry in discovery.listed_pages(self._scope, root_sitemap):
                 self._frontier.add_listed(entry)
-            self._ledger.sitemap_found = discovery.sitemap_found
-            self._ledger.notes += discovery.notes
+            self._progress.sitemap_found = discovery.sitemap_found
+            self.report.notes += discovery.notes
 
     def _read_root(self) -> Visit | Reply:
-        """A Reply if the root is a sitemap."""
+        """The root's page, or its unconverted reply if it is a sitemap."""
         url = self._options.root_url
         try:
             reply = self._visitor.download(url)
@@ -105,110 +123,100 @@ class Run:
             return reply
         return self._visitor.visit(url, lambda target: None, reply)
 
-    def _follow(self) -> Iterator[CrawledPage]:
-        while self._ledger.room:
-            if self._options.urls_only:
-                yield from self._list_if_enough_are_known()
+    def _set_scope(self, start_url: str, max_depth: int | None) -> None:
+        options = self._options
+        self._scope = Scope(options.root_url, start_url, options.include, options.exclude)
+        self._duplicates = DuplicateFilter(self._state, self._scope)
+        self._frontier = Frontier(
+            self._state, self._scope, options, max_depth=max_depth, robots_allow=self._visitor.allows
+        )
+        self._frontier.skip(options.root_url)
+
+    def _read_queue(self) -> Iterator[CrawledPage]:
+        while self.report.pages_needed:
+            if self._options.urls_only and not self._running:
+                yield from self._list_without_visit(self._frontier.final_selection(self.report.pages_needed))
             yield from self._start_visits()
             if not self._running:
                 return
             done, _ = wait(self._running, min(self._deadline.remaining(), _POLL_SECONDS), FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: self._running[future][1]):
-                yield from self._settle(future.result(), *self._running.pop(future))
-            if self._ledger.room:
+            for future in sorted(done, key=lambda future: self._running[future].position):
+                running = self._running.pop(future)
+                yield from self._handle_visit(future.result(), running.candidate, running.position)
+            if self.report.pages_needed:
                 self._deadline.check()
 
     def _start_visits(self) -> Iterator[CrawledPage]:
-        options, ledger = self._options, self._ledger
-        # Spare visits keep the connections busy while pages are converted, but are chosen with less knowledge.
-        spare = min(options.concurrency - 1, ledger.room // _ROOM_PER_GUESS)
-        while len(self._running) < min(options.concurrency + spare, ledger.room) and self._visits < self._most_visits:
-            if ledger.stopped or not (candidate := next(self._allowed(), None)):
+        while not self.report.stopped and self._progress.visits < self._max_visits:
+            running = [visit.candidate for visit in self._running.values()]
+            candidate = self._frontier.next_to_start(running, self.report.pages_needed)
+            if candidate is None:
                 return
-            if not self._is_due(candidate):
-                self._frontier.put_back(candidate)
-                return
-            if self._frontier.follows_links_of(candidate) or not (options.urls_only or candidate.rank.unwanted):
-                self._visits += 1
-                future = self._pool.submit(self._visitor.visit, candidate.url, self._check_hop)
-                self._running[future] = candidate, next(self._places)
-            elif not candidate.rank.unwanted:
-                yield from self._listed([candidate])
+            if self._frontier.needs_visit(candidate):
+                self._progress.visits += 1
+                future = self._pool.submit(self._visitor.visit, candidate.url, self._check_redirect)
+                self._running[future] = _RunningVisit(candidate, self.report.next_position())
+            elif candidate.rank.unwanted:
+                self._frontier.finish(candidate)
+            else:
+                yield from self._list_without_visit([candidate])
 
-    def _is_due(self, candidate: Candidate) -> bool:
-        """The pages that are being read may lead to better ones, so a poor one must not fill the budget first."""
-        if candidate.rank.unwanted:
-            return all(running.rank.unwanted for running, _ in self._running.values())
-        is_poor = self._options.query and not candidate.rank.relevance
-        return not is_poor or len(self._running) <= self._ledger.room // _ROOM_PER_GUESS
+    def _list_without_visit(self, candidates: Iterable[Candidate]) -> Iterator[CrawledPage]:
+        for candidate in islice(candidates, self.report.pages_needed):
+            self._frontier.finish(candidate)
+            self.report.add_page(candidate.url, self.report.next_position())
+            yield CrawledPage(candidate.url, title=candidate.link_text)
 
-    def _allowed(self) -> Iterator[Candidate]:
-        while candidate := self._frontier.pop():
-            if self._visitor.allows(candidate.url):
-                yield candidate
-            elif not candidate.rank.unwanted:
-                self._ledger.record_failure(candidate.url, KeptOutError(candidate.url))
-                self._frontier.fail(candidate)
-
-    def _list_if_enough_are_known(self) -> Iterator[CrawledPage]:
-        """To map a site, pages are read only for the sake of their links."""
-        room = self._ledger.room
-        if self._running or len(self._frontier) < room:
-            return
-        best = list(islice(self._allowed(), room))
-        seeks_match = self._options.query and best and not best[0].rank.relevance
-        if len(best) < room or best[-1].rank.unwanted or seeks_match:
-            for candidate in best:
-                self._frontier.put_back(candidate)
-        else:
-            yield from self._listed(best)
-
-    def _listed(self, candidates: Iterable[Candidate]) -> Iterator[CrawledPage]:
-        for candidate in islice(candidates, self._ledger.room):
-            self._ledger.places[candidate.url] = next(self._places)
-            yield CrawledPage(candidate.url, candidate.text)
-
-    def _check_hop(self, target: str) -> None:
+    def _check_redirect(self, target: str) -> None:
+        """Runs on a worker's thread, and raises if the redirect is not to be followed."""
         if self._scope.address(target) is None:
             raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
-        if page_key(target) in self._ledger.read:
+        if self._duplicates.was_read(target):
             raise _AlreadyReadError
 
-    def _settle(self, visit: Visit, candidate: Candidate, place: int) -> Iterator[CrawledPage]:
-        page, ledger = visit.outcome, self._ledger
-        # A duplicate or a page without text may still be the only way to others. Links in the text go first.
-        in_text = set(page.links) if isinstance(page, Page) else set()
-        links = sorted(visit.anchors, key=lambda link: link.url not in in_text)
-        self._frontier.add_links(links, candidate._replace(url=visit.url))
-        if isinstance(page, Page):
-            self._frontier.take(page.url)
-            if self._scope.is_wanted(page.url) and ledger.is_new(page, self._scope, self._is_coming):
-                ledger.places[page.url] = place
-                self.keep(page)
-                text = () if self._options.urls_only else (page.content, page.links, page.notes)
-                yield CrawledPage(page.url, page.title, *text)
-        elif isinstance(page, OutOfTimeError | CrawlPausedError):
-            # The requests that are under way may still finish.
-            ledger.stopped = page
-            self._frontier.put_back(candidate)
-        elif isinstance(page, DeadlineError | CancelledError) and (self._deadline.expired or self._deadline.cancelled):
-            self._frontier.put_back(candidate)
-        elif not isinstance(page, _AlreadyReadError):
-            ledger.record_failure(visit.url, page)
+    def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
+        outcome = visit.outcome
+        # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
+        # Links in the main text go before those of the navigation.
+        main_text_links = set(outcome.links) if isinstance(outcome, Page) else set()
+        links = sorted(visit.anchors, key=lambda link: link.url not in main_text_links)
+        self._frontier.add_links(links, found_on=candidate._replace(url=visit.url))
+        if isinstance(outcome, DaedraError):
+            self._handle_error(outcome, visit.url, candidate)
+            return
+        self._frontier.finish(candidate)
+        self._frontier.skip(outcome.url)
+        if self._scope.is_wanted(outcome.url) and self._duplicates.accept(outcome):
+            self.report.add_page(outcome.url, position)
+            self.on_page(outcome)
+            if self._options.urls_only:
+                yield CrawledPage(outcome.url, outcome.title)
+            else:
+                yield CrawledPage(outcome.url, outcome.title, outcome.content, outcome.links, outcome.notes)
+
+    def _handle_error(self, error: DaedraError, url: str, candidate: Candidate) -> None:
+        crawl_is_over = self._deadline.expired or self._deadline.cancelled
+        if isinstance(error, OutOfTimeError | CrawlPausedError):
+            # No further visit starts, but those that are running may still finish.
+            self.report.stopped = error
+            self._frontier.requeue(candidate)
+        elif isinstance(error, DeadlineError | CancelledError) and crawl_is_over:
+            self._frontier.requeue(candidate)
+        elif isinstance(error, _AlreadyReadError):
+            self._frontier.finish(candidate)
+        else:
+            self.report.add_failure(url, error)
             self._frontier.fail(candidate)
 
-    def _is_coming(self, key: str) -> bool:
-        return key in self._frontier or any(running.key == key for running, _ in self._running.values())
-
-    def _why_no_more(self) -> Iterator[str]:
-        scope, found = self._scope, len(self._ledger.places)
-        if self._visits >= self._most_visits:
-            yield f"The crawl gave up after {self._visits} requests: most gave no new page."
-        if self._frontier.left_a_calendar:
+    def _reasons_for_few_pages(self) -> Iterator[str]:
+        visits = self._progress.visits
+        if visits >= self._max_visits:
+            yield f"The crawl gave up after {visits} requests: most gave no new page."
+        if self._progress.calendar_cut_short:
             yield "A series of dated pages looked like an endless calendar, and was not followed to its end."
-        if not found and (self._options.include or self._options.exclude):
+        if self.report.pages_found == 0 and (self._options.include or self._options.exclude):
             yield "No page passes include and exclude. They take globs such as */api/*, not regular expressions."
-        elif found == 1 and not self._visits:
-            place = without_credentials(scope.origin + scope.path)
-            advice = f"; to get its neighbours, crawl {place.rpartition('/')[0]}/" if scope.path else ""
-            yield f"No link or sitemap leads to another page at or below {place}/{advice}"
+        elif self.report.pages_found == 1 and visits == 0:
+            folder = without_credentials(self._scope.origin + self._scope.path)
+            advice = f"; to get its neighbours, crawl {folder.rpartition('/')[0]}/" if self._scope.path else ""
+            yield f"No link or sitemap leads to another page at or below {folder}/{advice}"

@@ -1,0 +1,48 @@
+"""Recognising a page that a crawl already has: by its address, its canonical link or its content."""
+
+from __future__ import annotations
+
+import hashlib
+
+from ..models.crawl import CandidateStatus
+from ..models.page import Page
+from ..store.crawl_state import CrawlState, Mark
+from .scope import Scope, page_key
+
+
+class DuplicateFilter:
+    def __init__(self, state: CrawlState, scope: Scope) -> None:
+        self._state = state
+        self._scope = scope
+
+    def was_read(self, url: str) -> bool:
+        """Safe to call from any thread."""
+        return page_key(url) in self._state.marked(Mark.READ_KEY)
+
+    def accept(self, page: Page) -> bool:
+        """Record the page as read, and return whether it is new."""
+        key = page_key(page.url)
+        canonical_key = self._canonical_key(page, key)
+        if canonical_key != key and self._will_be_read(canonical_key):
+            return False
+        content_hash = hashlib.blake2b(page.content.encode(), digest_size=16).hexdigest()
+        read_keys = self._state.marked(Mark.READ_KEY)
+        is_duplicate = (
+            key in read_keys or canonical_key in read_keys or content_hash in self._state.marked(Mark.CONTENT_HASH)
+        )
+        self._state.mark(Mark.READ_KEY, key)
+        self._state.mark(Mark.READ_KEY, canonical_key)
+        self._state.mark(Mark.CONTENT_HASH, content_hash)
+        return not is_duplicate
+
+    def _canonical_key(self, page: Page, own_key: str) -> str:
+        url = self._scope.address(page.canonical_url) if page.canonical_url else None
+        if url is None:
+            return own_key
+        key = page_key(url)
+        # Some templates give every page of a folder the folder's front page as its canonical link.
+        return own_key if own_key.startswith(f"{key}/") else key
+
+    def _will_be_read(self, key: str) -> bool:
+        candidate = self._state.get(key)
+        return candidate is not None and candidate.status is not CandidateStatus.DONE
