@@ -26,7 +26,8 @@ BLOCKS = [
     *("<!--\n# hidden\n-->", "<!-- page 1 -->", "<pre>\n# hidden\n</pre>"),
     *("| a | b |\n| --- | :-: |\n| c | d |", "| a | b\n--|--\nc\n---", "| a | b |\n| --- |"),
 ]
-MARKERS = ["> ", "- ", "* ", "+   ", "1. ", "10) ", " - "]
+# No marker is indented: that gives lines indented less than their item, where markdown-it-py departs from CommonMark.
+MARKERS = ["> ", "- ", "* ", "+   ", "1. ", "10) "]
 
 
 def generated(chance, depth=0):
@@ -60,6 +61,10 @@ def test_inline_markup_is_shown_as_by_a_conforming_parser(title):
 
 def titles(text):
     return [heading.text for heading in Layout(text).headings]
+
+
+def test_a_line_indented_by_four_continues_a_paragraph_even_outside_its_item():
+    assert titles("10)  text\n    - # more text\n\n - # Heading") == ["Heading"]
 
 
 def test_markdown_is_read_inside_tags():
