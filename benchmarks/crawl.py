@@ -11,8 +11,11 @@ from daedra import Client, Settings
 from tests.crawling.site import page
 from tests.support.loopback import LoopbackServer
 
-LATENCY, PAGES, CONCURRENCY, RUNS = 0.1, 200, 8, 5
-STREAM = """
+LATENCY = 0.1
+PAGES = 200
+CONCURRENCY = 8
+RUNS = 5
+STREAMING_SCRIPT = """
 import resource, sys, daedra
 client = daedra.Client(daedra.Settings(allow_private=True))
 count = sum(1 for _ in client.iter_crawl(sys.argv[1], max_pages=int(sys.argv[2]), concurrency=8))
@@ -25,15 +28,18 @@ def respond(exchange):
     large = exchange.route.startswith("/large/")
     if not large:
         exchange.pause(LATENCY)
-    if not (found := re.fullmatch(r"/(?:small|large)/(\d*)", exchange.route)):
+    found = re.fullmatch(r"/(?:small|large)/(\d*)", exchange.route)
+    if not found:
         return exchange.reply(status=404)
     number = int(found[1] or 0)
-    filler = f"<p>Paragraph of page {number}, with enough words in it to be prose, and a little more.</p>" * 600 * large
+    paragraph = f"<p>Paragraph of page {number}, with enough words in it to be prose, and a little more.</p>"
+    filler = paragraph * 600 if large else ""
     links = [str(10 * number + step) for step in range(1, 11)]
     return exchange.reply(page(f"page {number}", *links).replace("</main>", f"{filler}</main>"))
 
 
 def run_site(pipe):
+    """Serve in a process of its own, and answer each message with the count of connections."""
     with LoopbackServer(respond) as server:
         pipe.send(server.url)
         while pipe.recv():
@@ -59,7 +65,9 @@ def main():
     seconds = statistics.median(times)
     print(f"{PAGES} pages: {seconds:.2f} s, {seconds / ideal:.2f} of the ideal, over {max(connections)} connections")
     for pages in ("50", "500"):
-        count, megabytes = subprocess.check_output([sys.executable, "-c", STREAM, f"{url}/large/", pages]).split()
+        count, megabytes = subprocess.check_output(
+            [sys.executable, "-c", STREAMING_SCRIPT, f"{url}/large/", pages]
+        ).split()
         print(f"Streaming {int(count)} pages: {int(megabytes)} MB at the peak")
 
 

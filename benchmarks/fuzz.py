@@ -36,7 +36,9 @@ with atheris.instrument_imports(include=["daedra"]):
     from tests.support.engines import empty_reply, results_reply
     from tests.support.sites import ARTICLE, CHALLENGE, SHELL
 
-NAMES, STATUSES, ROOT = list(BACKENDS), (200, 400, 403, 429), "https://a.org/"
+NAMES = list(BACKENDS)
+STATUSES = (200, 400, 403, 429)
+ROOT = "https://a.org/"
 # No backend is enabled and no host is allowed, so no call can reach the network.
 DISPATCHER = Dispatcher(
     Toolbox(Settings(backends=["searxng"], allow_hosts=["nowhere.invalid"], deny_hosts=["invalid"]))
@@ -44,10 +46,12 @@ DISPATCHER = Dispatcher(
 
 
 def html(data):
-    FORMATS["html"].convert(Source(data, Deadline(10), url=ROOT, options=ReadOptions(None, True, len(data) % 4 == 0)))
+    options = ReadOptions(include_images=True, full=len(data) % 4 == 0)
+    FORMATS["html"].convert(Source(data, Deadline(10), url=ROOT, options=options))
 
 
 def backends(data):
+    """The first byte chooses the backend, the second the status, and the rest is the reply."""
     if len(data) > 1:
         parsed(NAMES[data[0] % len(NAMES)], data[2:], STATUSES[data[1] % len(STATUSES)])
 
@@ -67,7 +71,8 @@ def sitemaps(data):
 
 
 def jsonrpc(data):
-    session = Session(DISPATCHER, output := BytesIO())
+    output = BytesIO()
+    session = Session(DISPATCHER, output)
     for line in data.splitlines():
         session.receive(line)
     assert session.wait_for_calls(10)

@@ -1,4 +1,4 @@
-"""A crawl as its caller holds it."""
+"""The iterator that `iter_crawl` returns, and that `crawl` runs to its end."""
 
 from __future__ import annotations
 
@@ -23,16 +23,18 @@ class Crawler(Iterator[CrawledPage]):
         deadline: Deadline,
         on_progress: Callable[[int, int, str], object] | None = None,
     ) -> None:
-        self._reader, self._total, self._on_progress = reader, options.max_pages, on_progress
+        self._reader = reader
+        self._max_pages = options.max_pages
+        self._on_progress = on_progress
         self._run = CrawlRun(reader, options, deadline, MemoryCrawlState())
         self._pages = self._run.pages()
-        self._done = 0
+        self._pages_yielded = 0
 
     def __next__(self) -> CrawledPage:
         page = next(self._pages)
-        self._done += 1
+        self._pages_yielded += 1
         if self._on_progress:
-            self._on_progress(self._done, self._total, page.url)
+            self._on_progress(self._pages_yielded, self._max_pages, page.url)
         return page
 
     def close(self) -> None:

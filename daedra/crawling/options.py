@@ -14,7 +14,8 @@ MAX_PAGES = 500
 MAX_CONCURRENCY = 16
 MAX_DEPTH = 5
 MAX_DELAY_MS = 60_000
-MAX_GLOBS, MAX_GLOB_LENGTH = 100, 500
+MAX_GLOBS = 100
+MAX_GLOB_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ class CrawlOptions:
 
 
 def _globs(name: str, value: object) -> tuple[str, ...]:
+    """Accepts one glob, several, or None."""
     globs = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value or ""]
-    if len(globs) > MAX_GLOBS or not all(isinstance(glob, str) and len(glob) <= MAX_GLOB_LENGTH for glob in globs):
+    all_valid = all(isinstance(glob, str) and len(glob) <= MAX_GLOB_LENGTH for glob in globs)
+    if len(globs) > MAX_GLOBS or not all_valid:
         raise InvalidInputError(
             f"{name} must be at most {MAX_GLOBS} globs such as */api/*, each of at most {MAX_GLOB_LENGTH} characters, "
             f"not {shown(value)}"

@@ -9,7 +9,7 @@ from ..models.crawl import FailedPage
 from ..store.crawl_state import CrawlState, Mark
 from .options import MAX_PAGES, CrawlOptions
 from .results import CrawledPage, CrawlResult
-from .robots import KeptOutError
+from .robots import RobotsDisallowedError
 
 _STOP_REASONS = {
     "timeout": "The time ran out",
@@ -45,7 +45,7 @@ class CrawlReport:
         self._state.add_page(url, position)
 
     def add_failure(self, url: str, error: DaedraError) -> None:
-        if isinstance(error, KeptOutError):
+        if isinstance(error, RobotsDisallowedError):
             record_disallowed(self._state, error.url)
         else:
             self._state.add_failure(FailedPage(url, str(error), error.kind))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..models.crawl import FailedPage
-from .fitting import fitted
+from .shortening import shorten_result
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class CrawledPage:
     title: str
     markdown: str = ""
     links: tuple[str, ...] = ()
-    #: As a Page's: a guessed encoding, unread pages, a cut at a limit.
+    #: The same as Page.notes: for example, that the encoding was guessed or that the text was cut at a limit.
     notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,7 +33,7 @@ class CrawlResult:
     requested: int
     pages: tuple[CrawledPage, ...]
     errors: tuple[FailedPage, ...] = ()
-    #: The addresses that would have been read, but for robots.txt.
+    #: The addresses that were not read because robots.txt forbids them.
     blocked_by_robots: tuple[str, ...] = ()
     #: Why the crawl ended early, if it did: `timeout`, `cancelled` or `rate_limited`.
     stopped: str | None = None
@@ -41,7 +41,7 @@ class CrawlResult:
     query: str | None = None
 
     def to_dict(self, max_chars: int | None = None) -> dict[str, Any]:
-        """With `max_chars`, the pages are shortened until the compact JSON has about that many, and a note says so."""
+        """With `max_chars`, pages are shortened until the compact JSON is about that long, and a note says so."""
         document = {
             "root_url": self.root_url,
             "sitemap_found": self.sitemap_found,
@@ -52,4 +52,4 @@ class CrawlResult:
             "errors": [asdict(error) for error in self.errors],
             "blocked_by_robots": list(self.blocked_by_robots),
         }
-        return document if max_chars is None else fitted(document, max_chars, self.query)
+        return document if max_chars is None else shorten_result(document, max_chars, self.query)

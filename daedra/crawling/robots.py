@@ -10,11 +10,11 @@ from ..errors import BlockedError, HttpError, RateLimitedError, RefusedError, To
 from ..net.messages import Reply
 
 AGENT = "daedra"
-# The RFC asks that at least this much is read.
-_PARSED_BYTES = 512_000
+# The RFC lets a crawler ignore whatever follows the first 500 KiB.
+_MAX_BYTES = 512_000
 
 
-class KeptOutError(RefusedError):
+class RobotsDisallowedError(RefusedError):
     """robots.txt forbids `url`."""
 
     def __init__(self, url: str) -> None:
@@ -29,13 +29,13 @@ class Robots:
         with dependencies_of("Crawling"):
             from protego import Protego
 
-        whole_lines = body if len(body) <= _PARSED_BYTES else body[:_PARSED_BYTES].rpartition(b"\n")[0]
+        whole_lines = body if len(body) <= _MAX_BYTES else body[:_MAX_BYTES].rpartition(b"\n")[0]
         self._origin = origin
         self._rules = Protego.parse(whole_lines.decode("utf-8-sig", errors="replace"))
 
     @classmethod
     def load(cls, origin: str, download: Callable[[str], Reply]) -> Robots:
-        """A file that is missing or forbidden allows everything. One that the server fails to give allows nothing."""
+        """A missing or forbidden file allows everything. Raises RefusedError if the server fails to send it."""
         try:
             return cls(origin, download(f"{origin}/robots.txt").body)
         except (BlockedError, HttpError, RateLimitedError, TooLargeError) as error:
@@ -55,4 +55,5 @@ class Robots:
 
     @property
     def sitemaps(self) -> list[str]:
+        """The sitemaps that the file names. Some sites give a path, although the protocol asks for a full address."""
         return [self._origin + url if re.match("/(?!/)", url) else url for url in self._rules.sitemaps]

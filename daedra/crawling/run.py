@@ -22,7 +22,7 @@ from .frontier import Frontier, root_candidate
 from .options import CrawlOptions
 from .report import CrawlReport
 from .results import CrawledPage
-from .robots import KeptOutError
+from .robots import RobotsDisallowedError
 from .scope import Scope
 from .sitemaps import is_sitemap
 from .throttle import CrawlPausedError, OutOfTimeError
@@ -118,7 +118,7 @@ class CrawlRun:
         try:
             reply = self._visitor.download(url)
         except DaedraError as error:
-            return Visit(error.url if isinstance(error, KeptOutError) else url, error)
+            return Visit(error.url if isinstance(error, RobotsDisallowedError) else url, error)
         if is_sitemap(reply.body, self._deadline):
             return reply
         return self._visitor.visit(url, lambda target: None, reply)

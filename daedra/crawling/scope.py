@@ -21,39 +21,36 @@ _ASSET = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FILE_NAME = re.compile(r"\.(?:s?html?|xhtml|php|aspx?|jsp|md|txt|xml|gz|pdf|docx?|xlsx?|pptx?)$", re.IGNORECASE)
-# `guide/index.html` is `guide/`, and `guide.md` is the twin that llms.txt lists for `guide`.
-_SPELLING = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)(?:\.md)?|/index\.md|\.md)$", re.IGNORECASE)
-_SESSION = re.compile(r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*|session_?id)=[^&?]*", re.IGNORECASE)
+# `guide/index.html` is `guide/`, and `guide.md` is the Markdown copy of `guide` that llms.txt lists.
+_OPTIONAL_SUFFIX = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)(?:\.md)?|/index\.md|\.md)$", re.IGNORECASE)
+_SESSION_PARAMETER = re.compile(r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*|session_?id)=[^&?]*", re.IGNORECASE)
 # A relative link on a page that is served at any depth gives /a/b/a/b/a/b without end.
-_ENDLESS = re.compile(r"((?:/(?!\d+/)[^/]+){1,4}?)\1\1/")
-_LONGEST_URL = 2000
+_REPEATING_PATH = re.compile(r"((?:/(?!\d+/)[^/]+){1,4}?)\1\1/")
+_MAX_URL_LENGTH = 2000
 
 
 def page_key(url: str) -> str:
-    """Equal for the spellings of one page."""
-    without_session = _SESSION.sub(lambda match: "?" if match[0][0] == "?" else "", url)
-    address, mark, query = canonical(without_session.replace("?&", "?")).partition("?")
-    return _SPELLING.sub("", address) + mark + query
+    """A key that is the same for every spelling of a page's address."""
+    without_session = _SESSION_PARAMETER.sub(lambda match: "?" if match[0].startswith("?") else "", url)
+    address, question_mark, query = canonical(without_session.replace("?&", "?")).partition("?")
+    return _OPTIONAL_SUFFIX.sub("", address) + question_mark + query
 
 
 class Scope:
-    """The site and sub-path of `root`, which is where `asked` led."""
+    """The site and folder that a crawl stays in. `root` is the address that `requested` led to, after redirects."""
 
-    def __init__(self, asked: str, root: str, include: Sequence[str], exclude: Sequence[str]) -> None:
+    def __init__(self, requested: str, root: str, include: Sequence[str], exclude: Sequence[str]) -> None:
         self._root = urlsplit(root)
-        self._include, self._exclude = include, exclude
+        self._include = include
+        self._exclude = exclude
         self.origin = f"{self._root.scheme}://{self._root.netloc}"
-        #: The folder that the root led to, and the one that is crawled; both without the final slash.
-        self.start = self.path = _folder(self._root.path)
-        given = _folder(urlsplit(asked).path)
-        # A folder that forwards to its first page, as /docs/ to /docs/intro, is still the folder.
-        if self.start.startswith(f"{given}/"):
-            if given:
-                self.path = given
-            elif not self._root.path.endswith("/"):
-                self.path = "/".join(self._root.path.split("/")[:-1][:2])
+        #: The folder of the root page, without the final slash.
+        self.start = _folder(self._root.path)
+        #: The folder that is crawled, without the final slash. It is `start` or a folder above it.
+        self.path = _crawled_folder(urlsplit(requested).path, self._root.path)
 
     def covers(self, url: str) -> bool:
+        """Whether the address is on the site and inside the crawled folder."""
         try:
             parts = urlsplit(url)
             return _site(parts) == _site(self._root) and f"{unquote(parts.path)}/".startswith(f"{unquote(self.path)}/")
@@ -61,26 +58,30 @@ class Scope:
             return False
 
     def address(self, link: str) -> str | None:
-        """The link with the root's scheme and host, which spares a redirect; None unless it is a page in scope."""
-        if len(link) > _LONGEST_URL or not self.covers(link):
+        """The address to request for a link; None unless the link leads to a page in scope."""
+        if len(link) > _MAX_URL_LENGTH or not self.covers(link):
             return None
         try:
             parts = urlsplit(without_tracking(clean_url(link)))
         except InvalidInputError:
             return None
+        # Using the root's scheme and host saves a redirect.
         url = self.origin + parts.path + (f"?{parts.query}" if parts.query else "")
-        below = unquote(parts.path)[len(unquote(self.path)) :] + "/"
-        if "/../" in below or _ENDLESS.search(below) or self._matches(url, self._exclude):
+        relative_path = unquote(parts.path)[len(unquote(self.path)) :] + "/"
+        if "/../" in relative_path or _REPEATING_PATH.search(relative_path) or self._matches(url, self._exclude):
             return None
-        # A glob that ends in a wildcard means a folder's pages, not its images.
-        named = [glob for glob in self._include if "." in glob.rpartition("/")[2] and not glob.endswith("*")]
-        return None if _ASSET.search(below[:-1]) and not self._matches(url, named) else url
+        if _ASSET.search(relative_path.removesuffix("/")):
+            # Only a glob with a file extension, such as *.json, asks for assets. `api/*` means the folder's pages.
+            file_globs = [glob for glob in self._include if "." in glob.rpartition("/")[2] and not glob.endswith("*")]
+            return url if self._matches(url, file_globs) else None
+        return url
 
     def is_wanted(self, url: str) -> bool:
+        """Whether the page passes `include` and `exclude`, and so belongs in the result."""
         return not self._matches(url, self._exclude) and (not self._include or self._matches(url, self._include))
 
     def _matches(self, url: str, globs: Sequence[str]) -> bool:
-        """A glob may describe the whole address, its path, or its path below the root. A folder's covers its pages."""
+        """A glob may match the whole address, its path, its path below the root, or a folder that contains it."""
         if not globs:
             return False
         parts = urlsplit(url)
@@ -91,9 +92,29 @@ class Scope:
         return any(fnmatchcase(spelling, pattern) for spelling in spellings for pattern in patterns)
 
 
+def _crawled_folder(requested_path: str, root_path: str) -> str:
+    """The root's folder, unless a redirect led deeper than the folder that the caller asked for."""
+    requested_folder = _folder(requested_path)
+    root_folder = _folder(root_path)
+    if not root_folder.startswith(f"{requested_folder}/"):
+        return root_folder
+    if requested_folder:
+        # /docs/ redirected to its first page, such as /docs/intro.
+        return requested_folder
+    if root_path.endswith("/"):
+        # The front page redirected to a folder, such as /en/.
+        return root_folder
+    # The front page redirected to a page: /docs/start/intro gives /docs, and /intro gives the whole site.
+    folders = root_path.split("/")[1:-1]
+    return f"/{folders[0]}" if folders else ""
+
+
 def _folder(path: str) -> str:
     return (path.rpartition("/")[0] if _FILE_NAME.search(path) else path).rstrip("/")
 
 
 def _site(parts: SplitResult) -> tuple[str, int | None]:
-    return (parts.hostname or "").removeprefix("www."), None if parts.port in (80, 443) else parts.port
+    """The host and port, ignoring `www.` and the default ports."""
+    host = (parts.hostname or "").removeprefix("www.")
+    port = None if parts.port in (80, 443) else parts.port
+    return host, port

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 
 from ..errors import DeadlineError, RateLimitedError
 from ..models.deadline import Clock, Deadline
 
-#: A site that asks for a longer pause ends the crawl.
-LONGEST_PAUSE = 120.0
-_UNSTATED_PAUSE = 1.0
-_FIRST_SPACING, _WIDEST_SPACING = 0.25, 5.0
-_RECOVERY = 0.9
+# All times are in seconds. A site that asks for a longer pause than this ends the crawl.
+_MAX_PAUSE = 120.0
+# The pause after a rate limit that came without Retry-After.
+_DEFAULT_PAUSE = 1.0
+# A rate limit also adds a delay between requests, which doubles with each further one and shrinks with each success.
+_MIN_BACKOFF = 0.25
+_MAX_BACKOFF = 5.0
+_BACKOFF_DECAY = 0.9
+
+
+class CrawlPausedError(RateLimitedError):
+    """The site asks for a longer pause than the crawl can wait."""
+
+
+class OutOfTimeError(DeadlineError):
+    """No further request can start before the deadline."""
 
 
 class Throttle:
@@ -22,50 +34,45 @@ class Throttle:
         self.delay = delay
         self._clock = clock
         self._lock = threading.Lock()
-        self._last_start = self._paused_until = float("-inf")
-        self._spacing = 0.0
+        self._last_start = -math.inf
+        self._paused_until = -math.inf
+        self._backoff = 0.0
 
     def wait(self, deadline: Deadline) -> None:
-        """Raises at once if this request's turn would come too late."""
-        while wait := self.take_turn():
-            if self._paused_until - self._clock() > min(LONGEST_PAUSE, deadline.remaining()):
-                raise CrawlPausedError(f"the site asks for a pause of {wait:.0f} s", wait)
-            if wait >= deadline.remaining():
+        """Wait until a request may start. Raises at once if that would be too late."""
+        while seconds := self.try_start():
+            if self._paused_until - self._clock() > min(_MAX_PAUSE, deadline.remaining()):
+                raise CrawlPausedError(f"the site asks for a pause of {seconds:.0f} s", seconds)
+            if seconds >= deadline.remaining():
                 raise OutOfTimeError(
                     f"at {self.delay:g} s between requests (Crawl-delay or delay_ms), the next is after the deadline"
                 )
-            deadline.sleep(wait)
+            deadline.sleep(seconds)
 
-    def take_turn(self) -> float:
-        """0 if a request may start now, which is then counted; otherwise the seconds to wait."""
+    def try_start(self) -> float:
+        """If a request may start now, record it and return 0; otherwise return the seconds to wait."""
         with self._lock:
             now = self._clock()
-            wait = max(self._last_start + max(self.delay, self._spacing), self._paused_until) - now
-            if wait <= 0:
-                self._last_start = now
-            return max(wait, 0.0)
+            earliest_start = max(self._last_start + max(self.delay, self._backoff), self._paused_until)
+            if earliest_start > now:
+                return earliest_start - now
+            self._last_start = now
+            return 0.0
 
-    def forget_turns(self) -> None:
-        self._last_start = float("-inf")
+    def skip_next_delay(self) -> None:
+        self._last_start = -math.inf
 
     def slow_down(self, retry_after: float | None) -> None:
+        """Record a rate limit."""
         with self._lock:
             now = self._clock()
-            # Refusals of requests that were already under way are the same event.
+            # A rate limit during the pause answers a request that was already under way, so it does not count again.
             if now >= self._paused_until:
-                self._spacing = min(max(2 * self._spacing, _FIRST_SPACING), _WIDEST_SPACING)
-            self._paused_until = max(
-                self._paused_until, now + (_UNSTATED_PAUSE if retry_after is None else retry_after)
-            )
+                self._backoff = min(max(2 * self._backoff, _MIN_BACKOFF), _MAX_BACKOFF)
+            pause = _DEFAULT_PAUSE if retry_after is None else retry_after
+            self._paused_until = max(self._paused_until, now + pause)
 
     def recover(self) -> None:
+        """Record a success."""
         with self._lock:
-            self._spacing *= _RECOVERY
-
-
-class CrawlPausedError(RateLimitedError):
-    """The site wants a longer pause than the crawl can make."""
-
-
-class OutOfTimeError(DeadlineError):
-    """No further request can start before the deadline."""
+            self._backoff *= _BACKOFF_DECAY

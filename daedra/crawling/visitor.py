@@ -20,7 +20,7 @@ from ..reading.job import ReadJob, ReadRequest
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..reading.routes.direct import ACCEPT_HTML
 from .options import CrawlOptions
-from .robots import KeptOutError, Robots
+from .robots import Robots, RobotsDisallowedError
 from .throttle import CrawlPausedError, Throttle
 
 _PAGE_RETRIES = 2
@@ -58,7 +58,7 @@ class CrawlPolicy(DownloadPolicy):
 
     def check_url(self, url: str) -> None:
         if self._allows and not self._allows(url):
-            raise KeptOutError(url)
+            raise RobotsDisallowedError(url)
 
     @contextmanager
     def attempt(self, deadline: Deadline) -> Iterator[Deadline]:
@@ -157,7 +157,7 @@ class Visitor:
         is_first_origin = not self._robots
         if is_first_origin and not fits(robots.delay, self._deadline):
             # Waiting out so long a Crawl-delay after robots.txt would leave no time even for the first page.
-            self.throttle.forget_turns()
+            self.throttle.skip_next_delay()
         return robots
 
 

@@ -18,19 +18,18 @@ _WEB_LABELS = {"iso-8859-1": "windows-1252", "latin1": "windows-1252", "gb2312":
 class Decoded(NamedTuple):
     text: str
     encoding: str
-    #: Neither UTF-8 nor declared by a header, a byte-order mark or the markup.
+    #: The encoding is not UTF-8, and was not declared by a header, a byte-order mark or the markup.
     guessed: bool
 
 
 def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
     """`charset` is the one that the Content-Type names, if any."""
-    # As user encodings these rank below a byte-order mark, as in browsers, and above a statistical guess.
+    # As in browsers, a byte-order mark overrides these encodings, and a statistical guess comes only after them.
     dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
     encoding = dammit.original_encoding or "utf-8"
-    stated = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
-    return Decoded(
-        dammit.unicode_markup or "", encoding, all(dammit.find_codec(name) != encoding for name in stated if name)
-    )
+    expected = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
+    guessed = all(dammit.find_codec(name) != encoding for name in expected if name)
+    return Decoded(dammit.unicode_markup or "", encoding, guessed)
 
 
 @cache

@@ -38,16 +38,17 @@ _COMMON_WORDS = {
 
 
 def query_language(text: str) -> str:
-    """An ISO 639-1 code; `en` where nothing speaks for another."""
+    """An ISO 639-1 code; `en` if nothing points to another language."""
     if not text.isascii():
         for language, letters in _LANGUAGE_OF_LETTERS.items():
             if re.search(letters, text.lower()):
                 return language
-    present = set(words(text))
-    return max(_COMMON_WORDS, key=lambda language: len(present.intersection(_COMMON_WORDS[language].split())))
+    query_words = set(words(text))
+    return max(_COMMON_WORDS, key=lambda language: len(query_words.intersection(_COMMON_WORDS[language].split())))
 
 
 def stop_words(text: str) -> frozenset[str]:
-    """English ones, and those of the text's language if it has two: one alone may be part of a name."""
-    own = frozenset(_COMMON_WORDS.get(query_language(text), "").split())
-    return STOPWORDS | own if len(own.intersection(words(text))) > 1 else STOPWORDS
+    """English stop words, plus those of the text's language if the text uses two or more. One may be just a name."""
+    common_words = frozenset(_COMMON_WORDS.get(query_language(text), "").split())
+    used = common_words.intersection(words(text))
+    return STOPWORDS | common_words if len(used) >= 2 else STOPWORDS

@@ -6,18 +6,20 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# Scripts written without spaces (Thai, Lao, kana, Han), and Hangul, whose particles cling to the word.
+# Scripts written without spaces (Thai, Lao, kana, Han), and Hangul, which joins particles to the word.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Python's \w leaves out the vowel signs of Indic scripts, which would cut their words apart.
 _TOKEN = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+# Combining accents, and the vowel marks of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+# Unicode normalisation does not reduce these to plain letters.
 _STROKED_LETTERS = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
 _ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|e|y|(?<![su])s)$")
 # Exclusions and operators say nothing about what a good result contains.
-_NOT_SOUGHT = re.compile(
+_OPERATOR_OR_EXCLUSION = re.compile(
     r'(?<!\S)(?:-(?:"[^"]*"|[^\W\d]\S+)|(?:filetype|ext|lang|language|after|before):\S+|(?:OR|AND)(?!\S)|in(?:title|url):)'
 )
-_CAPITALS = re.compile(r"\b[A-Z]{2,}\b|(?<=\w )A\b")
+_WORD_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}\b|(?<=\w )A\b")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 
 STOPWORDS = frozenset(
@@ -50,7 +52,7 @@ def words(text: str) -> list[str]:
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether one of `words` is a pair of characters, or a single one, of an unspaced script."""
+    """Whether a word that `words` returned is in a script written without spaces."""
     return bool(_UNSPACED_START.match(word))
 
 
@@ -58,8 +60,9 @@ def is_unspaced(word: str) -> bool:
 def stem(word: str) -> str:
     """A folded word without its common English ending: `cached`, `caches` and `caching` give `cach`."""
     root = _ENGLISH_ENDING.sub("", word)
-    doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] in "bgmnpt"
-    return root[:-1] if doubled else root
+    # English doubles these consonants before an ending, as in `stopped`.
+    ends_in_double_consonant = len(root) > 3 and root.endswith(("bb", "gg", "mm", "nn", "pp", "tt"))
+    return root[:-1] if ends_in_double_consonant else root
 
 
 def terms(text: str) -> list[str]:
@@ -69,12 +72,15 @@ def terms(text: str) -> list[str]:
 
 def sought_text(query: str) -> str:
     """A query without its operators and excluded words."""
-    return _NOT_SOUGHT.sub(" ", query)
+    return _OPERATOR_OR_EXCLUSION.sub(" ", query)
 
 
 def key_terms(query: str) -> list[str]:
     """The distinct stems that carry a query's meaning; all of them if it has only stop words."""
-    every = words(query)
-    # In capitals a stop word is a name, as in `CAN bus` or `vitamin A`.
-    idle = STOPWORDS if query.isupper() else STOPWORDS - set(map(str.lower, _CAPITALS.findall(query)))
-    return list(dict.fromkeys(map(stem, [word for word in every if word not in idle] or every)))
+    all_words = words(query)
+    stop_words = STOPWORDS
+    if not query.isupper():
+        # In capitals a stop word is a name, as in `CAN bus` or `vitamin A`.
+        stop_words = STOPWORDS - {word.lower() for word in _WORD_IN_CAPITALS.findall(query)}
+    meaningful = [word for word in all_words if word not in stop_words]
+    return list(dict.fromkeys(stem(word) for word in meaningful or all_words))

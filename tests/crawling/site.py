@@ -4,7 +4,7 @@ from daedra import Client, Settings
 
 
 def page(name, *links, head=""):
-    """A link is an address, or (address, text). They stand in the navigation, which the Markdown leaves out."""
+    """A link is an address, or (address, text). They go in the navigation, which the Markdown leaves out."""
     pairs = [link if isinstance(link, tuple) else (link, "link") for link in links]
     menu = "".join(f'<a href="{url}">{text}</a> ' for url, text in pairs)
     text = f"This is the page about {name}, and it says enough about {name} to be taken for the main text of a page."
@@ -47,7 +47,7 @@ class Site:
 
     @property
     def asked(self):
-        """The requests, without those for the site's lists."""
+        """The requests, without those for robots.txt, sitemaps and llms.txt."""
         lists = ("robots.txt", "sitemap", "llms.txt")
         return [seen.path for seen in self.server.requests if not any(name in seen.path for name in lists)]
 

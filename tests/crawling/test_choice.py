@@ -111,7 +111,7 @@ def test_shallow_pages_come_first_unless_others_match_the_query(site):
         assert web.crawled(max_pages=3, query="how to cache") == ["/", "/a/b/caching", "/a/b/c"]
 
 
-def test_furniture_and_documents_come_after_deeper_pages(site):
+def test_utility_pages_and_documents_come_after_deeper_pages(site):
     web = site({"/": page("home", "/search.html", "/login?next=a", "/all.pdf", "/a/b"), **leaves("/a/b")})
     assert (web.crawled(max_pages=2), web.asked) == (["/", "/a/b"], ["/", "/a/b"])
 

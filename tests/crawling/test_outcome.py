@@ -1,4 +1,4 @@
-"""Failures, early ends, and fitting the result into a model's context."""
+"""Failures, early ends, and shortening the result for a model's context."""
 
 import json
 
@@ -65,7 +65,7 @@ def test_crawled_pages_are_in_the_cache(site):
     assert web.asked == ["/", "/a"]
 
 
-def test_long_pages_share_the_room_and_short_ones_stay_whole():
+def test_long_pages_share_the_characters_and_short_ones_stay_whole():
     texts = ["Short.", 'A "quoted" line.\n\n' * 9000, "語の段落。\n\n" * 20_000]
     pages = tuple(CrawledPage(f"https://a.org/{n}", "T", text, ("https://a.org/",)) for n, text in enumerate(texts))
     result = CrawlResult("https://a.org/", False, 3, pages)

@@ -24,7 +24,7 @@ def failing(status, **options):
     return lambda exchange: exchange.reply(status=status, **options)
 
 
-def test_robots_txt_is_obeyed_on_redirects_too_and_what_it_keeps_out_is_listed(site):
+def test_robots_txt_is_obeyed_on_redirects_too_and_what_it_forbids_is_listed(site):
     web = site({"/robots.txt": ROBOTS, **ROUTES})
     result = web.crawl()
     assert (web.paths(result), result.errors) == (["/", "/private/open"], ())
@@ -84,16 +84,16 @@ def test_a_long_retry_after_ends_the_whole_crawl(site, status):
 def test_a_429_pauses_and_then_spaces_all_requests_until_they_succeed_again(clock):
     clock.now = 0
     throttle = Throttle(0, clock)
-    assert [throttle.take_turn(), throttle.take_turn()] == [0, 0]
+    assert [throttle.try_start(), throttle.try_start()] == [0, 0]
     throttle.slow_down(3)
     throttle.slow_down(2)
-    assert throttle.take_turn() == 3
+    assert throttle.try_start() == 3
     clock.advance(3)
     throttle.wait(Deadline(1, clock=clock))
-    assert throttle.take_turn() == 0.25
+    assert throttle.try_start() == 0.25
     for _ in range(50):
         throttle.recover()
-    assert throttle.take_turn() < 0.01
+    assert throttle.try_start() < 0.01
 
 
 def test_every_address_passes_the_guard(site):
