@@ -64,7 +64,7 @@ def sitemaps(data):
     frontier = Frontier(MemoryCrawlState(), scope, options, max_depth=None, robots_allow=robots.allows)
     # A damaged sitemap raises after its whole entries, which are still to be queued and taken.
     with suppress(DaedraError):
-        for entry in chain(llms_entries(data, ROOT), sitemap_entries(data, Deadline(10))):
+        for entry in chain(llms_entries(data, ROOT, Deadline(10)), sitemap_entries(data, Deadline(10))):
             frontier.add_listed(Anchor(entry.url, entry.text))
     for candidate in frontier.remaining_wanted():
         frontier.fail(candidate)

@@ -132,7 +132,7 @@ class Discovery:
 
     def _read(self, reply: Reply) -> Iterator[SitemapEntry]:
         if reply.request.url.endswith(_LLMS):
-            yield from llms_entries(reply.body, reply.url)
+            yield from llms_entries(reply.body, reply.url, self._crawl_deadline)
             return
         children = []
         try:

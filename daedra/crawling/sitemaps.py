@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from ..errors import ExtractionError
+from ..markdown.outline import Layout
 from ..models.deadline import Deadline
 from ..text.xml_reader import XmlError, stream_texts
 
@@ -22,9 +22,6 @@ _GZIP_SIGNATURE = b"\x1f\x8b"
 _ROOT_TAG = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 _URL_LINE = re.compile(r"https?://\S+", re.ASCII)
 _LINE_BREAK = re.compile(r"[\r\n]")
-_MARKDOWN_LINK = re.compile(
-    r"\[(?P<text>[^\[\]\n]{0,300})\]\(<?(?P<url>(?:[^\s()<>]|\([^\s()]{0,100}\)){1,2000})>?[ )]"
-)
 
 
 class SitemapEntry(NamedTuple):
@@ -63,16 +60,13 @@ def sitemap_entries(body: bytes, deadline: Deadline) -> Iterator[SitemapEntry]:
                 yield SitemapEntry(line)
 
 
-def llms_entries(body: bytes, url: str) -> Iterator[SitemapEntry]:
+def llms_entries(body: bytes, url: str, deadline: Deadline) -> Iterator[SitemapEntry]:
     """Yields nothing if the body is an HTML page."""
     text = body.decode("utf-8-sig", errors="replace")
     if text.lstrip().startswith("<"):
         return
-    for link in _MARKDOWN_LINK.finditer(text):
-        try:
-            yield SitemapEntry(urljoin(url, link["url"]), text=link["text"])
-        except ValueError:
-            continue
+    for anchor in Layout(text, deadline=deadline).anchors(url, deadline):
+        yield SitemapEntry(anchor.url, text=anchor.text)
 
 
 def _xml_entries(chunks: Iterable[str], deadline: Deadline) -> Iterator[SitemapEntry]:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from .. import markdown
 from ..errors import ExtractionError
-from ..markdown.inline_reader import anchors_in
+from ..markdown.outline import Layout
 from ..models.source import Conversion, Source
 from ..text.decoding import decode
 from ..text.xml_reader import XmlError, read_tree
@@ -49,7 +49,7 @@ def convert(source: Source) -> Conversion:
         *(_entry(entry, base, source) for entry in entries),
     ]
     content = markdown.document(blocks)
-    anchors = tuple(anchors_in(content, None, source.deadline))
+    anchors = tuple(Layout(content, deadline=source.deadline).anchors(None, source.deadline))
     return Conversion(
         content,
         title,
