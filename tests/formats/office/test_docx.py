@@ -285,3 +285,20 @@ def test_what_cannot_be_read_is_noted():
         "The imported part a.rtf was left out, for its format or size.",
         "The file lacks the text of some footnotes.",
     )
+
+
+def test_properties_that_python_docx_refuses_are_ignored():
+    odd_run = run("a", '<w:rStyle/><w:b w:val="yes"/><w:vertAlign w:val="high"/>')
+    odd_list = '<w:pStyle/><w:numPr><w:ilvl/><w:numId w:val="none"/></w:numPr>'
+    odd_row = [cell("b", '<w:gridSpan w:val="1.0"/><w:vMerge w:val="no"/>'), cell("c")]
+    styles = '<w:style w:type="odd" w:default="yes"><w:name/><w:basedOn/></w:style>'
+    assert text_of(paragraph(odd_run, odd_list) + table(odd_row), styles=styles) == "a\n\n| b | c |\n| --- | --- |"
+
+
+def test_a_run_of_one_space_is_kept():
+    assert text_of(paragraph(run("a") + "<w:r><w:t> </w:t></w:r>" + run("b"))) == "a b"
+
+
+def test_a_damaged_stylesheet_costs_only_the_styles():
+    result = convert(source(docx(paragraph("a"), styles="<")))
+    assert (result.content, result.notes) == ("a", ("The part word/styles.xml is damaged and was left out.",))

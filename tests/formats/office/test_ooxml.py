@@ -2,6 +2,8 @@
 
 import itertools
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from daedra.errors import CancelledError, DaedraError, DeadlineError, ExtractionError, TooLargeError
 from daedra.formats.office import docx, pptx, xlsx
-from daedra.formats.office.ooxml import output, parts
+from daedra.formats.office.ooxml import normalize, output
 from daedra.models.deadline import Deadline
 from tests.formats.office import excel, powerpoint, word
 from tests.formats.office.package import members_of, rewritten, source, without, xml, zipped
@@ -20,6 +22,7 @@ FILES = {
     xlsx: excel.xlsx_of([[line] for line in LINES]),
     pptx: powerpoint.pptx(*(powerpoint.Slide(powerpoint.shape(line)) for line in LINES)),
 }
+ODD_RELATIONSHIPS = '<Relationship Id="x" Type="a/theme" Target="NULL" Extra="1"/><Relationship Id="y"/>'
 each_format = pytest.mark.parametrize(("converter", "body"), FILES.items(), ids=["docx", "xlsx", "pptx"])
 
 
@@ -38,6 +41,10 @@ def strict(name, content):
     "change",
     [
         strict,
+        lambda name, content: (name, strict(name, content)[1].replace("UTF-8", "UTF-16").encode("utf-16")),
+        lambda name, content: (name, content.replace("><", "><!-- a comment --><?an instruction?><")),
+        lambda name, content: (name.replace("[Content_Types].xml", "lost"), content),
+        lambda name, content: (name, content.replace("</Relationships>", f"{ODD_RELATIONSHIPS}</Relationships>")),
         lambda name, content: (name, content.replace(".main+xml", ".macroEnabled.template.main+xml")),
         lambda name, content: (name, re.sub(r"\b([wpar])(?=:\w|=\"http)", r"ns\1", content)),
         lambda name, content: (name, content.replace("UTF-8", "UTF-16").encode("utf-16")),
@@ -45,7 +52,19 @@ def strict(name, content):
         lambda name, content: (name.upper().replace("/", "\\"), content),
         lambda name, content: (name.replace("_rels/.rels", "lost"), content),
     ],
-    ids=["strict", "template", "prefixes", "utf-16", "indented", "windows-names", "no-root-relationships"],
+    ids=[
+        "strict",
+        "strict-utf-16",
+        "comments",
+        "no-content-types",
+        "odd-relationships",
+        "template",
+        "prefixes",
+        "utf-16",
+        "indented",
+        "windows-names",
+        "no-root-relationships",
+    ],
 )
 def test_other_ways_to_save_a_file_read_the_same(converter, body, change):
     changed = zipped(dict(itertools.starmap(change, members_of(body).items())))
@@ -100,7 +119,7 @@ def test_a_cut_at_the_limit_is_said(converter, body, monkeypatch):
 
 
 def test_one_huge_element_is_refused(monkeypatch):
-    monkeypatch.setattr(parts, "MAX_TREE_BYTES", 100_000)
+    monkeypatch.setattr(normalize, "MAX_TREE_BYTES", 100_000)
     assert docx.convert(source(word.docx(word.paragraph("a") * 5000))).content.count("a") == 5000
     with pytest.raises(TooLargeError):
         docx.convert(source(word.docx(word.paragraph("a" * 200_000))))
@@ -129,3 +148,26 @@ def test_a_corrupted_byte_gives_true_text_or_our_own_error(converter, body, data
     except DaedraError:
         return
     assert lines_in(result) == LINES or result.notes
+
+
+def test_a_strict_namespace_may_be_split_between_chunks(monkeypatch):
+    monkeypatch.setattr("daedra.formats.archive._CHUNK_BYTES", 7)
+    body = zipped(dict(itertools.starmap(strict, members_of(FILES[docx]).items())))
+    assert lines_in(docx.convert(source(body))) == LINES
+
+
+@pytest.mark.parametrize(
+    ("converter", "missing", "expected"),
+    [
+        (docx, "docx", "pip install python-docx"),
+        (xlsx, "openpyxl", "pip install openpyxl"),
+        (pptx, "lxml", "pip install lxml"),
+        (xlsx, "lxml", "line59"),
+        (pptx, "docx", "line59"),
+    ],
+)
+def test_a_format_needs_only_its_own_package(converter, missing, expected):
+    program = f"import sys, daedra; sys.modules[{missing!r}] = None\n"
+    program += "print(daedra.extract(sys.stdin.buffer.read()).content)"
+    done = subprocess.run([sys.executable, "-c", program], input=FILES[converter], capture_output=True)
+    assert expected in (done.stdout + done.stderr).decode()

@@ -1,6 +1,6 @@
 import pytest
 
-from daedra.errors import ExtractionError, NoTextError
+from daedra.errors import ExtractionError, NoTextError, TooLargeError
 from daedra.formats.office.xlsx import convert
 from tests.formats.office.excel import MAIN, Sheet, Styled, inline, rows_of, xlsx, xlsx_of
 from tests.formats.office.package import rewritten, source, without, xml
@@ -167,3 +167,31 @@ def test_damage_is_named():
 def test_a_workbook_without_values_says_so():
     with pytest.raises(NoTextError, match="Empty sheets: Data"):
         read(xlsx(Sheet("")))
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ('<c t="b"><v>true</v></c>', "TRUE"),
+        ("<c><v>n/a</v></c>", "n/a"),
+        ('<c r="?" s=""><v>5</v></c>', "5"),
+        ('<c t="d"><v>soon</v></c>', "soon"),
+        ('<c t="inlineStr"><v>text</v></c>', "text"),
+        (inline("A", "_xD83D__xDE00_"), "😀"),
+        ('<c t="inlineStr"><is><r><rPr><family val="99"/><vertAlign/><odd/></rPr><t>a</t></r><r/></is></c>', "a"),
+    ],
+)
+def test_cells_that_openpyxl_refuses(cell, shown):
+    assert one_cell(cell).content == f"## Data\n\n| {shown} |\n| --- |"
+
+
+def test_a_stylesheet_that_breaks_the_schema_keeps_its_formats():
+    body = xlsx_of([[Styled(0.5, 1)]], formats=["0%"])
+    body = rewritten(rewritten(body, "<font/>", '<font><family val="34"/></font>'), "<xf ", '<xf odd="1" fontId="x" ')
+    assert text_of(body).startswith("| 50% |")
+
+
+def test_endless_styles_are_refused(monkeypatch):
+    monkeypatch.setattr("daedra.formats.office.xlsx.package.MAX_ELEMENTS", 50)
+    with pytest.raises(TooLargeError, match="styles"):
+        read(xlsx_of(STOCK, formats=[1] * 60))

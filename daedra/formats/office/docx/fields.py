@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
+from ..ooxml.elements import attribute, child_value, flag, integer
 from ..ooxml.output import Output
-from ..ooxml.parts import child_value, integer, switch
 from ..ooxml.symbols import in_unicode
 
 #: Stands for a page number in a header or footer. No text read from XML has it.
@@ -22,15 +22,15 @@ _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 class _Field:
     url: str | None
     #: Its result is not shown: it lies in the instruction of another field, or is a page number.
-    silent: bool
+    is_hidden: bool
     instruction: list[str] = field(default_factory=list)
     has_result: bool = False
 
 
 class Fields:
-    def __init__(self, output: Output, *, in_margin: bool) -> None:
+    def __init__(self, output: Output, *, in_header_or_footer: bool) -> None:
         self._output = output
-        self._in_margin = in_margin
+        self._in_header_or_footer = in_header_or_footer
         self._open: list[_Field] = []
 
     @property
@@ -38,21 +38,22 @@ class Fields:
         return self._open[-1].url if self._open else None
 
     @property
-    def silent(self) -> bool:
-        return bool(self._open) and self._open[-1].silent
+    def is_hidden(self) -> bool:
+        return bool(self._open) and self._open[-1].is_hidden
 
-    def mark(self, character: Element) -> str:
+    def read_marker(self, character: Element) -> str:
         """Follow a `fldChar`. Like the methods below, it gives the text that Word draws by itself at this point."""
-        kind = character.get("fldCharType")
+        kind = attribute(character, "fldCharType")
         if kind == "begin":
             self.begin()
-            return _form_control(character.find("ffData"))
+            return _form_control(character.find("{*}ffData"))
         return self.separate() if kind == "separate" else self.end()
 
     def begin(self) -> None:
-        self._open.append(_Field(self.url, self.silent or (bool(self._open) and not self._open[-1].has_result)))
+        in_instruction = bool(self._open) and not self._open[-1].has_result
+        self._open.append(_Field(self.url, is_hidden=self.is_hidden or in_instruction))
 
-    def instruct(self, text: str) -> None:
+    def add_instruction(self, text: str) -> None:
         if self._open:
             self._open[-1].instruction.append(text)
 
@@ -64,22 +65,24 @@ class Fields:
         name, arguments, switches = _parse("".join(current.instruction))
         if name == "HYPERLINK" and arguments:
             current.url = self._output.link(arguments[0].replace("\\\\", "\\"), switches.get("\\l"))
-        elif name in _PAGE_FIELDS and self._in_margin:
-            current.silent = True
+        elif name in _PAGE_FIELDS and self._in_header_or_footer:
+            current.is_hidden = True
             return PAGE_NUMBER
         return ""
 
     def end_paragraph(self) -> None:
-        """An instruction that is never closed must not silence the fields in the rest of the document."""
+        """An instruction that is never closed must not hide the fields in the rest of the document."""
         while self._open and not self._open[-1].has_result:
             self._open.pop()
 
     def end(self) -> str:
         if not self._open:
             return ""
-        drawn = "" if self._open[-1].has_result or self.silent else self.separate() or _drawn(self._open[-1])
+        text = ""
+        if not self._open[-1].has_result and not self.is_hidden:
+            text = self.separate() or _generated_text(self._open[-1])
         self._open.pop()
-        return drawn
+        return text
 
 
 def _parse(instruction: str) -> tuple[str, list[str], dict[str, str]]:
@@ -93,7 +96,7 @@ def _parse(instruction: str) -> tuple[str, list[str], dict[str, str]]:
     return name, arguments, switches
 
 
-def _drawn(without_result: _Field) -> str:
+def _generated_text(without_result: _Field) -> str:
     name, arguments, switches = _parse("".join(without_result.instruction))
     if name in ("MACROBUTTON", "GOTOBUTTON"):
         return " ".join(arguments[1:])
@@ -108,9 +111,9 @@ def symbol(code: int, font: str | None) -> str:
 def _form_control(data: Element | None) -> str:
     if data is None:
         return ""
-    if (box := data.find("checkBox")) is not None:
-        checked = switch(box, "checked")
-        return "☒" if checked or (checked is None and switch(box, "default")) else "☐"
-    entries = [entry.get("val", "") for entry in data.iterfind("ddList/listEntry")]
-    choice = integer(child_value(data.find("ddList"), "result") or child_value(data.find("ddList"), "default"))
+    if (box := data.find("{*}checkBox")) is not None:
+        checked = flag(box, "checked")
+        return "☒" if checked or (checked is None and flag(box, "default")) else "☐"
+    entries = [attribute(entry, "val") for entry in data.iterfind("{*}ddList/{*}listEntry")]
+    choice = integer(child_value(data.find("{*}ddList"), "result") or child_value(data.find("{*}ddList"), "default"))
     return entries[choice] if 0 <= choice < len(entries) else ""

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element
 
-from ..ooxml.parts import child_value, integer, is_true
+from ....dependencies.optional import dependencies_of
+from ..ooxml.elements import attribute, child_value, integer, is_true
 
-#: Only what is stated, so that one set can be laid over another.
+with dependencies_of("Reading DOCX"):
+    from docx.oxml.parser import OxmlElement
+    from docx.text.font import Font
+
+#: Only the properties that are stated, so that they can override inherited ones.
 Properties = dict[str, Any]
 
 _MAX_INHERITANCE = 30
-_TOGGLES = {"b": "bold", "i": "italic", "strike": "strike", "dstrike": "double_strike", "vanish": "hidden"}
-_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_TOGGLES = ("bold", "italic", "strike", "double_strike", "hidden")
 # Built-in styles keep their English names in a file, whatever language Word shows them in.
 _HEADING_NAME = re.compile(r"heading ?([1-9])")
 _ROLES = {
@@ -26,7 +29,7 @@ _CODE_CHARACTER_STYLES = ("verbatim char", "html code", "source text", "code cha
 _BODY_TEXT_LEVEL = 9
 
 
-class Look(NamedTuple):
+class RunFormat(NamedTuple):
     bold: bool = False
     italic: bool = False
     strike: bool = False
@@ -37,65 +40,67 @@ class Look(NamedTuple):
     font: str | None = None
 
 
-class Format(NamedTuple):
-    """Of a paragraph."""
-
+class ParagraphFormat(NamedTuple):
     style: str = ""
     #: `title`, `quote`, `code` or empty.
     role: str = ""
     outline: int = _BODY_TEXT_LEVEL
-    list_id: str = "0"
+    #: 0 outside a list.
+    list_id: int = 0
     list_level: int | None = None
 
     @property
     def heading_level(self) -> int:
         """0 for what is not a heading."""
-        return 1 if self.role == "title" else self.outline + 1 if 0 <= self.outline < _BODY_TEXT_LEVEL else 0
+        if self.role == "title":
+            return 1
+        return self.outline + 1 if self.outline in range(_BODY_TEXT_LEVEL) else 0
+
+
+class _Style(NamedTuple):
+    paragraph: Properties
+    run: Properties
 
 
 class Styles:
-    def __init__(self, root: Element) -> None:
-        self._elements = {style.get("styleId", ""): style for style in root.findall("style")}
-        defaults = (
-            key
-            for key, style in self._elements.items()
-            if is_true(style.get("default")) and style.get("type") == "paragraph"
-        )
-        self._default = next(defaults, "")
-        self._resolved: dict[str, tuple[Properties, Properties]] = {}
+    """python-docx gives the properties that a style, paragraph or run states, but not those that it inherits."""
 
-    def format(self, properties: Element | None) -> Format:
-        style = child_value(properties, "pStyle") or self._default
-        return Format(style, **self._resolve(style)[0] | _paragraph_properties(properties))
+    def __init__(self, root: Any) -> None:
+        self._elements = {style.styleId: style for style in root.findall("{*}style")}
+        defaults = (style for style in self._elements.values() if is_true(attribute(style, "default")))
+        self._default = next((style.styleId for style in defaults if attribute(style, "type") == "paragraph"), "")
+        self._resolved: dict[str, _Style] = {}
 
-    def look(self, paragraph_style: str, properties: Element | None) -> Look:
-        stated = self._resolve(paragraph_style)[1]
-        if character_style := child_value(properties, "rStyle"):
-            added = self._resolve(character_style)[1]
+    def paragraph_format(self, paragraph: Any) -> ParagraphFormat:
+        style = paragraph.style or self._default
+        return ParagraphFormat(style, **self._resolve(style).paragraph | _paragraph_properties(paragraph.pPr))
+
+    def run_format(self, paragraph_style: str, run: Any) -> RunFormat:
+        inherited = self._resolve(paragraph_style).run
+        if run.style:
+            added = self._resolve(run.style).run
             # Between styles these properties toggle: emphasis within an italic paragraph is upright.
-            toggled = {name: added[name] != stated.get(name, False) for name in _TOGGLES.values() if name in added}
-            stated = stated | added | toggled
-        return Look(**stated | _run_properties(properties))
+            toggled = {name: added[name] != inherited.get(name, False) for name in _TOGGLES if name in added}
+            inherited = inherited | added | toggled
+        return RunFormat(**inherited | _run_properties(run))
 
-    def _resolve(self, identifier: str) -> tuple[Properties, Properties]:
+    def _resolve(self, identifier: str) -> _Style:
         if identifier not in self._resolved:
             paragraph: Properties = {}
             run: Properties = {}
-            ancestor: str | None = identifier
+            ancestor = identifier
             for _ in range(_MAX_INHERITANCE):
+                # Word knows its built-in styles even where the file does not define them.
+                style = self._elements.get(ancestor, OxmlElement("w:style"))
+                name = (style.name_val or ancestor or "").lower()
+                paragraph = _paragraph_properties(style.pPr) | _implied_by(name) | paragraph
+                run = _run_properties(style) | run
+                if name in _CODE_CHARACTER_STYLES:
+                    run["code"] = True
+                ancestor = style.basedOn_val
                 if ancestor is None:
                     break
-                # Word knows its built-in styles even where the file does not define them.
-                style = self._elements.get(ancestor, Element("style"))
-                name = (child_value(style, "name") or ancestor).lower()
-                paragraph = _paragraph_properties(style.find("pPr")) | _implied_by(name) | paragraph
-                run = (
-                    _run_properties(style.find("rPr"))
-                    | ({"code": True} if name in _CODE_CHARACTER_STYLES else {})
-                    | run
-                )
-                ancestor = child_value(style, "basedOn")
-            self._resolved[identifier] = paragraph, run
+            self._resolved[identifier] = _Style(paragraph, run)
         return self._resolved[identifier]
 
 
@@ -105,25 +110,26 @@ def _implied_by(name: str) -> Properties:
     return {"role": _ROLES[name]} if name in _ROLES else {}
 
 
-def _paragraph_properties(properties: Element | None) -> Properties:
+def _paragraph_properties(properties: Any) -> Properties:
     stated: Properties = {}
-    if (outline := child_value(properties, "outlineLvl")) is not None:
+    if properties is None:
+        return stated
+    if outline := child_value(properties, "outlineLvl"):
         stated["outline"] = integer(outline, _BODY_TEXT_LEVEL)
-    numbering = None if properties is None else properties.find("numPr")
-    if (list_id := child_value(numbering, "numId")) is not None:
-        stated["list_id"] = list_id
-    if (level := child_value(numbering, "ilvl")) is not None:
-        stated["list_level"] = integer(level)
+    numbering = properties.numPr
+    if numbering is not None and numbering.numId is not None:
+        stated["list_id"] = numbering.numId.val
+    if numbering is not None and numbering.ilvl is not None:
+        stated["list_level"] = numbering.ilvl.val
     return stated
 
 
-def _run_properties(properties: Element | None) -> Properties:
-    stated: Properties = {}
-    for child in () if properties is None else properties:
-        if child.tag in _TOGGLES:
-            stated[_TOGGLES[child.tag]] = is_true(child.get("val", "1"))
-        elif child.tag == "vertAlign":
-            stated["script"] = _SCRIPTS.get(child.get("val", ""), "")
-        elif child.tag == "rFonts" and (font := child.get("ascii")):
-            stated["font"] = font
-    return stated
+def _run_properties(run_or_style: Any) -> Properties:
+    properties = run_or_style.rPr
+    if properties is None or len(properties) == 0:
+        return {}
+    font = Font(run_or_style)
+    stated = {name: getattr(font, name) for name in _TOGGLES} | {"font": font.name or None}
+    if font.superscript is not None:
+        stated["script"] = "sup" if font.superscript else "sub" if font.subscript else ""
+    return {name: value for name, value in stated.items() if value is not None}

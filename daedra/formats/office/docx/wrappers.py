@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
-from ..ooxml.parts import chosen
+from ..ooxml.elements import best_alternative, local_name
 
 # `del` and `moveFrom` are not among them, so what they hold is never reached.
 _WRAPPERS = frozenset(("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo", "dir", "bdo"))
@@ -13,9 +13,9 @@ _WRAPPERS = frozenset(("sdt", "sdtContent", "customXml", "smartTag", "ins", "mov
 
 def unwrapped(elements: Iterable[Element]) -> Iterator[Element]:
     for element in elements:
-        if element.tag in _WRAPPERS:
+        if local_name(element) in _WRAPPERS:
             yield from unwrapped(element)
-        elif element.tag == "AlternateContent":
-            yield from unwrapped(chosen(element))
+        elif local_name(element) == "AlternateContent":
+            yield from unwrapped(best_alternative(element))
         else:
             yield element

@@ -1,23 +1,26 @@
-"""The frame of every Office converter: open the package, read until done or stopped, and describe the result."""
+"""What every Office converter does: open the package, read until done or stopped, and describe the result."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from ....errors import DeadlineError, ExtractionError, NoTextError
 from ....models.source import Conversion, Source
 from .blocks import render
 from .output import MAX_CHARACTERS, Output, OutputFullError
-from .package import Package, Part
+from .package import Package
+
+_Package = TypeVar("_Package", bound=Package)
 
 
-def convert_package(source: Source, usual_main_part: str, read: Callable[[Part, Output], None]) -> Conversion:
+def convert_package(source: Source, package_type: type[_Package], read: Callable[[_Package], None]) -> Conversion:
     output = Output(source)
-    root = Package(source.body, output).root
-    properties = root.related("core-properties", "docProps/core.xml").parse_if_sound()
+    package = package_type(source.body, output)
+    properties = package.root.related("core-properties", "docProps/core.xml").parse_without_namespaces()
     partial = False
     try:
-        read(root.related("officeDocument", usual_main_part), output)
+        read(package)
     except DeadlineError as error:
         if not output.blocks:
             raise

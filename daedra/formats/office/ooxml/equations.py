@@ -6,29 +6,33 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from .parts import child_value, switch
+from .elements import child_value, flag, local_name
 
 _ATOM = re.compile(r"[\d.]+|.|\([^()]*\)")
 # A space ends a fraction or a script, unless an operator does.
 _NEEDLESS_SPACE = re.compile(r" (?=[-−+±=<>≤≥,.)])")
 
 
-def linear(element: Element | None) -> str:
-    if element is None or element.tag in ("del", "moveFrom") or element.tag.endswith("Pr"):
+def equation_text(element: Element | None) -> str:
+    if element is None or local_name(element) in ("del", "moveFrom") or local_name(element).endswith("Pr"):
         return ""
-    if element.tag == "t":
+    if local_name(element) == "t":
         return element.text or ""
-    structure = _STRUCTURES.get(element.tag)
-    return structure(element) if structure else _NEEDLESS_SPACE.sub("", "".join(map(linear, element)))
+    structure = _STRUCTURES.get(local_name(element))
+    return structure(element) if structure else _NEEDLESS_SPACE.sub("", "".join(map(equation_text, element)))
+
+
+def _part(parent: Element, tag: str) -> str:
+    return equation_text(parent.find("{*}" + tag))
 
 
 def _operand(parent: Element, tag: str, prefix: str = "") -> str:
-    text = linear(parent.find(tag)).strip()
+    text = _part(parent, tag).strip()
     return text and prefix + (text if _ATOM.fullmatch(text) else f"({text})")
 
 
 def _setting(element: Element, name: str, default: str) -> str:
-    value = child_value(element.find(f"{element.tag}Pr"), name)
+    value = child_value(element.find(f"{{*}}{local_name(element)}Pr"), name)
     return default if value is None else value
 
 
@@ -42,12 +46,12 @@ def _fraction(element: Element) -> str:
 
 
 def _radical(element: Element) -> str:
-    degree = "" if switch(element.find("radPr"), "degHide") else linear(element.find("deg"))
-    return f"√({degree}&{linear(element.find('e'))})" if degree else _operand(element, "e", "√")
+    degree = "" if flag(element.find("{*}radPr"), "degHide") else equation_text(element.find("{*}deg"))
+    return f"√({degree}&{_part(element, 'e')})" if degree else _operand(element, "e", "√")
 
 
 def _joined(element: Element, separator: str) -> str:
-    return separator.join(linear(each).strip() for each in element.findall("e"))
+    return separator.join(equation_text(each).strip() for each in element.findall("{*}e"))
 
 
 def _delimited(element: Element) -> str:
@@ -56,7 +60,7 @@ def _delimited(element: Element) -> str:
 
 
 def _scripted(element: Element) -> str:
-    return f"{linear(element.find('e')).strip()}{_scripts(element)} "
+    return f"{_part(element, 'e').strip()}{_scripts(element)} "
 
 
 _STRUCTURES: dict[str, Callable[[Element], str]] = {
@@ -66,14 +70,14 @@ _STRUCTURES: dict[str, Callable[[Element], str]] = {
     "sSub": _scripted,
     "sSup": _scripted,
     "sSubSup": _scripted,
-    "sPre": lambda element: f"{_scripts(element)} {linear(element.find('e'))}",
-    "nary": lambda element: f"{_setting(element, 'chr', '∫')}{_scripts(element)} {linear(element.find('e'))}",
-    "func": lambda element: f"{linear(element.find('fName')).strip()} {_operand(element, 'e')}",
-    "limLow": lambda element: f"{linear(element.find('e'))}{_operand(element, 'lim', '_')} ",
-    "limUpp": lambda element: f"{linear(element.find('e'))}{_operand(element, 'lim', '^')} ",
+    "sPre": lambda element: f"{_scripts(element)} {_part(element, 'e')}",
+    "nary": lambda element: f"{_setting(element, 'chr', '∫')}{_scripts(element)} {_part(element, 'e')}",
+    "func": lambda element: f"{_part(element, 'fName').strip()} {_operand(element, 'e')}",
+    "limLow": lambda element: f"{_part(element, 'e')}{_operand(element, 'lim', '_')} ",
+    "limUpp": lambda element: f"{_part(element, 'e')}{_operand(element, 'lim', '^')} ",
     "acc": lambda element: _operand(element, "e") + _setting(element, "chr", "\u0302"),
     "bar": lambda element: _operand(element, "e") + "\u0305",
     "eqArr": lambda element: _joined(element, "; "),
-    "m": lambda element: "[" + "; ".join(_joined(row, ", ") for row in element.findall("mr")) + "]",
-    "oMathPara": lambda element: "; ".join(linear(each).strip() for each in element.findall("oMath")),
+    "m": lambda element: "[" + "; ".join(_joined(row, ", ") for row in element.findall("{*}mr")) + "]",
+    "oMathPara": lambda element: "; ".join(equation_text(each).strip() for each in element.findall("{*}oMath")),
 }

@@ -7,53 +7,53 @@ from xml.etree.ElementTree import Element
 
 from .... import markdown
 from .blocks import Block, Paragraph, Table, list_item
+from .elements import RELATIONSHIP_ID, RELATIONSHIPS, flag, integer, local_name
 from .numberformat import number_format
 from .package import Part
-from .parts import integer, switch
 
 
 def picture(drawing: Element, description: str, part: Part) -> str:
     """An image as inline Markdown, if images are wanted. An embedded one is named by its place in the archive."""
-    if not part.package.output.options.include_images:
+    if not part.output.options.include_images:
         return ""
-    images = (image for tag in ("blip", "imagedata") for image in drawing.iter(tag))
-    identifier = next(
-        (image.get(key) for image in images for key in ("r:embed", "r:link", "r:id") if image.get(key)), ""
-    )
-    relationship = part.relationships.get(identifier or "")
+    images = [*drawing.iterfind(".//{*}blip"), *drawing.iterfind(".//{*}imagedata")]
+    identifiers = (image.get(RELATIONSHIPS + name, "") for image in images for name in ("embed", "link", "id"))
+    relationship = part.relationships.get(next(filter(None, identifiers), ""))
     written = markdown.image(description, relationship.target if relationship else "")
-    part.package.output.spend(len(written))
+    part.output.count_characters(len(written))
     return written
 
 
 def graphic(reference: Element, part: Part) -> list[Block]:
     """What a `chart` or a `relIds` (SmartArt) element refers to."""
-    if reference.tag not in ("chart", "relIds"):
-        if any(each.tag in ("oleObj", "OLEObject") for each in reference.iter()):
-            part.package.output.note("Objects embedded from other programs, such as old equations, were left out.")
+    if local_name(reference) not in ("chart", "relIds"):
+        if any(local_name(each) in ("oleObj", "OLEObject") for each in reference.iter()):
+            part.output.note("Objects embedded from other programs, such as old equations, were left out.")
         return []
-    target = part.referred(reference.get("r:id") or reference.get("r:dm"))
+    target = part.part_by_id(reference.get(RELATIONSHIP_ID) or reference.get(f"{RELATIONSHIPS}dm"))
     if target is None:
         return []
-    root = target.parse_if_sound()
-    part.package.output.spend(sum(map(len, root.itertext())))
-    return _chart(root) if reference.tag == "chart" else _diagram(root)
+    root = target.parse_without_namespaces()
+    part.output.count_characters(sum(map(len, root.itertext())))
+    return _chart(root) if local_name(reference) == "chart" else _diagram(root)
 
 
 def plain_text(body: Element | None) -> str:
     """The words of a text body, on one line."""
     if body is None:
         return ""
-    pieces = (
-        element.text or "" if element.tag in ("t", "v") else " " * (element.tag in ("p", "br"))
-        for element in body.iter()
-    )
+    pieces = []
+    for element in body.iter():
+        if element.tag in ("t", "v"):
+            pieces.append(element.text or "")
+        elif element.tag in ("p", "br"):
+            pieces.append(" ")
     return " ".join("".join(pieces).split())
 
 
 def _chart(root: Element) -> list[Block]:
     """A chart keeps a copy of the figures that it plots."""
-    date1904 = bool(switch(root, "date1904"))
+    date1904 = bool(flag(root, "date1904"))
     titles = " / ".join(
         filter(None, [plain_text(root.find("chart/title")), *map(plain_text, root.iterfind("chart/plotArea/*/title"))])
     )

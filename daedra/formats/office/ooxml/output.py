@@ -26,8 +26,8 @@ class Output:
         self.title = ""
         self._characters = 0
 
-    def spend(self, characters: int) -> None:
-        """Account for text that is about to be kept, and raise if reading should stop."""
+    def count_characters(self, characters: int) -> None:
+        """Count text that is about to be kept. Raises past the deadline or the limit on characters."""
         self.deadline.check()
         self._characters += characters
         if self._characters > MAX_CHARACTERS:
@@ -38,15 +38,16 @@ class Output:
 
     def note_names(self, subject: str, names: list[str]) -> None:
         if names:
-            rest = len(names) - _MAX_NAMES_IN_NOTE
-            self.note(f"{subject}: {', '.join(names[:_MAX_NAMES_IN_NOTE])}{f' and {rest} more' if rest > 0 else ''}.")
+            unlisted = len(names) - _MAX_NAMES_IN_NOTE
+            ending = f" and {unlisted} more." if unlisted > 0 else "."
+            self.note(f"{subject}: {', '.join(names[:_MAX_NAMES_IN_NOTE])}{ending}")
 
     def link(self, target: str, fragment: str | None = None) -> str | None:
         """Record a link, and give its address if Markdown may carry it."""
         url = f"{target.strip()}#{fragment}" if fragment else target.strip()
         if url.startswith("#") or not markdown.is_safe_url(url):
             return None
-        self.spend(len(url))
+        self.count_characters(len(url))
         if url.lower().startswith(("http://", "https://")):
             self.links[url] = None
         return url

@@ -1,90 +1,90 @@
-"""An Office file as parts that refer to one another (ECMA-376 part 2)."""
+"""An Office file as parts that refer to one another (ECMA-376 part 2). Each format reads them with its library."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from ....errors import ExtractionError
-from ...archive import open_archive, read_chunks
-from . import parts
+from .elements import without_namespaces
+from .normalize import NormalizedArchive, parsing
 from .output import Output
 
 
 class Relationship(NamedTuple):
-    #: The last word of its type, which strict and transitional files share.
-    kind: str
+    type: str
+    #: A part's name or, if external, an address.
     target: str
     external: bool
 
+    @property
+    def kind(self) -> str:
+        """The last word of its type, such as `styles`."""
+        return self.type.rpartition("/")[2]
 
-class Package:
+
+class Package(ABC):
+    #: Where the main part is if the file does not say.
+    usual_main_part: str
+
     def __init__(self, body: bytes, output: Output) -> None:
         self.output = output
-        self._archive = open_archive(body)
-        # Part names are compared without case, and some Windows zip tools write backslashes.
-        self._members = {_comparable(name): name for name in self._archive.namelist()}
+        self.archive = NormalizedArchive(body, output.deadline)
         self.root = Part(self, "")
+        self.main = self.root.related("officeDocument", self.usual_main_part)
 
-    def __contains__(self, name: str) -> bool:
-        return _comparable(name) in self._members
+    @abstractmethod
+    def parse(self, name: str) -> Element: ...
 
-    def chunks(self, name: str) -> Iterator[bytes]:
-        if name not in self:
-            raise ExtractionError(f"the file is damaged: {name} is missing")
-        for chunk in read_chunks(self._archive, self._members[_comparable(name)]):
-            self.output.deadline.check()
-            yield chunk
-
-
-def _comparable(name: str) -> str:
-    return unquote(name).replace("\\", "/").lstrip("/").lower()
+    def relationships(self, part: Part) -> dict[str, Relationship]:
+        found = {}
+        for element in Part(self, part.relationships_name).parse_optional():
+            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
+            if not external:
+                path = posixpath.join("/", posixpath.dirname(part.name), target.replace("\\", "/"))
+                target = posixpath.normpath(path).lstrip("/")
+            found[element.get("Id", "")] = Relationship(element.get("Type", ""), target, external)
+        return found
 
 
 class Part:
     def __init__(self, package: Package, name: str) -> None:
         self.package = package
+        self.output = package.output
         self.name = name
+        folder, file = posixpath.split(name)
+        self.relationships_name = posixpath.join(folder, "_rels", f"{file}.rels")
 
-    def read(self, limit: int) -> bytes | None:
-        """None if it has more than `limit` bytes."""
-        body = bytearray()
-        for chunk in self.package.chunks(self.name):
-            body += chunk
-            if len(body) > limit:
-                return None
-        return bytes(body)
-
-    def stream(self, depth: int) -> Iterator[Element]:
-        return parts.stream(self.name, self.package.chunks(self.name), depth=depth)
+    @property
+    def exists(self) -> bool:
+        return self.name in self.package.archive
 
     def parse(self) -> Element:
-        (root,) = self.stream(depth=0)
-        return root
+        with parsing(self.name):
+            return self.package.parse(self.name)
 
-    def parse_if_sound(self, loss: str = "") -> Element:
+    def parse_optional(self, consequence: str = "") -> Element:
         """For a part that the document can do without: an empty element if it is missing or, with a note, damaged."""
         try:
-            if self.name in self.package:
+            if self.exists:
                 return self.parse()
         except ExtractionError:
-            self.package.output.note(f"The part {self.name} is damaged and was left out{loss and f', so {loss}'}.")
+            self.note_damage(consequence)
         return Element("missing")
+
+    def parse_without_namespaces(self) -> Element:
+        return without_namespaces(self.parse_optional())
+
+    def note_damage(self, consequence: str = "") -> None:
+        ending = f", so {consequence}." if consequence else "."
+        self.output.note(f"The part {self.name} is damaged and was left out{ending}")
 
     @cached_property
     def relationships(self) -> dict[str, Relationship]:
-        folder, file = posixpath.split(self.name)
-        found = {}
-        for element in Part(self.package, posixpath.join(folder, "_rels", f"{file}.rels")).parse_if_sound():
-            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
-            if not external:
-                target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
-            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
-        return found
+        return self.package.relationships(self)
 
     def all_related(self, kind: str) -> list[Part]:
         targets = (each.target for each in self.relationships.values() if each.kind == kind and not each.external)
@@ -93,17 +93,17 @@ class Part:
     def related(self, kind: str, usual_name: str = "") -> Part:
         """The part of this kind or, failing that, the one with the usual name. It may be missing."""
         usual = posixpath.join(posixpath.dirname(self.name), usual_name or f"{kind}.xml")
-        return next((part for part in self.all_related(kind) if part.name in self.package), Part(self.package, usual))
+        return next((part for part in self.all_related(kind) if part.exists), Part(self.package, usual))
 
-    def referred(self, identifier: str | None) -> Part | None:
+    def part_by_id(self, identifier: str | None) -> Part | None:
         relationship = self.relationships.get(identifier or "")
-        if relationship is None or relationship.external or relationship.target not in self.package:
+        if relationship is None or relationship.external or relationship.target not in self.package.archive:
             return None
         return Part(self.package, relationship.target)
 
-    def address(self, identifier: str | None, fragment: str | None = None) -> str | None:
+    def link_by_id(self, identifier: str | None, fragment: str | None = None) -> str | None:
         """Where a hyperlink leads, if that is outside the document."""
         relationship = self.relationships.get(identifier or "")
         if relationship is None or not relationship.external:
             return None
-        return self.package.output.link(relationship.target, fragment)
+        return self.output.link(relationship.target, fragment)

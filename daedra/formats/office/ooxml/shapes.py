@@ -10,10 +10,10 @@ from .... import markdown
 from ....markdown import Cell, Run
 from .blocks import Block, Paragraph, Table, flatten, list_item
 from .counters import numeral
-from .equations import linear
+from .elements import RELATIONSHIP_ID, best_alternative, integer, is_true
+from .equations import equation_text
 from .graphics import graphic, picture
 from .package import Part
-from .parts import chosen, integer, is_true
 from .symbols import in_unicode
 
 _CONTAINERS = ("grpSp", "twoCellAnchor", "oneCellAnchor", "absoluteAnchor")
@@ -32,17 +32,17 @@ _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}", "": "{}."}
 def visible_shapes(tree: Element) -> Iterator[Element]:
     """Shapes in the order that their author gave them, which is the order that a screen reader follows."""
     for shape in tree:
-        if is_true(_identity(shape).get("hidden")):
+        if is_true(_shape_properties(shape).get("hidden")):
             continue
         if shape.tag == "AlternateContent":
-            yield from visible_shapes(chosen(shape))
+            yield from visible_shapes(best_alternative(shape))
         elif shape.tag in _CONTAINERS:
             yield from visible_shapes(shape)
         else:
             yield shape
 
 
-def _identity(shape: Element) -> Element:
+def _shape_properties(shape: Element) -> Element:
     found = shape[0].find("cNvPr") if len(shape) else None
     return Element("cNvPr") if found is None else found
 
@@ -50,7 +50,7 @@ def _identity(shape: Element) -> Element:
 def shape_blocks(shape: Element, part: Part, inherited: Sequence[Element] = ()) -> list[Block]:
     """`inherited` are the list styles that apply after the shape's own, nearest first."""
     if shape.tag == "pic":
-        image = picture(shape, _identity(shape).get("descr") or _identity(shape).get("title", ""), part)
+        image = picture(shape, _shape_properties(shape).get("descr") or _shape_properties(shape).get("title", ""), part)
         return [Paragraph(image)] if image else []
     blocks = _text_blocks(shape.find("txBody"), part, inherited)
     for content in shape.iterfind("graphic/graphicData/*"):
@@ -80,19 +80,19 @@ def _text_blocks(
     counts: dict[int, tuple[tuple[str, int], int]] = {}
     for paragraph in paragraphs:
         text = markdown.inline(paragraph_runs(paragraph, part), part=in_cell and len(paragraphs) > 1).strip()
-        part.package.output.spend(len(text))
+        part.output.count_characters(len(text))
         if not text:
             continue
         own = paragraph.findall("pPr")
         level = min(max(integer(own[0].get("lvl")), 0), 8) if own else 0
         cascade = [*own, *(each for style in styles for each in style.findall(f"lvl{level + 1}pPr"))]
         bullet = next((child for each in cascade for child in each if child.tag in _BULLET_KINDS), Element("buNone"))
-        label = _count(bullet, level, counts)
+        label = _next_label(bullet, level, counts)
         blocks.append(Paragraph(text) if bullet.tag == "buNone" else list_item(text, level, label))
     return blocks
 
 
-def _count(bullet: Element, level: int, counts: dict[int, tuple[tuple[str, int], int]]) -> str:
+def _next_label(bullet: Element, level: int, counts: dict[int, tuple[tuple[str, int], int]]) -> str:
     """The label of a paragraph. A count goes on past deeper paragraphs, and ends at any other."""
     earlier_kind, earlier = counts.get(level, (None, 0))
     for ended in [each for each in counts if each >= level]:
@@ -113,9 +113,9 @@ def paragraph_runs(paragraph: Element, part: Part) -> Iterator[Run]:
         elif child.tag == "br":
             yield Run("\n")
         elif child.tag == "m":
-            yield Run("".join(map(linear, child)).strip())
+            yield Run("".join(map(equation_text, child)).strip())
         elif child.tag == "AlternateContent":
-            yield from paragraph_runs(chosen(child), part)
+            yield from paragraph_runs(best_alternative(child), part)
 
 
 def _run(run: Element, part: Part) -> Run:
@@ -133,5 +133,5 @@ def _run(run: Element, part: Part) -> Run:
         italic=is_true(style.get("i")),
         strike=style.get("strike", "noStrike") != "noStrike",
         script="sup" if raised > 0 else "sub" if raised else "",
-        url=None if link is None else part.address(link.get("r:id")),
+        url=None if link is None else part.link_by_id(link.get(RELATIONSHIP_ID)),
     )

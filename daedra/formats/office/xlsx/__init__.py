@@ -13,21 +13,22 @@ from ..ooxml.output import Output
 from ..ooxml.package import Part
 from ..ooxml.shapes import shape_blocks, visible_shapes
 from .layout import lay_out
+from .package import ExcelPackage
 from .sheet import Sheet
 from .values import Values, rich_text
 
 
 def convert(source: Source) -> Conversion:
-    return convert_package(source, "xl/workbook.xml", _read_workbook)
+    return convert_package(source, ExcelPackage, _read_workbook)
 
 
-def _read_workbook(main: Part, output: Output) -> None:
-    workbook = main.parse()
-    values = Values(main, workbook)
+def _read_workbook(package: ExcelPackage) -> None:
+    output, workbook = package.output, package.workbook()
+    values = Values(package, date1904=bool(workbook.properties and workbook.properties.date1904))
     hidden, empty, damaged = [], [], []
-    for entry in workbook.iterfind("sheets/sheet"):
-        name, part = entry.get("name", ""), main.referred(entry.get("r:id"))
-        is_hidden = entry.get("state", "visible") != "visible"
+    for entry in workbook.sheets:
+        name, part = entry.name, package.main.part_by_id(entry.id)
+        is_hidden = entry.state != "visible"
         if is_hidden and not output.options.full:
             hidden.append(name)
             continue
@@ -39,7 +40,7 @@ def _read_workbook(main: Part, output: Output) -> None:
                 empty.append(name)
         finally:
             if len(output.blocks) > start:
-                output.blocks.insert(start, Heading(markdown.escape(name) + " (hidden)" * is_hidden, 2))
+                output.blocks.insert(start, Heading(markdown.escape(name) + (" (hidden)" if is_hidden else ""), 2))
     if damaged and not output.blocks:
         raise ExtractionError(f"the file is damaged: the sheet {damaged[0]} cannot be read")
     output.note_names("Hidden sheets, read only with the option full", hidden)
@@ -48,7 +49,7 @@ def _read_workbook(main: Part, output: Output) -> None:
 
 
 def _read_sheet(sheet: Sheet, output: Output) -> bool:
-    """Whether the sheet is sound. The rows that were read are kept, whatever stops the reading."""
+    """False if the sheet is damaged. The rows that were read are kept, whatever stops the reading."""
     try:
         sheet.read()
     except ExtractionError:
@@ -57,7 +58,7 @@ def _read_sheet(sheet: Sheet, output: Output) -> bool:
         output.blocks += lay_out(sheet)
         sheet.write_notes()
     for drawing in sheet.part.all_related("drawing"):
-        for shape in visible_shapes(drawing.parse_if_sound()):
+        for shape in visible_shapes(drawing.parse_without_namespaces()):
             output.blocks += shape_blocks(shape, drawing)
     if comments := list(_comments(sheet.part)):
         output.blocks += [Paragraph("Comments:"), *comments]
@@ -66,12 +67,12 @@ def _read_sheet(sheet: Sheet, output: Output) -> bool:
 
 def _comments(sheet: Part) -> Iterator[Block]:
     # A threaded comment is also stored as a plain one, under a notice for older versions of Excel.
-    threads = [each for part in sheet.all_related("threadedComment") for each in part.parse_if_sound()]
+    threads = [each for part in sheet.all_related("threadedComment") for each in part.parse_without_namespaces()]
     threaded = {comment.get("ref") for comment in threads}
-    notes = [each for part in sheet.all_related("comments") for each in part.parse_if_sound().iter("comment")]
+    notes = [each for part in sheet.all_related("comments") for each in part.parse_optional().iterfind("*/{*}comment")]
     for comment in [*threads, *(note for note in notes if note.get("ref") not in threaded)]:
-        stored = comment.find("text")
+        stored = comment.find("{*}text")
         text = "" if stored is None else " ".join((rich_text(stored) or stored.text or "").split())
-        sheet.package.output.spend(len(text))
+        sheet.output.count_characters(len(text))
         if text:
             yield list_item(markdown.escape(f"{comment.get('ref', '')}: {text}"), 0, "")

@@ -4,28 +4,55 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .... import markdown
+from ....dependencies.optional import dependencies_of
+from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
 from ..ooxml.output import MAX_CHARACTERS
 from ..ooxml.package import Part
-from ..ooxml.parts import integer, is_true
-from .grid import Area, Grid, column_number, parse_area
 from .values import Values
 
+with dependencies_of("Reading XLSX"):
+    from openpyxl.utils.cell import get_column_letter, range_boundaries
+    from openpyxl.xml.constants import SHEET_MAIN_NS
+
+#: The filled cells as inline Markdown, by row and then by column.
+Grid = dict[int, dict[int, str]]
+
+_FORMULA_TAG = f"{{{SHEET_MAIN_NS}}}f"
 _MAX_LINKS_PER_CELL = 10
 _HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"{get_column_letter(column)}{row}"
+
+
+def _area(element: Element) -> Area | None:
+    try:
+        bounds = range_boundaries(element.get("ref", "").strip())
+    except ValueError:
+        return None
+    return Area(*filter(None, bounds)) if all(bounds) else None
 
 
 class Sheet:
     def __init__(self, name: str, part: Part, values: Values) -> None:
         self.name = name
         self.part = part
-        #: Inline Markdown.
-        self.grid = Grid()
+        self.grid: Grid = {}
         self.merged: list[Area] = []
         self._values = values
-        self._output = part.package.output
+        self._output = part.output
         self._row = 0
         self._hidden_rows = 0
         self._hidden_columns: list[range] = []
@@ -33,15 +60,16 @@ class Sheet:
 
     def read(self) -> None:
         links = []
-        for element in self.part.stream(depth=2):
-            if element.tag == "row":
+        for element in self.part.package.archive.stream(self.part.name, depth=2):
+            tag = local_name(element)
+            if tag == "row":
                 self._read_row(element)
-            elif element.tag == "mergeCell" and (area := parse_area(element.get("ref", ""))):
+            elif tag == "mergeCell" and (area := _area(element)):
                 self.merged.append(area)
-            elif element.tag == "hyperlink" and (area := parse_area(element.get("ref", ""))):
-                if url := self.part.address(element.get("r:id"), element.get("location")):
+            elif tag == "hyperlink" and (area := _area(element)):
+                if url := self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location")):
                     links.append((area, url))
-            elif element.tag == "col" and is_true(element.get("hidden")):
+            elif tag == "col" and is_true(element.get("hidden")):
                 self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
         if links:
             self._add_links(links)
@@ -49,25 +77,25 @@ class Sheet:
     def _read_row(self, row: Element) -> None:
         self._row = integer(row.get("r"), self._row + 1)
         cells: dict[int, str] = {}
-        column = size = 0
-        for cell in row:
-            column = column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
-            if len(cell):
-                text = markdown.escape(self._values.shown(cell).strip())
-                if (formula := cell.findtext("f")) is not None:
-                    text = self._formula_text(cell, formula, text)
-                if text:
-                    cells[column] = text
-                    size += len(text)
-                    if size > MAX_CHARACTERS:
-                        break
+        size = 0
+        for cell, column, shown in self._values.cells(row):
+            text = markdown.escape(shown.strip())
+            formula = cell.findtext(_FORMULA_TAG)
+            if formula is not None:
+                text = self._formula_text(cell, formula, text)
+            if text:
+                cells[column] = text
+                size += len(text)
+                if size > MAX_CHARACTERS:
+                    break
         if cells:
-            self._output.spend(size)
-            self.grid.add(self._row, cells)
-            self._hidden_rows += is_true(row.get("hidden"))
+            self._output.count_characters(size)
+            self.grid.setdefault(self._row, {}).update(cells)
+            if is_true(row.get("hidden")):
+                self._hidden_rows += 1
 
     def _formula_text(self, cell: Element, formula: str, text: str) -> str:
-        if not (text or cell.findtext("v") or (cell.get("t") == "str" and cell.find("v") is not None)):
+        if not (text or cell.findtext("{*}v") or (cell.get("t") == "str" and cell.find("{*}v") is not None)):
             self._uncalculated += 1
             # The cells that share a formula do not spell it out.
             return markdown.escape(f"={formula.removeprefix('=')}") if formula else "=(shared formula)"
@@ -76,19 +104,19 @@ class Sheet:
         return markdown.link(text, url) if url else text
 
     def _add_links(self, links: list[tuple[Area, str]]) -> None:
-        rows, linked = self.grid.row_numbers(), set[tuple[int, int]]()
-        visits_left = len(links) + _MAX_LINKS_PER_CELL * self.grid.column_counts(rows).total()
+        rows, linked = sorted(self.grid), set[tuple[int, int]]()
+        visits_left = len(links) + _MAX_LINKS_PER_CELL * sum(map(len, self.grid.values()))
         for area, url in links:
             span = range(area.left, area.right + 1)
             for row in rows[bisect_left(rows, area.top) : bisect_right(rows, area.bottom)]:
-                cells = self.grid.editable(row)
+                cells = self.grid[row]
                 visits_left -= 1 + min(len(span), len(cells))
                 if visits_left < 0:
                     self._output.note(f"The sheet {self.name} has so many overlapping links that some were left out.")
                     return
                 for column in span if len(span) < len(cells) else list(cells):
                     if column in cells and column in span and (row, column) not in linked:
-                        self._output.spend(len(url))
+                        self._output.count_characters(len(url))
                         cells[column] = markdown.link(cells[column], url)
                         linked.add((row, column))
 
@@ -98,7 +126,7 @@ class Sheet:
                 f"In the sheet {self.name}, formulas saved without a result are shown as formulas"
                 f" ({self._uncalculated:,} of them)."
             )
-        filled = sorted(self.grid.column_counts(self.grid.row_numbers())) if self._hidden_columns else []
+        filled = sorted(set().union(*self.grid.values())) if self._hidden_columns else []
         columns = sum(bisect_left(filled, each.stop) - bisect_left(filled, each.start) for each in self._hidden_columns)
         counts = [f"{kind} ({count:,})" for kind, count in (("rows", self._hidden_rows), ("columns", columns)) if count]
         if counts:

@@ -1,95 +1,118 @@
-"""The text of a cell, from the strings and number formats that a workbook's sheets share."""
+"""The text of a cell: the value that openpyxl reads, in the number format that the sheet shows it in."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from .... import markdown
-from ..ooxml.numberformat import NumberFormat, number_format
+from ....dependencies.optional import dependencies_of
+from ..ooxml.elements import is_true, local_name
+from ..ooxml.numberformat import number_format
 from ..ooxml.numberformat.codes import BUILT_IN
-from ..ooxml.numberformat.dates import serial_of
-from ..ooxml.package import Part
-from ..ooxml.parts import child_value, integer, is_true
+from .package import ExcelPackage, only_used
 
-_ESCAPED_CHARACTERS = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
+with dependencies_of("Reading XLSX"):
+    from openpyxl.cell.text import Text
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
+    from openpyxl.utils.escape import unescape
+    from openpyxl.worksheet._reader import INLINE_STRING, WorkSheetParser
+
+_CELLS_PER_DEADLINE_CHECK = 1000
+_COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
 
 
 def rich_text(item: Element) -> str:
     """The plain text of a string, without the phonetic guide that Japanese Excel stores beside it."""
-    text = ""
-    for child in item:
-        if child.tag == "t":
-            text += child.text or ""
-        elif child.tag == "r" and (run := child.findtext("t")):
-            shift = _SCRIPTS.get(child_value(child.find("rPr"), "vertAlign") or "")
-            text += shift(run) if shift and run.strip() else run
+    string: Any = Text.from_tree(only_used(item))
+    text = string.plain or ""
+    for run in string.formatted:
+        script = _SCRIPTS.get(run.font.vertAlign) if run.font else None
+        text += script(run.text) if script and run.text and run.text.strip() else run.text or ""
     return _unescaped(text)
 
 
 def _unescaped(text: str) -> str:
-    """Excel writes a character that XML cannot hold as `_x000D_`."""
-
-    def characters(match: re.Match[str]) -> str:
-        return bytes.fromhex(re.sub("[_x]", "", match[0])).decode("utf-16-be", "replace").replace("\0", "")
-
-    return _ESCAPED_CHARACTERS.sub(characters, text) if "_x" in text else text
+    """Excel writes a character that XML cannot hold as `_x000D_`, and an emoji as two such surrogates."""
+    if "_x" not in text:
+        return text
+    return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
 class Values:
-    def __init__(self, main: Part, workbook: Element) -> None:
-        self._output = main.package.output
-        self._date1904 = is_true(child_value(workbook, "workbookPr", "date1904"))
-        self._general = number_format("General")
-        self._codes = _format_codes(main.related("styles").parse_if_sound("dates and percentages are bare numbers"))
-        self._formats: dict[str | None, NumberFormat] = {}
-        strings = main.related("sharedStrings")
-        items = strings.stream(depth=1) if strings.name in main.package else ()
-        self._strings = [rich_text(item).strip() for item in items if item.tag == "si"]
+    def __init__(self, package: ExcelPackage, *, date1904: bool) -> None:
+        self._output = package.output
+        self._date1904 = date1904
+        stylesheet = package.stylesheet()
+        # openpyxl's own table of built-in formats lacks the East Asian dates, and writes the others the American way.
+        codes = BUILT_IN | stylesheet.custom_formats
+        self._codes = {index: codes.get(style.numFmtId, "General") for index, style in enumerate(stylesheet.cellXfs.xf)}
+        part = package.main.related("sharedStrings")
+        items = package.archive.stream(part.name, depth=1) if part.exists else ()
+        strings = (rich_text(item).strip() for item in items if local_name(item) == "si")
+        # In a dictionary, a negative index is an error too. Given no date formats, the parser leaves dates as numbers.
+        self._parser: Any = WorkSheetParser(None, dict(enumerate(strings)), data_only=True)  # type: ignore[arg-type]
 
-    def shown(self, cell: Element) -> str:
-        """The cell as plain text."""
-        kind, stored = cell.get("t", "n"), cell.findtext("v")
-        style = cell.get("s", "0")
-        form = self._formats.get(style) or self._compile(style)
-        if kind == "inlineStr" and (inline := cell.find("is")) is not None:
-            return form.text(rich_text(inline))
-        if not stored:
+    def cells(self, row: Element) -> Iterator[tuple[Element, int, str]]:
+        """Each cell that has content, with its column and its plain text."""
+        self._parser.col_counter = 0
+        for count, cell in enumerate(row, 1):
+            if count % _CELLS_PER_DEADLINE_CHECK == 0:
+                self._output.deadline.check()
+            _normalize_cell(cell)
+            has_content = len(cell) > 0
+            text = self._text(cell)
+            if has_content:
+                yield cell, self._parser.col_counter, text
+
+    def _text(self, cell: Element) -> str:
+        inline = cell.find(INLINE_STRING)
+        if inline is not None:
+            # The cell parser would drop its superscripts, so `rich_text` reads it.
+            cell.remove(inline)
+        try:
+            parsed = self._parser.parse_cell(cell)
+        except (ValueError, LookupError, OverflowError):
+            return self._invalid_value(cell)
+        value, kind = parsed["value"], parsed["data_type"]
+        shown_as = number_format(self._codes.get(parsed["style_id"], "General"), date1904=self._date1904)
+        if kind == "inlineStr":
+            return shown_as.text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline))
+        if value is None:
             return ""
         if kind == "n":
-            return form.number(stored)
-        if kind == "s":
-            return form.text(self._shared(integer(stored, -1)))
+            return shown_as.number(str(value))
         if kind == "b":
-            return "TRUE" if is_true(stored.strip().lower()) else "FALSE"
+            return "TRUE" if value else "FALSE"
         if kind == "d":
-            return self._date(stored, form)
-        return stored if kind == "e" else form.text(_unescaped(stored))
+            serial = to_excel(value, MAC_EPOCH if self._date1904 else WINDOWS_EPOCH)  # type: ignore[no-untyped-call]
+            if shown_as.is_date and serial >= 0:
+                return shown_as.number(str(serial))
+            return cell.findtext("{*}v", "").removesuffix("T00:00:00")
+        if kind == "e":
+            return str(value)
+        return shown_as.text(value if cell.get("t") == "s" else _unescaped(value))
 
-    def _compile(self, style: str) -> NumberFormat:
-        if style not in self._codes:
-            return self._general
-        self._formats[style] = number_format(self._codes[style], date1904=self._date1904)
-        return self._formats[style]
-
-    def _shared(self, index: int) -> str:
-        if 0 <= index < len(self._strings):
-            return self._strings[index]
-        self._output.note("The file is damaged: some cells refer to text that it does not hold, and are left empty.")
-        return ""
-
-    def _date(self, stored: str, form: NumberFormat) -> str:
-        try:
-            serial = serial_of(stored, date1904=self._date1904)
-        except (ValueError, OverflowError):
-            return stored
-        return form.number(repr(serial)) if form.is_date and serial >= 0 else stored.removesuffix("T00:00:00")
+    def _invalid_value(self, cell: Element) -> str:
+        stored = cell.findtext("{*}v", "")
+        if cell.get("t") == "s":
+            self._output.note(
+                "The file is damaged: some cells refer to text that it does not hold, and are left empty."
+            )
+            return ""
+        if cell.get("t") == "b":
+            return "TRUE" if is_true(stored.strip().lower()) else "FALSE"
+        return stored
 
 
-def _format_codes(stylesheet: Element) -> dict[str, str]:
-    """By the number of a cell style. Nothing else in the stylesheet is looked at, so nothing else can be wrong."""
-    own = {integer(each.get("numFmtId")): each.get("formatCode", "") for each in stylesheet.iterfind("numFmts/numFmt")}
-    codes = BUILT_IN | own
-    styles = (style for styles in stylesheet.iterfind("cellXfs") for style in styles)
-    return {str(at): codes.get(integer(style.get("numFmtId")), "General") for at, style in enumerate(styles)}
+def _normalize_cell(cell: Element) -> None:
+    """Drop a position or style that openpyxl would refuse. A cell with no position follows the one before it."""
+    position = _COLUMN.fullmatch(cell.attrib.pop("r", ""))
+    if position:
+        # Only the column is used, and some writers leave the row out.
+        cell.set("r", f"{position[1]}1")
+    if not cell.get("s", "0").isdecimal():
+        del cell.attrib["s"]

@@ -1,0 +1,83 @@
+"""Opening a workbook with openpyxl's readers.
+
+`load_workbook` is not used. Its ordinary mode holds an object for every cell, and its read-only mode gives no merged
+cells, links or hidden rows. In both, one damaged part or one odd value in the stylesheet loses the whole workbook.
+"""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from ....dependencies.optional import dependencies_of
+from ....errors import TooLargeError
+from ..ooxml.elements import RELATIONSHIP_ID, integer, local_name
+from ..ooxml.normalize import parsing
+from ..ooxml.package import Package, Part, Relationship
+
+with dependencies_of("Reading XLSX"):
+    from openpyxl.packaging.relationship import get_dependents
+    from openpyxl.packaging.workbook import WorkbookPackage
+    from openpyxl.styles.stylesheet import Stylesheet
+
+#: openpyxl cannot be interrupted within a list of styles, links or runs of text. Excel allows about 65,000 of each.
+MAX_ELEMENTS = 250_000
+
+# The elements that are read, each with its attributes and their defaults. openpyxl sees nothing else.
+_USED: dict[str, dict[str, str]] = {
+    "Relationship": {"Id": "", "Type": "", "Target": "", "TargetMode": "Internal"},
+    "workbookPr": {"date1904": "0"},
+    "sheet": {"name": "", "sheetId": "0", "state": "visible", RELATIONSHIP_ID: ""},
+    "numFmt": {"numFmtId": "0", "formatCode": ""},
+    "xf": {"numFmtId": "0"},
+    "vertAlign": {"val": "baseline"},
+    **{tag: {} for tag in ("sheets", "numFmts", "cellXfs", "r", "rPr", "t")},
+}
+_CHOICES = {"state": ("visible", "hidden"), "val": ("superscript", "subscript", "baseline")}
+
+
+class ExcelPackage(Package):
+    usual_main_part = "xl/workbook.xml"
+
+    def parse(self, name: str) -> Element:
+        (root,) = self.archive.stream(name, depth=0)
+        return root
+
+    def relationships(self, part: Part) -> dict[str, Relationship]:
+        xml = tostring(only_used(Part(self, part.relationships_name).parse_optional()))
+        archive: Any = SimpleNamespace(read=lambda _name: xml)
+        found = get_dependents(archive, part.relationships_name)
+        return {each.Id or "": Relationship(each.Type, each.Target, each.TargetMode == "External") for each in found}
+
+    def workbook(self) -> Any:
+        with parsing(self.main.name):
+            return WorkbookPackage.from_tree(only_used(self.main.parse()))
+
+    def stylesheet(self) -> Any:
+        root = self.main.related("styles").parse_optional("dates and percentages are bare numbers")
+        return Stylesheet.from_tree(only_used(root))
+
+
+def only_used(root: Element) -> Any:
+    """Strip an element to what is read: openpyxl refuses a font or a view that breaks the schema; Excel does not."""
+    waiting, count = [root], 0
+    while waiting:
+        element = waiting.pop()
+        used = _USED.get(local_name(element), {})
+        element.attrib = {name: _valid(name, element.get(name, default)) for name, default in used.items()}
+        element[:] = [child for child in element if local_name(child) in _USED]
+        waiting += element
+        count += len(element)
+        if count > MAX_ELEMENTS:
+            raise TooLargeError(
+                f"the workbook has more than {MAX_ELEMENTS:,} styles, links in one sheet or runs in one cell"
+            )
+    return root
+
+
+def _valid(name: str, value: str) -> str:
+    """A value outside the choices counts as the last of them."""
+    if name in _CHOICES and value not in _CHOICES[name]:
+        return _CHOICES[name][-1]
+    return str(max(integer(value), 0)) if name in ("sheetId", "numFmtId") else value
