@@ -1,6 +1,6 @@
 """Fit daedra/formats/html/maintext/model.json on the WCXB pages that are not held out.
 
-Needs lightgbm and scikit-learn. The trees learn from word weights that were fitted without the site in question, as
+Needs lightgbm and scikit-learn. The trees learn from word weights that were fitted without the site in split, as
 they will be on new pages. The score printed is cross-validated by site, on the text of the chosen blocks.
 """
 
@@ -22,22 +22,23 @@ from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
 from daedra.formats.html.document import Document
-from daedra.formats.html.maintext.features import Features, page_kinds
-from daedra.formats.html.maintext.layout import Layout, lay_out, look_of
-from daedra.formats.html.maintext.lexicon import Lexicon, markup_words, text_words
+from daedra.formats.html.maintext.features import FEATURE_NAMES, feature_columns, page_kinds
+from daedra.formats.html.maintext.forest import LEAF_VALUES, NODE_FORMAT, Forest
+from daedra.formats.html.maintext.groups import GroupedBlocks
+from daedra.formats.html.maintext.layout import BlockLayout, hints_of, lay_out
+from daedra.formats.html.maintext.lexicon import MARKUP_WEIGHTS, Lexicon, markup_words, text_words
 from daedra.formats.html.maintext.recovery import reveal
 from daedra.formats.html.maintext.rules import choose
-from daedra.formats.html.maintext.trees import FORK_FORMAT, LEAF_VALUES, Forest
 from daedra.models.deadline import Deadline
 
 from .wcxb import f1, samples, summary, words
 
 CREDIT = "Fitted on WCXB by Murrough Foley (Murrough-Foley/web-content-extraction-benchmark), CC BY 4.0."
 FOLDS = 4
-NO_HURRY = Deadline(1e9)
+NO_DEADLINE = Deadline(1e9)
 SHINGLE = 4
 # A word must occur on this many sites to get a weight, so that none stands for one site.
-FEWEST_SITES = {"markup": 6, "text": 12}
+MIN_SITES = {"markup": 6, "text": 12}
 # Blocks that matter less than this to their page's score are sampled, which makes fitting several times faster.
 SAMPLING_WEIGHT = 0.015
 TREES = 150
@@ -62,8 +63,8 @@ class Example:
     kind: str
     site: str
     main_text: str
-    layout: Layout
-    kinds: bytes
+    layout: BlockLayout
+    kinds: set[str]
     #: For each block: the share of its words that are main text, and its weight in the page's F1.
     labels: np.ndarray
     weights: np.ndarray
@@ -75,9 +76,9 @@ class Example:
 
 def load(folder):
     for sample in samples(folder, held_out=False):
-        document = Document(sample.body.decode(errors="replace"), NO_HURRY)
+        document = Document(sample.body.decode(errors="replace"), NO_DEADLINE)
         reveal(document)
-        layout = lay_out(document.body, NO_HURRY)
+        layout = lay_out(document.body, NO_DEADLINE)
         block_words = [words(block.text) for block in layout.blocks]
         labels = label(block_words, sample.main_text)
         lengths = np.array([len(found) for found in block_words])
@@ -128,7 +129,7 @@ def sampled(example):
     return rows, np.maximum(example.weights[rows], SAMPLING_WEIGHT)
 
 
-def bag(prefix, found):
+def bag_of_words(prefix, found):
     return [((prefix, word), len(found) ** -0.5) for word in found]
 
 
@@ -136,12 +137,12 @@ def block_cases(example):
     """For one regression over a block's own markup, the markup around it and its text."""
     inherited = {example.layout.boxes[0]: []}
     for box in example.layout.boxes[1:]:
-        prefix = "own" if box.end - box.start == 1 else "around"
-        inherited[box] = inherited[box.parent] + bag(prefix, markup_words(box.look))
+        prefix = "as_block" if box.end - box.start == 1 else "as_container"
+        inherited[box] = inherited[box.parent] + bag_of_words(prefix, markup_words(box.hints))
     for row, weight in zip(*sampled(example), strict=True):
         block = example.layout.blocks[row]
-        lead = bag("own", markup_words(look_of(block.lead))) if block.lead else []
-        yield inherited[block.box] + lead + bag("text", text_words(block.text)), example.labels[row], weight
+        lead = bag_of_words("as_block", markup_words(hints_of(block.first_inline))) if block.first_inline else []
+        yield inherited[block.box] + lead + bag_of_words("text", text_words(block.text)), example.labels[row], weight
 
 
 def box_cases(example):
@@ -149,10 +150,10 @@ def box_cases(example):
     totals = defaultdict(lambda: np.zeros(2))
     for box in example.layout.boxes[1:]:
         weights = example.weights[box.start : box.end]
-        totals[box.look] += weights @ example.labels[box.start : box.end], weights.sum()
-    for look, (main, weight) in totals.items():
+        totals[box.hints] += weights @ example.labels[box.start : box.end], weights.sum()
+    for hints, (main, weight) in totals.items():
         if weight:
-            yield bag("alone", markup_words(look)), main / weight, min(weight, 0.3) ** 0.5 / 10
+            yield bag_of_words("standalone", markup_words(hints)), main / weight, min(weight, 0.3) ** 0.5 / 10
 
 
 class Regression:
@@ -164,7 +165,7 @@ class Regression:
             for key, _ in terms:
                 sites[key].add(example.site)
         self.keys = sorted(
-            key for key in sites if len(sites[key]) >= FEWEST_SITES["text" if key[0] == "text" else "markup"]
+            key for key in sites if len(sites[key]) >= MIN_SITES["text" if key[0] == "text" else "markup"]
         )
         column = {key: index for index, key in enumerate(self.keys)}
         cells = [(value, row, column[key]) for row, case in enumerate(cases) for key, value in case[1] if key in column]
@@ -195,7 +196,7 @@ def fit_lexicons(examples):
                 if weight and prefix == "text":
                     text[word] = weight
                 elif weight:
-                    markup[word][("own", "around", "alone").index(prefix)] = weight
+                    markup[word][MARKUP_WEIGHTS.index(prefix)] = weight
         lexicons[fold] = {"markup": dict(markup), "text": text}
     return lexicons
 
@@ -205,7 +206,11 @@ def describe(examples, lexicons):
     known = {fold: Lexicon(**data) for fold, data in lexicons.items()}
     foreign = {fold: Lexicon(data["markup"], {}) for fold, data in lexicons.items()}
     draw = random.Random(0).random
-    return [Features(each.layout, (foreign if draw() < 0.1 else known)[each.fold], each.kinds) for each in examples]
+    described = []
+    for example in examples:
+        lexicon = (foreign if draw() < 0.1 else known)[example.fold]
+        described.append(feature_columns(GroupedBlocks(example.layout, lexicon), lexicon, example.kinds))
+    return described
 
 
 def fit_forest(examples, features, without_fold=None):
@@ -213,7 +218,7 @@ def fit_forest(examples, features, without_fold=None):
     for example, page in zip(examples, features, strict=True):
         if example.fold != without_fold:
             rows, weights = sampled(example)
-            matrix = np.frombuffer(b"".join(page.columns), np.uint8).reshape(len(page.columns), -1).T
+            matrix = np.frombuffer(b"".join(map(page.get, FEATURE_NAMES)), np.uint8).reshape(len(FEATURE_NAMES), -1).T
             parts.append((matrix[rows], example.labels[rows], weights / SAMPLING_WEIGHT))
     matrix, labels, weights = map(np.concatenate, zip(*parts, strict=True))
     model = lightgbm.train(BOOSTING, lightgbm.Dataset(matrix, labels, weight=weights), TREES)
@@ -227,32 +232,33 @@ def leaves(tree):
 def packed(trees):
     """In the form that Forest reads, each leaf rounded to a byte."""
     scale = max(np.ptp(leaves(tree)) for tree in trees) / (LEAF_VALUES - 1)
-    questions = {}
+    splits = {}
 
-    def operand(node, lowest, forks):
+    def operand(node, lowest, nodes):
         if "leaf_value" in node:
             return round((node["leaf_value"] - lowest) / scale)
-        children = [operand(node[side], lowest, forks) for side in ("left_child", "right_child")]
-        question = questions.setdefault((node["split_feature"], int(node["threshold"])), len(questions))
-        forks.append(struct.pack(FORK_FORMAT, question, *children))
-        return LEAF_VALUES + len(forks) - 1
+        children = [operand(node[side], lowest, nodes) for side in ("left_child", "right_child")]
+        split = splits.setdefault((node["split_feature"], int(node["threshold"])), len(splits))
+        nodes.append(struct.pack(NODE_FORMAT, split, *children))
+        return LEAF_VALUES + len(nodes) - 1
 
     encoded = []
     for tree in trees:
-        operand(tree, min(leaves(tree)), forks := [])
-        encoded.append(b64encode(b"".join(forks)).decode())
+        nodes = []
+        operand(tree, min(leaves(tree)), nodes)
+        encoded.append(b64encode(b"".join(nodes)).decode())
     bias = sum(min(leaves(tree)) for tree in trees)
-    return {"questions": list(questions), "trees": encoded, "scale": scale, "bias": bias}
+    return {"features": FEATURE_NAMES, "splits": list(splits), "trees": encoded, "scale": scale, "bias": bias}
 
 
 def out_of_fold(examples, features):
     forests = [Forest(fit_forest(examples, features, fold)) for fold in range(FOLDS)]
     pairs = zip(examples, features, strict=True)
-    return [forests[example.fold].probabilities(page.columns, NO_HURRY) for example, page in pairs]
+    return [forests[example.fold].probabilities(page, NO_DEADLINE) for example, page in pairs]
 
 
-def score(example, features, chances):
-    kept = compress(example.layout.blocks, choose(features, chances))
+def score(example, lexicon, probabilities):
+    kept = compress(example.layout.blocks, choose(GroupedBlocks(example.layout, lexicon), probabilities))
     return example.kind, f1(" ".join(block.text for block in kept), example.main_text)
 
 
@@ -265,7 +271,9 @@ def main():
     examples = list(load(arguments.pages))
     lexicons = fit_lexicons(examples)
     features = describe(examples, lexicons)
-    print(summary(list(map(score, examples, features, out_of_fold(examples, features)))))
+    fold_lexicons = {fold: Lexicon(**data) for fold, data in lexicons.items()}
+    unseen = [fold_lexicons[example.fold] for example in examples]
+    print(summary(list(map(score, examples, unseen, out_of_fold(examples, features)))))
     model = {"credit": CREDIT, "lexicon": lexicons[None], "forest": fit_forest(examples, features)}
     arguments.output.write_text(json.dumps(model, separators=(",", ":")) + "\n", "utf-8")
 

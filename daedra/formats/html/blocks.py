@@ -9,9 +9,9 @@ from functools import partial
 from ... import markdown
 from .code import signature
 from .dom import HEADINGS, Node, names
-from .glance import first_elements
 from .inline import InlineRenderer
 from .links import Resolver
+from .lookahead import first_elements
 from .writer import LINE, Style, Writer
 
 _BLOCKS = names(

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .document import NEVER_TEXT, squeeze
 from .dom import Node, names
-from .glance import first_elements, first_items, short_text
+from .lookahead import first_elements, first_items, short_text
 
 _LINE_TAGS = names("div li p pre tr xmp")
 _NOT_CODE = (NEVER_TEXT | {"button"}) - {"textarea"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .document import Document
-from .glance import short_text
+from .lookahead import short_text
 
 _MOUNT_POINTS = frozenset({"___gatsby", "__next", "__nuxt", "app", "app-root", "react-root", "root", "svelte"})
 _PLACEHOLDER = re.compile(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .document import squeeze
 from .dom import Node, names
-from .glance import first_elements
+from .lookahead import first_elements
 
 _TEX_ENCODINGS = names("application/x-tex application/x-latex tex latex")
 _DISPLAY_CLASSES = names("display katex-display math-display mwe-math-element-block mwe-math-fallback-image-display")

@@ -11,8 +11,8 @@ from ... import markdown
 from .code import is_copy_button
 from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, names
-from .glance import first_elements
 from .links import Resolver, is_furniture, is_tracking_pixel, note_label
+from .lookahead import first_elements
 from .writer import BORDER, PLAIN, SEAM, SPACE, Line, Style, visible
 
 _STYLES: dict[str, dict[str, Any]] = {

@@ -7,7 +7,7 @@ import re
 from ...markdown import is_safe_url
 from .document import absolute
 from .dom import Node
-from .glance import short_text
+from .lookahead import short_text
 
 # Resolving makes addresses longer. Past this many added characters, a page's links are left as their text.
 _RESOLVING_BUDGET = 20_000_000

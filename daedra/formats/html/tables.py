@@ -9,7 +9,7 @@ from ... import markdown
 from ...markdown import Cell
 from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, names
-from .glance import first_elements
+from .lookahead import first_elements
 
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr", "table": "table"}
 _PROSE_BLOCKS = HEADINGS | names("blockquote br div li p")

@@ -1,5 +1,7 @@
 import pytest
 
+from daedra.errors import ConfigError
+from daedra.formats.html.maintext import choice
 from tests.support.extracting import read
 
 SUBJECTS = ("tide", "harbour", "ferry", "lighthouse", "channel", "current", "estuary", "breakwater", "mooring", "buoy")
@@ -182,3 +184,10 @@ def test_a_copy_for_another_screen_goes_but_a_refrain_stays():
     copies = "".join(f'<div class="{size}"><p>{sentence(20)}</p></div>' for size in ("wide", "narrow"))
     text = in_article(copies + paragraphs(21, 22) * 2)
     assert (text.count(sentence(20)), text.count(sentence(21))) == (1, 2)
+
+
+def test_a_model_with_other_features_is_refused(monkeypatch):
+    monkeypatch.setattr(choice, "FEATURE_NAMES", (*choice.FEATURE_NAMES, "block.colour"))
+    choice._model.cache_clear()
+    with pytest.raises(ConfigError, match=r"disagree on these features: block\.colour;"):
+        read("<p>Some text.</p>", "text/html")

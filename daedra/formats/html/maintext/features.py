@@ -1,295 +1,303 @@
-"""What the trees know of each block: columns of bytes, one byte a block.
+"""The features that the model judges blocks by. Each is a named column of bytes, with one byte for each block.
 
-The order and meaning of the columns are part of the fitted model. After a change here, run benchmarks/fit_main_text.py.
+The model stores the names, and is refused if they differ from `FEATURE_NAMES`. After adding a feature or changing what
+one means, run benchmarks/fit_main_text.py.
 """
 
 from __future__ import annotations
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from operator import mul, sub
 
 from ..document import Document, types_of
-from ..dom import HEADINGS
-from .layout import Box, Layout, look_of
-from .lexicon import MARK, MARK_COUNT, NAMED_CHROME, Lexicon
+from .groups import BlockGroup, GroupedBlocks, prefix_sums
+from .layout import TextBlock, hints_of
+from .lexicon import Lexicon
+from .regions import REGION
 
-_TAG_RANKS = {
-    tag: rank
-    for rank, tag in enumerate(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd", "pre", "p", "tr", "td", "li", "div"))
-}
-_ENDINGS = dict.fromkeys('.。।”"', 4) | dict.fromkeys("!！", 3) | dict.fromkeys("?？؟", 2) | dict.fromkeys(":：", 1)
-_ENDINGS |= dict.fromkeys("…]»›→", 5)
+Columns = dict[str, bytes]
+
+_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd", "pre", "p", "tr", "td", "li", "div")
+_TAG_CODES = {tag: code for code, tag in enumerate(_TAGS)}
+_CONTINUED = 5
+_ENDINGS = {":：": 1, "?？؟": 2, "!！": 3, '.。।”"': 4, "…]»›→": _CONTINUED}
+_ENDING_CODES = {character: code for characters, code in _ENDINGS.items() for character in characters}
 _PRICE = re.compile(r"[$€£¥₹円](?:(?<!円) ?\d|(?<=\d[€円])|(?<=\d [€円]))")
-_PAGE_KINDS = ("article|blogposting", "product", "itemlist|collection", "discussion|qapage", "service|business")
-_LOGS = bytes(round(8 * math.log2(1 + count)) for count in range(4096))
-# What is left of a block's size after this is prose: labels and menu entries have none.
-_LABEL_SIZE = 30
-_REGIONS = NAMED_CHROME | MARK["nav"] | MARK["header"] | MARK["aside"] | MARK["footer"]
+_OPENING_LENGTH = 100
+_PAGE_KINDS = {
+    "article": "article|blogposting",
+    "product": "product",
+    "listing": "itemlist|collection",
+    "forum": "discussion|qapage",
+    "service": "service|business",
+}
+_LOG_TABLE = bytes(round(8 * math.log2(1 + count)) for count in range(4096))
+# The byte that stands for a score of zero.
+_ZERO = 128
+
+_BLOCK_FEATURES = (
+    *("size", "link_density", "text_score", "tag", "markup_score", "ending", "has_price", "standalone_score"),
+    *("text_count", "copies", "is_repeat", "total_score", "letter_case"),
+)
+# For a block this many places away, the features of it that are used.
+_NEIGHBOUR_FEATURES = {
+    -1: ("size", "link_density", "text_score", "tag", "markup_score", "ending"),
+    +1: ("size", "link_density", "text_score", "tag", "markup_score", "ending"),
+    -2: ("size", "link_density"),
+    +2: ("size", "link_density"),
+}
+_GROUP_FEATURES = (
+    *("block_count", "mean_size", "link_density", "prose_share", "standalone_score", "container_score"),
+    *("heading_share", "child_count", "text_score", "first_text_score", "similar_siblings", "prices", "repeat_share"),
+)
+_GRANDPARENT_FEATURES = _GROUP_FEATURES[: _GROUP_FEATURES.index("container_score")]
+_ANCESTRY_FEATURES = (
+    *("inherited_score", "lowest_score", "highest_score", "depth", "depth_below_main", "main_share", "main_score"),
+    *("depth_below_title", "title_group_share", "grandparent_similar_siblings"),
+)
+_WINDOWS = (4, 16)
+_PATH_FEATURES = ("block_count", "mean_size", "link_density", "size_share", "text_score")
+_POSITION_FEATURES = ("index", "prose_before", "after_title", "heading_text_score", "after_heading")
+_PAGE_FEATURES = (*(f"is_{kind}" for kind in _PAGE_KINDS), "prose", "prose_share", "prices")
 
 
-def log(count: float) -> int:
-    """Eight steps for each doubling."""
-    return _LOGS[int(count)] if count < 4096 else min(255, round(8 * math.log2(count)))
+def _prefixed(prefix: str, names: Iterable[str]) -> list[str]:
+    return [f"{prefix}.{name}" for name in names]
 
 
-def signed(score: float) -> int:
-    return 0 if score < -128 else 255 if score > 127 else int(score + 128)
+_BLOCK_NAMES = _prefixed("block", _BLOCK_FEATURES)
+_REGION_NAMES = _prefixed("region", REGION)
+_PATH_NAMES = _prefixed("path", _PATH_FEATURES)
+_GROUP_NAMES = [
+    *_prefixed("group", _GROUP_FEATURES),
+    *_prefixed("parent", _GROUP_FEATURES),
+    *_prefixed("grandparent", _GRANDPARENT_FEATURES),
+    *_prefixed("section", _GROUP_FEATURES),
+    *_prefixed("ancestry", _ANCESTRY_FEATURES),
+]
+FEATURE_NAMES = (
+    *_BLOCK_NAMES,
+    *(f"block{offset:+}.{name}" for offset, names in _NEIGHBOUR_FEATURES.items() for name in names),
+    *_REGION_NAMES,
+    *_GROUP_NAMES,
+    *(f"prose.{side}_{width}" for width in _WINDOWS for side in ("previous", "next")),
+    *_PATH_NAMES,
+    *_prefixed("position", _POSITION_FEATURES),
+    *_prefixed("page", _PAGE_FEATURES),
+)
 
 
-def sums(values: Iterable[float]) -> list[float]:
-    """`sums(values)[end] - sums(values)[start]` is the sum of a range."""
-    return list(accumulate(values, initial=0))
-
-
-def transposed(rows: Sequence[bytes]) -> list[bytes]:
-    matrix, width = b"".join(rows), len(rows[0])
-    return [matrix[column::width] for column in range(width)]
-
-
-def shifted(column: bytes, places: int) -> bytes:
-    """For each block, the value of the block that many places later."""
-    padding = bytes(abs(places))
-    return (column + padding)[places:] if places > 0 else (padding + column)[: len(column)]
-
-
-class Group:
-    """A run of several blocks that some element holds, with all the wrappers that hold just the same run."""
-
-    __slots__ = (
-        "alone",
-        "around",
-        "best",
-        "branch",
-        "depth",
-        "end",
-        "parent",
-        "path",
-        "row",
-        "share",
-        "start",
-        "titled",
-        "total",
-        "worst",
-    )
-
-    def __init__(self, start: int, end: int, parent: Group | None, path: int = 0) -> None:
-        self.path = path
-        self.start, self.end = start, end
-        self.parent: Group = parent or self
-        self.depth: int = parent.depth + 1 if parent else 0
-        #: The outermost group around this one that has less than half of the page's prose.
-        self.branch: Group = self
-        #: The innermost group around this one that holds the page's title.
-        self.titled: Group = self
-        self.around = self.total = self.alone = self.worst = self.best = self.share = 0.0
-        self.row = b""
-
-
-class Place:
-    """Where a box stands, and what it inherits."""
-
-    __slots__ = ("alone", "group", "marks", "own", "path")
-
-    def __init__(self, group: Group, path: int, marks: int, own: float, alone: float) -> None:
-        self.group = group
-        #: Equal for boxes with the same tags and first classes all the way up: the parts of a template.
-        self.path = path
-        self.marks = marks
-        self.own = own
-        self.alone = alone
-
-
-class Features:
-    def __init__(self, layout: Layout, lexicon: Lexicon, kinds: bytes) -> None:
-        """`kinds` comes from `page_kinds`."""
-        self.blocks = blocks = layout.blocks
-        self._sizes = [block.size for block in blocks]
-        self.sizes = sums(self._sizes)
-        self.link_sizes = sums([block.link_size for block in blocks])
-        self.prose = sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
-        #: The block of the first `h1`, or -1.
-        self.title = next((index for index, block in enumerate(blocks) if block.box.node.tag == "h1"), -1)
-        self.groups = [Group(0, len(blocks), None)]
-        self.box_places = self._place_boxes(layout.boxes, lexicon)
-        self.places = [self.box_places[block.box] for block in blocks]
-        self.is_heading = [block.box.node.tag in HEADINGS for block in blocks]
-        own = self._own_columns(lexicon)
-        self.is_priced = own[6]
-        self._text_scores = sums(map(mul, own[2], self._sizes))
-        self.columns = [
-            *own,
-            *(shifted(column, places) for places in (-1, 1) for column in own[:6]),
-            *(shifted(column, places) for places in (-2, 2) for column in own[:2]),
-            *transposed([place.marks.to_bytes(MARK_COUNT, "little") for place in self.places]),
-            *self._group_columns(own[2], own[6], own[10]),
-            *self._window_columns(),
-            *self._path_columns(own[2]),
-            *self._position_columns(own[2]),
-            *(bytes([value]) * len(blocks) for value in kinds + self._page_row(own[6])),
-        ]
-
-    def _place_boxes(self, boxes: list[Box], lexicon: Lexicon) -> dict[Box, Place]:
-        # The classes of the body name the kind of page, not a region of it.
-        places = {boxes[0]: Place(self.groups[0], 0, 0, 0, 0)}
-        paths: dict[tuple[int, str, str], int] = {}
-        for box in boxes[1:]:
-            outer = places[box.parent or box]
-            own, around, alone, marks = lexicon.sense(box.look)
-            path = paths.setdefault((outer.path, box.node.tag, box.label[:12].partition(" ")[0]), len(paths) + 1)
-            if marks & _REGIONS and self._wraps_page(box):
-                # Without a title in it, a footer may just be longer than a short page.
-                marks &= ~_REGIONS | (MARK["footer"] if self.title < 0 else 0)
-            group = outer.group
-            if box.end - box.start == 1:
-                places[box] = Place(group, path, marks | outer.marks, own + outer.own, min(alone, outer.alone or alone))
-                continue
-            if box.end - box.start < group.end - group.start:
-                group = Group(box.start, box.end, group, path)
-                group.alone, group.total = alone, group.parent.total
-                self.groups.append(group)
-            group.around += around
-            group.total += around
-            if abs(alone) > abs(group.alone):
-                group.alone = alone
-            places[box] = Place(group, path, marks | outer.marks, 0, 0)
-        return places
-
-    def _wraps_page(self, box: Box) -> bool:
-        """Such as `<div class="has-sidebar">`, or a header that was never ended."""
-        prose = self.prose[box.end] - self.prose[box.start]
-        return (
-            box.end - box.start > 1
-            and prose > 0.8 * self.prose[-1]
-            and (self.title < 0 or box.start <= self.title < box.end)
-        )
-
-    def _own_columns(self, lexicon: Lexicon) -> list[bytes]:
-        copies = Counter([block.text for block in self.blocks])
-        text_scores: dict[str, int] = {}
-        rows = []
-        for block, place in zip(self.blocks, self.places, strict=True):
-            text = block.text
-            opening = text[:100]
-            repeated = text in text_scores
-            if not repeated:
-                text_scores[text] = signed(lexicon.text_score(text))
-            lead = lexicon.sense(look_of(block.lead)).own if block.lead else 0
-            row = (
-                log(block.size),
-                32 * block.link_size // block.size,
-                text_scores[text],
-                _TAG_RANKS.get(block.box.node.tag, len(_TAG_RANKS)),
-                signed(place.own + lead),
-                5 if text.endswith("...") else _ENDINGS.get(text[-1], 0),
-                _PRICE.search(opening) is not None,
-                signed(place.alone),
-                log(block.pieces),
-                log(copies[text]),
-                repeated,
-                signed(place.own + lead + place.group.total + text_scores[text] - 128),
-                3 if opening.isupper() else 2 if opening.istitle() else 0 if opening[0].isalpha() else 1,
-            )
-            rows.append(bytes(row))
-        return transposed(rows)
-
-    def _group_columns(self, text_scores: bytes, prices: bytes, repeats: bytes) -> list[bytes]:
-        sizes, link_sizes, prose = self.sizes, self.link_sizes, self.prose
-        headings, priced, repeated = sums(self.is_heading), sums(prices), sums(map(mul, repeats, self._sizes))
-        twins = Counter([(group.parent, group.path) for group in self.groups])
-        children = Counter([group.parent for group in self.groups])
-        rows = {}
-        for group in self.groups:
-            start, end, parent = group.start, group.end, group.parent
-            size = sizes[end] - sizes[start]
-            group.share = (prose[end] - prose[start] + size / 20) / (prose[-1] + sizes[-1] / 20)
-            group.row = bytes(
-                (
-                    log(end - start),
-                    log(size / (end - start)),
-                    int(32 * (link_sizes[end] - link_sizes[start]) / size),
-                    log(1000 * group.share),
-                    signed(group.alone),
-                    signed(group.around),
-                    int(32 * (headings[end] - headings[start]) / (end - start)),
-                    log(children[group]),
-                    int((self._text_scores[end] - self._text_scores[start]) / size),
-                    text_scores[start],
-                    log(twins[parent, group.path]),
-                    log(priced[end] - priced[start]),
-                    int(16 * (repeated[end] - repeated[start]) / size),
-                )
-            )
-            group.titled = group if start <= self.title < end else parent.titled
-            if parent is not group:
-                group.worst = min(group.alone, parent.worst)
-                group.best = max(group.alone, parent.best)
-                if parent.share < 0.5:
-                    group.branch = parent.branch
-            branch = group.branch
-            trunk = branch if branch.share >= 0.5 else branch.parent
-            inherited = (
-                *(signed(group.total), signed(group.worst), signed(group.best)),
-                *(log(group.depth), log(group.depth - trunk.depth), int(100 * trunk.share), signed(trunk.best)),
-                *(
-                    log(group.depth - group.titled.depth),
-                    int(100 * group.titled.share),
-                    log(twins[parent.parent.parent, parent.parent.path]),
-                ),
-            )
-            rows[group] = group.row + parent.row + parent.parent.row[:5] + branch.row + bytes(inherited)
-        return transposed([rows[place.group] for place in self.places])
-
-    def _window_columns(self) -> list[bytes]:
-        """How much prose comes just before and just after each block."""
-        columns: list[bytes] = []
-        for width in (4, 16):
-            padded = [0.0] * width + self.prose + [self.prose[-1]] * width
-            ahead = bytes(map(log, map(sub, padded[width:], padded)))
-            columns += ahead[: len(self.blocks)], ahead[width + 1 :]
-        return columns
-
-    def _path_columns(self, text_scores: bytes) -> list[bytes]:
-        totals: dict[int, list[int]] = {}
-        for block, place, score in zip(self.blocks, self.places, text_scores, strict=True):
-            total = totals.setdefault(place.path, [0, 0, 0, 0])
-            total[3] += score
-            total[0] += 1
-            total[1] += block.size
-            total[2] += block.link_size
-        page = self.sizes[-1]
-        rows = {
-            path: bytes(
-                (log(count), log(size / count), 32 * link_size // size, log(1000 * size / page), score // count)
-            )
-            for path, (count, size, link_size, score) in totals.items()
-        }
-        return transposed([rows[place.path] for place in self.places])
-
-    def _position_columns(self, text_scores: bytes) -> list[bytes]:
-        count, all_prose = len(self.blocks), self.prose[-1] + 1
-        title = self.title
-        heading = 0
-        latest = [heading := index if is_heading else heading for index, is_heading in enumerate(self.is_heading)]
-        return [
-            bytes([100 * index // count for index in range(count)]),
-            bytes([int(100 * before / all_prose) for before in self.prose[:-1]]),
-            bytes(count)
-            if title < 0
-            else bytes([1] * title + [2 + min(250, log(after)) for after in range(count - title)]),
-            bytes([text_scores[heading] for heading in latest]),
-            bytes([log(index - heading) for index, heading in enumerate(latest)]),
-        ]
-
-    def _page_row(self, prices: bytes) -> bytes:
-        size = self.sizes[-1]
-        return bytes((log(self.prose[-1]), int(16 * self.prose[-1] / size), log(sum(prices)) // 4))
-
-
-def page_kinds(document: Document) -> bytes:
-    """Which kinds of page the metadata claims."""
+def page_kinds(document: Document) -> set[str]:
+    """The kinds of page that the metadata claims this to be."""
     claimed = " ".join([document.meta.get("og:type", "").lower(), *map(types_of, document.linked_data)])
-    return bytes(re.search(kind, claimed) is not None for kind in _PAGE_KINDS)
+    return {kind for kind, pattern in _PAGE_KINDS.items() if re.search(pattern, claimed)}
+
+
+def has_price(block: TextBlock) -> bool:
+    return _PRICE.search(block.text, 0, _OPENING_LENGTH) is not None
+
+
+def feature_columns(page: GroupedBlocks, lexicon: Lexicon, kinds: set[str]) -> Columns:
+    """A column for each of `FEATURE_NAMES`. `kinds` comes from `page_kinds`."""
+    columns = _block_columns(page, lexicon)
+    for offset, names in _NEIGHBOUR_FEATURES.items():
+        for name in names:
+            columns[f"block{offset:+}.{name}"] = _shifted(columns[f"block.{name}"], offset)
+    columns |= _as_columns(_REGION_NAMES, [each.regions.to_bytes(len(REGION), "little") for each in page.contexts])
+    columns |= _group_columns(page, columns)
+    columns |= _window_columns(page)
+    columns |= _path_columns(page, columns["block.text_score"])
+    columns |= _position_columns(page, columns["block.text_score"])
+    columns |= _page_columns(page, kinds, columns["block.has_price"])
+    return columns
+
+
+def _log_byte(count: float) -> int:
+    """A count on a logarithmic scale, with eight steps for each doubling."""
+    return _LOG_TABLE[int(count)] if count < 4096 else min(255, round(8 * math.log2(count)))
+
+
+def _score_byte(score: float) -> int:
+    if score < -_ZERO:
+        return 0
+    return 255 if score > 127 else int(score + _ZERO)
+
+
+def _as_columns(names: Sequence[str], rows: Sequence[bytes]) -> Columns:
+    """From a row for each block, with a byte for each name."""
+    matrix, width = b"".join(rows), len(rows[0])
+    return dict(zip(names, [matrix[index::width] for index in range(width)], strict=True))
+
+
+def _shifted(column: bytes, offset: int) -> bytes:
+    """For each block, the value of the block that many places later."""
+    padding = bytes(abs(offset))
+    return (column + padding)[offset:] if offset > 0 else (padding + column)[: len(column)]
+
+
+def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
+    copies = Counter([block.text for block in page.blocks])
+    text_scores: dict[str, int] = {}
+    rows = []
+    for block, context in zip(page.blocks, page.contexts, strict=True):
+        text = block.text
+        is_repeat = text in text_scores
+        if not is_repeat:
+            text_scores[text] = _score_byte(lexicon.text_score(text))
+        markup_score = context.block_score
+        if block.first_inline:
+            markup_score += lexicon.markup_score(hints_of(block.first_inline)).as_block
+        row = (
+            _log_byte(block.size),  # size
+            32 * block.link_size // block.size,  # link_density
+            text_scores[text],  # text_score
+            _TAG_CODES.get(block.tag, len(_TAGS)),  # tag
+            _score_byte(markup_score),  # markup_score
+            _CONTINUED if text.endswith("...") else _ENDING_CODES.get(text[-1], 0),  # ending
+            has_price(block),  # has_price
+            _score_byte(context.standalone_score),  # standalone_score
+            _log_byte(block.text_count),  # text_count
+            _log_byte(copies[text]),  # copies
+            is_repeat,  # is_repeat
+            _score_byte(markup_score + context.group.inherited_score + text_scores[text] - _ZERO),  # total_score
+            _letter_case(text[:_OPENING_LENGTH]),  # letter_case
+        )
+        rows.append(bytes(row))
+    return _as_columns(_BLOCK_NAMES, rows)
+
+
+def _letter_case(text: str) -> int:
+    if text.isupper():
+        return 3
+    if text.istitle():
+        return 2
+    return 0 if text[0].isalpha() else 1
+
+
+def _window_columns(page: GroupedBlocks) -> Columns:
+    """How much prose the blocks just before and just after each block hold."""
+    columns = {}
+    for width in _WINDOWS:
+        padded = [0.0] * width + page.prose_sums + [page.prose_sums[-1]] * width
+        window_prose = bytes(map(_log_byte, map(sub, padded[width:], padded)))
+        columns[f"prose.previous_{width}"] = window_prose[: len(page.blocks)]
+        columns[f"prose.next_{width}"] = window_prose[width + 1 :]
+    return columns
+
+
+def _path_columns(page: GroupedBlocks, text_scores: bytes) -> Columns:
+    """Totals over all the blocks that come from the same part of the page's template."""
+    indexes_by_path = defaultdict(list)
+    for index, context in enumerate(page.contexts):
+        indexes_by_path[context.path].append(index)
+    rows = {}
+    for path, indexes in indexes_by_path.items():
+        count = len(indexes)
+        size = link_size = text_score = 0
+        for index in indexes:
+            size += page.blocks[index].size
+            link_size += page.blocks[index].link_size
+            text_score += text_scores[index]
+        row = (
+            _log_byte(count),  # block_count
+            _log_byte(size / count),  # mean_size
+            32 * link_size // size,  # link_density
+            _log_byte(1000 * size / page.size_sums[-1]),  # size_share
+            text_score // count,  # text_score
+        )
+        rows[path] = bytes(row)
+    return _as_columns(_PATH_NAMES, [rows[context.path] for context in page.contexts])
+
+
+def _position_columns(page: GroupedBlocks, text_scores: bytes) -> Columns:
+    count, all_prose = len(page.blocks), page.prose_sums[-1] + 1
+    last_headings = []
+    last_heading = 0
+    for index, is_heading in enumerate(page.is_heading):
+        if is_heading:
+            last_heading = index
+        last_headings.append(last_heading)
+    # 0 on a page without a title, 1 before the title, and from 2 up for the distance after it.
+    after_title = [0] * count
+    if page.title_index is not None:
+        distances = range(count - page.title_index)
+        after_title = [1] * page.title_index + [2 + min(250, _log_byte(distance)) for distance in distances]
+    return {
+        "position.index": bytes([100 * index // count for index in range(count)]),
+        "position.prose_before": bytes([int(100 * before / all_prose) for before in page.prose_sums[:-1]]),
+        "position.after_title": bytes(after_title),
+        "position.heading_text_score": bytes([text_scores[heading] for heading in last_headings]),
+        "position.after_heading": bytes([_log_byte(index - heading) for index, heading in enumerate(last_headings)]),
+    }
+
+
+def _page_columns(page: GroupedBlocks, kinds: set[str], prices: bytes) -> Columns:
+    values = {f"page.is_{kind}": int(kind in kinds) for kind in _PAGE_KINDS}
+    values["page.prose"] = _log_byte(page.prose_sums[-1])
+    values["page.prose_share"] = int(16 * page.prose_sums[-1] / page.size_sums[-1])
+    values["page.prices"] = _log_byte(sum(prices)) // 4
+    return {name: bytes([value]) * len(page.blocks) for name, value in values.items()}
+
+
+def _group_columns(page: GroupedBlocks, block_columns: Columns) -> Columns:
+    """Four groups describe a block: its own, the two around that, and its section. So does its ancestry as a whole."""
+    similar_siblings = Counter([(group.parent, group.path) for group in page.groups])
+    own_rows = _group_rows(page, block_columns, similar_siblings)
+    rows = {}
+    for group in {context.group for context in page.contexts}:
+        parent, section = group.parent, group.section
+        grandparent = parent.parent
+        # The innermost group around this one that has at least half of the prose.
+        main = section if section.prose_share >= 0.5 else section.parent
+        ancestry = (
+            _score_byte(group.inherited_score),  # inherited_score
+            _score_byte(group.lowest_score),  # lowest_score
+            _score_byte(group.highest_score),  # highest_score
+            _log_byte(group.depth),  # depth
+            _log_byte(group.depth - main.depth),  # depth_below_main
+            int(100 * main.prose_share),  # main_share
+            _score_byte(main.highest_score),  # main_score
+            _log_byte(group.depth - group.title_group.depth),  # depth_below_title
+            int(100 * group.title_group.prose_share),  # title_group_share
+            _log_byte(similar_siblings[grandparent.parent, grandparent.path]),  # grandparent_similar_siblings
+        )
+        grandparent_row = own_rows[grandparent][: len(_GRANDPARENT_FEATURES)]
+        rows[group] = own_rows[group] + own_rows[parent] + grandparent_row + own_rows[section] + bytes(ancestry)
+    return _as_columns(_GROUP_NAMES, [rows[context.group] for context in page.contexts])
+
+
+def _group_rows(
+    page: GroupedBlocks, block_columns: Columns, similar_siblings: Counter[tuple[BlockGroup, int]]
+) -> dict[BlockGroup, bytes]:
+    text_scores = block_columns["block.text_score"]
+    sizes = page.size_sums
+    link_sizes = prefix_sums([block.link_size for block in page.blocks])
+    headings = prefix_sums(page.is_heading)
+    prices = prefix_sums(block_columns["block.has_price"])
+    repeated_sizes = prefix_sums(map(mul, block_columns["block.is_repeat"], page.sizes))
+    weighted_scores = prefix_sums(map(mul, text_scores, page.sizes))
+    child_counts = Counter([group.parent for group in page.groups])
+    rows = {}
+    for group in page.groups:
+        start, end = group.start, group.end
+        size = sizes[end] - sizes[start]
+        row = (
+            _log_byte(end - start),  # block_count
+            _log_byte(size / (end - start)),  # mean_size
+            int(32 * (link_sizes[end] - link_sizes[start]) / size),  # link_density
+            _log_byte(1000 * group.prose_share),  # prose_share
+            _score_byte(group.standalone_score),  # standalone_score
+            _score_byte(group.container_score),  # container_score
+            int(32 * (headings[end] - headings[start]) / (end - start)),  # heading_share
+            _log_byte(child_counts.get(group, 0)),  # child_count
+            int((weighted_scores[end] - weighted_scores[start]) / size),  # text_score
+            text_scores[start],  # first_text_score
+            _log_byte(similar_siblings[group.parent, group.path]),  # similar_siblings
+            _log_byte(prices[end] - prices[start]),  # prices
+            int(16 * (repeated_sizes[end] - repeated_sizes[start]) / size),  # repeat_share
+        )
+        rows[group] = bytes(row)
+    return rows

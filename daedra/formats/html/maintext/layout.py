@@ -22,130 +22,139 @@ _INLINE = names(
 _CONTENT = names("article footer h1 main p section")
 _CELLS = names("td th")
 # In these, a button or a custom element is part of the sentence.
-_PROSE = HEADINGS | names("p")
-_UNBROKEN = names("math pre ruby")
+_SENTENCE_TAGS = HEADINGS | names("p")
+# Nothing inside these starts a new block.
+_SINGLE_BLOCK = names("math pre ruby")
 _MENUS = names("nav ul")
-_MENU_LABEL = re.compile("menu|nav", re.IGNORECASE)
-_NAMING = ("id", "itemprop", "aria-label", "data-testid")
-_TELLING = names("aria-hidden hidden role style").union(_NAMING)
+_MENU_IDENTIFIER = re.compile("menu|nav", re.IGNORECASE)
+_IDENTIFYING_ATTRIBUTES = ("id", "itemprop", "aria-identifiers", "data-testid")
+_HINT_ATTRIBUTES = names("aria-hidden hidden role style").union(_IDENTIFYING_ATTRIBUTES)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
-#: What the markup says of an element: its tag, its classes and other names, its role, and whether it is hidden.
-Look = tuple[str, str, str, bool]
+class Hints(NamedTuple):
+    """What an element's markup says about its purpose."""
+
+    tag: str
+    #: Its classes, id and other names, separated by spaces.
+    identifiers: str
+    role: str
+    hidden: bool
 
 
-class Box:
-    """An element that breaks the flow of text. It holds blocks `start` to `end` and texts up to `text_end`."""
+class LayoutBox:
+    """An element that breaks the flow of text. It holds the blocks from `start` to `end`."""
 
-    __slots__ = ("end", "label", "look", "node", "parent", "start", "text_end")
+    __slots__ = ("end", "hints", "node", "parent", "start", "text_end")
 
-    def __init__(self, node: Node, parent: Box | None, start: int) -> None:
+    def __init__(self, node: Node, parent: LayoutBox | None, start: int) -> None:
         self.node = node
-        self.look = look_of(node)
-        self.label = self.look[1]
+        self.hints = hints_of(node)
         self.parent = parent
         self.start = self.end = start
+        #: How many non-blank text nodes the page has up to the end of this box.
         self.text_end = 0
 
 
-class Block:
-    """A run of inline content, made of `pieces` of the page's non-blank texts."""
+class TextBlock:
+    """A run of inline content, such as a paragraph or a menu entry."""
 
-    __slots__ = ("box", "lead", "link_size", "pieces", "size", "text")
+    __slots__ = ("box", "first_inline", "link_size", "size", "tag", "text", "text_count")
 
-    def __init__(self, box: Box, texts: list[str], link_length: int, lead: Node | None) -> None:
+    def __init__(self, box: LayoutBox, texts: list[str], link_length: int, first_inline: Node | None) -> None:
         self.box = box
-        self.pieces = len(texts)
+        self.tag = box.node.tag
+        #: How many non-blank text nodes it is made of.
+        self.text_count = len(texts)
         self.text = text = " ".join(" ".join(texts).split())
-        #: Length in characters, with those of denser scripts counting for more.
+        #: The length in characters. Those of scripts such as Chinese say more, and count for more.
         self.size = len(text) if text.isascii() else (len(text) + len(text.encode(errors="replace"))) // 2
         self.link_size = min(self.size, (link_length * self.size + len(text) - 1) // len(text))
         #: The inline element around the first words, if it has a class.
-        self.lead = lead
+        self.first_inline = first_inline
 
 
-class Layout(NamedTuple):
-    blocks: list[Block]
-    #: Those with text, parents before children.
-    boxes: list[Box]
+class BlockLayout(NamedTuple):
+    blocks: list[TextBlock]
+    #: The boxes that have text, parents before children.
+    boxes: list[LayoutBox]
 
 
-def look_of(node: Node) -> Look:
+def hints_of(node: Node) -> Hints:
     attrs = node.attrs
-    label = attrs.get("class", "")
-    if _TELLING.isdisjoint(attrs):
-        return node.tag, label, "", False
-    for name in _NAMING:
+    identifiers = attrs.get("class", "")
+    if _HINT_ATTRIBUTES.isdisjoint(attrs):
+        return Hints(node.tag, identifiers, "", False)
+    for name in _IDENTIFYING_ATTRIBUTES:
         if name in attrs:
-            label = f"{label} {attrs[name]}"
+            identifiers = f"{identifiers} {attrs[name]}"
     hidden = "hidden" in attrs or attrs.get("aria-hidden") == "true"
     hidden = hidden or ("style" in attrs and bool(_HIDING_STYLE.search(attrs["style"])))
-    return node.tag, label, attrs.get("role", "").lower(), hidden
+    return Hints(node.tag, identifiers, attrs.get("role", "").lower(), hidden)
 
 
-def lay_out(body: Node, deadline: Deadline) -> Layout:  # noqa: C901  # one loop, as it runs for every element
-    box = Box(body, None, 0)
-    blocks: list[Block] = []
+def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one loop, as it runs for every element
+    box = LayoutBox(body, None, 0)
+    blocks: list[TextBlock] = []
     boxes = [box]
     texts: list[str] = []
     text_count = link_length = 0
-    lead: Node | None = None
-    node, children, linked, unbroken = body, iter(body.children), False, False
-    # The same four for each element around this one.
+    first_inline: Node | None = None
+    node, children, in_link, in_single_block = body, iter(body.children), False, False
+    # The values of these four variables for each ancestor of `node`.
     stack: list[tuple[Node, Iterator[Node | str], bool, bool]] = []
     while True:
         for child in children:
             if isinstance(child, str):
                 if child and not child.isspace():
                     if not texts:
-                        lead = node if node is not box.node and "class" in node.attrs else None
+                        first_inline = node if node is not box.node and "class" in node.attrs else None
                     texts.append(child)
-                    if linked:
+                    if in_link:
                         link_length += len(child.strip()) + 1
             elif child.children and (tag := child.tag) not in SKIPPED:
-                stack.append((node, children, linked, unbroken))
+                stack.append((node, children, in_link, in_single_block))
                 node, children = child, iter(child.children)
                 if tag == "a" and "href" in child.attrs:
-                    linked = True
-                is_box = not unbroken and tag not in _INLINE and (tag in _BLOCKS or _stands_alone(child, box))
+                    in_link = True
+                is_box = not in_single_block and tag not in _INLINE and (tag in _BLOCKS or _is_box_here(child, box))
                 if is_box:
                     if texts:
-                        blocks.append(Block(box, texts, link_length, lead))
+                        blocks.append(TextBlock(box, texts, link_length, first_inline))
                         text_count += len(texts)
                         texts, link_length = [], 0
-                    box = Box(child, box, len(blocks))
+                    box = LayoutBox(child, box, len(blocks))
                     boxes.append(box)
                     if not len(boxes) % 1024:
                         deadline.check()
-                if tag in _UNBROKEN or (is_box and tag in _MENUS and _is_menu(box)):
-                    unbroken = True
+                if tag in _SINGLE_BLOCK or (is_box and tag in _MENUS and _is_menu(box)):
+                    in_single_block = True
                 break
         else:
             if node is box.node:
                 if texts:
-                    blocks.append(Block(box, texts, link_length, lead))
+                    blocks.append(TextBlock(box, texts, link_length, first_inline))
                     text_count += len(texts)
                     texts, link_length = [], 0
                 box.end, box.text_end = len(blocks), text_count
                 if box.parent is None:
-                    return Layout(blocks, boxes)
+                    return BlockLayout(blocks, boxes)
                 if box.start == box.end:
                     boxes.pop()
                 box = box.parent
-            node, children, linked, unbroken = stack.pop()
+            node, children, in_link, in_single_block = stack.pop()
 
 
-def _is_menu(box: Box) -> bool:
-    """A menu is judged as one block, which spares a third of the work."""
+def _is_menu(box: LayoutBox) -> bool:
+    """A menu is judged as one block, which saves a third of the work."""
     if box.node.tag == "ul":
-        return bool(_MENU_LABEL.search(box.label))
+        return bool(_MENU_IDENTIFIER.search(box.hints.identifiers))
     # A page that forgets to end its `nav` has all the rest inside it.
     return not any(isinstance(child, Node) and child.tag in _CONTENT for child in box.node.children)
 
 
-def _stands_alone(node: Node, box: Box) -> bool:
-    """For elements whose display depends on the page. A row of plain cells is one block."""
+def _is_box_here(node: Node, box: LayoutBox) -> bool:
+    """Whether a cell, a button or a custom element is a box. A row of cells without blocks in them is one block."""
     if node.tag in _CELLS:
         return any(not isinstance(child, str) and child.tag in _BLOCKS for child in node.children)
-    return box.node.tag not in _PROSE
+    return box.node.tag not in _SENTENCE_TAGS

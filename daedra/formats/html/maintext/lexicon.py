@@ -1,4 +1,4 @@
-"""Fitted weights for the words in a page's markup and text: `sidebar`, `entry`, `subscribe`."""
+"""Fitted weights for the words in a page's markup and text, such as `sidebar`, `entry` and `subscribe`."""
 
 from __future__ import annotations
 
@@ -7,108 +7,73 @@ from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
-from .layout import Look
+from .layout import Hints
+from .regions import REGION_OF_WORD
 
-_LABEL_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_IDENTIFIER_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _TEXT_WORD = re.compile(r"[^\W\d]+|\d|[^\w\s]")
-_LONGEST_LABEL = 300
-# Boilerplate shows in a block's opening.
-_OPENING = 80
-
-#: Tags, roles and label words that mark a region. Every block inside the element carries the mark.
-_MARKS = {
-    "main": "<main> =main",
-    "article": "<article> =article",
-    "nav": "<nav> =navigation =menu =menubar",
-    "header": "<header> =banner",
-    "footer": "<footer> =contentinfo",
-    "aside": "<aside> =complementary",
-    "dialog": "<dialog> =dialog =alertdialog",
-    "form": "<form>",
-    "control": "<button> <label> =button =tab",
-    "figure": "<figure> <figcaption> caption",
-    "quote": "<blockquote>",
-    "list": "<li> <dl>",
-    "table": "<table>",
-    "code": "<pre>",
-    "hidden": "!hidden",
-    "folded": "<details> =tabpanel accordion faq faqs collapse",
-    "named_menu": "nav navbar navigation menu submenu megamenu breadcrumb breadcrumbs dropdown pagination",
-    "named_footer": "footer copyright",
-    "named_sidebar": "sidebar aside rail",
-    "named_overlay": "modal popup overlay drawer dialog tooltip",
-    "named_consent": "cookie cookies consent gdpr onetrust",
-    "named_related": "related recommended recommendations similar popular recent trending upsell",
-    "named_comments": "comment comments respond",
-    "named_post": "message reply answer bbwrapper cooked postbody",
-    "named_review": "review reviews testimonial testimonials",
-    "named_author": "author bio byline signature",
-    "named_promotion": "newsletter subscribe signup cta promo share social ad ads advertisement",
-    "named_contents": "toc",
-    "named_card": "card tile teaser",
-    "named_product": "product products",
-    "named_text": "prose richtext rte wysiwyg markdown entry description",
-    "named_filter": "filter filters facet facets sort",
-    "named_slider": "carousel slider swiper slick slide",
-}
-MARK_COUNT = len(_MARKS)
-#: Each mark has a byte of its own, so that a set of marks is also a row of features.
-MARK = {name: 1 << 8 * place for place, name in enumerate(_MARKS)}
-NAMED_CHROME = sum(MARK[f"named_{name}"] for name in ("menu", "footer", "sidebar", "overlay", "contents"))
-_MARK_OF_WORD = {word: MARK[name] for name, listed in _MARKS.items() for word in listed.split()}
+_MAX_IDENTIFIERS_LENGTH = 300
+# The first words of a block are enough to recognise boilerplate.
+_SCORED_TEXT_LENGTH = 80
+#: The weights of a markup word, in the order in which the model stores them.
+MARKUP_WEIGHTS = ("as_block", "as_container", "standalone")
 
 
-class Sense(NamedTuple):
-    """Log-odds of main text, in tenths."""
+class MarkupScore(NamedTuple):
+    """How strongly an element's markup suggests main text, in tenths of log-odds."""
 
-    #: What the element adds for a block that it alone holds.
-    own: float
-    #: What it adds for each block, when it holds several.
-    around: float
-    #: For the element taken by itself.
-    alone: float
-    marks: int
+    #: What the element adds to the score of a block, when it holds only that block.
+    as_block: float
+    #: What it adds to the score of each block, when it holds several.
+    as_container: float
+    #: The score of the element without regard to its ancestors or its text.
+    standalone: float
+    #: The flags of the regions that it declares.
+    regions: int
 
 
-def markup_words(look: Look) -> set[str]:
-    tag, label, role, hidden = look
-    found = {*map(str.lower, _LABEL_WORD.findall(label, 0, _LONGEST_LABEL)), f"<{tag}>"}
-    if role:
-        found.add(f"={role}")
-    if hidden:
-        found.add("!hidden")
-    return found
+def markup_words(hints: Hints) -> set[str]:
+    words = set(map(str.lower, _IDENTIFIER_WORD.findall(hints.identifiers, 0, _MAX_IDENTIFIERS_LENGTH)))
+    words.add(f"<{hints.tag}>")
+    if hints.role:
+        words.add(f"={hints.role}")
+    if hints.hidden:
+        words.add("!hidden")
+    return words
 
 
 def text_words(text: str) -> list[str]:
-    return _TEXT_WORD.findall(text[:_OPENING].lower())
+    return _TEXT_WORD.findall(text[:_SCORED_TEXT_LENGTH].lower())
 
 
 class Lexicon:
-    """A sum of weights is divided by the root of the number of words, so that long class lists do not shout."""
+    """A score is a sum of weights over the square root of their number, so that a long class list does not dominate."""
 
     def __init__(self, markup: dict[str, list[int]], text: dict[str, int]) -> None:
         self._markup = markup
         self._text = text
-        self._remembered = lru_cache(maxsize=4096)(self._sense)
+        self._cached_markup_score = lru_cache(maxsize=4096)(self._markup_score)
 
-    def sense(self, look: Look) -> Sense:
-        short = len(look[0]) + len(look[1]) + len(look[2]) <= _LONGEST_LABEL
-        return self._remembered(look) if short else self._sense(look)
+    def markup_score(self, hints: Hints) -> MarkupScore:
+        # The cache outlives the page, so it must not hold long strings.
+        if len(hints.tag) + len(hints.identifiers) + len(hints.role) > _MAX_IDENTIFIERS_LENGTH:
+            return self._markup_score(hints)
+        return self._cached_markup_score(hints)
 
     def text_score(self, text: str) -> float:
-        found = text_words(text)
-        return float(sum(map(self._text.get, found, repeat(0))) / (len(found) or 1) ** 0.5)
+        words = text_words(text)
+        return float(sum(map(self._text.get, words, repeat(0))) / (len(words) or 1) ** 0.5)
 
-    def _sense(self, look: Look) -> Sense:
-        found = markup_words(look)
-        own = around = alone = marks = 0
-        for word in found:
-            if weights := self._markup.get(word):
-                own += weights[0]
-                around += weights[1]
-                alone += weights[2]
-            if word in _MARK_OF_WORD:
-                marks |= _MARK_OF_WORD[word]
-        root = len(found) ** 0.5
-        return Sense(own / root, around / root, alone / root, marks)
+    def _markup_score(self, hints: Hints) -> MarkupScore:
+        words = markup_words(hints)
+        as_block = as_container = standalone = regions = 0
+        for word in words:
+            if word in self._markup:
+                block_weight, container_weight, standalone_weight = self._markup[word]
+                as_block += block_weight
+                as_container += container_weight
+                standalone += standalone_weight
+            if word in REGION_OF_WORD:
+                regions |= REGION_OF_WORD[word]
+        divisor = len(words) ** 0.5
+        return MarkupScore(as_block / divisor, as_container / divisor, standalone / divisor, regions)

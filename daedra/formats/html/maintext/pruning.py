@@ -8,42 +8,44 @@ from typing import NamedTuple
 
 from ....models.deadline import Deadline
 from ..dom import Node
-from .layout import SKIPPED, Layout
+from .layout import SKIPPED, BlockLayout
 
 
-class _Open(NamedTuple):
+class _OpenElement(NamedTuple):
     node: Node
-    rest: Iterator[Node | str]
-    #: The number of its first text.
+    remaining_children: Iterator[Node | str]
+    #: The index of its first non-blank text node in the page.
     start: int
 
 
-def prune(layout: Layout, keep: list[bool], deadline: Deadline) -> None:
-    """What has no text, such as a picture or a formula, stays if a text beside it does."""
-    texts = [kept for block, kept in zip(layout.blocks, keep, strict=True) for _ in range(block.pieces)]
-    kept_before = list(accumulate(texts, initial=0))
+def prune(layout: BlockLayout, keep: list[bool], deadline: Deadline) -> None:
+    """`keep` has an entry for each block. An element without text, such as an image, stays if text beside it does."""
+    keep_text = [kept for block, kept in zip(layout.blocks, keep, strict=True) for _ in range(block.text_count)]
+    kept_before = list(accumulate(keep_text, initial=0))
     text_ends = {box.node: box.text_end for box in layout.boxes}
-    stack = [_opened(layout.boxes[0].node, 0)]
+    stack = [_detach_children(layout.boxes[0].node, 0)]
     position = 0
     while stack:
         deadline.check()
-        node, rest, start = stack[-1]
-        for child in rest:
+        node, remaining_children, start = stack[-1]
+        for child in remaining_children:
             if isinstance(child, str):
                 is_blank = not child or child.isspace()
-                if is_blank or texts[position]:
+                if is_blank or keep_text[position]:
                     node.children.append(child)
-                position += not is_blank
+                if not is_blank:
+                    position += 1
                 continue
             end = text_ends.get(child)
             if end is not None and kept_before[end] - kept_before[position] in (0, end - position):
-                # An empty element in place of a dropped one keeps its neighbours apart.
-                node.children.append(child if texts[position] else Node("div", parent=node))
+                # The whole box is kept or dropped. An empty element in place of a dropped one
+                # keeps its neighbours apart.
+                node.children.append(child if keep_text[position] else Node("div", parent=node))
                 position = end
             elif child.children and child.tag not in SKIPPED:
-                stack.append(_opened(child, position))
+                stack.append(_detach_children(child, position))
                 break
-            elif any(texts[max(0, position - 1) : position + 1]):
+            elif any(keep_text[max(0, position - 1) : position + 1]):
                 node.children.append(child)
         else:
             stack.pop()
@@ -52,6 +54,6 @@ def prune(layout: Layout, keep: list[bool], deadline: Deadline) -> None:
                 stack[-1].node.children.append(node)
 
 
-def _opened(node: Node, start: int) -> _Open:
+def _detach_children(node: Node, start: int) -> _OpenElement:
     children, node.children = node.children, []
-    return _Open(node, iter(children), start)
+    return _OpenElement(node, iter(children), start)

@@ -1,4 +1,4 @@
-"""Content that a page holds back for its scripts to show."""
+"""Content that is in the HTML, but that only the page's scripts would show."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _NOT_THE_SUBJECT = ("organization", "website", "webpage", "person", "imageobject
 
 
 def reveal(document: Document) -> None:
-    """Show what a browser would show once its scripts had run, or what stands in for that."""
+    """Unhide shadow DOM, streamed parts, and `noscript` content that the page has no other copy of."""
     for node in document.all("template"):
         if "shadowrootmode" in node.attrs or "shadowroot" in node.attrs:
             node.tag = "div"
@@ -49,7 +49,8 @@ def _preloaded_posts(document: Document) -> Iterator[str]:
     stores = holder and read_json(holder.attrs.get("data-preloaded") or holder.text())
     for store in stores.values() if isinstance(stores, dict) else ():
         for post in objects_in(read_json(store) if isinstance(store, str) else store):
-            if cooked := json_text(post.get("cooked")):
+            cooked = json_text(post.get("cooked"))
+            if cooked:
                 yield f"<article><p><b>{escape(json_text(post.get('username')))}</b></p>{cooked}</article>"
 
 
@@ -59,7 +60,8 @@ def _linked_texts(document: Document) -> Iterator[str]:
         text = next(filter(None, (json_text(item.get(key)) for key in _LINKED_TEXT)), "")
         if text and text not in seen and not types_of(item).endswith(_NOT_THE_SUBJECT):
             seen.add(text)
-            if heading := json_text(item.get("headline")) or json_text(item.get("name")):
+            heading = json_text(item.get("headline")) or json_text(item.get("name"))
+            if heading:
                 yield f"<h2>{escape(heading)}</h2>"
             if "</" in text or "<br" in text or "<p>" in text:
                 yield f"<div>{text}</div>"

@@ -1,0 +1,155 @@
+"""A page's blocks in nested groups, and what each block inherits from the elements around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from ..dom import HEADINGS
+from .layout import BlockLayout, LayoutBox
+from .lexicon import Lexicon
+from .regions import NAMED_BOILERPLATE, REGION
+
+# Only the part of a block's size beyond this counts as prose, so that labels and menu entries have none.
+_LABEL_SIZE = 30
+_BOILERPLATE = NAMED_BOILERPLATE | REGION["nav"] | REGION["header"] | REGION["aside"] | REGION["footer"]
+# An element with more than this share of the prose wraps the page, whatever its name says.
+_WRAPPER_SHARE = 0.8
+
+
+def prefix_sums(values: Iterable[float]) -> list[float]:
+    """`sums[end] - sums[start]` is the sum of `values[start:end]`."""
+    return list(accumulate(values, initial=0))
+
+
+class BlockGroup:
+    """The blocks from `start` to `end`, which one element holds. Wrappers around the same blocks share a group."""
+
+    __slots__ = (
+        "container_score",
+        "depth",
+        "end",
+        "highest_score",
+        "inherited_score",
+        "lowest_score",
+        "parent",
+        "path",
+        "prose_share",
+        "section",
+        "standalone_score",
+        "start",
+        "title_group",
+    )
+
+    def __init__(self, start: int, end: int, parent: BlockGroup | None, path: int) -> None:
+        self.start, self.end = start, end
+        #: The group of the whole page is its own parent.
+        self.parent: BlockGroup = parent or self
+        self.path = path
+        self.depth: int = parent.depth + 1 if parent else 0
+        #: The sum of its elements' `as_container` scores.
+        self.container_score = 0.0
+        #: The same, with those of all the groups around it.
+        self.inherited_score: float = parent.inherited_score if parent else 0.0
+        #: Of its elements' `standalone` scores, the one furthest from zero.
+        self.standalone_score = 0.0
+        #: The range of `standalone_score` over this group and those around it.
+        self.lowest_score = self.highest_score = 0.0
+        self.prose_share = 0.0
+        #: The outermost group around this one that has less than half of the page's prose.
+        self.section: BlockGroup = self
+        #: The innermost group around this one that holds the page's title.
+        self.title_group: BlockGroup = self
+
+
+@dataclass(slots=True)
+class BoxContext:
+    """Where a box stands in the page, and what it inherits."""
+
+    group: BlockGroup
+    #: Equal for boxes with the same tags and first classes all the way up, as the repeated parts of a template have.
+    path: int
+    #: The flags of the regions that it lies in.
+    regions: int
+    #: The sum of the `as_block` scores of the elements that hold only this block.
+    block_score: float = 0
+    #: The lowest `standalone` score of those elements.
+    standalone_score: float = 0
+
+
+class GroupedBlocks:
+    """What the features and the rules both need to know of a page."""
+
+    def __init__(self, layout: BlockLayout, lexicon: Lexicon) -> None:
+        self.blocks = blocks = layout.blocks
+        self.sizes = [block.size for block in blocks]
+        self.is_heading = [block.tag in HEADINGS for block in blocks]
+        self.size_sums = prefix_sums(self.sizes)
+        self.prose_sums = prefix_sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
+        #: The index of the first `h1`.
+        self.title_index = next((index for index, block in enumerate(blocks) if block.tag == "h1"), None)
+        #: Parents come before their children.
+        self.groups = [BlockGroup(0, len(blocks), parent=None, path=0)]
+        self.box_contexts = self._group_boxes(layout.boxes, lexicon)
+        self._relate_groups()
+        #: One for each block.
+        self.contexts = [self.box_contexts[block.box] for block in blocks]
+
+    def _holds_title(self, span: BlockGroup | LayoutBox) -> bool:
+        return self.title_index is not None and span.start <= self.title_index < span.end
+
+    def _group_boxes(self, boxes: list[LayoutBox], lexicon: Lexicon) -> dict[LayoutBox, BoxContext]:
+        # The body is not scored: its classes name the kind of page, not a region of it.
+        contexts = {boxes[0]: BoxContext(self.groups[0], path=0, regions=0)}
+        paths: dict[tuple[int, str, str], int] = {}
+        for box in boxes[1:]:
+            outer = contexts[box.parent or box]
+            as_block, as_container, standalone, regions = lexicon.markup_score(box.hints)
+            first_class = box.hints.identifiers[:12].partition(" ")[0]
+            path = paths.setdefault((outer.path, box.node.tag, first_class), len(paths) + 1)
+            if regions & _BOILERPLATE and self._wraps_page(box):
+                # On a page without a title, this may be a real footer that is longer than the text.
+                still_footer = regions & REGION["footer"] if self.title_index is None else 0
+                regions = (regions & ~_BOILERPLATE) | still_footer
+            regions |= outer.regions
+            group = outer.group
+            block_count = box.end - box.start
+            if block_count == 1:
+                if outer.standalone_score and outer.standalone_score < standalone:
+                    standalone = outer.standalone_score
+                contexts[box] = BoxContext(group, path, regions, as_block + outer.block_score, standalone)
+                continue
+            if block_count < group.end - group.start:
+                group = BlockGroup(box.start, box.end, group, path)
+                self.groups.append(group)
+            group.container_score += as_container
+            group.inherited_score += as_container
+            if abs(standalone) > abs(group.standalone_score):
+                group.standalone_score = standalone
+            contexts[box] = BoxContext(group, path, regions)
+        return contexts
+
+    def _relate_groups(self) -> None:
+        """Fill in the fields that depend on the groups further out."""
+        prose, sizes = self.prose_sums, self.size_sums
+        for group in self.groups:
+            start, end, parent = group.start, group.end, group.parent
+            # All text counts a little, so that a page without prose has shares too.
+            weight = prose[end] - prose[start] + (sizes[end] - sizes[start]) / 20
+            group.prose_share = weight / (prose[-1] + sizes[-1] / 20)
+            if parent is group:
+                continue
+            if not self._holds_title(group):
+                group.title_group = parent.title_group
+            group.lowest_score = min(group.standalone_score, parent.lowest_score)
+            group.highest_score = max(group.standalone_score, parent.highest_score)
+            if parent.prose_share < 0.5:
+                group.section = parent.section
+
+    def _wraps_page(self, box: LayoutBox) -> bool:
+        """True for `<div class="has-sidebar">` around everything, or for a header that was never ended."""
+        prose = self.prose_sums[box.end] - self.prose_sums[box.start]
+        if box.end - box.start == 1 or prose <= _WRAPPER_SHARE * self.prose_sums[-1]:
+            return False
+        return self.title_index is None or self._holds_title(box)
