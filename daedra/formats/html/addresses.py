@@ -10,15 +10,16 @@ from .document import NEVER_TEXT, Document, absolute, squeeze
 from .dom import Node
 
 _WEB = ("http://", "https://")
-_REFRESH = re.compile(r"(\d{1,9}(?:\.\d*)?)?[;, ]*(?:url ?= ?)?(.*)", re.IGNORECASE | re.ASCII)
-# A longer timer on a page with text is a session limit or a slide show, not a move.
+_REFRESH = re.compile(r"(?P<seconds>\d{1,9}(?:\.\d*)?)?[;, ]*(?:url ?= ?)?(?P<url>.*)", re.IGNORECASE | re.ASCII)
+# A longer timer on a page with text is a session limit or a slide show, not a redirect.
 _FORWARDING_SECONDS = 1
 # About as much as "This page has moved. If nothing happens, follow this link" under a site's name.
 _NOTICE_LENGTH = 400
 # Leaving out links inside a link keeps the cost linear.
 _NOT_LINK_TEXT = NEVER_TEXT | {"a"}
-_PLAIN_ADDRESS = re.compile(
-    r"(https?://[\w.-]+|(?=/))(?:/[\w%~+@-][\w%~+@.,:=-]*)*/?(?:\?[\w%~+@.,:=&/-]+)?(?:#[\w%.:=/-]+)?", re.ASCII
+_SIMPLE_ADDRESS = re.compile(
+    r"(?P<origin>https?://[\w.-]+|(?=/))(?:/[\w%~+@-][\w%~+@.,:=-]*)*/?(?:\?[\w%~+@.,:=&/-]+)?(?:#[\w%.:=/-]+)?",
+    re.ASCII,
 )
 
 
@@ -46,7 +47,7 @@ def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
                 document.deadline.check()
             if reference := node.attrs.get(attribute):
                 if reference not in resolved:
-                    resolved[reference] = _plainly_joined(origin, reference) or _web_address(base, reference)
+                    resolved[reference] = _join_simple(origin, reference) or _web_address(base, reference)
                 if url := resolved[reference]:
                     found[url, _link_text(node)] = None
     return tuple(map(Anchor._make, found))
@@ -61,9 +62,11 @@ def refresh_url(document: Document, url: str | None, base: str | None) -> str | 
     fallbacks = _inside_noscript(document) if has_text else set()
     for node in refreshes:
         match = _REFRESH.match(squeeze(node.attrs.get("content", "")))
-        if not match or not match[1] or node in fallbacks or (has_text and float(match[1]) > _FORWARDING_SECONDS):
+        if not match or not match["seconds"] or node in fallbacks:
             continue
-        reference = match[2].strip("'\" ")
+        if has_text and float(match["seconds"]) > _FORWARDING_SECONDS:
+            continue
+        reference = match["url"].strip("'\" ")
         target = _web_address(base, reference) if reference else None
         if target and target.partition("#")[0] != (url or "").partition("#")[0]:
             return target
@@ -74,10 +77,14 @@ def _inside_noscript(document: Document) -> set[Node | str]:
     return {item for node in document.all("noscript") for item in node.walk(frozenset({"noscript"}))}
 
 
-def _plainly_joined(origin: str, reference: str) -> str | None:
-    """Most links need none of urljoin's work, which would cost as much as choosing the main text."""
-    match = _PLAIN_ADDRESS.fullmatch(reference)
-    return (match and (reference if match[1] else origin and origin + reference)) or None
+def _join_simple(origin: str, reference: str) -> str | None:
+    """Resolve a simple absolute address or path; None for any other. Most links are simple, and urljoin is slow."""
+    match = _SIMPLE_ADDRESS.fullmatch(reference)
+    if not match:
+        return None
+    if match["origin"]:
+        return reference
+    return origin + reference if origin else None
 
 
 def _web_address(base: str | None, reference: str) -> str | None:

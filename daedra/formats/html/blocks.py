@@ -8,13 +8,13 @@ from functools import partial
 
 from ... import markdown
 from .code import signature
-from .dom import HEADINGS, Node, names
+from .dom import HEADINGS, Node, word_set
 from .inline import InlineRenderer
-from .links import Resolver
+from .links import LinkResolver
 from .lookahead import first_elements
-from .writer import LINE, Style, Writer
+from .writer import LINE_BREAK, BlockWriter, Style
 
-_BLOCKS = names(
+_BLOCKS = word_set(
     """address article aside body caption center details dialog div fieldset figcaption figure footer form header hgroup
     html legend main nav noscript p search section tbody tfoot thead tr"""
 )
@@ -26,17 +26,17 @@ def _integer(text: str | None, default: int) -> int:
 
 
 @dataclass
-class _List:
+class _Numbering:
     number: int | None = None
     step: int = 1
 
 
 class BlockRenderer(InlineRenderer):
-    def __init__(self, resolver: Resolver, include_images: bool) -> None:
+    def __init__(self, resolver: LinkResolver, include_images: bool) -> None:
         super().__init__(resolver, include_images)
-        self._writer = Writer()
-        self._lists = [_List()]
-        self._by_tag |= {
+        self._writer = BlockWriter()
+        self._lists = [_Numbering()]
+        self._handlers |= {
             **dict.fromkeys(_BLOCKS, self._block),
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(("dir", "menu", "ol", "ul"), self._list),
@@ -49,145 +49,146 @@ class BlockRenderer(InlineRenderer):
             "summary": self._summary,
         }
 
-    def _claim_ids(self) -> None:
-        self._writer.ids += self._ids
-        self._ids.clear()
+    def _attach_ids(self) -> None:
+        """Give the pending ids to the next block that is written."""
+        self._writer.ids += self._pending_ids
+        self._pending_ids.clear()
 
     def _line_break(self, node: Node) -> None:
-        if self._level:
+        if self._heading_level:
             self._space()
-        elif self._line.gap == LINE:
-            self._boundary()
+        elif self._buffer.gap == LINE_BREAK:
+            self._end_block()
         else:
             self._break_line()
 
     def _break_line(self) -> None:
-        self._line.separate(LINE, Style("", url=self._style.url))
+        self._buffer.separate(LINE_BREAK, Style("", url=self._style.url))
 
-    def _boundary(self) -> None:
+    def _end_block(self) -> None:
         """End the block that text has been going into."""
-        if self._flat:
+        if self._inline_only:
             self._break_line()
-        elif self._line:
-            if self._level:
-                self._claim_ids()
-                self._writer.block(markdown.heading(self._level, self._line.take()), is_target=True)
-                self._level = 0
+        elif self._buffer:
+            if self._heading_level:
+                self._attach_ids()
+                self._writer.block(markdown.heading(self._heading_level, self._buffer.take()), is_target=True)
+                self._heading_level = 0
             else:
-                self._writer.paragraph(self._line.take())
+                self._writer.paragraph(self._buffer.take())
             if self._style.url:
                 # A link around several blocks is written once.
                 self._set_url(None)
 
     def _block(self, node: Node) -> None:
-        if self._level and node.tag == "div":
-            self._apart(node)
+        if self._heading_level and node.tag == "div":
+            self._spaced(node)
         else:
-            self._end_text()
-            self._descend(node, self._boundary)
+            self._end_previous_block()
+            self._descend(node, self._end_block)
 
-    def _end_text(self) -> None:
-        """A boundary at the start of an element, whose own id belongs to what follows."""
-        if self._line:
-            ids, self._ids = self._ids, []
-            self._boundary()
-            self._ids = ids
+    def _end_previous_block(self) -> None:
+        """End the block before an element. The element's own id stays pending, since it belongs to what follows."""
+        if self._buffer:
+            ids, self._pending_ids = self._pending_ids, []
+            self._end_block()
+            self._pending_ids = ids
 
     def _heading(self, node: Node) -> None:
-        self._end_text()
+        self._end_previous_block()
         self._descend(node, self._end_heading)
-        if self._card and self._card[0] is node:
-            self._set_url(self._card[1])
-        if not self._flat:
-            self._level = (
+        if self._card and self._card.heading is node:
+            self._set_url(self._card.url)
+        if not self._inline_only:
+            self._heading_level = (
                 int(node.tag[1]) if node.tag in HEADINGS else max(_integer(node.attrs.get("aria-level"), 2), 1)
             )
 
     def _end_heading(self) -> None:
-        self._boundary()
-        self._level = 0
+        self._end_block()
+        self._heading_level = 0
 
     def _summary(self, node: Node) -> None:
-        self._end_text()
-        self._steps.append(self._boundary)
+        self._end_previous_block()
+        self._steps.append(self._end_block)
         if any(each.tag in HEADINGS for each in first_elements(node, 16)):
             self._descend(node)
         else:
             self._descend_in_style(node, "b")
 
     def _rule(self, node: Node) -> None:
-        self._boundary()
-        self._writer.wants_rule = not self._flat
+        self._end_block()
+        self._writer.wants_rule = not self._inline_only
 
     def _quote(self, node: Node) -> None:
-        if self._flat:
+        if self._inline_only:
             self._block(node)
             return
-        self._end_text()
+        self._end_previous_block()
         self._writer.open_quote()
-        self._descend(node, self._boundary, self._writer.close)
+        self._descend(node, self._end_block, self._writer.close)
 
     def _list(self, node: Node) -> None:
-        self._end_text()
-        numbering = _List()
+        self._end_previous_block()
+        numbering = _Numbering()
         if node.tag == "ol" and "reversed" in node.attrs:
             count = sum(isinstance(child, Node) and child.tag == "li" for child in node.children)
-            numbering = _List(_integer(node.attrs.get("start"), count), -1)
+            numbering = _Numbering(_integer(node.attrs.get("start"), count), step=-1)
         elif node.tag == "ol":
-            numbering = _List(_integer(node.attrs.get("start"), 1))
+            numbering = _Numbering(_integer(node.attrs.get("start"), 1))
         self._lists.append(numbering)
-        self._steps += self._writer.end_list, self._lists.pop, self._boundary
-        self._steps += reversed(_with_sublists_adopted(node.children))
+        self._steps += self._writer.end_list, self._lists.pop, self._end_block
+        self._steps += reversed(_with_sublists_nested(node.children))
 
     def _item(self, node: Node) -> None:
-        self._end_text()
+        self._end_previous_block()
         numbering = self._lists[-1]
         number = numbering.number
         if number is not None:
             number = _integer(node.attrs.get("value"), number)
             numbering.number = number + numbering.step
-        if self._flat:
-            self._line.marker = markdown.list_marker(number)
-            self._descend(node, self._boundary, partial(setattr, self._line, "marker", ""))
+        if self._inline_only:
+            self._buffer.marker = markdown.list_marker(number)
+            self._descend(node, self._end_block, partial(setattr, self._buffer, "marker", ""))
         else:
             self._writer.open_item(number)
-            self._descend(node, self._boundary, self._writer.close)
+            self._descend(node, self._end_block, self._writer.close)
 
     def _definition(self, node: Node) -> None:
-        self._end_text()
-        self._descend(node, self._boundary, self._writer.end_definition)
+        self._end_previous_block()
+        self._descend(node, self._end_block, self._writer.end_definition)
 
     def _term(self, node: Node) -> None:
-        if self._flat or self._level or any(each.tag in HEADINGS for each in first_elements(node, 16)):
+        if self._inline_only or self._heading_level or any(each.tag in HEADINGS for each in first_elements(node, 16)):
             self._block(node)
             return
-        self._end_text()
-        self._flat = True
+        self._end_previous_block()
+        self._inline_only = True
         self._steps.append(self._end_term)
         if "sig" in node.attrs.get("class", "").split():
-            self._line.add_text(signature(node), Style("", code=True))
-            self._ids += [each.attrs["id"] for each in first_elements(node, 16) if "id" in each.attrs]
+            self._buffer.add_text(signature(node), Style("", code=True))
+            self._pending_ids += [each.attrs["id"] for each in first_elements(node, 16) if "id" in each.attrs]
         else:
             self._descend_in_style(node, "b")
 
     def _end_term(self) -> None:
-        self._flat = False
-        if self._line:
-            self._claim_ids()
-            self._writer.term(self._line.take(part=True))
+        self._inline_only = False
+        if self._buffer:
+            self._attach_ids()
+            self._writer.term(self._buffer.take(part=True))
 
 
-def _with_sublists_adopted(children: list[Node | str]) -> list[Node | str]:
+def _with_sublists_nested(children: list[Node | str]) -> list[Node | str]:
     """Editors often put a sublist after its item rather than inside it. The page's own tree is left as it is."""
-    adopted: list[Node | str] = []
+    nested: list[Node | str] = []
     copy = None
     for child in children:
-        last = adopted[-1] if adopted else ""
+        last = nested[-1] if nested else ""
         if isinstance(child, Node) and child.tag in ("ol", "ul") and isinstance(last, Node) and last.tag == "li":
             if last is not copy:
-                copy = adopted[-1] = Node("li", last.attrs, last.parent)
+                copy = nested[-1] = Node("li", last.attrs, last.parent)
                 copy.children += last.children
             copy.children.append(child)
         elif isinstance(child, Node) or not (child.isspace() and isinstance(last, Node) and last.tag == "li"):
-            adopted.append(child)
-    return adopted
+            nested.append(child)
+    return nested

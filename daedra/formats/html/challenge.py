@@ -15,10 +15,10 @@ from ...text.decoding import decode
 from .document import Document
 
 # Every challenge seen shows under 800 characters; translations run longer.
-_MOST_TEXT = 1500
+_MAX_TEXT_LENGTH = 1500
 # Inlined fonts and pictures make some challenges large, but none comes near this.
-_MOST_BYTES = 1_000_000
-_SECONDS_TO_LOOK = 5
+_MAX_BYTES = 1_000_000
+_TIMEOUT_SECONDS = 5
 
 
 class _Vendor(NamedTuple):
@@ -44,19 +44,19 @@ _CLOUDFLARE_OUTAGE = re.compile(r"\b5\d\d\b")
 
 def challenge_vendor(body: bytes, charset: str | None) -> str | None:
     """The name of the anti-bot service that made this reply, or None for any other reply."""
-    if len(body) > _MOST_BYTES:
+    if len(body) > _MAX_BYTES:
         return None
     try:
-        return vendor_of(Document(decode(body, charset, is_html=True).text, Deadline(_SECONDS_TO_LOOK)))
+        return vendor_of(Document(decode(body, charset, is_html=True).text, Deadline(_TIMEOUT_SECONDS)))
     except DeadlineError:
         return None
 
 
 def vendor_of(document: Document) -> str | None:
-    if document.shows_more_than(_MOST_TEXT):
+    if document.shows_more_than(_MAX_TEXT_LENGTH):
         return None
     ids = {node.attrs.get("id") for node in document.root.elements()}
-    # Cloudflare reports an origin that is down in the same frame as a block, with the status in the title.
+    # Cloudflare reports an origin that is down with the same template as a block, with the status in the title.
     if "cf-error-details" in ids and not any(_CLOUDFLARE_OUTAGE.search(node.text()) for node in document.all("title")):
         return "Cloudflare"
     frames = " ".join(node.attrs.get("src", "") for node in document.all("iframe"))

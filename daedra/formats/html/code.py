@@ -1,4 +1,4 @@
-"""Blocks of code: their exact text without the highlighter's additions, and their language."""
+"""Blocks of code: their exact text without line numbers and copy buttons, and their language."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import re
 from functools import lru_cache
 
 from .document import NEVER_TEXT, squeeze
-from .dom import Node, names
+from .dom import Node, word_set
 from .lookahead import first_elements, first_items, short_text
 
-_LINE_TAGS = names("div li p pre tr xmp")
+_LINE_TAGS = word_set("div li p pre tr xmp")
 _NOT_CODE = (NEVER_TEXT | {"button"}) - {"textarea"}
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:(?:\w+-)*line|(?:code-?)?line(?:_+\w+|-of-code\S*))(?:\s|$)", re.IGNORECASE)
 _GUTTER_CLASS = re.compile(
@@ -17,31 +17,31 @@ _GUTTER_CLASS = re.compile(
     re.IGNORECASE,
 )
 _UNSELECTABLE = re.compile(r"user-select: ?none|select-none")
-_TOOL_CLASS = re.compile(r"(?<![a-z])(?:copy|copybutton|clipboard|toolbar)(?![a-z])", re.IGNORECASE)
-_TOOL_LABEL = re.compile(r"(?:(?:copy|copied!?)(?: (?:block|code|item|path|snippet|to clipboard))*\s*)+", re.IGNORECASE)
+_TOOLBAR_CLASS = re.compile(r"(?<![a-z])(?:copy|copybutton|clipboard|toolbar)(?![a-z])", re.IGNORECASE)
+_COPY_LABEL = re.compile(r"(?:(?:copy|copied!?)(?: (?:block|code|item|path|snippet|to clipboard))*\s*)+", re.IGNORECASE)
 _BESIDE_SIGNATURE = re.compile(r"headerlink|viewcode-link")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
-_NAMED_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-|text-)?)([\w+#]+)")
-_OWN_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
+_WRAPPER_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-|text-)?)([\w+#]+)")
+_CODE_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
 _SUFFIX = re.compile(r"-(\w{2,12})(?!\S)")
-_COMMON_LANGUAGES = names(
+_COMMON_LANGUAGES = word_set(
     """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua perl php python ruby rust scala
     sh shell sql swift toml ts tsx typescript xml yaml"""
 )
-_NO_LANGUAGE = names("auto default nohighlight none plain plaintext text txt undefined")
+_NO_LANGUAGE = word_set("auto default nohighlight none plain plaintext text txt undefined")
 _WRAPPER_LEVELS = 3
 
 
 def is_copy_button(node: Node) -> bool:
     """Whether this is a control that copies code, and says nothing else."""
-    return bool(_TOOL_LABEL.fullmatch(short_text(node, 32) or ""))
+    return bool(_COPY_LABEL.fullmatch(short_text(node, 32) or ""))
 
 
 def is_code_block(code: Node) -> bool:
     """Whether a `code` element is laid out in lines."""
     if code.parent and code.parent.tag == "pre":
         return True
-    styled = _OWN_LANGUAGE.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
+    styled = _CODE_LANGUAGE_CLASS.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
     if len(code.children) == 1 and isinstance(code.children[0], str) and not styled:
         return False
     return any(
@@ -50,7 +50,7 @@ def is_code_block(code: Node) -> bool:
     )
 
 
-def is_numbered_listing(cells: list[Node]) -> bool:
+def is_code_with_line_numbers(cells: list[Node]) -> bool:
     """Whether a table's first row is a gutter of line numbers beside code."""
     if len(cells) != 2:
         return False
@@ -65,21 +65,21 @@ def _only_numbers(node: Node) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _role(classes: str) -> str:
-    for role, pattern in (("gutter", _GUTTER_CLASS), ("gutter", _UNSELECTABLE), ("tool", _TOOL_CLASS)):
+def _decoration_kind(classes: str) -> str:
+    for kind, pattern in (("gutter", _GUTTER_CLASS), ("gutter", _UNSELECTABLE), ("toolbar", _TOOLBAR_CLASS)):
         if pattern.search(classes):
-            return role
+            return kind
     return ""
 
 
-def _is_addition(node: Node) -> bool:
-    """Class names are only a hint: `line-numbers` also marks the code that has them."""
+def _is_decoration(node: Node) -> bool:
+    """Whether this is a line number or a button. Its text decides, since code too can have the class `line-numbers`."""
     if node.tag in _NOT_CODE:
         return True
-    role = _role(node.attrs.get("class", "")[:200])
-    if role == "tool":
+    kind = _decoration_kind(node.attrs.get("class", "")[:200])
+    if kind == "toolbar":
         return is_copy_button(node)
-    if role or "data-line-number" in node.attrs or _UNSELECTABLE.search(node.attrs.get("style", "")):
+    if kind or "data-line-number" in node.attrs or _UNSELECTABLE.search(node.attrs.get("style", "")):
         return node.tag != "code" and not _is_line(node, by_tag=False) and _only_numbers(node)
     return False
 
@@ -91,7 +91,7 @@ def _is_line(node: Node, *, by_tag: bool) -> bool:
     return "ine" in classes and node.tag != "code" and bool(_LINE_CLASS.search(classes))
 
 
-def _content(node: Node) -> list[Node | str]:
+def _without_line_number(node: Node) -> list[Node | str]:
     """The children, without a number that stands in a column of its own."""
     if node.tag not in ("div", "tr"):
         return node.children
@@ -106,30 +106,32 @@ def _content(node: Node) -> list[Node | str]:
 def code_text(block: Node) -> str:
     """The code as it would be copied, whether its lines end in newlines, in `br`, or are elements."""
     written = ["\n"]
-    # An int ends a line element, and says how much had been written at its start.
+    # An int marks the end of a line element. Its value is the length of `written` when that element began.
     pending: list[Node | str | int] = [*reversed(block.children)]
-    # A line element has supplied the newline that the source may give again.
-    supplied = False
+    # After a line element has ended its line, a newline in the source must not end it again.
+    newline_added = False
     while pending:
         item = pending.pop()
         if isinstance(item, int):
             if len(written) == item or not written[-1].endswith("\n"):
                 written.append("\n")
-                supplied = True
+                newline_added = True
             if _is_space_before_line(pending):
                 pending.pop()
         elif isinstance(item, str) or item.tag == "br":
             text = item if isinstance(item, str) else "\n"
-            if text := text.removeprefix("\n") if supplied else text:
+            if newline_added:
+                text = text.removeprefix("\n")
+            if text:
                 written.append(text)
-            supplied = False
-        elif not _is_addition(item):
+            newline_added = False
+        elif not _is_decoration(item):
             if _is_line(item, by_tag=True):
                 if not written[-1].endswith("\n"):
                     written.append("\n")
-                supplied = False
+                newline_added = False
                 pending.append(len(written))
-            pending += reversed(_content(item))
+            pending += reversed(_without_line_number(item))
     return _trimmed("".join(written))
 
 
@@ -171,13 +173,13 @@ def code_language(block: Node) -> str:
     for _ in range(_WRAPPER_LEVELS):
         if wrapper is None or wrapper.tag == "body":
             break
-        stated += [*_declared(wrapper), *_NAMED_LANGUAGE.findall(wrapper.attrs.get("class", "")[:200])]
+        stated += [*_data_languages(wrapper), *_WRAPPER_LANGUAGE_CLASS.findall(wrapper.attrs.get("class", "")[:200])]
         wrapper = wrapper.parent
     language = next(filter(None, stated), "").lower()
     return "" if language in _NO_LANGUAGE else language
 
 
-def _declared(node: Node) -> list[str]:
+def _data_languages(node: Node) -> list[str]:
     return [node.attrs.get(name, "")[:40] for name in ("data-language", "data-lang", "data-code-language")]
 
 
@@ -185,4 +187,4 @@ def _own_languages(node: Node) -> list[str]:
     classes = node.attrs.get("class", "")
     hints = [*classes.split(), node.attrs.get("lang", ""), *_SUFFIX.findall(classes)]
     bare = [name for name in hints if name in _COMMON_LANGUAGES]
-    return [*_declared(node), *_OWN_LANGUAGE.findall(classes), *bare]
+    return [*_data_languages(node), *_CODE_LANGUAGE_CLASS.findall(classes), *bare]

@@ -19,13 +19,13 @@ from .maintext.recovery import embedded_content, reveal
 from .render import Rendering, render
 from .selector import select
 
-# With less Markdown than this, a page may be holding its text back.
-_THIN_PAGE = 1000
-# Embedded text shorter than this is a blurb for search engines.
-_LONGEST_BLURB = 200
-# Judging more would take gigabytes, and most of a call's time.
-_MOST_ELEMENTS_TO_JUDGE = 200_000
-_UNJUDGED_NOTE = "The page has too many elements to pick out its main text, so all of its text is given."
+# With less Markdown than this, a page may need JavaScript to show its text.
+_SHORT_PAGE_LENGTH = 1000
+# Embedded text shorter than this is only a summary for search engines.
+_MAX_SUMMARY_LENGTH = 200
+# Choosing the main text among more would take gigabytes, and most of a call's time.
+_MAX_ELEMENTS_FOR_MAIN_TEXT = 200_000
+_TOO_MANY_ELEMENTS_NOTE = "The page has too many elements to pick out its main text, so all of its text is given."
 _EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from its embedded data was added."
 
 
@@ -38,11 +38,12 @@ def convert(source: Source) -> Conversion:
 
 
 def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion:
-    if vendor := vendor_of(document):
+    vendor = vendor_of(document)
+    if vendor:
         raise BlockedError(f"the site sent an anti-bot page from {vendor} in place of its content")
     base = addresses.base_url(document, source.url)
     # All of this is read first, since choosing the main text removes the rest from the tree.
-    described = Conversion(
+    without_content = Conversion(
         content="",
         title=metadata.title(document),
         author=metadata.author(document),
@@ -53,19 +54,19 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         canonical_url=addresses.canonical_url(document, base),
         refresh_url=addresses.refresh_url(document, source.url, base),
     )
-    reader = _Reader(document, source, base)
-    # A selector is meant for the page that this one forwards to.
-    rendering = reader.render([document.body]) if described.refresh_url else reader.read()
+    extractor = _ContentExtractor(document, source, base)
+    # On a page that only redirects, the selector is not applied: it is meant for the target.
+    rendering = extractor.render([document.body]) if without_content.refresh_url else extractor.read()
     return replace(
-        described,
+        without_content,
         content=rendering.markdown,
         links=rendering.links,
         targets=rendering.targets,
-        notes=(*encoding_notes(decoded), *reader.notes),
+        notes=(*encoding_notes(decoded), *extractor.notes),
     )
 
 
-class _Reader:
+class _ContentExtractor:
     def __init__(self, document: Document, source: Source, base: str | None) -> None:
         self._document = document
         self._options = source.options
@@ -82,12 +83,12 @@ class _Reader:
         document = self._document
         reveal(document)
         if not self._options.full:
-            if document.count_elements() <= _MOST_ELEMENTS_TO_JUDGE:
+            if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:
                 keep_main_text(document)
             else:
-                self.notes.append(_UNJUDGED_NOTE)
+                self.notes.append(_TOO_MANY_ELEMENTS_NOTE)
         rendering = self.render([document.body])
-        return rendering if len(rendering.markdown) > _THIN_PAGE else self._thin(rendering)
+        return rendering if len(rendering.markdown) > _SHORT_PAGE_LENGTH else self._short_page(rendering)
 
     def _selected(self, selector: str) -> Rendering:
         rendering = self.render(select(self._document.root, selector, self._document.deadline))
@@ -96,13 +97,14 @@ class _Reader:
             raise NoTextError(f"what the selector {selector!r} matches has no text{hint}")
         return rendering
 
-    def _thin(self, rendering: Rendering) -> Rendering:
+    def _short_page(self, rendering: Rendering) -> Rendering:
+        """Add text from embedded data if that has much more, or say why there is nothing to read."""
         document = self._document
         text = squeeze(document.body.text(SKIPPED))
         has_picture = self._options.include_images and "![" in rendering.markdown
         is_shell = not has_picture and emptiness.is_shell(document, text)
         embedded = embedded_content(document)
-        if len(embedded.text(SKIPPED)) > _LONGEST_BLURB + 2 * len(text):
+        if len(embedded.text(SKIPPED)) > _MAX_SUMMARY_LENGTH + 2 * len(text):
             self.notes.append(_EMBEDDED_NOTE)
             return self.render([embedded] if is_shell else [document.body, embedded])
         if is_shell:

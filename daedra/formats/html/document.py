@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import urljoin
 
 from ...models.deadline import Deadline
-from .dom import Node, names
+from .dom import Node, word_set
 from .parser import parse_indexed
 
-NEVER_TEXT = names(
+NEVER_TEXT = word_set(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
 )
 _NOT_SHOWN = NEVER_TEXT | {"noscript"}
@@ -26,7 +26,7 @@ class Document:
         self.body = self._by_tag["body"][0]
 
     def close(self) -> None:
-        """Take the tree apart, so that its memory is freed without a search for cycles."""
+        """Take the tree apart, so that its memory is freed at once and not at the next garbage collection."""
         for nodes in self._by_tag.values():
             for node in nodes:
                 node.children.clear()
@@ -59,13 +59,14 @@ class Document:
         return found
 
     @cached_property
-    def linked_data(self) -> list[dict[str, Any]]:
+    def json_ld(self) -> list[dict[str, Any]]:
         """Every JSON-LD object, nested ones included, in the order written."""
         scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
         return [item for node in scripts for item in objects_in(read_json(node.text()))]
 
 
 def squeeze(text: str) -> str:
+    """The text with each run of white space made one space, and none at its ends."""
     return " ".join(text.split())
 
 
@@ -78,7 +79,7 @@ def absolute(base: str | None, reference: str) -> str | None:
 
 
 def read_json(text: str) -> Any:
-    """None if it is broken: embedded data is a help, and the page stands without it."""
+    """None if the JSON is broken, which is no reason to refuse the page."""
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):

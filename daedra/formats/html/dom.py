@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 
-def names(listed: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     """The set of the words in a string."""
-    return frozenset(listed.split())
+    return frozenset(words.split())
 
 
-HEADINGS = names("h1 h2 h3 h4 h5 h6")
+HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 
 
 class Node:

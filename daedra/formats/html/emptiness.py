@@ -7,20 +7,21 @@ import re
 from .document import Document
 from .lookahead import short_text
 
+# The ids of the elements that JavaScript frameworks render into.
 _MOUNT_POINTS = frozenset({"___gatsby", "__next", "__nuxt", "app", "app-root", "react-root", "root", "svelte"})
 _PLACEHOLDER = re.compile(
     r"(?:enable|requires?|needs?|turn on|without|activate) javascript|javascript (?:is )?(?:disabled|required|must)"
     r"|\A\W*(?:loading|please wait)\b(?:\W*|[^.]{0,30}(?:\.\.|…)\W*|\W+please wait\W*)\Z",
     re.IGNORECASE,
 )
-# As much as a splash screen or a bare menu says.
-_MOST_SHELL_TEXT = 300
-_MOST_TEXT_BESIDE_MOUNT = 30
+# About the length of a splash screen or a bare menu.
+_MAX_SHELL_TEXT = 300
+_MAX_TEXT_BESIDE_MOUNT = 30
 
 
 def is_shell(document: Document, text: str) -> bool:
     """Whether the page leaves its content to scripts. `text` is all that it gives without them."""
-    if len(text) > _MOST_SHELL_TEXT:
+    if len(text) > _MAX_SHELL_TEXT:
         return False
     if not text:
         return _runs_scripts(document) or any(
@@ -28,7 +29,7 @@ def is_shell(document: Document, text: str) -> bool:
         )
     if not _runs_scripts(document):
         return False
-    return bool(_PLACEHOLDER.search(text)) or (len(text) <= _MOST_TEXT_BESIDE_MOUNT and _has_empty_mount(document))
+    return bool(_PLACEHOLDER.search(text)) or (len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty_mount(document))
 
 
 def reason(document: Document) -> str:

@@ -1,4 +1,4 @@
-"""Formulas as TeX: the source that the page carries, or else a reading of its MathML."""
+"""Formulas as TeX: the source that the page carries, or else a translation of its MathML."""
 
 from __future__ import annotations
 
@@ -6,19 +6,19 @@ import re
 from typing import NamedTuple
 
 from .document import squeeze
-from .dom import Node, names
+from .dom import Node, word_set
 from .lookahead import first_elements
 
-_TEX_ENCODINGS = names("application/x-tex application/x-latex tex latex")
-_DISPLAY_CLASSES = names("display katex-display math-display mwe-math-element-block mwe-math-fallback-image-display")
-_IMAGE_CLASSES = names("latex math mwe-math-fallback-image-display mwe-math-fallback-image-inline tex")
+_TEX_ENCODINGS = word_set("application/x-tex application/x-latex tex latex")
+_DISPLAY_CLASSES = word_set("display katex-display math-display mwe-math-element-block mwe-math-fallback-image-display")
+_IMAGE_CLASSES = word_set("latex math mwe-math-fallback-image-display mwe-math-fallback-image-inline tex")
 _DELIMITERS = (("\\[", "\\]", True), ("$$", "$$", True), ("\\(", "\\)", False), ("$", "$", False))
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _COMMENT = re.compile(r"(?<!\\)%.*")
-# TeX ignores a space here, and Markdown then sees no tag, link or entity.
+# A space is added after these. TeX ignores it, and it keeps Markdown from seeing a tag, a link or an entity.
 _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[^\s=])|\](?=\()|&(?=#?\w+;)|`(?=`)")
 # What goes before, between and after the children of a MathML element.
-_LAYOUTS = {
+_TEX_TEMPLATES = {
     "mfrac": ("\\frac{", "}{", "}"),
     "msqrt": ("\\sqrt{", "", "}"),
     "mroot": ("{", "}^{1/", "}"),
@@ -28,7 +28,7 @@ _LAYOUTS = {
     "mtext": ("\\text{", "", "}"),
 }
 _SCRIPTS = {"msup": "^", "mover": "^", "msub": "_", "munder": "_", "msubsup": "_^", "munderover": "_^"}
-_UNSEEN = names("annotation annotation-xml mphantom")
+_INVISIBLE_TAGS = word_set("annotation annotation-xml mphantom")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065), " ")
 
 
@@ -49,7 +49,7 @@ def is_tex_script(node: Node | str) -> bool:
 
 
 def formula_in(node: Node) -> Formula | None:
-    """The one formula that this element shows, in however many forms."""
+    """The one formula that this element shows, though it may hold it as TeX, MathML and a drawing at once."""
     if is_tex_script(node):
         return Formula(node.text(), "display" in node.attrs["type"])
     inside = first_elements(node, 10)
@@ -84,7 +84,7 @@ def _annotation(math: Node) -> str:
 
 
 def source_in(node: Node) -> Formula | None:
-    """Source that the page leaves for a script to typeset, or a picture of it. Its number may stand beside it."""
+    """TeX that the page leaves for a script to typeset, or an image of it. An equation number beside it is ignored."""
     if node.tag == "img":
         return formula_in(node)
     if not all(isinstance(child, str) or "eqno" in _classes(child) for child in node.children):
@@ -94,8 +94,8 @@ def source_in(node: Node) -> Formula | None:
         if text.startswith(opening) and text.endswith(closing) and closing not in text[len(opening) : -len(closing)]:
             return Formula(text[len(opening) : -len(closing)], is_display)
     if text.startswith("\\begin{") or _classes(node) == {"math", "display"}:
-        return Formula(text, True)
-    return Formula(text, False) if _classes(node) == {"math", "inline"} else None
+        return Formula(text, display=True)
+    return Formula(text, display=False) if _classes(node) == {"math", "inline"} else None
 
 
 def _read_mathml(math: Node) -> str:
@@ -105,19 +105,19 @@ def _read_mathml(math: Node) -> str:
         item = pending.pop()
         if isinstance(item, str):
             written.append(item)
-        elif item.tag not in _UNSEEN:
-            pending += reversed(_laid_out(item))
+        elif item.tag not in _INVISIBLE_TAGS:
+            pending += reversed(_tex_parts(item))
     return "".join(written).translate(_INVISIBLE_OPERATORS)
 
 
-def _laid_out(node: Node) -> list[Node | str]:
+def _tex_parts(node: Node) -> list[Node | str]:
     children = [child for child in node.children if not isinstance(child, str) or child.strip()]
     parts: list[Node | str] = []
     if children and node.tag in _SCRIPTS:
         for sign, script in zip(_SCRIPTS[node.tag], children[1:], strict=False):
             parts += sign + "{", script, "}"
         return [children[0], *parts]
-    before, between, after = _LAYOUTS.get(node.tag, ("", "", ""))
+    before, between, after = _TEX_TEMPLATES.get(node.tag, ("", "", ""))
     for child in children:
         parts += between, child
     return [before, *parts[1:], after]

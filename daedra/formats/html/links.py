@@ -1,4 +1,4 @@
-"""What a link or an image leads to, and which links are only furniture."""
+"""What a link or an image leads to, and which links are permalinks or footnote references."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from .lookahead import short_text
 
 # Resolving makes addresses longer. Past this many added characters, a page's links are left as their text.
 _RESOLVING_BUDGET = 20_000_000
-_MARK = re.compile("[¶#§🔗⚓↩↑^∞\u200b\ufe0e\ufe0f\\s]+")
+_LINK_SYMBOLS = re.compile("[¶#§🔗⚓↩↑^∞\u200b\ufe0e\ufe0f\\s]+")
 _PERMALINK_LABEL = re.compile(
     r"permalink|permanent link|(?:copy |direct |anchor )?link (?:to|for) |section titled|(?:link|anchor)$",
     re.IGNORECASE,
 )
-_NOTE_LABEL = re.compile(r"\[?\s*(\d{1,4}|[a-z*†‡]|note \d{1,4})\s*\]?")
-_NOTE_HINT = re.compile(r"foot-?note|noteref|#fn|#_?ftn|#cite_note", re.IGNORECASE)
+_FOOTNOTE_LABEL = re.compile(r"\[?\s*(\d{1,4}|[a-z*†‡]|note \d{1,4})\s*\]?")
+_FOOTNOTE_HINT = re.compile(r"foot-?note|noteref|#fn|#_?ftn|#cite_note", re.IGNORECASE)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLAIN_PATH = re.compile(r"(?:/[\w%~+-][\w%~+.,-]*)+/?(?:[?#][\w=&%.+-]+)?", re.ASCII)
 
 
-class Resolver:
+class LinkResolver:
     def __init__(self, base_url: str | None) -> None:
         self._base = base_url or ""
         self._page = self._base.partition("#")[0]
@@ -31,7 +31,7 @@ class Resolver:
         self._budget = _RESOLVING_BUDGET
 
     def resolve(self, reference: str) -> str | None:
-        """None for an address that leads nowhere, or carries a script or a payload."""
+        """None for an address that leads nowhere, or holds a script or inline data."""
         reference = reference.strip()
         if reference.startswith(("https://", "http://")):
             return reference
@@ -61,22 +61,22 @@ def is_tracking_pixel(image: Node) -> bool:
     return {image.attrs.get("width"), image.attrs.get("height")} <= {"0", "1"} and "data-src" not in image.attrs
 
 
-def is_furniture(link: Node, *, in_heading: bool) -> bool:
-    """Whether a link to a fragment is a heading's permalink or a footnote's way back."""
+def is_permalink_or_backlink(link: Node, *, in_heading: bool) -> bool:
+    """Whether a link to a fragment is a heading's permalink or a footnote's backlink."""
     text = short_text(link)
     if not text:
         return False
-    if _MARK.fullmatch(text):
+    if _LINK_SYMBOLS.fullmatch(text):
         return True
     classes = link.attrs.get("class", "")
     return (in_heading or "anchor" in classes or "headerlink" in classes) and bool(_PERMALINK_LABEL.match(text))
 
 
-def note_label(link: Node, *, raised: bool) -> str | None:
+def footnote_label(link: Node, *, is_superscript: bool) -> str | None:
     """`[3]` for a link to a fragment that refers to a footnote."""
-    match = _NOTE_LABEL.fullmatch(short_text(link) or "")
+    match = _FOOTNOTE_LABEL.fullmatch(short_text(link) or "")
     if not match:
         return None
-    raised = raised or any(isinstance(child, Node) and child.tag == "sup" for child in link.children)
+    is_superscript = is_superscript or any(isinstance(child, Node) and child.tag == "sup" for child in link.children)
     hints = " ".join(link.attrs.get(name, "") for name in ("href", "class", "role"))
-    return f"[{match[1]}]" if raised or _NOTE_HINT.search(hints) else None
+    return f"[{match[1]}]" if is_superscript or _FOOTNOTE_HINT.search(hints) else None

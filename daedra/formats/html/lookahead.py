@@ -1,13 +1,15 @@
-"""Looks into an element at a bounded cost, so that asking at every level of a deep tree stays linear."""
+"""Inspect only the start of an element, so that doing it at every level of a deep tree takes linear time."""
 
 from __future__ import annotations
 
 from .document import NEVER_TEXT
 from .dom import Node
 
+_MAX_SHORT_TEXT = 200
+
 
 def first_items(node: Node, limit: int) -> list[Node | str]:
-    """An element and what it starts with, in document order."""
+    """The element and the first nodes and texts inside it, `limit` in all, in document order."""
     found: list[Node | str] = []
     pending: list[Node | str] = [node]
     while pending and len(found) < limit:
@@ -25,5 +27,5 @@ def first_elements(node: Node, limit: int) -> list[Node]:
 def short_text(node: Node, limit: int = 16) -> str | None:
     """The text of a small element; None for a large one."""
     items = node.children if len(node.children) == 1 and isinstance(node.children[0], str) else first_items(node, limit)
-    text = "".join([item[:200] for item in items if isinstance(item, str)])
-    return text.strip() if len(items) < limit and len(text) < 200 else None
+    text = "".join([item[:_MAX_SHORT_TEXT] for item in items if isinstance(item, str)])
+    return text.strip() if len(items) < limit and len(text) < _MAX_SHORT_TEXT else None

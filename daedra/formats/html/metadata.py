@@ -9,7 +9,7 @@ from html import unescape
 from typing import Any
 
 from .document import NEVER_TEXT, Document, json_text, squeeze, types_of
-from .dom import HEADINGS, Node, names
+from .dom import HEADINGS, Node, word_set
 
 _AUTHOR_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author")
 _DATE_NAMES = (
@@ -17,18 +17,24 @@ _DATE_NAMES = (
     *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "parsely-pub-date", "pubdate", "date"),
 )
 # Reviews and comments have authors and dates too, but not the page's.
-_WORK = re.compile(r"article|posting|page|recipe|report|howto|question|book|course")
-_NUMERIC_DATE = re.compile(r"(?<!\d)(\d{4})([-/.]?)(\d\d?)\2(\d\d?)(?!\d)", re.ASCII)
+_CREATIVE_WORK = re.compile(r"article|posting|page|recipe|report|howto|question|book|course")
+_NUMERIC_DATE = re.compile(
+    r"(?<!\d)(?P<year>\d{4})(?P<separator>[-/.]?)(?P<month>\d\d?)(?P=separator)(?P<day>\d\d?)(?!\d)", re.ASCII
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?({'|'.join(_MONTHS)})[a-z]*\.? (?:(\d\d?)[a-z]*,? )?(\d{{4}})", re.ASCII)
+_WRITTEN_DATE = re.compile(
+    rf"(?:(?P<day_before>\d\d?) )?(?P<month>{'|'.join(_MONTHS)})[a-z]*\.? "
+    r"(?:(?P<day_after>\d\d?)[a-z]*,? )?(?P<year>\d{4})",
+    re.ASCII,
+)
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*\b")
-_LONGEST_VALUE = 500
+_MAX_VALUE_LENGTH = 500
 
 
 def title(document: Document) -> str:
-    own = (node.text() for node in document.all("title") if not _labels_a_drawing(node))
+    own = (node.text() for node in document.all("title") if not _is_svg_title(node))
     stated = (document.meta.get(name) for name in ("og:title", "twitter:title"))
-    headlines = (_name(item.get("headline")) for item in _works(document))
+    headlines = (_name(item.get("headline")) for item in _creative_works(document))
     headings = (node.text(NEVER_TEXT | HEADINGS) for node in document.all("h1"))
     return _first(own) or _first(stated) or _first(headlines) or _first(headings) or ""
 
@@ -37,15 +43,15 @@ def author(document: Document) -> str | None:
     cited = [node.attrs.get("content") for node in document.all("meta") if node.attrs.get("name") == "citation_author"]
     return (
         _first(["; ".join(filter(None, cited))])
-        or _first(_linked_authors(document))
+        or _first(_json_ld_authors(document))
         or _first(name for name in map(document.meta.get, _AUTHOR_NAMES) if name and "://" not in name)
-        or _first(node.text(names("a svg")) for node in document.all("a") if node.attrs.get("rel") == "author")
+        or _first(node.text(word_set("a svg")) for node in document.all("a") if node.attrs.get("rel") == "author")
     )
 
 
 def published(document: Document) -> str | None:
     """As YYYY-MM-DD."""
-    stated = [_name(item.get("datePublished")) for item in _works(document)]
+    stated = [_name(item.get("datePublished")) for item in _creative_works(document)]
     stated += [document.meta.get(name, "") for name in _DATE_NAMES]
     stated += [node.attrs.get("datetime", "") for node in document.all("time") if _marks_publication(node)]
     return _first(map(_iso_date, stated))
@@ -59,10 +65,10 @@ def language(document: Document) -> str | None:
 
 
 def _first(candidates: Iterable[str | None]) -> str | None:
-    return next(filter(None, (squeeze(text)[:_LONGEST_VALUE] for text in candidates if text)), None)
+    return next(filter(None, (squeeze(text)[:_MAX_VALUE_LENGTH] for text in candidates if text)), None)
 
 
-def _labels_a_drawing(node: Node) -> bool:
+def _is_svg_title(node: Node) -> bool:
     return node.parent is not None and node.parent.tag in ("svg", "g", "path", "symbol", "a", "circle", "rect")
 
 
@@ -71,13 +77,13 @@ def _marks_publication(node: Node) -> bool:
     return "pubdate" in attrs or "published" in f"{attrs.get('itemprop')} {attrs.get('class')}".lower()
 
 
-def _works(document: Document) -> Iterator[dict[str, Any]]:
-    return (item for item in document.linked_data if _WORK.search(types_of(item)))
+def _creative_works(document: Document) -> Iterator[dict[str, Any]]:
+    return (item for item in document.json_ld if _CREATIVE_WORK.search(types_of(item)))
 
 
-def _linked_authors(document: Document) -> Iterator[str]:
-    named = {_name(item.get("@id")): _name(item) for item in document.linked_data if "name" in item and "@id" in item}
-    for item in _works(document):
+def _json_ld_authors(document: Document) -> Iterator[str]:
+    named = {_name(item.get("@id")): _name(item) for item in document.json_ld if "name" in item and "@id" in item}
+    for item in _creative_works(document):
         people = item.get("author")
         found = (
             _name(person) or (named.get(_name(person.get("@id")), "") if isinstance(person, dict) else "")
@@ -88,15 +94,16 @@ def _linked_authors(document: Document) -> Iterator[str]:
 
 def _name(value: Any) -> str:
     """JSON-LD gives a text as itself, or as an object with a name."""
-    return unescape(json_text(value.get("name") if isinstance(value, dict) else value)[:_LONGEST_VALUE])
+    return unescape(json_text(value.get("name") if isinstance(value, dict) else value)[:_MAX_VALUE_LENGTH])
 
 
 def _iso_date(text: str) -> str | None:
-    text = text[:_LONGEST_VALUE].lower()
+    text = text[:_MAX_VALUE_LENGTH].lower()
     if match := _NUMERIC_DATE.search(text):
-        year, month, day = int(match[1]), int(match[3]), int(match[4])
+        year, month, day = int(match["year"]), int(match["month"]), int(match["day"])
     elif match := _WRITTEN_DATE.search(text):
-        year, month, day = int(match[4]), _MONTHS.index(match[2]) + 1, int(match[1] or match[3] or 0)
+        year, month = int(match["year"]), _MONTHS.index(match["month"]) + 1
+        day = int(match["day_before"] or match["day_after"] or 0)
     else:
         return None
     try:

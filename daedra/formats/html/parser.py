@@ -37,13 +37,13 @@ def parse(text: str, deadline: Deadline) -> Node:
 def parse_indexed(text: str, deadline: Deadline) -> dict[str, list[Node]]:
     """The elements of the tree by tag, in document order."""
     builder = TreeBuilder()
-    _Parser(builder).read(normalize(text), deadline)
+    _TreeParser(builder).read(normalize(text), deadline)
     return builder.by_tag
 
 
-class _Parser(HTMLParser):
+class _TreeParser(HTMLParser):
     # Older releases list only `script` and `style`.
-    CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[assignment, misc]
+    CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[misc]
 
     def __init__(self, builder: TreeBuilder) -> None:
         super().__init__()

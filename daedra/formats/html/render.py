@@ -10,28 +10,31 @@ from typing import NamedTuple
 from ... import markdown
 from ...models.deadline import Deadline
 from .blocks import BlockRenderer
-from .code import code_language, code_text, is_code_block, is_copy_button, is_numbered_listing
-from .dom import Node, names
+from .code import code_language, code_text, is_code_block, is_code_with_line_numbers, is_copy_button
+from .dom import Node, word_set
 from .formulas import Formula, formula_in, is_tex_script, source_in
-from .inline import Step
-from .links import Resolver
-from .tables import Table, holds_data, icon_label, read_table, table_blocks
+from .inline import RenderStep
+from .links import LinkResolver
+from .tables import HtmlTable, holds_data, icon_label, read_table, table_blocks
 from .writer import PLAIN
 
-_CLASS_KINDS = {
-    **dict.fromkeys(names("arithmatex latex math math-container tex"), "source"),
-    **dict.fromkeys(names("katex katex-display mwe-math-element"), "formula"),
-    **dict.fromkeys(names("mwe-math-fallback-image-display mwe-math-fallback-image-inline"), "formula"),
-    **dict.fromkeys(names("MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG"), "typeset"),
-    **dict.fromkeys(names("MathJax_SVG_Display MJXc-display"), "typeset"),
-    **dict.fromkeys(names("CodeMirror-code cm-content"), "listing"),
-    **dict.fromkeys(names("clipboard copy copy-btn copy-button copy-code copy-code-button copybutton"), "copy"),
-    **dict.fromkeys(names("material-icons material-icons-outlined material-symbols-outlined"), "furniture"),
-    **dict.fromkeys(names("material-symbols-rounded mw-cite-backlink mw-editsection"), "furniture"),
-    **dict.fromkeys(names("block d-block sr-only screen-reader-text visually-hidden"), "apart"),
-    **dict.fromkeys(names("admonition-title markdown-alert-title rubric"), "title"),
+# Classes of common site generators and libraries that decide how an element is rendered.
+_KIND_OF_CLASS = {
+    **dict.fromkeys(word_set("arithmatex latex math math-container tex"), "tex_source"),
+    **dict.fromkeys(word_set("katex katex-display mwe-math-element"), "formula"),
+    **dict.fromkeys(word_set("mwe-math-fallback-image-display mwe-math-fallback-image-inline"), "formula"),
+    **dict.fromkeys(word_set("MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG"), "mathjax_output"),
+    **dict.fromkeys(word_set("MathJax_SVG_Display MJXc-display"), "mathjax_output"),
+    **dict.fromkeys(word_set("CodeMirror-code cm-content"), "code_block"),
+    **dict.fromkeys(
+        word_set("clipboard copy copy-btn copy-button copy-code copy-code-button copybutton"), "copy_button"
+    ),
+    **dict.fromkeys(word_set("material-icons material-icons-outlined material-symbols-outlined"), "icon_or_control"),
+    **dict.fromkeys(word_set("material-symbols-rounded mw-cite-backlink mw-editsection"), "icon_or_control"),
+    **dict.fromkeys(word_set("block d-block sr-only screen-reader-text visually-hidden"), "spaced"),
+    **dict.fromkeys(word_set("admonition-title markdown-alert-title rubric"), "title"),
 }
-_CHECK_EVERY = 512
+_STEPS_PER_DEADLINE_CHECK = 512
 
 
 class Rendering(NamedTuple):
@@ -46,7 +49,7 @@ def render(
     nodes: Iterable[Node], *, base_url: str | None, include_images: bool = False, deadline: Deadline
 ) -> Rendering:
     """Everything in these subtrees that can be text, each subtree starting a block."""
-    return _Renderer(Resolver(base_url), include_images, deadline).render(_with_tables(nodes))
+    return _Renderer(LinkResolver(base_url), include_images, deadline).render(_with_tables(nodes))
 
 
 def _table_of(node: Node) -> Node | None:
@@ -55,7 +58,7 @@ def _table_of(node: Node) -> Node | None:
 
 
 def _with_tables(nodes: Iterable[Node]) -> list[Node]:
-    """Rows that were picked out of a table still make one."""
+    """Put selected rows of one table into a table of their own."""
     roots: list[Node] = []
     for table, group in groupby(nodes, _table_of):
         if table is None:
@@ -67,20 +70,20 @@ def _with_tables(nodes: Iterable[Node]) -> list[Node]:
 
 
 @lru_cache(maxsize=4096)
-def _kind(classes: str) -> str:
-    return next((_CLASS_KINDS[name] for name in classes.split() if name in _CLASS_KINDS), "")
+def _kind_of(classes: str) -> str:
+    return next((_KIND_OF_CLASS[name] for name in classes.split() if name in _KIND_OF_CLASS), "")
 
 
 class _Renderer(BlockRenderer):
-    """Adds formulas, code and tables, and takes the steps."""
+    """Adds formulas, code and tables, and runs the scheduled steps."""
 
-    def __init__(self, resolver: Resolver, include_images: bool, deadline: Deadline) -> None:
+    def __init__(self, resolver: LinkResolver, include_images: bool, deadline: Deadline) -> None:
         super().__init__(resolver, include_images)
         self._deadline = deadline
         self._has_tex_scripts: dict[Node | None, bool] = {}
-        self._by_tag |= {
-            **dict.fromkeys(("listing", "pre", "xmp"), self._listing),
-            **dict.fromkeys(("td", "th"), self._loose_cell),
+        self._handlers |= {
+            **dict.fromkeys(("listing", "pre", "xmp"), self._code_block),
+            **dict.fromkeys(("td", "th"), self._layout_cell),
             **dict.fromkeys(("math", "mjx-container"), self._formula_or_text),
             "code": self._code,
             "script": self._script,
@@ -90,29 +93,29 @@ class _Renderer(BlockRenderer):
     def render(self, roots: list[Node]) -> Rendering:
         steps = self._steps
         for root in reversed(roots):
-            steps += self._boundary, root
+            steps += self._end_block, root
         countdown = 0
         while steps:
             step = steps.pop()
             if isinstance(step, str):
-                if self._line.add_text(step, self._style) and self._ids:
-                    self._claim_ids()
+                if self._buffer.add_text(step, self._style) and self._pending_ids:
+                    self._attach_ids()
             elif not isinstance(step, Node):
                 step()
             elif not (step.attrs and self._enter_by_attributes(step)):
-                self._by_tag.get(step.tag, self._inline)(step)
+                self._handlers.get(step.tag, self._inline)(step)
             countdown -= 1
             if countdown < 0:
                 self._deadline.check()
-                countdown = _CHECK_EVERY
+                countdown = _STEPS_PER_DEADLINE_CHECK
         links = tuple(url for url in self._links if url.lower().startswith(("http://", "https://")))
         return Rendering(self._writer.markdown(), links, self._writer.targets)
 
     def _enter_by_attributes(self, node: Node) -> bool:
-        """Note the element's id, and render it if its class or role says more than its tag."""
+        """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""
         attrs = node.attrs
-        if name := attrs.get("id"):
-            self._ids.append(name)
+        if attrs.get("id"):
+            self._pending_ids.append(attrs["id"])
         if "role" in attrs and node.tag == "div":
             if attrs["role"] == "heading":
                 self._heading(node)
@@ -120,27 +123,27 @@ class _Renderer(BlockRenderer):
             if attrs["role"] == "table":
                 self._table(node)
                 return True
-        kind = _kind(attrs.get("class", "")[:300])
+        kind = _kind_of(attrs.get("class", "")[:300])
         return bool(kind) and self._enter_by_kind(node, kind)
 
     def _enter_by_kind(self, node: Node, kind: str) -> bool:
-        if kind == "listing":
-            self._listing(node)
+        if kind == "code_block":
+            self._code_block(node)
             return True
         if kind == "title":
             self._summary(node)
             return True
-        if kind == "apart":
+        if kind == "spaced":
             self._space()
             self._steps.append(self._space)
             return False
-        if kind == "copy":
+        if kind == "copy_button":
             return is_copy_button(node)
-        if kind == "furniture":
+        if kind == "icon_or_control":
             return node.tag in ("i", "span")
-        if kind == "source":
+        if kind == "tex_source":
             return self._formula(source_in(node))
-        return (kind == "typeset" and self._is_beside_tex(node)) or self._formula(formula_in(node))
+        return (kind == "mathjax_output" and self._is_beside_tex(node)) or self._formula(formula_in(node))
 
     # Formulas and code
 
@@ -162,56 +165,56 @@ class _Renderer(BlockRenderer):
     def _formula(self, formula: Formula | None) -> bool:
         if formula is None:
             return False
-        stands_alone = formula.display and not self._level
+        stands_alone = formula.display and not self._heading_level
         if stands_alone:
-            self._boundary()
-            self._steps.append(self._boundary)
+            self._end_block()
+            self._steps.append(self._end_block)
         self._add_markup(formula.markdown())
         return True
 
     def _code(self, node: Node) -> None:
-        if not self._style.code and not self._level and is_code_block(node):
-            self._listing(node)
+        if not self._style.code and not self._heading_level and is_code_block(node):
+            self._code_block(node)
         else:
             self._descend_in_style(node, "code")
 
-    def _listing(self, node: Node) -> None:
-        self._boundary()
+    def _code_block(self, node: Node) -> None:
+        self._end_block()
         code = code_text(node)
-        if self._flat:
+        if self._inline_only:
             for line in code.splitlines():
                 self._add_markup(markdown.code_span(line.rstrip()))
                 self._break_line()
         elif code:
-            self._claim_ids()
+            self._attach_ids()
             self._writer.code(code, code_language(node))
 
     # Tables
 
     def _table(self, node: Node) -> None:
-        if self._flat:
+        if self._inline_only:
             self._block(node)
             return
-        self._end_text()
-        self._level = 0
+        self._end_previous_block()
+        self._heading_level = 0
         table = read_table(node)
-        if table.rows and is_numbered_listing(table.rows[0]):
-            self._listing(node)
+        if table.rows and is_code_with_line_numbers(table.rows[0]):
+            self._code_block(node)
         elif holds_data(node, table):
             self._schedule_cells(table)
         else:
             self._block(node)
 
-    def _loose_cell(self, node: Node) -> None:
+    def _layout_cell(self, node: Node) -> None:
         """A cell of a table that only lays out the page, or of a table inside a cell."""
-        if self._flat:
-            self._apart(node)
+        if self._inline_only:
+            self._spaced(node)
         else:
             self._block(node)
 
-    def _schedule_cells(self, table: Table) -> None:
+    def _schedule_cells(self, table: HtmlTable) -> None:
         texts: list[str] = []
-        steps: list[Step] = [*table.outside, self._start_cells]
+        steps: list[RenderStep] = [*table.outside, self._start_cells]
         for row in table.rows:
             for cell in row:
                 steps += *cell.children, partial(self._end_cell, cell, texts)
@@ -219,17 +222,17 @@ class _Renderer(BlockRenderer):
         self._steps += reversed(steps)
 
     def _start_cells(self) -> None:
-        self._boundary()
+        self._end_block()
         self._set_url(None)
-        self._flat = True
+        self._inline_only = True
 
     def _end_cell(self, cell: Node, texts: list[str]) -> None:
-        if not self._line and cell.children:
-            self._line.add_text(icon_label(cell), PLAIN)
-        texts.append(self._line.take())
+        if not self._buffer and cell.children:
+            self._buffer.add_text(icon_label(cell), PLAIN)
+        texts.append(self._buffer.take())
 
-    def _end_cells(self, table: Table, texts: list[str]) -> None:
-        self._flat = False
-        self._claim_ids()
+    def _end_cells(self, table: HtmlTable, texts: list[str]) -> None:
+        self._inline_only = False
+        self._attach_ids()
         for block in table_blocks(table, texts):
             self._writer.block(block)

@@ -1,4 +1,4 @@
-"""CSS selectors, matched by soupsieve on a mirror of daedra's own tree, so that both agree on omitted end tags."""
+"""CSS selectors, matched by soupsieve on a copy of daedra's own tree, so that both agree on omitted end tags."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def select(root: Node, css: str, deadline: Deadline | None = None) -> list[Node]
     """The elements that match, in document order, without those inside another match."""
     selector = _compiled(css)
     found: list[Node] = []
-    top, originals = _mirror(root, deadline)
+    top, originals = _as_soup(root, deadline)
     from soupsieve.css_match import CSSMatch
 
     # `selector.match` would set a matcher up for each element, at the cost of a climb to the root.
@@ -53,7 +53,7 @@ def _compiled(css: str) -> SoupSieve:
         raise InvalidInputError(f"the selector {css!r} is invalid CSS: {reason}") from error
 
 
-def _mirror(root: Node, deadline: Deadline | None) -> tuple[Tag, dict[int, Node]]:
+def _as_soup(root: Node, deadline: Deadline | None) -> tuple[Tag, dict[int, Node]]:
     """The tree as BeautifulSoup's, and the original of each of its tags by identity: tags compare by content."""
     from bs4 import BeautifulSoup
     from bs4.element import NavigableString, Tag
@@ -73,7 +73,7 @@ def _mirror(root: Node, deadline: Deadline | None) -> tuple[Tag, dict[int, Node]
             copy = Tag(name=item.tag, attrs=item.attrs, is_xml=False)
             originals[id(copy)] = item
             pending += [(child, copy) for child in reversed(item.children)]
-        # `append` would search the tree for the neighbours, which document order gives for nothing.
+        # `append` would search the tree for the neighbours, which are already known in document order.
         copy.setup(parent, previous)
         parent.contents.append(copy)
         previous = copy

@@ -1,4 +1,4 @@
-"""Tables: which hold data and which only lay out a page, and the Markdown of the former."""
+"""Tables: which hold data and which only lay out a page, and the Markdown of data tables."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from ... import markdown
 from ...markdown import Cell
 from .document import NEVER_TEXT
-from .dom import HEADINGS, Node, names
+from .dom import HEADINGS, Node, word_set
 from .lookahead import first_elements
 
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr", "table": "table"}
-_PROSE_BLOCKS = HEADINGS | names("blockquote br div li p")
-# A cell with blocks and more text than this is a column of the page. A header row earns more trust.
+_PROSE_BLOCKS = HEADINGS | word_set("blockquote br div li p")
+# A cell with blocks and more text than this is a column of the page. A header row makes data more likely.
 _MAX_CELL_LENGTH = 700
 _MAX_CELL_LENGTH_UNDER_HEADER = 4000
 _MAX_SPAN = 1000
@@ -24,26 +24,27 @@ _ICONS = (
 
 
 @dataclass
-class Table:
+class HtmlTable:
     rows: list[list[Node]] = field(default_factory=list)
     #: The caption, and whatever else stands outside the cells. Browsers show it above them.
     outside: list[Node | str] = field(default_factory=list)
     header_rows: int = 0
 
 
-def _part(node: Node) -> str:
+def _table_tag(node: Node) -> str:
+    """The element's tag, or the table tag that its ARIA role stands for."""
     return _CELL_ROLES.get(node.attrs.get("role", ""), node.tag) if node.tag in ("div", "span") else node.tag
 
 
-def read_table(node: Node) -> Table:
-    table = Table()
+def read_table(node: Node) -> HtmlTable:
+    table = HtmlTable()
     footer: list[list[Node]] = []
     pending = [(child, "") for child in reversed(node.children)]
     while pending:
         item, section = pending.pop()
         if isinstance(item, str):
             table.outside.append(item)
-        elif _part(item) == "tr":
+        elif _table_tag(item) == "tr":
             cells = _cells(item, table.outside)
             if cells and len(table.rows) == table.header_rows and (section == "thead" or _is_header(cells)):
                 table.header_rows += 1
@@ -61,7 +62,7 @@ def read_table(node: Node) -> Table:
 def _cells(row: Node, outside: list[Node | str]) -> list[Node]:
     cells = []
     for child in row.children:
-        if isinstance(child, Node) and _part(child) in ("td", "th"):
+        if isinstance(child, Node) and _table_tag(child) in ("td", "th"):
             cells.append(child)
         else:
             outside.append(child)
@@ -71,15 +72,16 @@ def _cells(row: Node, outside: list[Node | str]) -> list[Node]:
 def _is_header(cells: list[Node]) -> bool:
     """The corner above a column of row headers is often an empty `td`."""
     return (
-        _part(cells[-1]) == "th"
-        and all(_part(cell) == "th" for cell in cells[1:])
+        _table_tag(cells[-1]) == "th"
+        and all(_table_tag(cell) == "th" for cell in cells[1:])
         and (
-            _part(cells[0]) == "th" or not any(isinstance(child, Node) or child.strip() for child in cells[0].children)
+            _table_tag(cells[0]) == "th"
+            or not any(isinstance(child, Node) or child.strip() for child in cells[0].children)
         )
     )
 
 
-def holds_data(node: Node, table: Table) -> bool:
+def holds_data(node: Node, table: HtmlTable) -> bool:
     if node.attrs.get("role") in ("presentation", "none") or max(map(len, table.rows), default=0) < 2:
         return False
     if len(table.rows) < 2 and not table.header_rows:
@@ -88,15 +90,16 @@ def holds_data(node: Node, table: Table) -> bool:
     nested = 0
     for row in table.rows:
         for cell in row:
-            length, tags = _survey(cell)
+            length, tags = _length_and_tags(cell)
             if (length > longest and tags & _PROSE_BLOCKS) or ("pre" in tags and not table.header_rows):
                 return False
-            nested += "table" in tags
+            if "table" in tags:
+                nested += 1
     return not nested or (table.header_rows > 0 and nested * 3 <= len(table.rows))
 
 
-def _survey(cell: Node) -> tuple[int, set[str]]:
-    """The length of a cell's text and the tags in it. Tables inside are not entered: each has its own turn."""
+def _length_and_tags(cell: Node) -> tuple[int, set[str]]:
+    """The length of a cell's text and the tags in it. Tables inside are not entered: each is judged separately."""
     length, tags = 0, set()
     pending = list(cell.children)
     while pending:
@@ -104,8 +107,9 @@ def _survey(cell: Node) -> tuple[int, set[str]]:
         if isinstance(item, str):
             length += len(item.strip())
         elif item.tag not in NEVER_TEXT:
-            tags.add(part := _part(item))
-            if part != "table":
+            tag = _table_tag(item)
+            tags.add(tag)
+            if tag != "table":
                 pending += item.children
     return length, tags
 
@@ -118,18 +122,20 @@ def icon_label(cell: Node) -> str:
     return next(filter(None, labels), "") or next((sign for sign, named in _ICONS if named.search(hints)), "")
 
 
-def _span(cell: Node, name: str, *, zero: int) -> int:
+def _span(cell: Node, name: str, *, if_zero: int) -> int:
     stated = cell.attrs.get(name, "").strip()
-    return (int(stated[:7]) or zero) if stated.isdecimal() else 1
+    return (int(stated[:7]) or if_zero) if stated.isdecimal() else 1
 
 
-def table_blocks(table: Table, texts: list[str]) -> list[str]:
+def table_blocks(table: HtmlTable, texts: list[str]) -> list[str]:
     """The Markdown of a table whose cells have these texts, in order."""
     remaining = iter(texts)
     rows = [
         [
             Cell(
-                next(remaining), min(_span(cell, "colspan", zero=1), _MAX_SPAN), _span(cell, "rowspan", zero=len(texts))
+                next(remaining),
+                min(_span(cell, "colspan", if_zero=1), _MAX_SPAN),
+                _span(cell, "rowspan", if_zero=len(texts)),
             )
             for cell in row
         ]

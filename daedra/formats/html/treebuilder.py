@@ -8,35 +8,35 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .dom import HEADINGS, Node, names
+from .dom import HEADINGS, Node, word_set
 
-_VOID = names("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")
-_HEAD_CONTENT = names("base basefont bgsound link meta noframes noscript script style template title")
-_FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
-_ENDS_PARAGRAPH = HEADINGS | names(
+_VOID = word_set("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")
+_HEAD_CONTENT = word_set("base basefont bgsound link meta noframes noscript script style template title")
+_FORMATTING = word_set("a b big code em font i nobr s small strike strong tt u")
+_ENDS_PARAGRAPH = HEADINGS | word_set(
     """address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer form
     header hgroup hr li listing main menu nav ol p pre search section summary table ul xmp"""
 )
-_TABLE_SECTIONS = names("tbody tfoot thead")
-_TABLE_PARTS = _TABLE_SECTIONS | names("caption colgroup td th tr")
+_TABLE_SECTIONS = word_set("tbody tfoot thead")
+_TABLE_PARTS = _TABLE_SECTIONS | word_set("caption colgroup td th tr")
 # An end tag never reaches past one of these to close an element further out.
-_SCOPES = names("applet button caption marquee object table td template th")
-_SPECIAL = _ENDS_PARAGRAPH | _TABLE_PARTS | _SCOPES | names("body head html noscript select")
-_FOREIGN = names("math svg")
-_HTML_INSIDE_FOREIGN = names("annotation-xml desc foreignobject mi mn mo ms mtext")
-_ENDS_FOREIGN = (_ENDS_PARAGRAPH | _FORMATTING | names("br img span sub sup")) - names("a font")
-_LIST_ITEMS = {"li": names("li"), "dd": names("dd dt"), "dt": names("dd dt")}
+_SCOPES = word_set("applet button caption marquee object table td template th")
+_SPECIAL = _ENDS_PARAGRAPH | _TABLE_PARTS | _SCOPES | word_set("body head html noscript select")
+_FOREIGN = word_set("math svg")
+_HTML_INSIDE_FOREIGN = word_set("annotation-xml desc foreignobject mi mn mo ms mtext")
+_ENDS_FOREIGN = (_ENDS_PARAGRAPH | _FORMATTING | word_set("br img span sub sup")) - word_set("a font")
+_LIST_ITEMS = {"li": word_set("li"), "dd": word_set("dd dt"), "dt": word_set("dd dt")}
 # The start of one of these ends the current element, if that is among its values.
 _ENDS_CURRENT = {
-    "option": names("option"),
-    "optgroup": names("optgroup option"),
-    "rp": names("rb rp rt"),
-    "rt": names("rb rp rt"),
+    "option": word_set("option"),
+    "optgroup": word_set("optgroup option"),
+    "rp": word_set("rb rp rt"),
+    "rt": word_set("rb rp rt"),
 } | dict.fromkeys(HEADINGS, HEADINGS)
 _MAY_END_OTHERS = _TABLE_PARTS | {*_LIST_ITEMS, *_ENDS_CURRENT, "button"}
-_NEVER_NESTED = names("body head html noscript")
+_NEVER_NESTED = word_set("body head html noscript")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
-_MAY_SELF_CLOSE = _FOREIGN | names("a iframe noembed noframes plaintext script style textarea title xmp")
+_MAY_SELF_CLOSE = _FOREIGN | word_set("a iframe noembed noframes plaintext script style textarea title xmp")
 _SPACE = " \t\n\f"
 
 
@@ -138,11 +138,11 @@ class TreeBuilder:
         if tag in ("noscript", "template", "svg", "math") or depth >= self._special_depths[-1]:
             self._end(depth)
         elif tag == "table" or tag in _TABLE_PARTS:
-            self._end_within(depth, names("table template"))
+            self._end_within(depth, word_set("table template"))
         elif tag in _FORMATTING or tag == "form":
             self._end_deferred.add(self._stack[depth])
         elif tag == "li":
-            self._end_within(depth, _SCOPES | names("ol ul"))
+            self._end_within(depth, _SCOPES | word_set("ol ul"))
         elif tag in _SPECIAL:
             self._end_within(depth, _SCOPES - {"button"})
 
@@ -172,10 +172,10 @@ class TreeBuilder:
             self._end(len(self._stack) - 1)
 
     def _prepare_table_for(self, tag: str) -> None:
-        table = self._depth(names("table template"))
+        table = self._depth(word_set("table template"))
         if not table or self._stack[table].tag == "template":
             # Rows without their table still end one another.
-            self._end_within(self._depth(names("td th") if tag in ("td", "th") else {tag}), names("template"))
+            self._end_within(self._depth(word_set("td th") if tag in ("td", "th") else {tag}), word_set("template"))
             return
         wanted = {"td": ("tbody", "tr"), "th": ("tbody", "tr"), "tr": ("tbody",)}.get(tag, ())
         parent = table

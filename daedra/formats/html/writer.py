@@ -11,26 +11,30 @@ from ...markdown import Run
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
 _CURRENCIES = "$€£¥₹"
-# What separates two words, from the least to the most. A SEAM is one element's edge, and a BORDER is where two
-# elements of different classes meet.
-NOTHING, SEAM, BORDER, SPACE, LINE = range(5)
-
+# What separates two texts, from the weakest to the strongest.
+NO_GAP = 0
+#: An inline element starts or ends between them.
+ELEMENT_EDGE = 1
+#: One inline element ends and another with a different class starts.
+CLASS_CHANGE = 2
+SPACE = 3
+LINE_BREAK = 4
 
 #: A style is a run without text.
 Style = Run
 PLAIN = Style("")
 
 
-def visible(text: str) -> str:
+def visible_text(text: str) -> str:
     """Text on one line, without the characters that show nothing."""
     words = " ".join(text.split())
     return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
 
 
 def _starts_new_word(before: str, after: str, gap: int) -> bool:
-    """Whether text that touches across an element's border is set apart by a style sheet, as in `Price|$5`."""
+    """Whether two touching texts are separate words that a style sheet sets apart, as in `Price<span>$5</span>`."""
     last, first = before[-1], after[0]
-    if gap == BORDER and len(before) > 1 and len(after) > 1 and _is_spaced_script(before[-2:] + after[:2]):
+    if gap == CLASS_CHANGE and len(before) > 1 and len(after) > 1 and _is_spaced_script(before[-2:] + after[:2]):
         return True
     ends_label = last in ".,:;!?)%" and before[-2:-1] != ":"
     if first.isupper():
@@ -45,11 +49,11 @@ def _is_spaced_script(letters: str) -> bool:
     return letters.isalpha() and letters.lower() != letters.upper()
 
 
-class Line:
+class InlineBuffer:
     """The inline content of one block or cell."""
 
     def __init__(self, links: dict[str, None]) -> None:
-        self.gap = NOTHING
+        self.gap = NO_GAP
         #: Goes before the next text: the bullet of an item in a cell.
         self.marker = ""
         self._links = links
@@ -70,7 +74,8 @@ class Line:
                 self.gap, self._gap_style = SPACE, style
             if text.isspace():
                 return False
-        if words := visible(text):
+        words = visible_text(text)
+        if words:
             self.add(words, style)
             if text[-1].isspace():
                 self.gap, self._gap_style = SPACE, style
@@ -85,21 +90,23 @@ class Line:
                 _starts_new_word(last[-1], text, self.gap) or (style.url and last_style.url not in (None, style.url))
             ):
                 self._append(" ", style if style == last_style else PLAIN)
-        self.gap = NOTHING
+        self.gap = NO_GAP
         if self.marker:
             self._append(self.marker, PLAIN)
             self.marker = ""
         self._append(text, style)
 
     def _append(self, text: str, style: Style) -> None:
-        if self._parts and self._parts[-1][0] == style:
-            self._parts[-1][1].append(text)
-        else:
-            self._parts.append((style, [text]))
+        if self._parts:
+            last_style, texts = self._parts[-1]
+            if last_style == style:
+                texts.append(text)
+                return
+        self._parts.append((style, [text]))
 
     def take(self, *, part: bool = False) -> str:
-        """The inline Markdown so far. The line starts afresh."""
-        parts, self._parts, self.gap = self._parts, [], NOTHING
+        """The inline Markdown so far. The buffer is emptied."""
+        parts, self._parts, self.gap = self._parts, [], NO_GAP
         if len(parts) == 1:
             # Most blocks are one plain text or one link.
             style, texts = parts[0]
@@ -109,7 +116,7 @@ class Line:
                 self._links[style.url] = None
                 return markdown.link(markdown.escape("".join(texts)), style.url)
         self._links.update((style.url, None) for style, _ in parts if style.url)
-        return markdown.inline([Run("".join(texts), *style[1:]) for style, texts in parts], part=part)
+        return markdown.inline([style._replace(text="".join(texts)) for style, texts in parts], part=part)
 
 
 @dataclass
@@ -120,12 +127,12 @@ class _Container:
     rest: str
     is_item: bool
     #: Whether its first line may directly follow a line of text.
-    interrupts: bool
+    can_interrupt_text: bool
     started: bool = False
 
 
-class Writer:
-    """Blocks in their lists and quotes, and where the headings and terms among them start."""
+class BlockWriter:
+    """Writes blocks inside their lists and quotes, and records where headings and defined terms start."""
 
     def __init__(self) -> None:
         self.targets: dict[str, int] = {}
@@ -135,29 +142,31 @@ class Writer:
         self._written: list[str] = []
         self._length = 0
         self._containers: list[_Container] = []
-        self._too_deep = 0
+        self._levels_past_limit = 0
         #: For each container around the last block, whether it was a list item.
         self._last_nesting: list[bool] = []
         self._after_term = False
 
     def open_item(self, number: int | None) -> None:
         marker = markdown.list_marker(number)
-        self._open(_Container(marker, " " * len(marker), True, number in (None, 1)))
+        self._open(
+            _Container(first=marker, rest=" " * len(marker), is_item=True, can_interrupt_text=number in (None, 1))
+        )
 
     def open_quote(self) -> None:
-        self._open(_Container("> ", "> ", False, False))
+        self._open(_Container(first="> ", rest="> ", is_item=False, can_interrupt_text=False))
 
     def _open(self, container: _Container) -> None:
         self._after_term = False
         if len(self._containers) < markdown.MAX_DEPTH:
             self._containers.append(container)
         else:
-            self._too_deep += 1
+            self._levels_past_limit += 1
 
     def close(self) -> None:
         self._after_term = False
-        if self._too_deep:
-            self._too_deep -= 1
+        if self._levels_past_limit:
+            self._levels_past_limit -= 1
         else:
             self._containers.pop()
 
@@ -179,7 +188,7 @@ class Writer:
     def code(self, code: str, language: str) -> None:
         fenced = markdown.fence(code, language)
         if not self._containers and self._written and self._written[-1].lower() == language:
-            # The page's label above the code says what the fence says.
+            # Drop the page's label above the code, since the fence names the same language.
             self._length -= len(self._written.pop())
             self._write(fenced)
             self.ids.clear()
@@ -214,7 +223,7 @@ class Writer:
         depth = len(started)
         if any(self._last_nesting) and depth < len(self._containers):
             opening = self._containers[depth]
-            if opening.interrupts or (opening.is_item and self._last_nesting[depth : depth + 1] == [True]):
+            if opening.can_interrupt_text or (opening.is_item and self._last_nesting[depth : depth + 1] == [True]):
                 return "\n"
         return "\n" + "".join([container.rest for container in started]).rstrip() + "\n"
 

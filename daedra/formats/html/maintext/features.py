@@ -92,7 +92,7 @@ FEATURE_NAMES = (
 
 def page_kinds(document: Document) -> set[str]:
     """The kinds of page that the metadata claims this to be."""
-    claimed = " ".join([document.meta.get("og:type", "").lower(), *map(types_of, document.linked_data)])
+    claimed = " ".join([document.meta.get("og:type", "").lower(), *map(types_of, document.json_ld)])
     return {kind for kind, pattern in _PAGE_KINDS.items() if re.search(pattern, claimed)}
 
 

@@ -8,27 +8,27 @@ from typing import NamedTuple
 
 from ....models.deadline import Deadline
 from ..document import NEVER_TEXT
-from ..dom import HEADINGS, Node, names
+from ..dom import HEADINGS, Node, word_set
 
 SKIPPED = NEVER_TEXT | {"noscript"}
-_BLOCKS = HEADINGS | names(
+_BLOCKS = HEADINGS | word_set(
     """address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure
     footer form header hgroup legend li main menu nav ol p pre search section summary table tbody tfoot thead tr ul"""
 )
-_INLINE = names(
+_INLINE = word_set(
     """a abbr b bdi bdo big br cite code data del dfn em font i img input ins kbd mark math nobr picture q ruby s samp
     small source span strike strong sub sup time tt u var wbr"""
 )
-_CONTENT = names("article footer h1 main p section")
-_CELLS = names("td th")
+_CONTENT = word_set("article footer h1 main p section")
+_CELLS = word_set("td th")
 # In these, a button or a custom element is part of the sentence.
-_SENTENCE_TAGS = HEADINGS | names("p")
+_SENTENCE_TAGS = HEADINGS | word_set("p")
 # Nothing inside these starts a new block.
-_SINGLE_BLOCK = names("math pre ruby")
-_MENUS = names("nav ul")
+_SINGLE_BLOCK = word_set("math pre ruby")
+_MENUS = word_set("nav ul")
 _MENU_IDENTIFIER = re.compile("menu|nav", re.IGNORECASE)
-_IDENTIFYING_ATTRIBUTES = ("id", "itemprop", "aria-identifiers", "data-testid")
-_HINT_ATTRIBUTES = names("aria-hidden hidden role style").union(_IDENTIFYING_ATTRIBUTES)
+_IDENTIFYING_ATTRIBUTES = ("id", "itemprop", "aria-label", "data-testid")
+_HINT_ATTRIBUTES = word_set("aria-hidden hidden role style").union(_IDENTIFYING_ATTRIBUTES)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 

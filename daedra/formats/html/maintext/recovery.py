@@ -11,9 +11,9 @@ from ..parser import parse
 from .layout import SKIPPED
 
 # Longer than any "please enable JavaScript", shorter than an article on the subject.
-_LONGEST_NOTICE = 600
-_LINKED_TEXT = ("articleBody", "text", "description")
-_NOT_THE_SUBJECT = ("organization", "website", "webpage", "person", "imageobject", "business", "application")
+_MAX_NOTICE_LENGTH = 600
+_JSON_LD_TEXT_KEYS = ("articleBody", "text", "description")
+_IGNORED_TYPES = ("organization", "website", "webpage", "person", "imageobject", "business", "application")
 
 
 def reveal(document: Document) -> None:
@@ -29,7 +29,7 @@ def reveal(document: Document) -> None:
     fallbacks = {
         node: len(text)
         for node, text in texts.items()
-        if len(text) > _LONGEST_NOTICE or (text and "javascript" not in text.lower())
+        if len(text) > _MAX_NOTICE_LENGTH or (text and "javascript" not in text.lower())
     }
     if fallbacks and not document.shows_more_than(sum(fallbacks.values())):
         for node in fallbacks:
@@ -38,7 +38,7 @@ def reveal(document: Document) -> None:
 
 def embedded_content(document: Document) -> Node:
     """The page's text as its embedded data gives it: the posts of a forum thread, or JSON-LD."""
-    markup = "".join(_preloaded_posts(document)) or "".join(_linked_texts(document))
+    markup = "".join(_preloaded_posts(document)) or "".join(_json_ld_texts(document))
     return parse(markup, document.deadline)
 
 
@@ -54,11 +54,11 @@ def _preloaded_posts(document: Document) -> Iterator[str]:
                 yield f"<article><p><b>{escape(json_text(post.get('username')))}</b></p>{cooked}</article>"
 
 
-def _linked_texts(document: Document) -> Iterator[str]:
+def _json_ld_texts(document: Document) -> Iterator[str]:
     seen = set()
-    for item in document.linked_data:
-        text = next(filter(None, (json_text(item.get(key)) for key in _LINKED_TEXT)), "")
-        if text and text not in seen and not types_of(item).endswith(_NOT_THE_SUBJECT):
+    for item in document.json_ld:
+        text = next(filter(None, (json_text(item.get(key)) for key in _JSON_LD_TEXT_KEYS)), "")
+        if text and text not in seen and not types_of(item).endswith(_IGNORED_TYPES):
             seen.add(text)
             heading = json_text(item.get("headline")) or json_text(item.get("name"))
             if heading:

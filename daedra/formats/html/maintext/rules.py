@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import compress, pairwise
 from operator import mul, or_
 
-from ..dom import names
+from ..dom import word_set
 from .features import has_price
 from .groups import BlockGroup, GroupedBlocks, prefix_sums
 from .layout import Hints, TextBlock
@@ -16,11 +16,11 @@ from .regions import NAMED_BOILERPLATE, REGION
 _LANDMARKS = REGION["nav"] | REGION["dialog"] | REGION["footer"]
 _DECLARED_CONTENT = REGION["main"] | REGION["article"]
 _CONTROL_OR_HIDDEN = REGION["control"] | REGION["hidden"]
-_LISTS = names("dl ol table ul")
-_ITEMS = names("dd dt li tr")
+_LISTS = word_set("dl ol table ul")
+_ITEMS = word_set("dd dt li tr")
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
 _NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
-_NOTE_ROLES = names("doc-endnotes doc-footnote note")
+_NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
 _THRESHOLD_FACTOR = 0.95
