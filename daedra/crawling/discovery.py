@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import suppress
 from itertools import islice
 
 from ..errors import DaedraError, InvalidInputError
@@ -19,54 +18,67 @@ from .sitemaps import MAX_ENTRIES, IncompleteSitemapError, SitemapEntry, llms_en
 from .visitor import Visitor
 
 MAX_SITEMAPS = 50
-# Discovery may take this share of the crawl's time, and this long at most.
-_TIME_SHARE, _LONGEST = 0.25, 60.0
-_INCOMPLETE = "The sitemaps are too many or too slow; only a part of them was read."
-_MOST_NOTES = 3
-_LLMS = "/llms.txt"
-_USUAL_PLACES = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml", "/sitemap.xml.gz", "/sitemap.txt")
-# With a longer delay between requests, each guess costs a page's time.
-_DELAY_THAT_LIMITS_GUESSES = 0.2
+# Discovery may take this fraction of the crawl's time, up to a limit.
+_TIME_FRACTION = 0.25
+_MAX_SECONDS = 60.0
+_INCOMPLETE_NOTE = "The sitemaps are too many or too slow; only a part of them was read."
+# No further broken sitemap is named once there are this many notes.
+_MAX_NOTES = 3
+_LLMS_PATH = "/llms.txt"
+# The most common comes first.
+_USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml", "/sitemap.xml.gz", "/sitemap.txt")
+# With more seconds than this between requests, trying every usual path takes too long, so only the first is tried.
+_MAX_DELAY_FOR_ALL_PATHS = 0.2
 
 
 class Discovery:
+    """Reads the sitemaps that robots.txt names, and guesses at others by trying the usual paths."""
+
+    # `_begin` sets these.
     _scope: Scope
     _deadline: Deadline
 
-    def __init__(self, visitor: Visitor, pool: Executor, at_once: int, deadline: Deadline) -> None:
-        self._visitor, self._pool, self._at_once, self._crawl_deadline = visitor, pool, at_once, deadline
+    def __init__(self, visitor: Visitor, pool: Executor, concurrency: int, deadline: Deadline) -> None:
+        self._visitor = visitor
+        self._pool = pool
+        self._concurrency = concurrency
+        self._crawl_deadline = deadline
         self._queue: deque[str] = deque()
         self._known: set[str] = set()
         self._guessed: set[str] = set()
-        self._asked_ahead: dict[str, Future[Reply | None]] = {}
+        self._prefetched: dict[str, Future[Reply | None]] = {}
         self.sitemap_found = False
-        #: What kept pages from being listed.
-        self.notes: dict[str, None] = {}
+        #: Why some pages may be missing from the list.
+        self.notes: list[str] = []
 
-    def ask_ahead(self, likely_scope: Scope) -> None:
-        """Use the connections that are idle while the root is read."""
+    def prefetch(self, likely_scope: Scope) -> None:
+        """Start on the first guesses, using the connections that are idle while the root is read."""
         self._begin(likely_scope)
         if not self._visitor.throttle.delay:
-            guesses = self._allowed(self._first_guesses())[: self._at_once - 1]
-            self._asked_ahead = {url: self._pool.submit(self._download, url) for url in guesses}
+            guesses = self._accept_guesses(self._first_guesses())[: self._concurrency - 1]
+            self._prefetched = {url: self._pool.submit(self._download, url) for url in guesses}
 
     def listed_pages(self, scope: Scope, root_sitemap: Reply | None) -> Iterator[Anchor]:
-        """Those in scope. With `root_sitemap`, no other place is tried."""
+        """The listed pages that are in scope. If the crawl's root is itself a sitemap, no other is looked for."""
         self._begin(scope)
-        count, outside = 0, None
+        in_scope = 0
+        first_out_of_scope = None
         try:
             for entry in self._entries(root_sitemap):
                 if not self._scope.covers(entry.url):
-                    outside = outside or entry.url
-                elif (count := count + 1) > MAX_ENTRIES:
-                    self.notes[_INCOMPLETE] = None
+                    first_out_of_scope = first_out_of_scope or entry.url
+                    continue
+                if in_scope == MAX_ENTRIES:
+                    self._note(_INCOMPLETE_NOTE)
                     return
-                else:
-                    yield Anchor(entry.url, entry.text)
+                in_scope += 1
+                yield Anchor(entry.url, entry.text)
         except DaedraError:
-            self.notes |= {_INCOMPLETE: None} if self.sitemap_found else {}
-        if root_sitemap and outside and not count:
-            self.notes[f"The sitemap lists only pages of other sites, such as {shown(outside)}."] = None
+            # The time for discovery is over. The crawl goes on with what was listed until now.
+            if self.sitemap_found:
+                self._note(_INCOMPLETE_NOTE)
+        if root_sitemap and first_out_of_scope and in_scope == 0:
+            self._note(f"The sitemap lists only pages of other sites, such as {shown(first_out_of_scope)}.")
 
     def _entries(self, root_sitemap: Reply | None) -> Iterator[SitemapEntry]:
         if root_sitemap:
@@ -75,63 +87,77 @@ class Discovery:
             yield from self._read_queue()
             return
         self._enqueue(self._visitor.robots(self._scope.origin).sitemaps)
-        self._enqueue(self._allowed(self._first_guesses()))
+        self._enqueue(self._accept_guesses(self._first_guesses()))
         yield from self._read_queue()
         if not self.sitemap_found:
-            self._enqueue(self._allowed(self._usual_places()))
+            self._enqueue(self._accept_guesses(self._usual_urls()))
             yield from self._read_queue()
 
     def _begin(self, scope: Scope) -> None:
         self._scope = scope
-        self._deadline = Deadline(min(self._crawl_deadline.remaining() * _TIME_SHARE, _LONGEST), self._crawl_deadline)
+        seconds = min(self._crawl_deadline.remaining() * _TIME_FRACTION, _MAX_SECONDS)
+        self._deadline = Deadline(seconds, self._crawl_deadline)
 
     def _first_guesses(self) -> list[str]:
-        origin, path = self._scope.origin, self._scope.path
-        # A project's folder may have lists of its own, which those of the whole site do not name.
-        own = [origin + path + _USUAL_PLACES[0], origin + path + _LLMS] if path else []
-        return [*own, *([] if self._visitor.robots(origin).sitemaps else self._usual_places()), origin + _LLMS]
+        origin = self._scope.origin
+        guesses = []
+        if self._scope.path:
+            # A project's folder may have a sitemap and llms.txt of its own, which those of the site do not name.
+            folder = origin + self._scope.path
+            guesses += [folder + _USUAL_PATHS[0], folder + _LLMS_PATH]
+        if not self._visitor.robots(origin).sitemaps:
+            guesses += self._usual_urls()
+        return [*guesses, origin + _LLMS_PATH]
 
-    def _usual_places(self) -> list[str]:
-        sparing = self._visitor.throttle.delay > _DELAY_THAT_LIMITS_GUESSES
-        return [self._scope.origin + place for place in _USUAL_PLACES[: 1 if sparing else None]]
+    def _usual_urls(self) -> list[str]:
+        is_slow = self._visitor.throttle.delay > _MAX_DELAY_FOR_ALL_PATHS
+        paths = _USUAL_PATHS[:1] if is_slow else _USUAL_PATHS
+        return [self._scope.origin + path for path in paths]
 
-    def _allowed(self, guesses: Iterable[str]) -> list[str]:
+    def _accept_guesses(self, guesses: Iterable[str]) -> list[str]:
+        """The new ones that robots.txt allows. They are remembered as guesses, whose failure deserves no note."""
         allowed = [url for url in guesses if url not in self._known and self._visitor.allows(url)]
         self._guessed.update(allowed)
         return allowed
 
     def _enqueue(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            with suppress(InvalidInputError):
-                if (address := clean_url(url)) not in self._known:
-                    if len(self._known) >= MAX_SITEMAPS:
-                        self.notes[_INCOMPLETE] = None
-                        return
-                    self._known.add(address)
-                    self._queue.append(address)
+        for written in urls:
+            try:
+                url = clean_url(written)
+            except InvalidInputError:
+                continue
+            if url in self._known:
+                continue
+            if len(self._known) >= MAX_SITEMAPS:
+                self._note(_INCOMPLETE_NOTE)
+                return
+            self._known.add(url)
+            self._queue.append(url)
 
     def _read_queue(self) -> Iterator[SitemapEntry]:
         while self._queue:
-            batch = [self._queue.popleft() for _ in range(min(len(self._queue), self._at_once))]
-            for download in [self._asked_ahead.get(url) or self._pool.submit(self._download, url) for url in batch]:
-                if reply := download.result():
+            batch = [self._queue.popleft() for _ in range(min(len(self._queue), self._concurrency))]
+            downloads = [self._prefetched.get(url) or self._pool.submit(self._download, url) for url in batch]
+            for download in downloads:
+                reply = download.result()
+                if reply:
                     yield from self._read(reply)
             if self._queue:
                 self._deadline.check()
 
     def _download(self, url: str) -> Reply | None:
-        guessed = url in self._guessed
+        is_guess = url in self._guessed
+        # A guess that hangs must leave time for the sitemaps that exist.
+        seconds = self._deadline.seconds / 3 if is_guess else self._deadline.seconds
         try:
-            # A guess that hangs must leave time for the sitemaps that exist.
-            deadline = Deadline(self._deadline.seconds / (3 if guessed else 1), self._deadline)
-            return self._visitor.download_list(url, deadline)
+            return self._visitor.download_list(url, Deadline(seconds, self._deadline))
         except DaedraError as error:
-            if not guessed and len(self.notes) < _MOST_NOTES:
-                self.notes[f"The sitemap {shown(without_credentials(url))} could not be read: {error}."] = None
+            if not is_guess:
+                self._note_broken(url, f"could not be read: {error}")
             return None
 
     def _read(self, reply: Reply) -> Iterator[SitemapEntry]:
-        if reply.request.url.endswith(_LLMS):
+        if reply.request.url.endswith(_LLMS_PATH):
             yield from llms_entries(reply.body, reply.url, self._crawl_deadline)
             return
         children = []
@@ -143,9 +169,15 @@ class Discovery:
                 else:
                     yield entry
         except IncompleteSitemapError as error:
-            if len(self.notes) < _MOST_NOTES:
-                name = shown(without_credentials(reply.url))
-                self.notes[f"The sitemap {name} is {error}: only the entries before that point were read."] = None
-        # Of a large index, the sitemaps that are named after the folder are likeliest to list it.
+            self._note_broken(reply.url, f"is {error}: only the entries before that point were read")
+        # An index may name more sitemaps than are read. Those named after the crawled folder are likeliest to list it.
         folder_name = self._scope.path.rpartition("/")[2]
         self._enqueue(sorted(children, key=lambda url: folder_name not in url))
+
+    def _note_broken(self, url: str, problem: str) -> None:
+        if len(self.notes) < _MAX_NOTES:
+            self._note(f"The sitemap {shown(without_credentials(url))} {problem}.")
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)

@@ -94,7 +94,7 @@ class CrawlRun:
         # This raises if the site cannot be reached or its robots.txt cannot be read.
         root_is_allowed = self._visitor.allows(options.root_url)
         if root_is_allowed and options.max_pages > 1 and "sitemap" not in options.root_url:
-            discovery.ask_ahead(Scope(options.root_url, options.root_url, include=(), exclude=()))
+            discovery.prefetch(Scope(options.root_url, options.root_url, include=(), exclude=()))
         root = self._read_root()
         if isinstance(root, Reply):
             root_sitemap = root
