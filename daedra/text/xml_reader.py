@@ -31,8 +31,10 @@ _PROLOG_PART_OR_ROOT = re.compile(
 )
 _CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
 _CDATA_OR_AMPERSAND = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#(?P<decimal>[0-9]{1,7});|#x(?P<hex>[0-9a-fA-F]{1,6});|(?P<name>\w{1,32};))?",
-    re.DOTALL,
+    r"""<!\[CDATA\[.*?(?:\]\]>|\Z)
+    |&(?!(?:amp|lt|gt|quot|apos);)                 # XML's own five entities need no repair
+    (?:\#(?P<decimal>[0-9]{1,7});|\#x(?P<hex>[0-9a-fA-F]{1,6});|(?P<name>\w{1,32};))?""",
+    re.DOTALL | re.VERBOSE,
 )
 # The beginning of a reference or of a CDATA marker, at the very end of a chunk.
 _SPLIT_TOKEN = re.compile(r"(?:&#?\w{0,32}|<[!\[CDAT]{0,7}|\]{1,2})\Z")
