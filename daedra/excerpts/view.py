@@ -20,7 +20,7 @@ _INDENT = re.compile(r"^ *(?=\S)", re.M)
 
 @dataclass(frozen=True)
 class View:
-    """The arguments apply in this order, each to what the one before left. A blank text counts as not given."""
+    """What to show of a page. Each field applies to the result of the one before. Blank text counts as not given."""
 
     section: str | None = None
     query: str | None = None
@@ -33,20 +33,20 @@ class View:
             if text is not None and (not isinstance(text, str) or len(text) > MAX_ARGUMENT_CHARS):
                 raise InvalidInputError(f"{name} must be a text of at most {MAX_ARGUMENT_CHARS:,} characters")
             object.__setattr__(self, name, (text or "").strip() or None)
-        for name, least in (("start_index", 0), ("max_length", 1)):
+        for name, minimum in (("start_index", 0), ("max_length", 1)):
             number = getattr(self, name)
-            if number is not None and (type(number) is not int or number < least):
-                raise InvalidInputError(f"{name} must be a whole number of at least {least}, not {number!r}")
+            if number is not None and (type(number) is not int or number < minimum):
+                raise InvalidInputError(f"{name} must be a whole number of at least {minimum}, not {number!r}")
 
 
 def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
-    """What `view` asks for of a whole page. The URL's `fragment` stands in for a section that was not given.
+    """Reduce a whole page to what `view` asks for. If it names no section, the URL's `fragment` is used as one.
 
     Raises InvalidInputError for an unknown section, or a `start_index` past the end.
     """
     if view == View() and not fragment:
         return page
-    markdown = page.format not in FORMATS or FORMATS[page.format].markdown
+    markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
     layout = Layout(page.content, markdown=markdown)
     notes = list(page.notes)
 
@@ -94,4 +94,6 @@ def _part(layout: Layout, view: View) -> tuple[str, Part | None]:
     if start and start >= total:
         raise InvalidInputError(f"start_index {start} is past the end: the text has {total} characters")
     end = end_of_part(layout, start, view.max_length or total)
-    return layout.text[start:end], Part(start, end if end < total else None, total, layout.outline(start))
+    next_index = end if end < total else None
+    part = Part(start_index=start, next_index=next_index, total_length=total, outline=layout.outline(start))
+    return layout.text[start:end], part

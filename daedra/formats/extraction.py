@@ -18,12 +18,12 @@ from .registry import FORMATS, Format
 from .sniffing import sniff
 
 MAX_TITLE_CHARS = 300
-# The options that only one format can honour.
+# The options that apply to one format only, each with that format's name.
 _OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
-# How far into the content a heading may stand and still be taken for the title.
-_TITLE_REACH = 2000
+# A heading can serve as the title only if it is within this many characters of the start.
+_TITLE_SEARCH_CHARS = 2000
 
 
 def extract_page(
@@ -43,20 +43,22 @@ def convert(
     if not body:
         raise NoTextError("the content is empty")
     deadline.check()
-    label = "what it seems"
+    label = "any known format"
     try:
         media_type, charset = parse_content_type(content_type)
         found = sniff(body, media_type=media_type, charset=charset, name=_last_segment(url))
         label = found.label
-        # HTML is checked afterwards, as it may only forward to the document that the options are meant for.
+        # HTML is checked after conversion: it may just redirect to the document that the options are meant for.
         if found.name != "html":
             _check_options(options, found)
-        true_type = media_type if media_type in found.media_types else found.media_types[0]
-        conversion = found.convert(Source(body, deadline, true_type, charset, url, options))
+        detected_type = media_type if media_type in found.media_types else found.media_types[0]
+        conversion = found.convert(
+            Source(body, deadline, media_type=detected_type, charset=charset, url=url, options=options)
+        )
     except DaedraError:
         raise
     except Exception as error:
-        # Parsers of outside formats answer damaged input with every kind of exception.
+        # On damaged input, parsers raise exceptions of every kind.
         raise ExtractionError(f"the content could not be read as {label} ({type(error).__name__}: {error})") from error
     if not conversion.refresh_url:
         _check_options(options, found)
@@ -68,27 +70,27 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
     content = conversion.content
     if not content or content.isspace():
         forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
-        raise NoTextError(_encodable(f"the content has no text{forwards}"))
+        raise NoTextError(_without_surrogates(f"the content has no text{forwards}"))
     title = conversion.title.strip() or _opening_heading(content, FORMATS[format]) or _last_segment(url)
     page = Page(
         url=url or "",
         title=" ".join(title.split())[:MAX_TITLE_CHARS],
         content=content,
         word_count=count_words(content),
-        links=tuple(map(_encodable, conversion.links)),
+        links=tuple(map(_without_surrogates, conversion.links)),
         timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         format=format,
         author=conversion.author,
         published=conversion.published,
         language=conversion.language,
         encoding=conversion.encoding,
-        notes=tuple(map(_encodable, conversion.notes)),
+        notes=tuple(map(_without_surrogates, conversion.notes)),
         partial=conversion.partial,
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
         targets=conversion.targets,
     )
-    texts = {name: _encodable(value) for name, value in vars(page).items() if isinstance(value, str)}
+    texts = {name: _without_surrogates(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]
 
 
@@ -108,10 +110,10 @@ def _last_segment(url: str | None) -> str:
 
 
 def _opening_heading(content: str, found: Format) -> str:
-    whole_lines = content if len(content) <= _TITLE_REACH else content[:_TITLE_REACH].rpartition("\n")[0]
-    return Layout(whole_lines, markdown=found.markdown).title()
+    whole_lines = content if len(content) <= _TITLE_SEARCH_CHARS else content[:_TITLE_SEARCH_CHARS].rpartition("\n")[0]
+    return Layout(whole_lines, markdown=found.gives_markdown).title()
 
 
-def _encodable(text: str) -> str:
-    """A lone surrogate, which damaged files yield, would fail whoever writes the text as UTF-8."""
+def _without_surrogates(text: str) -> str:
+    """Replace lone surrogates. Damaged files yield them, and they cannot be encoded as UTF-8."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

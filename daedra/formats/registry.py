@@ -1,4 +1,14 @@
-"""The registry of formats. To add one, write its converter, list it here, and give sniffing.py its signature."""
+"""The formats that daedra reads.
+
+To add one:
+
+1. Write a module in this package with `convert(source: Source) -> Conversion`. `models/source.py` states the contract,
+   and `text.py` is a short example.
+2. Add a `Format` to `_ALL` below. A text format is then recognised by its media types and extensions.
+3. If its files have a signature, recognise that: in `sniff` in `sniffing.py`, or in `containers.py` if they are zip
+   archives or OLE files. Remove it from the tables of unsupported content there, if it is listed.
+4. Add it to the table of formats in `docs/reading.md`.
+"""
 
 from __future__ import annotations
 
@@ -8,67 +18,210 @@ from dataclasses import dataclass
 from ..models.source import Conversion, Source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Format:
-    #: As in `Page.format`.
+    #: The value of `Page.format`.
     name: str
-    #: As in messages.
+    #: What messages call it.
     label: str
-    #: The converter, relative to this package.
+    #: The converter's module, relative to this package. It is imported on first use.
     module: str
-    #: The usual one first.
+    #: The usual one comes first.
     media_types: tuple[str, ...]
     extensions: tuple[str, ...]
-    #: Its files always have a signature, so a header or a file name alone proves nothing.
-    signed: bool = True
-    #: Its content is Markdown, in which `#` starts a heading.
-    markdown: bool = True
+    #: Whether its files can always be told by their content. If so, a media type or a file name alone is not trusted.
+    has_signature: bool = True
+    #: Whether the converter returns Markdown. In other text, `#` starts no heading.
+    gives_markdown: bool = True
 
     def convert(self, source: Source) -> Conversion:
         conversion: Conversion = importlib.import_module(self.module, __package__).convert(source)
         return conversion
 
 
-def _format(name: str, label: str, module: str, media_types: str, extensions: str, **traits: bool) -> Format:
-    return Format(name, label, module, tuple(media_types.split()), tuple(extensions.split()), **traits)
-
-
-def _verbatim(name: str, label: str, media_types: str, extensions: str) -> Format:
-    return _format(name, label, ".text", media_types, extensions, signed=False, markdown=False)
-
-
-_LEGACY = ".office.legacy"
 _OOXML = "application/vnd.openxmlformats-officedocument"
 _ODF = "application/vnd.oasis.opendocument"
-_CODE_TYPES = """application/javascript application/x-javascript application/typescript application/yaml
-    application/x-yaml application/toml application/sql application/x-sh application/x-tex"""
-# Only those whose files may open with an HTML tag need listing: any other text is text by default.
-_TEXT_EXTENSIONS = "txt text log rst vue svelte astro jsx tsx erb hbs jinja j2 twig"
 
-FORMATS = {
-    entry.name: entry
-    for entry in (
-        _format("html", "HTML", ".html.convert", "text/html application/xhtml+xml", "html htm xhtml", signed=False),
-        _format("markdown", "Markdown", ".text", "text/markdown text/x-markdown", "md markdown mdx", signed=False),
-        _verbatim("text", "plain text", f"text/plain {_CODE_TYPES}", _TEXT_EXTENSIONS),
-        _verbatim("json", "JSON", "application/json text/json application/x-ndjson", "json jsonl ndjson geojson"),
-        _verbatim("csv", "CSV", "text/csv application/csv text/tab-separated-values", "csv tsv"),
-        _verbatim("xml", "XML", "application/xml text/xml", "xml xsd xsl svg"),
-        _format("feed", "a feed", ".feed", "application/rss+xml application/atom+xml", "rss atom"),
-        _format("pdf", "PDF", ".pdf", "application/pdf application/x-pdf", "pdf"),
-        _format("docx", "DOCX", ".office.docx", f"{_OOXML}.wordprocessingml.document", "docx docm dotx dotm"),
-        _format("xlsx", "XLSX", ".office.xlsx", f"{_OOXML}.spreadsheetml.sheet", "xlsx xlsm xltx xltm"),
-        _format("pptx", "PPTX", ".office.pptx", f"{_OOXML}.presentationml.presentation", "pptx pptm ppsx potx"),
-        _format("doc", "DOC", _LEGACY, "application/msword", "doc"),
-        _format("xls", "XLS", _LEGACY, "application/vnd.ms-excel", "xls"),
-        _format("xlsb", "XLSB", _LEGACY, "application/vnd.ms-excel.sheet.binary.macroenabled.12", "xlsb"),
-        _format("ppt", "PPT", _LEGACY, "application/vnd.ms-powerpoint", "ppt pps"),
-        _format("rtf", "RTF", _LEGACY, "application/rtf text/rtf", "rtf"),
-        _format("odt", "ODT", _LEGACY, f"{_ODF}.text {_ODF}.text-template {_ODF}.text-master", "odt ott"),
-        _format("ods", "ODS", _LEGACY, f"{_ODF}.spreadsheet {_ODF}.spreadsheet-template", "ods ots"),
-        _format("odp", "ODP", _LEGACY, f"{_ODF}.presentation {_ODF}.presentation-template", "odp otp"),
-        _format("epub", "EPUB", _LEGACY, "application/epub+zip", "epub"),
-    )
-}
-BY_MEDIA_TYPE = {media_type: entry for entry in FORMATS.values() for media_type in entry.media_types}
-BY_EXTENSION = {extension: entry for entry in FORMATS.values() for extension in entry.extensions}
+_ALL = (
+    Format(
+        name="html",
+        label="HTML",
+        module=".html.convert",
+        media_types=("text/html", "application/xhtml+xml"),
+        extensions=("html", "htm", "xhtml"),
+        has_signature=False,
+    ),
+    Format(
+        name="markdown",
+        label="Markdown",
+        module=".text",
+        media_types=("text/markdown", "text/x-markdown"),
+        extensions=("md", "markdown", "mdx"),
+        has_signature=False,
+    ),
+    Format(
+        name="text",
+        label="plain text",
+        module=".text",
+        media_types=(
+            "text/plain",
+            "application/javascript",
+            "application/x-javascript",
+            "application/typescript",
+            "application/yaml",
+            "application/x-yaml",
+            "application/toml",
+            "application/sql",
+            "application/x-sh",
+            "application/x-tex",
+        ),
+        # Unknown text is plain text anyway. These are listed because their files may start with an HTML tag.
+        extensions=(
+            "txt",
+            "text",
+            "log",
+            "rst",
+            "vue",
+            "svelte",
+            "astro",
+            "jsx",
+            "tsx",
+            "erb",
+            "hbs",
+            "jinja",
+            "j2",
+            "twig",
+        ),
+        has_signature=False,
+        gives_markdown=False,
+    ),
+    Format(
+        name="json",
+        label="JSON",
+        module=".text",
+        media_types=("application/json", "text/json", "application/x-ndjson"),
+        extensions=("json", "jsonl", "ndjson", "geojson"),
+        has_signature=False,
+        gives_markdown=False,
+    ),
+    Format(
+        name="csv",
+        label="CSV",
+        module=".text",
+        media_types=("text/csv", "application/csv", "text/tab-separated-values"),
+        extensions=("csv", "tsv"),
+        has_signature=False,
+        gives_markdown=False,
+    ),
+    Format(
+        name="xml",
+        label="XML",
+        module=".text",
+        media_types=("application/xml", "text/xml"),
+        extensions=("xml", "xsd", "xsl", "svg"),
+        has_signature=False,
+        gives_markdown=False,
+    ),
+    Format(
+        name="feed",
+        label="a feed",
+        module=".feed",
+        media_types=("application/rss+xml", "application/atom+xml"),
+        extensions=("rss", "atom"),
+    ),
+    Format(
+        name="pdf",
+        label="PDF",
+        module=".pdf",
+        media_types=("application/pdf", "application/x-pdf"),
+        extensions=("pdf",),
+    ),
+    Format(
+        name="docx",
+        label="DOCX",
+        module=".office.docx",
+        media_types=(f"{_OOXML}.wordprocessingml.document",),
+        extensions=("docx", "docm", "dotx", "dotm"),
+    ),
+    Format(
+        name="xlsx",
+        label="XLSX",
+        module=".office.xlsx",
+        media_types=(f"{_OOXML}.spreadsheetml.sheet",),
+        extensions=("xlsx", "xlsm", "xltx", "xltm"),
+    ),
+    Format(
+        name="pptx",
+        label="PPTX",
+        module=".office.pptx",
+        media_types=(f"{_OOXML}.presentationml.presentation",),
+        extensions=("pptx", "pptm", "ppsx", "potx"),
+    ),
+    Format(
+        name="doc",
+        label="DOC",
+        module=".office.legacy",
+        media_types=("application/msword",),
+        extensions=("doc",),
+    ),
+    Format(
+        name="xls",
+        label="XLS",
+        module=".office.legacy",
+        media_types=("application/vnd.ms-excel",),
+        extensions=("xls",),
+    ),
+    Format(
+        name="xlsb",
+        label="XLSB",
+        module=".office.legacy",
+        media_types=("application/vnd.ms-excel.sheet.binary.macroenabled.12",),
+        extensions=("xlsb",),
+    ),
+    Format(
+        name="ppt",
+        label="PPT",
+        module=".office.legacy",
+        media_types=("application/vnd.ms-powerpoint",),
+        extensions=("ppt", "pps"),
+    ),
+    Format(
+        name="rtf",
+        label="RTF",
+        module=".office.legacy",
+        media_types=("application/rtf", "text/rtf"),
+        extensions=("rtf",),
+    ),
+    Format(
+        name="odt",
+        label="ODT",
+        module=".office.legacy",
+        media_types=(f"{_ODF}.text", f"{_ODF}.text-template", f"{_ODF}.text-master"),
+        extensions=("odt", "ott"),
+    ),
+    Format(
+        name="ods",
+        label="ODS",
+        module=".office.legacy",
+        media_types=(f"{_ODF}.spreadsheet", f"{_ODF}.spreadsheet-template"),
+        extensions=("ods", "ots"),
+    ),
+    Format(
+        name="odp",
+        label="ODP",
+        module=".office.legacy",
+        media_types=(f"{_ODF}.presentation", f"{_ODF}.presentation-template"),
+        extensions=("odp", "otp"),
+    ),
+    Format(
+        name="epub",
+        label="EPUB",
+        module=".office.legacy",
+        media_types=("application/epub+zip",),
+        extensions=("epub",),
+    ),
+)
+
+FORMATS = {entry.name: entry for entry in _ALL}
+BY_MEDIA_TYPE = {media_type: entry for entry in _ALL for media_type in entry.media_types}
+BY_EXTENSION = {extension: entry for entry in _ALL for extension in entry.extensions}

@@ -1,4 +1,4 @@
-"""The kind of some content: by its leading bytes first, its Content-Type second, and its name last."""
+"""Detecting the format of some content: by its leading bytes first, its Content-Type second, and its name last."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from .containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, format_of_compound, 
 from .registry import BY_EXTENSION, BY_MEDIA_TYPE, FORMATS, Format
 
 _HEAD_BYTES = 8192
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_WIDE_CHARSET = re.compile(r"utf[-_]?(?:16|32)|ucs", re.I)
-# Left out are those that text does hold: bell, backspace, white space, escapes, Ctrl-Z and the field separators.
+_UTF16_OR_32_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_UTF16_OR_32_CHARSET = re.compile(r"utf[-_]?(?:16|32)|ucs", re.I)
+# The control bytes that text lacks. It may have bell, backspace, white space, escape, Ctrl-Z and field separators.
 _CONTROL_BYTE = re.compile(rb"[\x00-\x06\x10-\x19]")
-# Compressed data has 6% of them; text has at most a stray one.
+# About 6% of compressed data is such bytes, while text has at most a stray one.
 _MAX_CONTROL_SHARE = 0.01
 
-# Signatures that no text opens with.
-_SURE_SIGNATURES = {
+# Content that daedra does not read, listed so that the error can name it. No text starts with these signatures.
+_UNSUPPORTED_SIGNATURES = {
     rb"\x89PNG": "a PNG image",
     rb"\xff\xd8\xff": "a JPEG image",
     rb"II\*\0|MM\0\*": "a TIFF image",
@@ -45,8 +45,8 @@ _SURE_SIGNATURES = {
     rb"AT&TFORM": "a DjVu document",
     rb"%!PS": "a PostScript document",
 }
-# Signatures that count only once the content is known to be binary.
-_LIKELY_SIGNATURES = {
+# Text could start with these signatures too, so they are checked only once the content is known to be binary.
+_WEAK_UNSUPPORTED_SIGNATURES = {
     rb"MZ": "a Windows executable",
     rb"BM": "a BMP image",
     rb"\0\0\x01\0": "an icon",
@@ -66,102 +66,115 @@ _HTML_TAG = re.compile(
     rb"a|article|b|blockquote|body|br|center|div|dl|font|form|h[1-6]|head|header|iframe|img|link|main|meta|nav|ol|p"
     rb"|pre|script|section|span|style|table|title|ul"
 )
-# What a feed's root element is called, and what must stand near it.
+# The names of a feed's root element, each with the part of a namespace that must appear as well.
 _FEED_ROOTS = {b"rss": b"", b"feed": b"/atom", b"rdf": b"purl.org/rss/1.0"}
 _MAX_PROBED_JSON_BYTES = 10_000_000
 
 
 def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Format:
-    """Raises UnsupportedError for content that no converter reads, and ExtractionError for a broken container."""
+    """The content's format.
+
+    Raises UnsupportedError for content that no converter reads, and ExtractionError for a broken container.
+    """
     if body.startswith(ZIP_SIGNATURES):
         return format_of_zip(body)
     if body.startswith(COMPOUND_SIGNATURE):
         return format_of_compound(body)
     head = body[:_HEAD_BYTES]
-    if what := _signature(head, _SURE_SIGNATURES):
-        raise unsupported(what)
-    # Without its zeros and its mark, the markup of UTF-16 or UTF-32 reads as ASCII.
+    if description := _description(head, _UNSUPPORTED_SIGNATURES):
+        raise unsupported(description)
+    # With the zero bytes and the byte order mark removed, markup in UTF-16 or UTF-32 reads as ASCII.
     opening = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
     if _is_pdf(body, opening):
         return FORMATS["pdf"]
     if opening.startswith(b"{\\rtf"):
         return FORMATS["rtf"]
-    claimed = _claimed(media_type, name)
+    claimed = _claimed_format(media_type, name)
     prolog, root = _root_element(opening)
-    if certain := _certain_markup(opening, prolog, root, claimed):
-        return certain
+    if markup_format := _markup_format(opening, prolog, root, claimed):
+        return markup_format
     if _is_binary(head, charset):
         raise _binary_error(head, media_type, claimed)
     return _text_format(body, opening, root, claimed)
 
 
-def _signature(head: bytes, signatures: dict[bytes, str]) -> str | None:
-    return next((what for pattern, what in signatures.items() if re.match(pattern, head, re.S)), None)
+def _description(head: bytes, signatures: dict[bytes, str]) -> str | None:
+    return next((description for pattern, description in signatures.items() if re.match(pattern, head, re.S)), None)
 
 
 def _is_pdf(body: bytes, opening: bytes) -> bool:
-    """Readers allow 1,024 bytes of junk before the header; the trailer tells that from a text about PDF."""
+    """PDF viewers allow 1,024 bytes before the header. A trailer is then required, to rule out a text about PDF."""
     if _PDF_HEADER.match(opening):
         return True
     return bool(_PDF_HEADER.search(body, 0, 1024)) and b"startxref" in body[-256:] and b"%%EOF" in body[-16:]
 
 
-def _claimed(media_type: str, name: str) -> Format | None:
-    """The format that the header names or, where that is vague, the file name."""
+def _claimed_format(media_type: str, name: str) -> Format | None:
+    """The format according to the media type or, if that is missing or generic, the file name."""
     stated = BY_MEDIA_TYPE.get(media_type)
     if stated is None and media_type.endswith(("+json", "+xml")):
         return FORMATS[media_type.rpartition("+")[2]]
     if stated and media_type != "text/plain":
         return stated
-    name = name.lower()
-    # By its convention llms.txt is Markdown.
-    extension = "md" if name in ("llms.txt", "llms-full.txt") else name.rpartition(".")[2] if "." in name else ""
-    named = BY_EXTENSION.get(extension)
+    named = _format_by_name(name.lower())
     if media_type.startswith("text/") and (named is None or named.name == "html"):
         return FORMATS["text"]
     return named
 
 
+def _format_by_name(name: str) -> Format | None:
+    # By convention, llms.txt is Markdown.
+    if name in ("llms.txt", "llms-full.txt"):
+        return FORMATS["markdown"]
+    _, dot, extension = name.rpartition(".")
+    return BY_EXTENSION.get(extension) if dot else None
+
+
 def _root_element(opening: bytes) -> tuple[bytes, bytes]:
     """The declarations and comments that markup opens with, and the local name of the element after them."""
     position = 0
-    while (item := _PROLOG_ITEM.match(opening, position)) and item.end() > position:
+    while item := _PROLOG_ITEM.match(opening, position):
+        if item.end() == position:
+            break
         position = item.end()
     root = _ROOT.match(opening, position)
     return opening[:position], root[1].lower().rpartition(b":")[2] if root else b""
 
 
-def _certain_markup(opening: bytes, prolog: bytes, root: bytes, claimed: Format | None) -> Format | None:
+def _markup_format(opening: bytes, prolog: bytes, root: bytes, claimed: Format | None) -> Format | None:
+    """HTML, a feed or XML, if the markup leaves no doubt which it is."""
     if prolog.startswith(b"<?php"):
         return None
     if _HTML_DOCTYPE.search(prolog) or (root == b"html" and claimed is not FORMATS["markdown"]):
         return FORMATS["html"]
     if root in _FEED_ROOTS and _FEED_ROOTS[root] in opening.lower():
         return FORMATS["feed"]
-    if prolog.startswith(b"<?xml") and root and not (claimed is FORMATS["html"] and _HTML_TAG.fullmatch(root)):
+    is_html_fragment = claimed is FORMATS["html"] and _HTML_TAG.fullmatch(root)
+    if prolog.startswith(b"<?xml") and root and not is_html_fragment:
         return FORMATS["xml"]
     return None
 
 
 def _is_binary(head: bytes, charset: str | None) -> bool:
-    if head.startswith(_WIDE_MARKS) or _WIDE_CHARSET.match(charset or ""):
+    if head.startswith(_UTF16_OR_32_BOMS) or _UTF16_OR_32_CHARSET.match(charset or ""):
         return False
-    return len(_CONTROL_BYTE.findall(head)) > max(1, len(head) * _MAX_CONTROL_SHARE) or not head.strip(b"\0")
+    is_all_zeros = not head.strip(b"\0")
+    return is_all_zeros or len(_CONTROL_BYTE.findall(head)) > max(1, len(head) * _MAX_CONTROL_SHARE)
 
 
 def _binary_error(head: bytes, media_type: str, claimed: Format | None) -> Exception:
-    if what := _signature(head, _LIKELY_SIGNATURES):
-        return unsupported(what)
-    if claimed and claimed.signed:
+    if description := _description(head, _WEAK_UNSUPPORTED_SIGNATURES):
+        return unsupported(description)
+    if claimed and claimed.has_signature:
         return ExtractionError(f"the file is damaged: it is said to be {claimed.label}, but does not begin like it")
     return unsupported("binary data of an unknown kind" + (f" (sent as {media_type})" if media_type else ""))
 
 
 def _text_format(body: bytes, opening: bytes, root: bytes, claimed: Format | None) -> Format:
-    # Many servers call whatever a script prints text/html.
+    # Many servers label all output of a script as text/html, even JSON.
     if claimed in (None, FORMATS["html"], FORMATS["text"]) and opening.startswith((b"{", b"[")) and _is_json(body):
         return FORMATS["json"]
-    if claimed and not claimed.signed:
+    if claimed and not claimed.has_signature:
         return claimed
     if _HTML_TAG.fullmatch(root):
         return FORMATS["html"]
