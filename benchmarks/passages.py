@@ -12,6 +12,7 @@ import json
 import statistics
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from daedra.excerpts.passages import best_passages
 from daedra.formats.extraction import extract_page
@@ -21,6 +22,13 @@ from daedra.models.source import ReadOptions
 from daedra.text.words import words
 
 QUESTIONS = Path(__file__).with_name("passage_questions.jsonl")
+
+
+class Outcome(NamedTuple):
+    in_passages: bool
+    #: The baseline: whether as many characters from the start of the page hold the answer.
+    in_page_start: bool
+    share_of_page: float
 
 
 @cache
@@ -34,16 +42,21 @@ def holds(markdown, answer):
 
 
 def outcome(folder, question, share):
-    """Whether the passages hold the answer, whether as much of the page's start does, and their share of the page."""
     page = markdown_of(folder, question["page"])
     budget = int(len(page) * share)
     passages = best_passages(page, question["question"], budget)
     answer = question["answer"]
-    return holds(passages, answer), holds(page[:budget], answer), len(passages) / len(page)
+    return Outcome(
+        in_passages=holds(passages, answer),
+        in_page_start=holds(page[:budget], answer),
+        share_of_page=len(passages) / len(page),
+    )
 
 
 def report(label, outcomes):
-    found, in_opening, shares = zip(*outcomes, strict=True)
+    found = [each.in_passages for each in outcomes]
+    in_opening = [each.in_page_start for each in outcomes]
+    shares = [each.share_of_page for each in outcomes]
     print(
         f"{label:<24}{sum(found):>3} of {len(found)} ({statistics.mean(found):.0%}) at {statistics.mean(shares):.1%} "
         f"of the page; the page's start holds {sum(in_opening)}"
@@ -63,8 +76,8 @@ def main():
         report(name, [result for _, result in results])
         for wording in ("same", "other"):
             report(f"  in {wording} words", [result for each, result in results if each["wording"] == wording])
-        for each, (found, _, _) in results:
-            if args.misses and not found:
+        for each, result in results:
+            if args.misses and not result.in_passages:
                 on_page = holds(markdown_of(args.folder, each["page"]), each["answer"])
                 print(
                     f"    {each['page']}: {each['question']}" + ("" if on_page else " (not in the whole page either)")

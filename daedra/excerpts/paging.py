@@ -16,7 +16,10 @@ _WORD_BREAK = re.compile(r"[ \t]+|[,，、]")
 
 
 def end_of_part(layout: Layout, start: int, max_length: int) -> int:
-    """An index after `start` and at most `max_length` from it."""
+    """Where the part that begins at `start` ends: after `start`, and at most `max_length` from it.
+
+    The cut is between blocks if possible, or else between list items, lines, sentences or words, in that order.
+    """
     limit = start + max_length
     if limit >= len(layout.text):
         return len(layout.text)
@@ -25,7 +28,7 @@ def end_of_part(layout: Layout, start: int, max_length: int) -> int:
         cut = _last_break(layout, pattern, start, limit)
         if not cut or (cut <= halfway and _has_only_headings(layout, start, cut)):
             continue
-        # A short part is worth it only if it spares the next block from being split.
+        # Accept a part of under half the length only if that keeps the next block in one piece.
         if cut > halfway or _next_block_fits(layout, pattern, cut, limit, cut + max_length):
             return _before_headings(layout, pattern, start, cut, max_length)
     for pattern in (_LINE_BREAK, _SENTENCE_BREAK, _WORD_BREAK):
@@ -36,28 +39,29 @@ def end_of_part(layout: Layout, start: int, max_length: int) -> int:
 
 def _last_break(layout: Layout, pattern: re.Pattern[str], start: int, limit: int) -> int | None:
     """The last break outside fences, after `start` and up to `limit`."""
-    # One character more lets a pattern look ahead.
+    # The search goes one character past the limit, for the patterns that look ahead.
     cuts = [match.end() for match in pattern.finditer(layout.lines, start, limit + 1)]
     return next((cut for cut in reversed(cuts) if cut <= limit and not layout.fence_around(cut)), None)
 
 
-def _next_block_fits(layout: Layout, pattern: re.Pattern[str], cut: int, limit: int, reach: int) -> bool:
-    return reach >= len(layout.text) or (_last_break(layout, pattern, cut, reach) or 0) > limit
+def _next_block_fits(layout: Layout, pattern: re.Pattern[str], cut: int, limit: int, next_limit: int) -> bool:
+    """Whether the block that crosses `limit` ends by `next_limit`, the limit of a part that begins at `cut`."""
+    return next_limit >= len(layout.text) or (_last_break(layout, pattern, cut, next_limit) or 0) > limit
 
 
 def _before_headings(layout: Layout, pattern: re.Pattern[str], start: int, cut: int, max_length: int) -> int:
-    """Move the cut above the headings that would end the part, if their text can then follow them."""
-    above = _above_headings(layout, start + 1, cut)
+    """Move headings at the end of a part to the next part, if their first block fits there with them."""
+    above = _start_of_headings(layout, start + 1, cut)
     moved = above < cut and _next_block_fits(layout, pattern, above, cut, above + max_length)
     return above if moved else cut
 
 
 def _has_only_headings(layout: Layout, start: int, end: int) -> bool:
-    return _above_headings(layout, start, end) == start
+    return _start_of_headings(layout, start, end) == start
 
 
-def _above_headings(layout: Layout, earliest: int, index: int) -> int:
-    """Where the headings begin that stand just before `index`, with no text after them."""
+def _start_of_headings(layout: Layout, earliest: int, index: int) -> int:
+    """The start of the run of headings directly before `index`, or `index` itself if there is none."""
     while True:
         section = layout.last_section_from(index - 1)
         if section is None or section.span.start < earliest or layout.lines[section.heading_end : index].strip():
@@ -66,7 +70,7 @@ def _above_headings(layout: Layout, earliest: int, index: int) -> int:
 
 
 def _between_characters(text: str, start: int, cut: int) -> int:
-    """Step back rather than part a letter from its accent, or a CR from its LF."""
+    """Move the cut back if it would separate a letter from its accent, or a CR from its LF."""
     for index in range(cut, max(start, cut - 8), -1):
         if not unicodedata.category(text[index]).startswith("M") and text[index - 1 : index + 1] != "\r\n":
             return index

@@ -15,14 +15,14 @@ from ..markdown.outline import Layout, shortened
 from ..models.page import Heading
 from ..text.words import fold, key_terms, terms
 
-_MARKS = re.compile(r"(#{1,6}) +|#")
+_LEADING_HASHES = re.compile(r"(#{1,6}) +|#")
 _NUMBERING = re.compile(
     r"(?:(?:§|section|chapter|part|appendix|step) ?)?(\d+(?:\.\d+)*|[a-z](?:\.\d+)+|(?:[ivx]+|[a-z])(?=[.):] ))"
     r"[.):]?(?:[ -]+|$)"
 )
 _NOT_A_LETTER = re.compile(r"[\s!-/:-@\[-`{-~\xa1-\xbf\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001faff]+")
-# Generators tell equal headings apart as `usage-1`, counting from the second, or as `Usage_2`, from the first.
-_REPEAT = re.compile(r"(.+)([-_])(\d{1,4})")
+# Site generators number the slugs of equal headings. The second "Usage" is `usage-1` in some and `Usage_2` in others.
+_NUMBERED_SLUG = re.compile(r"(.+)([-_])(\d{1,4})")
 _PATH_SEPARATOR = " > "
 _HEADING_LEVELS = 6
 _MIN_SIMILARITY = 0.85
@@ -31,22 +31,23 @@ _MAX_HEADINGS_COMPARED = 2000
 
 class FoundSection(NamedTuple):
     span: Span
-    #: What to tell the reader about the choice.
+    #: Tells the user which section was chosen.
     note: str
 
 
 def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection:
     """The section whose heading fits `name` best. Raises InvalidInputError, listing the headings, if none does."""
     name = name.strip().strip("\"'“”")
-    marks = _MARKS.match(name)
-    bare = name[marks.end() :] if marks else name
-    matches = _named(layout.headings, bare) or _by_path(layout, bare)
-    if not matches and (target := _target_called(bare.removesuffix("()"), targets)):
+    hashes = _LEADING_HASHES.match(name)
+    bare = name[hashes.end() :] if hashes else name
+    matches = _by_name(layout.headings, bare) or _by_path(layout, bare)
+    target = None if matches else _target_called(bare.removesuffix("()"), targets)
+    if target:
         return FoundSection(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
-    matches = matches or _by_slug(layout.headings, bare) or _resembling(layout.headings, bare)
+    matches = matches or _by_slug(layout.headings, bare) or _by_similarity(layout.headings, bare)
     if not matches:
-        raise InvalidInputError(_miss(layout, name))
-    level = len(marks[1] or "") if marks else 0
+        raise InvalidInputError(_not_found_message(layout, name))
+    level = len(hashes[1] or "") if hashes else 0
     heading = next((match for match in matches if match.level == level), matches[0])
     note = f'Only the section "{shortened(heading.text)}" is shown.'
     if len(matches) > 1:
@@ -61,9 +62,10 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     # GitHub prefixes the ids in a README, and its links leave the prefix out.
     known = next((each for each in (name, written, f"user-content-{name}") if each in targets), None)
     if known is not None:
-        # An element that opens the text, such as #top or #content, holds all of it.
+        # An element at the very start, such as #top or #content, stands for the whole page.
         span = _span_at(layout, known, targets) if targets[known] else None
     elif "=" in name or name.startswith(("/", "!")):
+        # These are parameters or a script's routes, as in #page=3 or #/usage.
         return None
     else:
         matches = _by_slug(layout.headings, name.removeprefix("user-content-"))
@@ -93,15 +95,22 @@ def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
     end = section.end if section else len(layout.text)
     is_heading = section is not None and section.span.start == line_start
     if "." in target and not is_heading:
-        # An entry of an API reference ends at the next that is not its member, unless the two share their text.
-        shared_until = layout.lines.find("\n\n", index)
-        entries = (at for other, at in targets.items() if "." in other and not other.startswith(f"{target}."))
-        end = min((at for at in entries if index < shared_until < at < end), default=end)
+        end = _end_of_api_entry(layout, target, targets, end)
     return Span(fence.start if fence else line_start, end)
 
 
+def _end_of_api_entry(layout: Layout, target: str, targets: Mapping[str, int], section_end: int) -> int:
+    """An entry such as `io.File` ends at the next entry that is not one of its members."""
+    # Entries with no blank line between them share one description.
+    blank_line = layout.lines.find("\n\n", targets[target])
+    if blank_line <= targets[target]:
+        return section_end
+    starts = [start for other, start in targets.items() if "." in other and not other.startswith(f"{target}.")]
+    return min((start for start in starts if blank_line < start < section_end), default=section_end)
+
+
 def _letters(text: str) -> str:
-    """What a heading and every generator's slug of it have in common."""
+    """Only the letters and digits, in lower case. A heading and any slug of it have these in common."""
     return _NOT_A_LETTER.sub("", fold(text))
 
 
@@ -119,36 +128,43 @@ def _number(text: str) -> str:
 def _equal(headings: list[Heading], name: str, *keys: Callable[[str], str]) -> list[Heading]:
     """The headings equal to `name` under the first key that makes any equal."""
     for key in keys:
-        if (wanted := key(name)) and (matches := [heading for heading in headings if key(heading.text) == wanted]):
+        wanted = key(name)
+        matches = [heading for heading in headings if key(heading.text) == wanted] if wanted else []
+        if matches:
             return matches
     return []
 
 
-def _named(headings: list[Heading], name: str) -> list[Heading]:
+def _by_name(headings: list[Heading], name: str) -> list[Heading]:
     shown = plain(name)
     matches = _equal(headings, name, str) or _equal(headings, shown, str, fold)
-    # Without its dots 1.2 would equal 12.
-    return matches or _equal(headings, shown, *((_letters, _unnumbered) if _unnumbered(shown) else (_number,)))
+    if matches:
+        return matches
+    if _unnumbered(shown):
+        return _equal(headings, shown, _letters, _unnumbered)
+    # The name is only a number. It is compared with its dots, because 1.2 is not 12.
+    return _equal(headings, shown, _number)
 
 
 def _by_slug(headings: list[Heading], slug: str) -> list[Heading]:
     if matches := _equal(headings, slug, _letters, _unnumbered):
         return matches
-    if repeat := _REPEAT.fullmatch(slug):
-        position = max(int(repeat[3]) - (repeat[2] == "_"), 0)
-        return _equal(headings, repeat[1], _letters)[position : position + 1]
+    if numbered := _NUMBERED_SLUG.fullmatch(slug):
+        name, separator, number = numbered.groups()
+        position = max(int(number) - 1, 0) if separator == "_" else int(number)
+        return _equal(headings, name, _letters)[position : position + 1]
     return []
 
 
 def _by_path(layout: Layout, path: str) -> list[Heading]:
     """The headings that `Parent > Heading` means."""
     steps = path.split(_PATH_SEPARATOR)
-    if not 1 < len(steps) <= _HEADING_LEVELS:
+    if len(steps) < 2 or len(steps) > _HEADING_LEVELS:
         return []
     matches: list[Heading] = []
     below = layout.headings
     for step in steps:
-        matches = _named(below, step) or _resembling(below, step)
+        matches = _by_name(below, step) or _by_similarity(below, step)
         parents = set(matches)
         below = [
             section.heading
@@ -158,8 +174,8 @@ def _by_path(layout: Layout, path: str) -> list[Heading]:
     return matches
 
 
-def _resembling(headings: list[Heading], name: str) -> list[Heading]:
-    """The headings that have all of the name's words, else its letters, else nearly its spelling; closest first."""
+def _by_similarity(headings: list[Heading], name: str) -> list[Heading]:
+    """The headings that contain the name's words, or else its letters, or else are spelled like it. Closest first."""
     wanted, letters = set(key_terms(name)), _letters(name)
     if not letters:
         return []
@@ -168,14 +184,14 @@ def _resembling(headings: list[Heading], name: str) -> list[Heading]:
         matches = [heading for heading in headings if letters in _letters(heading.text)]
     if matches:
         return sorted(matches, key=lambda heading: len(heading.text))
-    # A different number is another version or step, not a slip of the finger.
+    # A different number is another version or step, not a typing error.
     if any(map(str.isdigit, letters)):
         return []
     spellings = {_unnumbered(heading.text): heading for heading in reversed(headings[:_MAX_HEADINGS_COMPARED])}
-    return [spellings[close] for close in difflib.get_close_matches(letters, spellings, 1, _MIN_SIMILARITY)]
+    return [spellings[close] for close in difflib.get_close_matches(letters, spellings, n=1, cutoff=_MIN_SIMILARITY)]
 
 
-def _miss(layout: Layout, name: str) -> str:
+def _not_found_message(layout: Layout, name: str) -> str:
     problem = f'no section is called "{shortened(name)}"'
     if not layout.headings:
         return f"{problem}: this content has no headings; use query to find a passage"

@@ -1,4 +1,7 @@
-"""The one Markdown writer: CommonMark with GitHub's tables and strikethrough.
+"""Writing and reading Markdown: CommonMark with GitHub's tables and strikethrough.
+
+This module exports the writer. The reader is `outline.Layout`, for a text's sections, code, tables and links, and
+`inline_reader`, for plain text and word counts.
 
 Plain text goes through `escape`, or `inline` when it has styles; either gives inline Markdown. That goes into a block:
 `paragraph`, `heading`, a cell of `table`. Blocks go into `nested_list`, `quote` and `document`.

@@ -12,6 +12,7 @@ from .spans import fence_length
 #: Lists and quotes are indented no deeper, so that output stays proportional to input.
 MAX_DEPTH = 10
 RULE = "---"
+# Matches up to the place where a backslash keeps a line from starting a block.
 _BLOCK_START = re.compile(
     r"""\d{1,9}(?=[.)](?:\s|$))
       | (?=\#{1,6}(?:\s|$) | > | [-+*](?:\s|$) | ~~~ | `{3,}[^`]*$
@@ -31,14 +32,24 @@ class Item(NamedTuple):
     number: int | None = None
 
 
-def _plain_line(line: str) -> str:
+class _OpenItem(NamedTuple):
+    level: int
+    #: The indentation of its content.
+    indent: str
+
+
+def _escape_block_start(line: str) -> str:
     start = _BLOCK_START.match(line)
     return f"{start.group()}\\{line[start.end() :]}" if start else line
 
 
 def paragraph(text: str) -> str:
     """Inline Markdown as a block. Its lines stay lines, and none can start a heading, list, quote or table."""
-    block = _plain_line(text.strip()) if text.isprintable() else "  \n".join(map(_plain_line, text_lines(text)))
+    block = (
+        _escape_block_start(text.strip())
+        if text.isprintable()
+        else "  \n".join(map(_escape_block_start, text_lines(text)))
+    )
     return "\\" + block if _LINK_DEFINITION.match(block) else block
 
 
@@ -68,27 +79,27 @@ def quote(blocks: str) -> str:
 
 
 def list_marker(number: int | None) -> str:
-    # Markdown knows no other numbers.
+    # A list number in Markdown has one to nine digits and no sign.
     return f"{number}. " if number is not None and 0 <= number < 10**9 else "- "
 
 
 def nested_list(items: Iterable[Item]) -> str:
     """One list from items in reading order. Levels may skip; empty items are left out."""
     lines: list[str] = []
-    parents: list[tuple[int, str]] = []
+    parents: list[_OpenItem] = []
     for text, level, number in items:
         if not text:
             continue
         depth = len(parents)
-        while parents and (parents[-1][0] >= level or len(parents) >= MAX_DEPTH):
+        while parents and (parents[-1].level >= level or len(parents) >= MAX_DEPTH):
             parents.pop()
         # Only a list that starts at 1 may follow its parent's text without a blank line.
         if parents and len(parents) == depth and number not in (None, 1):
             lines.append("")
-        indent = parents[-1][1] if parents else ""
+        indent = parents[-1].indent if parents else ""
         marker = list_marker(number)
-        parents.append((level, indent + " " * len(marker)))
-        lines.append(prefixed(text, indent + marker, parents[-1][1]))
+        parents.append(_OpenItem(level, indent + " " * len(marker)))
+        lines.append(prefixed(text, indent + marker, parents[-1].indent))
     return "\n".join(lines)
 
 

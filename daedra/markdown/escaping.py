@@ -1,4 +1,4 @@
-"""Text that stays text, with a backslash only where it could be taken for markup."""
+"""Escaping plain text. A character gets a backslash only where it could be taken for markup."""
 
 from __future__ import annotations
 
@@ -28,32 +28,36 @@ PAIRS = {
 
 
 def escape(text: str, *, part: bool = False) -> str:
-    """Plain text as inline Markdown. Say `part` if other text will share its paragraph or cell."""
+    """Plain text as inline Markdown. Pass `part=True` if other text will share its paragraph or cell."""
     if not _SPECIAL.search(text):
         return text
     return escape_paired(text, "".join(PAIRS) if part else paired_delimiters(text))
 
 
 def paired_delimiters(text: str) -> str:
-    """The delimiters that could enclose something in this text. A lone one is only itself."""
+    """The delimiters that could enclose something in this text. One without a partner needs no escape."""
     if "\n" in text:
         text = LINE_BREAK.join(text_lines(text))
-    return "".join(
-        mark
-        for mark, (opener, closer) in PAIRS.items()
-        if mark in text and (opened := opener.search(text)) and closer.search(text, opened.end())
-    )
+    paired = ""
+    for mark, (opener, closer) in PAIRS.items():
+        opened = opener.search(text) if mark in text else None
+        if opened and closer.search(text, opened.end()):
+            paired += mark
+    return paired
 
 
 def escape_paired(text: str, paired: str) -> str:
+    """Escape the text's markup. Of the delimiters in `PAIRS`, only those in `paired` are escaped."""
+
     def protect(match: re.Match[str]) -> str:
         found = match.group()
         mark = found[0]
         if mark in PAIRS:
             before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
             around = text[max(match.start() - 2, 0) : match.end() + 2]
-            spaced = mark != "`" and before == after == " " and around == around.strip()
-            if mark not in paired or spaced or (mark == "_" and before.isalnum() and after.isalnum()):
+            is_between_spaces = mark != "`" and before == " " and after == " " and around == around.strip()
+            is_inside_word = mark == "_" and before.isalnum() and after.isalnum()
+            if mark not in paired or is_between_spaces or is_inside_word:
                 return found
         return f"\\{mark}" * len(found)
 
@@ -66,7 +70,8 @@ def is_punctuation(character: str) -> bool:
 
 
 def text_lines(text: str) -> list[str]:
-    return [stripped for line in text.splitlines() if (stripped := line.strip())]
+    """The lines that are not blank, stripped."""
+    return [line for line in map(str.strip, text.splitlines()) if line]
 
 
 def one_line(text: str) -> str:

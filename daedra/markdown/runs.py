@@ -1,4 +1,4 @@
-"""Styled text as inline Markdown whose delimiters parse as meant."""
+"""Writing styled text as inline Markdown, with emphasis marks only where CommonMark will read them as such."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ class Run(NamedTuple):
 
 class _Piece(NamedTuple):
     text: str
+    #: Whether the text is Markdown already. If not, it is escaped when the pieces are joined.
     markup: bool
     #: The delimiters that would open its emphasis.
     marks: str = ""
@@ -44,7 +45,7 @@ def inline(runs: Iterable[Run], *, part: bool = False) -> str:
 
 
 def _marks(run: Run) -> str:
-    return "~~" * run.strike + "**" * run.bold + "*" * run.italic
+    return ("~~" if run.strike else "") + ("**" if run.bold else "") + ("*" if run.italic else "")
 
 
 def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
@@ -55,22 +56,32 @@ def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
             continue
         before, text, after = _split_margins("".join(run.text for run in members))
         if script:
-            following = groups[index][1][0] if index < len(groups) else Run("")
-            touches = not (after or following.script) and following.text[:1].isalnum()
-            text = (superscript if script == "sup" else subscript)(text, enclose=touches)
+            following = Run("")
+            if index < len(groups):
+                _, next_members = groups[index]
+                following = next_members[0]
+            letter_follows = not after and not following.script and following.text[:1].isalnum()
+            text = (superscript if script == "sup" else subscript)(text, enclose=letter_follows)
         middle = _Piece(code_span(text) if code else text, code, _shared_marks(members))
-        yield from (piece for piece in (_Piece(before, False), middle, _Piece(after, False)) if piece.text)
+        yield from (
+            piece for piece in (_Piece(before, markup=False), middle, _Piece(after, markup=False)) if piece.text
+        )
 
 
 def _shared_marks(runs: list[Run]) -> str:
     if len(runs) == 1:
         return _marks(runs[0])
-    bold, italic, strike = map(all, zip(*((run.bold, run.italic, run.strike) for run in runs), strict=True))
-    return _marks(Run("", bold, italic, strike))
+    shared = Run(
+        "",
+        bold=all(run.bold for run in runs),
+        italic=all(run.italic for run in runs),
+        strike=all(run.strike for run in runs),
+    )
+    return _marks(shared)
 
 
 def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
-    # The brackets set a link off enough, so only emphasis of the whole is kept.
+    # A link already stands out, so emphasis is kept only if it covers the whole label.
     marks = _shared_marks(runs)
     run = runs[0]
     is_plain = len(runs) == 1 and not (run.code or run.script or run.markup)
@@ -80,58 +91,92 @@ def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
 
 
 def _split_margins(text: str) -> tuple[str, str, str]:
+    """The leading white space, the text itself, and the trailing white space."""
     core = text.strip()
     start = len(text) - len(text.lstrip())
     return text[:start], core, text[start + len(core) :]
 
 
 def _is_boundary(character: str) -> bool:
+    """White space, or what every version of CommonMark counts as punctuation. Older ones leave out symbols."""
     return character.isspace() or character in string.punctuation or unicodedata.category(character)[0] == "P"
 
 
 def _emphasized(pieces: list[_Piece]) -> list[_Piece]:
+    """The pieces with delimiters around each group that has the same emphasis."""
     groups = [(marks, _merged(group)) for marks, group in groupby(pieces, lambda piece: piece.marks)]
     done: list[_Piece] = []
     for index, (marks, group) in enumerate(groups):
         if marks:
-            before = done[-1] if done else _Piece(" ", False)
-            after = groups[index + 1][1][0].text[0] if index + 1 < len(groups) else " "
+            before = done[-1] if done else _Piece(" ", markup=False)
+            after = " "
+            if index + 1 < len(groups):
+                _, next_group = groups[index + 1]
+                after = next_group[0].text[0]
             group = _delimited(group, marks, before, after)
         done += group
     return done
 
 
 def _delimited(group: list[_Piece], marks: str, before: _Piece, after: str) -> list[_Piece]:
-    """A delimiter counts only if no space is on its inner side, nor punctuation there and a letter outside."""
-    head, inner = _peel(group, before.text[-1], leading=True)
-    tail, inner = _peel(inner, after, leading=False)
+    """The group between delimiters, or unchanged if they would not be read as emphasis.
+
+    CommonMark ignores a delimiter that has a space on its inner side, or punctuation inside and a letter outside.
+    """
+    head, inner = _split_off_start(group, before.text[-1])
+    tail, inner = _split_off_end(inner, after)
     if not inner:
         return group
-    outside = (head or before.text)[-1], (tail or after)[0]
-    inside = ("*", "*") if marks[0] != marks[-1] else (inner[0].text[0], inner[-1].text[-1])
-    touches_delimiter = not head and before.markup and outside[0] in "*~"
-    sides = zip(inside, outside, strict=True)
-    if touches_delimiter or any(is_punctuation(near) and not _is_boundary(far) for near, far in sides):
+    outside_start, outside_end = (head or before.text)[-1], (tail or after)[0]
+    inside_start, inside_end = inner[0].text[0], inner[-1].text[-1]
+    if "~" in marks and "*" in marks:
+        # The tildes are outermost, so what they have on their inner side is an asterisk.
+        inside_start = inside_end = "*"
+    follows_delimiter = not head and before.markup and outside_start in "*~"
+    if (
+        follows_delimiter
+        or _blocks_delimiter(inside_start, outside_start)
+        or _blocks_delimiter(inside_end, outside_end)
+    ):
         return group
-    wrapped = [_Piece(head, False), _Piece(marks, True), *inner, _Piece(marks[::-1], True), _Piece(tail, False)]
-    return [piece for piece in wrapped if piece.text]
+    opening = [_Piece(head, markup=False), _Piece(marks, markup=True)]
+    closing = [_Piece(marks[::-1], markup=True), _Piece(tail, markup=False)]
+    return [piece for piece in opening + inner + closing if piece.text]
 
 
-def _peel(group: list[_Piece], neighbour: str, *, leading: bool) -> tuple[str, list[_Piece]]:
-    """Take from one end of a group what must stand outside its delimiters."""
-    if not group or group[0 if leading else -1].markup:
+def _blocks_delimiter(inside: str, outside: str) -> bool:
+    return is_punctuation(inside) and not _is_boundary(outside)
+
+
+def _split_off_start(group: list[_Piece], neighbour: str) -> tuple[str, list[_Piece]]:
+    """The text that must come before the opening delimiter, and the rest of the group."""
+    if not group or group[0].markup:
         return "", group
-    step = 1 if leading else -1
-    end, *rest = group[::step]
-    text = end.text[::step]
-    cut = 0
-    for character in text:
-        if not character.isspace() and (_is_boundary(neighbour) or not is_punctuation(character)):
+    text = group[0].text
+    cut = _count_outside(text, neighbour)
+    kept = [_Piece(text[cut:], markup=False)] if cut < len(text) else []
+    return text[:cut], kept + group[1:]
+
+
+def _split_off_end(group: list[_Piece], neighbour: str) -> tuple[str, list[_Piece]]:
+    """The text that must come after the closing delimiter, and the rest of the group."""
+    if not group or group[-1].markup:
+        return "", group
+    text = group[-1].text
+    cut = len(text) - _count_outside(reversed(text), neighbour)
+    kept = [_Piece(text[:cut], markup=False)] if cut else []
+    return text[cut:], group[:-1] + kept
+
+
+def _count_outside(characters: Iterable[str], neighbour: str) -> int:
+    """How many characters a delimiter must move inwards, away from `neighbour`, to be read as one."""
+    count = 0
+    for character in characters:
+        if not character.isspace() and not _blocks_delimiter(character, neighbour):
             break
         neighbour = character
-        cut += 1
-    kept = [_Piece(text[cut:][::step], False)] if text[cut:] else []
-    return text[:cut][::step], (kept + rest)[::step]
+        count += 1
+    return count
 
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
@@ -153,8 +198,10 @@ def _joined(pieces: list[_Piece], part: bool) -> str:
     for text, is_markup, _ in pieces:
         previous = written[-1] if written else ""
         if not is_markup:
-            text = "\\" * (previous.endswith("]") and text[0] == "(") + escape_paired(text, paired)
-        elif previous.endswith("!") and text[0] == "[":
+            would_form_link = previous.endswith("]") and text.startswith("(")
+            text = ("\\" if would_form_link else "") + escape_paired(text, paired)
+        elif previous.endswith("!") and text.startswith("["):
+            # An exclamation mark would turn the link into an image.
             written[-1] = previous[:-1] + "\\!"
         written.append(text)
     return "".join(written)

@@ -17,18 +17,20 @@ _BREAKS_TARGET = re.compile(r"[\s<>\\`]")
 _PLAIN_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 
-# Anything longer is small print.
+# Longer text in <sup> or <sub> is a remark in small type, and is left as it is.
 _MAX_SCRIPT_LENGTH = 40
 _NUMERALS = "0123456789+-−=()"
 _RAISED = str.maketrans(_NUMERALS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_NUMERALS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
-# These mean the same on the line as above it.
-_READS_LEVEL = re.compile(r"st|nd|rd|th|er|re|e?me|ème|TM|SM|\[.*\]|\W+", re.IGNORECASE)
+# Ordinal endings, trademarks, citations and symbols mean the same when they are not raised.
+_NEEDS_NO_RAISING = re.compile(r"st|nd|rd|th|er|re|e?me|ème|TM|SM|\[.*\]|\W+", re.IGNORECASE)
 
 
 def superscript(text: str, *, enclose: bool = False) -> str:
-    """Plain text for raised text: `10⁶`, `2^n`, `e^(x+1)`, `1st`. Say `enclose` if a letter follows directly."""
-    return text if _READS_LEVEL.fullmatch(text) and text.strip(_NUMERALS) else _shifted(text, _RAISED, "^", enclose)
+    """Plain text for raised text: `10⁶`, `2^n`, `e^(x+1)`, `1st`. Pass `enclose` if a letter follows directly."""
+    if _NEEDS_NO_RAISING.fullmatch(text) and text.strip(_NUMERALS):
+        return text
+    return _shifted(text, _RAISED, "^", enclose)
 
 
 def subscript(text: str, *, enclose: bool = False) -> str:
@@ -45,6 +47,7 @@ def _shifted(text: str, numerals: dict[int, int], sign: str, enclose: bool) -> s
 
 
 def fence_length(code: str) -> int:
+    """How many backticks can enclose the code: one more than its longest run of them."""
     return max(map(len, _BACKTICKS.findall(code)), default=0) + 1
 
 
@@ -57,7 +60,7 @@ def code_span(code: str) -> str:
 
 
 def is_safe_url(url: str) -> bool:
-    """Whether an address names something, as opposed to carrying a script or a payload."""
+    """False for an empty address, and for schemes such as `javascript:` and `data:` that hold a script or data."""
     if url.startswith("http"):
         return True
     address = _IGNORED_IN_URL.sub("", url).strip()
@@ -65,6 +68,7 @@ def is_safe_url(url: str) -> bool:
 
 
 def _target(url: str) -> str:
+    """The address, encoded so that it cannot end the link early."""
     if _PLAIN_TARGET.fullmatch(url):
         return url
     target = _BREAKS_TARGET.sub(lambda match: percent_encode(match.group()), _IGNORED_IN_URL.sub("", url).strip())
@@ -78,7 +82,7 @@ def _balanced(label: str) -> str:
     if "[" not in label and "]" not in label and "`" not in label:
         return label
     opened: list[int] = []
-    stray: list[int] = []
+    unmatched: list[int] = []
     last_ticks = {run.group(): run.start() for run in _BACKTICKS.finditer(label)}
     position = 0
     while token := _LABEL_TOKEN.search(label, position):
@@ -86,14 +90,14 @@ def _balanced(label: str) -> str:
         if found[0] == "`" and last_ticks.get(found, 0) >= position:
             position = next(run.end() for run in _BACKTICKS.finditer(label, position) if run.group() == found)
         elif found[0] == "`":
-            stray += range(*token.span())
+            unmatched += range(*token.span())
         elif found == "[":
             opened.append(token.start())
         elif found == "]" and opened:
             opened.pop()
         elif found == "]":
-            stray.append(token.start())
-    cuts = [0, *sorted(stray + opened), len(label)]
+            unmatched.append(token.start())
+    cuts = [0, *sorted(unmatched + opened), len(label)]
     return "\\".join(label[start:end] for start, end in pairwise(cuts))
 
 

@@ -11,6 +11,8 @@ from .source import Anchor
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading in plain text. `start_index` is where its line starts in the whole text."""
+
     level: int
     text: str
     start_index: int
@@ -41,11 +43,11 @@ class Page:
     published: str | None = None
     language: str | None = None
     encoding: str | None = None
-    #: What a reader must know: a guessed encoding, unread pages, a cut at a limit.
+    #: Warnings for the user, such as a guessed encoding, unread pages or text cut off at a limit.
     notes: tuple[str, ...] = ()
     #: The deadline ended the conversion early.
     partial: bool = False
-    #: Who read the page: `local` or `firecrawl`.
+    #: How the page was obtained: `local` or `firecrawl`.
     via: str = "local"
     #: Set when `start_index` or `max_length` was given.
     part: Part | None = None

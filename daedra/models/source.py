@@ -1,7 +1,7 @@
 """What a converter is given and what it gives back.
 
 A converter is a module with `convert(source: Source) -> Conversion`. It does no I/O, raises only DaedraError, and
-calls `source.deadline.check()` in every loop that input can make long.
+calls `source.deadline.check()` in every loop whose length depends on the input.
 """
 
 from __future__ import annotations
@@ -30,6 +30,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Source:
+    """The content to convert. `media_type` is always one of those that the converter's format lists."""
+
     body: bytes
     deadline: Deadline
     media_type: str = ""
@@ -39,12 +41,16 @@ class Source:
 
 
 class Anchor(NamedTuple):
+    """A link: its absolute address, and the text that it shows."""
+
     url: str
     text: str
 
 
 @dataclass(frozen=True)
 class Conversion:
+    """The converted text in `content`, and what the converter found out about it."""
+
     content: str
     title: str = ""
     author: str | None = None
@@ -58,9 +64,9 @@ class Conversion:
     #: For each id that a URL's fragment can name, where its block starts in `content`.
     targets: Mapping[str, int] = field(default_factory=dict)
     canonical_url: str | None = None
-    #: Where a page that only forwards (meta refresh) sends its reader.
+    #: The target of a meta refresh, if the page does nothing but redirect.
     refresh_url: str | None = None
-    #: What a reader must know: a guessed encoding, unread pages, a cut at a limit.
+    #: Warnings for the user, such as a guessed encoding, unread pages or text cut off at a limit.
     notes: tuple[str, ...] = ()
     #: The deadline ended the conversion early, and another try may read more.
     partial: bool = False
