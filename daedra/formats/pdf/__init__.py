@@ -1,8 +1,17 @@
-"""PDF as Markdown.
+"""PDF as Markdown. `document` runs these steps in order.
 
-pypdf opens the file (`file`, `fonts`). Each page's instructions are run here (`syntax`, `content`), which gives the
-position of all text and lets the deadline in. Then come `lines`, `margins`, `columns`, `tables` and `blocks` page by
-page, and `headings`, `hyphens` and `writing` over the whole.
+1. Open the file with pypdf: `file`, `metadata`, `objects`, `pypdf_private`; `ranges` selects the pages.
+2. Run each page's content stream, to learn where its text is: `syntax`, `content`, `fonts`, `glyphs`, `annotations`.
+   pypdf's own text extraction gives no reliable positions and cannot be stopped at a deadline.
+3. Group the fragments of text into `lines` and `rows`, which make a `PdfPage` (`pages`). Drop the running headers
+   and footers (`margins`).
+4. Turn each page into `blocks` (`layout`): find `columns`, then `tables` and `table_cells`, `code`, `paragraphs` and
+   `lists`.
+5. Over the whole document, find the `headings`, mend the `hyphens` and write the Markdown (`writing`).
+6. Say what could not be read (`progress`).
+
+Positions are in points. Thresholds for distances are in ems, multiples of the font size, unless a comment says
+otherwise.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What lies on top of a page: links, filled form fields and typed notes."""
+"""A page's annotations: links, filled form fields and typed notes."""
 
 from __future__ import annotations
 
@@ -6,45 +6,67 @@ import re
 from bisect import bisect_left, bisect_right
 
 from ...models.deadline import Deadline
-from .lines import Piece
+from .geometry import Rectangle
+from .lines import TextFragment
 from .objects import Dictionary, array, entry, number, numbers, text
 
-_FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_FOLLOWABLE_URL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _MAX_ANNOTATIONS = 2000
 _MAX_URL_CHARS = 2000
 _MAX_VALUE_CHARS = 10_000
-_HIDDEN = 2
-_FIELD_SIZE = 10
+_HIDDEN_FLAG = 2
+# A value is placed where a viewer would draw its first line. All in points.
+_VALUE_FONT_SIZE = 10
+_VALUE_LINE_HEIGHT = 14
+_VALUE_LEFT_PADDING = 2
+_VALUE_BOTTOM_PADDING = 3
+# In points. A link's rectangle may end just above the baseline of its text.
+_BASELINE_TOLERANCE = 1
 
 
-def apply_annotations(page: Dictionary, pieces: list[Piece], deadline: Deadline) -> None:
-    """Give the page's level pieces their links, and add the values of its fields."""
-    by_height = sorted(pieces, key=lambda piece: piece.y)
-    heights = [piece.y for piece in by_height]
+def apply_annotations(page: Dictionary, fragments: list[TextFragment], deadline: Deadline) -> None:
+    """Set the links of the page's horizontal fragments, and add a fragment for each field or note."""
+    from_top = sorted(fragments, key=lambda fragment: fragment.y)
+    baselines = [fragment.y for fragment in from_top]
     for annotation in array(page, "/Annots")[:_MAX_ANNOTATIONS]:
         deadline.check()
         url = text(entry(annotation, "/A"), "/URI")
-        value = _value(annotation)[:_MAX_VALUE_CHARS]
-        if not (url or value) or len(box := numbers(array(annotation, "/Rect"))) != 4:
+        value = _shown_value(annotation)[:_MAX_VALUE_CHARS]
+        if not url and not value:
             continue
-        (left, right), (top, bottom) = sorted(box[::2]), sorted((-box[1], -box[3]))
+        corners = numbers(array(annotation, "/Rect"))
+        if len(corners) != 4:
+            continue
+        box = Rectangle.from_corners(corners)
         if value:
-            baseline = min(bottom - 3, top + 1.4 * _FIELD_SIZE)
-            pieces.append(Piece(value, left + 2, right, baseline, _FIELD_SIZE))
-        elif _FOLLOWABLE.match(url) and len(url) <= _MAX_URL_CHARS:
-            for piece in by_height[bisect_left(heights, top) : bisect_right(heights, bottom + 1)]:
-                inside = left < (piece.left + piece.right) / 2 < right
-                if inside and left - piece.size < piece.left and piece.right < right + piece.size:
-                    piece.url = url
+            baseline = min(box.bottom - _VALUE_BOTTOM_PADDING, box.top + _VALUE_LINE_HEIGHT)
+            left = box.left + _VALUE_LEFT_PADDING
+            fragments.append(TextFragment(value, left=left, right=box.right, y=baseline, size=_VALUE_FONT_SIZE))
+        elif _FOLLOWABLE_URL.match(url) and len(url) <= _MAX_URL_CHARS:
+            first = bisect_left(baselines, box.top)
+            end = bisect_right(baselines, box.bottom + _BASELINE_TOLERANCE)
+            for fragment in from_top[first:end]:
+                if _spans(box, fragment):
+                    fragment.url = url
 
 
-def _value(annotation: object) -> str:
+def _spans(box: Rectangle, fragment: TextFragment) -> bool:
+    """Whether the box holds the fragment's middle, and the fragment sticks out by less than an em on either side."""
+    middle = (fragment.left + fragment.right) / 2
+    sticks_out = fragment.left <= box.left - fragment.size or fragment.right >= box.right + fragment.size
+    return box.left < middle < box.right and not sticks_out
+
+
+def _shown_value(annotation: object) -> str:
     kind = text(annotation, "/Subtype")
-    if kind not in ("/FreeText", "/Widget") or int(number(annotation, "/F")) & _HIDDEN:
+    if kind not in ("/FreeText", "/Widget") or int(number(annotation, "/F")) & _HIDDEN_FLAG:
         return ""
     if kind == "/FreeText":
         return text(annotation, "/Contents")
     field = annotation if entry(annotation, "/FT") else entry(annotation, "/Parent")
-    if text(field, "/FT") == "/Btn":
-        return {"": "", "/Off": "☐"}.get(text(annotation, "/AS"), "☒")
-    return text(annotation, "/V") or text(field, "/V")
+    if text(field, "/FT") != "/Btn":
+        return text(annotation, "/V") or text(field, "/V")
+    state = text(annotation, "/AS")
+    if not state:
+        return ""
+    return "☐" if state == "/Off" else "☒"

@@ -1,110 +1,161 @@
-"""Reading order: a page's rows as stretches of text that are each read from top to bottom."""
+"""Reading order: splitting a page's rows into columns, each of which is read from top to bottom.
+
+A gutter is the white space between two columns. Here it is given as an x position within that space.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from ...models.deadline import Deadline
-from .lines import Line, Row, group_rows
-from .scripts import is_right_to_left
+from .direction import is_right_to_left
+from .lines import TextLine
+from .rows import TextRow, group_rows
 
 _MAX_DEPTH = 5
 _MAX_GUTTERS = 6
-_MIN_LINES = 2
+_MIN_COLUMN_WIDTH = 5
+# In points: how far a gutter is put from the start of the lines, and how far left of it a line may still start.
+_GUTTER_OFFSET = 2.0
+_GUTTER_TOLERANCE = 1
+_MAX_OVERRUN = 2
+_SECTION_GAP = 2.2
+
+_MIN_ROWS = 2
+_MIN_INTERLEAVED_ROWS = 3
+# Columns that are drawn one after the other change sides at most once in this many rows.
+_ROWS_PER_SWITCH = 5
+# If the lines on one side typically have fewer characters than this, they may be table cells.
+_CELL_CHARS = 12
+# A line of prose is wider than this share of its column, and than this many ems.
+_PROSE_WIDTH_SHARE = 0.65
+_PROSE_WIDTH = 8
+# This many lines, with baselines closer than this, are not the rows of a table.
+_MANY_LINES = 12
+_CLOSE_LINE_SPACING = 1.5
 
 
-def flows(rows: list[Row], deadline: Deadline, depth: int = 0) -> Iterator[list[Row]]:
-    for gutter in _gutters(rows) if depth < _MAX_DEPTH and not deadline.expired else ():
-        parts = [rows] if deadline.expired else _cut(rows, gutter)
-        if len(parts) > 1:
-            for part in parts:
-                yield from flows(part, deadline, depth + 1)
-            return
-    if rows:
-        yield rows
-
-
-def _gutters(rows: list[Row]) -> list[float]:
-    """Places just left of where many lines start, other than the left margin. The likeliest come first."""
+def split_columns(rows: list[TextRow], deadline: Deadline, depth: int = 0) -> Iterator[list[TextRow]]:
+    """The columns in reading order. Text across the full width, above or below them, is a column of its own."""
     if not rows:
-        return []
+        return
+    if depth < _MAX_DEPTH and not deadline.expired:
+        for gutter in _candidate_gutters(rows):
+            if deadline.expired:
+                break
+            parts = _split_at(rows, gutter)
+            if len(parts) > 1:
+                for part in parts:
+                    yield from split_columns(part, deadline, depth + 1)
+                return
+    yield rows
+
+
+def _candidate_gutters(rows: list[TextRow]) -> list[float]:
+    """Positions just before where much text starts, away from the margin. Those that fewest rows cross come first."""
     margin = min(row[0].left for row in rows)
-    starts = [line for row in rows for line in row if line.left > margin + 5 * line.size]
-    weights: Counter[int] = Counter()
-    for line in starts:
-        weights[round(line.left)] += len(line.text)
-    gutters = [left - 2.0 for left, _ in weights.most_common(_MAX_GUTTERS)]
+    chars_by_start: Counter[int] = Counter()
+    for row in rows:
+        for line in row:
+            if line.left > margin + _MIN_COLUMN_WIDTH * line.size:
+                chars_by_start[round(line.left)] += len(line.text)
+    gutters = [left - _GUTTER_OFFSET for left, _ in chars_by_start.most_common(_MAX_GUTTERS)]
     # Right-to-left lines start on their right.
-    ends = Counter(round(row[0].right) for row in rows if len(row) > 1 and is_right_to_left(row[0].text))
-    gutters += [right + 2.0 for right, _ in ends.most_common(1)]
-    return sorted(gutters, key=lambda gutter: sum(_crosses(row, gutter) for row in rows))
+    right_starts = Counter(round(row[0].right) for row in rows if len(row) > 1 and is_right_to_left(row[0].text))
+    gutters += [right + _GUTTER_OFFSET for right, _ in right_starts.most_common(1)]
+    return sorted(gutters, key=lambda gutter: len([row for row in rows if _crosses(row, gutter)]))
 
 
-def _crosses(row: Row, gutter: float) -> bool:
-    # A line that overruns its column by a little still belongs to it.
-    return any(line.left < gutter - 1 and gutter + 2 * line.size * (len(row) > 1) < line.right for line in row)
+def _crosses(row: TextRow, gutter: float) -> bool:
+    # A line that runs a little into the gutter still belongs to its column, if another line stands beside it.
+    overrun = _MAX_OVERRUN if len(row) > 1 else 0
+    return any(line.left < gutter - _GUTTER_TOLERANCE and line.right > gutter + overrun * line.size for line in row)
 
 
-def _cut(rows: list[Row], gutter: float) -> list[list[Row]]:
-    """Bands of full width stay whole; a band of columns gives one part for each side."""
-    parts: list[list[Row]] = [[]]
-    for crossing, group in groupby(rows, lambda row: _crosses(row, gutter)):
-        band = list(group)
-        for section in [band] if crossing else _sections(band):
-            left = [line for row in section for line in row if line.left < gutter - 1]
-            right = [line for row in section for line in row if line.left >= gutter - 1]
-            if crossing or not _are_columns(left, right):
+def _split_at(rows: list[TextRow], gutter: float) -> list[list[TextRow]]:
+    """Rows that cross the gutter stay whole. Rows that form columns give one part for each side."""
+    parts: list[list[TextRow]] = [[]]
+    for crosses, group in groupby(rows, key=lambda row: _crosses(row, gutter)):
+        if crosses:
+            parts[-1] += group
+            continue
+        for section in _sections(list(group)):
+            left = [line for row in section for line in row if line.left < gutter - _GUTTER_TOLERANCE]
+            right = [line for row in section for line in row if line.left >= gutter - _GUTTER_TOLERANCE]
+            if not _are_columns(left, right):
                 parts[-1] += section
-                continue
-            mirrored = is_right_to_left("".join(line.text for line in left + right))
-            parts += [*map(group_rows, (right, left) if mirrored else (left, right)), []]
-    return list(filter(None, parts))
+            elif is_right_to_left("".join(line.text for line in left + right)):
+                parts += [group_rows(right), group_rows(left), []]
+            else:
+                parts += [group_rows(left), group_rows(right), []]
+    return [part for part in parts if part]
 
 
-def _sections(band: list[Row]) -> list[list[Row]]:
-    """Cut at a clear gap across both sides if all above it was drawn first: a table or a header over the columns."""
-    first_below = [min(line.order for line in row) for row in band]
-    for index in reversed(range(len(band) - 1)):
-        first_below[index] = min(first_below[index : index + 2])
-    sections = [[band[0]]]
-    last_above = -1
-    for index, (above, row) in enumerate(pairwise(band), 1):
-        last_above = max(last_above, *(line.order for line in above))
-        if last_above < first_below[index] and row[0].y - above[0].y > 2.2 * row[0].size:
+def _sections(rows: list[TextRow]) -> list[list[TextRow]]:
+    """Split at each wide gap whose upper side was drawn first, to separate columns from a table or a header above."""
+    # For each row, the earliest drawn line in it or below it.
+    earliest_from = [min(line.draw_order for line in row) for row in rows]
+    for index in reversed(range(len(rows) - 1)):
+        earliest_from[index] = min(earliest_from[index], earliest_from[index + 1])
+    sections = [[rows[0]]]
+    latest_above = -1
+    for index, (above, row) in enumerate(pairwise(rows), 1):
+        latest_above = max(latest_above, *(line.draw_order for line in above))
+        if latest_above < earliest_from[index] and row[0].y - above[0].y > _SECTION_GAP * row[0].size:
             sections.append([])
         sections[-1].append(row)
     return sections
 
 
-def _are_columns(left: list[Line], right: list[Line]) -> bool:
-    """Columns are drawn one after the other and tables row by row; but a few writers do the opposite."""
-    left_rows, right_rows = ({round(line.y) for line in side} for side in (left, right))
-    fewer, more = sorted((len(left_rows), len(right_rows)))
-    if not fewer or more < _MIN_LINES:
+def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
+    """Whether the two sides are columns of text, and not those of a table.
+
+    Most programs draw text column by column and tables row by row. A few do the opposite, so the text is judged too.
+    """
+    left_baselines = {round(line.y) for line in left}
+    right_baselines = {round(line.y) for line in right}
+    fewer_rows, more_rows = sorted((len(left_baselines), len(right_baselines)))
+    if fewer_rows == 0 or more_rows < _MIN_ROWS:
         return False
-    sides = sorted(chain(((line.order, 0) for line in left), ((line.order, 1) for line in right)))
-    switches = sum(before[1] != after[1] for before, after in pairwise(sides))
-    if switches > max(1, fewer // 5):
-        return fewer >= 3 and switches >= fewer and _is_prose(left) and _is_prose(right) and _runs_on(left)
-    if _is_prose(left) and _is_prose(right):
+    both_are_prose = _is_prose(left) and _is_prose(right)
+    switches = _count_side_switches(left, right)
+    if switches > max(1, fewer_rows // _ROWS_PER_SWITCH):
+        drawn_row_by_row = fewer_rows >= _MIN_INTERLEAVED_ROWS and switches >= fewer_rows
+        return drawn_row_by_row and both_are_prose and _is_running_text(left)
+    if both_are_prose:
         return True
-    if fewer == 1:
+    if fewer_rows == 1:
         return False
-    overlap = min(max(left_rows), max(right_rows)) >= max(min(left_rows), min(right_rows))
-    cells = left_rows == right_rows and min(median(len(line.text) for line in side) for side in (left, right)) < 12
-    return overlap and not cells
+    side_by_side = max(left_baselines) >= min(right_baselines) and max(right_baselines) >= min(left_baselines)
+    look_like_cells = left_baselines == right_baselines and (_are_short(left) or _are_short(right))
+    return side_by_side and not look_like_cells
 
 
-def _is_prose(lines: list[Line]) -> bool:
-    """Most lines are long, and fill the same width."""
+def _count_side_switches(left: list[TextLine], right: list[TextLine]) -> int:
+    """How often the drawing goes from one side to the other."""
+    drawn = [(line.draw_order, "left") for line in left] + [(line.draw_order, "right") for line in right]
+    sides = [side for _, side in sorted(drawn)]
+    return sum(1 for before, after in pairwise(sides) if before != after)
+
+
+def _are_short(lines: list[TextLine]) -> bool:
+    return median(len(line.text) for line in lines) < _CELL_CHARS
+
+
+def _is_prose(lines: list[TextLine]) -> bool:
+    """Whether most lines are long and fill the same width."""
     width = max(line.right for line in lines) - min(line.left for line in lines)
-    return sum(line.width > max(0.65 * width, 8 * line.size) for line in lines) * 2 > len(lines)
+    long_lines = [line for line in lines if line.width > max(_PROSE_WIDTH_SHARE * width, _PROSE_WIDTH * line.size)]
+    return len(long_lines) > len(lines) / 2
 
 
-def _runs_on(lines: list[Line]) -> bool:
-    """Sentences go on from line to line, or the lines are too many and too close for the rows of a table."""
-    close = median(below.y - above.y for above, below in pairwise(lines)) < 1.5 * lines[0].size
-    return sum(not line.text[0].isupper() for line in lines) * 3 > len(lines) or (close and len(lines) >= 12)
+def _is_running_text(lines: list[TextLine]) -> bool:
+    """Whether sentences go on from line to line, or the lines are too many and too close for the rows of a table."""
+    continuing = [line for line in lines if not line.text[0].isupper()]
+    if len(continuing) > len(lines) / 3:
+        return True
+    spacing = median(below.y - above.y for above, below in pairwise(lines))
+    return len(lines) >= _MANY_LINES and spacing < _CLOSE_LINE_SPACING * lines[0].size

@@ -1,176 +1,180 @@
-"""A font as a way from the bytes of a string to its text and width."""
+"""Fonts: their style, and the text and width of a string that is shown in one."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
+from .glyphs import GlyphMap
 from .objects import Dictionary, array, dictionary, entry, number, numbers, resolve, text
-from .pypdf_private import GLYPH_NAMES, SYMBOL_ENCODING, font_encoding, standard_widths
-from .scripts import UNKNOWN, UNSPACED, glyph_text
+from .pypdf_private import standard_widths
 
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|^(?:CM|SF|EC)(?:SS|S)?BX|^CMB\d|^Lin\w+T[BZ]I?$", re.I)
-_MONO = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|^(?:CM|SF|EC)(?:SL|I|S)?TT|txtt|xtt", re.I)
-_NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
-_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
-# TeX's nameless bitmap fonts give only positions: those of its old encoding, then of its new one.
-_TEX_POSITIONS = dict([*enumerate(_LIGATURES, 11), *enumerate(_LIGATURES, 27), *enumerate("“”„«»–—", 16), (136, "•")])
-_MAX_CODE = 0xFFFF
-_MAX_REMEMBERED = 10_000
-_MAX_GLYPH_CHARS = 32
+# The short names are those of TeX's fonts.
+_BOLD_NAME = re.compile(
+    r"bold|black|heavy|demi|-medi(?:ital)?$|^(?:CM|SF|EC)(?:SS|S)?BX|^CMB\d|^Lin\w+T[BZ]I?$", re.IGNORECASE
+)
+_MONOSPACED_NAME = re.compile(
+    r"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|^(?:CM|SF|EC)(?:SL|I|S)?TT|txtt|xtt", re.IGNORECASE
+)
+_MIN_BOLD_WEIGHT = 600
+# A font is monospaced if one of the narrow letters is as wide as this many others.
+_NARROW_LETTERS = frozenset("iljtfr")
+_MIN_OTHER_LETTERS = 4
+
+_UNITS_PER_EM = 1000
+_SIMPLE_FONT_CODES = 256
+_MAX_COMPOSITE_WIDTHS = 2 * 0xFFFF
+# If the mean width of a Type 3 font's glyphs is outside this range, its em is estimated from that width.
+_MIN_MEAN_WIDTH = 0.2
+_MAX_MEAN_WIDTH = 1.5
+_MEAN_WIDTHS_PER_EM = 1.8
+
+_MAX_CACHED_STRINGS = 10_000
+_MAX_CACHED_STRING_BYTES = 12
+_MAX_CACHED_FONTS = 300
 
 
-class Font:
+class DecodedString(NamedTuple):
+    text: str
+    #: In multiples of the font size.
+    width: float
+    glyph_count: int
+
+
+class PdfFont:
     def __init__(self, source: Dictionary) -> None:
         self._source = source
+        # The name of an embedded subset has a prefix, as in ABCDEF+Helvetica.
         self.name = text(source, "/BaseFont").lstrip("/").rpartition("+")[2]
         descendants = array(source, "/DescendantFonts")
+        #: A composite font has codes of several bytes, and a simple font codes of one.
         self.composite = bool(descendants)
         metrics = descendants[0] if descendants else source
         descriptor = dictionary(metrics, "/FontDescriptor")
         encoding_name = text(source, "/Encoding")
         self.vertical = encoding_name.endswith("-V") or number(entry(source, "/Encoding"), "/WMode") == 1
-        self._encoding, self._unicode = font_encoding(source)
-        # Such codes are the numbers of glyphs; the others are characters in a national or Unicode encoding.
-        self._by_glyph = self.composite and (not encoding_name or "Identity" in encoding_name)
-        self._glyphs: dict[int, str] = {}
-        self._remembered: dict[bytes, tuple[str, float, int]] = {}
-        #: Glyph units per em, and the em in units of the font's nominal size.
-        self._units, self.scale = 1000.0, 1.0
+        self._glyphs = GlyphMap(source, self.name, composite=self.composite)
+        #: The codes are characters in a national or Unicode encoding, and not the numbers of glyphs.
+        self._codes_are_characters = self.composite and bool(encoding_name) and "Identity" not in encoding_name
+        self._cache: dict[bytes, DecodedString] = {}
+        self._units_per_em: float = _UNITS_PER_EM
+        #: The real size of the letters, as a multiple of the size that the page sets.
+        self.scale = 1.0
         if self.composite:
-            self._widths, self._default_width = _composite_widths(array(metrics, "/W")), number(metrics, "/DW", 1000)
+            self._widths = _composite_widths(array(metrics, "/W"))
+            self._default_width = number(metrics, "/DW", _UNITS_PER_EM)
         else:
-            self._widths, self._default_width = self._simple_widths(), number(descriptor, "/MissingWidth") or 500
+            self._widths = self._simple_widths()
+            self._default_width = number(descriptor, "/MissingWidth") or _UNITS_PER_EM / 2
         if text(source, "/Subtype") == "/Type3":
             self._scale_type3()
         if self.vertical:
-            self._widths, self._default_width = {}, 1000
-        self.bold = bool(_BOLD.search(self.name)) or number(descriptor, "/FontWeight") >= 600
-        self.mono = self._is_monospaced()
+            self._widths = {}
+            self._default_width = _UNITS_PER_EM
+        self.bold = bool(_BOLD_NAME.search(self.name)) or number(descriptor, "/FontWeight") >= _MIN_BOLD_WEIGHT
+        self.monospaced = self._is_monospaced()
 
     def _simple_widths(self) -> dict[int, float]:
-        if widths := array(self._source, "/Widths"):
-            return dict(enumerate(numbers(widths[:256]), int(number(self._source, "/FirstChar"))))
+        listed = array(self._source, "/Widths")
+        if listed:
+            first_code = int(number(self._source, "/FirstChar"))
+            return dict(enumerate(numbers(listed[:_SIMPLE_FONT_CODES]), first_code))
         known = standard_widths(self.name)
-        return {code: known[glyph] for code in range(256) if (glyph := self._glyph(code)) in known}
+        return {code: known[self._glyphs[code]] for code in range(_SIMPLE_FONT_CODES) if self._glyphs[code] in known}
 
     def _scale_type3(self) -> None:
-        """Its glyphs have units of their own, and its nominal size may be anything; letters average half an em."""
-        unit = abs(next(iter(numbers(array(self._source, "/FontMatrix"))), 0)) or 0.001
-        self._units = 1 / unit
+        """A Type 3 font has units of its own, and the size that the page sets for it may be anything."""
+        matrix = numbers(array(self._source, "/FontMatrix"))
+        unit = abs(matrix[0]) if matrix and matrix[0] else 1 / _UNITS_PER_EM
+        self._units_per_em = 1 / unit
         widths = [width * unit for width in self._widths.values() if width > 0]
-        if widths and not 0.2 < (mean := sum(widths) / len(widths)) < 1.5:
-            self.scale = mean * 1.8
+        if widths:
+            mean_width = sum(widths) / len(widths)
+            if not _MIN_MEAN_WIDTH < mean_width < _MAX_MEAN_WIDTH:
+                self.scale = mean_width * _MEAN_WIDTHS_PER_EM
 
     def _is_monospaced(self) -> bool:
-        """The flag for this is often wrong, and East Asian fonts have a fixed pitch without being for code."""
-        if _MONO.search(self.name):
+        """Judged by the name and the widths, because the font's FixedPitch flag is often wrong."""
+        if _MONOSPACED_NAME.search(self.name):
             return True
-        sample = {self._glyph(code): width for code, width in self._widths.items() if code < 256 and width}
-        latin = {glyph: width for glyph, width in sample.items() if glyph.isascii() and glyph.isalpha()}
-        narrow = latin.keys() & set("iljtfr")
-        fixed = bool(narrow) and len(latin) > len(narrow) + 3 and len(set(latin.values())) == 1
-        return fixed and not (self.composite and UNSPACED.search("".join(self._unicode.values())))
+        widths = {
+            self._glyphs[code]: width for code, width in self._widths.items() if code < _SIMPLE_FONT_CODES and width
+        }
+        latin = {glyph: width for glyph, width in widths.items() if glyph.isascii() and glyph.isalpha()}
+        narrow = latin.keys() & _NARROW_LETTERS
+        if not narrow or len(latin) - len(narrow) < _MIN_OTHER_LETTERS or len(set(latin.values())) > 1:
+            return False
+        # East Asian fonts have a fixed pitch, but are not used for code.
+        return not (self.composite and self._glyphs.has_unspaced_script())
 
     def split(self, string: bytes) -> list[bytes]:
-        """The string glyph by glyph, where the length of codes is known."""
-        if self.composite and not self._by_glyph:
+        """The code of each glyph, or the whole string if the codes vary in length."""
+        if self._codes_are_characters:
             return [string]
         step = 2 if self.composite else 1
         return [string[start : start + step] for start in range(0, len(string), step)]
 
-    def read(self, string: bytes) -> tuple[str, float, int]:
-        """Text, width in units of the nominal size, and number of glyphs."""
-        if known := self._remembered.get(string):
-            return known
-        if self.composite and not self._by_glyph:
-            found = self._read_characters(string)
-        else:
-            codes = (
-                [high << 8 | low for high, low in zip(string[::2], string[1::2], strict=False)]
-                if self.composite
-                else string
-            )
-            glyphs, widths, default = self._glyphs, self._widths, self._default_width
-            letters = "".join([glyphs.get(code) or self._glyph(code) for code in codes])
-            found = letters, sum([widths.get(code, default) for code in codes]) / self._units, len(codes)
-        # Kerned text comes in syllables, which repeat.
-        if len(string) <= 12 and len(self._remembered) < _MAX_REMEMBERED:
-            self._remembered[string] = found
-        return found
+    def decode(self, string: bytes) -> DecodedString:
+        decoded = self._cache.get(string)
+        if decoded is None:
+            decoded = self._decode_characters(string) if self._codes_are_characters else self._decode_glyphs(string)
+            # Kerned text comes in syllables, which repeat.
+            if len(string) <= _MAX_CACHED_STRING_BYTES and len(self._cache) < _MAX_CACHED_STRINGS:
+                self._cache[string] = decoded
+        return decoded
 
-    def _read_characters(self, string: bytes) -> tuple[str, float, int]:
-        """Widths are listed by glyph, which only Adobe's tables could tell us; these fonts have two widths anyway."""
-        characters = string.decode(self._encoding if isinstance(self._encoding, str) else "utf-16-be", "replace")
-        letters = "".join(glyph_text(self._unicode.get(character, character)) for character in characters)
-        return letters, sum(0.5 if character.isascii() else 1 for character in characters), len(characters)
+    def _decode_glyphs(self, string: bytes) -> DecodedString:
+        codes: bytes | list[int] = string
+        if self.composite:
+            codes = [high << 8 | low for high, low in zip(string[::2], string[1::2], strict=False)]
+        glyphs, widths, default_width = self._glyphs, self._widths, self._default_width
+        letters = "".join([glyphs[code] for code in codes])
+        width = sum([widths.get(code, default_width) for code in codes]) / self._units_per_em
+        return DecodedString(letters, width, len(codes))
 
-    def _glyph(self, code: int) -> str:
-        if code not in self._glyphs:
-            self._glyphs[code] = glyph_text(self._unwrap_symbol(self._look_up(code)[:_MAX_GLYPH_CHARS]))
-        return self._glyphs[code]
-
-    def _look_up(self, code: int) -> str:
-        if chr(code) in self._unicode:
-            return str(self._unicode[chr(code)])
-        if self.composite or isinstance(self._encoding, str):
-            identity = "Identity" in text(self._source, "/ToUnicode")
-            return chr(code) if identity or not self.composite else UNKNOWN
-        glyph = self._encoding.get(code, UNKNOWN)
-        if len(glyph) > 1 and glyph[0] == "/":
-            return _named_glyph(glyph, code)
-        if glyph == chr(code) and code in _TEX_POSITIONS and (not self.name or self.name.startswith("CM")):
-            return _TEX_POSITIONS[code]
-        return UNKNOWN if glyph < " " and not glyph.isspace() else glyph
-
-    def _unwrap_symbol(self, glyph: str) -> str:
-        """Word maps Symbol and Wingdings into the private use area; the latter nearly always draws a bullet."""
-        if len(glyph) != 1 or not "\uf020" <= glyph <= "\uf0ff":
-            return glyph
-        return SYMBOL_ENCODING[ord(glyph) & 0xFF] if self.name.startswith("Symbol") else "•"
-
-
-def _named_glyph(name: str, code: int) -> str:
-    """Names that pypdf does not know: ligatures (`f_i`), variants (`a.sc`) and bare positions (`c65`)."""
-    if (numbered := _NUMBERED_GLYPH.fullmatch(name)) and int(numbered[1]) == code:
-        return chr(code) if code >= 32 else UNKNOWN
-    return "".join(GLYPH_NAMES.get(f"/{part}", UNKNOWN) for part in name[1:].partition(".")[0].split("_"))
+    def _decode_characters(self, string: bytes) -> DecodedString:
+        characters = self._glyphs.decode_characters(string)
+        letters = "".join(map(self._glyphs.character_text, characters))
+        # The widths are listed by glyph number, and finding that needs Adobe's tables. But these East Asian fonts
+        # have only two widths: half an em and a whole one.
+        width = sum(0.5 if character.isascii() else 1 for character in characters)
+        return DecodedString(letters, width, len(characters))
 
 
 def _composite_widths(listed: list[Any]) -> dict[int, float]:
-    """The list mixes `first [width ...]` with `first last width`."""
+    """Widths by code. The list has entries of two forms: `first [width ...]` and `first last width`."""
     widths: dict[int, float] = {}
-    pending: list[float] = []
-    budget = 2 * _MAX_CODE
+    # The codes that the current entry has given so far.
+    codes: list[float] = []
+    remaining = _MAX_COMPOSITE_WIDTHS
     for item in map(resolve, listed):
-        if isinstance(item, list) and pending:
-            run = numbers(item[:budget])
-        elif len(pending) == 2:
-            run = numbers([item]) * min(int(pending[1] - pending[0]) + 1, budget)
+        if isinstance(item, list) and codes:
+            entry_widths = numbers(item[:remaining])
+        elif len(codes) == 2:
+            first, last = codes
+            entry_widths = numbers([item]) * min(int(last - first) + 1, remaining)
         else:
-            pending += numbers([item])
+            codes += numbers([item])
             continue
-        widths.update(enumerate(run, int(pending[0])))
-        budget -= len(run)
-        pending = []
+        widths.update(enumerate(entry_widths, int(codes[0])))
+        remaining -= len(entry_widths)
+        codes = []
     return widths
 
 
-class Fonts:
+class FontCache:
     """The fonts of one file, each parsed once."""
 
-    _MAX_KEPT = 300
-
     def __init__(self) -> None:
-        self._parsed: dict[int, Font] = {}
-        self.default = Font({})
+        self._by_id: dict[int, PdfFont] = {}
+        self.default = PdfFont({})
 
-    def get(self, source: Dictionary) -> Font:
+    def get(self, source: Dictionary) -> PdfFont:
         if not source:
             return self.default
-        # A Font keeps its source alive, so the id stays its own.
-        if id(source) not in self._parsed:
-            if len(self._parsed) >= self._MAX_KEPT:
-                self._parsed.clear()
-            self._parsed[id(source)] = Font(source)
-        return self._parsed[id(source)]
+        # A font holds a reference to its source, so no other object can get the same id.
+        if id(source) not in self._by_id:
+            if len(self._by_id) >= _MAX_CACHED_FONTS:
+                self._by_id.clear()
+            self._by_id[id(source)] = PdfFont(source)
+        return self._by_id[id(source)]

@@ -1,124 +1,162 @@
-"""Which paragraphs are headings, and of what level: by the outline where it names them, else by their type."""
+"""Which paragraphs are headings, and of what level: by the outline where it names them, and else by their font."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from typing import NamedTuple
 
 from ...text.words import fold
-from .blocks import Block, Paragraph
-from .tables import LEADER
+from .blocks import DOT_LEADER, PdfBlock, PdfParagraph
+from .metadata import Bookmark
 
 _MAX_LINES = 3
 _MAX_CHARS = 200
+# For a heading that is bold but not large.
 _MAX_BOLD_CHARS = 90
+_MAX_LEVEL = 6
+_MAX_STYLES = 100
+# Font sizes, relative to the body text. A bold heading may be a little smaller, above all a numbered one.
+_MUCH_LARGER = 1.4
+_LARGER = 1.13
+_MIN_BOLD_SIZE = 0.95
+_MIN_NUMBERED_BOLD_SIZE = 0.85
+# In finding the size of the body text, a paragraph counts once for each line up to this many. All text counts a
+# tenth besides, so that tables and code, which are often smaller, decide only where there is little else.
+_MAX_PARAGRAPH_WEIGHT = 3
+_OTHER_TEXT_DIVISOR = 10
+
 _NUMBERING = re.compile(r"(?:(?:chapter|appendix|part|section) )?(?:\d+|[a-z]|[ivx]+)(?:\.\d+)*[.:)]? ")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# Two letters, or one that cannot be a variable in a formula.
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Zα-ωΑ-Ω]")
-_ENDS_LIKE_TEXT = re.compile(r"[.,;:。]$|\s\d+$")
-_LABEL = re.compile(r"[^\W\d_]+(?: \w+)?")
+_ENDS_WITH_PUNCTUATION_OR_NUMBER = re.compile(r"[.,;:。]$|\s\d+$")
+_ONE_OR_TWO_WORDS = re.compile(r"[^\W\d_]+(?: \w+)?")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|listing) ?\d", re.IGNORECASE)
 
-#: Size and boldness, so that the more prominent style is the greater.
-_Style = tuple[float, bool]
+
+class _HeadingStyle(NamedTuple):
+    """Of two styles, the more prominent one compares as greater."""
+
+    size: float
+    bold: bool
 
 
-def mark_headings(paragraphs: list[Paragraph], outline: list[tuple[str, int]], body_size: float) -> None:
+def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], chars_by_size: Counter[float]) -> None:
+    """Set `heading_level` on the headings. `chars_by_size` counts all the text, with that of tables and code."""
+    body_size = _body_size(paragraphs, chars_by_size)
+    bold_is_rare = _bold_is_rare([paragraph for paragraph in paragraphs if paragraph.size == body_size])
     short = [each for each in paragraphs if len(each.lines) <= _MAX_LINES and len(each.text) <= _MAX_CHARS]
-    body = [each for each in paragraphs if each.size == body_size]
-    bold_is_rare = sum(len(each.text) * (1 if each.bold else -1) for each in body) < 0
-    prominent = [each for each in short if _stands_out(each, body_size, bold_is_rare)]
-    _apply_outline(outline, prominent, short)
-    votes: defaultdict[_Style, Counter[int]] = defaultdict(Counter)
-    for each in prominent:
-        if each.heading_level:
-            votes[_style(each)][each.heading_level] += 1
-    # Beside an outline, the rest must be bold or large: authors and addresses are often just a little larger.
-    rest = [
-        each
-        for each in prominent
-        if not each.heading_level and (not votes or each.bold or _style(each) in votes or each.size > 1.4 * body_size)
-    ]
-    levels = _levels({*votes, *map(_style, rest)}, votes)
-    for each in rest:
-        each.heading_level = levels[_style(each)]
+    prominent = [paragraph for paragraph in short if _stands_out(paragraph, body_size, bold_is_rare)]
+    _apply_bookmarks(bookmarks, prominent, short)
+    known_levels = _usual_levels(prominent)
+    others = [paragraph for paragraph in prominent if not paragraph.heading_level]
+    if known_levels:
+        # The outline leaves these out, so they need more evidence: authors and addresses are often a little larger.
+        others = [
+            paragraph
+            for paragraph in others
+            if paragraph.bold or _style(paragraph) in known_levels or paragraph.size > _MUCH_LARGER * body_size
+        ]
+    levels = _levels_by_style({*known_levels, *map(_style, others)}, known_levels)
+    for paragraph in others:
+        paragraph.heading_level = levels[_style(paragraph)]
 
 
-def unmark_labels(page: list[Block]) -> None:
-    """A word or two right above a higher heading, such as "Chapter 2", would be an empty section of the one before."""
+def unmark_chapter_labels(page: list[PdfBlock]) -> None:
+    """Turn a label such as "Chapter 2", right above a higher heading, back into text. Its section would be empty."""
     level_below = 0
     for block in reversed(page):
-        if not isinstance(block, Paragraph):
+        if not isinstance(block, PdfParagraph):
             level_below = 0
-        elif 0 < level_below < block.heading_level and _LABEL.fullmatch(block.text):
+        elif level_below and block.heading_level > level_below and _ONE_OR_TWO_WORDS.fullmatch(block.text):
             block.heading_level = 0
         else:
             level_below = block.heading_level
 
 
-def body_size(paragraphs: list[Paragraph], other_sizes: Counter[float]) -> float:
-    """The size of most running text; that of tables and code counts for less, as it is often smaller."""
-    sizes = Counter({size: count // 10 for size, count in other_sizes.items()})
-    for each in paragraphs:
-        sizes[each.size] += len(each.text) * min(len(each.lines), 3)
-    return max(sizes, key=lambda size: (sizes[size], -size), default=0)
+def _body_size(paragraphs: list[PdfParagraph], chars_by_size: Counter[float]) -> float:
+    weights = Counter({size: count // _OTHER_TEXT_DIVISOR for size, count in chars_by_size.items()})
+    for paragraph in paragraphs:
+        weights[paragraph.size] += len(paragraph.text) * min(len(paragraph.lines), _MAX_PARAGRAPH_WEIGHT)
+    # Of two sizes with equal weight, the smaller is the body's.
+    return max(sorted(weights), key=lambda size: weights[size], default=0)
 
 
-def _style(paragraph: Paragraph) -> _Style:
-    return round(paragraph.size * 2) / 2, paragraph.bold
+def _bold_is_rare(body: list[PdfParagraph]) -> bool:
+    bold_chars = sum(len(paragraph.text) for paragraph in body if paragraph.bold)
+    regular_chars = sum(len(paragraph.text) for paragraph in body if not paragraph.bold)
+    return bold_chars < regular_chars
 
 
-def _stands_out(paragraph: Paragraph, body_size: float, bold_is_rare: bool) -> bool:
+def _style(paragraph: PdfParagraph) -> _HeadingStyle:
+    nearest_half_point = round(paragraph.size * 2) / 2
+    return _HeadingStyle(nearest_half_point, paragraph.bold)
+
+
+def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -> bool:
     text = paragraph.text
-    bulleted = paragraph.marker and paragraph.marker.length and paragraph.marker.number is None
-    if bulleted or LEADER.search(text) or _CAPTION.match(text) or not _WORD.search(text):
+    has_bullet = paragraph.marker and paragraph.marker.is_bullet
+    if has_bullet or DOT_LEADER.search(text) or _CAPTION.match(text) or not _WORD.search(text):
         return False
-    if paragraph.size > 1.13 * body_size:
-        return paragraph.bold or paragraph.size > 1.4 * body_size or not text.endswith((".", ",", ";", "。"))
-    if not (paragraph.bold and bold_is_rare and paragraph.size > (0.85 if paragraph.marker else 0.95) * body_size):
+    if paragraph.size > _LARGER * body_size:
+        return paragraph.bold or paragraph.size > _MUCH_LARGER * body_size or not text.endswith((".", ",", ";", "。"))
+    min_size = (_MIN_NUMBERED_BOLD_SIZE if paragraph.marker else _MIN_BOLD_SIZE) * body_size
+    if not (paragraph.bold and bold_is_rare and paragraph.size > min_size):
         return False
-    starts_well = text[0].isalnum() and not text[0].islower()
-    return len(text) <= _MAX_BOLD_CHARS and starts_well and not _ENDS_LIKE_TEXT.search(text)
+    starts_like_title = text[0].isalnum() and not text[0].islower()
+    return len(text) <= _MAX_BOLD_CHARS and starts_like_title and not _ENDS_WITH_PUNCTUATION_OR_NUMBER.search(text)
 
 
-def _key(title: str) -> str:
-    """The outline and the page may differ in numbering, case and punctuation."""
+def _title_key(title: str) -> str:
+    """A title without its numbering, case and punctuation, in which the outline and the page may differ."""
     folded = fold(title[: 2 * _MAX_CHARS])
     numbering = _NUMBERING.match(folded)
     return _NOT_ALPHANUMERIC.sub("", folded[numbering.end() :] if numbering else folded)
 
 
-def _apply_outline(outline: list[tuple[str, int]], prominent: list[Paragraph], short: list[Paragraph]) -> None:
-    """Titles are found by their words, as resolving their destinations would cost more than reading the pages."""
-    levels: defaultdict[str, deque[int]] = defaultdict(deque)
-    for title, level in outline:
-        if key := _key(title):
-            levels[key].append(level)
-    if not levels:
+def _apply_bookmarks(bookmarks: list[Bookmark], prominent: list[PdfParagraph], short: list[PdfParagraph]) -> None:
+    """Bookmarks are matched by their words, as resolving their destinations would cost more than reading the pages."""
+    unused_levels: defaultdict[str, deque[int]] = defaultdict(deque)
+    for bookmark in bookmarks:
+        key = _title_key(bookmark.title)
+        if key:
+            unused_levels[key].append(bookmark.level)
+    if not unused_levels:
         return
-    for each in prominent:
-        if waiting := levels.get(_key(each.text)):
-            each.heading_level = waiting.popleft()
-    # A title in plain type is believed only if no other line could be meant, as one in a table of contents might.
-    plain: defaultdict[str, list[Paragraph]] = defaultdict(list)
-    for each in short:
-        if not each.heading_level and levels.get(key := _key(each.text)):
-            plain[key].append(each)
-    for key, found in plain.items():
-        for each, level in zip(reversed(found), reversed(levels[key]), strict=False):
-            each.heading_level = level
+    for paragraph in prominent:
+        levels = unused_levels.get(_title_key(paragraph.text))
+        if levels:
+            paragraph.heading_level = levels.popleft()
+    # The remaining titles are in ordinary type. The last matches are taken, as a table of contents comes earlier.
+    for paragraph in reversed(short):
+        if not paragraph.heading_level:
+            levels = unused_levels.get(_title_key(paragraph.text))
+            if levels:
+                paragraph.heading_level = levels.pop()
 
 
-def _levels(styles: set[_Style], votes: dict[_Style, Counter[int]]) -> dict[_Style, int]:
-    """A style that the outline uses has its level there; another lies one below the next larger."""
+def _usual_levels(paragraphs: list[PdfParagraph]) -> dict[_HeadingStyle, int]:
+    """For each style, the level that most of the headings marked so far have."""
+    counts: defaultdict[_HeadingStyle, Counter[int]] = defaultdict(Counter)
+    for paragraph in paragraphs:
+        if paragraph.heading_level:
+            counts[_style(paragraph)][paragraph.heading_level] += 1
+    return {style: level for style, levels in counts.items() for level, _ in levels.most_common(1)}
+
+
+def _levels_by_style(styles: set[_HeadingStyle], known_levels: dict[_HeadingStyle, int]) -> dict[_HeadingStyle, int]:
+    """A style of unknown level is one deeper than the next larger style, but no deeper than the next known one."""
     levels = {}
     level = 0
     ranked = sorted(styles, reverse=True)
-    for index, style in enumerate(ranked[:100]):
-        if style in votes:
-            level = votes[style].most_common(1)[0][0]
+    for index, style in enumerate(ranked[:_MAX_STYLES]):
+        if style in known_levels:
+            level = known_levels[style]
         else:
-            below = next((votes[lesser].most_common(1)[0][0] for lesser in ranked[index:] if lesser in votes), 6)
-            level = min(level + 1, below)
+            smaller_levels = (known_levels[smaller] for smaller in ranked[index:] if smaller in known_levels)
+            level = min(level + 1, next(smaller_levels, _MAX_LEVEL))
         levels[style] = level
-    return dict.fromkeys(styles, level) | levels
+    for style in ranked[_MAX_STYLES:]:
+        levels[style] = level
+    return levels

@@ -1,21 +1,28 @@
-"""Joining lines. The document's own words tell a hyphen that broke a word from one that belongs to it."""
+"""Joining lines. The document's own words show whether a hyphen at the end of a line belongs to its word."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from ...markdown import Run
-from .blocks import Lines
-from .scripts import unspaced
+from .blocks import RunLines
+from .characters import joins_without_space
 
-_HYPHENS = "-\u2010"
-_SOFT_HYPHEN = "\xad"
+_HYPHENS = "-\N{HYPHEN}"
+_DASHES = "–—"
+_SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
-_WORD_START = re.compile(r"[\w-]{0,60}")
-_URL_TO_GO_ON = re.compile(r"(?:https?:|www\.)\S*[/_=?&-]$|https?:$")
+_FIRST_WORD = re.compile(r"[\w-]{0,60}")
+_UNFINISHED_URL = re.compile(r"(?:https?:|www\.)\S*[/_=?&-]$|https?:$")
 _URL_UP_TO_DOT = re.compile(r"(?:https?:|www)\S*\.$")
 _REST_OF_URL = re.compile(r"[a-z0-9-]+[./]\w")
+_MAX_WORD_CHARS = 200
+# A shorter part may be a syllable that only happens to be a word too.
+_MIN_WORD_CHARS = 4
+# These follow a suspended hyphen, as in "pre- and post-war".
+_CONJUNCTIONS = ("and", "or", "und", "oder")
 # English words that take a hyphen far more often than they begin or end a longer word.
 _FIRST_PARTS = frozenset({"self", "well", "non", "half", "cross", "high", "low", "long", "third", "so", "two", "three"})
 _LAST_PARTS = frozenset({"based", "specific", "related", "known", "defined", "oriented", "free", "level", "driven"})
@@ -25,57 +32,74 @@ class LineJoiner:
     def __init__(self, texts: Iterable[str]) -> None:
         words: set[str] = set()
         for text in texts:
-            tokens = text.lower().split()
-            # The halves of broken words are no evidence of anything.
-            words.update(token for before, token in zip(["", *tokens], tokens, strict=False) if before[-1:] != "-")
+            # The second half of a broken word must not count as a word.
+            pairs = pairwise(["", *text.lower().split()])
+            words.update(word for before, word in pairs if not before.endswith("-"))
         self._words = {word.strip(_PUNCTUATION) for word in words}
 
-    def join(self, lines: Lines) -> list[Run]:
+    def join(self, lines: RunLines) -> list[Run]:
         runs: list[Run] = []
         for line in lines:
             if runs and line:
-                last, first = runs[-1], line[0]
-                ending, gap = self._ending(last, first)
-                runs[-1] = last._replace(text=ending + gap * (last[1:] == first[1:]))
-                if gap and last[1:] != first[1:]:
-                    runs.append(Run(gap))
+                last = runs.pop()
+                runs += self._line_end(last, line[0])
             runs += line
         return [
             run._replace(text=run.text.replace(_SOFT_HYPHEN, "")) if _SOFT_HYPHEN in run.text else run for run in runs
         ]
 
-    def _ending(self, last: Run, first: Run) -> tuple[str, str]:
-        """The end of a line as it reads once joined, and the space after it."""
-        before, after = last.text, first.text
-        word = before.rpartition(" ")[2][-200:]
-        if before.endswith(_SOFT_HYPHEN) or unspaced(before, after) or _URL_TO_GO_ON.search(word):
-            return before, ""
-        if _URL_UP_TO_DOT.search(word) and _REST_OF_URL.match(after):
-            return before, ""
-        if last.url and last.url == first.url and word + after.partition(" ")[0] in last.url:
-            return before, ""
-        if len(word) < 2 or word[-1] not in _HYPHENS + "–—":
-            return before, " "
-        if after.partition(" ")[0] in ("and", "or", "und", "oder") and not self._knows(word[:-1], after):
-            return before, " "
-        breaks_word = word[-1] in _HYPHENS and word[-2].isalpha() and not last.code and self._breaks(word[:-1], after)
-        return before[:-1] if breaks_word else before, ""
+    def _line_end(self, last: Run, following: Run) -> list[Run]:
+        """The last run of a line as it reads once joined: with a space added, a hyphen removed, or unchanged."""
+        before, after = last.text, following.text
+        word = before.rpartition(" ")[2][-_MAX_WORD_CHARS:]
+        if before.endswith(_SOFT_HYPHEN) or joins_without_space(before, after) or _splits_url(word, last, following):
+            return [last]
+        if len(word) < 2 or word[-1] not in _HYPHENS + _DASHES:
+            return _with_space(last, following)
+        head, tail = word[:-1], _first_word(after)
+        if after.partition(" ")[0] in _CONJUNCTIONS and not self._is_known(head + tail):
+            return _with_space(last, following)
+        if word[-1] in _HYPHENS and head[-1].isalpha() and not last.code and self._is_one_word(head, tail):
+            return [last._replace(text=before[:-1])]
+        return [last]
 
-    def _knows(self, head: str, after: str, between: str = "") -> bool:
-        return (head + between + _first_word(after)).lower().strip(_PUNCTUATION) in self._words
+    def _is_known(self, word: str) -> bool:
+        return word.lower().strip(_PUNCTUATION) in self._words
 
-    def _breaks(self, head: str, after: str) -> bool:
-        if self._knows(head, after):
+    def _is_one_word(self, head: str, tail: str) -> bool:
+        """Whether the hyphen between `head` and `tail` is only there because the line ended."""
+        if self._is_known(head + tail):
             return True
-        tail = _first_word(after)
-        same_case = tail.islower() != head[-2:].isupper() and (tail.islower() or tail.isupper())
-        if self._knows(head, after, "-") or not same_case or "-" in head + tail:
+        same_case = tail.isupper() if head[-2:].isupper() else tail.islower()
+        if self._is_known(f"{head}-{tail}") or not same_case or "-" in head + tail:
             return False
         head = head.lower().strip(_PUNCTUATION)
-        two_words = min(len(head), len(tail)) > 3 and head in self._words and tail in self._words
-        return not (two_words or len(head) < 2 or (head in _FIRST_PARTS and len(tail) > 3) or tail in _LAST_PARTS)
+        if len(head) < 2 or tail in _LAST_PARTS:
+            return False
+        if len(tail) < _MIN_WORD_CHARS:
+            return True
+        both_are_words = len(head) >= _MIN_WORD_CHARS and head in self._words and tail in self._words
+        return not both_are_words and head not in _FIRST_PARTS
+
+
+def _splits_url(last_word: str, last: Run, following: Run) -> bool:
+    if _UNFINISHED_URL.search(last_word):
+        return True
+    if _URL_UP_TO_DOT.search(last_word) and _REST_OF_URL.match(following.text):
+        return True
+    if not last.url or last.url != following.url:
+        return False
+    next_word, _, _ = following.text.partition(" ")
+    return last_word + next_word in last.url
+
+
+def _with_space(last: Run, following: Run) -> list[Run]:
+    """The space is within the run if its style goes on, so that a link or a code span stays whole."""
+    if last._replace(text=following.text) == following:
+        return [last._replace(text=last.text + " ")]
+    return [last, Run(" ")]
 
 
 def _first_word(text: str) -> str:
-    match = _WORD_START.match(text)
+    match = _FIRST_WORD.match(text)
     return match[0] if match else ""

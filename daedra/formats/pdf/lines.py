@@ -1,4 +1,4 @@
-"""Drawn pieces of text as lines and rows. Positions are in points along the text's own direction, with y downwards."""
+"""Fragments and lines of text. Positions are text coordinates (see `geometry`), and `y` is the baseline."""
 
 from __future__ import annotations
 
@@ -9,178 +9,136 @@ from itertools import pairwise
 from operator import attrgetter
 
 from ...markdown import Run
-from .scripts import RIGHT_TO_LEFT, logical_order, overstrike, unspaced
+from .characters import joins_without_space
+from .direction import RIGHT_TO_LEFT, logical_order
 
-#: Gaps in ems: wider than any kerning, and wider than nearly any space but narrower than a gutter.
+#: A gap wider than this is a space, and not kerning.
 WORD_GAP = 0.14
+#: A gap wider than this separates table cells or columns. Nearly every space is narrower.
 CELL_GAP = 0.85
+#: Glyphs that overlap by more than this may be a letter and its accent.
+ACCENT_OVERLAP = 0.2
+#: Text below this share of its line's font size may be a superscript or a subscript.
+SCRIPT_SIZE_RATIO = 0.9
+
+_UNSPACED_WORD_GAP = 0.6
+_MIN_SUPERSCRIPT_RISE = 0.2
+_MIN_SUBSCRIPT_DROP = 0.08
+_SAME_SIZE_RATIO = 0.95
+# If less of a line than this has its largest font size, that text is a drop cap or a tall symbol.
+_MIN_MAIN_SIZE_SHARE = 1 / 8
 
 
 @dataclass(slots=True)
-class Piece:
+class TextFragment:
+    """Text that was drawn by one operator, without a wide gap."""
+
     text: str
     left: float
     right: float
     y: float
     size: float
     bold: bool = False
-    mono: bool = False
+    monospaced: bool = False
     url: str | None = None
 
 
-class Line:
-    """Pieces that follow each other on a baseline. `order` is the line's place in the order of drawing."""
+class TextLine:
+    """Fragments that follow each other on a baseline, without a gap as wide as that between cells."""
 
-    __slots__ = ("bold", "left", "mono", "order", "pieces", "right", "runs", "size", "text", "y")
+    __slots__ = ("bold", "draw_order", "fragments", "left", "monospaced", "right", "runs", "size", "text", "y")
 
-    def __init__(self, pieces: list[Piece], order: int) -> None:
-        if len(pieces) > 1 and RIGHT_TO_LEFT.search("".join([piece.text for piece in pieces])):
-            pieces = sorted(pieces, key=attrgetter("left"))
-        inked = [piece for piece in pieces if piece.text.strip()] or pieces
-        main = inked[0] if len(inked) == 1 else _main_piece(inked)
-        self.pieces = pieces
-        self.order = order
-        self.left: float = inked[0].left
-        self.right: float = max(piece.right for piece in inked)
+    def __init__(self, fragments: list[TextFragment], draw_order: int) -> None:
+        if len(fragments) > 1 and RIGHT_TO_LEFT.search("".join([fragment.text for fragment in fragments])):
+            fragments = sorted(fragments, key=attrgetter("left"))
+        visible = [fragment for fragment in fragments if fragment.text.strip()] or fragments
+        main = visible[0] if len(visible) == 1 else _main_fragment(visible)
+        self.fragments = fragments
+        #: A line that was drawn later has a higher number.
+        self.draw_order = draw_order
+        self.left: float = visible[0].left
+        self.right: float = max([fragment.right for fragment in visible])
         self.y: float = main.y
         self.size: float = main.size
-        self.mono: bool = all(piece.mono for piece in inked)
-        self.bold: bool = main.bold and all(piece.bold or piece.mono or piece.size < main.size for piece in inked)
-        self.runs: list[Run] = _runs(pieces, main)
-        self.text: str = "".join(run.text for run in self.runs)
+        self.monospaced: bool = all(fragment.monospaced for fragment in visible)
+        # Code and superscripts in a bold line are often not bold themselves.
+        self.bold: bool = main.bold and all(
+            fragment.bold or fragment.monospaced or fragment.size < main.size for fragment in visible
+        )
+        self.runs: list[Run] = _runs(fragments, main)
+        self.text: str = "".join([run.text for run in self.runs])
 
     @property
     def width(self) -> float:
         return self.right - self.left
 
 
-#: The lines on one baseline, from the left: table cells, or the lines of neighbouring columns.
-Row = list[Line]
+def most_common_size(lines: Iterable[TextLine]) -> float:
+    """The font size that most of the text has."""
+    char_counts: Counter[float] = Counter()
+    for line in lines:
+        char_counts[round(line.size, 1)] += len(line.text)
+    return max(char_counts, key=lambda size: char_counts[size], default=0)
 
 
-def _main_piece(pieces: list[Piece]) -> Piece:
-    """The longest piece of the largest size that is more than a drop cap or a tall symbol."""
-    largest = max(pieces, key=lambda piece: piece.size).size
-    tall = [piece for piece in pieces if piece.size > 0.95 * largest]
-    if sum(len(piece.text) for piece in tall) * 8 < sum(len(piece.text) for piece in pieces):
-        tall = [piece for piece in pieces if piece.size <= 0.95 * largest]
-    return max(tall, key=lambda piece: len(piece.text))
+def _main_fragment(fragments: list[TextFragment]) -> TextFragment:
+    """The fragment that gives a line its baseline and size: the longest one in the largest type."""
+    threshold = _SAME_SIZE_RATIO * max([fragment.size for fragment in fragments])
+    candidates = [fragment for fragment in fragments if fragment.size > threshold]
+    if _char_count(candidates) < _MIN_MAIN_SIZE_SHARE * _char_count(fragments):
+        candidates = [fragment for fragment in fragments if fragment.size <= threshold]
+    return max(candidates, key=lambda fragment: len(fragment.text))
 
 
-def _runs(pieces: list[Piece], main: Piece) -> list[Run]:
-    texts = [piece.text for piece in pieces]
-    for index, (before, piece) in enumerate(pairwise(pieces), 1):
-        gap = (piece.left - before.right) / max(piece.size, before.size)
-        if gap > (0.6 if unspaced(before.text, piece.text) else WORD_GAP):
-            texts[index] = " " + texts[index]
+def _char_count(fragments: list[TextFragment]) -> int:
+    return sum([len(fragment.text) for fragment in fragments])
+
+
+def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
+    """The line's text, in one run for each stretch of one style."""
+    texts = _spaced_texts(fragments)
     whole = "".join(texts)
     if not whole.isascii() and RIGHT_TO_LEFT.search(whole):
         return [Run(" ".join(logical_order(whole).split()))]
     groups: list[tuple[tuple[bool, str, str | None], list[str]]] = []
-    for piece, text in zip(pieces, texts, strict=True):
-        rise = (main.y - piece.y) / main.size if piece.size < 0.9 * main.size else 0
-        style = piece.mono, "sup" if rise > 0.2 else "sub" if rise < -0.08 else "", piece.url
-        if groups and (groups[-1][0] == style or not text.strip()):
-            groups[-1][1].append(text)
-        else:
-            groups.append((style, [text]))
+    current_style = None
+    for fragment, text in zip(fragments, texts, strict=True):
+        style = fragment.monospaced, _script(fragment, main), fragment.url
+        if current_style is None or (style != current_style and text.strip()):
+            current_style = style
+            parts: list[str] = []
+            groups.append((style, parts))
+        parts.append(text)
     runs: list[Run] = []
     for (code, script, url), parts in groups:
-        text = "".join(parts)
-        if words := " ".join(text.split()):
-            spaced = bool(runs) and text[0].isspace() and not runs[-1].text.endswith(" ")
-            runs.append(Run(" " * spaced + words + " " * text[-1].isspace(), code=code, script=script, url=url))
+        raw = "".join(parts)
+        text = " ".join(raw.split())
+        if not text:
+            continue
+        if runs and raw[0].isspace() and not runs[-1].text.endswith(" "):
+            text = " " + text
+        if raw[-1].isspace():
+            text += " "
+        runs.append(Run(text, code=code, script=script, url=url))
     if runs and runs[-1].text.endswith(" "):
-        runs[-1] = runs[-1]._replace(text=runs[-1].text[:-1])
+        runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix(" "))
     return runs
 
 
-def make_rows(pieces: Iterable[Piece]) -> list[Row]:
-    """Pieces in the order of drawing as rows from the top."""
-    strokes = _strokes(pieces)
-    lines = [line for order, stroke in enumerate(strokes) if (line := Line(stroke, order)).text]
-    return [_close_gaps(row) if len(row) > 1 else row for row in group_rows(lines)]
+def _spaced_texts(fragments: list[TextFragment]) -> list[str]:
+    """The text of each fragment, with a space in front if a gap precedes it."""
+    texts = [fragments[0].text]
+    for before, fragment in pairwise(fragments):
+        gap = (fragment.left - before.right) / max(fragment.size, before.size)
+        word_gap = _UNSPACED_WORD_GAP if joins_without_space(before.text, fragment.text) else WORD_GAP
+        texts.append(" " + fragment.text if gap > word_gap else fragment.text)
+    return texts
 
 
-def _strokes(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Following the order of drawing keeps raised and lowered text with its line."""
-    strokes: list[list[Piece]] = []
-    last = base = None
-    for piece in pieces:
-        if last and _repeats(last, piece):
-            last.bold = True
-            continue
-        if last and base and _follows(piece, last, base):
-            if piece.left < last.right - 0.2 * piece.size:
-                last.text, piece.text = overstrike(last.text, piece.text)
-            if not piece.text:
-                last.right = max(last.right, piece.right)
-                continue
-            if not last.text:
-                strokes[-1].pop()
-            strokes[-1].append(piece)
-            base = piece if piece.size >= 0.9 * base.size else base
-        else:
-            strokes.append([piece])
-            base = piece
-        last = piece
-    return strokes
-
-
-def _follows(piece: Piece, last: Piece, base: Piece) -> bool:
-    """`base` is the latest piece that is neither raised nor lowered."""
-    size = max(piece.size, base.size)
-    em = size if size < 2 * piece.size else piece.size
-    return abs(piece.y - base.y) < 0.6 * size and -1.5 * em < piece.left - last.right < CELL_GAP * em
-
-
-def _repeats(first: Piece | Line, second: Piece | Line) -> bool:
-    """Bold and shadows are sometimes made by drawing the text again, slightly off."""
-    return (
-        first.text == second.text
-        and abs(first.left - second.left) < min(0.15 * first.size, (first.right - first.left) / 2)
-        and abs(first.y - second.y) < 0.15 * first.size
-    )
-
-
-def group_rows(lines: Iterable[Line]) -> list[Row]:
-    rows: list[Row] = []
-    for line in sorted(lines, key=attrgetter("y")):
-        if rows and line.y - rows[-1][0].y < 0.4 * min(line.size, rows[-1][0].size):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return [sorted(row, key=attrgetter("left")) for row in rows]
-
-
-def _close_gaps(row: Row) -> Row:
-    """Join what was drawn out of order, as right-to-left text is."""
-    groups = [[row[0]]]
-    for line in row[1:]:
-        last = groups[-1][-1]
-        if _repeats(last, line):
-            continue
-        if line.left - last.right < CELL_GAP * min(line.size, last.size):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    lines = list(map(joined, groups))
-    for index, (group, line) in enumerate(zip(groups, lines, strict=True)):
-        # A glyph from a fallback font may be drawn afterwards, into the gap that was left for it.
-        if any(len(late.text) < 10 and late.right < first.right for first, late in pairwise(group)):
-            lines[index] = Line(sorted(line.pieces, key=attrgetter("left")), line.order)
-    return lines
-
-
-def joined(row: Row) -> Line:
-    if len(row) == 1:
-        return row[0]
-    return Line([piece for line in row for piece in line.pieces], min(line.order for line in row))
-
-
-def usual_size(lines: Iterable[Line]) -> float:
-    """The size that most of the text has."""
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[round(line.size, 1)] += len(line.text)
-    return max(sizes, key=sizes.__getitem__, default=0)
+def _script(fragment: TextFragment, main: TextFragment) -> str:
+    if fragment.size >= SCRIPT_SIZE_RATIO * main.size:
+        return ""
+    rise = (main.y - fragment.y) / main.size
+    if rise > _MIN_SUPERSCRIPT_RISE:
+        return "sup"
+    return "sub" if rise < -_MIN_SUBSCRIPT_DROP else ""

@@ -1,50 +1,64 @@
-"""The markers of list items."""
+"""The markers of list items: bullets, numbers, and labels such as (a) or [1]."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-from .lines import Line
+from .lines import TextLine
 
+# Symbol fonts put their bullets in the private use area.
 _BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶▸✓✔・\ue000-\uf7ff"
 _MARKER = re.compile(
-    rf"""(?P<bullet>[{_BULLETS}]|[-–*o](?!\S))
+    rf"""(?P<bullet>[{_BULLETS}])
+      | (?P<typed_bullet>[-–*o](?!\S))
       | (?P<number>\d{{1,3}})[.)]
       | (?P<label>\(?(?:[a-zA-Z]|[ivx]{{2,5}}|[IVX]{{2,5}})[.)]|\(\d{{1,3}}\)|\[\d{{1,3}}\])""",
     re.VERBOSE,
 )
+# The letter o is a word in several languages, and a capital with a full stop may be a person's initial.
+_MAY_BE_TEXT = re.compile(r"o|[A-Z]\.")
+_MIN_TAB_WIDTH = 0.45
+_MAX_FRAGMENTS_SEARCHED = 4
 
 
-class Marker(NamedTuple):
-    #: The characters that Markdown's own marker replaces. It has none for letters, which stay in the text.
+class ListMarker(NamedTuple):
+    #: How many characters Markdown's own marker replaces. It is 0 for a label, which stays in the text.
     length: int
     number: int | None = None
-    #: A bullet, or set off by a tab: not a number or a dash that a wrapped sentence happens to put first.
+    #: It is a bullet or is followed by a tab, so it cannot be part of a wrapped sentence.
     certain: bool = False
-    #: Where the space is missing after a marker that stays.
-    label_length: int = 0
+    #: The length of a label that has no space after it, and otherwise 0.
+    unspaced_label_length: int = 0
+
+    @property
+    def is_bullet(self) -> bool:
+        return self.length > 0 and self.number is None
 
 
 def is_marker(text: str) -> bool:
     return bool(_MARKER.fullmatch(text))
 
 
-def find_marker(line: Line) -> Marker | None:
+def find_marker(line: TextLine) -> ListMarker | None:
     match = _MARKER.match(line.text)
     if not match or match.end() == len(line.text):
         return None
-    first, *rest = [piece for piece in line.pieces[:4] if piece.text.strip()] or line.pieces
-    alone = bool(rest) and first.text.strip() == match[0]
-    tabbed = alone and rest[0].left - first.right > 0.45 * line.size
-    following = line.text[match.end()]
-    symbol = bool(match["bullet"]) and match[0] not in "-–*o"
-    if not (symbol or following == " " or (alone and following.isalpha())):
+    visible = [fragment for fragment in line.fragments[:_MAX_FRAGMENTS_SEARCHED] if fragment.text.strip()]
+    first, *rest = visible or line.fragments
+    drawn_apart = bool(rest) and first.text.strip() == match[0]
+    has_tab = drawn_apart and rest[0].left - first.right > _MIN_TAB_WIDTH * line.size
+    next_character = line.text[match.end()]
+    has_space = next_character == " "
+    is_bullet = bool(match["bullet"])
+    if not (is_bullet or has_space or (drawn_apart and next_character.isalpha())):
         return None
-    # A word, and an initial.
-    if not alone and (match[0] == "o" or (len(match[0]) == 2 and match[0][0].isupper() and match[0][1] == ".")):
+    if not drawn_apart and _MAY_BE_TEXT.fullmatch(match[0]):
         return None
     if match["label"]:
-        return Marker(0, certain=tabbed, label_length=match.end() * (following != " "))
-    number = int(match["number"]) if match["number"] else None
-    return Marker(match.end() + (following == " "), number, symbol or tabbed)
+        return ListMarker(length=0, certain=has_tab, unspaced_label_length=0 if has_space else match.end())
+    return ListMarker(
+        length=match.end() + 1 if has_space else match.end(),
+        number=int(match["number"]) if match["number"] else None,
+        certain=is_bullet or has_tab,
+    )

@@ -25,7 +25,7 @@ def dictionary(owner: Any, key: str) -> Dictionary:
 
 
 def array(owner: Any, key: str) -> list[Any]:
-    """Its members are not resolved."""
+    """The array's members may still be indirect references."""
     value = entry(owner, key)
     return value if isinstance(value, list) else []
 
@@ -40,17 +40,17 @@ def numbers(values: list[Any]) -> list[float]:
 
 
 def text(owner: Any, key: str) -> str:
-    """A string or a name, on one line."""
+    """A string or a name, on one line and without control characters."""
     value = entry(owner, key)
     if isinstance(value, ByteStringObject):
         value = value.decode("utf-8", "replace")
     if not isinstance(value, str):
         return ""
-    return "".join(filter(lambda mark: mark >= " ", " ".join(value.split())))
+    return "".join(character for character in " ".join(value.split()) if character >= " ")
 
 
 def stream_data(stream: Any) -> bytes:
-    """Unlike `get_data`, this leaves no unpacked copy on the stream, so memory does not grow with the pages read."""
+    """The decompressed data. pypdf's `get_data` would keep a copy, so that memory grew with each page read."""
     if not isinstance(stream, StreamObject):
         return b""
     return decode_stream_data(stream) if stream.get("/Filter") else stream.get_data()

@@ -46,7 +46,7 @@ def font_encoding(font: dict[str, Any]) -> tuple[str | dict[int, str], dict[Any,
     return get_encoding(font or DictionaryObject())  # type: ignore[arg-type]
 
 
-def standard_widths(font_name: str) -> dict[str, int]:
+def standard_widths(font_name: str) -> dict[str, float]:
     """Widths by character for one of the 14 standard fonts. Any other font gets those of Helvetica."""
     return _STANDARD_WIDTHS.get(font_name, _HELVETICA_WIDTHS)
 

@@ -1,4 +1,7 @@
-"""A content stream as operations. pypdf's parser builds an object for every number, and cannot be interrupted."""
+"""Splitting a content stream into operations.
+
+pypdf's parser is not used, because it builds an object for every number and cannot be stopped at a deadline.
+"""
 
 from __future__ import annotations
 
@@ -7,72 +10,88 @@ from collections.abc import Iterator
 
 from ...models.deadline import Deadline
 
-#: A string, or a name with its slash, after the numbers and brackets that precede it.
+#: `(numbers_before, value)`. The value is a string, or a name with its slash; the numbers before it are unparsed.
+#: This is a plain pair because a page has thousands, and a named tuple takes several times as long to make.
 Operand = tuple[bytes, bytes]
 
 # Numbers stay unparsed, as most belong to drawing operators. Some branch always matches, so nothing is scanned twice.
 _TOKEN = re.compile(
-    rb"""([^A-Za-z'"(</%]*)
-    (?: \(([^()\\]*(?:\\.[^()\\]*){0,500})\)
-      | ([A-Za-z'"][A-Za-z*]*)
-      | <([0-9A-Fa-f\s]*)>
-      | (/[^\s\0()<>\[\]{}/%]*)
-      | (\()
+    rb"""(?P<numbers>[^A-Za-z'"(</%]*)
+    (?: \((?P<string>[^()\\]*(?:\\.[^()\\]*){0,500})\)
+      | (?P<operator>[A-Za-z'"][A-Za-z*]*)
+      | <(?P<hex_string>[0-9A-Fa-f\s]*)>
+      | (?P<name>/[^\s\0()<>\[\]{}/%]*)
+      | (?P<nested_string>\()
       | %[^\r\n]* | <<? | \Z )""",
     re.VERBOSE | re.DOTALL,
 )
-_STRING, _OPERATOR, _HEX, _NAME, _NESTED_STRING = range(2, 7)
-_IN_STRING = re.compile(rb"\\.|[()]", re.DOTALL)
+# A group is found faster by its number than by its name.
+_NUMBERS = _TOKEN.groupindex["numbers"]
+_STRING = _TOKEN.groupindex["string"]
+_OPERATOR = _TOKEN.groupindex["operator"]
+_HEX_STRING = _TOKEN.groupindex["hex_string"]
+_NAME = _TOKEN.groupindex["name"]
+_NESTED_STRING = _TOKEN.groupindex["nested_string"]
+
+_ESCAPE_OR_PARENTHESIS = re.compile(rb"\\.|[()]", re.DOTALL)
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.DOTALL)
 _ESCAPED = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f", b"\n": b"", b"\r": b"", b"\r\n": b""}
 _NAME_ESCAPE = re.compile(rb"#([0-9A-Fa-f]{2})")
-_IMAGE_END = re.compile(rb"EI(?<=[\s\0>]EI)(?=\s[\s!-~]{8}|[\s!-~]{0,8}\Z)")
+# An image's data may contain "EI" by chance, so the real end must be followed by printable text.
+_INLINE_IMAGE_END = re.compile(rb"EI(?<=[\s\0>]EI)(?=\s[\s!-~]{8}|[\s!-~]{0,8}\Z)")
 _NUMBER = re.compile(rb"[-+]?(?:\d{1,15}\.?\d*|\.\d+)")
 _MAX_OPERANDS = 100_000
 _MAX_NUMBER_BYTES = 1000
+_MAX_NAME_BYTES = 1000
 _MAX_STRING_BYTES = 1_000_000
+_TOKENS_PER_CHECK = 512
 
 
 def operations(data: bytes, deadline: Deadline) -> Iterator[tuple[bytes, list[Operand], bytes]]:
-    """Each operator, with its strings and names, and the numbers after those."""
+    """Each operator, with its strings and names, and the unparsed numbers that follow those."""
     operands: list[Operand] = []
-    position: int | None = 0
-    while position is not None:
+    # The pattern cannot get past an inline image or nested parentheses. Scanning starts again after them.
+    restart_at: int | None = 0
+    while restart_at is not None:
         deadline.check()
-        tokens, position = enumerate(_TOKEN.finditer(data, position), 1), None
-        for count, token in tokens:
+        tokens = _TOKEN.finditer(data, restart_at)
+        restart_at = None
+        for count, token in enumerate(tokens, 1):
             kind = token.lastindex
             if kind == _STRING:
                 string = token[_STRING]
-                operands.append((token[1], _unescape(string) if b"\\" in string else string))
+                operands.append((token[_NUMBERS], _unescape(string) if b"\\" in string else string))
             elif kind == _OPERATOR:
-                yield token[_OPERATOR], operands, token[1]
+                yield token[_OPERATOR], operands, token[_NUMBERS]
                 operands = []
                 if token[_OPERATOR] == b"ID":
-                    end = _IMAGE_END.search(data, token.end())
-                    position = end.end() if end else None
+                    image_end = _INLINE_IMAGE_END.search(data, token.end())
+                    restart_at = image_end.end() if image_end else None
                     break
-            elif kind == _HEX:
-                digits = token[_HEX].translate(None, b" \t\r\n\f\v").decode()
-                operands.append((token[1], bytes.fromhex(digits + "0" * (len(digits) % 2))))
+            elif kind == _HEX_STRING:
+                digits = token[_HEX_STRING].translate(None, b" \t\r\n\f\v").decode()
+                operands.append((token[_NUMBERS], bytes.fromhex(digits + "0" if len(digits) % 2 else digits)))
             elif kind == _NAME:
-                operands.append((token[1], token[_NAME]))
+                operands.append((token[_NUMBERS], token[_NAME]))
             elif kind == _NESTED_STRING:
-                position = _string_end(data, token.end(), deadline)
-                operands.append((token[1], _unescape(data[token.end() : position - 1])))
+                restart_at = _string_end(data, token.end(), deadline)
+                operands.append((token[_NUMBERS], _unescape(data[token.end() : restart_at - 1])))
                 break
-            if not count % 512:
+            if count % _TOKENS_PER_CHECK == 0:
                 deadline.check()
                 del operands[_MAX_OPERANDS:]
 
 
 def _string_end(data: bytes, start: int, deadline: Deadline) -> int:
     depth = 1
-    for mark in _IN_STRING.finditer(data, start):
+    for match in _ESCAPE_OR_PARENTHESIS.finditer(data, start):
         deadline.check()
-        depth += (mark[0] == b"(") - (mark[0] == b")")
-        if not depth:
-            return mark.end()
+        if match[0] == b"(":
+            depth += 1
+        elif match[0] == b")":
+            depth -= 1
+        if depth == 0:
+            return match.end()
     raise ValueError("a string in a page is never closed")
 
 
@@ -90,9 +109,9 @@ def parse_numbers(raw: bytes) -> list[float]:
 
 
 def parse_name(raw: bytes) -> str:
-    name = _NAME_ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), raw[:_MAX_NUMBER_BYTES])
+    name = _NAME_ESCAPE.sub(lambda match: bytes.fromhex(match[1].decode()), raw[:_MAX_NAME_BYTES])
     try:
         return name.decode()
     except UnicodeDecodeError:
-        # pypdf's reading of such a name, under which it files the resource.
+        # pypdf decodes such a name as GBK, and we must find the resource under the key that pypdf gave it.
         return name.decode("gbk", "replace")

@@ -3,80 +3,89 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from ... import markdown
 from ...markdown import Item, Run
-from .blocks import Block, Code, Grid, Lines, Paragraph, continued
+from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .hyphens import LineJoiner
-from .tables import LEADER
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
+# Numbers are right-aligned, so the items of one level do not start at quite the same position.
+_MIN_NESTING_INDENT = 0.8
+_MAX_MOVED_LINES = 3
 
-#: Page numbers with their blocks.
-Pages = list[tuple[int, list[Block]]]
 
-
-class Writer:
-    def __init__(self, pages: Pages) -> None:
+class BlockWriter:
+    def __init__(self, pages: list[PageBlocks]) -> None:
         self._pages = pages
-        self._joiner = LineJoiner(block.text for _, blocks in pages for block in blocks if not isinstance(block, Grid))
+        blocks = (block for page in pages for block in page.blocks)
+        self._joiner = LineJoiner(block.text for block in blocks if not isinstance(block, PdfTable))
+        #: The addresses written so far. A dict keeps their order, which a set would not.
         self.links: dict[str, None] = {}
 
     def write(self, *, page_markers: bool) -> str:
-        for (number, blocks), (next_number, next_blocks) in pairwise(self._pages):
-            if next_number == number + 1:
-                _finish_sentence(blocks, next_blocks)
+        for page, next_page in pairwise(self._pages):
+            if next_page.number == page.number + 1:
+                _finish_sentence(page.blocks, next_page.blocks)
         parts: list[str] = []
-        for number, blocks in self._pages:
-            if page_markers and blocks:
-                parts.append(f"<!-- page {number} -->")
-            for is_list, group in groupby(blocks, _is_item):
-                members = list(group)
-                parts += [markdown.nested_list(self._items(members))] if is_list else map(self._block, members)
+        for page in self._pages:
+            if page_markers and page.blocks:
+                parts.append(f"<!-- page {page.number} -->")
+            for is_list, blocks in groupby(page.blocks, key=_is_list_item):
+                if is_list:
+                    parts.append(markdown.nested_list(self._list_items(blocks)))
+                else:
+                    parts.extend(map(self._block, blocks))
         return markdown.document(parts)
 
-    def plain(self, paragraph: Paragraph) -> str:
+    def plain_text(self, paragraph: PdfParagraph) -> str:
         return "".join(run.text for run in self._joiner.join(paragraph.lines))
 
-    def _inline(self, lines: Lines) -> str:
+    def _inline(self, lines: RunLines) -> str:
         runs = self._joiner.join(lines)
         self.links.update((run.url, None) for run in runs if run.url)
-        tidy = (run._replace(text=LEADER.sub("… ", run.text)) if LEADER.search(run.text) else run for run in runs)
-        return markdown.inline(tidy).strip()
+        return markdown.inline(map(_shorten_dot_leaders, runs)).strip()
 
-    def _block(self, block: Block) -> str:
-        if isinstance(block, Code):
+    def _block(self, block: PdfBlock) -> str:
+        if isinstance(block, PdfCode):
             return markdown.fence(block.text)
-        if isinstance(block, Grid):
+        if isinstance(block, PdfTable):
             return markdown.table([self._inline(cell) for cell in row] for row in block.rows)
         if block.heading_level:
-            # Without code spans and links, a heading can be asked for as it reads.
+            # Code spans and links are left out, so that `section=` finds a heading by its visible text.
             lines = [[Run(run.text, script=run.script) for run in line] for line in block.lines]
             return markdown.heading(block.heading_level, self._inline(lines))
         return markdown.paragraph(self._inline(block.lines))
 
-    def _items(self, blocks: list[Block]) -> Iterator[Item]:
-        indents: list[float] = []
+    def _list_items(self, blocks: Iterable[PdfBlock]) -> Iterator[Item]:
+        parent_indents: list[float] = []
         for block in blocks:
-            if isinstance(block, Paragraph) and (marker := block.marker):
-                # Numbers are set flush right, so those of one level do not start at quite the same place.
-                while indents and block.indent < indents[-1] + 0.8 * block.size:
-                    indents.pop()
-                first = _split(block.lines[0], marker.length)[1]
-                if marker.label_length:
-                    label, rest = _split(first, marker.label_length)
-                    first = [*label, Run(" "), *rest]
-                yield Item(markdown.paragraph(self._inline([first, *block.lines[1:]])), len(indents), marker.number)
-                indents.append(block.indent)
+            if not isinstance(block, PdfParagraph) or not block.marker:
+                continue
+            marker = block.marker
+            while parent_indents and block.indent < parent_indents[-1] + _MIN_NESTING_INDENT * block.size:
+                parent_indents.pop()
+            _, first_line = _split_runs(block.lines[0], marker.length)
+            if marker.unspaced_label_length:
+                label, rest = _split_runs(first_line, marker.unspaced_label_length)
+                first_line = [*label, Run(" "), *rest]
+            text = markdown.paragraph(self._inline([first_line, *block.lines[1:]]))
+            yield Item(text, level=len(parent_indents), number=marker.number)
+            parent_indents.append(block.indent)
 
 
-def _is_item(block: Block) -> bool:
-    return isinstance(block, Paragraph) and bool(block.marker) and not block.heading_level
+def _is_list_item(block: PdfBlock) -> bool:
+    return isinstance(block, PdfParagraph) and bool(block.marker) and not block.heading_level
 
 
-def _split(line: list[Run], offset: int) -> tuple[list[Run], list[Run]]:
+def _shorten_dot_leaders(run: Run) -> Run:
+    return run._replace(text=DOT_LEADER.sub("… ", run.text)) if DOT_LEADER.search(run.text) else run
+
+
+def _split_runs(line: list[Run], offset: int) -> tuple[list[Run], list[Run]]:
+    """The runs before and after so many characters."""
     before, after = [], []
     for run in line:
         if offset > 0:
@@ -87,19 +96,24 @@ def _split(line: list[Run], offset: int) -> tuple[list[Run], list[Run]]:
     return before, after
 
 
-def _finish_sentence(blocks: list[Block], next_blocks: list[Block]) -> None:
-    """A sentence that runs over the end of a page is finished before the next page's marker."""
-    if not next_blocks or not isinstance(rest := next_blocks[0], Paragraph) or not (start := continued(blocks, rest)):
+def _finish_sentence(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:
+    """Move the rest of a sentence back from the next page, so that no page marker interrupts it."""
+    rest = next_blocks[0] if next_blocks else None
+    if not isinstance(rest, PdfParagraph):
+        return
+    start = continued_paragraph(blocks, rest)
+    if not start:
         return
     for index, line in enumerate(rest.lines):
-        if end := _SENTENCE_END.search("".join(run.text for run in line)):
-            head, tail = _split(line, end.end())
+        sentence_end = _SENTENCE_END.search("".join(run.text for run in line))
+        if sentence_end:
+            head, tail = _split_runs(line, sentence_end.end())
             start.lines += [*rest.lines[:index], head]
-            rest.lines = list(filter(None, [tail, *rest.lines[index + 1 :]]))
+            rest.lines = [runs for runs in (tail, *rest.lines[index + 1 :]) if runs]
             if not rest.lines:
                 del next_blocks[0]
             return
-    # Text without sentences stays on its page, unless it is only the tail of an item or a word.
-    if len(rest.lines) <= 3 and (rest.text[0].islower() or start.marker):
+    # Text with no end of a sentence stays on its page, unless it is the short end of a list item or of a phrase.
+    if len(rest.lines) <= _MAX_MOVED_LINES and (rest.text[0].islower() or start.marker):
         start.lines += rest.lines
         del next_blocks[0]

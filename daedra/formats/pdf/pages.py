@@ -1,0 +1,95 @@
+"""One page as rows of text, with the reason if it could not be read."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from itertools import chain
+
+from ...errors import DeadlineError, ExtractionError, TooLargeError
+from ...models.deadline import Deadline
+from .annotations import apply_annotations
+from .characters import UNKNOWN
+from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter
+from .file import MAX_STREAM_BYTES, PdfFile
+from .fonts import FontCache
+from .geometry import Rectangle
+from .lines import TextFragment
+from .objects import Dictionary, array, numbers
+from .rows import TextRow, make_rows
+
+_LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
+_HORIZONTAL = 0
+# If more of a page's glyphs than this are unknown, the rest would only be noise.
+_MAX_UNKNOWN_SHARE = 0.5
+
+
+class PageFault(Enum):
+    """Why a page could not be read in full, in the words of the note that says so."""
+
+    SCANNED = "only pictures and no text, as in a scan; needs OCR"
+    UNMAPPED_FONTS = "no text that can be read, as the fonts do not say which letters they draw; needs OCR"
+    UNMAPPED_GLYPHS = "some glyphs are left out, as their fonts do not say which characters they are"
+    DAMAGED = "damaged"
+    TOO_LARGE = (
+        f"past the limit for one page ({MAX_STREAM_BYTES // 10**6} MB unpacked, {MAX_PAGE_CHARS:,} characters, "
+        f"{MAX_PAGE_FRAGMENTS:,} pieces of text)"
+    )
+    TIMED_OUT = "out of time"
+
+
+@dataclass
+class PdfPage:
+    number: int
+    #: The text in the direction that most of the page's text has.
+    rows: list[TextRow]
+    #: The page's edges, in the coordinates of `rows`.
+    box: Rectangle
+    #: The text in each other direction, such as a stamp in the margin or the label of an axis.
+    rotated_rows: list[list[TextRow]]
+    has_picture: bool
+    fault: PageFault | None
+
+
+def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
+    interpreter = ContentInterpreter(fonts, deadline)
+    by_angle = interpreter.fragments_by_angle
+    fault = None if source else PageFault.DAMAGED
+    corners = []
+    try:
+        with file.translating_errors():
+            corners = numbers(array(source, "/CropBox") or array(source, "/MediaBox"))
+            interpreter.run_page(source)
+        with suppress(ExtractionError, TooLargeError), file.translating_errors():
+            apply_annotations(source, by_angle[_HORIZONTAL], deadline)
+    except DeadlineError:
+        fault = PageFault.TIMED_OUT
+    except TooLargeError:
+        fault = PageFault.TOO_LARGE
+    except ExtractionError:
+        fault = PageFault.DAMAGED
+    glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
+    char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
+    main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
+    rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
+    return PdfPage(
+        number=number,
+        rows=make_rows(by_angle[main_angle]),
+        box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
+        rotated_rows=[rows for rows in rotated_rows if rows],
+        has_picture=interpreter.has_picture,
+        fault=fault or glyph_fault,
+    )
+
+
+def _drop_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
+    text = "".join(fragment.text for fragment in fragments)
+    if UNKNOWN not in text:
+        return None
+    glyph_count = len(text) - text.count(" ")
+    mostly_unknown = text.count(UNKNOWN) > _MAX_UNKNOWN_SHARE * glyph_count
+    for fragment in fragments:
+        if UNKNOWN in fragment.text:
+            fragment.text = "" if mostly_unknown else fragment.text.replace(UNKNOWN, "")
+    return PageFault.UNMAPPED_FONTS if mostly_unknown else PageFault.UNMAPPED_GLYPHS

@@ -1,0 +1,73 @@
+"""How far the reading of a PDF got, and the notes or the error that tell the caller."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from ...errors import DaedraError, DeadlineError, NoTextError, TooLargeError
+from .file import PdfFile
+from .pages import PageFault
+from .ranges import name_pages
+
+_FAULTS_THAT_LEAVE_NO_TEXT = (PageFault.SCANNED, PageFault.UNMAPPED_FONTS)
+
+
+class PdfProgress:
+    def __init__(self, file: PdfFile, wanted: list[range] | None) -> None:
+        self._file = file
+        self._wanted = wanted
+        self.last_page_read = 0
+        self.pages_by_fault: defaultdict[PageFault, list[int]] = defaultdict(list)
+        #: Time ran out while pages were being read.
+        self.reading_timed_out = False
+        #: Time ran out while text that had been read was being laid out.
+        self.layout_timed_out = False
+        #: The limit on the amount of text that stopped the reading, in words.
+        self.limit_reached: str | None = None
+
+    @property
+    def partial(self) -> bool:
+        return self.reading_timed_out or self.layout_timed_out
+
+    def notes(self) -> Iterator[str]:
+        if self._wanted:
+            yield f"The PDF has {self._file.page_count} pages; this is {name_pages(self._wanted_pages())}."
+        if self.layout_timed_out and not self.reading_timed_out:
+            yield "Time ran out, so the last text is not laid out."
+        if self._file.truncated and PageFault.DAMAGED in self.pages_by_fault:
+            yield "The PDF is truncated: its end is missing."
+        for fault, numbers in self.pages_by_fault.items():
+            extent = "" if fault in _FAULTS_THAT_LEAVE_NO_TEXT else " in full"
+            yield f"Could not read {name_pages(numbers)}{extent}: {fault.value}."
+        unread = [number for number in self._wanted_pages() if number > self.last_page_read]
+        if not unread:
+            return
+        if self.reading_timed_out:
+            yield f"Time ran out before {name_pages(unread)}; use pages to read on."
+        elif self.limit_reached:
+            yield f"The limit of {self.limit_reached} was reached before {name_pages(unread)}; use pages to read on."
+        else:
+            yield f"Could not find {name_pages(unread)}: the PDF is damaged."
+
+    def no_text_error(self, timeout: float) -> DaedraError:
+        """Why there is no text at all."""
+        faults = self.pages_by_fault
+        if self.reading_timed_out:
+            return DeadlineError(f"timed out after {timeout:g} s, before any text of the PDF was read")
+        if PageFault.TOO_LARGE in faults:
+            pages = name_pages(faults[PageFault.TOO_LARGE])
+            return TooLargeError(f"the PDF is too large at {pages}: {PageFault.TOO_LARGE.value}")
+        if PageFault.DAMAGED in faults or not self.last_page_read:
+            pages = name_pages(faults.get(PageFault.DAMAGED) or self._wanted_pages())
+            return self._file.damage_error(f"{pages} could not be read")
+        where = f" on {name_pages(self._wanted_pages())} of {self._file.page_count}" if self._wanted else ""
+        if PageFault.UNMAPPED_FONTS in faults:
+            return NoTextError(f"the PDF has{where} {PageFault.UNMAPPED_FONTS.value}")
+        if PageFault.SCANNED in faults:
+            return NoTextError(f"the PDF has no text{where}: it is a scan or holds only pictures, and needs OCR")
+        return NoTextError(f"the PDF has no text{where}: it is blank, or needs OCR if a viewer shows any")
+
+    def _wanted_pages(self) -> Iterator[int]:
+        return chain.from_iterable(self._wanted or [range(1, self._file.page_count + 1)])

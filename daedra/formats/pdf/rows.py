@@ -1,0 +1,117 @@
+"""Grouping a page's fragments into lines, and its lines into rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from operator import attrgetter
+
+from .characters import combine_accent
+from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine
+
+#: The lines on one baseline, from the left: table cells, or the lines of neighbouring columns.
+TextRow = list[TextLine]
+
+# How far above or below the baseline a fragment may be, and how far back it may start, to continue a line.
+_MAX_BASELINE_SHIFT = 0.6
+_MAX_OVERLAP = 1.5
+_DROP_CAP_SIZE_RATIO = 2
+_MAX_OVERPRINT_OFFSET = 0.15
+_ROW_TOLERANCE = 0.4
+_MAX_INSERTED_CHARS = 9
+
+
+def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
+    """Rows from the top of the page, out of fragments in drawing order."""
+    lines = [TextLine(group, draw_order) for draw_order, group in enumerate(_group_fragments(fragments))]
+    rows = group_rows(line for line in lines if line.text)
+    return [_join_adjacent_lines(row) if len(row) > 1 else row for row in rows]
+
+
+def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:
+    rows: list[TextRow] = []
+    row_start = None
+    for line in sorted(lines, key=attrgetter("y")):
+        if row_start and line.y - row_start.y < _ROW_TOLERANCE * min(line.size, row_start.size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+            row_start = line
+    return [sorted(row, key=attrgetter("left")) for row in rows]
+
+
+def join_lines(lines: list[TextLine]) -> TextLine:
+    if len(lines) == 1:
+        return lines[0]
+    fragments = [fragment for line in lines for fragment in line.fragments]
+    return TextLine(fragments, min(line.draw_order for line in lines))
+
+
+def _group_fragments(fragments: Iterable[TextFragment]) -> list[list[TextFragment]]:
+    """The fragments of each line. Following the drawing order keeps superscripts and subscripts with their line."""
+    groups: list[list[TextFragment]] = []
+    previous = None
+    # The latest fragment that is neither a superscript nor a subscript.
+    on_baseline = None
+    for fragment in fragments:
+        if previous and _is_overprint(previous, fragment):
+            previous.bold = True
+            continue
+        if previous and on_baseline and _continues_line(fragment, previous, on_baseline):
+            if fragment.left < previous.right - ACCENT_OVERLAP * fragment.size:
+                previous.text, fragment.text = combine_accent(previous.text, fragment.text)
+            if not fragment.text:
+                previous.right = max(previous.right, fragment.right)
+                continue
+            if not previous.text:
+                groups[-1].pop()
+            groups[-1].append(fragment)
+            if fragment.size >= SCRIPT_SIZE_RATIO * on_baseline.size:
+                on_baseline = fragment
+        else:
+            groups.append([fragment])
+            on_baseline = fragment
+        previous = fragment
+    return groups
+
+
+def _continues_line(fragment: TextFragment, previous: TextFragment, on_baseline: TextFragment) -> bool:
+    size = max(fragment.size, on_baseline.size)
+    if abs(fragment.y - on_baseline.y) >= _MAX_BASELINE_SHIFT * size:
+        return False
+    # After a drop cap, the gap is measured in the size of the ordinary text.
+    em = size if size < _DROP_CAP_SIZE_RATIO * fragment.size else fragment.size
+    gap = fragment.left - previous.right
+    return -_MAX_OVERLAP * em < gap < CELL_GAP * em
+
+
+def _is_overprint(first: TextFragment | TextLine, second: TextFragment | TextLine) -> bool:
+    """Bold type and shadows are sometimes made by drawing the text again, at a slight offset."""
+    if first.text != second.text:
+        return False
+    max_offset = _MAX_OVERPRINT_OFFSET * first.size
+    half_width = (first.right - first.left) / 2
+    return abs(first.left - second.left) < min(max_offset, half_width) and abs(first.y - second.y) < max_offset
+
+
+def _join_adjacent_lines(row: TextRow) -> TextRow:
+    """Join the parts of a line that were drawn out of order, as those of right-to-left text are."""
+    groups = [[row[0]]]
+    for line in row[1:]:
+        previous = groups[-1][-1]
+        if _is_overprint(previous, line):
+            continue
+        if line.left - previous.right < CELL_GAP * min(line.size, previous.size):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    joined = []
+    for group in groups:
+        line = join_lines(group)
+        # A glyph from a fallback font may be drawn afterwards, into the gap that was left for it.
+        if any(
+            len(inner.text) <= _MAX_INSERTED_CHARS and inner.right < outer.right for outer, inner in pairwise(group)
+        ):
+            line = TextLine(sorted(line.fragments, key=attrgetter("left")), line.draw_order)
+        joined.append(line)
+    return joined

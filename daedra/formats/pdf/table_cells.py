@@ -1,0 +1,98 @@
+"""Putting a table's lines into cells, which takes telling a new row from the wrapped lines of the row above."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from .blocks import PdfTable, RunLines
+from .direction import is_right_to_left
+from .lines import TextLine
+from .rows import TextRow
+
+# Distances between baselines. The lines of one cell are at most this far apart.
+_MAX_WRAPPED_SPACING = 1.5
+# A line starts a row if it is this far below all that was drawn before it: in another column, or in the first.
+_NEW_ROW_DROP = 0.9
+_NEW_ROW_DROP_IN_FIRST_COLUMN = 0.5
+# A new row that is not at least this far down shows that the table was not drawn row by row.
+_MIN_ROW_DROP = 0.3
+# Spacing below this share of the table's widest is a sign of a wrapped line.
+_TIGHT_SPACING_SHARE = 0.85
+_MIN_SIGNS_OF_WRAPPING = 2
+
+
+class _CellLine(NamedTuple):
+    line: TextLine
+    #: Counted from 0, in the direction of reading.
+    column: int
+    #: No other cell has text on this baseline.
+    alone: bool
+
+
+def build_table(rows: list[TextRow], column_starts: list[float]) -> PdfTable:
+    by_baseline = _assign_columns(rows, column_starts)
+    groups = _rows_by_drawing_order(by_baseline) or by_baseline
+    spacings = [min(_baselines(below)) - max(_baselines(above)) for above, below in pairwise(groups)]
+    widest_spacing = max(spacings, default=0)
+    table_rows: list[list[RunLines]] = []
+    for group, spacing in zip(groups, [math.inf, *spacings], strict=True):
+        if not _continues_row(group, spacing, widest_spacing):
+            table_rows.append([[] for _ in column_starts])
+        for member in group:
+            table_rows[-1][member.column].append(member.line.runs)
+    return PdfTable(table_rows)
+
+
+def _assign_columns(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
+    right_to_left = is_right_to_left("".join(line.text for line in chain.from_iterable(rows)))
+
+    def column_of(line: TextLine) -> int:
+        from_left = max(0, bisect_right(column_starts, line.left) - 1)
+        return len(column_starts) - 1 - from_left if right_to_left else from_left
+
+    return [[_CellLine(line, column_of(line), alone=len(row) == 1) for line in row] for row in rows]
+
+
+def _baselines(group: list[_CellLine]) -> list[float]:
+    return [member.line.y for member in group]
+
+
+def _continues_row(group: list[_CellLine], spacing: float, widest_spacing: float) -> bool:
+    """Whether these lines are the rest of the row above, which ends `spacing` points higher."""
+    if spacing > _MAX_WRAPPED_SPACING * group[0].line.size:
+        return False
+    first_cell_is_empty = all(member.column > 0 for member in group)
+    is_single_line = len(group) == 1
+    is_tight = spacing < _TIGHT_SPACING_SHARE * widest_spacing
+    return [first_cell_is_empty, is_single_line, is_tight].count(True) >= _MIN_SIGNS_OF_WRAPPING
+
+
+def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_CellLine]] | None:
+    """The lines of each row, if the table was drawn cell after cell, as most programs do."""
+    drawn = sorted(chain.from_iterable(by_baseline), key=lambda member: member.line.draw_order)
+    rows = [[drawn[0]]]
+    bottom = drawn[0].line.y
+    for previous, current in pairwise(drawn):
+        drop = (current.line.y - bottom) / current.line.size
+        if _starts_row(current, previous, drop):
+            if drop < _MIN_ROW_DROP:
+                return None
+            rows.append([])
+        elif len(rows) > 1:
+            start_of_row_above = rows[-2][0]
+            if current.line.y <= start_of_row_above.line.y:
+                return None
+        rows[-1].append(current)
+        bottom = max(bottom, current.line.y)
+    return rows if len(rows) > 1 else None
+
+
+def _starts_row(current: _CellLine, previous: _CellLine, drop: float) -> bool:
+    if current.column != previous.column:
+        return current.column < previous.column or drop > _NEW_ROW_DROP
+    # The line before was a row with only a first cell, such as a subheading.
+    follows_lone_cell = current.column == 0 and previous.alone and not current.alone
+    return drop > (_NEW_ROW_DROP_IN_FIRST_COLUMN if follows_lone_cell else _MAX_WRAPPED_SPACING)
