@@ -16,8 +16,9 @@ from .treebuilder import TreeBuilder
 #: The most characters in one tag, not counting the values of its attributes. The parser cannot be interrupted inside a
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
-# The deadline is checked between chunks.
+# The deadline is checked between chunks, and at every token of a long one.
 _CHUNK_LENGTH = 100_000
+_LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
 _TAG_END = re.compile(r'">(?<![=\s]">)')
 _TAG_START = re.compile("</?[a-zA-Z]")
@@ -37,7 +38,7 @@ def parse(text: str, deadline: Deadline) -> Node:
 def parse_indexed(text: str, deadline: Deadline) -> dict[str, list[Node]]:
     """The elements of the tree by tag, in document order."""
     builder = TreeBuilder()
-    _TreeParser(builder).read(normalize(text), deadline)
+    _TreeParser(builder, deadline).read(normalize(text))
     return builder.by_tag
 
 
@@ -45,21 +46,22 @@ class _TreeParser(HTMLParser):
     # Older releases list only `script` and `style`.
     CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[misc]
 
-    def __init__(self, builder: TreeBuilder) -> None:
+    def __init__(self, builder: TreeBuilder, deadline: Deadline) -> None:
         super().__init__()
         self._builder = builder
+        self._deadline = deadline
+        self._in_long_chunk = False
         self._in_cdata_section = False
-        # A third of all tokens are end tags, so it is worth saving a call for each.
-        self.handle_endtag = builder.end_tag  # type: ignore[method-assign]
 
-    def read(self, html: str, deadline: Deadline) -> None:
+    def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
         fed = parsed = 0
         while fed < len(html):
-            deadline.check()
+            self._deadline.check()
             end = _chunk_end(html, fed, parsed)
             if end - parsed > MAX_TAG_LENGTH and self._builder.current_tag not in RAW_TEXT_TAGS:
                 _check_tag_length(html[parsed:end])
+            self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
             self.feed(html[fed:end])
             fed = end
             parsed = self._offset(html, fed)
@@ -77,6 +79,8 @@ class _TreeParser(HTMLParser):
         return line_start + 1 + column
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if self._in_long_chunk:
+            self._deadline.check()
         attributes: dict[str, str] = {}
         for name, value in attrs:
             if name in attributes:
@@ -93,7 +97,14 @@ class _TreeParser(HTMLParser):
         self.handle_starttag(tag, attrs)
         self._builder.self_close(tag)
 
+    def handle_endtag(self, tag: str) -> None:
+        if self._in_long_chunk:
+            self._deadline.check()
+        self._builder.end_tag(tag)
+
     def handle_data(self, data: str) -> None:
+        if self._in_long_chunk:
+            self._deadline.check()
         if AMPERSAND in data or SEPARATOR in data:
             data = restore(data)
             if self._builder.current_tag not in _LITERAL_TEXT_TAGS:
@@ -105,6 +116,8 @@ class _TreeParser(HTMLParser):
 
     def handle_comment(self, data: str) -> None:
         """`normalize` has made a CDATA section a comment up to its first `>`. In SVG and MathML it is text."""
+        if self._in_long_chunk:
+            self._deadline.check()
         if data.startswith(_CDATA_START) and self._builder.in_foreign_content():
             text = restore(data.removeprefix(_CDATA_START)) + ">"
             self._in_cdata_section = not text.endswith("]]>")

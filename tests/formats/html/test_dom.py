@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -152,3 +154,11 @@ def test_long_values_comments_and_scripts_are_not_long_tags():
 def test_the_garbage_collector_is_left_alone(monkeypatch):
     monkeypatch.setattr("gc.disable", lambda: pytest.fail("the collector belongs to the host program"))
     assert read("<p>1", "text/html").content == "1"
+
+
+@pytest.mark.parametrize("token", ["<br>", "</b>", "<!a>", "< "])
+def test_the_deadline_holds_after_a_long_comment(token):
+    """Each reading of this clock takes a second, and there are too few chunks to use the time up."""
+    deadline = Deadline(100, clock=itertools.count().__next__)
+    with pytest.raises(DeadlineError):
+        parse(f"<!--{'<' * 1_000_000}-->{token * 200}", deadline)
