@@ -156,7 +156,10 @@ def _speaker_notes(slide: Part) -> Iterator[Block]:
 def _comments(slide: Part) -> Iterator[Block]:
     for part in slide.all_related("comments"):
         for element in part.parse_without_namespaces().iter():
-            text = element.text if element.tag == "text" else plain_text(element) if element.tag == "txBody" else ""
+            # Older comments hold a `text`, and newer ones a text body.
+            text = element.text if element.tag == "text" else ""
+            if element.tag == "txBody":
+                text = plain_text(element)
             if text:
                 slide.output.count_characters(len(text))
                 yield markdown.quote(markdown.paragraph(markdown.escape(f"Comment: {text}")))

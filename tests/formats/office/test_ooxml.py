@@ -118,6 +118,13 @@ def test_a_cut_at_the_limit_is_said(converter, body, monkeypatch):
     assert "cut at the limit" in result.notes[0]
 
 
+def test_a_huge_body_reads_like_a_small_one(monkeypatch):
+    body = word.docx(word.paragraph("a", style="Heading1") * 50 + word.table([word.cell("b"), word.cell("c")]))
+    whole = docx.convert(source(body))
+    monkeypatch.setattr(normalize, "MAX_TREE_BYTES", 10_000)
+    assert docx.convert(source(body)) == whole
+
+
 def test_one_huge_element_is_refused(monkeypatch):
     monkeypatch.setattr(normalize, "MAX_TREE_BYTES", 100_000)
     assert docx.convert(source(word.docx(word.paragraph("a") * 5000))).content.count("a") == 5000
@@ -171,3 +178,8 @@ def test_a_format_needs_only_its_own_package(converter, missing, expected):
     program += "print(daedra.extract(sys.stdin.buffer.read()).content)"
     done = subprocess.run([sys.executable, "-c", program], input=FILES[converter], capture_output=True)
     assert expected in (done.stdout + done.stderr).decode()
+
+
+def test_the_deadline_holds_in_a_document_without_text():
+    with pytest.raises(DeadlineError):
+        docx.convert(source(word.docx("<w:p/>" * 100), Deadline(45, clock=itertools.count().__next__)))

@@ -30,7 +30,7 @@ class _Level(NamedTuple):
     numerals: str
     template: str
     start: int
-    #: It starts again after an item of a level below this number.
+    #: Its count starts again after an item whose level has a lower index than this.
     restart_below: int
     all_decimal: bool
     indent: int
@@ -55,19 +55,15 @@ class Numbering:
         self._lists: dict[int, _NumberedList] = {}
         for instance in root.findall("{*}num"):
             key = child_value(instance, "abstractNumId") or ""
-            if list_style := links.get(key):
-                key = by_style.get(list_style, key)
-            starts = (
-                (attribute(each, "ilvl"), child_value(each, "startOverride"))
-                for each in instance.findall("{*}lvlOverride")
-            )
-            restarts = {integer(level): integer(start, 1) for level, start in starts if start}
+            if links.get(key):
+                key = by_style.get(links[key], key)
             own = levels.get(key, {}) | _levels(instance.findall("{*}lvlOverride/{*}lvl"))
-            own |= {
-                level_number: own[level_number]._replace(start=start)
-                for level_number, start in restarts.items()
-                if level_number in own
-            }
+            restarts = {}
+            for override in instance.findall("{*}lvlOverride"):
+                index, start = integer(attribute(override, "ilvl")), child_value(override, "startOverride")
+                if start and index in own:
+                    restarts[index] = integer(start, 1)
+                    own[index] = own[index]._replace(start=restarts[index])
             self._lists[integer(attribute(instance, "numId"))] = _NumberedList(key, own, restarts)
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
 
@@ -78,46 +74,40 @@ class Numbering:
         if paragraph.list_id not in self._lists:
             return Marker("", _USUAL_INDENT * (1 + (paragraph.list_level or 0)))
         definition, levels, restarts = self._lists[paragraph.list_id]
-        level_number = paragraph.list_level
-        if level_number is None:
-            level_number = next(
-                (level_number for level_number, level in levels.items() if level.paragraph_style == paragraph.style), 0
-            )
-        if level_number not in levels:
+        index = paragraph.list_level
+        if index is None:
+            index = next((index for index, level in levels.items() if level.paragraph_style == paragraph.style), 0)
+        if index not in levels:
             return None
-        level, counts = levels[level_number], self._counts[definition]
-        counts[level_number] = restarts.pop(level_number, counts.get(level_number, level.start - 1) + 1)
+        level, counts = levels[index], self._counts[definition]
+        counts[index] = restarts.pop(index, counts.get(index, level.start - 1) + 1)
         for other, each in levels.items():
-            if other < level_number:
+            if other < index:
                 counts.setdefault(other, each.start)
-            elif other > level_number and level_number < each.restart_below:
+            elif other > index and index < each.restart_below:
                 counts.pop(other, None)
         label = _label(level, levels, counts)
         shown = level.template.strip() if level.numerals == "bullet" else label
-        return Marker(label, depth=level.indent + level_number, visible=bool(shown))
+        return Marker(label, depth=level.indent + index, visible=bool(shown))
 
 
 def _label(level: _Level, levels: dict[int, _Level], counts: dict[int, int]) -> str:
     def counter(match: re.Match[str]) -> str:
-        level_number = int(match[1]) - 1
-        if level_number not in levels:
+        index = int(match[1]) - 1
+        if index not in levels:
             return ""
-        return numeral(
-            counts.get(level_number, levels[level_number].start),
-            "decimal" if level.all_decimal else levels[level_number].numerals,
-        )
+        numerals = "decimal" if level.all_decimal else levels[index].numerals
+        return numeral(counts.get(index, levels[index].start), numerals)
 
     return "" if level.numerals == "bullet" else _COUNTER.sub(counter, level.template).strip()
 
 
 def _levels(elements: list[Element]) -> dict[int, _Level]:
     numbered = ((integer(attribute(element, "ilvl")), element) for element in elements)
-    return {
-        level_number: _level(level_number, element) for level_number, element in numbered if 0 <= level_number < _LEVELS
-    }
+    return {index: _level(index, element) for index, element in numbered if 0 <= index < _LEVELS}
 
 
-def _level(level_number: int, element: Element) -> _Level:
+def _level(index: int, element: Element) -> _Level:
     # A custom format comes first, and then a plain one for older readers.
     formats = [attribute(each, "val") for each in element.iterfind(".//{*}numFmt")]
     paragraph = element.find("{*}pPr")
@@ -126,8 +116,8 @@ def _level(level_number: int, element: Element) -> _Level:
         numerals=formats[-1] if formats else "decimal",
         template=(child_value(element, "lvlText") or "")[:_MAX_TEMPLATE_LENGTH],
         start=integer(child_value(element, "start")),
-        restart_below=integer(child_value(element, "lvlRestart"), level_number),
+        restart_below=integer(child_value(element, "lvlRestart"), index),
         all_decimal=bool(flag(element, "isLgl")),
-        indent=integer(indent, _USUAL_INDENT * (level_number + 1)),
+        indent=integer(indent, _USUAL_INDENT * (index + 1)),
         paragraph_style=child_value(element, "pStyle"),
     )

@@ -44,7 +44,8 @@ class WordPackage(Package):
     def __init__(self, body: bytes, output: Output) -> None:
         self._loaded: dict[str, Any] = {}
         super().__init__(body, output)
-        self._is_huge = self.archive.size(self.main.name) > normalize.MAX_TREE_BYTES
+        # lxml's tree takes many times the memory of its XML, and lxml refuses a text of over 10 MB.
+        self._is_huge = self.archive.size(self.main.name) > normalize.MAX_TREE_BYTES // 8
         copy = self._normalized_copy()
         with parsing(self.main.name):
             self._document = docx.Document(copy)

@@ -1,4 +1,8 @@
-"""A flow of paragraphs and tables: the body, a note, a header. Tracked changes are read as if accepted."""
+"""A story is Word's name for one flow of paragraphs and tables: the body, a note, a header or a text box.
+
+Tracked changes are read as if accepted. The elements are python-docx's, but they are walked here: its own lists of
+paragraphs and runs skip insertions, content controls, fields, equations and text boxes.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +14,13 @@ from xml.etree.ElementTree import Element
 from .... import markdown
 from ....markdown import Run
 from ..ooxml.blocks import Block, Code, Continuation, Heading, Paragraph, Quote, list_item
-from ..ooxml.elements import RELATIONSHIP_ID, attribute, best_alternative, flag, local_name
+from ..ooxml.elements import RELATIONSHIP_ID, attribute, best_alternative, child_value, flag, local_name
 from ..ooxml.equations import equation_text
 from ..ooxml.graphics import graphic, picture
 from ..ooxml.package import Part
 from ..ooxml.symbols import in_unicode
 from .fields import Fields, symbol
-from .numbering import Numbering
+from .numbering import Marker, Numbering
 from .styles import ParagraphFormat, RunFormat, Styles
 from .tables import table_blocks
 from .wrappers import unwrapped
@@ -65,31 +69,34 @@ class Story:
         self._fields = Fields(self._output, in_header_or_footer=in_header_or_footer)
 
     def blocks(self, elements: Iterable[Element], *, shares_cell: bool = False) -> Iterator[Block]:
-        line = _OpenParagraph()
+        current = _OpenParagraph()
         for element in unwrapped(elements):
-            if local_name(element) == "p":
-                if self._read_paragraph(element, line):
-                    yield from self._finish(line, shares_cell=shares_cell)
-                    line = _OpenParagraph()
-            elif local_name(element) == "tbl":
+            self._output.deadline.check()
+            tag = local_name(element)
+            if tag == "p":
+                if self._read_paragraph(element, current):
+                    yield from self._finish(current, shares_cell=shares_cell)
+                    current = _OpenParagraph()
+            elif tag == "tbl":
                 yield from table_blocks(element, self._cell_blocks)
-            elif local_name(element) == "sectPr":
+            elif tag == "sectPr":
                 self._document.sections.append(element)
-            elif local_name(element) == "altChunk" and (part := self._part.part_by_id(element.get(RELATIONSHIP_ID))):
-                yield from self._document.read_imported(part)
-            elif local_name(element) in ("oMath", "oMathPara"):
+            elif tag == "altChunk":
+                part = self._part.part_by_id(element.get(RELATIONSHIP_ID))
+                yield from self._document.read_imported(part) if part else ()
+            elif tag in ("oMath", "oMathPara"):
                 yield Paragraph(markdown.escape(equation_text(element), part=shares_cell))
-        if line.runs or line.floating:
-            yield from self._finish(line, shares_cell=shares_cell)
+        if current.runs or current.floating:
+            yield from self._finish(current, shares_cell=shares_cell)
 
     def _cell_blocks(self, cell: Element) -> list[Block]:
         return list(self.blocks(cell, shares_cell=len(cell.findall("{*}p")) > 1))
 
-    def _read_paragraph(self, paragraph: Element, line: _OpenParagraph) -> bool:
-        """Whether the line ends here: a paragraph whose mark is deleted runs on into the next."""
+    def _read_paragraph(self, paragraph: Element, current: _OpenParagraph) -> bool:
+        """False if the text continues in the next paragraph, because the paragraph mark is deleted or hidden."""
         properties = paragraph.find("{*}pPr")
-        line.format = self._document.styles.paragraph_format(paragraph)
-        self._read_inline(paragraph, line, None)
+        current.format = self._document.styles.paragraph_format(paragraph)
+        self._read_inline(paragraph, current, None)
         self._fields.end_paragraph()
         if properties is None:
             return True
@@ -98,49 +105,55 @@ class Story:
         if mark is None:
             return True
         is_deleted = mark.find("{*}del") is not None or mark.find("{*}moveFrom") is not None
-        return not is_deleted and bool(line.runs or not flag(mark, "vanish"))
+        return not is_deleted and bool(current.runs or not flag(mark, "vanish"))
 
-    def _finish(self, line: _OpenParagraph, *, shares_cell: bool) -> Iterator[Block]:
-        marker = self._document.numbering.advance(line.format)
-        role, level = line.format.role, 0 if self._in_header_or_footer else line.format.heading_level
-        if role == "code" and not marker and not any(run.markup for run in line.runs):
-            yield Code("".join(run.text for run in line.runs))
-        elif text := self._inline(line, unstyled=bool(level) or self._in_header_or_footer, shares_cell=shares_cell):
-            label = marker.label if marker else ""
-            self._output.count_characters(len(text) + len(label))
-            if role == "title" and not self._output.title:
-                self._output.title = "".join(run.text for run in line.runs if not run.markup)
-            if level:
-                yield Heading(f"{markdown.escape(label, part=True)} {text}".lstrip(), level)
-            elif marker:
-                yield list_item(text, marker.depth, label) if marker.visible else Continuation(text, marker.depth)
-            else:
-                yield Quote(text) if role == "quote" else Paragraph(text)
-        yield from line.floating
+    def _finish(self, current: _OpenParagraph, *, shares_cell: bool) -> Iterator[Block]:
+        marker = self._document.numbering.advance(current.format)
+        if current.format.role == "code" and not marker and not any(run.markup for run in current.runs):
+            yield Code("".join(run.text for run in current.runs))
+        else:
+            yield from self._text_block(current, marker, shares_cell=shares_cell)
+        yield from current.floating
 
-    def _inline(self, line: _OpenParagraph, *, unstyled: bool, shares_cell: bool) -> str:
-        runs = [run._replace(bold=False, italic=False) for run in line.runs] if unstyled else line.runs
-        return markdown.inline(runs, part=shares_cell).replace("\t", " ").strip()
+    def _text_block(self, current: _OpenParagraph, marker: Marker | None, *, shares_cell: bool) -> Iterator[Block]:
+        """One block, or none for a paragraph without text."""
+        level = 0 if self._in_header_or_footer else current.format.heading_level
+        runs = current.runs
+        if level or self._in_header_or_footer:
+            runs = [run._replace(bold=False, italic=False) for run in runs]
+        text = markdown.inline(runs, part=shares_cell).replace("\t", " ").strip()
+        if not text:
+            return
+        label = marker.label if marker else ""
+        self._output.count_characters(len(text) + len(label))
+        if current.format.role == "title" and not self._output.title:
+            self._output.title = "".join(run.text for run in runs if not run.markup)
+        if level:
+            yield Heading(f"{markdown.escape(label, part=True)} {text}".lstrip(), level)
+        elif marker:
+            yield list_item(text, marker.depth, label) if marker.visible else Continuation(text, marker.depth)
+        else:
+            yield Quote(text) if current.format.role == "quote" else Paragraph(text)
 
-    def _read_inline(self, parent: Element, line: _OpenParagraph, url: str | None) -> None:
+    def _read_inline(self, parent: Element, current: _OpenParagraph, url: str | None) -> None:
         for child in unwrapped(parent):
-            if local_name(child) == "r":
-                self._read_run(child, line, url)
-            elif local_name(child) == "hyperlink":
-                self._read_inline(
-                    child, line, self._part.link_by_id(child.get(RELATIONSHIP_ID), attribute(child, "anchor")) or url
-                )
-            elif local_name(child) == "fldSimple":
+            tag = local_name(child)
+            if tag == "r":
+                self._read_run(child, current, url)
+            elif tag == "hyperlink":
+                target = self._part.link_by_id(child.get(RELATIONSHIP_ID), attribute(child, "anchor"))
+                self._read_inline(child, current, target or url)
+            elif tag == "fldSimple":
                 self._fields.begin()
                 self._fields.add_instruction(attribute(child, "instr"))
-                line.runs.append(Run(self._fields.separate()))
-                self._read_inline(child, line, url)
+                current.runs.append(Run(self._fields.separate()))
+                self._read_inline(child, current, url)
                 self._fields.end()
-            elif local_name(child) in ("oMath", "oMathPara"):
-                line.runs.append(Run(equation_text(child).strip()))
+            elif tag in ("oMath", "oMathPara"):
+                current.runs.append(Run(equation_text(child).strip()))
 
-    def _read_run(self, run: Element, line: _OpenParagraph, url: str | None) -> None:
-        run_format = self._document.styles.run_format(line.format.style, run)
+    def _read_run(self, run: Element, current: _OpenParagraph, url: str | None) -> None:
+        run_format = self._document.styles.run_format(current.format.style, run)
         for child in unwrapped(run):
             tag, text = local_name(child), ""
             if tag == "fldChar":
@@ -148,64 +161,53 @@ class Story:
             elif tag == "instrText":
                 self._fields.add_instruction(child.text or "")
             elif not (run_format.hidden or self._fields.is_hidden):
-                text = self._run_content(child, run_format, line, url)
+                text = self._run_content(child, run_format, current, url)
             if text and not run_format.hidden:
-                strike = run_format.strike or run_format.double_strike
-                line.runs.append(
-                    Run(
-                        text,
-                        run_format.bold,
-                        run_format.italic,
-                        strike,
-                        run_format.code,
-                        run_format.script,
-                        url or self._fields.url,
-                    )
-                )
+                current.runs.append(run_format.apply(text, url or self._fields.url))
 
-    def _run_content(self, element: Element, run_format: RunFormat, line: _OpenParagraph, url: str | None) -> str:
-        """The text of one child of a run. What is not plain text is added to the line instead."""
+    def _run_content(self, element: Element, run_format: RunFormat, current: _OpenParagraph, url: str | None) -> str:
+        """The text of one child of a run. What is not plain text is added to the paragraph instead."""
         tag = local_name(element)
         if tag == "t":
             text = in_unicode(element.text or "", run_format.font)
             # Only a `br` breaks a line; Word shows a line end in the XML as a space.
-            return text if line.format.role == "code" else text.replace("\n", " ")
+            return text if current.format.role == "code" else text.replace("\n", " ")
         if tag == "sym" and _HEXADECIMAL.fullmatch(attribute(element, "char")):
             return symbol(int(attribute(element, "char"), 16), attribute(element, "font"))
         if tag == "ruby":
-            base, reading = (
-                "".join(each.text or "" for each in element.iterfind(f"{{*}}{name}//{{*}}t"))
-                for name in ("rubyBase", "rt")
-            )
-            return f"{base}({reading})"
-        if tag in _NOTE_KINDS:
-            line.runs.append(
-                Run(f"[^{self._document.note_label(_NOTE_KINDS[tag], attribute(element, 'id'))}]", markup=True)
-            )
-        elif tag in ("drawing", "pict", "object"):
-            descriptions = (each.get("descr") or each.get("title") for each in element.iterfind("*/{*}docPr"))
-            description = next(descriptions, None) or next(
-                (each.get("alt") for each in element.findall("{*}shape")), None
-            )
-            if image := picture(element, description or "", self._part):
-                line.runs.append(Run(image, url=url, markup=True))
-            line.floating += self._drawing_blocks(element)
-        elif tag == "br":
+            return f"{_all_text(element, 'rubyBase')}({_all_text(element, 'rt')})"
+        if tag == "br":
             # A page or column break separates words too, but python-docx gives no text for it.
             return "\n"
+        if tag in _NOTE_KINDS:
+            label = self._document.note_label(_NOTE_KINDS[tag], attribute(element, "id"))
+            current.runs.append(Run(f"[^{label}]", markup=True))
+        elif tag in ("drawing", "pict", "object"):
+            image = picture(element, _description(element), self._part)
+            if image:
+                current.runs.append(Run(image, url=url, markup=True))
+            current.floating += self._drawing_blocks(element)
         return str(element) if tag in _CHARACTER_TAGS else ""
 
     def _drawing_blocks(self, drawing: Element) -> Iterator[Block]:
         for child in drawing:
-            if local_name(child) == "txbxContent":
-                yield from Story(self._document, self._part, in_header_or_footer=self._in_header_or_footer).blocks(
-                    child
-                )
-            elif local_name(child) in ("chart", "relIds", "OLEObject"):
+            tag = local_name(child)
+            if tag == "txbxContent":
+                text_box = Story(self._document, self._part, in_header_or_footer=self._in_header_or_footer)
+                yield from text_box.blocks(child)
+            elif tag in ("chart", "relIds", "OLEObject"):
                 yield from graphic(child, self._part)
-            elif local_name(child) == "textpath" and child.get("string"):
+            elif tag == "textpath" and child.get("string"):
                 yield Paragraph(markdown.escape(child.get("string", "")))
             else:
-                yield from self._drawing_blocks(
-                    best_alternative(child) if local_name(child) == "AlternateContent" else child
-                )
+                yield from self._drawing_blocks(best_alternative(child) if tag == "AlternateContent" else child)
+
+
+def _all_text(parent: Element, tag: str) -> str:
+    return "".join(text.text or "" for text in parent.iterfind("{*}" + tag + "//{*}t"))
+
+
+def _description(drawing: Element) -> str:
+    """The alternative text of a picture, in its current form or in the older one (VML)."""
+    current = child_value(drawing.find("*"), "docPr", "descr") or child_value(drawing.find("*"), "docPr", "title")
+    return current or child_value(drawing, "shape", "alt") or ""

@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from ....dependencies.optional import dependencies_of
+from ....markdown import Run
 from ..ooxml.elements import attribute, child_value, integer, is_true
 
 with dependencies_of("Reading DOCX"):
@@ -38,6 +39,10 @@ class RunFormat(NamedTuple):
     code: bool = False
     script: str = ""
     font: str | None = None
+
+    def apply(self, text: str, url: str | None) -> Run:
+        strike = self.strike or self.double_strike
+        return Run(text, bold=self.bold, italic=self.italic, strike=strike, code=self.code, script=self.script, url=url)
 
 
 class ParagraphFormat(NamedTuple):

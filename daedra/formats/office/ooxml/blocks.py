@@ -51,11 +51,11 @@ def list_item(text: str, level: int, label: str) -> Item:
 
 
 def render(blocks: Iterable[Block]) -> str:
-    groups = groupby(_with_whole_items(blocks), type)
-    return markdown.document(text for _, group in groups for text in _render_alike(list(group)))
+    groups = groupby(_with_continuations_joined(blocks), type)
+    return markdown.document(text for _, group in groups for text in _render_same_type(list(group)))
 
 
-def _with_whole_items(blocks: Iterable[Block]) -> Iterator[Block]:
+def _with_continuations_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     item: Item | None = None
     paragraphs: list[str] = []
     for block in chain(blocks, [""]):
@@ -64,18 +64,22 @@ def _with_whole_items(blocks: Iterable[Block]) -> Iterator[Block]:
             continue
         if item:
             yield item._replace(text=markdown.document([item.text, *paragraphs]))
-        item, paragraphs = block if isinstance(block, Item) else None, []
+        item = block if isinstance(block, Item) else None
+        paragraphs = []
         if not item:
             yield block
 
 
-def _render_alike(blocks: list[Block]) -> Iterator[str]:
-    if items := [block for block in blocks if isinstance(block, Item)]:
+def _render_same_type(blocks: list[Block]) -> Iterator[str]:
+    items = [block for block in blocks if isinstance(block, Item)]
+    code = [block.text for block in blocks if isinstance(block, Code)]
+    quotes = [markdown.paragraph(block.text) for block in blocks if isinstance(block, Quote)]
+    if items:
         yield markdown.nested_list(items)
-    elif code := [block.text for block in blocks if isinstance(block, Code)]:
+    elif code:
         lines = "\n".join(code).strip("\n")
         yield markdown.fence(lines) if lines.strip() else ""
-    elif quotes := [markdown.paragraph(block.text) for block in blocks if isinstance(block, Quote)]:
+    elif quotes:
         yield markdown.quote(markdown.document(quotes))
     else:
         yield from map(_render_single, blocks)

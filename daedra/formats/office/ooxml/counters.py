@@ -50,8 +50,8 @@ def numeral(number: int, style: str) -> str:
     if not 0 < number <= _LARGEST_SPELT:
         return str(number)
     if letters := _ALPHABETS.get(style):
-        repeats, at = divmod(number - 1, len(letters))
-        return letters[at] * (repeats + 1)
+        repeats, index = divmod(number - 1, len(letters))
+        return letters[index] * (repeats + 1)
     if style in _DIGITS:
         return "".join(_DIGITS[style][int(digit)] for digit in str(number))
     if style.endswith("Roman"):

@@ -64,11 +64,11 @@ def _chart(root: Element) -> list[Block]:
         categories = _points(series, ("cat", "xVal"), date1904=date1904)
         values = _points(series, ("val", "yVal"), date1904=date1904)
         if values:
-            labels = tuple((at, categories.get(at, "")) for at in sorted({*categories, *values}))
+            labels = tuple((index, categories.get(index, "")) for index in sorted({*categories, *values}))
             tables[labels].append((markdown.escape(plain_text(series.find("tx"))), values))
     for labels, columns in tables.items():
         rows = [["", *(name for name, _ in columns)]]
-        rows += [[label, *(values.get(at, "") for _, values in columns)] for at, label in labels]
+        rows += [[label, *(values.get(index, "") for _, values in columns)] for index, label in labels]
         blocks.append(Table([list(map(markdown.Cell, row)) for row in rows]))
     return blocks if titles or tables else []
 
@@ -78,10 +78,10 @@ def _points(series: Element, tags: tuple[str, ...], *, date1904: bool) -> dict[i
     for data in (child for child in series if child.tag in tags):
         code = data.findtext(".//formatCode")
         for point in data.iter("pt"):
-            at, text = integer(point.get("idx")), point.findtext("v", "")
+            index, text = integer(point.get("idx")), point.findtext("v", "")
             shown = text if code is None else number_format(code, date1904=date1904).number(text)
             # Categories on several levels list the innermost first.
-            points[at] = f"{markdown.escape(shown)} {points.get(at, '')}".strip()
+            points[index] = f"{markdown.escape(shown)} {points.get(index, '')}".strip()
     return points
 
 

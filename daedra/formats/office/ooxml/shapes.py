@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .... import markdown
@@ -18,6 +19,7 @@ from .symbols import in_unicode
 
 _CONTAINERS = ("grpSp", "twoCellAnchor", "oneCellAnchor", "absoluteAnchor")
 _BULLET_KINDS = ("buNone", "buChar", "buBlip", "buAutoNum")
+_MAX_SCHEME_LENGTH = 40
 _SCHEME = re.compile(r"(alphaLc|alphaUc|romanLc|romanUc|circleNum)?.*?(ParenBoth|ParenR|Plain|)$")
 _NUMERALS = {
     "alphaLc": "lowerLetter",
@@ -27,6 +29,12 @@ _NUMERALS = {
     "circleNum": "decimalEnclosedCircle",
 }
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}", "": "{}."}
+
+
+class _Count(NamedTuple):
+    scheme: str
+    start: int
+    number: int
 
 
 def visible_shapes(tree: Element) -> Iterator[Element]:
@@ -77,7 +85,7 @@ def _text_blocks(
     styles = [*body.findall("lstStyle"), *inherited]
     paragraphs = body.findall("p")
     blocks: list[Block] = []
-    counts: dict[int, tuple[tuple[str, int], int]] = {}
+    counts: dict[int, _Count] = {}
     for paragraph in paragraphs:
         text = markdown.inline(paragraph_runs(paragraph, part), part=in_cell and len(paragraphs) > 1).strip()
         part.output.count_characters(len(text))
@@ -92,16 +100,18 @@ def _text_blocks(
     return blocks
 
 
-def _next_label(bullet: Element, level: int, counts: dict[int, tuple[tuple[str, int], int]]) -> str:
-    """The label of a paragraph. A count goes on past deeper paragraphs, and ends at any other."""
-    earlier_kind, earlier = counts.get(level, (None, 0))
+def _next_label(bullet: Element, level: int, counts: dict[int, _Count]) -> str:
+    """The label of a paragraph. Numbering continues past deeper paragraphs, and restarts after any other."""
+    previous = counts.get(level)
     for ended in [each for each in counts if each >= level]:
         del counts[ended]
     if bullet.tag != "buAutoNum":
         return ""
-    scheme, start = kind = bullet.get("type", "")[:40], integer(bullet.get("startAt"), 1)
-    number = earlier + 1 if kind == earlier_kind else start
-    counts[level] = kind, number
+    scheme, start = bullet.get("type", "")[:_MAX_SCHEME_LENGTH], integer(bullet.get("startAt"), 1)
+    number = start
+    if previous and previous.scheme == scheme and previous.start == start:
+        number = previous.number + 1
+    counts[level] = _Count(scheme, start, number)
     digits, punctuation = _SCHEME.findall(scheme)[0]
     return _PUNCTUATION[punctuation].format(numeral(number, _NUMERALS.get(digits, "decimal")))
 

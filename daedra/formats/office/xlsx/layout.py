@@ -37,20 +37,21 @@ def _line(cells: dict[int, str]) -> str:
 
 
 def _count_title_rows(grid: Grid, rows: list[int], merged: list[Area]) -> int:
-    """Rows above the header: lone cells, or narrower rows that an empty one sets apart from it."""
+    """Rows above the header: single cells, or narrower rows that an empty one sets apart from it."""
     top = [grid[row] for row in rows[: _MAX_TITLE_ROWS + 2]]
     widest = max(map(len, top), default=0)
-    banners = {(area.top, area.left) for area in merged if area.right > area.left and area.top == area.bottom}
+    merged_across = {(area.top, area.left) for area in merged if area.right > area.left and area.top == area.bottom}
     count = 0
-    for at in range(1, min(len(top), _MAX_TITLE_ROWS + 1)):
-        above, column = top[at - 1], min(top[at - 1])
+    for index in range(1, min(len(top), _MAX_TITLE_ROWS + 1)):
+        above, column = top[index - 1], min(top[index - 1])
         if len(above) > max(1, widest // 2) or len(above) == widest:
             break
-        # A lone cell further right heads a column, beside an empty corner.
-        is_lone = len(above) == 1 and (column <= min(top[at]) or (rows[at - 1], column) in banners)
-        if (is_lone and count == at - 1) or rows[at] > rows[at - 1] + 1:
-            count = at
-    # If no wider row follows, the lone cells are a column of the table.
+        # A single cell further right than the next row starts is a column's header, unless it is merged across.
+        is_title = len(above) == 1 and (column <= min(top[index]) or (rows[index - 1], column) in merged_across)
+        is_before_gap = rows[index] > rows[index - 1] + 1
+        if (is_title and count == index - 1) or is_before_gap:
+            count = index
+    # If no wider row follows, the single cells are a column of the table.
     return count if top and len(top[count]) > 1 else 0
 
 
@@ -69,8 +70,8 @@ def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list
             continue
         cells = grid[area.top]
         text = cells.get(area.left, "")
-        is_banner = len(cells) == 1 and last - first == 1
-        if not text or len(text) > _MAX_REPEATED_LENGTH or is_banner:
+        is_section_title = len(cells) == 1 and last - first == 1
+        if not text or len(text) > _MAX_REPEATED_LENGTH or is_section_title:
             continue
         positions = (last - first) * (right - left)
         positions_left -= positions

@@ -62,12 +62,14 @@ class Sheet:
         links = []
         for element in self.part.package.archive.stream(self.part.name, depth=2):
             tag = local_name(element)
+            area = _area(element) if "ref" in element.attrib else None
             if tag == "row":
                 self._read_row(element)
-            elif tag == "mergeCell" and (area := _area(element)):
+            elif tag == "mergeCell" and area:
                 self.merged.append(area)
-            elif tag == "hyperlink" and (area := _area(element)):
-                if url := self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location")):
+            elif tag == "hyperlink" and area:
+                url = self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))
+                if url:
                     links.append((area, url))
             elif tag == "col" and is_true(element.get("hidden")):
                 self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
@@ -95,7 +97,9 @@ class Sheet:
                 self._hidden_rows += 1
 
     def _formula_text(self, cell: Element, formula: str, text: str) -> str:
-        if not (text or cell.findtext("{*}v") or (cell.get("t") == "str" and cell.find("{*}v") is not None)):
+        result = cell.findtext("{*}v")
+        is_empty_string = result == "" and cell.get("t") == "str"
+        if not (text or result or is_empty_string):
             self._uncalculated += 1
             # The cells that share a formula do not spell it out.
             return markdown.escape(f"={formula.removeprefix('=')}") if formula else "=(shared formula)"
