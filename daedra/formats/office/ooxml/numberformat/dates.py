@@ -39,17 +39,6 @@ class _DateParts(NamedTuple):
 _Field = Callable[[_DateParts], str]
 
 
-def serial_of(iso_text: str, *, date1904: bool) -> float:
-    """Strict files write a date as text. Raises ValueError if it is not one."""
-    epoch = _EPOCH_1904 if date1904 else _EPOCH_1900
-    whole, _, decimals = iso_text.removesuffix("Z").partition(".")
-    if "-" not in whole:
-        whole = f"{epoch.date()}T{whole.removeprefix('T')}"
-    moment = datetime.fromisoformat(whole).replace(tzinfo=None) + timedelta(seconds=float(f"0.{decimals}"))
-    serial = (moment - epoch) / timedelta(days=1)
-    return serial - 1 if not date1904 and 2 <= serial <= _SERIAL_OF_29_FEBRUARY_1900 else serial
-
-
 def compile_date(section: FormatSection, *, date1904: bool) -> Formatter:
     """The returned function raises OverflowError for a number outside the calendar."""
     tokens = section.tokens
