@@ -47,7 +47,7 @@ def surface():
     for tool in TOOLS:
         for name, schema in tool.properties.items():
             shape = {key: value for key, value in schema.items() if key != "description"}
-            yield f"tool {tool.name} {name}{' (required)' * (name == tool.required)} {json.dumps(shape)}"
+            yield f"tool {tool.name} {name}{' (required)' * (name in tool.required)} {json.dumps(shape)}"
 
 
 def test_the_public_surface_is_the_pinned_one():

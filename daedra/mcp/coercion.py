@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InvalidInputError
 from ..models.arguments import shown
-from .tools import Tool
+from .tools.base import Tool
 
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _USUAL_READ = 3
@@ -26,8 +26,9 @@ def coerce(tool: Tool, sent: object) -> dict[str, Any]:
         if name not in tool.properties:
             raise InvalidInputError(f"{tool.name} has no argument {shown(typed)}; valid: {', '.join(tool.properties)}")
         arguments[name] = _typed(typed, tool.properties[name]["type"], _as_meant(name, value))
-    if tool.required not in arguments:
-        raise InvalidInputError(f"{tool.name} needs the argument {tool.required}, which is missing or empty")
+    for name in tool.required:
+        if name not in arguments:
+            raise InvalidInputError(f"{tool.name} needs the argument {name}, which is missing or empty")
     return arguments
 
 

@@ -10,7 +10,8 @@ from ..models.deadline import CancelToken
 from ..version import VERSION
 from .jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Message, Request, RpcError, is_id
 from .revisions import REVISIONS, SERVER_INFO_KEY, Headers, check_stateless, is_stateless, negotiated
-from .toolbox import Progress, Toolbox
+from .toolbox import Toolbox
+from .tools.base import Progress
 
 Notify = Callable[[Message], object]
 

@@ -1,29 +1,19 @@
-"""Running the tools."""
+"""The tools that a server offers, and the client that they share."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import DaedraError
 from ..models.deadline import CancelToken
 from ..settings import Settings
 from .coercion import coerce
-from .jsonrpc import compact
-from .page_text import page_text
-from .tools import CRAWL_SITE, TOOLS, VISIT_PAGE, WEB_EXTRACT, WEB_SEARCH_PREMIUM
+from .tools import TOOLS
+from .tools.base import Progress, ToolCall
 
 if TYPE_CHECKING:
     from ..client import Client
-
-Progress = Callable[[int, int, str], object]
-
-PART_CHARS = 20_000
-PREMIUM_RESULTS = 5
-# Hosts give up on a call after 60 s, and swap a result of about 50,000 characters for a file.
-CRAWL_SECONDS = 48.0
-CRAWL_CHARS = 40_000
 
 
 class ToolResult(NamedTuple):
@@ -38,8 +28,7 @@ class Toolbox:
         self._settings = settings
         self._client: Client | None = None
         self._lock = threading.Lock()
-        has_exa = "EXA_API_KEY" in settings.variables and "exa" not in settings.exclude
-        self.tools = {tool.name: tool for tool in TOOLS if has_exa or tool is not WEB_SEARCH_PREMIUM}
+        self.tools = {tool.name: tool for tool in TOOLS if tool.is_available(settings)}
 
     def client(self) -> Client:
         with self._lock:
@@ -51,25 +40,14 @@ class Toolbox:
 
     def call(self, name: str, sent: object, cancel: CancelToken | None, progress: Progress | None) -> ToolResult:
         """A failure is a result too, since models are not shown JSON-RPC errors."""
+        tool = self.tools[name]
         try:
-            return ToolResult(self._run(name, coerce(self.tools[name], sent) | {"cancel": cancel}, progress), False)
+            arguments = coerce(tool, sent)
+            call = ToolCall(client=self.client(), arguments=arguments, cancel=cancel, progress=progress)
+            return ToolResult(tool.run(call), failed=False)
         except DaedraError as error:
-            return ToolResult(f"Error ({error.kind}): {error}", True)
+            return ToolResult(f"Error ({error.kind}): {error}", failed=True)
 
     def close(self) -> None:
         if self._client:
             self._client.close()
-
-    def _run(self, name: str, arguments: dict[str, Any], progress: Progress | None) -> str:
-        client = self.client()
-        if name in (VISIT_PAGE.name, WEB_EXTRACT.name):
-            if "query" not in arguments:  # Passages have a budget of their own.
-                arguments.setdefault("max_length", PART_CHARS)
-            fallback = name == WEB_EXTRACT.name
-            return page_text(client.fetch(**arguments, fallback=fallback), name_reader=fallback)
-        if name == CRAWL_SITE.name:
-            timeout = min(self._settings.timeout or CRAWL_SECONDS, CRAWL_SECONDS)
-            return compact(client.crawl(**arguments, timeout=timeout, on_progress=progress).to_dict(CRAWL_CHARS))
-        if name == WEB_SEARCH_PREMIUM.name:
-            arguments = {"limit": PREMIUM_RESULTS, "backends": ("exa",)} | arguments
-        return compact(client.search(**arguments).to_dict())

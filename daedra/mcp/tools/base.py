@@ -1,0 +1,75 @@
+"""What a tool is made of, and the helpers that write its schema.
+
+If a model's vendor refuses one keyword of one schema, the request fails for all tools. So a schema has only flat
+properties, each with one type and at most a description, a string enum, bounds and items. Keep descriptions short:
+every word costs tokens in each conversation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...models.deadline import CancelToken
+from ...settings import Settings
+
+if TYPE_CHECKING:
+    from ...client import Client
+
+Schema = dict[str, Any]
+#: Called with the number of pages done, the number wanted, and the latest address.
+Progress = Callable[[int, int, str], object]
+
+_ANNOTATIONS = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": True}
+
+
+class ToolCall(NamedTuple):
+    """What a tool is given to run."""
+
+    client: Client
+    #: Only those that were sent, under their proper names and converted to their declared types.
+    arguments: Mapping[str, Any]
+    cancel: CancelToken | None
+    #: None if the caller did not ask for progress notifications.
+    progress: Progress | None
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    properties: Mapping[str, Schema]
+    required: tuple[str, ...]
+    #: Returns the text of the reply. Raises DaedraError.
+    run: Callable[[ToolCall], str]
+    #: Other names that are accepted for an argument, though not advertised.
+    aliases: Mapping[str, str] = {}
+    #: Whether a server with these settings offers the tool.
+    is_available: Callable[[Settings], bool] = lambda settings: True
+
+    def definition(self) -> Schema:
+        """The tool's entry in the answer to tools/list."""
+        schema = {"type": "object", "properties": self.properties, "required": list(self.required)}
+        return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": _ANNOTATIONS}
+
+
+def string(description: str = "", **keywords: object) -> Schema:
+    return _property("string", description, keywords)
+
+
+def integer(description: str = "", **keywords: object) -> Schema:
+    return _property("integer", description, keywords)
+
+
+def boolean(description: str = "") -> Schema:
+    return _property("boolean", description, {})
+
+
+def string_list(description: str = "") -> Schema:
+    return _property("array", description, {"items": {"type": "string"}})
+
+
+def _property(type_name: str, description: str, keywords: Mapping[str, object]) -> Schema:
+    schema: Schema = {"type": type_name}
+    if description:
+        schema["description"] = description
+    return {**schema, **keywords}

@@ -1,0 +1,17 @@
+"""web_extract: visit_page, with Firecrawl as the fallback."""
+
+from __future__ import annotations
+
+from . import visit_page
+from .base import ToolCall
+
+
+def run(call: ToolCall) -> str:
+    return visit_page.run(call, fallback=True)
+
+
+TOOL = visit_page.TOOL._replace(
+    name="web_extract",
+    description="As visit_page, but Firecrawl (if set up) reads a page that is blocked or needs JavaScript.",
+    run=run,
+)

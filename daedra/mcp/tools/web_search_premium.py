@@ -1,0 +1,32 @@
+"""web_search_premium: web_search on Exa alone."""
+
+from __future__ import annotations
+
+from ...settings import Settings
+from . import web_search
+from .base import Tool, ToolCall, integer, string
+
+DEFAULT_LIMIT = 5
+
+
+def run(call: ToolCall) -> str:
+    arguments = {"limit": DEFAULT_LIMIT, "backends": ("exa",), **call.arguments}
+    return web_search.run(call._replace(arguments=arguments))
+
+
+def _has_exa(settings: Settings) -> bool:
+    return "EXA_API_KEY" in settings.variables and "exa" not in settings.exclude
+
+
+TOOL = Tool(
+    name="web_search_premium",
+    description="Paid search by meaning (Exa). Use when web_search falls short.",
+    properties={
+        "query": string(),
+        "limit": integer(f"Default {DEFAULT_LIMIT}", minimum=1, maximum=100),
+    },
+    required=("query",),
+    run=run,
+    aliases=web_search.TOOL.aliases,
+    is_available=_has_exa,
+)
