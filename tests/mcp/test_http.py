@@ -9,7 +9,8 @@ import pytest
 
 from daedra import DaedraError, Settings
 from daedra.mcp.http.access import Access
-from daedra.mcp.http.server import Limits, McpServer
+from daedra.mcp.http.context import Limits
+from daedra.mcp.http.server import McpServer
 from tests.mcp.servers import STATELESS, call, connect, http_process, rpc, send
 from tests.support.web import run_daedra
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...models.deadline import CancelToken
 from ...version import VERSION
@@ -26,9 +26,7 @@ from ..jsonrpc import (
     read_request,
 )
 from ..revisions import BATCHING_REVISION, VERSION_HEADER, Headers, is_stateless
-
-if TYPE_CHECKING:
-    from .server import McpServer
+from .context import ServerContext
 
 _METHODS = {"/mcp": ("POST",), "/rpc": ("POST",), "/health": ("GET", "HEAD"), "/metrics": ("GET", "HEAD")}
 _LINGER_SECONDS = 2.0
@@ -43,19 +41,23 @@ class _RefusalError(Exception):
 
 
 class Handler(BaseHTTPRequestHandler):
-    server: McpServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     # Headers and body then leave in one packet.
     wbufsize = 65_536
 
+    def __init__(self, *args: Any, context: ServerContext) -> None:
+        # Set first, because the base class serves the whole connection in its constructor.
+        self._context = context
+        super().__init__(*args)
+
     def setup(self) -> None:
         super().setup()
         # The server limits the time for reading; this bounds a write to a client that does not read.
-        self.connection.settimeout(self.server.limits.idle_seconds + 1)
+        self.connection.settimeout(self._context.limits.idle_seconds + 1)
 
     def handle(self) -> None:
-        connections, limits = self.server.connections, self.server.limits
+        connections, limits = self._context.connections, self._context.limits
         self.handle_one_request()
         while not self.close_connection:
             connections.allow(self.connection, limits.idle_seconds)
@@ -90,7 +92,7 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_DELETE = do_PUT = do_PATCH = do_OPTIONS = do_POST
 
     def _route(self, path: str) -> None:
-        access = self.server.access
+        access = self._context.access
         if reason := access.why_forbidden(self._headers):
             raise _RefusalError(HTTPStatus.FORBIDDEN, reason)
         if path not in _METHODS:
@@ -107,7 +109,7 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/health":
             self._send(HTTPStatus.OK, encode({"status": "ok", "version": VERSION}))
         elif path == "/metrics":
-            self._send(HTTPStatus.OK, self.server.toolbox.client().metrics().encode(), "text/plain; version=0.0.4")
+            self._send(HTTPStatus.OK, self._context.toolbox.client().metrics().encode(), "text/plain; version=0.0.4")
         else:
             self._answer(body, self._headers if path == "/mcp" else None)
 
@@ -122,7 +124,7 @@ class Handler(BaseHTTPRequestHandler):
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the limit of a body is {MAX_MESSAGE_BYTES} bytes"
             )
         body = self.rfile.read(int(length))
-        if len(body) < int(length) or not self.server.connections.serve(self.connection):
+        if len(body) < int(length) or not self._context.connections.serve(self.connection):
             raise ConnectionAbortedError("the request is incomplete")
         return body
 
@@ -159,9 +161,9 @@ class Handler(BaseHTTPRequestHandler):
         return self._dispatch(request, None) if request and request.id is not None else None
 
     def _dispatch(self, request: Request, headers: Headers) -> Message:
-        server = self.server
+        context = self._context
         if request.method != "tools/call":
-            return server.dispatcher.answer(request, headers=headers)
+            return context.dispatcher.answer(request, headers=headers)
         token = CancelToken()
         # In the handshake era, hanging up is no cancellation.
         cancellable = is_stateless(request, headers)
@@ -173,20 +175,20 @@ class Handler(BaseHTTPRequestHandler):
                 if cancellable:
                     token.cancel()
 
-        if not server.call_slots.acquire(blocking=False):
+        if not context.call_slots.acquire(blocking=False):
             raise _RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, "too many calls are running", {"Retry-After": "1"})
         try:
-            with server.connections.watching(self.connection, token) if cancellable else nullcontext():
+            with context.connections.watching(self.connection, token) if cancellable else nullcontext():
                 streams = "text/event-stream" in (headers or {}).get("accept", "")
-                return server.dispatcher.answer(request, token, notify if streams else None, headers)
+                return context.dispatcher.answer(request, token, notify if streams else None, headers)
         finally:
-            server.call_slots.release()
+            context.call_slots.release()
 
     def _begin(self, status: HTTPStatus, headers: Mapping[str, object]) -> None:
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, str(value))
-        if self.close_connection or self.server.connections.draining:
+        if self.close_connection or self._context.connections.draining:
             self.send_header("Connection", "close")
         self.end_headers()
 
@@ -213,7 +215,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.flush()
         # Closing with input unread would reset the connection, and the client might never see the reason.
         self.connection.shutdown(socket.SHUT_WR)
-        self.server.connections.allow(self.connection, _LINGER_SECONDS)
+        self._context.connections.allow(self.connection, _LINGER_SECONDS)
         while self.connection.recv(65_536):
             pass
 

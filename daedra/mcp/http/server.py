@@ -1,4 +1,4 @@
-"""The listening socket, and what its connections share."""
+"""The listening socket."""
 
 from __future__ import annotations
 
@@ -6,33 +6,20 @@ import logging
 import socket
 import socketserver
 import sys
-import threading
 import time
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from ...errors import ConfigError
 from ...settings import Settings
-from ..dispatcher import Dispatcher
-from ..toolbox import Toolbox
-from .access import Access
-from .connections import Connections
+from .context import Limits, ServerContext
 from .handler import Handler
 
 _SWEEP_SECONDS = 0.1
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
 log = logging.getLogger(__name__)
-
-
-class Limits(NamedTuple):
-    calls: int = 128
-    #: With the calls' own connections, this stays below the usual limit of 1,024 open files.
-    connections: int = 512
-    #: For the headers and the body together.
-    request_seconds: float = 10
-    #: Longer than that of common load balancers, so that they are the ones to close.
-    idle_seconds: float = 75
 
 
 class McpServer(socketserver.ThreadingTCPServer):
@@ -43,18 +30,11 @@ class McpServer(socketserver.ThreadingTCPServer):
     request_queue_size = 1024
 
     def __init__(self, settings: Settings, host: str, port: int, limits: Limits | None = None) -> None:
-        self.limits = limits or Limits()
-        self.connections = Connections(self.limits.connections)
-        self.call_slots = threading.BoundedSemaphore(self.limits.calls)
-        self.toolbox = Toolbox(settings)
-        self.dispatcher = Dispatcher(self.toolbox)
-        # A service should fail on a bad setting at its start, not at its first call.
-        self.toolbox.client()
         self._swept = 0.0
         try:
             self.address_family, address = _resolved(host, port)
-            self.access = Access(settings, address[0])
-            super().__init__(address, Handler)
+            self._context = ServerContext(settings, address[0], limits or Limits())
+            super().__init__(address, partial(Handler, context=self._context))
         except (OSError, UnicodeError) as error:
             raise ConfigError(f"cannot listen on {host} port {port}: {error}") from error
 
@@ -70,16 +50,16 @@ class McpServer(socketserver.ThreadingTCPServer):
         # This also runs after each new connection.
         if (now := time.monotonic()) - self._swept >= _SWEEP_SECONDS / 2:
             self._swept = now
-            self.connections.sweep()
+            self._context.connections.sweep()
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        if not (admitted := self.connections.admit(request, self.limits.request_seconds)):
+        if not (admitted := self._context.connections.admit(request, self._context.limits.request_seconds)):
             with suppress(OSError):
                 request.send(_FULL)
         return admitted
 
     def shutdown_request(self, request: Any) -> None:
-        self.connections.forget(request)
+        self._context.connections.forget(request)
         super().shutdown_request(request)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -91,8 +71,8 @@ class McpServer(socketserver.ThreadingTCPServer):
         """Stop listening and let the running calls finish. False if some outlast the time."""
         self.shutdown()
         self.server_close()
-        drained = self.connections.drain(seconds)
-        self.toolbox.close()
+        drained = self._context.connections.drain(seconds)
+        self._context.toolbox.close()
         return drained
 
 
