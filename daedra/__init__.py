@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from . import backends as backends
+    from . import errors as errors
     from .api import check, crawl, extract, fetch, search
     from .checking.report import HealthReport
     from .client import Client
@@ -49,16 +51,26 @@ _MODULE_OF_NAME = {
     "SearchResponse": ".models.results",
     "SearchResult": ".models.results",
     "Settings": ".settings",
-    **dict.fromkeys(("check", "crawl", "extract", "fetch", "search"), ".api"),
+    "check": ".api",
+    "crawl": ".api",
+    "extract": ".api",
+    "fetch": ".api",
+    "search": ".api",
 }
+#: These can be used as attributes after a plain `import daedra`.
+_PUBLIC_MODULES = ("backends", "errors")
 
 
 def __getattr__(name: str) -> object:
+    if name in _PUBLIC_MODULES:
+        return import_module(f".{name}", __name__)
     if name not in _MODULE_OF_NAME:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(_MODULE_OF_NAME[name], __name__), name)
+    value = getattr(import_module(_MODULE_OF_NAME[name], __name__), name)
+    # Python asks this function only for names that the module does not have yet.
+    globals()[name] = value
     return value
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, *_PUBLIC_MODULES})

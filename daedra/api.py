@@ -1,54 +1,202 @@
-"""The client's methods as functions, over one client that follows the environment."""
+"""The client's main methods as functions. They share one client, which follows the environment.
+
+Each function has the parameters and the docstring of its method; tests/test_api.py holds them to that.
+"""
 
 from __future__ import annotations
 
-import functools
-import inspect
 import os
 import threading
-from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from .client import Client
+from .models.deadline import CancelToken
+from .models.page import Page
+from .models.results import SearchResponse
 from .settings import Settings
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+if TYPE_CHECKING:
+    from .checking.report import HealthReport
+    from .crawling.results import CrawlResult
 
 _lock = threading.Lock()
+#: By process id, because a forked child must not use its parent's connections.
+_clients: dict[int, Client] = {}
 
 
-@functools.lru_cache(maxsize=1)
-def _holder(process_id: int) -> list[Client]:
-    """A forked child must not use its parent's connections."""
-    return []
+def search(
+    query: str,
+    *,
+    limit: int = 10,
+    region: str = "wt-wt",
+    safe_search: str = "moderate",
+    time_range: str | None = None,
+    category: str = "web",
+    include_domains: Sequence[str] = (),
+    exclude_domains: Sequence[str] = (),
+    backends: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    strategy: str | None = None,
+    read: int = 0,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> SearchResponse:
+    """Ranked results from the backends that answer; `read` adds the best passages of that many of them.
+
+    No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
+    """
+    return _shared_client().search(
+        query,
+        limit=limit,
+        region=region,
+        safe_search=safe_search,
+        time_range=time_range,
+        category=category,
+        include_domains=include_domains,
+        exclude_domains=exclude_domains,
+        backends=backends,
+        exclude=exclude,
+        strategy=strategy,
+        read=read,
+        timeout=timeout,
+        cancel=cancel,
+    )
 
 
-def _default_client() -> Client:
+def fetch(
+    url: str,
+    *,
+    selector: str | None = None,
+    include_images: bool = False,
+    full: bool = False,
+    pages: str | None = None,
+    section: str | None = None,
+    query: str | None = None,
+    start_index: int | None = None,
+    max_length: int | None = None,
+    fallback: bool = False,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> Page:
+    """A page or document as Markdown: its main text, or with `full` all of it, or what `selector` matches.
+
+    `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
+    the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+    """
+    return _shared_client().fetch(
+        url,
+        selector=selector,
+        include_images=include_images,
+        full=full,
+        pages=pages,
+        section=section,
+        query=query,
+        start_index=start_index,
+        max_length=max_length,
+        fallback=fallback,
+        timeout=timeout,
+        cancel=cancel,
+    )
+
+
+def extract(
+    body: bytes,
+    *,
+    content_type: str | None = None,
+    url: str | None = None,
+    selector: str | None = None,
+    include_images: bool = False,
+    full: bool = False,
+    pages: str | None = None,
+    section: str | None = None,
+    query: str | None = None,
+    start_index: int | None = None,
+    max_length: int | None = None,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> Page:
+    """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
+    return _shared_client().extract(
+        body,
+        content_type=content_type,
+        url=url,
+        selector=selector,
+        include_images=include_images,
+        full=full,
+        pages=pages,
+        section=section,
+        query=query,
+        start_index=start_index,
+        max_length=max_length,
+        timeout=timeout,
+        cancel=cancel,
+    )
+
+
+def crawl(
+    root_url: str,
+    *,
+    max_pages: int = 25,
+    concurrency: int = 4,
+    depth: int | None = None,
+    delay_ms: int = 0,
+    ignore_robots: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    query: str | None = None,
+    urls_only: bool = False,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+    on_progress: Callable[[int, int, str], object] | None = None,
+) -> CrawlResult:
+    """The pages at and below `root_url`. A deadline or a cancellation ends the crawl and keeps what it has.
+
+    `on_progress(done, total, url)` is called after each page. The pages are left in the cache for `fetch`.
+    """
+    return _shared_client().crawl(
+        root_url,
+        max_pages=max_pages,
+        concurrency=concurrency,
+        depth=depth,
+        delay_ms=delay_ms,
+        ignore_robots=ignore_robots,
+        include=include,
+        exclude=exclude,
+        query=query,
+        urls_only=urls_only,
+        timeout=timeout,
+        cancel=cancel,
+        on_progress=on_progress,
+    )
+
+
+def check(
+    *,
+    min_healthy: int = 2,
+    require: Sequence[str] = (),
+    metered: bool = False,
+    save: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> HealthReport:
+    """Ask every enabled backend a test question. Metered ones are asked only with `metered` or in `require`.
+
+    It is healthy when `min_healthy` general web indexes and all of `require` answer. `save` is a folder for the
+    replies of failing backends.
+    """
+    return _shared_client().check(
+        min_healthy=min_healthy, require=require, metered=metered, save=save, timeout=timeout, cancel=cancel
+    )
+
+
+def _shared_client() -> Client:
+    """This process's client. It is replaced when a variable that daedra reads has changed."""
     settings = Settings.from_env()
+    process_id = os.getpid()
     with _lock:
-        held = _holder(os.getpid())
-        if not held or held[0].settings != settings:
-            # The client before it is not closed, since another thread may be using it.
-            held[:] = [Client(settings)]
-        return held[0]
-
-
-def _as_function(method: Callable[Concatenate[Client, Arguments], Result]) -> Callable[Arguments, Result]:
-    @functools.wraps(method)
-    def function(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        return method(_default_client(), *args, **kwargs)
-
-    signature = inspect.signature(method)
-    without_self = signature.replace(parameters=list(signature.parameters.values())[1:])
-    vars(function)["__signature__"] = without_self
-    # Pickle finds a function by these, as multiprocessing needs.
-    function.__module__, function.__qualname__ = __name__, method.__name__
-    return function
-
-
-search = _as_function(Client.search)
-fetch = _as_function(Client.fetch)
-extract = _as_function(Client.extract)
-crawl = _as_function(Client.crawl)
-check = _as_function(Client.check)
+        client = _clients.get(process_id)
+        if client is None or client.settings != settings:
+            # The old client is not closed, since another thread may still be using it.
+            client = _clients[process_id] = Client(settings)
+        return client
