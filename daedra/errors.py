@@ -116,10 +116,10 @@ class CertificateError(NetworkError):
 
 
 class HttpError(DaedraError):
-    """The reply reports a failure. It is transient when the status is that of an outage, unless stated."""
+    """The reply reports a failure. Unless `transient` is given, 408 and any 5xx but 501 count as transient."""
 
     kind = "http_error"
-    #: The seconds that an outage is said to last.
+    #: How many seconds the server says that its outage will last.
     retry_after: float | None = None
 
     def __init__(self, message: str, status: int | None = None, *, transient: bool | None = None) -> None:
@@ -152,7 +152,7 @@ class ExtractionError(DaedraError):
 
 
 class NoTextError(ExtractionError):
-    """The content is sound but holds no text: a JavaScript shell, a scan, an empty page."""
+    """The content is valid but holds no text: a JavaScript shell, a scan, an empty page."""
 
 
 class SearchFailedError(DaedraError):

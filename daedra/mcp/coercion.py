@@ -10,36 +10,40 @@ from ..errors import InvalidInputError
 from ..models.arguments import shown
 from .tools.base import Tool
 
-_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
-_USUAL_READ = 3
+_BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_READ_WHEN_TRUE = 3
 _EXPECTED = {"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list of strings"}
 
 
 def coerce(tool: Tool, sent: object) -> dict[str, Any]:
     """What was not given, or is null or empty, is left out. Raises InvalidInputError."""
-    given = _object("arguments", sent)
-    # Scripts written for the Rust daedra put all but the query in here.
-    given = _object("options", given.pop("options", None)) | given
+    given = _given_entries("arguments", sent)
+    # Scripts written for the Rust daedra put every argument but the query in an object named "options".
+    given = _given_entries("options", given.pop("options", None)) | given
     arguments = {}
-    for typed, value in given.items():
-        name = tool.aliases.get(typed, typed)
+    for sent_name, value in given.items():
+        name = tool.aliases.get(sent_name, sent_name)
         if name not in tool.properties:
-            raise InvalidInputError(f"{tool.name} has no argument {shown(typed)}; valid: {', '.join(tool.properties)}")
-        arguments[name] = _typed(typed, tool.properties[name]["type"], _as_meant(name, value))
+            raise InvalidInputError(
+                f"{tool.name} has no argument {shown(sent_name)}; valid: {', '.join(tool.properties)}"
+            )
+        arguments[name] = _convert(sent_name, tool.properties[name]["type"], _correct_common_mistake(name, value))
     for name in tool.required:
         if name not in arguments:
             raise InvalidInputError(f"{tool.name} needs the argument {name}, which is missing or empty")
     return arguments
 
 
-def _object(name: str, value: object) -> dict[str, Any]:
-    value = _unpacked(value, "{")
-    if value not in (None, "") and not isinstance(value, dict):
+def _given_entries(name: str, value: object) -> dict[str, Any]:
+    value = _parse_if_json(value, "{")
+    if value in (None, ""):
+        return {}
+    if not isinstance(value, dict):
         raise InvalidInputError(f"{name} must be an object, not {shown(value)}")
-    return {key: entry for key, entry in value.items() if entry not in (None, "")} if isinstance(value, dict) else {}
+    return {key: entry for key, entry in value.items() if entry not in (None, "")}
 
 
-def _unpacked(value: object, opening: str) -> object:
+def _parse_if_json(value: object, opening: str) -> object:
     """An array or object may arrive as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith(opening):
         try:
@@ -49,23 +53,27 @@ def _unpacked(value: object, opening: str) -> object:
     return value
 
 
-def _as_meant(name: str, value: object) -> object:
-    """Two slips of models that have only one meaning."""
+def _correct_common_mistake(name: str, value: object) -> object:
+    """Models often send `read` as true or false, and `pages` as a list. Neither is ambiguous, so both are accepted."""
     if name == "read" and str(value).lower() in ("true", "false"):
-        return _USUAL_READ if str(value).lower() == "true" else 0
-    return ",".join(map(str, value)) if name == "pages" and isinstance(value, list) else value
+        return _READ_WHEN_TRUE if str(value).lower() == "true" else 0
+    if name == "pages" and isinstance(value, list):
+        return ",".join(map(str, value))
+    return value
 
 
-def _typed(name: str, type_name: str, value: object) -> object:
-    spelled = json.dumps(value) if isinstance(value, int | float) else value
-    word = spelled.strip().lower() if isinstance(spelled, str) else ""
+def _convert(name: str, type_name: str, value: object) -> object:
+    # Numbers and booleans become their JSON text, so that 5 and "5" are treated alike.
+    text = json.dumps(value) if isinstance(value, int | float) else value
+    word = text.strip().lower() if isinstance(text, str) else ""
     match type_name:
-        case "string" if isinstance(spelled, str):
-            return spelled
+        case "string" if isinstance(text, str):
+            return text
         case "integer" if re.fullmatch(r"-?\d{1,18}(?:\.0*)?", word):
             return int(word.partition(".")[0])
-        case "boolean" if word in _TRUTH:
-            return _TRUTH[word]
-        case "array" if isinstance(items := _unpacked(value, "["), str | list):
-            return [items] if isinstance(items, str) else items
+        case "boolean" if word in _BOOLEANS:
+            return _BOOLEANS[word]
+        case "array" if isinstance(value, str | list):
+            items = _parse_if_json(value, "[")
+            return items if isinstance(items, list) else [items]
     raise InvalidInputError(f"{name} must be {_EXPECTED[type_name]}, not {shown(value)}")

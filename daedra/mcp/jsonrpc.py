@@ -24,15 +24,19 @@ UNSUPPORTED_VERSION = -32022
 class RpcError(Exception):
     def __init__(self, code: int, message: str, *, id: RequestId | None = None, data: object = None) -> None:
         super().__init__(message)
-        self.code, self.id, self.data = code, id, data
+        self.code = code
+        self.id = id
+        self.data = data
 
     def response(self, id: RequestId | None = None) -> Message:
-        error = {"code": self.code, "message": str(self)} | ({} if self.data is None else {"data": self.data})
+        error: Message = {"code": self.code, "message": str(self)}
+        if self.data is not None:
+            error["data"] = self.data
         return {"jsonrpc": "2.0", "id": self.id if id is None else id, "error": error}
 
 
-class Request(NamedTuple):
-    """A notification if `id` is None. `params` is not checked yet, since its faults rank below others."""
+class RpcRequest(NamedTuple):
+    """A notification if `id` is None. `params` is checked later, because an unknown method is reported first."""
 
     id: RequestId | None
     method: str
@@ -43,7 +47,8 @@ class Request(NamedTuple):
 
     @property
     def meta(self) -> Mapping[str, Any]:
-        return meta if isinstance(meta := self.param("_meta"), dict) else {}
+        meta = self.param("_meta")
+        return meta if isinstance(meta, dict) else {}
 
 
 def is_id(value: object) -> bool:
@@ -58,11 +63,11 @@ def decode(raw: bytes) -> Any:
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is no JSON value")
+    raise ValueError(f"{name} is not a JSON value")
 
 
-def read_request(message: object) -> Request | None:
-    """None for a stray response. Raises RpcError."""
+def read_request(message: object) -> RpcRequest | None:
+    """None if the message is a response, since this server sends no requests. Raises RpcError."""
     if not isinstance(message, dict):
         raise RpcError(INVALID_REQUEST, "a message must be a JSON object")
     if "method" not in message and ("result" in message or "error" in message):
@@ -71,7 +76,7 @@ def read_request(message: object) -> Request | None:
         raise RpcError(INVALID_REQUEST, "id must be a string or an integer")
     if message.get("jsonrpc") != "2.0" or not isinstance(message.get("method"), str):
         raise RpcError(INVALID_REQUEST, 'a request needs "jsonrpc": "2.0" and a method', id=message.get("id"))
-    return Request(message.get("id"), message["method"], message.get("params"))
+    return RpcRequest(message.get("id"), message["method"], message.get("params"))
 
 
 def check_batch(messages: list[Any], *, allowed: bool) -> None:

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 RULE = "\n\n---\n\n"
 
 
-def page_text(page: Page, *, name_reader: bool) -> str:
+def page_text(page: Page, *, show_via: bool) -> str:
     facts = [
         ("Title", page.title),
         ("URL", page.url),
         ("Author", page.author),
         ("Published", page.published),
-        ("Read by", page.via if name_reader else None),
+        ("Read by", page.via if show_via else None),
         *(("Note", note) for note in page.notes),
     ]
     lines = [f"{label}: {printable_line(value)}" for label, value in facts if value]
@@ -40,6 +40,6 @@ def _paging(part: Part) -> Iterator[str]:
     )
     if part.outline:
         yield "Outline, with where each heading starts:"
-        top = min(heading.level for heading in part.outline)
+        top_level = min(heading.level for heading in part.outline)
         for heading in part.outline:
-            yield f"{'  ' * (heading.level - top)}- {printable_line(heading.text)} ({heading.start_index})"
+            yield f"{'  ' * (heading.level - top_level)}- {printable_line(heading.text)} ({heading.start_index})"

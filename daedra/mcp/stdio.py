@@ -16,9 +16,9 @@ from .jsonrpc import (
     INVALID_REQUEST,
     MAX_MESSAGE_BYTES,
     Message,
-    Request,
     RequestId,
     RpcError,
+    RpcRequest,
     check_batch,
     decode,
     encode,
@@ -33,17 +33,20 @@ if TYPE_CHECKING:
 
 WORKERS = 32
 MAX_OPEN_CALLS = 512
-# Clients kill the server 2 s after closing its input.
-_GRACE_SECONDS, _CANCELLING_SECONDS = 1.4, 0.3
+# Clients kill the server 2 s after closing its input. Within that time, running calls first get a chance to finish,
+# and then to react to being cancelled.
+_GRACE_SECONDS = 1.4
+_CANCELLING_SECONDS = 0.3
 
 #: Called exactly once for each message, with None if it gets no answer.
-Reply = Callable[[Message | None], None]
+Respond = Callable[[Message | None], None]
 
 
 def serve(settings: Settings) -> None:
     """Returns at the end of the input, or when the client stops reading."""
-    # The protocol keeps the real output to itself, so that no library or child process can corrupt it.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming = os.fdopen(os.dup(0), "rb")
+    outgoing = os.fdopen(os.dup(1), "wb")
+    # From here on stdout leads to stderr, so that no library or child process can print into the protocol.
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     toolbox = Toolbox(settings)
@@ -55,7 +58,7 @@ def serve(settings: Settings) -> None:
     finally:
         session.lifetime.cancel()
     if not session.wait_for_calls(_CANCELLING_SECONDS) or session.broken:
-        # Python would wait for the stuck worker, or complain of the pipe.
+        # A normal exit would wait for the stuck worker, or print an error about the broken pipe.
         os._exit(0)
     toolbox.close()
 
@@ -64,8 +67,9 @@ class Session:
     """Tool calls run on a pool; all else is answered on the reading thread, and so never waits behind them."""
 
     def __init__(self, dispatcher: Dispatcher, outgoing: BinaryIO) -> None:
-        self._dispatcher, self._outgoing = dispatcher, outgoing
-        self._writing = threading.Lock()
+        self._dispatcher = dispatcher
+        self._outgoing = outgoing
+        self._write_lock = threading.Lock()
         self._calls: dict[RequestId, CancelToken] = {}
         self._unanswered = 0
         self._calls_changed = threading.Condition()
@@ -89,7 +93,7 @@ class Session:
             document = decode(line)
             if isinstance(document, list):
                 check_batch(document, allowed=self._revision == BATCHING_REVISION)
-                collect = _collector(len(document), self._send)
+                collect = _batch_collector(len(document), self._send)
                 for message in document:
                     self._handle(message, collect)
             else:
@@ -101,23 +105,23 @@ class Session:
         with self._calls_changed:
             return self._calls_changed.wait_for(lambda: not self._unanswered or self.broken, seconds)
 
-    def _handle(self, message: object, reply: Reply) -> None:
+    def _handle(self, message: object, respond: Respond) -> None:
         try:
             request = read_request(message)
             if request is None or request.id is None:
                 if request and request.method == "notifications/cancelled":
                     self._cancel(request.param("requestId"))
-                reply(None)
+                respond(None)
             elif request.method == "tools/call":
-                self._start(request, request.id, reply)
+                self._start(request, request.id, respond)
             else:
                 response = self._dispatcher.answer(request)
                 self._revision = response.get("result", {}).get("protocolVersion", self._revision)
-                reply(response)
+                respond(response)
         except RpcError as error:
-            reply(error.response())
+            respond(error.response())
 
-    def _start(self, request: Request, id: RequestId, reply: Reply) -> None:
+    def _start(self, request: RpcRequest, id: RequestId, respond: Respond) -> None:
         with self._calls_changed:
             if id in self._calls:
                 raise RpcError(INVALID_REQUEST, "a call with this id is still running", id=id)
@@ -129,19 +133,21 @@ class Session:
             from concurrent.futures import ThreadPoolExecutor
 
             self._pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="daedra-tool")
-        self._pool.submit(self._run, request, id, token, reply)
+        self._pool.submit(self._run, request, id, token, respond)
 
-    def _run(self, request: Request, id: RequestId, token: CancelToken, reply: Reply) -> None:
+    def _run(self, request: RpcRequest, id: RequestId, token: CancelToken, respond: Respond) -> None:
         def notify(message: Message) -> None:
             if not token.cancelled:
                 self._send(message)
 
         response = self._dispatcher.answer(request, token, notify)
         with self._calls_changed:
-            # A call that the client withdrew gets nothing more. One that the shutdown cut short gets what it has.
-            if wanted := self._calls.get(id) is token:
+            # A call that the client cancelled is no longer listed, and gets no answer. One that the shutdown
+            # cancelled is still listed, and is answered with what it has.
+            wanted = self._calls.get(id) is token
+            if wanted:
                 del self._calls[id]
-        reply(response if wanted else None)
+        respond(response if wanted else None)
         with self._calls_changed:
             self._unanswered -= 1
             self._calls_changed.notify_all()
@@ -157,7 +163,7 @@ class Session:
             return
         line = encode(message) + b"\n"
         try:
-            with self._writing:
+            with self._write_lock:
                 self._outgoing.write(line)
                 self._outgoing.flush()
         except OSError:
@@ -166,7 +172,7 @@ class Session:
 
 
 def _lines(incoming: BinaryIO) -> Iterator[bytes]:
-    """Of a line past the limit, only enough to know that it is."""
+    """The lines that are not blank. One that is too long is cut to a byte past the limit, and its rest is skipped."""
     while line := incoming.readline(MAX_MESSAGE_BYTES + 1):
         rest = line
         while len(rest) > MAX_MESSAGE_BYTES and not rest.endswith(b"\n"):
@@ -175,15 +181,15 @@ def _lines(incoming: BinaryIO) -> Iterator[bytes]:
             yield line
 
 
-def _collector(count: int, send: Callable[[object], None]) -> Reply:
+def _batch_collector(count: int, send: Callable[[object], None]) -> Respond:
     """Sends a batch's answers as one array, once the last has come."""
-    replies: list[Message | None] = []
+    responses: list[Message | None] = []
     lock = threading.Lock()
 
     def collect(response: Message | None) -> None:
         with lock:
-            replies.append(response)
-            if len(replies) == count:
-                send([answer for answer in replies if answer] or None)
+            responses.append(response)
+            if len(responses) == count:
+                send([answer for answer in responses if answer] or None)
 
     return collect

@@ -22,7 +22,7 @@ class ToolResult(NamedTuple):
 
 
 class Toolbox:
-    """Thread-safe. The client is made at the first call, so that listing the tools imports next to nothing."""
+    """Thread-safe. The client is made at the first call, so that listing the tools needs few imports."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

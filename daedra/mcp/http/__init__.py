@@ -19,8 +19,8 @@ _SIGNAL_POLL_SECONDS = 0.1
 def serve(settings: Settings, *, host: str, port: int) -> None:
     """Serve until SIGTERM or Ctrl-C, then let running calls finish. Raises ConfigError."""
     server = McpServer(settings, host, port)
+    # A list, not an Event: the signal handler may interrupt this thread while it holds the Event's lock.
     stopping: list[int] = []
-    # The handler may interrupt any code of this thread, so it takes no lock.
     signal.signal(signal.SIGTERM, lambda number, frame: stopping.append(number))
     threading.Thread(target=server.serve_forever, name="daedra-http", daemon=True).start()
     print(f"daedra: serving MCP at {server.url}", file=sys.stderr, flush=True)
@@ -30,4 +30,4 @@ def serve(settings: Settings, *, host: str, port: int) -> None:
     except KeyboardInterrupt:
         print("daedra: finishing the running calls; Ctrl-C again ends them", file=sys.stderr, flush=True)
     if not server.drain(_DRAIN_SECONDS):
-        os._exit(0)  # Python would wait for the stuck call's workers.
+        os._exit(0)  # A normal exit would wait for the stuck call's workers.

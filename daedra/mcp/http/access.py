@@ -1,4 +1,4 @@
-"""Who may call the server. The Origin and Host checks keep web pages out, also by DNS rebinding."""
+"""Who may call the server. The Origin and Host checks keep out web pages, even those that use DNS rebinding."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Origin(NamedTuple):
 
 
 class Access:
-    """Raises ConfigError for an open bind without a token, or a malformed origin."""
+    """Raises ConfigError if `address` is not loopback and there is no token, or if an allowed origin is malformed."""
 
     def __init__(self, settings: Settings, address: str) -> None:
         self._token = settings.http_token
@@ -32,15 +32,20 @@ class Access:
         if not loopback and not self._token:
             raise ConfigError(f"serving on {address} needs a bearer token; set DAEDRA_HTTP_TOKEN")
         self._own_names = _LOOPBACK_NAMES | {address} if loopback else frozenset()
-        # An open bind is reached under names that it cannot know, unless they are listed.
-        self._hosts = _LOOPBACK_NAMES | {address, *settings.http_hosts} if loopback or settings.http_hosts else None
-        self._origins = {_origin(typed.rstrip("/")): typed for typed in settings.http_origins}
-        if None in self._origins:
-            raise ConfigError(f"DAEDRA_HTTP_ORIGINS: {shown(self._origins[None])} is not like https://app.example.org")
+        # None accepts any Host. A server that other machines can reach does not know its names unless they are listed.
+        self._hosts: frozenset[str] | None = None
+        if loopback or settings.http_hosts:
+            self._hosts = _LOOPBACK_NAMES | {address, *settings.http_hosts}
+        self._origins: set[Origin] = set()
+        for text in settings.http_origins:
+            origin = _parse_origin(text.rstrip("/"))
+            if origin is None:
+                raise ConfigError(f"DAEDRA_HTTP_ORIGINS: {shown(text)} is not like https://app.example.org")
+            self._origins.add(origin)
 
     def why_forbidden(self, headers: Mapping[str, str]) -> str | None:
         if "origin" in headers:
-            origin = _origin(headers["origin"])
+            origin = _parse_origin(headers["origin"])
             if origin is None or not (origin in self._origins or origin.host in self._own_names):
                 return "this Origin is not allowed; list it in DAEDRA_HTTP_ORIGINS"
         if "host" in headers and self._hosts is not None:
@@ -56,7 +61,7 @@ class Access:
         return hmac.compare_digest(token.strip().encode(), self._token.encode()) and scheme.lower() == "bearer"
 
 
-def _origin(text: str) -> Origin | None:
+def _parse_origin(text: str) -> Origin | None:
     parts = re.fullmatch(rf"(?P<scheme>[a-z][a-z0-9+.-]*)://{_AUTHORITY}", text.lower())
     if parts is None:
         return None

@@ -16,10 +16,12 @@ class Connections:
     """Thread-safe. A connection either waits for its client, until a time limit, or is being served."""
 
     def __init__(self, limit: int, clock: Clock = time.monotonic) -> None:
-        self._limit, self._clock = limit, clock
+        self._limit = limit
+        self._clock = clock
         self._lock = threading.Lock()
         self._changed = threading.Condition(self._lock)
-        #: When each must have sent its request, the longest waiting first. A socket timeout restarts with each byte.
+        #: The time by which each must have sent its request, the longest waiting first. A socket timeout would not
+        #: do, since it starts again with every byte.
         self._waiting: dict[socket.socket, float] = {}
         self._served: set[socket.socket] = set()
         self._watched: dict[socket.socket, CancelToken] = {}
@@ -35,7 +37,7 @@ class Connections:
             self._waiting[connection] = self._clock() + seconds
             return True
 
-    def allow(self, connection: socket.socket, seconds: float) -> None:
+    def wait_for_client(self, connection: socket.socket, seconds: float) -> None:
         """Give the client that long for what it must send next."""
         with self._lock:
             if self._forget(connection):
@@ -43,10 +45,11 @@ class Connections:
                 if self.draining:
                     self._drop(connection)
 
-    def serve(self, connection: socket.socket) -> bool:
+    def begin_serving(self, connection: socket.socket) -> bool:
         """Lift the time limit. False if the connection was dropped meanwhile."""
         with self._lock:
-            if is_open := self._forget(connection):
+            is_open = self._forget(connection)
+            if is_open:
                 self._served.add(connection)
             return is_open
 
@@ -66,6 +69,7 @@ class Connections:
                 self._watched.pop(connection, None)
 
     def sweep(self) -> None:
+        """Drop the connections whose time is up, and cancel the calls whose clients have hung up."""
         with self._lock:
             now = self._clock()
             for connection in [connection for connection, end in self._waiting.items() if end <= now]:
@@ -90,7 +94,7 @@ class Connections:
         return known
 
     def _drop(self, connection: socket.socket) -> None:
-        """Its thread then reads the end of the input, and closes it."""
+        """Shut the socket down. The connection's thread then sees the end of its input, and closes it."""
         del self._waiting[connection]
         with suppress(OSError):
             connection.shutdown(socket.SHUT_RDWR)

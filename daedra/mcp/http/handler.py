@@ -18,8 +18,8 @@ from ..jsonrpc import (
     MAX_MESSAGE_BYTES,
     METHOD_NOT_FOUND,
     Message,
-    Request,
     RpcError,
+    RpcRequest,
     check_batch,
     decode,
     encode,
@@ -37,13 +37,14 @@ log = logging.getLogger(__name__)
 class _RefusalError(Exception):
     def __init__(self, status: HTTPStatus, reason: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(reason)
-        self.status, self.headers = status, headers or {}
+        self.status = status
+        self.headers = headers or {}
 
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    # Headers and body then leave in one packet.
+    # Output is buffered, so that the headers and the body leave in one packet.
     wbufsize = 65_536
 
     def __init__(self, *args: Any, context: ServerContext) -> None:
@@ -60,10 +61,10 @@ class Handler(BaseHTTPRequestHandler):
         connections, limits = self._context.connections, self._context.limits
         self.handle_one_request()
         while not self.close_connection:
-            connections.allow(self.connection, limits.idle_seconds)
+            connections.wait_for_client(self.connection, limits.idle_seconds)
             if not self.rfile.peek(1):  # type: ignore[attr-defined]
                 return
-            connections.allow(self.connection, limits.request_seconds)
+            connections.wait_for_client(self.connection, limits.request_seconds)
             self.handle_one_request()
 
     def handle_expect_100(self) -> bool:
@@ -81,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
         self._streaming = False
         self._headers: dict[str, str] = {}
         for name, value in self.headers.items():
-            # A repeated header becomes a list, which no check accepts.
+            # The values of a repeated header are joined with commas, so that it fails the checks below.
             known = self._headers.get(name.lower())
             self._headers[name.lower()] = value.strip(" \t") if known is None else f"{known}, {value}"
         try:
@@ -93,7 +94,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def _route(self, path: str) -> None:
         access = self._context.access
-        if reason := access.why_forbidden(self._headers):
+        reason = access.why_forbidden(self._headers)
+        if reason:
             raise _RefusalError(HTTPStatus.FORBIDDEN, reason)
         if path not in _METHODS:
             raise _RefusalError(HTTPStatus.NOT_FOUND, "MCP is served at /mcp, by Streamable HTTP")
@@ -124,26 +126,27 @@ class Handler(BaseHTTPRequestHandler):
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the limit of a body is {MAX_MESSAGE_BYTES} bytes"
             )
         body = self.rfile.read(int(length))
-        if len(body) < int(length) or not self._context.connections.serve(self.connection):
+        if len(body) < int(length) or not self._context.connections.begin_serving(self.connection):
             raise ConnectionAbortedError("the request is incomplete")
         return body
 
     def _answer(self, body: bytes, headers: Headers) -> None:
         """`headers` is None on /rpc, where MCP's rules for headers, statuses and streams do not hold."""
         status = HTTPStatus.OK
-        response: Message | list[Message] | None
+        response: Message | list[Message] | None = None
         try:
             document = decode(body)
             if isinstance(document, list):
                 check_batch(document, allowed=(headers or {}).get(VERSION_HEADER) in (None, BATCHING_REVISION))
-                response = [answer for message in document if (answer := self._batched(message))] or None
-            elif (request := read_request(document)) and request.id is not None:
-                response = self._dispatch(request, headers)
-                if headers and is_stateless(request, headers):
-                    status = _stateless_status(response)
+                answers = [self._answer_in_batch(message) for message in document]
+                response = [answer for answer in answers if answer] or None
             else:
-                # Without sessions the ids of different clients collide, so a cancellation is ignored too.
-                response = None
+                request = read_request(document)
+                # Notifications are ignored, even cancellations: without sessions, different clients' ids collide.
+                if request and request.id is not None:
+                    response = self._dispatch(request, headers)
+                    if headers and is_stateless(request, headers):
+                        status = _stateless_status(response)
         except RpcError as error:
             status, response = HTTPStatus.BAD_REQUEST, error.response()
         if response is None:
@@ -153,19 +156,19 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._send(status, encode(response))
 
-    def _batched(self, message: object) -> Message | None:
+    def _answer_in_batch(self, message: object) -> Message | None:
         try:
             request = read_request(message)
         except RpcError as error:
             return error.response()
         return self._dispatch(request, None) if request and request.id is not None else None
 
-    def _dispatch(self, request: Request, headers: Headers) -> Message:
+    def _dispatch(self, request: RpcRequest, headers: Headers) -> Message:
         context = self._context
         if request.method != "tools/call":
             return context.dispatcher.answer(request, headers=headers)
         token = CancelToken()
-        # In the handshake era, hanging up is no cancellation.
+        # Only the stateless revision treats hanging up as a cancellation.
         cancellable = is_stateless(request, headers)
 
         def notify(message: Message) -> None:
@@ -184,7 +187,7 @@ class Handler(BaseHTTPRequestHandler):
         finally:
             context.call_slots.release()
 
-    def _begin(self, status: HTTPStatus, headers: Mapping[str, object]) -> None:
+    def _send_headers(self, status: HTTPStatus, headers: Mapping[str, object]) -> None:
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, str(value))
@@ -195,8 +198,8 @@ class Handler(BaseHTTPRequestHandler):
     def _send(
         self, status: HTTPStatus, body: bytes, content_type: str = "application/json", extra: Headers = None
     ) -> None:
-        typed = {"Content-Type": content_type} if body else {}
-        self._begin(status, {**typed, "Content-Length": len(body), **(extra or {})})
+        type_header = {"Content-Type": content_type} if body else {}
+        self._send_headers(status, {**type_header, "Content-Length": len(body), **(extra or {})})
         if self.command != "HEAD":
             self.wfile.write(body)
 
@@ -204,7 +207,7 @@ class Handler(BaseHTTPRequestHandler):
         if not self._streaming:
             self._streaming = self.close_connection = True
             headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-            self._begin(HTTPStatus.OK, headers)
+            self._send_headers(HTTPStatus.OK, headers)
         self.wfile.write(b"data: " + encode(message) + b"\n\n")
         self.wfile.flush()
 
@@ -215,7 +218,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.flush()
         # Closing with input unread would reset the connection, and the client might never see the reason.
         self.connection.shutdown(socket.SHUT_WR)
-        self._context.connections.allow(self.connection, _LINGER_SECONDS)
+        self._context.connections.wait_for_client(self.connection, _LINGER_SECONDS)
         while self.connection.recv(65_536):
             pass
 

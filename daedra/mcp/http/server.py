@@ -17,7 +17,9 @@ from .context import Limits, ServerContext
 from .handler import Handler
 
 _SWEEP_SECONDS = 0.1
-_FULL = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+_SERVER_FULL_REPLY = (
+    b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+)
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +32,7 @@ class McpServer(socketserver.ThreadingTCPServer):
     request_queue_size = 1024
 
     def __init__(self, settings: Settings, host: str, port: int, limits: Limits | None = None) -> None:
-        self._swept = 0.0
+        self._last_sweep = 0.0
         try:
             self.address_family, address = _resolved(host, port)
             self._context = ServerContext(settings, address[0], limits or Limits())
@@ -47,15 +49,17 @@ class McpServer(socketserver.ThreadingTCPServer):
         super().serve_forever(poll_interval)
 
     def service_actions(self) -> None:
-        # This also runs after each new connection.
-        if (now := time.monotonic()) - self._swept >= _SWEEP_SECONDS / 2:
-            self._swept = now
+        # socketserver also calls this after each new connection, so limit how often it sweeps.
+        now = time.monotonic()
+        if now - self._last_sweep >= _SWEEP_SECONDS / 2:
+            self._last_sweep = now
             self._context.connections.sweep()
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        if not (admitted := self._context.connections.admit(request, self._context.limits.request_seconds)):
+        admitted = self._context.connections.admit(request, self._context.limits.request_seconds)
+        if not admitted:
             with suppress(OSError):
-                request.send(_FULL)
+                request.send(_SERVER_FULL_REPLY)
         return admitted
 
     def shutdown_request(self, request: Any) -> None:
@@ -77,6 +81,8 @@ class McpServer(socketserver.ThreadingTCPServer):
 
 
 def _resolved(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
+    """The family and the socket address to bind. IPv4 is preferred."""
     found = socket.getaddrinfo(host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-    family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-    return family, address
+    candidates = [(family, address) for family, *_, address in found]
+    ipv4 = [(family, address) for family, address in candidates if family == socket.AF_INET]
+    return (ipv4 or candidates)[0]

@@ -14,7 +14,7 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     if "query" not in arguments:
         arguments.setdefault("max_length", DEFAULT_MAX_LENGTH)
     page = call.client.fetch(**arguments, fallback=fallback, cancel=call.cancel)
-    return page_text(page, name_reader=fallback)
+    return page_text(page, show_via=fallback)
 
 
 TOOL = Tool(
