@@ -1,6 +1,7 @@
 """PDFs built in code. A page is its content stream; y counts from the top of a letter-sized page."""
 
 import io
+import math
 import zlib
 
 import pypdf
@@ -67,7 +68,7 @@ class Builder:
     def page_tree(self, pages, entries, page_entries, pack):
         node = self.add()
         if len(pages) > 10:
-            step = -(-len(pages) // 10)
+            step = math.ceil(len(pages) / 10)
             parent = b"/Parent " + node
             kids = [self.page_tree(pages[i : i + step], parent, page_entries, pack) for i in range(0, len(pages), step)]
         else:

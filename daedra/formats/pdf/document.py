@@ -19,7 +19,7 @@ from .metadata import read_bookmarks, read_metadata
 from .pages import PageFault, PdfPage, read_page
 from .progress import PdfProgress
 from .ranges import parse_pages
-from .writing import BlockWriter
+from .writing import PdfMarkdownWriter
 
 MAX_CHARS = 10_000_000
 MAX_LINES = 300_000
@@ -54,7 +54,7 @@ class _PdfConverter:
         mark_headings(paragraphs, bookmarks, self._chars_by_size)
         for page in pages:
             unmark_chapter_labels(page.blocks)
-        writer = BlockWriter(pages)
+        writer = PdfMarkdownWriter(pages)
         title = metadata.title or _title_from_headings(pages[0], writer)
         content = writer.write(page_markers=self._file.page_count > 1)
         return Conversion(
@@ -103,7 +103,7 @@ class _PdfConverter:
             self._progress.reading_timed_out = True
 
 
-def _title_from_headings(page: PageBlocks, writer: BlockWriter) -> str:
+def _title_from_headings(page: PageBlocks, writer: PdfMarkdownWriter) -> str:
     """The largest heading, if this is the file's first page."""
     headings = [block for block in page.blocks if isinstance(block, PdfParagraph) and block.heading_level]
     if page.number != 1 or not headings:

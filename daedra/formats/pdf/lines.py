@@ -94,24 +94,25 @@ def _char_count(fragments: list[TextFragment]) -> int:
     return sum([len(fragment.text) for fragment in fragments])
 
 
+@dataclass(slots=True)
+class _StyleGroup:
+    """The texts of neighbouring fragments that have one style."""
+
+    texts: list[str]
+    monospaced: bool
+    script: str
+    url: str | None
+
+
 def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
     """The line's text, in one run for each stretch of one style."""
     texts = _spaced_texts(fragments)
     whole = "".join(texts)
     if not whole.isascii() and RIGHT_TO_LEFT.search(whole):
         return [Run(" ".join(logical_order(whole).split()))]
-    groups: list[tuple[tuple[bool, str, str | None], list[str]]] = []
-    current_style = None
-    for fragment, text in zip(fragments, texts, strict=True):
-        style = fragment.monospaced, _script(fragment, main), fragment.url
-        if current_style is None or (style != current_style and text.strip()):
-            current_style = style
-            parts: list[str] = []
-            groups.append((style, parts))
-        parts.append(text)
     runs: list[Run] = []
-    for (code, script, url), parts in groups:
-        raw = "".join(parts)
+    for group in _group_by_style(fragments, texts, main):
+        raw = "".join(group.texts)
         text = " ".join(raw.split())
         if not text:
             continue
@@ -119,10 +120,25 @@ def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
             text = " " + text
         if raw[-1].isspace():
             text += " "
-        runs.append(Run(text, code=code, script=script, url=url))
+        runs.append(Run(text, code=group.monospaced, script=group.script, url=group.url))
     if runs and runs[-1].text.endswith(" "):
         runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix(" "))
     return runs
+
+
+def _group_by_style(fragments: list[TextFragment], texts: list[str], main: TextFragment) -> list[_StyleGroup]:
+    groups: list[_StyleGroup] = []
+    for fragment, text in zip(fragments, texts, strict=True):
+        script = _script(fragment, main)
+        if groups:
+            last = groups[-1]
+            same_style = last.monospaced == fragment.monospaced and last.script == script and last.url == fragment.url
+            # White space has no style of its own.
+            if same_style or not text.strip():
+                last.texts.append(text)
+                continue
+        groups.append(_StyleGroup([text], fragment.monospaced, script, fragment.url))
+    return groups
 
 
 def _spaced_texts(fragments: list[TextFragment]) -> list[str]:

@@ -31,7 +31,7 @@ _MIN_ROWS_FOR_MARGIN = 6
 
 
 @dataclass(slots=True)
-class _OpenParagraph:
+class _ParagraphLines:
     lines: list[TextLine]
     marker: ListMarker | None
 
@@ -39,12 +39,12 @@ class _OpenParagraph:
 def split_paragraphs(lines: list[TextLine], metrics: ColumnMetrics) -> Iterator[PdfParagraph]:
     for group in _split_at_gaps_and_sizes(lines, metrics):
         margin = _margin(group, metrics)
-        current = _OpenParagraph([group[0]], find_marker(group[0]))
+        current = _ParagraphLines([group[0]], find_marker(group[0]))
         for line in group[1:]:
             marker = find_marker(line)
             if _starts_paragraph(line, marker, current, metrics, margin):
                 yield _finish(current, metrics)
-                current = _OpenParagraph([], marker)
+                current = _ParagraphLines([], marker)
             current.lines.append(line)
         yield _finish(current, metrics)
 
@@ -67,7 +67,7 @@ def _margin(lines: list[TextLine], metrics: ColumnMetrics) -> float:
 
 
 def _starts_paragraph(
-    line: TextLine, marker: ListMarker | None, current: _OpenParagraph, metrics: ColumnMetrics, margin: float
+    line: TextLine, marker: ListMarker | None, current: _ParagraphLines, metrics: ColumnMetrics, margin: float
 ) -> bool:
     """Whether `line`, which has this `marker`, ends the current paragraph. The first rule that applies decides."""
     above = current.lines[-1]
@@ -113,7 +113,7 @@ def _starts_paragraph(
     return not above_is_first or (sentence_ended and indent > 0)
 
 
-def _finish(paragraph: _OpenParagraph, metrics: ColumnMetrics) -> PdfParagraph:
+def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
     lines = paragraph.lines
     return PdfParagraph(
         lines=[line.runs for line in lines],

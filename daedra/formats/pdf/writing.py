@@ -17,7 +17,7 @@ _MIN_NESTING_INDENT = 0.8
 _MAX_MOVED_LINES = 3
 
 
-class BlockWriter:
+class PdfMarkdownWriter:
     def __init__(self, pages: list[PageBlocks]) -> None:
         self._pages = pages
         blocks = (block for page in pages for block in page.blocks)
