@@ -1,6 +1,7 @@
 """PDF files as wholes: metadata, ranges, protection, damage and limits."""
 
 import itertools
+import re
 import subprocess
 import sys
 
@@ -18,9 +19,10 @@ from daedra.errors import (
     NoTextError,
     TooLargeError,
 )
-from daedra.formats.pdf import document
+from daedra.formats.pdf import document, pypdf_private
 from daedra.models.deadline import Deadline
 from tests.support.pdf import IMAGE, encrypted, lines, pdf, plain_stream, read, text
+from tests.support.web import ROOT
 
 BOMB = b" " * 25_000_000
 
@@ -131,6 +133,17 @@ def test_a_pypdf_without_the_names_that_we_use_is_a_config_error(change, tmp_pat
     done = convert_in_new_process(pdf(text("Words.")), tmp_path, f"import pypdf._cmap; {change}")
     assert "ConfigError: Reading PDF does not work with pypdf" in done.stderr
     assert 'pip install --upgrade "pypdf>=7,<8"' in done.stderr
+
+
+def test_the_advised_pypdf_is_the_one_that_the_package_requires():
+    bounds = pypdf_private.REQUIREMENT.removeprefix("pypdf")
+    assert f"pypdf[cryptodome]{bounds}" in (ROOT / "setup.cfg").read_text(encoding="utf-8").split()
+
+
+def test_one_module_imports_the_private_parts_of_pypdf():
+    private = re.compile(r"\bpypdf(?:\.\w+)*(?:\.| import .*\b)_")
+    users = {path.name for path in (ROOT / "daedra").rglob("*.py") if private.search(path.read_text(encoding="utf-8"))}
+    assert users == {"pypdf_private.py"}
 
 
 @pytest.mark.parametrize(
