@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+from tests.formats.office import excel, powerpoint, word
 from tests.support.pdf import pdf, text
 from tests.support.sites import ARTICLE, PARAGRAPHS
 from tests.support.web import ROOT, environment, run_daedra, site_of_engines
@@ -66,6 +67,40 @@ def test_the_pyz_works_and_names_what_it_lacks(pyz, web, tmp_path):
     assert "pip install" in run_daedra(web[1], "extract", tmp_path / "letter.rtf", command=(*BARE_PYTHON, pyz)).stderr
 
 
+OFFICE_FILES = {
+    "letter.docx": lambda: word.docx(word.paragraph(word.run("Flour for sale"))),
+    "prices.xlsx": lambda: excel.xlsx_of([["Flour for sale"]]),
+    "talk.pptx": lambda: powerpoint.pptx(powerpoint.Slide(powerpoint.shape(powerpoint.paragraph("Flour for sale")))),
+}
+
+
+@pytest.mark.packaging
+@pytest.mark.parametrize("cache_is_writable", [True, False])
+def test_the_pyz_unpacks_lxml_to_read_office_files(pyz, tmp_path, cache_is_writable):
+    cache = tmp_path / "cache"
+    if not cache_is_writable:
+        cache.touch()
+    env = environment("http://unused", XDG_CACHE_HOME=str(cache))
+    for name, build in OFFICE_FILES.items():
+        (tmp_path / name).write_bytes(build())
+        done = run_daedra(env, "extract", tmp_path / name, command=(*BARE_PYTHON, pyz))
+        assert "Flour for sale" in done.stdout, done.stderr
+    assert len(list(cache.glob("daedra/packages/*/lxml"))) == (1 if cache_is_writable else 0)
+
+
+@pytest.mark.packaging
+def test_on_another_platform_the_pyz_names_lxml_and_still_reads_feeds(pyz, tmp_path):
+    place = tmp_path / "site"
+    shutil.unpack_archive(pyz, place, "zip")
+    (place / "lxml" / "wheels.json").write_text('{".cp39-win32.pyd": "lxml.whl"}')
+    (tmp_path / "letter.docx").write_bytes(OFFICE_FILES["letter.docx"]())
+    (tmp_path / "news.rss").write_text("<rss><channel><item><title>Flour for sale</title></item></channel></rss>")
+    env, command = environment("http://unused"), (*BARE_PYTHON, place)
+    error = run_daedra(env, "extract", tmp_path / "letter.docx", command=command).stderr
+    assert "another platform" in error and "pip install lxml" in error
+    assert "Flour for sale" in run_daedra(env, "extract", tmp_path / "news.rss", command=command).stdout
+
+
 @pytest.mark.packaging
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_copy_under_another_package_works(pyz, web, tmp_path, zipped):
@@ -111,7 +146,7 @@ def test_the_lowest_environment_pins_the_floor_of_every_dependency():
     config = configparser.ConfigParser()
     config.read([ROOT / "setup.cfg", ROOT / "tox.ini"], encoding="utf-8")
     floors = re.findall(r"([\w-]+)(?:\[.*\])?>=([\d.]+)", config["options"]["install_requires"])
-    pins = dict(line.split("==") for line in config["testenv:lowest"]["deps"].split())
+    pins = dict(line.split("==") for line in config["testenv:lowest"]["deps"].split() if "==" in line)
     assert {name: (floor + ".0.0").split(".")[:3] for name, floor in floors} == {
         name: (pin + ".0.0").split(".")[:3] for name, pin in pins.items()
     }
