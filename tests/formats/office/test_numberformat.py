@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daedra.formats.office.ooxml.numberformat import number_format
+from daedra.formats.office.ooxml.numberformat import format_number, format_text
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 NUMBERS = [
@@ -82,16 +82,16 @@ DATES = [
 
 @pytest.mark.parametrize(("code", "stored", "shown"), NUMBERS + DATES)
 def test_a_number_is_shown_as_its_format_says(code, stored, shown):
-    assert number_format(code).number(stored) == shown
+    assert format_number(stored, code) == shown
 
 
 def test_the_1904_system_starts_four_years_later():
-    assert number_format("yyyy-mm-dd", date1904=True).number("0") == "1904-01-01"
+    assert format_number("0", "yyyy-mm-dd", date1904=True) == "1904-01-01"
 
 
 @pytest.mark.parametrize(("code", "shown"), [("0.00", "x"), ('"No. "@', "No. x"), (ACCOUNTING, "x"), (";;;", "")])
 def test_text_follows_the_text_section(code, shown):
-    assert number_format(code).text("x") == shown
+    assert format_text("x", code) == shown
 
 
 PIECES = [*'0#?.,%/;@"\\_*[]ymdhsgeb8 ', "E+", "[h]", "[<5]", "AM/PM", "General", "[$-411]", "ss.00"]
@@ -100,4 +100,4 @@ PIECES = [*'0#?.,%/;@"\\_*[]ymdhsgeb8 ', "E+", "[h]", "[<5]", "AM/PM", "General"
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), min_size=10), st.floats())
 def test_any_format_shows_any_number_briefly(codes, value):
     for code in codes:
-        assert len(number_format(code).number(repr(value))) < 2000
+        assert len(format_number(repr(value), code)) < 2000

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from .... import markdown
 from .blocks import Block, Paragraph, Table, list_item
 from .elements import RELATIONSHIP_ID, RELATIONSHIPS, flag, integer, local_name
-from .numberformat import number_format
+from .numberformat import format_number
 from .package import Part
 
 
@@ -79,7 +79,7 @@ def _points(series: Element, tags: tuple[str, ...], *, date1904: bool) -> dict[i
         code = data.findtext(".//formatCode")
         for point in data.iter("pt"):
             index, text = integer(point.get("idx")), point.findtext("v", "")
-            shown = text if code is None else number_format(code, date1904=date1904).number(text)
+            shown = text if code is None else format_number(text, code, date1904=date1904)
             # Categories on several levels list the innermost first.
             points[index] = f"{markdown.escape(shown)} {points.get(index, '')}".strip()
     return points

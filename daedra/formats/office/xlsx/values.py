@@ -10,16 +10,26 @@ from xml.etree.ElementTree import Element
 from .... import markdown
 from ....dependencies.optional import dependencies_of
 from ..ooxml.elements import is_true, local_name
-from ..ooxml.numberformat import number_format
-from ..ooxml.numberformat.codes import BUILT_IN
+from ..ooxml.numberformat import format_number, format_text, is_date_format
 from .package import ExcelPackage, only_used
 
 with dependencies_of("Reading XLSX"):
     from openpyxl.cell.text import Text
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
     from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
     from openpyxl.utils.escape import unescape
     from openpyxl.worksheet._reader import INLINE_STRING, WorkSheetParser
 
+_BUILT_IN_FORMATS = BUILTIN_FORMATS | {
+    # Excel shows these dates and times as the reader's system says. ISO order is the one that nobody misreads.
+    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59), 71, 72, 81), "yyyy-mm-dd"),
+    22: "yyyy-mm-dd h:mm",
+    **dict.fromkeys((32, 34), "h:mm"),
+    **dict.fromkeys((33, 35), "h:mm:ss"),
+    # openpyxl's codes for these two lack their separators.
+    44: "$#,##0.00;$(#,##0.00);$-",
+    47: "mm:ss.0",
+}
 _CELLS_PER_DEADLINE_CHECK = 1000
 _COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
@@ -47,8 +57,7 @@ class Values:
         self._output = package.output
         self._date1904 = date1904
         stylesheet = package.stylesheet()
-        # openpyxl's own table of built-in formats lacks the East Asian dates, and writes the others the American way.
-        codes = BUILT_IN | stylesheet.custom_formats
+        codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
         self._codes = {index: codes.get(style.numFmtId, "General") for index, style in enumerate(stylesheet.cellXfs.xf)}
         part = package.main.related("sharedStrings")
         items = package.archive.stream(part.name, depth=1) if part.exists else ()
@@ -78,23 +87,23 @@ class Values:
         except (ValueError, LookupError, OverflowError):
             return self._invalid_value(cell)
         value, kind = parsed["value"], parsed["data_type"]
-        shown_as = number_format(self._codes.get(parsed["style_id"], "General"), date1904=self._date1904)
+        code = self._codes.get(parsed["style_id"], "General")
         if kind == "inlineStr":
-            return shown_as.text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline))
+            return format_text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline), code)
         if value is None:
             return ""
         if kind == "n":
-            return shown_as.number(str(value))
+            return format_number(str(value), code, date1904=self._date1904)
         if kind == "b":
             return "TRUE" if value else "FALSE"
         if kind == "d":
             serial = to_excel(value, MAC_EPOCH if self._date1904 else WINDOWS_EPOCH)  # type: ignore[no-untyped-call]
-            if shown_as.is_date and serial >= 0:
-                return shown_as.number(str(serial))
+            if is_date_format(code) and serial >= 0:
+                return format_number(str(serial), code, date1904=self._date1904)
             return cell.findtext("{*}v", "").removesuffix("T00:00:00")
         if kind == "e":
             return str(value)
-        return shown_as.text(value if cell.get("t") == "s" else _unescaped(value))
+        return format_text(value if cell.get("t") == "s" else _unescaped(value), code)
 
     def _invalid_value(self, cell: Element) -> str:
         stored = cell.findtext("{*}v", "")

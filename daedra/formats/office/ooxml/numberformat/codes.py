@@ -2,47 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-# Excel shows 14, 22 and the East Asian dates as the reader's system says; ISO order is the one that nobody misreads.
-BUILT_IN = {
-    1: "0",
-    2: "0.00",
-    3: "#,##0",
-    4: "#,##0.00",
-    5: "$#,##0;($#,##0)",
-    6: "$#,##0;($#,##0)",
-    7: "$#,##0.00;($#,##0.00)",
-    8: "$#,##0.00;($#,##0.00)",
-    9: "0%",
-    10: "0.00%",
-    11: "0.00E+00",
-    12: "# ?/?",
-    13: "# ??/??",
-    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59), 71, 72, 81), "yyyy-mm-dd"),
-    15: "d-mmm-yy",
-    16: "d-mmm",
-    17: "mmm-yy",
-    18: "h:mm AM/PM",
-    19: "h:mm:ss AM/PM",
-    **dict.fromkeys((20, 32, 34), "h:mm"),
-    **dict.fromkeys((21, 33, 35), "h:mm:ss"),
-    22: "yyyy-mm-dd h:mm",
-    **dict.fromkeys((37, 38), "#,##0;(#,##0)"),
-    **dict.fromkeys((39, 40), "#,##0.00;(#,##0.00)"),
-    41: "#,##0;(#,##0);-",
-    42: "$#,##0;$(#,##0);$-",
-    43: "#,##0.00;(#,##0.00);-",
-    44: "$#,##0.00;$(#,##0.00);$-",
-    45: "mm:ss",
-    46: "[h]:mm:ss",
-    47: "mm:ss.0",
-    48: "##0.0E+0",
-    49: "@",
-}
-
+# Excel allows 255 characters; other writers go a little further.
+_MAX_CODE_LENGTH = 500
 LITERAL, GENERAL, DATE, EXPONENT = "L", "G", "D", "E"
 
 _TOKEN = re.compile(
@@ -67,23 +34,53 @@ class FormatToken(NamedTuple):
 @dataclass
 class FormatSection:
     tokens: list[FormatToken] = field(default_factory=list)
-    condition: tuple[str, float] | None = None
     locale: str = ""
+    #: With `bound`, the condition under which the section applies.
+    comparison: str = ""
+    bound: float = 0
+    #: False for a section meant for negative numbers only, which writes its own sign or brackets.
+    adds_minus: bool = True
 
     @property
     def kinds(self) -> str:
-        """The tokens' kinds as one string, in which a regular expression can find the parts of a number."""
-        return "".join(token.kind for token in self.tokens)
+        return kinds_of(self.tokens)
 
 
-def parse_sections(code: str) -> list[FormatSection]:
+class NumberFormat(NamedTuple):
+    number_sections: list[FormatSection]
+    text_section: FormatSection | None
+
+
+def kinds_of(tokens: list[FormatToken]) -> str:
+    """The tokens' kinds as one string, in which a regular expression can find the parts of a number."""
+    return "".join([token.kind for token in tokens])
+
+
+@lru_cache(maxsize=512)
+def parse_format(code: str) -> NumberFormat:
+    if code.strip().lower() in ("", "general", "@") or len(code) > _MAX_CODE_LENGTH:
+        return NumberFormat([], None)
+    sections = _sections(code)[:4]
+    text_section = sections.pop() if len(sections) == 4 or "@" in sections[-1].kinds else None
+    # Unless they state a condition, the sections are for positive numbers, negative numbers and zero.
+    implied = {2: [(">=", 0)], 3: [(">", 0), ("<", 0)]}.get(len(sections), [])
+    for section, (comparison, bound) in zip(sections, [*implied, (">", -math.inf)], strict=False):
+        if not section.comparison:
+            section.comparison, section.bound = comparison, bound
+        section.adds_minus = not (section.comparison in ("<", "<=", "=") and section.bound <= 0)
+    if len(sections) == 2 and sections[0].comparison in (">", ">=") and sections[0].bound == 0:
+        sections[1].adds_minus = False
+    return NumberFormat(sections, text_section)
+
+
+def _sections(code: str) -> list[FormatSection]:
     sections = [FormatSection()]
     for match in _TOKEN.finditer(code):
         section = sections[-1]
         if match["symbol"] == ";":
             sections.append(FormatSection())
         elif match["operator"]:
-            section.condition = (match["operator"], float(match["bound"]))
+            section.comparison, section.bound = match["operator"], float(match["bound"])
         elif match["currency"] is not None:
             section.locale = match["locale"].lower()
             section.tokens.append(FormatToken(LITERAL, match["currency"]))

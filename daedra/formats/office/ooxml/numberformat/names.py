@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -65,6 +66,7 @@ _ENGLISH = _LANGUAGES[0x09]
 _PRIMARY_LANGUAGE_BITS = 0x3FF
 
 
+@lru_cache
 def names_for(locale: str) -> CalendarNames:
     """`locale` is a hexadecimal identifier or a tag such as `de-de`. Any other language gets English names."""
     if re.fullmatch("[0-9a-f]{3,8}", locale):
