@@ -10,12 +10,10 @@ from ... import markdown
 from ...dependencies.optional import dependencies_of
 from ...errors import ExtractionError
 from ...models.source import Conversion, Source
-from .ooxml.blocks import Block, Heading, Paragraph, render
-from .ooxml.conversion import convert_package
+from .ooxml.blocks import Block, render
 from .ooxml.elements import RELATIONSHIP_ID, integer, without_namespaces
 from .ooxml.graphics import plain_text
-from .ooxml.output import Output
-from .ooxml.package import Package, Part
+from .ooxml.package import Package, PackagePart, convert_package
 from .ooxml.shapes import paragraph_runs, shape_blocks, visible_shapes
 
 with dependencies_of("Reading PPTX"):
@@ -32,8 +30,8 @@ class _Placeholder(NamedTuple):
     position: str
 
 
-class _SlideLayout(NamedTuple):
-    """The list styles, and so the bullets, that a slide's placeholders inherit."""
+class _ListStyles(NamedTuple):
+    """What a slide's placeholders inherit from its layout, and so their bullets."""
 
     by_position: dict[str, list[Element]]
     body: list[Element]
@@ -48,7 +46,7 @@ class _PowerPointPackage(Package):
 
 
 def convert(source: Source) -> Conversion:
-    return convert_package(source, _PowerPointPackage, lambda package: _Presentation(package.output).read(package.main))
+    return convert_package(source, _PowerPointPackage, _read_presentation)
 
 
 def _placeholder(shape: Element) -> _Placeholder:
@@ -74,92 +72,79 @@ def _title_text_box(shapes: list[Element]) -> Element:
     return Element("sp")
 
 
-class _Presentation:
-    def __init__(self, output: Output) -> None:
-        self._output = output
-        self._layouts: dict[str, _SlideLayout] = {}
-        self._footers: set[str] = set()
-
-    def read(self, main: Part) -> None:
-        unread = []
-        for number, entry in enumerate(without_namespaces(main.parse()).iterfind("sldIdLst/sldId"), 1):
-            part = main.part_by_id(entry.get(RELATIONSHIP_ID))
-            slide = None if part is None else part.parse_without_namespaces()
-            if part is None or slide is None or slide.tag != "sld":
-                unread.append(str(number))
-            else:
-                self._read_slide(number, slide, part)
-        if unread and not self._output.blocks:
-            raise ExtractionError("the file is damaged: none of its slides can be read")
-        self._output.note_names("Slides that are missing or damaged", unread)
-        if all(isinstance(block, Heading) and ":" not in block.text for block in self._output.blocks):
-            # Only our own "Slide 1", "Slide 2": the slides are pictures.
-            self._output.blocks.clear()
-
-    def _read_slide(self, number: int, slide: Element, part: Part) -> None:
+def _read_presentation(package: Package) -> None:
+    output, unread = package.output, []
+    footers: set[str] = set()
+    layouts: dict[str, _ListStyles] = {}
+    for number, entry in enumerate(without_namespaces(package.main.parse()).iterfind("sldIdLst/sldId"), 1):
+        part = package.main.part_by_id(entry.get(RELATIONSHIP_ID))
+        slide = None if part is None else part.parse_without_namespaces()
+        if part is None or slide is None or slide.tag != "sld":
+            unread.append(str(number))
+            continue
         shapes = _shapes(slide)
-        title_shape = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), _title_text_box(shapes))
-        runs = [
-            run._replace(bold=False)
-            for paragraph in title_shape.iterfind("txBody/p")
-            for run in (*paragraph_runs(paragraph, part), markdown.Run(" "))
-        ]
-        title = markdown.inline(runs).strip()
-        self._output.count_characters(len(title))
+        title = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), _title_text_box(shapes))
         if number == 1:
-            self._output.title = plain_text(title_shape.find("txBody"))
-        label = f"Slide {number}{' (hidden)' if slide.get('show') in ('0', 'false') else ''}"
-        blocks = self._output.blocks
-        blocks.append(Heading(f"{label}: {title}" if title else label, 2))
-        layout = self._layout(part.related("slideLayout"))
+            output.title = plain_text(title.find("txBody"))
+        hidden = " (hidden)" if slide.get("show") in ("0", "false") else ""
+        output.blocks.append(_heading(f"Slide {number}{hidden}", title, part))
+        layout = part.related("slideLayout")
+        if layout.name not in layouts:
+            layouts[layout.name] = _list_styles(layout)
         for shape in shapes:
-            content = [] if shape is title_shape else self._content(shape, part, layout)
-            if content:
+            if shape is not title:
                 # Rendered one by one, so that the lists of two shapes stay two lists.
-                blocks.append(render(content))
-        blocks += _speaker_notes(part)
-        blocks += _comments(part)
+                text = render(_content(shape, part, layouts[layout.name], footers))
+                output.blocks += [Block(text, "markdown")] if text else []
+        output.blocks += _speaker_notes(part)
+        output.blocks += _comments(part)
+    if unread and not output.blocks:
+        raise ExtractionError("the file is damaged: none of its slides can be read")
+    output.note_names("Slides that are missing or damaged", unread)
+    if all(block.kind == "heading" and ":" not in block.text for block in output.blocks):
+        # Only our own "Slide 1", "Slide 2": the slides are pictures.
+        output.blocks.clear()
 
-    def _content(self, shape: Element, part: Part, layout: _SlideLayout) -> list[Block]:
-        kind, position = _placeholder(shape)
-        if kind == "ftr":
-            footer = plain_text(shape.find("txBody"))
-            if footer in self._footers:
-                return []
-            self._footers.add(footer)
-        if kind in _SKIPPED_PLACEHOLDERS:
+
+def _heading(label: str, title: Element, part: PackagePart) -> Block:
+    runs = (run for line in title.iterfind("txBody/p") for run in (*paragraph_runs(line, part), markdown.Run(" ")))
+    text = markdown.inline(run._replace(bold=False) for run in runs).strip()
+    part.output.count_characters(len(text))
+    return Block(f"{label}: {text}" if text else label, "heading", level=2)
+
+
+def _content(shape: Element, part: PackagePart, styles: _ListStyles, footers: set[str]) -> list[Block]:
+    """A footer is given only the first time that it appears."""
+    kind, position = _placeholder(shape)
+    if kind == "ftr":
+        if plain_text(shape.find("txBody")) in footers:
             return []
-        inherited = [*layout.by_position.get(position, []), *(layout.body if kind in _BODIES else [])]
-        return shape_blocks(shape, part, inherited)
-
-    def _layout(self, part: Part) -> _SlideLayout:
-        if part.name not in self._layouts:
-            master = part.related("slideMaster").parse_without_namespaces()
-            bodies = [shape for shape in _shapes(master) if _placeholder(shape).kind == "body"]
-            placeholders = ((_placeholder(shape), shape) for shape in _shapes(part.parse_without_namespaces()))
-            self._layouts[part.name] = _SlideLayout(
-                {position: shape.findall("txBody/lstStyle") for (kind, position), shape in placeholders if kind},
-                [*(bodies[0].findall("txBody/lstStyle") if bodies else []), *master.findall("txStyles/bodyStyle")],
-            )
-        return self._layouts[part.name]
+        footers.add(plain_text(shape.find("txBody")))
+    inherited = [*styles.by_position.get(position, []), *(styles.body if kind in _BODIES else [])]
+    return [] if kind in _SKIPPED_PLACEHOLDERS else shape_blocks(shape, part, inherited)
 
 
-def _speaker_notes(slide: Part) -> Iterator[Block]:
+def _list_styles(layout: PackagePart) -> _ListStyles:
+    master = layout.related("slideMaster").parse_without_namespaces()
+    body = next((shape for shape in _shapes(master) if _placeholder(shape).kind == "body"), Element("sp"))
+    placeholders = [shape for shape in _shapes(layout.parse_without_namespaces()) if _placeholder(shape).kind]
+    by_position = {_placeholder(shape).position: shape.findall("txBody/lstStyle") for shape in placeholders}
+    return _ListStyles(by_position, [*body.findall("txBody/lstStyle"), *master.findall("txStyles/bodyStyle")])
+
+
+def _speaker_notes(slide: PackagePart) -> Iterator[Block]:
     for part in slide.all_related("notesSlide"):
-        shapes = (
-            each for each in _shapes(part.parse_without_namespaces()) if _placeholder(each).kind in ("", *_BODIES)
-        )
-        if notes := [block for shape in shapes for block in shape_blocks(shape, part)]:
-            yield markdown.quote(render([Paragraph("Speaker notes:"), *notes]))
+        shapes = _shapes(part.parse_without_namespaces())
+        bodies = [shape for shape in shapes if _placeholder(shape).kind in ("", *_BODIES)]
+        if notes := [block for shape in bodies for block in shape_blocks(shape, part)]:
+            yield Block(markdown.quote(render([Block("Speaker notes:"), *notes])), "markdown")
 
 
-def _comments(slide: Part) -> Iterator[Block]:
+def _comments(slide: PackagePart) -> Iterator[Block]:
     for part in slide.all_related("comments"):
         for element in part.parse_without_namespaces().iter():
             # Older comments hold a `text`, and newer ones a text body.
-            text = element.text if element.tag == "text" else ""
-            if element.tag == "txBody":
-                text = plain_text(element)
-            if text:
+            text = plain_text(element) if element.tag == "txBody" else element.text
+            if text and element.tag in ("text", "txBody"):
                 slide.output.count_characters(len(text))
-                yield markdown.quote(markdown.paragraph(markdown.escape(f"Comment: {text}")))
+                yield Block(render([Block(markdown.escape(f"Comment: {text}"), "quote")]), "markdown")

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 
 from .... import markdown
 from ....models.source import MAX_BODY_BYTES, MAX_HTML_BYTES, Conversion, Source
-from ..ooxml.blocks import Block, Paragraph, flatten, render
-from ..ooxml.conversion import convert_package
+from ..ooxml.blocks import Block, flatten, render
 from ..ooxml.elements import RELATIONSHIP_ID, attribute, flag
-from ..ooxml.package import Part
+from ..ooxml.package import PackagePart, convert_package
 from . import imported
 from .fields import PAGE_NUMBER
-from .numbering import Numbering
+from .numbering import ListCounter
 from .package import WordPackage
-from .story import Document, Story
+from .story import SharedState, Story
 from .styles import Styles
 
 # A page number with the words that go with it, as in "Page 3 of 12".
@@ -35,22 +34,23 @@ def _read_into(blocks: list[Block], package: WordPackage, label_prefix: str = ""
     """`label_prefix` keeps the notes of an imported document apart from those of the one around it."""
     main = package.main
     imports = itertools.count(1)
-    document = Document(
+    body = package.open_body()
+    shared = SharedState(
         Styles(main.related("styles").parse_optional()),
-        Numbering(main.related("numbering").parse_optional()),
+        ListCounter(main.related("numbering").parse_optional()),
         lambda part: _imported(part, "" if label_prefix else f"{next(imports)}-"),
         label_prefix,
     )
     # One by one, so that what was read is kept if the deadline passes.
-    for block in Story(document, main).blocks(package.body()):
+    for block in Story(shared, main).blocks(body):
         blocks.append(block)
-    blocks[:0] = _headers_or_footers(document, main, "header")
-    blocks += _headers_or_footers(document, main, "footer")
-    for kind in document.mentioned:
-        blocks += _notes(document, main.related(f"{kind}s"), kind)
+    blocks[:0] = _headers_or_footers(shared, main, "header")
+    blocks += _headers_or_footers(shared, main, "footer")
+    for kind in shared.mentioned:
+        blocks += _notes(shared, main.related(f"{kind}s"), kind)
 
 
-def _imported(part: Part, label_prefix: str) -> list[Block]:
+def _imported(part: PackagePart, label_prefix: str) -> list[Block]:
     """Read an `altChunk`. `label_prefix` is empty inside an imported document, which may import no further ones."""
     output, extension = part.output, part.name.rpartition(".")[2].lower()
     blocks: list[Block] = []
@@ -66,39 +66,38 @@ def _imported(part: Part, label_prefix: str) -> list[Block]:
     return blocks
 
 
-def _headers_or_footers(document: Document, main: Part, kind: str) -> list[Block]:
+def _headers_or_footers(shared: SharedState, main: PackagePart, kind: str) -> list[Block]:
     """Each line of the headers or footers in use, once, unless it is only a page number."""
     even_pages_differ = flag(main.related("settings").parse_optional(), "evenAndOddHeaders")
-    parts: dict[str, Part] = {}
-    for section in document.sections:
+    parts: dict[str, PackagePart] = {}
+    for section in shared.sections:
         in_use = {"first": flag(section, "titlePg"), "even": even_pages_differ}
         for reference in section.findall(f"{{*}}{kind}Reference"):
             part = main.part_by_id(reference.get(RELATIONSHIP_ID))
             if part and in_use.get(attribute(reference, "type"), True):
                 parts[part.name] = part
     texts = (
-        flatten(Story(document, part, in_header_or_footer=True).blocks(part.parse_optional()))
-        for part in parts.values()
+        flatten(Story(shared, part, in_header_or_footer=True).blocks(part.parse_optional())) for part in parts.values()
     )
     lines = (_without_page_number(line) for text in texts for line in text.splitlines())
-    return [Paragraph(line) for line in dict.fromkeys(lines) if any(map(str.isalnum, line))]
+    return [Block(line) for line in dict.fromkeys(lines) if any(map(str.isalnum, line))]
 
 
 def _without_page_number(line: str) -> str:
     return " ".join(_PAGE_LABEL.sub("", line).split()).strip(" -–—|/·;") if PAGE_NUMBER in line else line
 
 
-def _notes(document: Document, part: Part, kind: str) -> Iterator[Block]:
-    if not document.mentioned[kind]:
+def _notes(shared: SharedState, part: PackagePart, kind: str) -> Iterator[Block]:
+    if not shared.mentioned[kind]:
         return
     elements = {attribute(element, "id"): element for element in part.parse_optional()}
-    for identifier, label in list(document.mentioned[kind].items()):
+    for identifier, label in list(shared.mentioned[kind].items()):
         element = elements.get(identifier)
         if element is None:
             part.output.note(f"The file lacks the text of some {kind}s.")
             continue
-        text = render(Story(document, part).blocks(element))
+        text = render(Story(shared, part).blocks(element))
         if kind == "comment":
             author = " ".join(attribute(element, "author").split())
             text = f"Comment{f' by {markdown.escape(author, part=True)}' if author else ''}: {text}"
-        yield markdown.prefixed(text, f"[^{label}]: ", "    ")
+        yield Block(markdown.prefixed(text, f"[^{label}]: ", "    "), "markdown")

@@ -9,7 +9,7 @@ from .... import markdown
 from ....text.decoding import decode
 from ...html.parser import parse
 from ...html.render import render
-from ..ooxml.blocks import Block, Paragraph
+from ..ooxml.blocks import Block
 from ..ooxml.output import Output
 
 _HTML = ("htm", "html", "xhtml")
@@ -25,12 +25,12 @@ def imported_blocks(body: bytes, extension: str, output: Output) -> Iterator[Blo
             if page.get_content_type() == "text/html" and isinstance(html := page.get_payload(decode=True), bytes):
                 yield _from_html(html, page.get_content_charset(), output)
     else:
-        yield Paragraph(markdown.escape(decode(body).text))
+        yield Block(markdown.escape(decode(body).text))
 
 
-def _from_html(body: bytes, charset: str | None, output: Output) -> str:
+def _from_html(body: bytes, charset: str | None, output: Output) -> Block:
     root = parse(decode(body, charset, is_html=True).text, output.deadline)
     rendering = render([root], base_url=None, include_images=output.options.include_images, deadline=output.deadline)
     for url in rendering.links:
         output.link(url)
-    return rendering.markdown
+    return Block(rendering.markdown, "markdown")

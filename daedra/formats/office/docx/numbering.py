@@ -45,7 +45,7 @@ class _NumberedList(NamedTuple):
     restarts: dict[int, int]
 
 
-class Numbering:
+class ListCounter:
     def __init__(self, root: Element) -> None:
         definitions = {attribute(each, "abstractNumId"): each for each in root.findall("{*}abstractNum")}
         levels = {key: _levels(each.findall("{*}lvl")) for key, each in definitions.items()}

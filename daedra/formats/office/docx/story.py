@@ -13,17 +13,16 @@ from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....markdown import Run
-from ..ooxml.blocks import Block, Code, Continuation, Heading, Paragraph, Quote, list_item
-from ..ooxml.elements import RELATIONSHIP_ID, attribute, best_alternative, child_value, flag, local_name
+from ..ooxml.blocks import Block, list_item
+from ..ooxml.elements import RELATIONSHIP_ID, attribute, child_value, flag, local_name, unwrapped
 from ..ooxml.equations import equation_text
 from ..ooxml.graphics import graphic, picture
-from ..ooxml.package import Part
+from ..ooxml.package import PackagePart
 from ..ooxml.symbols import in_unicode
 from .fields import Fields, symbol
-from .numbering import Marker, Numbering
+from .numbering import ListCounter
 from .styles import ParagraphFormat, RunFormat, Styles
 from .tables import table_blocks
-from .wrappers import unwrapped
 
 # python-docx gives the character that each of these stands for.
 _CHARACTER_TAGS = ("tab", "ptab", "cr", "noBreakHyphen")
@@ -32,12 +31,12 @@ _HEXADECIMAL = re.compile("[0-9A-Fa-f]{1,4}")
 
 
 @dataclass
-class Document:
+class SharedState:
     """What the stories of one file share."""
 
     styles: Styles
-    numbering: Numbering
-    read_imported: Callable[[Part], list[Block]]
+    numbering: ListCounter
+    read_imported: Callable[[PackagePart], list[Block]]
     label_prefix: str
     #: Of each kind, the labels by identifier, in the order of their first mention.
     mentioned: dict[str, dict[str, str]] = field(default_factory=lambda: {kind: {} for kind in _NOTE_KINDS.values()})
@@ -61,8 +60,8 @@ class _OpenParagraph:
 
 
 class Story:
-    def __init__(self, document: Document, part: Part, *, in_header_or_footer: bool = False) -> None:
-        self._document = document
+    def __init__(self, shared: SharedState, part: PackagePart, *, in_header_or_footer: bool = False) -> None:
+        self._shared = shared
         self._part = part
         self._output = part.output
         self._in_header_or_footer = in_header_or_footer
@@ -80,12 +79,12 @@ class Story:
             elif tag == "tbl":
                 yield from table_blocks(element, self._cell_blocks)
             elif tag == "sectPr":
-                self._document.sections.append(element)
+                self._shared.sections.append(element)
             elif tag == "altChunk":
                 part = self._part.part_by_id(element.get(RELATIONSHIP_ID))
-                yield from self._document.read_imported(part) if part else ()
+                yield from self._shared.read_imported(part) if part else ()
             elif tag in ("oMath", "oMathPara"):
-                yield Paragraph(markdown.escape(equation_text(element), part=shares_cell))
+                yield Block(markdown.escape(equation_text(element), part=shares_cell))
         if current.runs or current.floating:
             yield from self._finish(current, shares_cell=shares_cell)
 
@@ -94,46 +93,38 @@ class Story:
 
     def _read_paragraph(self, paragraph: Element, current: _OpenParagraph) -> bool:
         """False if the text continues in the next paragraph, because the paragraph mark is deleted or hidden."""
-        properties = paragraph.find("{*}pPr")
-        current.format = self._document.styles.paragraph_format(paragraph)
+        current.format = self._shared.styles.paragraph_format(paragraph)
         self._read_inline(paragraph, current, None)
         self._fields.end_paragraph()
-        if properties is None:
-            return True
-        self._document.sections += properties.findall("{*}sectPr")
-        mark = properties.find("{*}rPr")
-        if mark is None:
-            return True
-        is_deleted = mark.find("{*}del") is not None or mark.find("{*}moveFrom") is not None
+        self._shared.sections += paragraph.findall("{*}pPr/{*}sectPr")
+        mark = paragraph.find("{*}pPr/{*}rPr")
+        is_deleted = mark is not None and any(local_name(each) in ("del", "moveFrom") for each in mark)
         return not is_deleted and bool(current.runs or not flag(mark, "vanish"))
 
-    def _finish(self, current: _OpenParagraph, *, shares_cell: bool) -> Iterator[Block]:
-        marker = self._document.numbering.advance(current.format)
-        if current.format.role == "code" and not marker and not any(run.markup for run in current.runs):
-            yield Code("".join(run.text for run in current.runs))
-        else:
-            yield from self._text_block(current, marker, shares_cell=shares_cell)
-        yield from current.floating
-
-    def _text_block(self, current: _OpenParagraph, marker: Marker | None, *, shares_cell: bool) -> Iterator[Block]:
-        """One block, or none for a paragraph without text."""
+    def _finish(self, current: _OpenParagraph, *, shares_cell: bool) -> list[Block]:
+        role, runs = current.format.role, current.runs
+        marker = self._shared.numbering.advance(current.format)
+        if role == "code" and not marker and not any(run.markup for run in runs):
+            return [Block("".join(run.text for run in runs), "code"), *current.floating]
         level = 0 if self._in_header_or_footer else current.format.heading_level
-        runs = current.runs
         if level or self._in_header_or_footer:
             runs = [run._replace(bold=False, italic=False) for run in runs]
         text = markdown.inline(runs, part=shares_cell).replace("\t", " ").strip()
         if not text:
-            return
+            return current.floating
         label = marker.label if marker else ""
         self._output.count_characters(len(text) + len(label))
-        if current.format.role == "title" and not self._output.title:
+        if role == "title" and not self._output.title:
             self._output.title = "".join(run.text for run in runs if not run.markup)
         if level:
-            yield Heading(f"{markdown.escape(label, part=True)} {text}".lstrip(), level)
+            block = Block(f"{markdown.escape(label, part=True)} {text}".lstrip(), "heading", level)
         elif marker:
-            yield list_item(text, marker.depth, label) if marker.visible else Continuation(text, marker.depth)
+            block = (
+                list_item(text, marker.depth, label) if marker.visible else Block(text, "continuation", marker.depth)
+            )
         else:
-            yield Quote(text) if current.format.role == "quote" else Paragraph(text)
+            block = Block(text, "quote" if role == "quote" else "paragraph")
+        return [block, *current.floating]
 
     def _read_inline(self, parent: Element, current: _OpenParagraph, url: str | None) -> None:
         for child in unwrapped(parent):
@@ -153,7 +144,7 @@ class Story:
                 current.runs.append(Run(equation_text(child).strip()))
 
     def _read_run(self, run: Element, current: _OpenParagraph, url: str | None) -> None:
-        run_format = self._document.styles.run_format(current.format.style, run)
+        run_format = self._shared.styles.run_format(current.format.style, run)
         for child in unwrapped(run):
             tag, text = local_name(child), ""
             if tag == "fldChar":
@@ -180,7 +171,7 @@ class Story:
             # A page or column break separates words too, but python-docx gives no text for it.
             return "\n"
         if tag in _NOTE_KINDS:
-            label = self._document.note_label(_NOTE_KINDS[tag], attribute(element, "id"))
+            label = self._shared.note_label(_NOTE_KINDS[tag], attribute(element, "id"))
             current.runs.append(Run(f"[^{label}]", markup=True))
         elif tag in ("drawing", "pict", "object"):
             image = picture(element, _description(element), self._part)
@@ -190,17 +181,17 @@ class Story:
         return str(element) if tag in _CHARACTER_TAGS else ""
 
     def _drawing_blocks(self, drawing: Element) -> Iterator[Block]:
-        for child in drawing:
+        for child in unwrapped(drawing):
             tag = local_name(child)
             if tag == "txbxContent":
-                text_box = Story(self._document, self._part, in_header_or_footer=self._in_header_or_footer)
+                text_box = Story(self._shared, self._part, in_header_or_footer=self._in_header_or_footer)
                 yield from text_box.blocks(child)
             elif tag in ("chart", "relIds", "OLEObject"):
                 yield from graphic(child, self._part)
             elif tag == "textpath" and child.get("string"):
-                yield Paragraph(markdown.escape(child.get("string", "")))
+                yield Block(markdown.escape(child.get("string", "")))
             else:
-                yield from self._drawing_blocks(best_alternative(child) if tag == "AlternateContent" else child)
+                yield from self._drawing_blocks(child)
 
 
 def _all_text(parent: Element, tag: str) -> str:

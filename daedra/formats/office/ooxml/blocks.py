@@ -2,99 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from .... import markdown
-from ....markdown import Cell, Item
 
 
-class Paragraph(NamedTuple):
-    text: str
+class Block(NamedTuple):
+    #: Inline Markdown, except that `code` holds plain text and `markdown` holds finished blocks.
+    text: str = ""
+    #: A `continuation` is a further paragraph of the list item before it, if that has the same level.
+    kind: Literal["paragraph", "heading", "quote", "code", "item", "continuation", "table", "markdown"] = "paragraph"
+    level: int = 0
+    number: int | None = None
+    rows: Sequence[Sequence[markdown.Cell]] = ()
 
 
-class Quote(NamedTuple):
-    text: str
-
-
-class Continuation(NamedTuple):
-    """A further paragraph of the list item before it, if that has the same level."""
-
-    text: str
-    level: int
-
-
-class Heading(NamedTuple):
-    text: str
-    level: int
-
-
-class Code(NamedTuple):
-    #: Plain text, where the other blocks hold inline Markdown.
-    text: str
-
-
-class Table(NamedTuple):
-    rows: Sequence[Sequence[Cell]]
-
-
-#: A string is finished Markdown.
-Block = Paragraph | Continuation | Quote | Heading | Code | Table | Item | str
-
-
-def list_item(text: str, level: int, label: str) -> Item:
+def list_item(text: str, level: int = 0, label: str = "") -> Block:
     """Markdown numbers only with digits, so a label such as `(a)` or `2.1` follows a bullet. It is plain text."""
     if label[:-1].isascii() and label[:-1].isdigit() and label[-1] in ".)":
-        return Item(markdown.paragraph(text), level, int(label[:-1]))
-    return Item(markdown.paragraph(f"{markdown.escape(label, part=True)} {text}"), level)
+        return Block(markdown.paragraph(text), "item", level, number=int(label[:-1]))
+    return Block(markdown.paragraph(f"{markdown.escape(label, part=True)} {text}"), "item", level)
 
 
 def render(blocks: Iterable[Block]) -> str:
-    groups = groupby(_with_continuations_joined(blocks), type)
-    return markdown.document(text for _, group in groups for text in _render_same_type(list(group)))
+    groups: list[list[Block]] = []
+    for block in blocks:
+        if groups and _belongs_to(groups[-1], block):
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+    return markdown.document(map(_render_group, groups))
 
 
-def _with_continuations_joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    item: Item | None = None
-    paragraphs: list[str] = []
-    for block in chain(blocks, [""]):
-        if item and isinstance(block, Continuation) and block.level == item.level:
+def _belongs_to(group: list[Block], block: Block) -> bool:
+    if block.kind == "continuation":
+        return group[0].kind == "item" and group[-1].level == block.level
+    return block.kind == group[0].kind and block.kind in ("item", "code", "quote")
+
+
+def _render_group(group: list[Block]) -> str:
+    first = group[0]
+    if first.kind == "item":
+        return _render_list(group)
+    if first.kind == "code":
+        lines = "\n".join(block.text for block in group).strip("\n")
+        return markdown.fence(lines) if lines.strip() else ""
+    if first.kind == "quote":
+        return markdown.quote(markdown.document(markdown.paragraph(block.text) for block in group))
+    if first.kind == "heading":
+        return markdown.heading(first.level, first.text)
+    if first.kind == "table":
+        return markdown.table(row for row in markdown.spread(first.rows) if any(row))
+    return first.text if first.kind == "markdown" else markdown.paragraph(first.text)
+
+
+def _render_list(group: list[Block]) -> str:
+    items: list[tuple[Block, list[str]]] = []
+    for block in group:
+        if block.kind == "item":
+            paragraphs = [block.text]
+            items.append((block, paragraphs))
+        else:
             paragraphs.append(markdown.paragraph(block.text))
-            continue
-        if item:
-            yield item._replace(text=markdown.document([item.text, *paragraphs]))
-        item = block if isinstance(block, Item) else None
-        paragraphs = []
-        if not item:
-            yield block
-
-
-def _render_same_type(blocks: list[Block]) -> Iterator[str]:
-    items = [block for block in blocks if isinstance(block, Item)]
-    code = [block.text for block in blocks if isinstance(block, Code)]
-    quotes = [markdown.paragraph(block.text) for block in blocks if isinstance(block, Quote)]
-    if items:
-        yield markdown.nested_list(items)
-    elif code:
-        lines = "\n".join(code).strip("\n")
-        yield markdown.fence(lines) if lines.strip() else ""
-    elif quotes:
-        yield markdown.quote(markdown.document(quotes))
-    else:
-        yield from map(_render_single, blocks)
-
-
-def _render_single(block: Block) -> str:
-    if isinstance(block, Heading):
-        return markdown.heading(block.level, block.text)
-    if isinstance(block, Table):
-        return markdown.table(_filled_rows(block))
-    return block if isinstance(block, str) else markdown.paragraph(block.text)
-
-
-def _filled_rows(table: Table) -> list[list[str]]:
-    return [row for row in markdown.spread(table.rows) if any(row)]
+    return markdown.nested_list(
+        markdown.Item(markdown.document(texts), item.level, item.number) for item, texts in items
+    )
 
 
 def flatten(blocks: Iterable[Block]) -> str:
@@ -103,12 +76,10 @@ def flatten(blocks: Iterable[Block]) -> str:
 
 
 def _as_lines(block: Block) -> str:
-    if isinstance(block, Table):
+    if block.kind == "table":
         # Spans are not spread here: repeated at each level of nesting, their text would grow exponentially.
         rows = ("; ".join(cell.text.replace("\n", " ") for cell in row if cell.text) for row in block.rows)
         return "\n".join(filter(None, rows))
-    if isinstance(block, Item):
-        return markdown.list_marker(block.number) + block.text
-    if isinstance(block, Code):
+    if block.kind == "code":
         return "\n".join(markdown.code_span(line.strip()) for line in block.text.splitlines())
-    return block if isinstance(block, str) else block.text
+    return markdown.list_marker(block.number) + block.text if block.kind == "item" else block.text

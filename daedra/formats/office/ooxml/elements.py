@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 #: The namespace of the attributes that refer to another part, such as `r:id`.
 RELATIONSHIPS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 RELATIONSHIP_ID = f"{RELATIONSHIPS}id"
+# These only mark their content. `del` and `moveFrom` are not among them, so what those hold is never reached.
+_WRAPPERS = frozenset(("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo", "dir", "bdo"))
 
 
 def local_name(element: Element) -> str:
@@ -49,9 +52,14 @@ def integer(text: str | None, default: int = 0) -> int:
         return default
 
 
-def best_alternative(alternatives: Element) -> Element:
-    """The one branch of an `AlternateContent` to read: the first with text, as the others repeat or picture it."""
-    for branch in alternatives:
-        if branch.find(".//{*}t") is not None:
-            return branch
-    return alternatives[0] if len(alternatives) else alternatives
+def unwrapped(elements: Iterable[Element]) -> Iterator[Element]:
+    """The elements, with each wrapper replaced by its content. One may stand around a run, a cell or a shape alike."""
+    for element in elements:
+        if local_name(element) in _WRAPPERS:
+            yield from unwrapped(element)
+        elif local_name(element) == "AlternateContent":
+            # The first branch with text is read, as the others repeat or picture it.
+            with_text = [branch for branch in element if branch.find(".//{*}t") is not None]
+            yield from unwrapped(next(iter(with_text or element), ()))
+        else:
+            yield element

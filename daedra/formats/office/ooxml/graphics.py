@@ -6,13 +6,13 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element
 
 from .... import markdown
-from .blocks import Block, Paragraph, Table, list_item
+from .blocks import Block, list_item
 from .elements import RELATIONSHIP_ID, RELATIONSHIPS, flag, integer, local_name
 from .numberformat import format_number
-from .package import Part
+from .package import PackagePart
 
 
-def picture(drawing: Element, description: str, part: Part) -> str:
+def picture(drawing: Element, description: str, part: PackagePart) -> str:
     """An image as inline Markdown, if images are wanted. An embedded one is named by its place in the archive."""
     if not part.output.options.include_images:
         return ""
@@ -24,7 +24,7 @@ def picture(drawing: Element, description: str, part: Part) -> str:
     return written
 
 
-def graphic(reference: Element, part: Part) -> list[Block]:
+def graphic(reference: Element, part: PackagePart) -> list[Block]:
     """What a `chart` or a `relIds` (SmartArt) element refers to."""
     if local_name(reference) not in ("chart", "relIds"):
         if any(local_name(each) in ("oleObj", "OLEObject") for each in reference.iter()):
@@ -40,24 +40,17 @@ def graphic(reference: Element, part: Part) -> list[Block]:
 
 def plain_text(body: Element | None) -> str:
     """The words of a text body, on one line."""
-    if body is None:
-        return ""
-    pieces = []
-    for element in body.iter():
-        if element.tag in ("t", "v"):
-            pieces.append(element.text or "")
-        elif element.tag in ("p", "br"):
-            pieces.append(" ")
+    elements = () if body is None else (each for each in body.iter() if each.tag in ("t", "v", "p", "br"))
+    pieces = (" " if each.tag in ("p", "br") else each.text or "" for each in elements)
     return " ".join("".join(pieces).split())
 
 
 def _chart(root: Element) -> list[Block]:
     """A chart keeps a copy of the figures that it plots."""
     date1904 = bool(flag(root, "date1904"))
-    titles = " / ".join(
-        filter(None, [plain_text(root.find("chart/title")), *map(plain_text, root.iterfind("chart/plotArea/*/title"))])
-    )
-    blocks: list[Block] = [Paragraph(markdown.escape(f"Chart: {titles}" if titles else "Chart"))]
+    headings = [*root.findall("chart/title"), *root.findall("chart/plotArea/*/title")]
+    titles = " / ".join(filter(None, map(plain_text, headings)))
+    blocks = [Block(markdown.escape(f"Chart: {titles}" if titles else "Chart"))]
     # Series over the same categories share a table.
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = defaultdict(list)
     for series in root.iter("ser"):
@@ -69,7 +62,7 @@ def _chart(root: Element) -> list[Block]:
     for labels, columns in tables.items():
         rows = [["", *(name for name, _ in columns)]]
         rows += [[label, *(values.get(index, "") for _, values in columns)] for index, label in labels]
-        blocks.append(Table([list(map(markdown.Cell, row)) for row in rows]))
+        blocks.append(Block(kind="table", rows=[list(map(markdown.Cell, row)) for row in rows]))
     return blocks if titles or tables else []
 
 
@@ -98,6 +91,6 @@ def _diagram(root: Element) -> list[Block]:
     while waiting:
         point, level = waiting.pop()
         if text := texts.pop(point, ""):
-            items.append(list_item(markdown.escape(text), level, ""))
+            items.append(list_item(markdown.escape(text), level))
         waiting += [(child, level + 1) for child in reversed(children.pop(point, []))]
     return items

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import posixpath
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
-from ....errors import ExtractionError
+from ....errors import DeadlineError, ExtractionError, NoTextError
+from ....models.source import Conversion, Source
+from .blocks import render
 from .elements import without_namespaces
 from .normalize import NormalizedArchive, parsing
-from .output import Output
+from .output import MAX_CHARACTERS, Output, OutputFullError
 
 
 class Relationship(NamedTuple):
-    type: str
+    #: The last word of its type, such as `styles`.
+    kind: str
     #: A part's name or, if external, an address.
     target: str
     external: bool
-
-    @property
-    def kind(self) -> str:
-        """The last word of its type, such as `styles`."""
-        return self.type.rpartition("/")[2]
 
 
 class Package(ABC):
@@ -33,24 +32,24 @@ class Package(ABC):
     def __init__(self, body: bytes, output: Output) -> None:
         self.output = output
         self.archive = NormalizedArchive(body, output.deadline)
-        self.root = Part(self, "")
+        self.root = PackagePart(self, "")
         self.main = self.root.related("officeDocument", self.usual_main_part)
 
     @abstractmethod
     def parse(self, name: str) -> Element: ...
 
-    def relationships(self, part: Part) -> dict[str, Relationship]:
+    def relationships(self, part: PackagePart) -> dict[str, Relationship]:
         found = {}
-        for element in Part(self, part.relationships_name).parse_optional():
+        for element in PackagePart(self, part.relationships_name).parse_optional():
             target, external = element.get("Target", ""), element.get("TargetMode") == "External"
             if not external:
                 path = posixpath.join("/", posixpath.dirname(part.name), target.replace("\\", "/"))
                 target = posixpath.normpath(path).lstrip("/")
-            found[element.get("Id", "")] = Relationship(element.get("Type", ""), target, external)
+            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
         return found
 
 
-class Part:
+class PackagePart:
     def __init__(self, package: Package, name: str) -> None:
         self.package = package
         self.output = package.output
@@ -72,34 +71,31 @@ class Part:
             if self.exists:
                 return self.parse()
         except ExtractionError:
-            self.note_damage(consequence)
+            ending = f", so {consequence}." if consequence else "."
+            self.output.note(f"The part {self.name} is damaged and was left out{ending}")
         return Element("missing")
 
     def parse_without_namespaces(self) -> Element:
         return without_namespaces(self.parse_optional())
 
-    def note_damage(self, consequence: str = "") -> None:
-        ending = f", so {consequence}." if consequence else "."
-        self.output.note(f"The part {self.name} is damaged and was left out{ending}")
-
     @cached_property
     def relationships(self) -> dict[str, Relationship]:
         return self.package.relationships(self)
 
-    def all_related(self, kind: str) -> list[Part]:
+    def all_related(self, kind: str) -> list[PackagePart]:
         targets = (each.target for each in self.relationships.values() if each.kind == kind and not each.external)
-        return [Part(self.package, name) for name in dict.fromkeys(targets)]
+        return [PackagePart(self.package, name) for name in dict.fromkeys(targets)]
 
-    def related(self, kind: str, usual_name: str = "") -> Part:
+    def related(self, kind: str, usual_name: str = "") -> PackagePart:
         """The part of this kind or, failing that, the one with the usual name. It may be missing."""
         usual = posixpath.join(posixpath.dirname(self.name), usual_name or f"{kind}.xml")
-        return next((part for part in self.all_related(kind) if part.exists), Part(self.package, usual))
+        return next((part for part in self.all_related(kind) if part.exists), PackagePart(self.package, usual))
 
-    def part_by_id(self, identifier: str | None) -> Part | None:
+    def part_by_id(self, identifier: str | None) -> PackagePart | None:
         relationship = self.relationships.get(identifier or "")
         if relationship is None or relationship.external or relationship.target not in self.package.archive:
             return None
-        return Part(self.package, relationship.target)
+        return PackagePart(self.package, relationship.target)
 
     def link_by_id(self, identifier: str | None, fragment: str | None = None) -> str | None:
         """Where a hyperlink leads, if that is outside the document."""
@@ -107,3 +103,39 @@ class Part:
         if relationship is None or not relationship.external:
             return None
         return self.output.link(relationship.target, fragment)
+
+
+_Package = TypeVar("_Package", bound=Package)
+
+
+def convert_package(source: Source, package_type: type[_Package], read: Callable[[_Package], None]) -> Conversion:
+    """Open the package, read until done or stopped, and describe the result."""
+    output = Output(source)
+    package = package_type(source.body, output)
+    properties = package.root.related("core-properties", "docProps/core.xml").parse_without_namespaces()
+    partial = False
+    try:
+        read(package)
+    except DeadlineError as error:
+        if not output.blocks:
+            raise
+        partial = True
+        output.notes[f"Reading {error}, so the text ends early."] = None
+    except OutputFullError:
+        output.notes[f"The text was cut at the limit of {MAX_CHARACTERS:,} characters."] = None
+    except RecursionError as error:
+        raise ExtractionError("the file is damaged: its content is nested too deeply") from error
+    content = render(output.blocks)
+    if not content:
+        raise NoTextError(" ".join(["The file has no text.", *output.notes]))
+    stated = {element.tag: " ".join((element.text or "").split()) for element in properties}
+    return Conversion(
+        content,
+        title=" ".join(output.title.split()) or stated.get("title", ""),
+        author=stated.get("creator") or None,
+        published=stated.get("created", "")[:10] or None,
+        language=stated.get("language") or None,
+        links=tuple(output.links),
+        notes=tuple(output.notes),
+        partial=partial,
+    )

@@ -9,12 +9,12 @@ from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....markdown import Cell, Run
-from .blocks import Block, Paragraph, Table, flatten, list_item
+from .blocks import Block, flatten, list_item
 from .counters import numeral
-from .elements import RELATIONSHIP_ID, best_alternative, integer, is_true
+from .elements import RELATIONSHIP_ID, integer, is_true, unwrapped
 from .equations import equation_text
 from .graphics import graphic, picture
-from .package import Part
+from .package import PackagePart
 from .symbols import in_unicode
 
 _CONTAINERS = ("grpSp", "twoCellAnchor", "oneCellAnchor", "absoluteAnchor")
@@ -39,15 +39,9 @@ class _Count(NamedTuple):
 
 def visible_shapes(tree: Element) -> Iterator[Element]:
     """Shapes in the order that their author gave them, which is the order that a screen reader follows."""
-    for shape in tree:
-        if is_true(_shape_properties(shape).get("hidden")):
-            continue
-        if shape.tag == "AlternateContent":
-            yield from visible_shapes(best_alternative(shape))
-        elif shape.tag in _CONTAINERS:
-            yield from visible_shapes(shape)
-        else:
-            yield shape
+    for shape in unwrapped(tree):
+        if not is_true(_shape_properties(shape).get("hidden")):
+            yield from visible_shapes(shape) if shape.tag in _CONTAINERS else [shape]
 
 
 def _shape_properties(shape: Element) -> Element:
@@ -55,39 +49,36 @@ def _shape_properties(shape: Element) -> Element:
     return Element("cNvPr") if found is None else found
 
 
-def shape_blocks(shape: Element, part: Part, inherited: Sequence[Element] = ()) -> list[Block]:
+def shape_blocks(shape: Element, part: PackagePart, inherited: Sequence[Element] = ()) -> list[Block]:
     """`inherited` are the list styles that apply after the shape's own, nearest first."""
     if shape.tag == "pic":
         image = picture(shape, _shape_properties(shape).get("descr") or _shape_properties(shape).get("title", ""), part)
-        return [Paragraph(image)] if image else []
-    blocks = _text_blocks(shape.find("txBody"), part, inherited)
+        return [Block(image)] if image else []
+    blocks = _text_blocks(shape, part, inherited)
     for content in shape.iterfind("graphic/graphicData/*"):
         blocks += [_table(content, part)] if content.tag == "tbl" else graphic(content, part)
     return blocks
 
 
-def _table(table: Element, part: Part) -> Table:
-    def cell(element: Element) -> Cell:
-        text = flatten(_text_blocks(element.find("txBody"), part, (), in_cell=True))
-        return Cell(text, integer(element.get("gridSpan"), 1), integer(element.get("rowSpan"), 1))
-
-    def is_covered(element: Element) -> bool:
-        return is_true(element.get("hMerge")) or is_true(element.get("vMerge"))
-
-    return Table([[cell(each) for each in row.findall("tc") if not is_covered(each)] for row in table.findall("tr")])
+def _table(table: Element, part: PackagePart) -> Block:
+    return Block(kind="table", rows=[list(_cells(row, part)) for row in table.findall("tr")])
 
 
-def _text_blocks(
-    body: Element | None, part: Part, inherited: Sequence[Element], *, in_cell: bool = False
-) -> list[Block]:
-    if body is None:
-        return []
-    styles = [*body.findall("lstStyle"), *inherited]
-    paragraphs = body.findall("p")
+def _cells(row: Element, part: PackagePart) -> Iterator[Cell]:
+    for cell in row.findall("tc"):
+        if not (is_true(cell.get("hMerge")) or is_true(cell.get("vMerge"))):
+            text = flatten(_text_blocks(cell, part, ()))
+            yield Cell(text, integer(cell.get("gridSpan"), 1), integer(cell.get("rowSpan"), 1))
+
+
+def _text_blocks(shape_or_cell: Element, part: PackagePart, inherited: Sequence[Element]) -> list[Block]:
+    styles = [*shape_or_cell.findall("txBody/lstStyle"), *inherited]
+    paragraphs = shape_or_cell.findall("txBody/p")
+    shares_cell = shape_or_cell.tag == "tc" and len(paragraphs) > 1
     blocks: list[Block] = []
     counts: dict[int, _Count] = {}
     for paragraph in paragraphs:
-        text = markdown.inline(paragraph_runs(paragraph, part), part=in_cell and len(paragraphs) > 1).strip()
+        text = markdown.inline(paragraph_runs(paragraph, part), part=shares_cell).strip()
         part.output.count_characters(len(text))
         if not text:
             continue
@@ -96,7 +87,7 @@ def _text_blocks(
         cascade = [*own, *(each for style in styles for each in style.findall(f"lvl{level + 1}pPr"))]
         bullet = next((child for each in cascade for child in each if child.tag in _BULLET_KINDS), Element("buNone"))
         label = _next_label(bullet, level, counts)
-        blocks.append(Paragraph(text) if bullet.tag == "buNone" else list_item(text, level, label))
+        blocks.append(Block(text) if bullet.tag == "buNone" else list_item(text, level, label))
     return blocks
 
 
@@ -116,19 +107,17 @@ def _next_label(bullet: Element, level: int, counts: dict[int, _Count]) -> str:
     return _PUNCTUATION[punctuation].format(numeral(number, _NUMERALS.get(digits, "decimal")))
 
 
-def paragraph_runs(paragraph: Element, part: Part) -> Iterator[Run]:
-    for child in paragraph:
+def paragraph_runs(paragraph: Element, part: PackagePart) -> Iterator[Run]:
+    for child in unwrapped(paragraph):
         if child.tag in ("r", "fld"):
             yield _run(child, part)
         elif child.tag == "br":
             yield Run("\n")
         elif child.tag == "m":
             yield Run("".join(map(equation_text, child)).strip())
-        elif child.tag == "AlternateContent":
-            yield from paragraph_runs(best_alternative(child), part)
 
 
-def _run(run: Element, part: Part) -> Run:
+def _run(run: Element, part: PackagePart) -> Run:
     text, style = run.findtext("t", "").replace("_x000B_", "\n").replace("\t", " "), run.find("rPr")
     if style is None:
         return Run(text)

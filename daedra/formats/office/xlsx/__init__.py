@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from .... import markdown
 from ....errors import ExtractionError
 from ....models.source import Conversion, Source
-from ..ooxml.blocks import Block, Heading, Paragraph, list_item
-from ..ooxml.conversion import convert_package
+from ..ooxml.blocks import Block, list_item
 from ..ooxml.output import Output
-from ..ooxml.package import Part
+from ..ooxml.package import PackagePart, convert_package
 from ..ooxml.shapes import shape_blocks, visible_shapes
 from .layout import lay_out
 from .package import ExcelPackage
@@ -40,7 +39,8 @@ def _read_workbook(package: ExcelPackage) -> None:
                 empty.append(name)
         finally:
             if len(output.blocks) > start:
-                output.blocks.insert(start, Heading(markdown.escape(name) + (" (hidden)" if is_hidden else ""), 2))
+                title = markdown.escape(name) + (" (hidden)" if is_hidden else "")
+                output.blocks.insert(start, Block(title, "heading", level=2))
     if damaged and not output.blocks:
         raise ExtractionError(f"the file is damaged: the sheet {damaged[0]} cannot be read")
     output.note_names("Hidden sheets, read only with the option full", hidden)
@@ -61,11 +61,11 @@ def _read_sheet(sheet: Sheet, output: Output) -> bool:
         for shape in visible_shapes(drawing.parse_without_namespaces()):
             output.blocks += shape_blocks(shape, drawing)
     if comments := list(_comments(sheet.part)):
-        output.blocks += [Paragraph("Comments:"), *comments]
+        output.blocks += [Block("Comments:"), *comments]
     return True
 
 
-def _comments(sheet: Part) -> Iterator[Block]:
+def _comments(sheet: PackagePart) -> Iterator[Block]:
     # A threaded comment is also stored as a plain one, under a notice for older versions of Excel.
     threads = [each for part in sheet.all_related("threadedComment") for each in part.parse_without_namespaces()]
     threaded = {comment.get("ref") for comment in threads}
@@ -75,4 +75,4 @@ def _comments(sheet: Part) -> Iterator[Block]:
         text = "" if stored is None else " ".join((rich_text(stored) or stored.text or "").split())
         sheet.output.count_characters(len(text))
         if text:
-            yield list_item(markdown.escape(f"{comment.get('ref', '')}: {text}"), 0, "")
+            yield list_item(markdown.escape(f"{comment.get('ref', '')}: {text}"))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .... import markdown
-from ..ooxml.blocks import Block, Paragraph, list_item
+from ..ooxml.blocks import Block, list_item
 from ..ooxml.output import MAX_CHARACTERS
 from .sheet import Area, Grid, Sheet, cell_name
 
@@ -20,15 +20,16 @@ _MAX_REPEATED_LENGTH = 120
 def lay_out(sheet: Sheet) -> list[Block]:
     grid, rows = sheet.grid, sorted(sheet.grid)
     titles = _count_title_rows(grid, rows, sheet.merged)
-    blocks: list[Block] = [Paragraph(_line(grid[row])) for row in rows[:titles]]
+    blocks = [Block(_line(grid[row])) for row in rows[:titles]]
     rows = rows[titles:]
     if rows:
         counts = Counter(column for row in rows for column in grid[row])
-        columns = _table_columns(counts, len(rows))
+        columns = sorted(dict(counts.most_common(_MAX_POSITIONS_PER_FILLED_CELL * counts.total() // len(rows))))
         _repeat_merged(grid, rows, columns, sheet.merged)
-        blocks.append(markdown.table(_table_rows(grid, rows, columns)))
+        table = ([grid[row].get(column, "") for column in columns] for row in rows)
+        blocks.append(Block(markdown.table(filter(any, table)), "markdown"))
         if len(columns) < len(counts):
-            blocks += [Paragraph("Cells outside the table:"), *_cells_outside_table(grid, rows, set(columns))]
+            blocks += [Block("Cells outside the table:"), *_cells_outside_table(grid, rows, set(columns))]
     return blocks
 
 
@@ -55,10 +56,6 @@ def _count_title_rows(grid: Grid, rows: list[int], merged: list[Area]) -> int:
     return count if top and len(top[count]) > 1 else 0
 
 
-def _table_columns(counts: Counter[int], height: int) -> list[int]:
-    return sorted(column for column, _ in counts.most_common(_MAX_POSITIONS_PER_FILLED_CELL * counts.total() // height))
-
-
 def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list[Area]) -> None:
     """Short text is repeated in each position that it covers, so that a row can be read alone."""
     # Only areas that overlap, which Excel forbids, could cover more than the table.
@@ -82,15 +79,8 @@ def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list
             grid[row].update(dict.fromkeys(columns[left:right], text))
 
 
-def _table_rows(grid: Grid, rows: list[int], columns: list[int]) -> Iterator[list[str]]:
-    for row in rows:
-        texts = [grid[row].get(column, "") for column in columns]
-        if any(texts):
-            yield texts
-
-
 def _cells_outside_table(grid: Grid, rows: list[int], columns: set[int]) -> Iterator[Block]:
     for row in rows:
         for column, text in sorted(grid[row].items()):
             if column not in columns:
-                yield list_item(f"{cell_name(row, column)}: {text}", 0, "")
+                yield list_item(f"{cell_name(row, column)}: {text}")

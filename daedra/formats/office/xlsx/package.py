@@ -14,7 +14,7 @@ from ....dependencies.optional import dependencies_of
 from ....errors import TooLargeError
 from ..ooxml.elements import RELATIONSHIP_ID, integer, local_name
 from ..ooxml.normalize import parsing
-from ..ooxml.package import Package, Part, Relationship
+from ..ooxml.package import Package, PackagePart, Relationship
 
 with dependencies_of("Reading XLSX"):
     from openpyxl.packaging.relationship import get_dependents
@@ -44,11 +44,14 @@ class ExcelPackage(Package):
         (root,) = self.archive.stream(name, depth=0)
         return root
 
-    def relationships(self, part: Part) -> dict[str, Relationship]:
-        xml = tostring(only_used(Part(self, part.relationships_name).parse_optional()))
+    def relationships(self, part: PackagePart) -> dict[str, Relationship]:
+        xml = tostring(only_used(PackagePart(self, part.relationships_name).parse_optional()))
         archive: Any = SimpleNamespace(read=lambda _name: xml)
         found = get_dependents(archive, part.relationships_name)
-        return {each.Id or "": Relationship(each.Type, each.Target, each.TargetMode == "External") for each in found}
+        return {
+            each.Id or "": Relationship(each.Type.rpartition("/")[2], each.Target, each.TargetMode == "External")
+            for each in found
+        }
 
     def workbook(self) -> Any:
         with parsing(self.main.name):

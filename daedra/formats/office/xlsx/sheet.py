@@ -11,7 +11,7 @@ from .... import markdown
 from ....dependencies.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
 from ..ooxml.output import MAX_CHARACTERS
-from ..ooxml.package import Part
+from ..ooxml.package import PackagePart
 from .values import Values
 
 with dependencies_of("Reading XLSX"):
@@ -46,7 +46,7 @@ def _area(element: Element) -> Area | None:
 
 
 class Sheet:
-    def __init__(self, name: str, part: Part, values: Values) -> None:
+    def __init__(self, name: str, part: PackagePart, values: Values) -> None:
         self.name = name
         self.part = part
         self.grid: Grid = {}
