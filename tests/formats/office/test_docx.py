@@ -302,3 +302,8 @@ def test_a_run_of_one_space_is_kept():
 def test_a_damaged_stylesheet_costs_only_the_styles():
     result = convert(source(docx(paragraph("a"), styles="<")))
     assert (result.content, result.notes) == ("a", ("The part word/styles.xml is damaged and was left out.",))
+
+
+@pytest.mark.parametrize("target", ["document.xml", "DOCUMENT.xml", "a%20b.xml", "", "/_rels/.rels", "../../x.xml"])
+def test_an_odd_relationship_costs_nothing(target):
+    assert text_of(paragraph("a"), related=[("x", "theme", target)], members={"word/a b.xml": "<", "x.xml": ""}) == "a"

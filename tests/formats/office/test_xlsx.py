@@ -196,3 +196,18 @@ def test_endless_styles_are_refused(monkeypatch):
     monkeypatch.setattr("daedra.formats.office.xlsx.package.MAX_ELEMENTS", 50)
     with pytest.raises(TooLargeError, match="styles"):
         read(xlsx_of(STOCK, formats=[1] * 60))
+
+
+@pytest.mark.parametrize(
+    ("identifier", "shown"),
+    [
+        (4, "1,234.50"),
+        (7, "$1,234.50"),
+        (22, "1903-05-18 12:00"),
+        (31, "1903-05-18"),
+        (44, "$1,234.50"),
+        (47, "00:00.0"),
+    ],
+)
+def test_built_in_formats(identifier, shown):
+    assert text_of(xlsx_of([[Styled(1234.5, 1)]], formats=[identifier])).startswith(f"| {shown} |")

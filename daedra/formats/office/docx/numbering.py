@@ -17,7 +17,7 @@ _USUAL_INDENT = 720
 _COUNTER = re.compile("%([1-9])")
 
 
-class Marker(NamedTuple):
+class ListMarker(NamedTuple):
     #: Empty for a bullet.
     label: str
     #: Comparable between lists: styles such as List Bullet 2 nest by indent alone, each a list of its own.
@@ -26,7 +26,7 @@ class Marker(NamedTuple):
     visible: bool = True
 
 
-class _Level(NamedTuple):
+class _ListLevel(NamedTuple):
     numerals: str
     template: str
     start: int
@@ -40,7 +40,7 @@ class _Level(NamedTuple):
 class _NumberedList(NamedTuple):
     #: Lists made from one definition count together.
     definition: str
-    levels: dict[int, _Level]
+    levels: dict[int, _ListLevel]
     #: Each applies once, at the list's first item of that level.
     restarts: dict[int, int]
 
@@ -67,12 +67,12 @@ class ListCounter:
             self._lists[integer(attribute(instance, "numId"))] = _NumberedList(key, own, restarts)
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
 
-    def advance(self, paragraph: ParagraphFormat) -> Marker | None:
+    def advance(self, paragraph: ParagraphFormat) -> ListMarker | None:
         """Count a paragraph, and give its marker if it has one."""
         if paragraph.list_id == 0:
             return None
         if paragraph.list_id not in self._lists:
-            return Marker("", _USUAL_INDENT * (1 + (paragraph.list_level or 0)))
+            return ListMarker("", _USUAL_INDENT * (1 + (paragraph.list_level or 0)))
         definition, levels, restarts = self._lists[paragraph.list_id]
         index = paragraph.list_level
         if index is None:
@@ -88,10 +88,10 @@ class ListCounter:
                 counts.pop(other, None)
         label = _label(level, levels, counts)
         shown = level.template.strip() if level.numerals == "bullet" else label
-        return Marker(label, depth=level.indent + index, visible=bool(shown))
+        return ListMarker(label, depth=level.indent + index, visible=bool(shown))
 
 
-def _label(level: _Level, levels: dict[int, _Level], counts: dict[int, int]) -> str:
+def _label(level: _ListLevel, levels: dict[int, _ListLevel], counts: dict[int, int]) -> str:
     def counter(match: re.Match[str]) -> str:
         index = int(match[1]) - 1
         if index not in levels:
@@ -102,17 +102,17 @@ def _label(level: _Level, levels: dict[int, _Level], counts: dict[int, int]) -> 
     return "" if level.numerals == "bullet" else _COUNTER.sub(counter, level.template).strip()
 
 
-def _levels(elements: list[Element]) -> dict[int, _Level]:
+def _levels(elements: list[Element]) -> dict[int, _ListLevel]:
     numbered = ((integer(attribute(element, "ilvl")), element) for element in elements)
     return {index: _level(index, element) for index, element in numbered if 0 <= index < _LEVELS}
 
 
-def _level(index: int, element: Element) -> _Level:
+def _level(index: int, element: Element) -> _ListLevel:
     # A custom format comes first, and then a plain one for older readers.
     formats = [attribute(each, "val") for each in element.iterfind(".//{*}numFmt")]
     paragraph = element.find("{*}pPr")
     indent = child_value(paragraph, "ind", "left") or child_value(paragraph, "ind", "start")
-    return _Level(
+    return _ListLevel(
         numerals=formats[-1] if formats else "decimal",
         template=(child_value(element, "lvlText") or "")[:_MAX_TEMPLATE_LENGTH],
         start=integer(child_value(element, "start")),

@@ -62,7 +62,7 @@ class ParagraphFormat(NamedTuple):
         return self.outline + 1 if self.outline in range(_BODY_TEXT_LEVEL) else 0
 
 
-class _Style(NamedTuple):
+class _ResolvedStyle(NamedTuple):
     paragraph: Properties
     run: Properties
 
@@ -74,7 +74,7 @@ class Styles:
         self._elements = {style.styleId: style for style in root.findall("{*}style")}
         defaults = (style for style in self._elements.values() if is_true(attribute(style, "default")))
         self._default = next((style.styleId for style in defaults if attribute(style, "type") == "paragraph"), "")
-        self._resolved: dict[str, _Style] = {}
+        self._resolved: dict[str, _ResolvedStyle] = {}
 
     def paragraph_format(self, paragraph: Any) -> ParagraphFormat:
         style = paragraph.style or self._default
@@ -89,7 +89,7 @@ class Styles:
             inherited = inherited | added | toggled
         return RunFormat(**inherited | _run_properties(run))
 
-    def _resolve(self, identifier: str) -> _Style:
+    def _resolve(self, identifier: str) -> _ResolvedStyle:
         if identifier not in self._resolved:
             paragraph: Properties = {}
             run: Properties = {}
@@ -105,7 +105,7 @@ class Styles:
                 ancestor = style.basedOn_val
                 if ancestor is None:
                     break
-            self._resolved[identifier] = _Style(paragraph, run)
+            self._resolved[identifier] = _ResolvedStyle(paragraph, run)
         return self._resolved[identifier]
 
 
@@ -117,21 +117,16 @@ def _implied_by(name: str) -> Properties:
 
 def _paragraph_properties(properties: Any) -> Properties:
     stated: Properties = {}
-    if properties is None:
-        return stated
     if outline := child_value(properties, "outlineLvl"):
         stated["outline"] = integer(outline, _BODY_TEXT_LEVEL)
-    numbering = properties.numPr
-    if numbering is not None and numbering.numId is not None:
-        stated["list_id"] = numbering.numId.val
-    if numbering is not None and numbering.ilvl is not None:
-        stated["list_level"] = numbering.ilvl.val
+    if properties is not None and properties.numPr is not None:
+        elements = {"list_id": properties.numPr.numId, "list_level": properties.numPr.ilvl}
+        stated |= {name: element.val for name, element in elements.items() if element is not None}
     return stated
 
 
 def _run_properties(run_or_style: Any) -> Properties:
-    properties = run_or_style.rPr
-    if properties is None or len(properties) == 0:
+    if run_or_style.rPr is None or len(run_or_style.rPr) == 0:
         return {}
     font = Font(run_or_style)
     stated = {name: getattr(font, name) for name in _TOGGLES} | {"font": font.name or None}

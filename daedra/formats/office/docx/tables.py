@@ -20,10 +20,8 @@ class _MergedCell:
 
 
 def table_blocks(table: Element, read_cell: Callable[[Element], list[Block]]) -> list[Block]:
-    rows: list[Any] = [
-        row for row in unwrapped(table) if local_name(row) == "tr" and row.find("{*}trPr/{*}del") is None
-    ]
-    contents = [[(cell, read_cell(cell)) for cell in unwrapped(row) if _is_kept_cell(cell)] for row in rows]
+    rows = _children(table, "tr", "{*}trPr/{*}del")
+    contents = [[(cell, read_cell(cell)) for cell in _children(row, "tc", "{*}tcPr/{*}cellDel")] for row in rows]
     filled = [blocks for row in contents for _, blocks in row if blocks]
     has_structure = any(block.kind in ("heading", "table") for blocks in filled for block in blocks)
     if len(filled) <= 1 or (len(rows) == 1 and has_structure):
@@ -51,5 +49,5 @@ def table_blocks(table: Element, read_cell: Callable[[Element], list[Block]]) ->
     return [Block(kind="table", rows=[[Cell(cell.text, cell.width, cell.height) for cell in row] for row in grid])]
 
 
-def _is_kept_cell(element: Element) -> bool:
-    return local_name(element) == "tc" and element.find("{*}tcPr/{*}cellDel") is None
+def _children(parent: Element, tag: str, deletion_mark: str) -> list[Any]:
+    return [child for child in unwrapped(parent) if local_name(child) == tag and child.find(deletion_mark) is None]

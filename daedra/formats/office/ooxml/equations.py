@@ -59,17 +59,11 @@ def _delimited(element: Element) -> str:
     return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
 
 
-def _scripted(element: Element) -> str:
-    return f"{_part(element, 'e').strip()}{_scripts(element)} "
-
-
 _STRUCTURES: dict[str, Callable[[Element], str]] = {
     "f": _fraction,
     "rad": _radical,
     "d": _delimited,
-    "sSub": _scripted,
-    "sSup": _scripted,
-    "sSubSup": _scripted,
+    **dict.fromkeys(("sSub", "sSup", "sSubSup"), lambda element: f"{_part(element, 'e').strip()}{_scripts(element)} "),
     "sPre": lambda element: f"{_scripts(element)} {_part(element, 'e')}",
     "nary": lambda element: f"{_setting(element, 'chr', '∫')}{_scripts(element)} {_part(element, 'e')}",
     "func": lambda element: f"{_part(element, 'fName').strip()} {_operand(element, 'e')}",

@@ -14,7 +14,7 @@ from ..ooxml.shapes import shape_blocks, visible_shapes
 from .layout import lay_out
 from .package import ExcelPackage
 from .sheet import Sheet
-from .values import Values, rich_text
+from .values import CellReader, rich_text
 
 
 def convert(source: Source) -> Conversion:
@@ -23,7 +23,7 @@ def convert(source: Source) -> Conversion:
 
 def _read_workbook(package: ExcelPackage) -> None:
     output, workbook = package.output, package.workbook()
-    values = Values(package, date1904=bool(workbook.properties and workbook.properties.date1904))
+    reader = CellReader(package, date1904=bool(workbook.properties and workbook.properties.date1904))
     hidden, empty, damaged = [], [], []
     for entry in workbook.sheets:
         name, part = entry.name, package.main.part_by_id(entry.id)
@@ -33,7 +33,7 @@ def _read_workbook(package: ExcelPackage) -> None:
             continue
         start = len(output.blocks)
         try:
-            if part is None or not _read_sheet(Sheet(name, part, values), output):
+            if part is None or not _read_sheet(Sheet(name, part, reader), output):
                 damaged.append(name)
             elif len(output.blocks) == start:
                 empty.append(name)

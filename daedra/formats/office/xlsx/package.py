@@ -19,7 +19,6 @@ from ..ooxml.package import Package, PackagePart, Relationship
 with dependencies_of("Reading XLSX"):
     from openpyxl.packaging.relationship import get_dependents
     from openpyxl.packaging.workbook import WorkbookPackage
-    from openpyxl.styles.stylesheet import Stylesheet
 
 #: openpyxl cannot be interrupted within a list of styles, links or runs of text. Excel allows about 65,000 of each.
 MAX_ELEMENTS = 250_000
@@ -57,10 +56,6 @@ class ExcelPackage(Package):
         with parsing(self.main.name):
             return WorkbookPackage.from_tree(only_used(self.main.parse()))
 
-    def stylesheet(self) -> Any:
-        root = self.main.related("styles").parse_optional("dates and percentages are bare numbers")
-        return Stylesheet.from_tree(only_used(root))
-
 
 def only_used(root: Element) -> Any:
     """Strip an element to what is read: openpyxl refuses a font or a view that breaks the schema; Excel does not."""
@@ -73,9 +68,7 @@ def only_used(root: Element) -> Any:
         waiting += element
         count += len(element)
         if count > MAX_ELEMENTS:
-            raise TooLargeError(
-                f"the workbook has more than {MAX_ELEMENTS:,} styles, links in one sheet or runs in one cell"
-            )
+            raise TooLargeError(f"a part of the workbook has more than {MAX_ELEMENTS:,} styles, links or runs of text")
     return root
 
 

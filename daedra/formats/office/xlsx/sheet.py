@@ -10,9 +10,8 @@ from xml.etree.ElementTree import Element
 from .... import markdown
 from ....dependencies.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
-from ..ooxml.output import MAX_CHARACTERS
 from ..ooxml.package import PackagePart
-from .values import Values
+from .values import CellReader
 
 with dependencies_of("Reading XLSX"):
     from openpyxl.utils.cell import get_column_letter, range_boundaries
@@ -46,12 +45,12 @@ def _area(element: Element) -> Area | None:
 
 
 class Sheet:
-    def __init__(self, name: str, part: PackagePart, values: Values) -> None:
+    def __init__(self, name: str, part: PackagePart, reader: CellReader) -> None:
         self.name = name
         self.part = part
         self.grid: Grid = {}
         self.merged: list[Area] = []
-        self._values = values
+        self._reader = reader
         self._output = part.output
         self._row = 0
         self._hidden_rows = 0
@@ -68,30 +67,23 @@ class Sheet:
             elif tag == "mergeCell" and area:
                 self.merged.append(area)
             elif tag == "hyperlink" and area:
-                url = self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))
-                if url:
-                    links.append((area, url))
+                links.append((area, self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))))
             elif tag == "col" and is_true(element.get("hidden")):
                 self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
-        if links:
-            self._add_links(links)
+        self._add_links([(area, url) for area, url in links if url])
 
     def _read_row(self, row: Element) -> None:
         self._row = integer(row.get("r"), self._row + 1)
         cells: dict[int, str] = {}
-        size = 0
-        for cell, column, shown in self._values.cells(row):
+        for cell, column, shown in self._reader.cells(row):
             text = markdown.escape(shown.strip())
             formula = cell.findtext(_FORMULA_TAG)
             if formula is not None:
                 text = self._formula_text(cell, formula, text)
+            self._output.count_characters(len(text))
             if text:
                 cells[column] = text
-                size += len(text)
-                if size > MAX_CHARACTERS:
-                    break
         if cells:
-            self._output.count_characters(size)
             self.grid.setdefault(self._row, {}).update(cells)
             if is_true(row.get("hidden")):
                 self._hidden_rows += 1
@@ -130,7 +122,7 @@ class Sheet:
                 f"In the sheet {self.name}, formulas saved without a result are shown as formulas"
                 f" ({self._uncalculated:,} of them)."
             )
-        filled = sorted(set().union(*self.grid.values())) if self._hidden_columns else []
+        filled = sorted(set().union(*self.grid.values()))
         columns = sum(bisect_left(filled, each.stop) - bisect_left(filled, each.start) for each in self._hidden_columns)
         counts = [f"{kind} ({count:,})" for kind, count in (("rows", self._hidden_rows), ("columns", columns)) if count]
         if counts:

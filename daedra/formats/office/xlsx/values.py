@@ -16,8 +16,11 @@ from .package import ExcelPackage, only_used
 with dependencies_of("Reading XLSX"):
     from openpyxl.cell.text import Text
     from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.styles.stylesheet import Stylesheet
     from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
     from openpyxl.utils.escape import unescape
+
+    # This module is private, so setup.cfg holds openpyxl to one minor version.
     from openpyxl.worksheet._reader import INLINE_STRING, WorkSheetParser
 
 _BUILT_IN_FORMATS = BUILTIN_FORMATS | {
@@ -30,7 +33,7 @@ _BUILT_IN_FORMATS = BUILTIN_FORMATS | {
     44: "$#,##0.00;$(#,##0.00);$-",
     47: "mm:ss.0",
 }
-_CELLS_PER_DEADLINE_CHECK = 1000
+_MISSING_STRINGS = "The file is damaged: some cells refer to text that it does not hold, and are left empty."
 _COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
 
@@ -52,11 +55,12 @@ def _unescaped(text: str) -> str:
     return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
-class Values:
+class CellReader:
     def __init__(self, package: ExcelPackage, *, date1904: bool) -> None:
         self._output = package.output
         self._date1904 = date1904
-        stylesheet = package.stylesheet()
+        styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
+        stylesheet: Any = Stylesheet.from_tree(only_used(styles))
         codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
         self._codes = {index: codes.get(style.numFmtId, "General") for index, style in enumerate(stylesheet.cellXfs.xf)}
         part = package.main.related("sharedStrings")
@@ -66,16 +70,12 @@ class Values:
         self._parser: Any = WorkSheetParser(None, dict(enumerate(strings)), data_only=True)  # type: ignore[arg-type]
 
     def cells(self, row: Element) -> Iterator[tuple[Element, int, str]]:
-        """Each cell that has content, with its column and its plain text."""
+        """Each cell with its column and its plain text."""
         self._parser.col_counter = 0
-        for count, cell in enumerate(row, 1):
-            if count % _CELLS_PER_DEADLINE_CHECK == 0:
-                self._output.deadline.check()
+        for cell in row:
             _normalize_cell(cell)
-            has_content = len(cell) > 0
             text = self._text(cell)
-            if has_content:
-                yield cell, self._parser.col_counter, text
+            yield cell, self._parser.col_counter, text
 
     def _text(self, cell: Element) -> str:
         inline = cell.find(INLINE_STRING)
@@ -90,27 +90,22 @@ class Values:
         code = self._codes.get(parsed["style_id"], "General")
         if kind == "inlineStr":
             return format_text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline), code)
-        if value is None:
-            return ""
-        if kind == "n":
-            return format_number(str(value), code, date1904=self._date1904)
+        if value is None or kind == "e":
+            return value or ""
         if kind == "b":
             return "TRUE" if value else "FALSE"
         if kind == "d":
-            serial = to_excel(value, MAC_EPOCH if self._date1904 else WINDOWS_EPOCH)  # type: ignore[no-untyped-call]
-            if is_date_format(code) and serial >= 0:
-                return format_number(str(serial), code, date1904=self._date1904)
-            return cell.findtext("{*}v", "").removesuffix("T00:00:00")
-        if kind == "e":
-            return str(value)
+            value = to_excel(value, MAC_EPOCH if self._date1904 else WINDOWS_EPOCH)  # type: ignore[no-untyped-call]
+            if value < 0 or not is_date_format(code):
+                return cell.findtext("{*}v", "").removesuffix("T00:00:00")
+        if kind in ("n", "d"):
+            return format_number(str(value), code, date1904=self._date1904)
         return format_text(value if cell.get("t") == "s" else _unescaped(value), code)
 
     def _invalid_value(self, cell: Element) -> str:
         stored = cell.findtext("{*}v", "")
         if cell.get("t") == "s":
-            self._output.note(
-                "The file is damaged: some cells refer to text that it does not hold, and are left empty."
-            )
+            self._output.note(_MISSING_STRINGS)
             return ""
         if cell.get("t") == "b":
             return "TRUE" if is_true(stored.strip().lower()) else "FALSE"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 # Excel allows 255 characters; other writers go a little further.
@@ -41,7 +41,7 @@ class FormatSection:
     #: False for a section meant for negative numbers only, which writes its own sign or brackets.
     adds_minus: bool = True
 
-    @property
+    @cached_property
     def kinds(self) -> str:
         return kinds_of(self.tokens)
 

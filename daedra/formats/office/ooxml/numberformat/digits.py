@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from .codes import EXPONENT, GENERAL, FormatToken, kinds_of
 
@@ -33,6 +34,7 @@ def show_number(tokens: list[FormatToken], value: float) -> str:
     return _scientific(tokens, number) if EXPONENT in kinds else _fixed(tokens, number)
 
 
+@lru_cache
 def _placeholders(kinds: str) -> str:
     return re.sub("[^0#?]", "", kinds)
 
