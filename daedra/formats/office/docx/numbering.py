@@ -17,7 +17,7 @@ _USUAL_INDENT = 720
 _COUNTER = re.compile("%([1-9])")
 
 
-class ListMarker(NamedTuple):
+class ItemLabel(NamedTuple):
     #: Empty for a bullet.
     label: str
     #: Comparable between lists: styles such as List Bullet 2 nest by indent alone, each a list of its own.
@@ -67,12 +67,12 @@ class ListCounter:
             self._lists[integer(attribute(instance, "numId"))] = _NumberedList(key, own, restarts)
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
 
-    def advance(self, paragraph: ParagraphFormat) -> ListMarker | None:
+    def advance(self, paragraph: ParagraphFormat) -> ItemLabel | None:
         """Count a paragraph, and give its marker if it has one."""
         if paragraph.list_id == 0:
             return None
         if paragraph.list_id not in self._lists:
-            return ListMarker("", _USUAL_INDENT * (1 + (paragraph.list_level or 0)))
+            return ItemLabel("", _USUAL_INDENT * (1 + (paragraph.list_level or 0)))
         definition, levels, restarts = self._lists[paragraph.list_id]
         index = paragraph.list_level
         if index is None:
@@ -88,7 +88,7 @@ class ListCounter:
                 counts.pop(other, None)
         label = _label(level, levels, counts)
         shown = level.template.strip() if level.numerals == "bullet" else label
-        return ListMarker(label, depth=level.indent + index, visible=bool(shown))
+        return ItemLabel(label, depth=level.indent + index, visible=bool(shown))
 
 
 def _label(level: _ListLevel, levels: dict[int, _ListLevel], counts: dict[int, int]) -> str:

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from ....dependencies.optional import dependencies_of
 from ..ooxml import normalize
+from ..ooxml.normalize import normal_name
 from ..ooxml.package import Package, Relationship
 
 with dependencies_of("Reading DOCX"):
@@ -59,21 +60,26 @@ class WordPackage(Package):
         python-docx loads all parts at once and fails if one is damaged. So the parts around the body are empty in
         the copy, and `parse` hands each to python-docx when it is needed.
         """
+        main = normal_name(self.main.name)
         root, related, members = CT_Relationships.new(), CT_Relationships.new(), {}
-        root.add_rel("main", RELATIONSHIP_TYPE.OFFICE_DOCUMENT, f"/{self.main.name}")
+        root.add_rel("main", RELATIONSHIP_TYPE.OFFICE_DOCUMENT, f"/{main}")
         for identifier, each in self.main.relationships.items():
             self.output.deadline.check()
             # Only the name of an image is used, so it need not be in the copy.
             if each.external or each.kind == "image":
                 related.add_rel(identifier, each.kind, each.target, is_external=True)
             elif each.target in self.archive:
-                related.add_rel(identifier, each.kind, f"/{each.target}")
-                members[each.target] = b""
-        members[self.main.name] = self.archive.read(self.main.name)
+                related.add_rel(identifier, each.kind, f"/{normal_name(each.target)}")
+                members[normal_name(each.target)] = b""
+        members[main] = self.archive.read(self.main.name)
         types = CT_Types.new()  # type: ignore[no-untyped-call]
         for name in members:
-            types.add_override(f"/{name}", CONTENT_TYPE.WML_DOCUMENT_MAIN if name == self.main.name else "text/xml")
-        indexes = {"[Content_Types].xml": types, "_rels/.rels": root, self.main.relationships_name: related}
+            types.add_override(f"/{name}", CONTENT_TYPE.WML_DOCUMENT_MAIN if name == main else CONTENT_TYPE.XML)
+        indexes = {
+            "[Content_Types].xml": types,
+            "_rels/.rels": root,
+            normal_name(self.main.relationships_name): related,
+        }
         members |= {name: etree.tostring(index) for name, index in indexes.items()}
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as archive:

@@ -31,10 +31,10 @@ class NormalizedArchive:
     def __init__(self, body: bytes, deadline: Deadline) -> None:
         self._deadline = deadline
         self._zip = open_archive(body)
-        self._members = {_normal_name(name): name for name in self._zip.namelist()}
+        self._members = {normal_name(name): name for name in self._zip.namelist()}
 
     def __contains__(self, name: str) -> bool:
-        return _normal_name(name) in self._members
+        return normal_name(name) in self._members
 
     def size(self, name: str) -> int:
         return self._zip.getinfo(self._member(name)).file_size
@@ -74,7 +74,7 @@ class NormalizedArchive:
     def _member(self, name: str) -> str:
         if name not in self:
             raise ExtractionError(f"the file is damaged: {name} is missing")
-        return self._members[_normal_name(name)]
+        return self._members[normal_name(name)]
 
     def _xml_chunks(self, name: str) -> Iterator[bytes]:
         rest = b""
@@ -88,7 +88,7 @@ class NormalizedArchive:
         yield rest
 
 
-def _normal_name(name: str) -> str:
+def normal_name(name: str) -> str:
     """Part names are compared without case, and some Windows zip tools write backslashes."""
     return posixpath.normpath(unquote(name).replace("\\", "/")).lstrip("/").lower()
 
