@@ -1,4 +1,4 @@
-"""The daedra command. Each subcommand is a module with `run(args, settings, console) -> int`, imported when used."""
+"""The daedra command. Each subcommand is a module with its own flags; `parser.COMMANDS` lists them."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 
 from ..errors import DaedraError, InvalidInputError
 from ..settings import Settings
 from .console import Console
-from .parser import UsageError, parse_arguments
+from .parser import UsageError, command_module, parse_arguments
 
 FAILED, WRONG_USAGE, CHECK_COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
 
@@ -40,7 +39,7 @@ def _run(argv: Sequence[str]) -> int:
         settings = _settings(args)
         console.color = not settings.no_color and sys.stdout.isatty()
         console.show_logs(verbose=args.verbose)
-        status: int = import_module(f".{args.command}", __name__).run(args, settings, console)
+        status: int = command_module(args.command).run(args, settings, console)
     except DaedraError as error:
         console.error(error)
         return _exit_status(error, args.command)

@@ -17,6 +17,17 @@ from .console import Console
 _STYLE_OF_STATUS = {"healthy": "green", "degraded": "yellow", "failing": "red", "ok": None, "skipped": "dim"}
 
 
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--min-healthy", type=int, default=2, metavar="N", help="general web indexes that must answer (2)")
+    add("--require", action="append", default=[], metavar="NAME", help="a backend that must answer; repeatable")
+    add("--metered", action="store_true", help="ask metered backends too")
+    add("--on-change", action="store_true", help="print only when the verdict differs from the last one")
+    add("--prometheus", metavar="FILE", help="write the outcome for node_exporter's textfile collector")
+    add("--save", metavar="DIR", help="keep the replies of failing backends, without keys or cookies")
+    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole check (15)")
+
+
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     verdict_file = _verdict_file(args, settings) if args.on_change else None
     with Client(settings) as client:

@@ -17,6 +17,22 @@ from .folder import Folder
 _OPTIONS = "max_pages concurrency depth delay_ms ignore_robots include exclude query urls_only timeout"
 
 
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("url", metavar="URL")
+    add("-m", "--max-pages", type=int, default=25, metavar="N", help="1 to 500 (25)")
+    add("-c", "--concurrency", type=int, default=4, metavar="N", help="1 to 16 (4)")
+    add("-d", "--depth", type=int, metavar="N", help="layers of links to follow, 1 to 5 (as many as needed)")
+    add("--delay-ms", type=int, default=0, metavar="MS", help="the least time between requests")
+    add("--ignore-robots", action="store_true", help="do not obey robots.txt")
+    add("--include", action="append", default=[], metavar="GLOB", help="only addresses like this; repeatable")
+    add("--exclude", action="append", default=[], metavar="GLOB", help="no addresses like this; repeatable")
+    add("--query", metavar="WORDS", help="prefer pages whose address or link text has these words")
+    add("--urls-only", action="store_true", help="list the pages' addresses, without their text")
+    add("--output", metavar="DIR", help="write a Markdown file for each page, and an index")
+    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
+
+
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     options = {name: getattr(args, name) for name in _OPTIONS.split()}
     pages: list[CrawledPage] = []

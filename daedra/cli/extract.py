@@ -12,7 +12,15 @@ from ..models.source import MAX_BODY_BYTES
 from ..models.urls import clean_url, host_of
 from ..settings import Settings
 from .console import Console
-from .pages import reading_options, show_page
+from .pages import add_reading_flags, reading_options, show_page
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a file, or - for standard input")
+    add_reading_flags(parser)
+    add("--content-type", metavar="TYPE", help="such as 'text/csv; charset=windows-1251'")
+    add("--url", help="the address that relative links start from")
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:

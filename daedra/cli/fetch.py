@@ -7,7 +7,14 @@ import argparse
 from ..client import Client
 from ..settings import Settings
 from .console import Console
-from .pages import reading_options, show_page
+from .pages import add_reading_flags, reading_options, show_page
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("url", metavar="URL")
+    add_reading_flags(parser)
+    add("--fallback", action="store_true", help="let Firecrawl read a page that is blocked or needs JavaScript")
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:

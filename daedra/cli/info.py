@@ -12,6 +12,10 @@ from .console import Console
 _STYLE_OF_STATE = {"ready": None, "off": "dim"}
 
 
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--reset", action="store_true", help="forget the backends' buckets, breakers and rests")
+
+
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     with Client(settings) as client:
         if args.reset:

@@ -11,6 +11,19 @@ from .console import Console
 _OPTIONS = ("selector", "include_images", "full", "pages", "section", "query", "start_index", "max_length", "timeout")
 
 
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-s", "--selector", metavar="CSS", help="read only what this selector matches")
+    add("--include-images", action="store_true", help="keep images as Markdown")
+    add("--full", action="store_true", help="the whole page, not only its main text")
+    add("--pages", metavar="RANGE", help="pages of a PDF, such as 3 or 1,4-6")
+    add("--section", metavar="HEADING", help="only the text under this heading")
+    add("--query", metavar="WORDS", help="only the passages that best match these words")
+    add("--start-index", type=int, metavar="N", help="begin at this character")
+    add("--max-length", type=int, metavar="N", help="at most this many characters, cut between blocks")
+    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
+
+
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in _OPTIONS}
 

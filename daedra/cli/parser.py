@@ -1,15 +1,31 @@
-"""The command's flags. Their values are checked by the library, so that every interface gives the same messages."""
+"""The list of commands, the flags that they all take, and reading a command line.
+
+Flags' values are checked by the library, so that every interface gives the same messages.
+"""
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from ..errors import InvalidInputError
 from ..version import VERSION
 
+#: Each command with its summary, in the order of --help. A command is the module of the same name in this folder
+#: (with _ for -), which has `add_flags(parser)` and `run(args, settings, console) -> int`.
+COMMANDS = {
+    "search": "search the web",
+    "fetch": "read a page or document as Markdown",
+    "extract": "read a local file as Markdown",
+    "crawl": "read the pages of a site",
+    "serve": "run the MCP server",
+    "check": "test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run",
+    "info": "show the backends, their state and the settings",
+}
 FORMATS = ("pretty", "json", "json-compact")
 _GLOBAL_DEFAULTS = {
     "format": "pretty",
@@ -20,8 +36,6 @@ _GLOBAL_DEFAULTS = {
     "cache_ttl": None,
     "allow_private": False,
 }
-
-Add = Callable[..., object]
 
 
 class UsageError(InvalidInputError):
@@ -40,39 +54,49 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
 
 
+def command_module(command: str) -> ModuleType:
+    return import_module("." + command.replace("-", "_"), __package__)
+
+
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    parser, commands = build_parser()
+    """Raises UsageError."""
+    # Only a command that is named is imported, so that `daedra serve` does not wait for the code of the others.
+    parser, command_parsers = build_parser(with_flags=argv)
     try:
         args, unknown = parser.parse_known_args(argv, argparse.Namespace(**_GLOBAL_DEFAULTS))
-        if args.command == "search":  # The words of a query may stand on both sides of an option.
-            args.query += [word for word in unknown if not word.startswith("-")]
+        # argparse ends a list of words at the first flag. A command that sets `repeated_argument` to the name of its
+        # list also gets the words after a flag.
+        if "repeated_argument" in args:
+            getattr(args, args.repeated_argument).extend(word for word in unknown if not word.startswith("-"))
             unknown = [word for word in unknown if word.startswith("-")]
         if unknown:
-            commands[args.command].error(f"unrecognized arguments: {' '.join(unknown)}")
+            command_parsers[args.command].error(f"unrecognized arguments: {' '.join(unknown)}")
     except UsageError as error:
-        error.command = next((word for word in argv if word in commands), None)
-        lenient = _Parser(add_help=False)
-        lenient.add_argument("-f", "--format", type=str.lower, choices=FORMATS, default="pretty")
-        with suppress(UsageError):
-            error.format = lenient.parse_known_args(argv)[0].format
+        error.command = next((word for word in argv if word in COMMANDS), None)
+        error.format = _requested_format(argv)
         raise
     return args
 
 
-def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    # Without defaults, so that a flag before the command is not undone by its absence after it.
-    shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
-    _global_flags(shared.add_argument_group("global options").add_argument)
-    parser = _Parser(prog="daedra", parents=[shared], description="Search the web, and read it as Markdown.")
+def build_parser(
+    with_flags: Container[str] = COMMANDS,
+) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The main parser, and each command's. Only the commands in `with_flags` are imported and given their flags."""
+    # These flags have no defaults here. Otherwise the command's parser would overwrite one given before the command.
+    global_flags = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    _add_global_flags(global_flags)
+    parser = _Parser(prog="daedra", parents=[global_flags], description="Search the web, and read it as Markdown.")
     subparsers = parser.add_subparsers(dest="command", required=True, title="commands")
-    commands: dict[str, argparse.ArgumentParser] = {}
-    for name, (summary, add_flags) in _COMMANDS.items():
-        commands[name] = subparsers.add_parser(name, parents=[shared], help=summary, description=summary)
-        add_flags(commands[name].add_argument)
-    return parser, commands
+    command_parsers: dict[str, argparse.ArgumentParser] = {}
+    for name, summary in COMMANDS.items():
+        command_parsers[name] = subparsers.add_parser(name, parents=[global_flags], help=summary, description=summary)
+        if name in with_flags:
+            command_module(name).add_flags(command_parsers[name])
+    return parser, command_parsers
 
 
-def _global_flags(add: Add) -> None:
+def _add_global_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("global options").add_argument
     add("-f", "--format", type=str.lower, choices=FORMATS, help="pretty for people (default), JSON for programs")
     add("-q", "--quiet", action="store_true", help="no remarks or progress; for check, no output while healthy")
     add("-v", "--verbose", action="store_true", help="log each request on stderr")
@@ -83,88 +107,10 @@ def _global_flags(add: Add) -> None:
     add("--version", action="version", version=f"daedra {VERSION}")
 
 
-def _search_flags(add: Add) -> None:
-    add("query", nargs="+", metavar="QUERY")
-    add("-n", "--num-results", type=int, default=10, metavar="N", help="1 to 100 (10)")
-    add("-r", "--region", default="wt-wt", help="such as us-en, en-US or de (none)")
-    add("-s", "--safe-search", default="moderate", metavar="LEVEL", help="off, moderate (default) or strict")
-    add("-t", "--time-range", metavar="d|w|m|y", help="only the past day, week, month or year")
-    add("--backend", action="append", default=[], metavar="NAME", help="ask only this backend; repeatable")
-    add("--exclude", action="append", default=[], metavar="NAME", help="leave this backend out; repeatable")
-    add("--category", default="web", help="web (default), news, code, reference, companies or legal")
-    add("--site", action="append", default=[], metavar="DOMAIN", help="only results from this site; repeatable")
-    add("--exclude-site", action="append", default=[], metavar="DOMAIN", help="no results from this site; repeatable")
-    add("--strategy", help="auto (default), chain or all")
-    add("--read", type=int, default=0, metavar="N", help="add the best passages of the top N results, at most 5")
-    add("--timeout", type=float, metavar="SECONDS", help="for the whole search (15, or 30 with --read)")
-
-
-def _reading_flags(add: Add) -> None:
-    add("-s", "--selector", metavar="CSS", help="read only what this selector matches")
-    add("--include-images", action="store_true", help="keep images as Markdown")
-    add("--full", action="store_true", help="the whole page, not only its main text")
-    add("--pages", metavar="RANGE", help="pages of a PDF, such as 3 or 1,4-6")
-    add("--section", metavar="HEADING", help="only the text under this heading")
-    add("--query", metavar="WORDS", help="only the passages that best match these words")
-    add("--start-index", type=int, metavar="N", help="begin at this character")
-    add("--max-length", type=int, metavar="N", help="at most this many characters, cut between blocks")
-    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
-
-
-def _fetch_flags(add: Add) -> None:
-    add("url", metavar="URL")
-    _reading_flags(add)
-    add("--fallback", action="store_true", help="let Firecrawl read a page that is blocked or needs JavaScript")
-
-
-def _extract_flags(add: Add) -> None:
-    add("file", metavar="FILE", help="a file, or - for standard input")
-    _reading_flags(add)
-    add("--content-type", metavar="TYPE", help="such as 'text/csv; charset=windows-1251'")
-    add("--url", help="the address that relative links start from")
-
-
-def _crawl_flags(add: Add) -> None:
-    add("url", metavar="URL")
-    add("-m", "--max-pages", type=int, default=25, metavar="N", help="1 to 500 (25)")
-    add("-c", "--concurrency", type=int, default=4, metavar="N", help="1 to 16 (4)")
-    add("-d", "--depth", type=int, metavar="N", help="layers of links to follow, 1 to 5 (as many as needed)")
-    add("--delay-ms", type=int, default=0, metavar="MS", help="the least time between requests")
-    add("--ignore-robots", action="store_true", help="do not obey robots.txt")
-    add("--include", action="append", default=[], metavar="GLOB", help="only addresses like this; repeatable")
-    add("--exclude", action="append", default=[], metavar="GLOB", help="no addresses like this; repeatable")
-    add("--query", metavar="WORDS", help="prefer pages whose address or link text has these words")
-    add("--urls-only", action="store_true", help="list the pages' addresses, without their text")
-    add("--output", metavar="DIR", help="write a Markdown file for each page, and an index")
-    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
-
-
-def _serve_flags(add: Add) -> None:
-    add("-t", "--transport", type=str.lower, choices=("stdio", "http", "sse"), default="stdio", help="sse means http")
-    add("--host", default="127.0.0.1", help="the address to bind (127.0.0.1); others need DAEDRA_HTTP_TOKEN")
-    add("-p", "--port", type=int, help="8899 for http, 3000 for sse; 0 picks a free one")
-
-
-def _check_flags(add: Add) -> None:
-    add("--min-healthy", type=int, default=2, metavar="N", help="general web indexes that must answer (2)")
-    add("--require", action="append", default=[], metavar="NAME", help="a backend that must answer; repeatable")
-    add("--metered", action="store_true", help="ask metered backends too")
-    add("--on-change", action="store_true", help="print only when the verdict differs from the last one")
-    add("--prometheus", metavar="FILE", help="write the outcome for node_exporter's textfile collector")
-    add("--save", metavar="DIR", help="keep the replies of failing backends, without keys or cookies")
-    add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole check (15)")
-
-
-def _info_flags(add: Add) -> None:
-    add("--reset", action="store_true", help="forget the backends' buckets, breakers and rests")
-
-
-_COMMANDS: dict[str, tuple[str, Callable[[Add], None]]] = {
-    "search": ("search the web", _search_flags),
-    "fetch": ("read a page or document as Markdown", _fetch_flags),
-    "extract": ("read a local file as Markdown", _extract_flags),
-    "crawl": ("read the pages of a site", _crawl_flags),
-    "serve": ("run the MCP server", _serve_flags),
-    "check": ("test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run", _check_flags),
-    "info": ("show the backends, their state and the settings", _info_flags),
-}
+def _requested_format(argv: Sequence[str]) -> str:
+    """The --format of a command line that has a mistake in it, so that a program gets its error as JSON."""
+    parser = _Parser(add_help=False)
+    parser.add_argument("-f", "--format", type=str.lower, choices=FORMATS, default="pretty")
+    with suppress(UsageError):
+        return str(parser.parse_known_args(argv)[0].format)
+    return "pretty"

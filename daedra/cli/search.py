@@ -13,6 +13,24 @@ from .console import Console
 _INDENT = "    "
 
 
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", nargs="+", metavar="QUERY")
+    add("-n", "--num-results", type=int, default=10, metavar="N", help="1 to 100 (10)")
+    add("-r", "--region", default="wt-wt", help="such as us-en, en-US or de (none)")
+    add("-s", "--safe-search", default="moderate", metavar="LEVEL", help="off, moderate (default) or strict")
+    add("-t", "--time-range", metavar="d|w|m|y", help="only the past day, week, month or year")
+    add("--backend", action="append", default=[], metavar="NAME", help="ask only this backend; repeatable")
+    add("--exclude", action="append", default=[], metavar="NAME", help="leave this backend out; repeatable")
+    add("--category", default="web", help="web (default), news, code, reference, companies or legal")
+    add("--site", action="append", default=[], metavar="DOMAIN", help="only results from this site; repeatable")
+    add("--exclude-site", action="append", default=[], metavar="DOMAIN", help="no results from this site; repeatable")
+    add("--strategy", help="auto (default), chain or all")
+    add("--read", type=int, default=0, metavar="N", help="add the best passages of the top N results, at most 5")
+    add("--timeout", type=float, metavar="SECONDS", help="for the whole search (15, or 30 with --read)")
+    parser.set_defaults(repeated_argument="query")
+
+
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     with Client(settings) as client:
         response = client.search(
