@@ -13,7 +13,12 @@ from ..settings import Settings
 from .console import Console
 from .parser import UsageError, command_module, parse_arguments
 
-FAILED, WRONG_USAGE, CHECK_COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
+# Exit statuses. The last two are what a shell reports for SIGINT and SIGPIPE.
+FAILED = 1
+WRONG_USAGE = 2
+CHECK_COULD_NOT_RUN = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes stdout once more at exit, which would complain again.
+        # Python flushes stdout at exit, which would raise the same error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
 
@@ -33,7 +38,7 @@ def _run(argv: Sequence[str]) -> int:
     except UsageError as error:
         Console(error.format).error(error)
         return _exit_status(error, error.command)
-    # The MCP server's stdout belongs to the protocol.
+    # The MCP server's stdout carries the protocol. The pretty format sends errors to stderr instead.
     console = Console("pretty" if args.command == "serve" else args.format, quiet=args.quiet)
     try:
         settings = _settings(args)

@@ -40,8 +40,15 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         )
     if args.prometheus:
         _write_atomically(Path(args.prometheus), report.to_prometheus())
-    unremarkable = args.quiet and report.verdict == "healthy"
-    if _is_news(report, verdict_file, unless=unremarkable) if verdict_file else not unremarkable:
+    last_verdict = None
+    if verdict_file:
+        last_verdict = _read_verdict(verdict_file)
+        _save_verdict(verdict_file, report.verdict)
+    if last_verdict is None:
+        should_print = not args.quiet or report.verdict != "healthy"
+    else:
+        should_print = report.verdict != last_verdict
+    if should_print:
         if console.pretty:
             _show(report, console)
         else:
@@ -50,51 +57,48 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
 
 
 def _verdict_file(args: argparse.Namespace, settings: Settings) -> Path:
-    """Checks that ask different questions each remember their own verdict."""
+    """Where --on-change keeps the last verdict. Checks with different options get different files."""
     if not settings.state_dir:
         raise ConfigError("--on-change needs a folder to remember the verdict in; set DAEDRA_STATE_DIR")
-    question = (args.min_healthy, sorted(args.require), args.metered, settings.backends, settings.exclude)
-    return Path(settings.state_dir, f"verdict-{fingerprint(repr(question))}")
+    options = (args.min_healthy, sorted(args.require), args.metered, settings.backends, settings.exclude)
+    return Path(settings.state_dir, f"verdict-{fingerprint(repr(options))}")
 
 
-def _is_news(report: HealthReport, verdict_file: Path, *, unless: bool) -> bool:
-    """Remembers the verdict. The first one is news, `unless` the caller says otherwise."""
-    last = None
-    with suppress(OSError, ValueError):
-        last = verdict_file.read_text("utf-8").strip()
-    # If it cannot be remembered, the next run prints again, which is the safe side.
+def _read_verdict(verdict_file: Path) -> str | None:
+    try:
+        return verdict_file.read_text("utf-8").strip()
+    except (OSError, ValueError):
+        return None
+
+
+def _save_verdict(verdict_file: Path, verdict: str) -> None:
+    # If saving fails, the next run prints its report again. That is safer than missing a change.
     with suppress(ConfigError, OSError):
         verdict_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _write_atomically(verdict_file, report.verdict + "\n")
-    return not unless if last is None else last != report.verdict
+        _write_atomically(verdict_file, verdict + "\n")
 
 
 def _write_atomically(path: Path, text: str) -> None:
-    # Not from tempfile, whose files only their owner can read: node_exporter runs as another user.
-    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
+    # The tempfile module makes files that only their owner can read, but node_exporter runs as another user.
+    temporary = path.parent / f".{path.name}.{os.getpid()}.tmp"
     try:
-        draft.write_bytes(text.encode())
-        draft.replace(path)
+        temporary.write_bytes(text.encode())
+        temporary.replace(path)
     except OSError as error:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise ConfigError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _show(report: HealthReport, console: Console) -> None:
     console.write(f"{report.verdict.upper()}: {report.summary}\n", _STYLE_OF_STATUS[report.verdict])
-    rows = [
-        [
-            b.name,
-            b.status,
-            f"{b.elapsed_ms} ms",
-            str(b.results),
-            b.detail + (f". To do: {b.advice}" if b.advice else ""),
-        ]
-        for b in report.backends
-    ]
+    rows = []
+    for backend in report.backends:
+        detail = f"{backend.detail}. To do: {backend.advice}" if backend.advice else backend.detail
+        rows.append([backend.name, backend.status, f"{backend.elapsed_ms} ms", str(backend.results), detail])
     rows += [[check.name, check.status, "", "", check.detail] for check in report.checks]
-    styles = [_STYLE_OF_STATUS.get(row[1], "yellow") for row in rows]
+    statuses = [backend.status for backend in report.backends] + [check.status for check in report.checks]
+    styles = [_STYLE_OF_STATUS.get(status, "yellow") for status in statuses]
     console.table([["name", "status", "time", "results", ""], *rows], ["bold", *styles])
     if report.saved:
         console.write(

@@ -27,8 +27,8 @@ class Console:
         self.color = False
         if isinstance(sys.stdout, io.TextIOWrapper):
             # JSON and redirected text are UTF-8 whatever the locale, as under cron or on Windows.
-            as_is = format == "pretty" and sys.stdout.isatty()
-            sys.stdout.reconfigure(encoding=None if as_is else "utf-8", errors="replace")
+            for_terminal = format == "pretty" and sys.stdout.isatty()
+            sys.stdout.reconfigure(encoding=None if for_terminal else "utf-8", errors="replace")
 
     @property
     def pretty(self) -> bool:
@@ -37,11 +37,17 @@ class Console:
     def show_logs(self, *, verbose: bool) -> None:
         handler = logging.StreamHandler(sys.stderr)
         handler.setFormatter(_LogFormatter())
-        package = logging.getLogger(__name__.rsplit(".", 2)[0])
-        package.handlers = [handler]
+        # The package's name is longer than "daedra" in a vendored copy.
+        logger = logging.getLogger(__name__.removesuffix(".cli.console"))
+        logger.handlers = [handler]
         # Otherwise Python prints the dependencies' warnings, which may quote a page's raw bytes.
         logging.getLogger().addHandler(logging.NullHandler())
-        package.setLevel(logging.DEBUG if verbose else logging.ERROR if self.quiet else logging.WARNING)
+        if verbose:
+            logger.setLevel(logging.DEBUG)
+        elif self.quiet:
+            logger.setLevel(logging.ERROR)
+        else:
+            logger.setLevel(logging.WARNING)
 
     def json(self, document: Mapping[str, Any]) -> None:
         layout: dict[str, Any] = {"separators": (",", ":")} if self.format == "json-compact" else {"indent": 2}

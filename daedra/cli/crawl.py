@@ -14,8 +14,6 @@ from . import INTERRUPTED
 from .console import Console
 from .folder import Folder
 
-_OPTIONS = "max_pages concurrency depth delay_ms ignore_robots include exclude query urls_only timeout"
-
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -34,11 +32,22 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
-    options = {name: getattr(args, name) for name in _OPTIONS.split()}
     pages: list[CrawledPage] = []
     interrupted = False
     with Client(settings) as client:
-        crawler = client.iter_crawl(args.url, **options)
+        crawler = client.iter_crawl(
+            args.url,
+            max_pages=args.max_pages,
+            concurrency=args.concurrency,
+            depth=args.depth,
+            delay_ms=args.delay_ms,
+            ignore_robots=args.ignore_robots,
+            include=args.include,
+            exclude=args.exclude,
+            query=args.query,
+            urls_only=args.urls_only,
+            timeout=args.timeout,
+        )
         folder = Folder(args.output) if args.output else None
         try:
             for page in crawler:
@@ -47,6 +56,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
                     folder.add(page)
                 elif console.pretty:
                     _show_page(page, console)
+                # Only the JSON document needs each page's text until the end.
                 pages.append(CrawledPage(page.url, page.title) if console.pretty else page)
                 _show_progress(f"{len(pages)}/{args.max_pages} {page.url}", console)
         except KeyboardInterrupt:

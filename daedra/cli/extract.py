@@ -27,8 +27,12 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     body = _read(args.file)
     if len(body) > MAX_BODY_BYTES:
         raise TooLargeError(f"{args.file} is larger than the limit of {MAX_BODY_BYTES / 1e6:g} MB")
-    # A file's own address carries its extension, the last hint at its format.
-    url = clean_url(args.url) if args.url else None if args.file == "-" else Path(args.file).absolute().as_uri()
+    url = None
+    if args.url:
+        url = clean_url(args.url)
+    elif args.file != "-":
+        # The address has the file's extension, which decides the format when the content does not.
+        url = Path(args.file).absolute().as_uri()
     with Client(settings) as client:
         show_page(client.extract(body, content_type=args.content_type, url=url, **reading_options(args)), console)
     return 0

@@ -1,4 +1,4 @@
-"""A crawl's pages as files. No address can write outside the folder, or over a file that holds something else."""
+"""A crawl's pages as files. Whatever a page's address, its file is inside the folder and replaces no unrelated file."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ..errors import ConfigError
 
 _INDEX = "index"
 _NAME_BYTES = 120
-# Windows takes these for devices, whatever the extension.
+# Names that no page may get: the index's, and those that Windows takes for devices, whatever the extension.
 _RESERVED = re.compile(rf"(?:{_INDEX}|con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 
 
@@ -31,8 +31,10 @@ class Folder:
 
     def add(self, page: CrawledPage) -> None:
         if page.markdown:
-            facts = {"url": page.url, "title": page.title} | ({"notes": " ".join(page.notes)} if page.notes else {})
-            self._names[page.url] = self._write(_stem(page.url), facts, page.markdown).name
+            front_matter = {"url": page.url, "title": page.title}
+            if page.notes:
+                front_matter["notes"] = " ".join(page.notes)
+            self._names[page.url] = self._write(_stem(page.url), front_matter, page.markdown).name
 
     def write_index(self, result: CrawlResult) -> Path:
         sections = {
@@ -44,19 +46,21 @@ class Folder:
         blocks = [
             f"# {name}\n\n" + "\n".join(f"- {line}" for line in lines) for name, lines in sections.items() if lines
         ]
-        # A list of addresses must not replace the index of files that an earlier crawl wrote.
-        return self._write(_INDEX, {"crawl" if self._names else "addresses": result.root_url}, "\n\n".join(blocks))
+        # The key differs so that a --urls-only run does not replace the index of an earlier crawl's files.
+        key = "crawl" if self._names else "addresses"
+        return self._write(_INDEX, {key: result.root_url}, "\n\n".join(blocks))
 
     def _entry(self, page: CrawledPage) -> str:
         target = quote(self._names[page.url]) if page.url in self._names else page.url
         return markdown.inline([markdown.Run(page.title or page.url, url=target)])
 
-    def _write(self, stem: str, facts: dict[str, str], text: str) -> Path:
-        lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items()]
-        signature = f"---\n{lines[0]}".encode()
-        paths = (self._path / f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in itertools.count(1))
+    def _write(self, stem: str, front_matter: dict[str, str], text: str) -> Path:
+        lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in front_matter.items()]
+        first_lines = f"---\n{lines[0]}".encode()
+        stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        paths = (self._path / f"{candidate}.md" for candidate in stems)
         with self._writing():
-            path = next(path for path in paths if _is_free(path, signature))
+            path = next(path for path in paths if _may_write(path, first_lines))
             path.write_bytes(f"---\n{''.join(lines)}---\n\n{text.rstrip()}\n".encode())
         return path
 
@@ -69,7 +73,7 @@ class Folder:
 
 
 def _stem(url: str) -> str:
-    """One flat name: with folders, the page /a and the page /a/b would need the same one."""
+    """A page's file name, without the extension. There are no subfolders, since /a and /a/b can both be pages."""
     parts = urlsplit(url)
     path = re.sub(r"(?:/index)?\.(?:html?|md)$", "", parts.path)
     # Lower case, so that the folder can be copied to a file system that ignores case.
@@ -78,8 +82,11 @@ def _stem(url: str) -> str:
     return f"page-{stem}" if _RESERVED.match(stem) else stem
 
 
-def _is_free(path: Path, signature: bytes) -> bool:
-    if path.is_symlink() or not path.is_file():
-        return not (path.is_symlink() or path.exists())
+def _may_write(path: Path, first_lines: bytes) -> bool:
+    """Whether nothing is at `path`, or only a file that an earlier crawl wrote for the same address."""
+    if path.is_symlink():
+        return False
+    if not path.is_file():
+        return not path.exists()
     with path.open("rb") as file:
-        return file.read(len(signature)) == signature
+        return file.read(len(first_lines)) == first_lines

@@ -13,7 +13,9 @@ _STYLE_OF_STATE = {"ready": None, "off": "dim"}
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reset", action="store_true", help="forget the backends' buckets, breakers and rests")
+    parser.add_argument(
+        "--reset", action="store_true", help="forget the backends' token buckets, breakers and cooldowns"
+    )
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
@@ -31,7 +33,10 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
 
 def _show(info: dict[str, Any], console: Console) -> None:
     console.write(f"daedra {info['version']}\n", "bold")
-    rows = [[b["name"], b["state"], ",".join(b["categories"]), b["pace"], _remark(b)] for b in info["backends"]]
+    rows = [
+        [backend["name"], backend["state"], ",".join(backend["categories"]), backend["pace"], _remark(backend)]
+        for backend in info["backends"]
+    ]
     styles = [_STYLE_OF_STATE.get(backend["state"], "yellow") for backend in info["backends"]]
     console.table([["backend", "state", "category", "pace", ""], *rows], ["bold", *styles])
     state = info["state"]
@@ -56,5 +61,6 @@ def _remark(backend: dict[str, Any]) -> str:
 def _value(value: object) -> str:
     if isinstance(value, dict):
         value = [f"{name}={item}" for name, item in value.items()]
-    text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    return text or "-"
+    if isinstance(value, list):
+        value = ", ".join(value)
+    return "-" if value in (None, "") else str(value)

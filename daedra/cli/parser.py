@@ -39,7 +39,7 @@ _GLOBAL_DEFAULTS = {
 
 
 class UsageError(InvalidInputError):
-    """With as much of the command line as could be read, to report it in the right format and exit status."""
+    """A wrong command line. `format` and `command` decide how it is printed and which exit status it gives."""
 
     format = "pretty"
     command: str | None = None
