@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,10 +12,10 @@ from urllib.parse import urldefrag
 from .backends import REGISTRY
 from .backends.base import Backend
 from .checking.prometheus import Counters
-from .errors import InvalidInputError
+from .errors import ConfigError, InvalidInputError
 from .excerpts.view import View, narrow
 from .formats.extraction import extract_page
-from .models.arguments import choice, optional_text, seconds, whole_number
+from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
 from .models.page import Page
 from .models.query import parse_query
@@ -36,7 +37,7 @@ from .searching.searcher import Search, Searcher
 from .searching.status import backend_statuses
 from .services.shared_state import SharedStore
 from .services.state import StateStore
-from .settings import STRATEGIES, Settings
+from .settings import STRATEGIES, Settings, with_variables
 from .store.cache import Cache
 from .text.printable import printable_line
 from .version import VERSION
@@ -57,7 +58,11 @@ class Client:
     """
 
     def __init__(self, settings: Settings | None = None, *, extra_backends: Iterable[Backend] = ()) -> None:
-        self.settings = settings = Settings.from_env() if settings is None else settings
+        if not isinstance(extra_backends, Iterable):
+            raise ConfigError(f"extra_backends must be a list of backends, not {shown(extra_backends)}")
+        extra_backends = tuple(extra_backends)
+        settings = _settings_for(settings, extra_backends)
+        self.settings = settings
         self._lifetime = CancelToken()
         self._lineup = Lineup(settings, REGISTRY, extra_backends)
         self._board = HealthBoard(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
@@ -223,6 +228,9 @@ class Client:
         from .crawling.crawler import Crawler
         from .crawling.options import CrawlOptions
 
+        known_names("iter_crawl", options, inspect.signature(CrawlOptions).parameters)
+        if on_progress is not None and not callable(on_progress):
+            raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         return Crawler(self._reader, CrawlOptions(root_url, **options), deadline, on_progress)
 
@@ -243,9 +251,10 @@ class Client:
         """
         from .checking.checker import Checker
 
+        folder = None if save is None else file_path("save", save)
         checker = Checker(self.settings, self._lineup, self._services, self._board)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
-        return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=save)
+        return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=folder)
 
     def info(self) -> dict[str, Any]:
         """The backends with their state, and the settings with secrets masked. It sends nothing."""
@@ -288,6 +297,18 @@ class Client:
         )
         self._lifetime.adopt(deadline)
         return deadline
+
+
+def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) -> Settings:
+    """The given settings, or else the environment's, with the variables that the extra backends name."""
+    if settings is None:
+        settings = Settings.from_env()
+    if not isinstance(settings, Settings):
+        raise ConfigError(f"settings must be a daedra.Settings, not {type(settings).__name__}")
+    # An item that is not a backend is reported later, when the backends are checked.
+    backends = [backend for backend in extra_backends if isinstance(backend, Backend)]
+    names = [name for backend in backends for name in (backend.key_variable, backend.url_variable) if name]
+    return with_variables(settings, names)
 
 
 def _read_options(selector: object, include_images: object, full: object, pages: object) -> ReadOptions:

@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from .errors import ConfigError, InvalidInputError
-from .models.arguments import choice, listed, seconds, shown, whole_number
+from .models.arguments import choice, file_path, listed, seconds, shown, whole_number
 from .models.pace import Pace
 from .models.urls import Site, clean_url, without_credentials
 from .version import VERSION
 
 STRATEGIES = ("auto", "chain", "all")
 MASK = "***"
+#: The variables that daedra's own backends name. Add a new backend's `key_variable` and `url_variable` here.
+SERVICE_VARIABLES = (
+    "BRAVE_API_KEY",
+    "COURTLISTENER_API_TOKEN",
+    "EXA_API_KEY",
+    "FIRECRAWL_API_KEY",
+    "FIRECRAWL_API_URL",
+    "GITHUB_TOKEN",
+    "MARGINALIA_API_KEY",
+    "MWMBL_API_KEY",
+    "OPENCORPORATES_API_TOKEN",
+    "SEARXNG_URL",
+    "SERPER_API_KEY",
+    "TAVILY_API_KEY",
+)
 
 
 class _FrozenMapping(Mapping[str, Any]):
@@ -38,6 +52,37 @@ class _FrozenMapping(Mapping[str, Any]):
 
     def __hash__(self) -> int:
         return hash(frozenset(self._entries.items()))
+
+
+class _EnvironmentVariables(_FrozenMapping):
+    """The services' variables, as `Settings.from_env` found them.
+
+    A backend in `extra_backends` names its variables only later, when the client is made. So the environment's other
+    keys and addresses are set aside in `unclaimed`. They may be other programs' secrets, and are never listed,
+    compared or pickled.
+    """
+
+    def __init__(
+        self, entries: dict[str, str], *, of_process: bool, unclaimed: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(entries)
+        self._of_process = of_process
+        self._unclaimed = unclaimed
+
+    def claim(self, names: Iterable[str]) -> _EnvironmentVariables:
+        """A copy that also has those of `names` that were set aside."""
+        unclaimed = self._unclaimed
+        if unclaimed is None:
+            # This is an unpickled copy. A worker process inherits its parent's environment, so look there.
+            unclaimed = _keys_and_addresses(_without_blanks(os.environ)) if self._of_process else {}
+        claimed = {name: unclaimed[name] for name in names if name in unclaimed}
+        return _EnvironmentVariables(claimed | self._entries, of_process=self._of_process, unclaimed=unclaimed)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_unclaimed": None}
+
+    def __deepcopy__(self, memo: object) -> _EnvironmentVariables:
+        return self
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -84,20 +129,21 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
-            if (value := getattr(self, name)) is not None or name not in _OPTIONAL:
+            value = getattr(self, name)
+            if value is not None or name not in _OPTIONAL:
                 object.__setattr__(self, name, _checked(name, check, value))
         for name, check in _BACKEND_CHECKS.items():
-            entries = getattr(self, name).items()
+            entries = _checked(name, _mapping, getattr(self, name)).items()
             checked = {backend_name(key): _checked(f"{name}[{key!r}]", check, value) for key, value in entries}
             object.__setattr__(self, name, _FrozenMapping(checked))
-        variables = {name: value.strip() for name, value in self.variables.items() if value.strip()}
-        object.__setattr__(self, "variables", _FrozenMapping(variables))
+        if not isinstance(self.variables, _EnvironmentVariables):
+            variables = _checked("variables", _without_blanks, self.variables)
+            object.__setattr__(self, "variables", _FrozenMapping(variables))
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:
         """Read `environ`, by default the process's. With `shared_state`, `state_dir` defaults to the user's."""
-        env = {name: value.strip() for name, value in (os.environ if environ is None else environ).items()}
-        env = {name: value for name, value in env.items() if value}
+        env = _checked("environ", _without_blanks, os.environ if environ is None else environ)
         values: dict[str, Any] = {name: {} for name in _BACKEND_CHECKS}
         for variable, text in env.items():
             if name := _FIELD_OF_VARIABLE.get(variable):
@@ -110,9 +156,9 @@ class Settings:
                 values[name] = _checked(found, _CHECKS[name], env[found])
         if shared_state and "state_dir" not in values:
             values["state_dir"] = _user_state_dir(env)
-        # Backends, a user's own among them, look up their variables by name.
-        variables = {name: value for name, value in env.items() if name.endswith(("_KEY", "_TOKEN", "_URL"))}
-        return cls(**values, variables=variables, no_color="NO_COLOR" in env)
+        of_process = environ is None or environ is os.environ
+        variables = _EnvironmentVariables({}, of_process=of_process, unclaimed=_keys_and_addresses(env))
+        return cls(**values, variables=variables.claim(SERVICE_VARIABLES), no_color="NO_COLOR" in env)
 
     @property
     def user_agent(self) -> str:
@@ -135,6 +181,14 @@ class Settings:
         return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
 
+def with_variables(settings: Settings, names: Iterable[str]) -> Settings:
+    """The settings with these variables too, if they were read from an environment that has them."""
+    if not isinstance(settings.variables, _EnvironmentVariables):
+        return settings
+    variables = settings.variables.claim(names)
+    return settings if variables == settings.variables else replace(settings, variables=variables)
+
+
 def backend_name(typed: str) -> str:
     return typed.strip().lower().replace("_", "-")
 
@@ -155,6 +209,30 @@ def _checked(name: str, check: Callable[[Any], Any], value: object) -> Any:
         raise ConfigError(f"{name}: {error}") from error
 
 
+def _mapping(value: object) -> Mapping[str, Any]:
+    # The value is not quoted, since it may hold secrets.
+    if not isinstance(value, Mapping):
+        raise InvalidInputError(f"must be a mapping, not {type(value).__name__}")
+    if not all(isinstance(name, str) for name in value):
+        raise InvalidInputError("every name must be text")
+    return value
+
+
+def _without_blanks(variables: object) -> dict[str, str]:
+    """The variables with their values trimmed. A blank one counts as not set."""
+    trimmed = {}
+    for name, value in _mapping(variables).items():
+        if not isinstance(value, str):
+            raise InvalidInputError(f"the value of {name} must be text, not {type(value).__name__}")
+        if value.strip():
+            trimmed[name] = value.strip()
+    return trimmed
+
+
+def _keys_and_addresses(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name.endswith(("_KEY", "_TOKEN", "_URL"))}
+
+
 def _number(value: object) -> object:
     """Variables are text. What is not a number stays as it is, for the range check to name."""
     if isinstance(value, str) and re.fullmatch(r"\d{1,18}(?:\.\d+)?s?", value):
@@ -164,7 +242,7 @@ def _number(value: object) -> object:
 
 def _lifetime(value: object) -> float:
     number = _number(value)
-    if not isinstance(number, int | float) or not math.isfinite(number) or number < 0:
+    if not isinstance(number, int | float) or not 0 <= number <= sys.float_info.max:
         raise InvalidInputError(f"must be a number of seconds, 0 or more, not {shown(value)}")
     return number
 
@@ -210,8 +288,9 @@ def _header_text(value: object) -> str:
     return value
 
 
-def _state_dir(value: str | os.PathLike[str]) -> str | None:
-    return None if str(value).lower() == "off" else os.path.expanduser(value)
+def _state_dir(value: object) -> str | None:
+    path = file_path("the value", value)
+    return None if path.lower() == "off" else os.path.expanduser(path)
 
 
 def _user_state_dir(env: Mapping[str, str]) -> str | None:
@@ -238,7 +317,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "http_proxy": _proxy,
     "https_proxy": _proxy,
     "no_proxy": lambda value: ",".join(listed("the value", value)),
-    "ca_bundle": os.fspath,
+    "ca_bundle": lambda value: file_path("the value", value),
 }
 _OPTIONAL = {item.name for item in fields(Settings) if item.default is None}
 _BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {"urls": _endpoint, "rates": _pace, "ttls": _lifetime}

@@ -1,12 +1,16 @@
+import copy
 import dataclasses
 import json
 import pickle
 
 import pytest
 
-from daedra import Client, Settings
+from daedra import Client, Settings, api
+from daedra.backends import REGISTRY
+from daedra.backends.wiby import Wiby
 from daedra.errors import ConfigError
 from daedra.models.pace import Pace
+from daedra.settings import SERVICE_VARIABLES
 
 
 def test_variables_are_read_as_people_type_them():
@@ -93,3 +97,56 @@ def test_state_is_shared_only_when_asked():
     assert Settings.from_env(env, shared_state=True).state_dir == "/state/daedra"
     assert Settings.from_env(env | {"DAEDRA_STATE_DIR": "/mine"}).state_dir == "/mine"
     assert Settings.from_env(env | {"DAEDRA_STATE_DIR": "OFF"}, shared_state=True).state_dir is None
+
+
+def test_the_variables_of_every_backend_are_read():
+    named = {name for backend in REGISTRY for name in (backend.key_variable, backend.url_variable) if name}
+    assert named <= set(SERVICE_VARIABLES)
+
+
+def test_other_programs_secrets_are_left_out():
+    own = {"EXA_API_KEY": "k1"}
+    settings = Settings.from_env(own | {"STRIPE_KEY": "hunter2", "CI_TOKEN": "hunter2", "DATABASE_URL": "hunter2"})
+    assert settings.variables == own
+    assert {settings} == {Settings.from_env(own), Settings(variables=own)}
+    assert b"hunter2" not in pickle.dumps(settings) + pickle.dumps(Client(settings).settings)
+
+
+def test_the_shared_client_is_replaced_only_for_a_variable_that_daedra_reads(monkeypatch):
+    client = api._shared_client()
+    monkeypatch.setenv("DATABASE_URL", "postgres://db.example")
+    assert api._shared_client() is client
+    monkeypatch.setenv("EXA_API_KEY", "k1")
+    assert api._shared_client() is not client
+
+
+class Intranet(Wiby):
+    name = "intranet"
+    provider = True
+    key_variable = "INTRANET_KEY"
+    url_variable = "INTRANET_URL"
+
+
+def intranet_status(client):
+    return next(status for status in client.info()["backends"] if status["name"] == "intranet")
+
+
+def pickled(settings):
+    return pickle.loads(pickle.dumps(settings))
+
+
+@pytest.mark.parametrize("copied", [dataclasses.replace, copy.deepcopy, pickled])
+def test_an_extra_backend_gets_its_own_variables(monkeypatch, copied):
+    own = {"INTRANET_KEY": "k1", "INTRANET_URL": "http://127.0.0.1:9"}
+    for name, value in (own | {"STRIPE_KEY": "hunter2"}).items():
+        monkeypatch.setenv(name, value)
+    client = Client(copied(Settings.from_env()), extra_backends=iter([Intranet()]))
+    status = intranet_status(client)
+    assert (status["enabled"], status["has_key"], status["url"]) == (True, True, own["INTRANET_URL"])
+    assert client.settings.variables == own
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings.from_env({}), pickled(Settings.from_env({}))])
+def test_settings_from_elsewhere_give_an_extra_backend_nothing_from_the_process(monkeypatch, settings):
+    monkeypatch.setenv("INTRANET_KEY", "k1")
+    assert not intranet_status(Client(settings, extra_backends=[Intranet()]))["has_key"]

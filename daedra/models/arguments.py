@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Mapping
 
 from ..errors import InvalidInputError
 
@@ -33,12 +33,8 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def seconds(name: str, value: object) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or math.isnan(value)
-        or not 0 < value <= MAX_SECONDS
-    ):
+    # NaN fails the comparison too.
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= MAX_SECONDS:
         raise InvalidInputError(f"{name} must be a number of seconds above 0, up to {MAX_SECONDS}, not {shown(value)}")
     return float(value)
 
@@ -58,3 +54,16 @@ def optional_text(name: str, value: object) -> str | None:
     if value is not None and not isinstance(value, str):
         raise InvalidInputError(f"{name} must be text, not {shown(value)}")
     return (value or "").strip() or None
+
+
+def file_path(name: str, value: object) -> str:
+    if not isinstance(value, str | bytes | os.PathLike) or "\0" in os.fsdecode(value):
+        raise InvalidInputError(f"{name} must be a path, not {shown(value)}")
+    return os.fsdecode(value)
+
+
+def known_names(function: str, given: Iterable[str], valid: Collection[str]) -> None:
+    """For a function that takes `**options`, where Python itself does not notice a misspelled name."""
+    for name in given:
+        if name not in valid:
+            raise InvalidInputError(f"{function} has no option {shown(name)}; valid options: {', '.join(valid)}")

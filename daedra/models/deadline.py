@@ -8,7 +8,8 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..errors import CancelledError, DeadlineError
+from ..errors import CancelledError, DeadlineError, InvalidInputError
+from .arguments import shown
 
 Clock = Callable[[], float]
 
@@ -17,6 +18,8 @@ class CancelToken:
     """Pass one as `cancel=` and call `cancel()` from any thread to end that call with a CancelledError."""
 
     def __init__(self, parent: CancelToken | None = None) -> None:
+        if parent is not None and not isinstance(parent, CancelToken):
+            raise InvalidInputError(f"cancel, or a token's parent, must be a daedra.CancelToken, not {shown(parent)}")
         self._event = threading.Event()
         self._lock = threading.Lock()
         self._callbacks: list[Callable[[], object]] = []
