@@ -63,6 +63,7 @@ class Client:
         extra_backends = tuple(extra_backends)
         settings = _settings_for(settings, extra_backends)
         self.settings = settings
+        #: Cancelled by `close`.
         self._lifetime = CancelToken()
         self._lineup = Lineup(settings, REGISTRY, extra_backends)
         self._board = HealthBoard(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
@@ -111,6 +112,7 @@ class Client:
         chosen_strategy = choice("strategy", strategy or self.settings.strategy, STRATEGIES)
         search = Search(printable_line(query), parsed, self._lineup.choose(backends, exclude), chosen_strategy)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
+        # With `read`, the search keeps its own limit, and the call as a whole gets the longer one of a fetch.
         whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
         response = self._search(search, deadline).response
         return read_top_results(response, read, parsed.text, self._reader, whole_call) if read else response
@@ -136,12 +138,11 @@ class Client:
         `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
         """
-        address, view = clean_url(url), View(section, query, start_index, max_length)
-        # Viewers open a PDF at the page that the fragment names.
-        named_page = re.search(r"\.pdf(?:\?[^#]*)?#page=([1-9]\d{0,5})\b", address, re.IGNORECASE)
-        options = _read_options(
-            selector, include_images, full, f"{named_page[1]}-" if named_page and pages is None else pages
-        )
+        address = clean_url(url)
+        view = View(section=section, query=query, start_index=start_index, max_length=max_length)
+        if pages is None:
+            pages = _pages_in_fragment(address)
+        options = _read_options(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         page = self._reader.read(ReadRequest(address, options, fallback=bool(fallback)), deadline)
         return narrow(page, view, fragment=urldefrag(address).fragment)
@@ -168,15 +169,13 @@ class Client:
             raise InvalidInputError(
                 f"body must be bytes, not {type(body).__name__}; encode text, or read the file as rb"
             )
-        view, options = (
-            View(section, query, start_index, max_length),
-            _read_options(selector, include_images, full, pages),
-        )
+        view = View(section=section, query=query, start_index=start_index, max_length=max_length)
+        options = _read_options(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
-        content_type, url = optional_text("content_type", content_type), optional_text("url", url)
-        return narrow(
-            extract_page(bytes(body), content_type=content_type, url=url, options=options, deadline=deadline), view
-        )
+        content_type = optional_text("content_type", content_type)
+        url = optional_text("url", url)
+        page = extract_page(bytes(body), content_type=content_type, url=url, options=options, deadline=deadline)
+        return narrow(page, view)
 
     def crawl(
         self,
@@ -272,7 +271,7 @@ class Client:
         return self._counters.text()
 
     def reset_state(self) -> None:
-        """Forget the backends' buckets, breakers and rests, also for the processes that share them."""
+        """Forget the backends' token buckets, breakers and cooldowns, also for the processes that share them."""
         self._board.store.reset()
 
     def close(self) -> None:
@@ -292,9 +291,10 @@ class Client:
     def _deadline(self, timeout: float | None, default: float, cancel: CancelToken | None) -> Deadline:
         if self._lifetime.cancelled:
             raise InvalidInputError("the client is closed")
-        deadline = Deadline(
-            seconds("timeout", self.settings.timeout or default if timeout is None else timeout), cancel
-        )
+        if timeout is None:
+            timeout = self.settings.timeout or default
+        deadline = Deadline(seconds("timeout", timeout), cancel)
+        # Closing the client cancels the call.
         self._lifetime.adopt(deadline)
         return deadline
 
@@ -311,6 +311,19 @@ def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) 
     return with_variables(settings, names)
 
 
+def _pages_in_fragment(url: str) -> str | None:
+    """PDF viewers open `file.pdf#page=3` at that page, so it is read from there on."""
+    match = re.search(r"\.pdf(?:\?[^#]*)?#page=([1-9]\d{0,5})\b", url, re.IGNORECASE)
+    return f"{match[1]}-" if match else None
+
+
 def _read_options(selector: object, include_images: object, full: object, pages: object) -> ReadOptions:
-    page_range = optional_text("pages", str(pages) if type(pages) is int else pages)
-    return ReadOptions(optional_text("selector", selector), bool(include_images), bool(full), page_range)
+    # A single page may be given as a number. A bool is an int too, but is refused.
+    if type(pages) is int:
+        pages = str(pages)
+    return ReadOptions(
+        selector=optional_text("selector", selector),
+        include_images=bool(include_images),
+        full=bool(full),
+        pages=optional_text("pages", pages),
+    )

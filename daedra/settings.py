@@ -96,7 +96,7 @@ class Settings:
     backends: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     strategy: str = "auto"
-    #: By backend name: another address, another pace, another time in the cache.
+    #: These three replace a backend's address, its pace and its seconds in the cache. The keys are backend names.
     urls: Mapping[str, str] = field(default_factory=dict)
     rates: Mapping[str, Pace | str] = field(default_factory=dict)
     ttls: Mapping[str, float] = field(default_factory=dict)
@@ -146,13 +146,16 @@ class Settings:
         env = _checked("environ", _without_blanks, os.environ if environ is None else environ)
         values: dict[str, Any] = {name: {} for name in _BACKEND_CHECKS}
         for variable, text in env.items():
-            if name := _FIELD_OF_VARIABLE.get(variable):
+            per_backend = re.fullmatch(r"DAEDRA_(?P<backend>\w+)_(?P<suffix>[A-Z]+)", variable)
+            if variable in _FIELD_OF_VARIABLE:
+                name = _FIELD_OF_VARIABLE[variable]
                 values[name] = _checked(variable, _CHECKS[name], text)
-            elif match := re.fullmatch(r"DAEDRA_(\w+)_(URL|RATE|TTL)", variable):
-                name = f"{match[2].lower()}s"
-                values[name][match[1]] = _checked(variable, _BACKEND_CHECKS[name], text)
+            elif per_backend and per_backend["suffix"] in _FIELD_OF_SUFFIX:
+                name = _FIELD_OF_SUFFIX[per_backend["suffix"]]
+                values[name][per_backend["backend"]] = _checked(variable, _BACKEND_CHECKS[name], text)
         for name, candidates in _CUSTOMARY_VARIABLES.items():
-            if found := next((variable for variable in candidates if variable in env), None):
+            found = next((variable for variable in candidates if variable in env), None)
+            if found:
                 values[name] = _checked(found, _CHECKS[name], env[found])
         if shared_state and "state_dir" not in values:
             values["state_dir"] = _user_state_dir(env)
@@ -162,7 +165,8 @@ class Settings:
 
     @property
     def user_agent(self) -> str:
-        return f"daedra/{VERSION} (web search and reading client{f'; {self.contact}' if self.contact else ''})"
+        contact = f"; {self.contact}" if self.contact else ""
+        return f"daedra/{VERSION} (web search and reading client{contact})"
 
     def to_dict(self) -> dict[str, Any]:
         """The settings with secrets masked. `variables` is left out; `Client.info()` says which keys are set."""
@@ -203,6 +207,7 @@ def endpoint(variable: str, value: object) -> str:
 
 
 def _checked(name: str, check: Callable[[Any], Any], value: object) -> Any:
+    """Returns `check(value)`. If that fails, raises a ConfigError that names the field or variable."""
     try:
         return check(value)
     except InvalidInputError as error:
@@ -234,21 +239,22 @@ def _keys_and_addresses(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def _number(value: object) -> object:
-    """Variables are text. What is not a number stays as it is, for the range check to name."""
+    """Text such as "5" or "2.5s" as a number. Anything else is returned unchanged, for the caller to reject."""
     if isinstance(value, str) and re.fullmatch(r"\d{1,18}(?:\.\d+)?s?", value):
         return float(value.rstrip("s")) if "." in value else int(value.rstrip("s"))
     return value
 
 
-def _lifetime(value: object) -> float:
+def _cache_seconds(value: object) -> float:
     number = _number(value)
     if not isinstance(number, int | float) or not 0 <= number <= sys.float_info.max:
         raise InvalidInputError(f"must be a number of seconds, 0 or more, not {shown(value)}")
     return number
 
 
-def _flag(value: object) -> bool:
-    on, off = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+def _boolean(value: object) -> bool:
+    on = ("1", "true", "yes", "on")
+    off = ("0", "false", "no", "off")
     return choice("value", str(value), on + off) in on
 
 
@@ -258,8 +264,9 @@ def _names(value: object) -> tuple[str, ...]:
 
 def _hosts(value: object) -> tuple[str, ...]:
     sites = [Site.parse(f"[{host}]" if _is_bare_ipv6(host) else host) for host in listed("the value", value)]
-    if with_path := next((site for site in sites if site.path), None):
-        raise InvalidInputError(f"{shown(str(with_path))} is not a host; paths and address ranges are not supported")
+    for site in sites:
+        if site.path:
+            raise InvalidInputError(f"{shown(str(site))} is not a host; paths and address ranges are not supported")
     return tuple(site.host for site in sites)
 
 
@@ -299,15 +306,16 @@ def _user_state_dir(env: Mapping[str, str]) -> str | None:
     return os.path.join(base, "daedra") if os.path.isabs(base) else None
 
 
+#: For each field, the function that checks its value and returns it in its normal form.
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "backends": _names,
     "exclude": _names,
     "strategy": lambda value: choice("strategy", value, STRATEGIES),
     "timeout": lambda value: seconds("the value", _number(value)),
-    "cache_ttl": _lifetime,
+    "cache_ttl": _cache_seconds,
     "cache_bytes": lambda value: whole_number("the value", _number(value), 0, 10**12),
     "contact": _header_text,
-    "allow_private": _flag,
+    "allow_private": _boolean,
     "allow_hosts": _hosts,
     "deny_hosts": _hosts,
     "state_dir": _state_dir,
@@ -320,11 +328,16 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "ca_bundle": lambda value: file_path("the value", value),
 }
 _OPTIONAL = {item.name for item in fields(Settings) if item.default is None}
-_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {"urls": _endpoint, "rates": _pace, "ttls": _lifetime}
+#: The same for the fields that hold one value for each backend.
+_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {"urls": _endpoint, "rates": _pace, "ttls": _cache_seconds}
+#: The field that DAEDRA_<NAME>_<SUFFIX> sets.
+_FIELD_OF_SUFFIX = {"URL": "urls", "RATE": "rates", "TTL": "ttls"}
+#: Fields that are read from the variables that other programs use too. The first one that is set counts.
 _CUSTOMARY_VARIABLES = {
     "http_proxy": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
     "https_proxy": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
     "no_proxy": ("no_proxy", "NO_PROXY"),
     "ca_bundle": ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"),
 }
+#: Every other field is read from DAEDRA_<FIELD>.
 _FIELD_OF_VARIABLE = {f"DAEDRA_{name.upper()}": name for name in _CHECKS if name not in _CUSTOMARY_VARIABLES}

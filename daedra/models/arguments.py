@@ -40,10 +40,10 @@ def seconds(name: str, value: object) -> float:
 
 
 def listed(name: str, value: object) -> tuple[str, ...]:
-    """Names or hosts, given as a list or separated by commas or spaces; each once."""
-    items = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [value]
+    """Names or hosts, given as a list or separated by commas or spaces. Repeats are dropped."""
     if value is None:
         return ()
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if not all(isinstance(item, str) for item in items):
         raise InvalidInputError(f"{name} must be a list of strings, not {shown(value)}")
     return tuple(dict.fromkeys(word for item in items for word in str(item).replace(",", " ").split()))

@@ -24,7 +24,8 @@ class CancelToken:
         self._lock = threading.Lock()
         self._callbacks: list[Callable[[], object]] = []
         self._children: weakref.WeakSet[CancelToken] = weakref.WeakSet()
-        # A child keeps its parent alive, so that a cancellation still reaches it from further up.
+        # Tokens refer to their children weakly. This reference keeps the parent alive, so that cancelling the
+        # grandparent still reaches this token.
         self._parent = parent
         if parent is not None:
             parent.adopt(self)
@@ -54,9 +55,9 @@ class CancelToken:
         """Call `callback` if the token is cancelled before or during the block."""
         with self._lock:
             self._callbacks.append(callback)
-            already = self.cancelled
+            already_cancelled = self.cancelled
         try:
-            if already:
+            if already_cancelled:
                 callback()
             yield
         finally:
@@ -73,7 +74,8 @@ class Deadline(CancelToken):
         self._clock: Clock = parent._clock if isinstance(parent, Deadline) else clock
         self._end: float = self._clock() + seconds
         if isinstance(parent, Deadline) and parent._end < self._end:
-            self.seconds, self._end = parent.seconds, parent._end
+            self.seconds = parent.seconds
+            self._end = parent._end
 
     def remaining(self) -> float:
         return max(0.0, self._end - self._clock())
