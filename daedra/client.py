@@ -30,11 +30,12 @@ from .reading.job import ReadRequest
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.top_results import MAX_READ, read_top_results
-from .searching.health import HealthBoard
 from .searching.lineup import Lineup
 from .searching.race import SEARCH_SECONDS
 from .searching.searcher import Search, Searcher
 from .searching.status import backend_statuses
+from .services.caller import ServiceCaller
+from .services.health import HealthTracker
 from .services.shared_state import SharedStore
 from .services.state import StateStore
 from .settings import STRATEGIES, Settings, with_variables
@@ -66,15 +67,15 @@ class Client:
         #: Cancelled by `close`.
         self._lifetime = CancelToken()
         self._lineup = Lineup(settings, REGISTRY, extra_backends)
-        self._board = HealthBoard(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
+        health = HealthTracker(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
         self._counters = Counters(member.name for member in self._lineup.enabled)
-        self._services = Transport(settings)
+        self._services = ServiceCaller(settings, self._lineup.definitions, Transport(settings), health)
         self._web = Transport(settings, AddressGuard(settings.allow_private, settings.allow_hosts, settings.deny_hosts))
         cache = Cache(settings.cache_bytes)
-        searcher = Searcher(self._services, self._board, settings.user_agent, self._counters.add)
+        searcher = Searcher(self._services.transport, health, settings.user_agent, self._counters.add)
         self._search = cache.cached(lambda found: found.ttl)(searcher.search)
         downloader = Downloader(self._web, error_for)
-        self._reader = Reader(RouteResources(settings, cache, downloader, self._services, self._lineup, self._board))
+        self._reader = Reader(RouteResources(settings, cache, downloader, self._services))
 
     def search(
         self,
@@ -251,13 +252,13 @@ class Client:
         from .checking.checker import Checker
 
         folder = None if save is None else file_path("save", save)
-        checker = Checker(self.settings, self._lineup, self._services, self._board)
+        checker = Checker(self.settings, self._lineup, self._services)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=folder)
 
     def info(self) -> dict[str, Any]:
         """The backends with their state, and the settings with secrets masked. It sends nothing."""
-        backends, store = backend_statuses(self._lineup, self._board), self._board.store
+        backends, store = backend_statuses(self._lineup, self._services.health), self._services.health.store
         return {
             "type": "info",
             "version": VERSION,
@@ -272,15 +273,15 @@ class Client:
 
     def reset_state(self) -> None:
         """Forget the backends' token buckets, breakers and cooldowns, also for the processes that share them."""
-        self._board.store.reset()
+        self._services.health.store.reset()
 
     def close(self) -> None:
         """Cancel running calls and release connections."""
         self._lifetime.cancel()
         self._reader.close()
-        self._services.close()
+        self._services.transport.close()
         self._web.close()
-        self._board.store.close()
+        self._services.health.store.close()
 
     def __enter__(self) -> Client:
         return self

@@ -10,8 +10,8 @@ from datetime import datetime
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
+from ..services.service import Service
 
-API_PACE = Pace(2, 1)
 SCRAPER_PACE = Pace(3, 6)
 
 
@@ -53,35 +53,23 @@ class Context:
     key: str | None = field(default=None, repr=False)
 
 
-class Backend(ABC):
+class Backend(Service, ABC):
     """A search service. It never sleeps, retries, caches or opens a socket, and keeps no state.
 
     Requests name the service's real address; the client applies `DAEDRA_<NAME>_URL`. The client also follows redirects
     that stay on the same host or within `redirect_domains`, and hands any other to `parse`.
+
+    `Service` has the attributes for its name, key, address, pace and time in the cache.
     """
 
-    #: Lower-case letters, digits and hyphens.
-    name: str
     #: Front ends of one index share a name here, and get one vote between them. Empty means an index of its own.
     index: str = ""
     categories: tuple[str, ...] = ("web",)
-    pace: Pace = API_PACE
-    #: Seconds in the cache; None takes the default.
-    ttl: float | None = None
     #: The filters that the service applies, of `region`, `safe_search`, `time_range`, `category` and `domains`.
     filters: frozenset[str] = frozenset()
     #: Those that are sent, but that the service applies loosely or is not known to apply.
     loose_filters: frozenset[str] = frozenset()
-    redirect_domains: tuple[str, ...] = ()
 
-    #: The variable that holds the key. Its name ends in _KEY or _TOKEN.
-    key_variable: str | None = None
-    #: A customary variable for the address, read when `DAEDRA_<NAME>_URL` is not set. Its name ends in _URL.
-    url_variable: str | None = None
-    #: A provider is off until it has its key or its `url_variable` (with no key variable: any address).
-    provider: bool = False
-    #: A provider that also works without a key, which it does only when named in a list of backends.
-    keyless_when_named: bool = False
     #: Each request costs money or quota, so it is never sent on speculation.
     metered: bool = False
     #: Asked only when all others have failed.

@@ -10,9 +10,8 @@ from datetime import datetime, timezone
 from ..errors import ConfigError
 from ..models.arguments import whole_number
 from ..models.deadline import Deadline
-from ..net.transport import Transport
-from ..searching.health import HealthBoard
 from ..searching.lineup import Lineup, Member
+from ..services.caller import ServiceCaller
 from ..settings import Settings
 from .evidence import save_replies
 from .local import local_checks
@@ -24,8 +23,7 @@ from .report import BackendHealth, HealthReport, LocalCheck
 class Checker:
     settings: Settings
     lineup: Lineup
-    transport: Transport
-    board: HealthBoard
+    services: ServiceCaller
 
     def check(
         self,
@@ -39,16 +37,16 @@ class Checker:
         whole_number("min_healthy", min_healthy, 0, len(self.lineup.members))
         required = self.lineup.named("require", require)
         members = list(dict.fromkeys([*self.lineup.enabled, *required]))
-        asked = [member for member in members if metered or not member.backend.metered or member in required]
+        asked = [member for member in members if metered or not member.definition.metered or member in required]
         if members and not asked:
             raise ConfigError("every enabled backend is metered; ask them with --metered or --require")
-        self.transport.load()
-        checks = local_checks(self.settings, self.lineup, self.board.store, deadline)
-        probes = probe_all(asked, self.transport, self.board, self.settings.user_agent, deadline)
+        self.services.transport.load()
+        checks = local_checks(self.settings, self.lineup, self.services, deadline)
+        probes = probe_all(asked, self.services.transport, self.services.health, self.settings.user_agent, deadline)
         if deadline.cancelled:
             deadline.check()
         health = {probe.member: probe.health for probe in probes}
-        indexes = tuple(dict.fromkeys(m.index for m in _working(probes) if "web" in m.backend.categories))
+        indexes = tuple(dict.fromkeys(m.index for m in _working(probes) if "web" in m.definition.categories))
         verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
         return HealthReport(
             verdict=verdict,

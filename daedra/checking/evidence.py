@@ -42,7 +42,7 @@ def save_replies(probes: Sequence[Probe], folder: str | os.PathLike[str]) -> tup
 def _description(probe: Probe, reply: Reply) -> bytes:
     document = {
         "backend": probe.member.name,
-        "query": probe.member.backend.probe,
+        "query": probe.member.definition.probe,
         "outcome": probe.health.status,
         "detail": probe.health.detail,
         "request": f"{reply.request.method} {reply.request.full_url}",

@@ -12,7 +12,7 @@ from ..formats.extraction import extract_page
 from ..models.deadline import Deadline
 from ..models.source import ReadOptions
 from ..searching.lineup import Lineup
-from ..services.state import StateStore
+from ..services.caller import ServiceCaller
 from ..settings import Settings
 from .report import LocalCheck
 
@@ -30,8 +30,10 @@ The harbour café posts the times every Monday, and they hold to within a few mi
 <table><tr><th>Day</th><th>High water</th></tr><tr><td>Monday</td><td>06:10</td></tr></table></main></body></html>"""
 
 
-def local_checks(settings: Settings, lineup: Lineup, store: StateStore, deadline: Deadline) -> tuple[LocalCheck, ...]:
-    problems = list(_setting_problems(settings, lineup, store))
+def local_checks(
+    settings: Settings, lineup: Lineup, services: ServiceCaller, deadline: Deadline
+) -> tuple[LocalCheck, ...]:
+    problems = list(_setting_problems(settings, lineup, services))
     missing = [
         f"{feature} needs: pip install {PACKAGE_NAMES.get(module, module)}"
         for module, feature in _FEATURE_OF_MODULE.items()
@@ -49,13 +51,14 @@ def _is_installed(module: str) -> bool:
     return any(map(find_spec, ("Crypto", "cryptography") if module == "Crypto" else (module,)))
 
 
-def _setting_problems(settings: Settings, lineup: Lineup, store: StateStore) -> Iterator[str]:
-    yield from lineup.warnings
+def _setting_problems(settings: Settings, lineup: Lineup, services: ServiceCaller) -> Iterator[str]:
+    yield from services.warnings
     for name in settings.backends:
         if reason := lineup.why_off(lineup.members[name]):
             yield f"DAEDRA_BACKENDS lists {name}, which is off: {reason}"
     if settings.ca_bundle and not os.path.exists(settings.ca_bundle):
         yield f"the CA bundle {settings.ca_bundle} does not exist"
+    store = services.health.store
     store.read([])
     if store.trouble:
         yield f"{store.location} cannot be used ({store.trouble}), so processes do not share limits"

@@ -24,11 +24,11 @@ from ..models.query import Query
 from ..net.backoff import fits
 from ..net.messages import Reply
 from ..net.transport import Transport
-from ..searching.attempt import Attempt, Outcome, status_of
-from ..searching.health import HealthBoard, Refusal, describe
+from ..searching.attempt import Attempt, Outcome, health_outcome, status_of
 from ..searching.lineup import Member
 from ..searching.race import FAIR_SECONDS, time_limit
 from ..searching.relevance import Judge
+from ..services.health import HealthTracker, Refusal
 from .report import BackendHealth
 
 _OVERRUN_SECONDS = 0.1
@@ -53,7 +53,7 @@ class Probe:
 
 
 def probe_all(
-    members: Sequence[Member], transport: Transport, board: HealthBoard, user_agent: str, deadline: Deadline
+    members: Sequence[Member], transport: Transport, board: HealthTracker, user_agent: str, deadline: Deadline
 ) -> list[Probe]:
     """All at once, past cache and breaker but within each backend's pace."""
     probes = [
@@ -72,28 +72,28 @@ def probe_all(
         pool.shutdown(wait=False)
 
 
-def _ask(probe: Probe, transport: Transport, board: HealthBoard, user_agent: str, deadline: Deadline) -> None:
+def _ask(probe: Probe, transport: Transport, board: HealthTracker, user_agent: str, deadline: Deadline) -> None:
     member, limit = probe.member, time_limit(probe.member, deadline.seconds)
-    attempt = Attempt.prepare(member, Query(member.backend.probe), user_agent)
+    attempt = Attempt.prepare(member, Query(member.definition.probe), user_agent)
     if isinstance(attempt, DaedraError):
         probe.health = _judged(member, attempt, 0)
         return
-    while isinstance(ticket := board.admit(member, limit, ignore=("breaker", "key")), Refusal):
+    while isinstance(permit := board.admit(member, limit, ignore=("breaker", "key")), Refusal):
         # A service that asked for a rest gets it, even from a check.
-        if ticket.cause != "pace" or not fits(ticket.wait + 1, deadline):
-            probe.health = _not_asked(member, ticket, board)
+        if permit.cause != "pace" or not fits(permit.wait + 1, deadline):
+            probe.health = _not_asked(member, permit, board)
             return
-        deadline.sleep(ticket.wait)
+        deadline.sleep(permit.wait)
     started = time.monotonic()
     outcome = attempt.run(transport, Deadline(limit, deadline), probe.replies.append)
     took = time.monotonic() - started
     hurried = isinstance(outcome, DeadlineError) and took < FAIR_SECONDS
-    board.record(ticket, CancelledError(str(outcome)) if hurried else outcome)
+    board.record(permit, CancelledError(str(outcome)) if hurried else health_outcome(outcome))
     probe.health = _judged(member, outcome, took)
 
 
-def _not_asked(member: Member, refusal: Refusal, board: HealthBoard) -> BackendHealth:
-    why = describe(refusal, member)
+def _not_asked(member: Member, refusal: Refusal, board: HealthTracker) -> BackendHealth:
+    why = refusal.describe(member)
     if refusal.cause == "pace" and board.states([member])[member].answered:
         return BackendHealth(member.name, "ok", detail=f"answered within the last hour, and is now {why}")
     status = "skipped" if refusal.cause == "pace" else "rate_limited"
@@ -101,7 +101,7 @@ def _not_asked(member: Member, refusal: Refusal, board: HealthBoard) -> BackendH
 
 
 def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:
-    name, question, elapsed_ms = member.name, member.backend.probe, round(seconds * 1000)
+    name, question, elapsed_ms = member.name, member.definition.probe, round(seconds * 1000)
     if isinstance(outcome, Answer):
         judge = Judge(question)
         if any(judge(hit).on_topic for hit in outcome.hits):
@@ -110,6 +110,6 @@ def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:
         detail = f'reachable, but found {found} for "{question}"'
         return BackendHealth(name, status, len(outcome.hits), elapsed_ms, detail, _ADVICE[BadReplyError])
     advice = next(text for kind, text in _ADVICE.items() if isinstance(outcome, kind))
-    if member.backend.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
+    if member.definition.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
         advice = "nothing: it refuses most servers, and searches go on without it"
     return BackendHealth(name, status_of(outcome), 0, elapsed_ms, str(outcome), advice)

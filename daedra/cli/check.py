@@ -10,7 +10,7 @@ from pathlib import Path
 from ..checking.report import HealthReport
 from ..client import Client
 from ..errors import ConfigError
-from ..searching.lineup import fingerprint
+from ..services.service import fingerprint
 from ..settings import Settings
 from .console import Console
 

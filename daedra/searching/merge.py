@@ -38,7 +38,7 @@ def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
     pages: defaultdict[str, list[_Vote]] = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
     for member, hits, weight in rankings:
-        trusted = member.backend.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
+        trusted = member.definition.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
         for rank, judged in enumerate(hits, 1):
             relevant = judged.on_topic or (trusted and rank <= TRUSTED_RANKS)
             match = 0.8 + 0.2 * judged.coverage if judged.on_topic else _TRUSTED_WEIGHT + 0.2 * judged.coverage

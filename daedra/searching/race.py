@@ -17,8 +17,8 @@ from ..models.deadline import Deadline
 from ..models.query import Query
 from ..models.urls import canonical
 from ..net.backoff import backoff, fits
-from .attempt import Attempt, Outcome, status_of
-from .health import HealthBoard, Refusal, Ticket, describe
+from ..services.health import HealthTracker, Permit, Refusal
+from .attempt import Attempt, Outcome, health_outcome, status_of
 from .lineup import Member
 from .relevance import Judge, JudgedHit
 from .runner import Runner
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 def time_limit(member: Member, call_seconds: float) -> float:
     """A caller who allows more than the usual time means it for each backend too."""
-    usual = PROVIDER_SECONDS if member.backend.provider else BACKEND_SECONDS
+    usual = PROVIDER_SECONDS if member.definition.provider else BACKEND_SECONDS
     return round(usual * max(1, call_seconds / SEARCH_SECONDS), 1)
 
 
@@ -78,7 +78,7 @@ class Race:
         query: Query,
         members: Sequence[Member],
         *,
-        board: HealthBoard,
+        board: HealthTracker,
         runner: Runner,
         deadline: Deadline,
         user_agent: str,
@@ -97,7 +97,7 @@ class Race:
         self._user_agent, self._patient, self._listed = user_agent, patient, listed
         self._judge = Judge(query.text)
         self._seconds = deadline.remaining()
-        self._flights: dict[Deadline, tuple[Entry, Ticket]] = {}
+        self._flights: dict[Deadline, tuple[Entry, Permit]] = {}
 
     @property
     def now(self) -> float:
@@ -124,7 +124,7 @@ class Race:
         limit = time_limit(member, self._deadline.seconds)
         admission = self._board.admit(member, limit, retry=entry.tries > 0, ignore=ignore)
         if isinstance(admission, Refusal):
-            entry.skipped, entry.skipped_for_health = describe(admission, member), True
+            entry.skipped, entry.skipped_for_health = admission.describe(member), True
             if admission.cause == "pace":
                 self._defer(entry, admission.wait)
             return False
@@ -153,7 +153,7 @@ class Race:
 
     def _settle(self, flight: Deadline, outcome: Outcome) -> Entry:
         flight.cancel()
-        entry, ticket = self._flights.pop(flight)
+        entry, permit = self._flights.pop(flight)
         took = self.now - entry.started
         entry.phase, entry.ended, entry.elapsed = Phase.DONE, self.now, entry.elapsed + took
         if not (isinstance(outcome, CancelledError) and entry.outcome):
@@ -163,12 +163,12 @@ class Race:
         had_its_chance = took >= self.now / 2 and not self._deadline.cancelled
         if isinstance(outcome, DeadlineError) and self.out_of_time and (took < FAIR_SECONDS or not had_its_chance):
             outcome, had_its_chance = CancelledError(str(outcome)), False
-        self._board.record(ticket, outcome, late=isinstance(outcome, CancelledError) and had_its_chance)
+        self._board.record(permit, health_outcome(outcome), late=isinstance(outcome, CancelledError) and had_its_chance)
         if isinstance(outcome, Answer):
             entry.hits = [self._judge(hit) for hit in outcome.hits if self.query.allows(hit.publisher_url or hit.url)]
             self.on_topic.update(canonical(judged.hit.url) for judged in entry.hits if judged.on_topic)
             # Providers match by meaning and cost money, so in their own field one shared word is enough.
-            backend = entry.member.backend
+            backend = entry.member.definition
             trusted = backend.provider and (self._listed or {"web", self.query.category} & set(backend.categories))
             entry.useful = not outcome.weak and any(hit.on_topic or (trusted and hit.coverage) for hit in entry.hits)
         else:
@@ -176,7 +176,7 @@ class Race:
         return entry
 
     def _plan_retry(self, entry: Entry, error: DaedraError) -> None:
-        backend = entry.member.backend
+        backend = entry.member.definition
         pause = backoff(entry.tries)
         is_last = not self.having(Phase.WAITING) and not self._flights
         if isinstance(error, RateLimitedError):

@@ -30,7 +30,7 @@ def report(entry: Entry, query: Query) -> BackendReport:
     if not isinstance(outcome, Answer):
         tries = f" (asked {entry.tries} times)" if entry.tries > 1 else ""
         return BackendReport(name, status_of(outcome), 0, elapsed_ms, f"{outcome}{tries}")
-    backend = entry.member.backend
+    backend = entry.member.definition
     details = [outcome.note]
     for ignored in backend.ignored_filters(query):
         details.append((_LOOSE if ignored in backend.loose_filters else _IGNORED)[ignored])
@@ -57,7 +57,7 @@ def _confirms_empty(entry: Entry, query: Query) -> bool:
     """Results from the whole web that the domain filters removed say nothing about the site that was asked for."""
     if not isinstance(entry.outcome, Answer):
         return False
-    return not entry.outcome.hits or "domains" not in entry.member.backend.ignored_filters(query)
+    return not entry.outcome.hits or "domains" not in entry.member.definition.ignored_filters(query)
 
 
 def search_failed(reports: tuple[BackendReport, ...], entries: Sequence[Entry], query: Query) -> SearchFailedError:

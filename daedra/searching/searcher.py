@@ -10,12 +10,12 @@ from ..models.deadline import Deadline
 from ..models.query import Query
 from ..models.results import BackendReport, SearchResponse
 from ..net.transport import Transport
+from ..services.health import HealthTracker
 from ..text.language import query_language
 from .classify import query_topics
-from .health import HealthBoard, standing
 from .lineup import Choice
 from .merge import Ranking, merge
-from .order import auto_order, chain_order, ignores_filter, in_category
+from .order import auto_order, chain_order, ignores_filter, in_category, standing
 from .race import Entry, Phase, Race
 from .reports import is_truly_empty, leaves_doubt, report, search_failed
 from .runner import Runner, ThreadRunner
@@ -45,7 +45,7 @@ class Found:
 
 class Searcher:
     def __init__(
-        self, transport: Transport, board: HealthBoard, user_agent: str, on_report: Callable[[BackendReport], None]
+        self, transport: Transport, board: HealthTracker, user_agent: str, on_report: Callable[[BackendReport], None]
     ) -> None:
         self._transport, self._board, self._user_agent, self._on_report = transport, board, user_agent, on_report
 
@@ -112,7 +112,9 @@ class Searcher:
 def _ranking(entry: Entry, search: Search) -> Ranking:
     member = entry.member
     weight = (
-        1.0 if member.backend.provider or in_category(member, search.query, search.choice) else _OTHER_CATEGORY_WEIGHT
+        1.0
+        if member.definition.provider or in_category(member, search.query, search.choice)
+        else _OTHER_CATEGORY_WEIGHT
     )
     return Ranking(member, entry.hits, weight * (_IGNORED_FILTER_WEIGHT if ignores_filter(member, search.query) else 1))
 
@@ -122,7 +124,7 @@ def _ttl(entries: list[Entry], response: SearchResponse) -> float:
     useful = [entry.member for entry in entries if entry.useful]
     # Some engine blocks nearly every search, so with two indexes heard, half the limit is not thin.
     enough = response.limit / (2 if len({member.index for member in useful}) > 1 else 1)
-    complete = any(member.backend.provider for member in useful) or (useful and len(response.results) >= enough)
+    complete = any(member.definition.provider for member in useful) or (useful and len(response.results) >= enough)
     if not complete and any(map(leaves_doubt, entries)):
         return 0
     names = {name for result in response.results for name in result.backends}

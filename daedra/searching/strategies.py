@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
-from .health import LATE, PROVEN
 from .lineup import Choice, Member
-from .order import ignores_filter, in_category, leading_providers
+from .order import LATE, PROVEN, ignores_filter, in_category, leading_providers
 from .race import Entry, Phase, Race
 
 ALL_SECONDS = 1.5
@@ -42,7 +41,7 @@ def run_chain(race: Race) -> None:
 def run_all(race: Race, choice: Choice) -> None:
     """Every backend at once; metered ones only if the user listed them."""
     for entry in race.entries:
-        if entry.member.backend.metered and not choice.listed:
+        if entry.member.definition.metered and not choice.listed:
             entry.phase, entry.skipped = Phase.DONE, "metered; with the strategy all, it is asked only when named"
         else:
             race.start(entry)
@@ -91,7 +90,7 @@ class Auto:
     def _satisfied(self) -> bool:
         useful = [entry.member for entry in self._race.entries if entry.useful]
         two_indexes = len({member.index for member in useful}) >= 2
-        return any(member.backend.provider for member in useful) or (two_indexes and self._has_enough())
+        return any(member.definition.provider for member in useful) or (two_indexes and self._has_enough())
 
     def _has_enough(self) -> bool:
         return len(self._race.on_topic) >= self._race.query.limit
@@ -100,7 +99,7 @@ class Auto:
         entries = self._race.entries
         if useful := [entry.ended for entry in entries if entry.useful]:
             return min(useful) + (SECOND_OPINION_SECONDS if self._has_enough() else MORE_RESULTS_SECONDS)
-        providers = [entry for entry in entries if entry.member.backend.provider]
+        providers = [entry for entry in entries if entry.member.definition.provider]
         awaits_provider = self._next_provider() or any(
             entry.phase is Phase.RUNNING or (entry.phase is Phase.WAITING and entry in self._asked)
             for entry in providers
@@ -111,7 +110,7 @@ class Auto:
         return max(first + MORE_RESULTS_SECONDS, self._began + OFF_TOPIC_SECONDS)
 
     def _is_single(self, entry: Entry) -> bool:
-        return entry.member.backend.metered or entry in self._leaders
+        return entry.member.definition.metered or entry in self._leaders
 
     def _next_provider(self) -> Entry | None:
         """The leading or metered provider whose turn it is: all before it have ended without a useful answer."""

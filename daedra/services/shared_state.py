@@ -1,4 +1,4 @@
-"""Backend state that processes share through one SQLite file.
+"""The services' state, which processes share through one SQLite file.
 
 The file never fails or stalls a search: on any trouble the store goes on in memory, from the last state that it saw,
 and tries the file again later.
@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import ConfigError
 from ..models.deadline import Clock
-from .state import BackendState, Result, StateStore
+from .state import Result, ServiceState, StateStore
 
 if TYPE_CHECKING:
     import sqlite3
@@ -30,6 +30,13 @@ FORMAT_VERSION = 1
 _LOCK_SECONDS = 0.25
 _RETRY_SECONDS = 30.0
 _MOST_SWAPS = 100
+#: The fields of ServiceState that have another name in the file.
+_STORED_NAMES = {
+    "cooldown": "rest",
+    "cooldown_cause": "rest_cause",
+    "last_backoff": "rest_step",
+    "refused_key": "rest_key",
+}
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +54,7 @@ class SharedStore(StateStore):
         self._trouble = ""
         self._retry_at = -math.inf
 
-    def read(self, keys: Sequence[str]) -> list[BackendState]:
+    def read(self, keys: Sequence[str]) -> list[ServiceState]:
         with self._file_lock:
             with self._tolerating_trouble():
                 if database := self._connect():
@@ -55,7 +62,7 @@ class SharedStore(StateStore):
                     self._states.update((key, _decode(rows.get(key))) for key in keys)
             return super().read(keys)
 
-    def edit(self, key: str, change: Callable[[BackendState], Result]) -> Result:
+    def edit(self, key: str, change: Callable[[ServiceState], Result]) -> Result:
         with self._file_lock:
             with self._tolerating_trouble():
                 if database := self._connect():
@@ -129,14 +136,14 @@ class SharedStore(StateStore):
 
 
 def _swap(
-    database: sqlite3.Connection, key: str, change: Callable[[BackendState], Result]
-) -> tuple[BackendState, Result]:
+    database: sqlite3.Connection, key: str, change: Callable[[ServiceState], Result]
+) -> tuple[ServiceState, Result]:
     """Write only if nobody else has. A transaction would hold the file's lock while this thread waits for the GIL."""
     for _ in range(_MOST_SWAPS):
         rows = database.execute("SELECT state FROM backends WHERE key = ?", (key,)).fetchall()
         state = _decode(rows[0][0] if rows else None)
         result = change(state)
-        values = (json.dumps(asdict(state)), key, *(rows[0] if rows else ()))
+        values = (_encode(state), key, *(rows[0] if rows else ()))
         update = "UPDATE backends SET state = ? WHERE key = ? AND state = ?"
         insert = "INSERT OR IGNORE INTO backends (state, key) VALUES (?, ?)"
         if database.execute(update if rows else insert, values).rowcount:
@@ -171,21 +178,28 @@ def _switch_to_wal(database: sqlite3.Connection) -> None:
             time.sleep(0.002)
 
 
-def _decode(record: str | None) -> BackendState:
+def _encode(state: ServiceState) -> str:
+    return json.dumps({_STORED_NAMES.get(name, name): value for name, value in asdict(state).items()})
+
+
+def _decode(record: str | None) -> ServiceState:
     """A record that is missing or damaged starts afresh."""
-    state = BackendState()
+    state = ServiceState()
     try:
         _fill(state, json.loads(record or "{}"))
     except (ValueError, TypeError, AttributeError):
-        return BackendState()
+        return ServiceState()
     return state
 
 
 def _fill(target: Any, values: dict[str, Any]) -> None:
     for name, default in vars(target).items():
+        stored_name = _STORED_NAMES.get(name, name)
         if is_dataclass(default):
-            _fill(default, values.get(name, {}))
-        elif isinstance(value := values.get(name, default), str) != isinstance(default, str):
+            _fill(default, values.get(stored_name, {}))
+            continue
+        value = values.get(stored_name, default)
+        if isinstance(value, str) != isinstance(default, str):
             raise TypeError(name)
-        elif isinstance(value, str) or (math.isfinite(value) and value >= 0):
+        if isinstance(value, str) or (math.isfinite(value) and value >= 0):
             setattr(target, name, value)

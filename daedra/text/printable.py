@@ -16,6 +16,15 @@ def printable_line(text: str) -> str:
     return " ".join(_CONTROLS.sub(" ", text).split())
 
 
+def short_line(text: str, limit: int) -> str:
+    """One printable line of at most `limit` characters, cut at a word."""
+    line = printable_line(text[: limit * 20])
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit)
+    return line[: space if space > 0 else limit - 1] + "…"
+
+
 def printable_json(encoded: str) -> str:
     """JSON with the same value, in which those characters are escapes."""
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)

@@ -12,7 +12,7 @@ import daedra
 from daedra import CancelToken, Client, DaedraError, Settings
 from daedra.backends import REGISTRY, Answer, Backend, Hit, Request
 from daedra.errors import CancelledError, ConfigError, InvalidInputError, SearchFailedError
-from daedra.searching.health import HealthBoard
+from daedra.services.health import HealthTracker
 from daedra.store.cache import Cache
 from tests.support.engines import empty_reply, results_reply
 from tests.support.web import KEYLESS, backend_of, environment, sample_hits, settings_for, site_of_engines, unpaced
@@ -250,7 +250,7 @@ class TestProviderChain:
         assert counts == [1, 1, 2]
 
     def test_each_has_its_bucket(self, serve, monkeypatch, clock):
-        monkeypatch.setattr("daedra.client.HealthBoard", lambda store: HealthBoard(store, clock))
+        monkeypatch.setattr("daedra.client.HealthTracker", lambda store: HealthTracker(store, clock))
         server = serve(lambda ex: ex.reply(*results_reply(backend_of(ex), sample_hits("any", "tides", 1))))
         client = self.client(server)
         for number in range(51):

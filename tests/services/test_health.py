@@ -2,7 +2,8 @@ import pytest
 
 from daedra.backends import Answer
 from daedra.errors import BlockedError, CancelledError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
-from daedra.searching.health import Refusal, Ticket
+from daedra.searching.attempt import health_outcome
+from daedra.services.health import Permit, Refusal
 from daedra.services.state import StateStore
 from tests.support.simulation import EMPTY, HANGS, Simulation, hits
 from tests.support.web import unpaced
@@ -22,9 +23,9 @@ class Backend:
 
     def answers(self, *outcomes):
         for outcome in outcomes:
-            ticket = self.admit()
-            assert isinstance(ticket, Ticket)
-            self.board.record(ticket, outcome)
+            permit = self.admit()
+            assert isinstance(permit, Permit)
+            self.board.record(permit, health_outcome(outcome))
 
 
 def test_the_bucket_allows_a_burst_and_then_the_pace():
@@ -53,7 +54,7 @@ def test_exactly_one_probe_passes_and_its_success_closes_the_breaker():
     probe = backend.admit()
     assert probe.probe
     assert backend.admit().cause == "breaker"
-    backend.board.record(probe, hits("x"))
+    backend.board.record(probe, health_outcome(hits("x")))
     backend.answers(BLOCKED, BLOCKED, EMPTY)
 
 
@@ -69,8 +70,8 @@ def test_each_failed_probe_doubles_the_pause_up_to_fifteen_minutes():
 
 def test_requests_already_under_way_do_not_lengthen_the_pause():
     backend = Backend()
-    for ticket in [backend.admit() for _ in range(10)]:
-        backend.board.record(ticket, BLOCKED)
+    for permit in [backend.admit() for _ in range(10)]:
+        backend.board.record(permit, BLOCKED)
     assert backend.admit().wait == 30
 
 
@@ -104,14 +105,14 @@ def test_a_bad_key_rests_long_and_a_changed_key_clears_that():
     old = Backend("exa", providers=["exa"], store=store)
     old.answers(CredentialError("bad key"))
     assert old.admit() == Refusal("key", 3600)
-    assert isinstance(Backend("exa", providers=["exa"], store=store, EXA_API_KEY="new").admit(), Ticket)
+    assert isinstance(Backend("exa", providers=["exa"], store=store, EXA_API_KEY="new").admit(), Permit)
 
 
 def test_state_is_per_endpoint():
     store = StateStore()
     Backend(store=store).answers(BLOCKED, BLOCKED, BLOCKED)
     assert Backend(store=store).admit().cause == "breaker"
-    assert isinstance(Backend(store=store, DAEDRA_MWMBL_URL="http://mirror.example").admit(), Ticket)
+    assert isinstance(Backend(store=store, DAEDRA_MWMBL_URL="http://mirror.example").admit(), Permit)
 
 
 def test_a_clock_that_jumps_back_prolongs_nothing():
@@ -138,6 +139,6 @@ def test_a_backend_is_not_blamed_for_the_little_time_that_was_left(name, failure
 
 def test_a_shorter_retry_after_does_not_cut_a_rest_short():
     backend = Backend()
-    for ticket, wait in [(backend.admit(), 3600), (backend.admit(), 1)]:
-        backend.board.record(ticket, RateLimitedError("slow down", wait))
+    for permit, wait in [(backend.admit(), 3600), (backend.admit(), 1)]:
+        backend.board.record(permit, RateLimitedError("slow down", wait))
     assert backend.admit() == Refusal("rate_limit", 3600)

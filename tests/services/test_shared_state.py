@@ -96,7 +96,14 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         )
         database.execute("INSERT INTO backends VALUES ('wiby@default', ?)", (json.dumps(record),))
         database.commit()
-    assert dataclasses.asdict(SharedStore(str(tmp_path)).read(["wiby@default"])[0]) == record
+    state = dataclasses.asdict(SharedStore(str(tmp_path)).read(["wiby@default"])[0])
+    renamed = {
+        "rest": "cooldown",
+        "rest_cause": "cooldown_cause",
+        "rest_step": "last_backoff",
+        "rest_key": "refused_key",
+    }
+    assert state == {renamed.get(name, name): value for name, value in record.items()}
 
 
 def damaged(folder, monkeypatch):

@@ -7,9 +7,9 @@ from daedra.backends import REGISTRY, Answer, Hit
 from daedra.errors import BlockedError, DeadlineError, SearchFailedError
 from daedra.models.deadline import Deadline
 from daedra.models.query import parse_query
-from daedra.searching.health import HealthBoard
 from daedra.searching.lineup import Lineup
 from daedra.searching.searcher import Search, Searcher
+from daedra.services.health import HealthTracker
 from daedra.services.state import StateStore
 from tests.support.clock import FakeClock
 from tests.support.web import environment
@@ -56,7 +56,7 @@ class Simulation:
         self.lineup = Lineup(
             Settings.from_env(environment("http://unused", providers=providers, **variables)), REGISTRY
         )
-        self.board = HealthBoard(store or StateStore(), self.clock)
+        self.board = HealthTracker(store or StateStore(), self.clock)
 
     def search(self, text=QUERY, *, strategy="auto", backends=(), timeout=15, **options):
         self._pending, self._began, self._run = [], self.clock.now, Run([])

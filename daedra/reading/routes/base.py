@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ...net.downloader import Downloader
-from ...net.transport import Transport
-from ...searching.health import HealthBoard
-from ...searching.lineup import Lineup
+from ...services.caller import ServiceCaller
 from ...settings import Settings
 from ...store.cache import Cache
 from ..job import ReadJob
@@ -24,9 +22,7 @@ class RouteResources:
     #: For addresses that a caller or a page named. Its requests pass the address guard.
     downloader: Downloader
     #: For the services that the operator configured.
-    service_transport: Transport
-    lineup: Lineup
-    board: HealthBoard
+    services: ServiceCaller
 
 
 @dataclass(frozen=True)

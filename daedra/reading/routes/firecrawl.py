@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from ...backends.base import Answer
-from ...backends.firecrawl import Scraped, parse_scrape, scrape_request
+from ...backends.firecrawl import parse_scrape, scrape_request
 from ...errors import (
     BlockedError,
-    CancelledError,
     ConfigError,
-    DaedraError,
     NoTextError,
-    RateLimitedError,
     RefusedError,
 )
-from ...models.deadline import Deadline
 from ...models.source import MAX_HTML_BYTES
-from ...net.backoff import fits
-from ...searching.attempt import reportable, send_to
-from ...searching.health import Refusal, Ticket, describe
-from ...searching.lineup import Member
 from ..job import ReadJob
 from .base import Route, RouteReply, RouteResources
 
@@ -31,7 +22,7 @@ class FirecrawlRoute(Route):
 
     def __init__(self, resources: RouteResources) -> None:
         super().__init__(resources)
-        self._service = resources.lineup.configured("firecrawl")
+        self._service = resources.services.configured("firecrawl")
 
     @property
     def cache_seconds(self) -> float:
@@ -46,7 +37,13 @@ class FirecrawlRoute(Route):
             raise ConfigError("it is not configured (set FIRECRAWL_API_KEY or FIRECRAWL_API_URL)")
         if options.selector or options.pages:
             raise RefusedError("it cannot apply selector or pages")
-        scraped = self._scrape(self._service, url, options.full, job.deadline)
+        scraped = self.resources.services.call(
+            "firecrawl",
+            lambda key: scrape_request(url, full=options.full, key=key, timeout=job.deadline.remaining()),
+            parse_scrape,
+            job.deadline,
+            max_bytes=MAX_HTML_BYTES,
+        )
         return RouteReply(
             url=scraped.url or url,
             body=scraped.markdown.encode(errors="replace"),
@@ -55,24 +52,3 @@ class FirecrawlRoute(Route):
             language=scraped.language,
             notes=(f"Read by Firecrawl, because reading it here failed: {job.direct_error}",),
         )
-
-    def _scrape(self, member: Member, url: str, full: bool, deadline: Deadline) -> Scraped:
-        board, transport = self.resources.board, self.resources.service_transport
-        ticket = self._admit(member, deadline)
-        try:
-            request = scrape_request(url, full=full, key=member.key, timeout=deadline.remaining())
-            scraped = parse_scrape(send_to(member, request, transport, deadline, MAX_HTML_BYTES))
-        except DaedraError as error:
-            # Only the account's trouble counts against the service; any other may be the page's.
-            blamed = isinstance(error, RateLimitedError | ConfigError)
-            board.record(ticket, error if blamed else CancelledError(str(error)))
-            raise reportable(error, member) from None
-        board.record(ticket, Answer(()))
-        return scraped
-
-    def _admit(self, member: Member, deadline: Deadline) -> Ticket:
-        while isinstance(admission := self.resources.board.admit(member, deadline.remaining()), Refusal):
-            if admission.cause != "pace" or not fits(admission.wait, deadline):
-                raise RateLimitedError(f"it is {describe(admission, member)}", admission.wait)
-            deadline.sleep(admission.wait)
-        return admission

@@ -1,0 +1,119 @@
+"""Calling a service by its name: at its configured address, with its key, and within its limits."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from ..errors import CancelledError, ConfigError, NetworkError, RateLimitedError
+from ..models.arguments import shown
+from ..models.deadline import Deadline
+from ..models.urls import host_matches, host_of
+from ..net.backoff import fits
+from ..net.messages import Reply, Request
+from ..net.transport import Transport
+from ..settings import Settings, backend_variable
+from .health import HealthTracker, Permit, Refusal, Success
+from .service import ConfiguredService, Service
+
+MAX_REPLY_BYTES = 5_000_000
+
+Parsed = TypeVar("Parsed")
+
+log = logging.getLogger(__name__)
+
+
+class ServiceCaller:
+    """All the services of one client. Thread-safe.
+
+    A search cannot wait for one service, so it takes the steps of `call` separately: it gets a permit from `health`,
+    sends with `send`, and records the outcome. Both ways count against the same pace, cooldown and breaker.
+    """
+
+    def __init__(
+        self, settings: Settings, definitions: Iterable[Service], transport: Transport, health: HealthTracker
+    ) -> None:
+        self.transport = transport
+        self.health = health
+        self._settings = settings
+        self._services = {
+            definition.name: ConfiguredService.from_settings(definition, settings) for definition in definitions
+        }
+        #: One message for each setting that names no known service.
+        self.warnings = [
+            f"{backend_variable(name, suffix)} is ignored: unknown backend {shown(name)}; "
+            f"valid names: {', '.join(self._services)}"
+            for suffix, values in (("URL", settings.urls), ("RATE", settings.rates), ("TTL", settings.ttls))
+            for name in values
+            if name not in self._services
+        ]
+        for warning in self.warnings:
+            log.warning(warning)
+
+    def configured(self, name: str) -> ConfiguredService | None:
+        """The service, or None if it lacks its key or address, or DAEDRA_EXCLUDE lists it."""
+        service = self._services[name]
+        if name in self._settings.exclude or service.missing_setting(named=name in self._settings.backends):
+            return None
+        return service
+
+    def call(
+        self,
+        name: str,
+        build_request: Callable[[str | None], Request],
+        parse: Callable[[Reply], Parsed],
+        deadline: Deadline,
+        *,
+        max_bytes: int = MAX_REPLY_BYTES,
+    ) -> Parsed:
+        """Send one request and return its parsed reply. Raises only DaedraError, with the key masked.
+
+        `build_request` gets the service's key, and names the service's real address. `parse` gets a reply of any
+        status. The call waits for the pace while the deadline allows; during a cooldown, or while the breaker is
+        open, it raises RateLimitedError and sends nothing.
+        """
+        service = self._services[name]
+        if missing := service.missing_setting(named=name in self._settings.backends):
+            raise ConfigError(f"{name} is not configured ({missing})")
+        service.check_key()
+        permit = self._wait_for_permit(service, deadline)
+        try:
+            parsed = parse(send(service, build_request(service.key), self.transport, deadline, max_bytes))
+        except Exception as raised:
+            error = service.safe_error(raised)
+            # Any other failure may concern only the page that was asked for, and must not open the breaker.
+            concerns_service = isinstance(error, RateLimitedError | ConfigError | NetworkError)
+            self.health.record(permit, error if concerns_service else CancelledError(str(error)))
+            raise error from None
+        self.health.record(permit, Success())
+        return parsed
+
+    def _wait_for_permit(self, service: ConfiguredService, deadline: Deadline) -> Permit:
+        while True:
+            admission = self.health.admit(service, deadline.remaining())
+            if not isinstance(admission, Refusal):
+                return admission
+            if admission.cause != "pace" or not fits(admission.wait, deadline):
+                raise RateLimitedError(f"it is {admission.describe(service)}", admission.wait)
+            deadline.sleep(admission.wait)
+
+
+def send(
+    service: ConfiguredService,
+    request: Request,
+    transport: Transport,
+    deadline: Deadline,
+    max_bytes: int = MAX_REPLY_BYTES,
+) -> Reply:
+    """Send to the service's configured address, following only redirects that stay with the service."""
+    outgoing = replace(request, url=service.configured_url(request.url))
+    other_domains = () if service.url else service.definition.redirect_domains
+
+    def stays_with_service(target: str) -> bool:
+        host = host_of(target)
+        return host == host_of(outgoing.url) or any(host_matches(host, domain) for domain in other_domains)
+
+    reply = transport.send(outgoing, deadline, max_bytes=max_bytes, follow=stays_with_service)
+    return replace(reply, request=request)
