@@ -52,7 +52,7 @@ class Span(NamedTuple):
 
 
 @dataclass
-class Container:
+class ContainerBlock:
     """A quote or a list item."""
 
     #: How far a list item's content is indented. None for a quote.
@@ -70,7 +70,7 @@ class HeadingBlock(NamedTuple):
     span: Span
     #: The number of quotes and list items around it, and the innermost of them.
     depth: int
-    container: Container | None
+    container: ContainerBlock | None
 
 
 @dataclass
@@ -108,7 +108,7 @@ class _BlockReader:
     def __init__(self, text_length: int) -> None:
         self.blocks = Blocks()
         self._text_length = text_length
-        self._containers: list[Container] = []
+        self._containers: list[ContainerBlock] = []
         # Where the current line and the one before it are in the text.
         self._line_start = self._line_end = self._previous_line_start = 0
         # The innermost container has at most one open block: a paragraph, a table, a fence or raw HTML.
@@ -243,7 +243,7 @@ class _BlockReader:
     def _open_container(self, content: str, indent: int, depth: int, in_paragraph: bool) -> str | None:
         """Open the quote or list item that `content` starts, and return what follows its marker. None if neither."""
         if content[0] == ">":
-            container = Container(None, self._text_length)
+            container = ContainerBlock(None, self._text_length)
             rest = content[1:].removeprefix(" ")
         elif marker := _LIST_MARKER.match(content):
             is_empty = marker.end() == len(content)
@@ -253,7 +253,7 @@ class _BlockReader:
             # More spaces than this start indented code, and then only the first belongs to the marker.
             spaces_are_marker = not is_empty and len(marker["spaces"]) <= _CODE_INDENT
             width = marker.end() if spaces_are_marker else marker.start("spaces") + 1
-            container = Container(indent + width, self._text_length, is_empty)
+            container = ContainerBlock(indent + width, self._text_length, is_empty)
             rest = content[width:]
         else:
             return None
