@@ -102,7 +102,7 @@ def canonical(url: str) -> str:
 
 
 class Site(NamedTuple):
-    """A host with its subdomains, and optionally a path prefix."""
+    """A host with its subdomains, and optionally a path with everything below it."""
 
     host: str
     path: str = ""
@@ -119,7 +119,8 @@ class Site(NamedTuple):
 
     def covers(self, other: Site) -> bool:
         same_site = host_matches(other.host, self.host) or f"www.{other.host}" == self.host
-        return same_site and other.path.lower().startswith(self.path.lower())
+        # The added slashes make the prefix end at a segment: /psf/requests does not cover /psf/requests-html.
+        return same_site and f"{other.path}/".lower().startswith(f"{self.path}/".lower())
 
     def contains(self, url: str) -> bool:
         host = host_of(url)

@@ -14,9 +14,8 @@ def _inverted(table: dict[str, str]) -> dict[str, str]:
 
 _TYPE_OF_DOMAIN = _inverted(
     {
-        "documentation": """docs.rs readthedocs.io readthedocs.org devdocs.io pkg.go.dev cppreference.com man7.org
-            learn.microsoft.com rfc-editor.org w3.org whatwg.org hexdocs.pm javadoc.io github.com gitlab.com pypi.org
-            crates.io npmjs.com""",
+        "documentation": """docs.rs readthedocs.io readthedocs.org devdocs.io cppreference.com man7.org
+            learn.microsoft.com rfc-editor.org w3.org whatwg.org hexdocs.pm javadoc.io github.com gitlab.com""",
         "social": """x.com twitter.com facebook.com instagram.com linkedin.com threads.net bsky.app mastodon.social
             pinterest.com weibo.com vk.com t.me""",
         "forum": """stackoverflow.com stackexchange.com superuser.com serverfault.com askubuntu.com mathoverflow.net

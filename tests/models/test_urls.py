@@ -68,3 +68,15 @@ def test_canonical_ignores_only_what_does_not_change_the_page():
 )
 def test_sites(site, url, inside):
     assert Site.parse(site).contains(url) is inside
+
+
+@pytest.mark.parametrize(
+    "written", ["code.example/psf/requests", "code.example/psf/requests/", "code.example/psf/requests/*"]
+)
+def test_a_path_prefix_ends_at_a_segment(written):
+    site = Site.parse(written)
+    for path in ("/psf/requests", "/psf/requests/", "/PSF/requests/issues/1", "/psf/requests?tab=readme#top"):
+        assert site.contains(f"https://code.example{path}")
+    for path in ("/psf/requests-html", "/psf/requests2/issues", "/psf", "/"):
+        assert not site.contains(f"https://code.example{path}")
+    assert not site.covers(Site.parse("code.example/psf/requests-html"))
