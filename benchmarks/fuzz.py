@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["daedra"]):
     from daedra.models.deadline import Deadline
     from daedra.models.source import Anchor, ReadOptions, Source
     from daedra.store.memory_crawl_state import MemoryCrawlState
-    from tests.backends.asking import BACKENDS, HITS, parsed
+    from tests.backends.offline import BACKENDS, HITS, parsed
     from tests.crawling.site import sitemap
     from tests.mcp.servers import STATELESS, call, rpc
     from tests.support.engines import empty_reply, results_reply

@@ -35,9 +35,9 @@ class Answer:
     hits: Sequence[Hit]
     #: What the caller should know; it goes into the report's `detail`.
     note: str = ""
-    #: The service answered, but asks to be left alone for this long.
+    #: A cooldown: the service answered, but wants no further request for this many seconds.
     rest_seconds: float = 0
-    #: The hits are worth showing, but not worth ending the search for.
+    #: The hits are shown, but the search goes on to look for better ones.
     weak: bool = False
 
 
@@ -62,7 +62,7 @@ class Backend(Service, ABC):
     `Service` has the attributes for its name, key, address, pace and time in the cache.
     """
 
-    #: Front ends of one index share a name here, and get one vote between them. Empty means an index of its own.
+    #: Backends that search the same index give the same name here, and count once in the ranking. Empty: its own.
     index: str = ""
     categories: tuple[str, ...] = ("web",)
     #: The filters that the service applies, of `region`, `safe_search`, `time_range`, `category` and `domains`.
@@ -70,7 +70,7 @@ class Backend(Service, ABC):
     #: Those that are sent, but that the service applies loosely or is not known to apply.
     loose_filters: frozenset[str] = frozenset()
 
-    #: Each request costs money or quota, so it is never sent on speculation.
+    #: Each request costs money or quota, so it is sent only when its answer is needed.
     metered: bool = False
     #: Asked only when all others have failed.
     last_resort: bool = False

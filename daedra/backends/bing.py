@@ -10,11 +10,11 @@ from ..models.query import Query
 from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
-from .toolkit.bing_index import filter_parameters, refuse_decoys
-from .toolkit.failures import failure
-from .toolkit.fields import dated
-from .toolkit.phrasing import with_sites
-from .toolkit.scraping import browser_headers, href, page_of, parameter, soft_block, text_in
+from .common.bing_index import check_for_decoys, filter_parameters
+from .common.failures import failure
+from .common.fields import split_leading_date
+from .common.query_text import with_sites
+from .common.scraping import browser_headers, href, parameter, parse_html, soft_block, text_in
 
 if TYPE_CHECKING:
     from bs4 import Tag
@@ -23,8 +23,8 @@ _CHALLENGE = "div.captcha, #turnstile-widget"
 _NO_RESULTS = "#b_results li.b_no"
 _RESULT = "#b_results li.b_algo:not(.b_ad, .b_ad *)"
 _LINK = "h2 a[href], a[href]:has(h2)"
-# Naming these countries brings unrelated results.
-_UNNAMED_COUNTRIES = ("", "US", "CN", "RU")
+# Sending one of these countries makes Bing return unrelated results.
+_COUNTRIES_NOT_SENT = ("", "US", "CN", "RU")
 
 
 class Bing(Backend):
@@ -37,7 +37,7 @@ class Bing(Backend):
 
     def build_request(self, query: Query, context: Context) -> Request:
         parameters = {"q": with_sites(query.text, query), "setlang": query.region.language or "en"}
-        if query.region.country not in _UNNAMED_COUNTRIES:
+        if query.region.country not in _COUNTRIES_NOT_SENT:
             parameters["cc"] = query.region.country.lower()
         parameters |= filter_parameters(query, context.now)
         return Request("https://www.bing.com/search", parameters, browser_headers(query))
@@ -45,7 +45,7 @@ class Bing(Backend):
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         if not reply.ok:
             raise failure(reply)
-        page = page_of(reply)
+        page = parse_html(reply)
         if not page.select_one("#b_results") and page.select_one(_CHALLENGE):
             raise BlockedError("Bing asks for a CAPTCHA")
         # Filler results may follow this notice.
@@ -54,14 +54,18 @@ class Bing(Backend):
         hits = [hit for hit in map(_hit, page.select(_RESULT)) if host_of(hit.url)]
         if not hits:
             raise soft_block()
-        refuse_decoys(hits, query)
+        check_for_decoys(hits, query)
         return Answer(hits)
 
 
 def _hit(item: Tag) -> Hit:
     for icon in item.select("span.algoSlug_icon"):
         icon.extract()
-    return Hit(text_in(item, "h2"), _target(href(item.select_one(_LINK))), *dated(text_in(item, ".b_caption p", "p")))
+    return Hit(
+        text_in(item, "h2"),
+        _target(href(item.select_one(_LINK))),
+        *split_leading_date(text_in(item, ".b_caption p", "p")),
+    )
 
 
 def _target(link: str) -> str:

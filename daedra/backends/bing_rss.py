@@ -6,11 +6,11 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.bing_index import filter_parameters, refuse_decoys
-from .toolkit.failures import failure
-from .toolkit.phrasing import with_sites
-from .toolkit.rss import ACCEPT_RSS, feed_items
-from .toolkit.scraping import browser_headers
+from .common.bing_index import check_for_decoys, filter_parameters
+from .common.failures import failure
+from .common.query_text import with_sites
+from .common.rss import ACCEPT_RSS, feed_items
+from .common.scraping import browser_headers
 
 
 class BingRss(Backend):
@@ -41,5 +41,5 @@ class BingRss(Backend):
             Hit(item.findtext("title", ""), item.findtext("link", ""), item.findtext("description", ""))
             for item in feed_items(reply)
         ]
-        refuse_decoys(hits, query)
+        check_for_decoys(hits, query)
         return Answer(hits)

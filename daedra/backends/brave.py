@@ -8,10 +8,10 @@ from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
-from .toolkit.failures import failure, rate_limited
-from .toolkit.fields import dated
-from .toolkit.phrasing import with_sites, without_commands
-from .toolkit.scraping import browser_headers, cloaked_links, href, page_of, soft_block, text_in
+from .common.failures import failure, rate_limited
+from .common.fields import split_leading_date
+from .common.query_text import with_sites, without_commands
+from .common.scraping import browser_headers, cloaked_links, href, parse_html, soft_block, text_in
 
 if TYPE_CHECKING:
     from bs4 import Tag
@@ -48,7 +48,7 @@ class Brave(Backend):
             raise rate_limited(reply)
         if not reply.ok:
             raise failure(reply)
-        page = page_of(reply)
+        page = parse_html(reply)
         cards = page.select(_CARD)
         # A link without a host of its own is an ad, or cloaked.
         if hits := [hit for hit in map(_hit, cards) if host_of(hit.url) not in ("", _HOST)]:
@@ -62,4 +62,4 @@ class Brave(Backend):
 
 def _hit(card: Tag) -> Hit:
     link = card.select_one("a.l1") or card.select_one("a[href]")
-    return Hit(text_in(card, "a .title", ".title"), href(link), *dated(text_in(card, *_SNIPPETS)))
+    return Hit(text_in(card, "a .title", ".title"), href(link), *split_leading_date(text_in(card, *_SNIPPETS)))

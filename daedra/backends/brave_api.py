@@ -8,11 +8,11 @@ from ..errors import DaedraError
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
-from .toolkit.fields import Record, day, from_markup, records, text, value_at
-from .toolkit.phrasing import with_sites
+from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
+from .common.fields import Record, from_markup, iso_date, records, text, value_at
+from .common.query_text import with_sites
 
-_MOST_RESULTS = 20
+_MAX_RESULTS = 20
 # Any other country or language fails the request.
 _COUNTRIES = re.findall(
     r"\w+",
@@ -37,7 +37,7 @@ class BraveApi(Backend):
         _, country, language = query.region
         parameters: dict[str, str | int] = {
             "q": with_sites(query.text, query, 400, 50),
-            "count": min(query.limit, _MOST_RESULTS),
+            "count": min(query.limit, _MAX_RESULTS),
             "safesearch": query.safe_search,
             "country": country if country in _COUNTRIES else "ALL",
             "result_filter": "web",
@@ -68,10 +68,12 @@ class BraveApi(Backend):
         if code == "RATE_LIMITED" or reply.status == 429:
             # The first of the two figures is for the limit per second.
             reset = re.match(r"\d{1,9}", reply.headers.get("x-ratelimit-reset", ""))
-            return rate_limited(reply, message, max(1.0, float(reset[0])) if reset else 1.0 if code else None)
+            if reset:
+                return rate_limited(reply, message, max(1.0, float(reset[0])))
+            return rate_limited(reply, message, 1.0 if code else None)
         return failure(reply, message)
 
 
 def _hit(result: Record) -> Hit:
     description = from_markup(text(result, "description"))
-    return Hit(text(result, "title"), text(result, "url"), description, day(text(result, "page_age")))
+    return Hit(text(result, "title"), text(result, "url"), description, iso_date(text(result, "page_age")))

@@ -10,9 +10,9 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure
-from .toolkit.fields import Record, counted, day, joined, records, text, texts, value_at
-from .toolkit.phrasing import range_start, subject
+from .common.failures import bad_key, error_body, failure
+from .common.fields import Record, counted, iso_date, joined, records, text, texts, value_at
+from .common.query_text import range_start, text_or_site
 
 _SITE = "https://www.courtlistener.com"
 # In its query language these are wildcards, groups, fields and connectors, and a stray one fails the request.
@@ -31,7 +31,7 @@ class CourtListener(Backend):
     probe = "due process"
 
     def build_request(self, query: Query, context: Context) -> Request:
-        parameters = {"q": _as_text(subject(query)), "type": "o", "order_by": "score desc", "highlight": "on"}
+        parameters = {"q": _as_text(text_or_site(query)), "type": "o", "order_by": "score desc", "highlight": "on"}
         if query.time_range:
             parameters["filed_after"] = f"{range_start(query.time_range, context.now):%Y-%m-%d}"
         headers = {"Accept": "application/json", "Authorization": f"Token {context.key}"}
@@ -58,12 +58,12 @@ def _as_text(typed: str) -> str:
     return " ".join(words)
 
 
-def _unmarked(marked: str) -> str:
+def _without_highlights(marked: str) -> str:
     return html.unescape(re.sub("</?mark>", "", marked))
 
 
 def _hit(case: Record) -> Hit:
-    opinions, path, filed = value_at(case, "opinions"), text(case, "absolute_url"), day(text(case, "dateFiled"))
+    opinions, path, filed = value_at(case, "opinions"), text(case, "absolute_url"), iso_date(text(case, "dateFiled"))
     cited = counted(case, "citeCount", "time")
     description = joined(
         text(case, "court"),
@@ -73,5 +73,8 @@ def _hit(case: Record) -> Hit:
         text(opinions[0], "snippet") if isinstance(opinions, list) and opinions else "",
     )
     return Hit(
-        _unmarked(text(case, "caseName")), _SITE + path if path.startswith("/") else path, _unmarked(description), filed
+        _without_highlights(text(case, "caseName")),
+        _SITE + path if path.startswith("/") else path,
+        _without_highlights(description),
+        filed,
     )

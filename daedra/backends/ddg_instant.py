@@ -8,9 +8,9 @@ from ..models.query import Query
 from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import error_body, failure
-from .toolkit.fields import joined, records, text
-from .toolkit.phrasing import clipped, subject, without_commands
+from .common.failures import error_body, failure
+from .common.fields import joined, records, text
+from .common.query_text import text_or_site, truncated, without_commands
 
 _OPTIONS = {"format": "json", "no_html": "1", "no_redirect": "1", "skip_disambig": "1", "t": "daedra"}
 
@@ -22,12 +22,15 @@ class DdgInstant(Backend):
     probe = "photosynthesis"
 
     def build_request(self, query: Query, context: Context) -> Request:
-        return Request("https://api.duckduckgo.com/", {"q": clipped(without_commands(subject(query)), 499), **_OPTIONS})
+        return Request(
+            "https://api.duckduckgo.com/", {"q": truncated(without_commands(text_or_site(query)), 499), **_OPTIONS}
+        )
 
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         if not reply.ok:
             raise failure(reply)
-        if (answer := error_body(reply)) is None:
+        answer = error_body(reply)
+        if answer is None:
             raise HttpError(f"the reply (HTTP {reply.status}) is not JSON, which may be throttling", transient=True)
         if not isinstance(answer, dict) or "AbstractURL" not in answer:
             raise BadReplyError("the reply is not an instant answer")
@@ -35,7 +38,7 @@ class DdgInstant(Backend):
         hits = [Hit(topic, text(answer, "AbstractURL"), text(answer, "AbstractText") or source)]
         for site in records(answer, "Results") if answer.get("Results") else ():
             hits.append(Hit(joined(topic, text(site, "Text"), separator=": "), text(site, "FirstURL")))
-        # Links to its own topic pages are no results.
+        # Links to its own topic pages are not results.
         outside = [hit for hit in hits if hit.url and not host_matches(host_of(hit.url), "duckduckgo.com")]
         # Without an abstract it only points to a list of meanings.
         return Answer(outside, weak=not text(answer, "AbstractText"))

@@ -12,10 +12,10 @@ from ..models.regions import LISTED_CODES, WORLD, parse_region
 from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
-from .toolkit.failures import failure
-from .toolkit.fields import day
-from .toolkit.phrasing import with_sites, without_commands
-from .toolkit.scraping import browser_headers, href, page_of, parameter, soft_block, text_in
+from .common.failures import failure
+from .common.fields import iso_date
+from .common.query_text import with_sites, without_commands
+from .common.scraping import browser_headers, href, parameter, parse_html, soft_block, text_in
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _HTML = "https://html.duckduckgo.com/html/"
 _LITE = "https://lite.duckduckgo.com/lite/"
 _SAFE = {"strict": "1", "moderate": "-1", "off": "-2"}
-_NAVIGATING = {
+_NAVIGATION_HEADERS = {
     "Sec-Fetch-Dest": "document",
     "Sec-Fetch-Mode": "navigate",
     "Sec-Fetch-Site": "same-origin",
@@ -72,7 +72,7 @@ def _request(url: str, query: Query) -> Request:
     }
     if query.time_range:
         form["df"] = query.time_range
-    return Request(url, headers=browser_headers(query) | _NAVIGATING | {"Referer": url}, form=form)
+    return Request(url, headers=browser_headers(query) | _NAVIGATION_HEADERS | {"Referer": url}, form=form)
 
 
 def _read(reply: Reply) -> Answer:
@@ -80,7 +80,7 @@ def _read(reply: Reply) -> Answer:
         raise BlockedError("DuckDuckGo asks for a CAPTCHA (HTTP 202)")
     if not reply.ok:
         raise failure(reply)
-    page = page_of(reply)
+    page = parse_html(reply)
     if page.select_one(_CHALLENGE):
         raise BlockedError("DuckDuckGo asks for a CAPTCHA")
     if hits := [hit for hit in (*_html_hits(page), *_lite_hits(page)) if hit.url]:
@@ -93,7 +93,7 @@ def _read(reply: Reply) -> Answer:
 def _html_hits(page: BeautifulSoup) -> Iterator[Hit]:
     for result in page.select("div.web-result:not(.result--ad)"):
         link = result.select_one("a.result__a")
-        published = day(text_in(result, ".result__extras__url > span:not([class])"))
+        published = iso_date(text_in(result, ".result__extras__url > span:not([class])"))
         yield Hit(text_in(link), _target(href(link)), text_in(result, ".result__snippet"), published)
 
 
@@ -103,7 +103,7 @@ def _lite_hits(page: BeautifulSoup) -> Iterator[Hit]:
         following = row.find_next_siblings("tr", limit=_ROWS_OF_A_RESULT) if row else []
         own = list(takewhile(lambda row: not row.select_one("a.result-link"), following))
         snippet, stamp = ("".join(text_in(row, part) for row in own) for part in (".result-snippet", ".timestamp"))
-        yield Hit(text_in(link), _target(href(link)), snippet, day(stamp))
+        yield Hit(text_in(link), _target(href(link)), snippet, iso_date(stamp))
 
 
 def _target(link: str) -> str:

@@ -8,9 +8,9 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure, no_credit
-from .toolkit.fields import Record, day, records, text, texts
-from .toolkit.phrasing import excluded_hosts, hosts, range_start, subject
+from .common.failures import bad_key, error_body, failure, no_credit
+from .common.fields import Record, iso_date, records, text, texts
+from .common.query_text import excluded_hosts, hosts, range_start, text_or_site
 
 
 class Exa(Backend):
@@ -25,7 +25,7 @@ class Exa(Backend):
 
     def build_request(self, query: Query, context: Context) -> Request:
         body: dict[str, Any] = {
-            "query": subject(query),
+            "query": text_or_site(query),
             "type": "auto",
             "numResults": query.limit,
             # Without this there is no snippet at all.
@@ -56,4 +56,4 @@ class Exa(Backend):
 
 def _hit(result: Record) -> Hit:
     description = " … ".join(texts(result, "highlights")) or text(result, "summary") or text(result, "text")
-    return Hit(text(result, "title"), text(result, "url"), description, day(text(result, "publishedDate")))
+    return Hit(text(result, "title"), text(result, "url"), description, iso_date(text(result, "publishedDate")))

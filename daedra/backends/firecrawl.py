@@ -10,9 +10,9 @@ from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
-from .toolkit.fields import Record, number, records, text, texts, value_at
-from .toolkit.phrasing import clipped, excluded_hosts, hosts, subject
+from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
+from .common.fields import Record, number, records, text, texts, value_at
+from .common.query_text import excluded_hosts, hosts, text_or_site, truncated
 
 _API = "https://api.firecrawl.dev/v2"
 _KEY_VARIABLE = "FIRECRAWL_API_KEY"
@@ -27,8 +27,8 @@ class Firecrawl(Backend):
     provider = metered = keyless_when_named = last_resort = True
 
     def build_request(self, query: Query, context: Context) -> Request:
-        body: dict[str, Any] = {"query": clipped(subject(query), 500), "limit": query.limit}
-        # An older server refuses a key that it does not know, so none is sent unasked. It takes one list of domains.
+        body: dict[str, Any] = {"query": truncated(text_or_site(query), 500), "limit": query.limit}
+        # An older server rejects unknown fields, so unset ones are left out. Only one list of domains is allowed.
         optional = {
             "country": query.region.country,
             "safe": query.safe_search == "strict",

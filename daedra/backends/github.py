@@ -9,11 +9,11 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import error_body, failure, rate_limited
-from .toolkit.fields import Record, counted, day, joined, records, text, texts, value_at
-from .toolkit.phrasing import clipped, keywords, range_start
+from .common.failures import error_body, failure, rate_limited
+from .common.fields import Record, counted, iso_date, joined, records, text, texts, value_at
+from .common.query_text import keywords, range_start, truncated
 
-_UNSTATED_REST = 60.0
+_DEFAULT_COOLDOWN = 60.0
 
 
 class GitHub(Backend):
@@ -25,7 +25,7 @@ class GitHub(Backend):
     key_variable = "GITHUB_TOKEN"
 
     def build_request(self, query: Query, context: Context) -> Request:
-        terms = clipped(keywords(query, 5), 256)
+        terms = truncated(keywords(query, 5), 256)
         if query.time_range:
             terms += f" pushed:>{range_start(query.time_range, context.now):%Y-%m-%d}"
         headers = {"Accept": "application/vnd.github+json"}
@@ -59,7 +59,7 @@ def _failure(reply: Reply, context: Context) -> DaedraError:
     limited = wait is not None or reply.retry_after is not None or "rate limit" in message.lower()
     if reply.status == 429 or (reply.status == 403 and limited):
         # The message has the caller's IP address.
-        return rate_limited(reply, wait=wait or _UNSTATED_REST)
+        return rate_limited(reply, wait=wait or _DEFAULT_COOLDOWN)
     reasons = value_at(document, "errors")
     return failure(reply, (text(reasons[0], "message") if isinstance(reasons, list) and reasons else "") or message)
 
@@ -72,5 +72,8 @@ def _hit(repository: Record) -> Hit:
         ", ".join(texts(repository, "topics")[:8]),
     )
     return Hit(
-        text(repository, "full_name"), text(repository, "html_url"), description, day(text(repository, "pushed_at"))
+        text(repository, "full_name"),
+        text(repository, "html_url"),
+        description,
+        iso_date(text(repository, "pushed_at")),
     )

@@ -9,9 +9,9 @@ from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
-from .toolkit.failures import failure
-from .toolkit.phrasing import with_sites
-from .toolkit.scraping import accept_language, cloaked_links, href, page_of, parameter, soft_block, text_in
+from .common.failures import failure
+from .common.query_text import with_sites
+from .common.scraping import accept_language, cloaked_links, href, parameter, parse_html, soft_block, text_in
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
@@ -58,7 +58,7 @@ class Google(Backend):
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         if reply.location:
             raise BlockedError("Google redirects to a CAPTCHA or a consent page")
-        page = page_of(reply)
+        page = parse_html(reply)
         for selector, reason in _BLOCKS.items():
             if page.select_one(selector) and not page.select_one(_LINK):
                 raise BlockedError(reason)
@@ -94,5 +94,5 @@ def _says_no_results(page: BeautifulSoup, query: Query) -> bool:
         return False
     if page.select_one("#search") and page.select_one(_NO_RESULTS):
         return True
-    # The layouts without scripts have no element for it. With no result on the page, only the query could quote it.
+    # The layouts without scripts have no element for the notice. Its words count unless they are part of the query.
     return _NO_RESULTS_TEXT not in query.text and _NO_RESULTS_TEXT in page.get_text()

@@ -11,10 +11,10 @@ from ..models.query import DAYS_IN_RANGE, Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import failure
-from .toolkit.fields import day, joined
-from .toolkit.phrasing import with_sites
-from .toolkit.rss import ACCEPT_RSS, feed_items
+from .common.failures import failure
+from .common.fields import iso_date, joined
+from .common.query_text import with_sites
+from .common.rss import ACCEPT_RSS, feed_items
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -52,7 +52,7 @@ class GoogleNews(Backend):
 def _hit(item: Element) -> Hit:
     source = item.find("source")
     publisher, home = ("", "") if source is None else (source.text or "", source.get("url", ""))
-    published = day(item.findtext("pubDate", ""))
+    published = iso_date(item.findtext("pubDate", ""))
     return Hit(
         item.findtext("title", "").removesuffix(f" - {publisher}"),
         item.findtext("link", ""),

@@ -8,12 +8,12 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import error_body, failure
-from .toolkit.fields import Record, counted, day, from_markup, joined, records, text
-from .toolkit.phrasing import clipped, keywords, range_start
+from .common.failures import error_body, failure
+from .common.fields import Record, counted, from_markup, iso_date, joined, records, text
+from .common.query_text import keywords, range_start, truncated
 
 # With more words than this, few titles have them all.
-_MOST_REQUIRED_WORDS = 3
+_MAX_REQUIRED_WORDS = 3
 
 
 class HackerNews(Backend):
@@ -23,9 +23,10 @@ class HackerNews(Backend):
     filters = frozenset({"time_range"})
 
     def build_request(self, query: Query, context: Context) -> Request:
-        terms = clipped(keywords(query), 160)
+        terms = truncated(keywords(query), 160)
         parameters: dict[str, str | int] = {"query": terms, "tags": "story", "hitsPerPage": query.limit}
-        if len(words := terms.replace('"', "").split()) > _MOST_REQUIRED_WORDS:
+        words = terms.replace('"', "").split()
+        if len(words) > _MAX_REQUIRED_WORDS:
             parameters["optionalWords"] = ",".join(words[1:])
         if query.time_range:
             parameters["numericFilters"] = f"created_at_i>{range_start(query.time_range, context.now).timestamp():.0f}"
@@ -40,7 +41,7 @@ class HackerNews(Backend):
 def _hit(story: Record) -> Hit:
     item = quote(text(story, "objectID"), safe="")
     thread = item and f"https://news.ycombinator.com/item?id={item}"
-    link, published = text(story, "url"), day(text(story, "created_at"))
+    link, published = text(story, "url"), iso_date(text(story, "created_at"))
     figures = joined(counted(story, "points", "point"), counted(story, "num_comments", "comment"), separator=", ")
     facts = joined(f"{figures} on Hacker News", published or "", thread if link else "")
     return Hit(text(story, "title"), link or thread, joined(from_markup(text(story, "story_text")), facts), published)

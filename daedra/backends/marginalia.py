@@ -8,13 +8,13 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, failure, rate_limited
-from .toolkit.fields import records, text
-from .toolkit.phrasing import clipped, keywords, only_site
+from .common.failures import bad_key, failure, rate_limited
+from .common.fields import records, text
+from .common.query_text import keywords, single_site_operator, truncated
 
 _LANGUAGES = ("sv", "fr", "de", "fa")
 _NSFW_TIERS = {"off": 0, "moderate": 1, "strict": 2}
-_MINUTE_REST, _DAILY_REST = 60, 3600
+_MINUTE_COOLDOWN, _DAILY_COOLDOWN = 60, 3600
 
 
 class Marginalia(Backend):
@@ -28,13 +28,13 @@ class Marginalia(Backend):
         applied = {
             "region": query.region.language in ("en", *_LANGUAGES),
             "time_range": query.time_range == "y",
-            "domains": bool(only_site(query)),
+            "domains": bool(single_site_operator(query)),
         }
         return frozenset(filter(applied.get, applied))
 
     def build_request(self, query: Query, context: Context) -> Request:
         # It discards a query of twelve terms, and refuses one of 1,000 characters.
-        terms = clipped(keywords(query), 700) + only_site(query)
+        terms = truncated(keywords(query), 700) + single_site_operator(query)
         if query.time_range == "y":
             terms += f" year>{context.now.year - 2}"
         parameters: dict[str, str | int] = {"count": query.limit, "nsfw": _NSFW_TIERS[query.safe_search]}
@@ -49,7 +49,7 @@ class Marginalia(Backend):
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         if reply.status in (429, 503):
             daily = reply.headers.get("api-remaining-daily-capacity") == "0" or reply.body.startswith(b"Daily Limit")
-            raise rate_limited(reply, "daily limit" if daily else "", _DAILY_REST if daily else _MINUTE_REST)
+            raise rate_limited(reply, "daily limit" if daily else "", _DAILY_COOLDOWN if daily else _MINUTE_COOLDOWN)
         if reply.status == 401 and context.key:
             raise bad_key(reply, self.key_variable, context.key)
         if not reply.ok:

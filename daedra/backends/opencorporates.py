@@ -7,9 +7,9 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure, no_credit, rate_limited
-from .toolkit.fields import day, joined, records, text, value_at
-from .toolkit.phrasing import keywords, range_start
+from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
+from .common.fields import iso_date, joined, records, text, value_at
+from .common.query_text import keywords, range_start
 
 
 class OpenCorporates(Backend):
@@ -67,5 +67,5 @@ def _hit(company: object) -> Hit:
         labelled("dissolved", "dissolution_date"),
         text(company, "registered_address_in_full"),
     )
-    incorporated = day(text(company, "incorporation_date"))
+    incorporated = iso_date(text(company, "incorporation_date"))
     return Hit(text(company, "name"), text(company, "opencorporates_url"), description, incorporated)

@@ -7,12 +7,12 @@ from ..models.pace import Pace
 from ..models.query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import error_body, failure, rate_limited
-from .toolkit.fields import Record, dated, day, records, text, value_at
-from .toolkit.phrasing import with_sites, without_commands
-from .toolkit.scraping import accept_language
+from .common.failures import error_body, failure, rate_limited
+from .common.fields import Record, iso_date, records, split_leading_date, text, value_at
+from .common.query_text import with_sites, without_commands
+from .common.scraping import accept_language
 
-# It has no address of its own: the configured one always takes this one's place.
+# A placeholder, which the configured address always replaces.
 _URL = "https://searxng.invalid/search"
 _CATEGORIES = {"news": "news", "code": "it"}
 # Words that start with these pick engines, a language or a timeout.
@@ -65,8 +65,10 @@ class SearXng(Backend):
 
 
 def _hit(result: Record) -> Hit:
-    snippet, leading_date = dated(text(result, "content"))
-    return Hit(text(result, "title"), text(result, "url"), snippet, day(text(result, "publishedDate")) or leading_date)
+    snippet, leading_date = split_leading_date(text(result, "content"))
+    return Hit(
+        text(result, "title"), text(result, "url"), snippet, iso_date(text(result, "publishedDate")) or leading_date
+    )
 
 
 def _engines_down(document: object) -> str:

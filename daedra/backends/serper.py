@@ -6,12 +6,12 @@ from ..errors import DaedraError
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import bad_key, error_body, failure, no_credit
-from .toolkit.fields import day, records, text, value_at
-from .toolkit.phrasing import with_sites
+from .common.failures import bad_key, error_body, failure, no_credit
+from .common.fields import iso_date, records, text, value_at
+from .common.query_text import with_sites
 
 # Free accounts are refused more.
-_MOST_RESULTS = 10
+_MAX_RESULTS = 10
 
 
 class Serper(Backend):
@@ -22,7 +22,7 @@ class Serper(Backend):
     provider = metered = True
 
     def build_request(self, query: Query, context: Context) -> Request:
-        body = {"q": with_sites(query.text, query), "num": min(query.limit, _MOST_RESULTS)}
+        body = {"q": with_sites(query.text, query), "num": min(query.limit, _MAX_RESULTS)}
         if query.region.country:
             body |= {"gl": query.region.country.lower(), "hl": query.region.language}
         if query.time_range:
@@ -38,7 +38,10 @@ class Serper(Backend):
             return Answer(())
         found = records(document, "organic")
         return Answer(
-            [Hit(text(hit, "title"), text(hit, "link"), text(hit, "snippet"), day(text(hit, "date"))) for hit in found]
+            [
+                Hit(text(hit, "title"), text(hit, "link"), text(hit, "snippet"), iso_date(text(hit, "date")))
+                for hit in found
+            ]
         )
 
     def _failure(self, reply: Reply, context: Context) -> DaedraError:

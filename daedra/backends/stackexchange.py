@@ -10,11 +10,11 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import error_body, failure, rate_limited
-from .toolkit.fields import Record, counted, day_of_timestamp, from_markup, joined, number, records, text, texts
-from .toolkit.phrasing import clipped, keywords, range_start
+from .common.failures import error_body, failure, rate_limited
+from .common.fields import Record, counted, date_of_timestamp, from_markup, joined, number, records, text, texts
+from .common.query_text import keywords, range_start, truncated
 
-_QUOTA_REST = 3600
+_QUOTA_COOLDOWN = 3600
 
 
 class StackExchange(Backend):
@@ -27,7 +27,7 @@ class StackExchange(Backend):
     def build_request(self, query: Query, context: Context) -> Request:
         parameters: dict[str, str | int] = {
             "site": "stackoverflow",
-            "q": clipped(keywords(query, 8), 240),
+            "q": truncated(keywords(query, 8), 240),
             "sort": "relevance",
             "order": "desc",
             "pagesize": query.limit,
@@ -41,8 +41,8 @@ class StackExchange(Backend):
         document = reply.json() if reply.ok else error_body(reply)
         if not reply.ok or text(document, "error_name"):
             raise _failure(reply, document)
-        rest = _QUOTA_REST if number(document, "quota_remaining") == 0 else number(document, "backoff") or 0
-        return Answer([_hit(question) for question in records(document, "items")], rest_seconds=rest)
+        cooldown = _QUOTA_COOLDOWN if number(document, "quota_remaining") == 0 else number(document, "backoff") or 0
+        return Answer([_hit(question) for question in records(document, "items")], rest_seconds=cooldown)
 
 
 def _failure(reply: Reply, document: object) -> DaedraError:
@@ -64,4 +64,4 @@ def _hit(question: Record) -> Hit:
     description = joined(figures, ", ".join(texts(question, "tags")), from_markup(text(question, "body")))
     # A title is escaped text, not markup: `List<T>` must stay.
     title = html.unescape(text(question, "title"))
-    return Hit(title, text(question, "link"), description, day_of_timestamp(number(question, "creation_date")))
+    return Hit(title, text(question, "link"), description, date_of_timestamp(number(question, "creation_date")))

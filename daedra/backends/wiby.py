@@ -8,25 +8,25 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import failure
-from .toolkit.fields import Record, records, text
-from .toolkit.phrasing import clipped, keywords, only_site
+from .common.failures import failure
+from .common.fields import Record, records, text
+from .common.query_text import keywords, single_site_operator, truncated
 
 
 class Wiby(Backend):
     name = "wiby"
     categories = ("reference",)
     pace = Pace(2, 4)
-    # It goes by the day on which a page was indexed.
+    # Its time filter uses the day on which a page was indexed.
     loose_filters = frozenset({"time_range"})
     probe = "computer history"
 
     def applied_filters(self, query: Query) -> frozenset[str]:
-        return frozenset({"safe_search", "domains"} if only_site(query) else {"safe_search"})
+        return frozenset({"safe_search", "domains"} if single_site_operator(query) else {"safe_search"})
 
     def build_request(self, query: Query, context: Context) -> Request:
         recent = f" !t{query.time_range}" if query.time_range else ""
-        parameters = {"q": clipped(keywords(query, 5), 200) + only_site(query) + recent}
+        parameters = {"q": truncated(keywords(query, 5), 200) + single_site_operator(query) + recent}
         if query.safe_search == "off":
             # The filter is off whenever this parameter is there, whatever its value.
             parameters["nsfw"] = "1"

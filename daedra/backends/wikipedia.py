@@ -10,11 +10,11 @@ from ..models.pace import Pace
 from ..models.query import DAYS_IN_RANGE, Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
-from .toolkit.failures import failure, rate_limited
-from .toolkit.fields import Record, from_markup, records, text, value_at
-from .toolkit.phrasing import clipped, keywords
+from .common.failures import failure, rate_limited
+from .common.fields import Record, from_markup, records, text, value_at
+from .common.query_text import keywords, truncated
 
-_LONGEST_QUERY = 300
+_MAX_QUERY_LENGTH = 300
 _OUTAGES = ("cirrussearch-too-busy-error", "cirrussearch-backend-error", "maxlag", "readonly")
 
 
@@ -23,7 +23,7 @@ class Wikipedia(Backend):
     categories = ("reference",)
     pace = Pace(1, 1)
     filters = frozenset({"region"})
-    # It goes by the last edit, which says little about the subject's age.
+    # Its time filter uses the last edit, which says little about the subject's age.
     loose_filters = frozenset({"time_range"})
 
     def build_request(self, query: Query, context: Context) -> Request:
@@ -34,7 +34,7 @@ class Wikipedia(Backend):
             "action": "query",
             "list": "search",
             "format": "json",
-            "srsearch": clipped(terms, _LONGEST_QUERY - len(edited)) + edited,
+            "srsearch": truncated(terms, _MAX_QUERY_LENGTH - len(edited)) + edited,
             "srlimit": query.limit,
             "srenablerewrites": 1,
         }

@@ -5,7 +5,7 @@ import pytest
 from daedra.backends import Reply
 from daedra.backends.firecrawl import Scraped, parse_scrape, scrape_request
 from daedra.errors import BlockedError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
-from tests.backends.asking import BACKENDS, parsed, request_of
+from tests.backends.offline import BACKENDS, parsed, request_of
 
 ALL = {"key": "K", "limit": 50, "region": "de", "safe_search": "strict", "time_range": "w"}
 SITES = {"include_domains": ["a.org/docs"], "exclude_domains": ["b.org", "c.org/ads"]}

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from daedra import Client, DaedraError
 from daedra.backends import REGISTRY, Answer, Request
 from daedra.errors import QueryRejectedError, SearchFailedError
-from tests.backends.asking import BACKENDS, HITS, parsed, request_of
+from tests.backends.offline import BACKENDS, HITS, parsed, request_of
 from tests.support.engines import DOCUMENTS, empty_reply, results_reply
 from tests.support.web import ROOT, settings_for
 
@@ -57,7 +57,7 @@ def test_the_manual_lists_the_registry():
 def test_a_backend_is_one_module_with_tests_of_its_own_and_imports_no_other(name):
     module = name.replace("-", "_")
     source = (ROOT / f"daedra/backends/{module}.py").read_text(encoding="utf-8")
-    assert {found.partition(".")[0] for found in re.findall(r"from \.(\w\S*)", source)} <= {"base", "toolkit"}
+    assert {found.partition(".")[0] for found in re.findall(r"from \.(\w\S*)", source)} <= {"base", "common"}
     assert any(f"def test_{module}_" in path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from daedra.backends import Hit
 from daedra.errors import BadReplyError, BlockedError, QueryRejectedError, RateLimitedError
-from tests.backends.asking import HITS, parsed, request_of
+from tests.backends.offline import HITS, parsed, request_of
 from tests.support import engines
 
 FILTERS = {"region": "de-de", "safe_search": "strict", "time_range": "w"}

@@ -1,7 +1,7 @@
 import pytest
 
-from daedra.backends.toolkit.fields import day, from_markup
-from daedra.backends.toolkit.phrasing import clipped, keywords, with_sites, without_commands
+from daedra.backends.common.fields import from_markup, iso_date
+from daedra.backends.common.query_text import keywords, truncated, with_sites, without_commands
 from daedra.errors import QueryRejectedError
 from daedra.models.query import parse_query
 
@@ -60,13 +60,13 @@ def test_sites_become_operators_and_keep_their_room():
 
 
 def test_clipping_leaves_no_quote_open():
-    assert clipped('a "long phrase here"', 14) == "a long phrase"
-    assert clipped("語" * 20, 5) == "語" * 5
+    assert truncated('a "long phrase here"', 14) == "a long phrase"
+    assert truncated("語" * 20, 5) == "語" * 5
 
 
 def test_dates_and_markup():
     written = ["2026-02-06T10:00:00.0000000", "Fri, 06 Feb 2026 08:00:00 GMT", "February 6, 2026", "6 Feb 2026"]
     written.append("2026年2月6日")
-    assert {day(date) for date in written} == {"2026-02-06"}
-    assert {day(date) for date in ("2 days ago", "05/02/2010", "2026-13-40", "")} == {None}
+    assert {iso_date(date) for date in written} == {"2026-02-06"}
+    assert {iso_date(date) for date in ("2 days ago", "05/02/2010", "2026-13-40", "")} == {None}
     assert from_markup("<p>a <b>wo</b>rd</p><p>List&lt;T&gt; if a < b</p>") == " a word  List<T> if a < b "

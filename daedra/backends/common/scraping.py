@@ -1,4 +1,4 @@
-"""Reading an engine's HTML page. Its elements decide, never its words: those are translated, and snippets quote any."""
+"""Reading an engine's HTML page. Blocks are recognised by elements, since wording varies with the language."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def accept_language(query: Query) -> str:
 
 
 def browser_headers(query: Query) -> dict[str, str]:
-    """One fixed identity: engines refuse headers that contradict each other."""
+    """Always the same browser, since engines refuse headers that contradict each other."""
     return {
         "User-Agent": _BROWSER,
         "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -31,7 +31,7 @@ def browser_headers(query: Query) -> dict[str, str]:
     }
 
 
-def page_of(reply: Reply) -> BeautifulSoup:
+def parse_html(reply: Reply) -> BeautifulSoup:
     with dependencies_of("Reading this engine's pages"):
         from bs4 import BeautifulSoup
     # Given an XML declaration, or a body without any tag, BeautifulSoup would print a warning.

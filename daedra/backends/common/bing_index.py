@@ -18,16 +18,16 @@ from ...text.words import is_unspaced, sought_text, stem, words
 from ..base import Hit
 
 _RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}
-# Words that steer a search, and that honest results need not repeat.
-_STEERING = frozenset(
+# Common query words that real results often do not contain.
+_GENERIC_WORDS = frozenset(
     {"best", "top", "good", "cheap", "new", "latest", "recent", "current", "today", "now", "near", "vs", "versus"}
     | {"example", "examples", "meaning", "define", "explain", "explained", "official", "website", "docs", "not"}
     | {"please", "way", "get", "use", "using", "make", "find", "need", "want", "pdf", "free", "online"}
 )
 _SHORT_QUERY = 3
-_MOST_WORDS_NEEDED = 6
+_MAX_WORDS_NEEDED = 6
 _FEW_RESULTS = 5
-# Enough of a word to know it in any inflection.
+# Words are compared by this many first letters, so that their inflections match.
 _ROOT_LENGTH = 5
 
 
@@ -40,9 +40,9 @@ def filter_parameters(query: Query, now: datetime) -> dict[str, str]:
     return parameters
 
 
-def refuse_decoys(hits: Sequence[Hit], query: Query) -> None:
+def check_for_decoys(hits: Sequence[Hit], query: Query) -> None:
     """Raises BlockedError if too many of the query's words occur in no result at all."""
-    sought = _telling_words(query.text)
+    sought = _significant_words(query.text)
     if not hits or not sought:
         return
     present = set(words(" ".join(f"{hit.title} {hit.description} {unquote(hit.url[:200])}"[:1000] for hit in hits)))
@@ -52,31 +52,35 @@ def refuse_decoys(hits: Sequence[Hit], query: Query) -> None:
         raise BlockedError(f"decoy results: they mention only {found} of the query's {len(sought)} words")
 
 
-def _telling_words(text: str) -> list[tuple[str, ...]]:
+def _significant_words(text: str) -> list[tuple[str, ...]]:
     """Each word alone, and each run of an unspaced script as its pairs of characters."""
     runs = [tuple(filter(is_unspaced, words(chunk))) for chunk in sought_text(text).split()]
-    idle = stop_words(text) | _STEERING
-    plain = [word for word in words(sought_text(text)) if not is_unspaced(word) and word not in idle]
+    ignored = stop_words(text) | _GENERIC_WORDS
+    plain = [word for word in words(sought_text(text)) if not is_unspaced(word) and word not in ignored]
     found = [*filter(None, runs), *((word,) for word in plain if len(word) > 1 and not word.isdigit())]
     # Numbers and single letters count only where there is nothing else, as in `1984` or `C# vs F#`.
     return list(dict.fromkeys(found or [(word,) for word in plain]))
 
 
 def _needed(count: int, text: str, results: int) -> int:
+    """How many of the query's `count` significant words must occur somewhere in the results."""
     if " OR " in text:
         return 1
+    has_few_results = results < _FEW_RESULTS
     if count <= _SHORT_QUERY:
         # Other languages have stop words and inflections that are not known here.
-        return count - (count == _SHORT_QUERY and (not text.isascii() or results < _FEW_RESULTS))
-    return min(max(_SHORT_QUERY - (results < _FEW_RESULTS), math.ceil(count / 2)), _MOST_WORDS_NEEDED)
+        one_may_be_missing = count == _SHORT_QUERY and (not text.isascii() or has_few_results)
+        return count - 1 if one_may_be_missing else count
+    at_least = 2 if has_few_results else 3
+    return min(max(at_least, math.ceil(count / 2)), _MAX_WORDS_NEEDED)
 
 
 def _occurs(pieces: tuple[str, ...], present: set[str], text: str) -> bool:
     word = pieces[0]
     if is_unspaced(word):
-        # About half of the pairs straddle two words, and no page need have those.
+        # About half of the pairs span two words and may occur on no page, so a third of them is enough.
         return 3 * sum(pair in text for pair in pieces) >= len(pieces)
-    # A short root may be the end of any word; a longer one is found in compounds too.
+    # A root of three letters occurs inside many words, so it must be a whole stem. A longer one may be in a compound.
     root = stem(word)[:_ROOT_LENGTH]
     if (
         word in present

@@ -1,4 +1,4 @@
-"""The error that a reply's status usually stands for. A backend deals with its service's exceptions first."""
+"""The error that a reply's status usually stands for. A backend handles its special cases first."""
 
 from __future__ import annotations
 
@@ -27,20 +27,20 @@ def error_body(reply: Reply) -> Any:
 
 def failure(reply: Reply, message: str = "") -> DaedraError:
     """`message` is the service's own explanation."""
-    said = _status(reply, message)
+    summary = _status(reply, message)
     if reply.status == 429:
         return rate_limited(reply, message)
     if reply.status in (401, 403):
-        return BlockedError(f"refused ({said})")
+        return BlockedError(f"refused ({summary})")
     if reply.status in (400, 413, 414, 422):
-        return QueryRejectedError(f"the service rejected the query ({said})")
+        return QueryRejectedError(f"the service rejected the query ({summary})")
     if target := reply.location:
-        return BadReplyError(f"{said} redirects to {host_of(target) or 'another address'}, which is not followed")
-    return HttpError(said, reply.status)
+        return BadReplyError(f"{summary} redirects to {host_of(target) or 'another address'}, which is not followed")
+    return HttpError(summary, reply.status)
 
 
 def rate_limited(reply: Reply, message: str = "", wait: float | None = None) -> RateLimitedError:
-    """`wait` is the service's equivalent of Retry-After, and yields to that."""
+    """`wait` is the service's equivalent of Retry-After, used when that header is missing."""
     wait = wait if reply.retry_after is None else reply.retry_after
     advice = "" if wait is None else f"; can be asked again in {wait:.0f} s"
     return RateLimitedError(f"too many requests ({_status(reply, message)}){advice}", wait)

@@ -15,8 +15,8 @@ Record = dict[str, Any]
 _BLOCK_TAG = re.compile(r"</?(?:p|br|hr|li|div|pre|h[1-6]|t[dhr]|blockquote)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _DATE_LEAD = re.compile(r"(.{8,20}?) (?:[·—-]|\.\.\.) ?")
-# Several times what a description shows, since most of it may be markup.
-_MOST_MARKUP = 4000
+# Several times the length of a description, since most of the input may be tags.
+_MAX_MARKUP_LENGTH = 4000
 
 
 def value_at(document: object, *path: str) -> Any:
@@ -60,11 +60,11 @@ def joined(*parts: str, separator: str = " · ") -> str:
 
 
 def from_markup(markup: str) -> str:
-    """Tags go before entities are read, so that an escaped `List<T>` stays."""
-    return html.unescape(_TAG.sub("", _BLOCK_TAG.sub(" ", markup[:_MOST_MARKUP])))
+    """The text of an HTML fragment. Tags are removed before entities are decoded, so an escaped `List<T>` stays."""
+    return html.unescape(_TAG.sub("", _BLOCK_TAG.sub(" ", markup[:_MAX_MARKUP_LENGTH])))
 
 
-def day(written: str) -> str | None:
+def iso_date(written: str) -> str | None:
     """The ISO date of an ISO time, an RFC 822 time or an English or CJK date. None for others, such as `2 days ago`."""
     try:
         if re.match(r"\d{4}-\d\d-\d\d", written):
@@ -77,12 +77,12 @@ def day(written: str) -> str | None:
         return None
 
 
-def dated(snippet: str) -> tuple[str, str | None]:
+def split_leading_date(snippet: str) -> tuple[str, str | None]:
     """A snippet without the date that leads it, and that date."""
     lead = _DATE_LEAD.match(snippet)
-    published = day(lead[1]) if lead else None
+    published = iso_date(lead[1]) if lead else None
     return (snippet[lead.end() :], published) if lead and published else (snippet, None)
 
 
-def day_of_timestamp(seconds: float | None) -> str | None:
+def date_of_timestamp(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, timezone.utc).date().isoformat() if seconds and 0 < seconds < 1e11 else None

@@ -14,11 +14,11 @@ from ...text.words import STOPWORDS, fold
 
 _PHRASE_OR_WORD = re.compile(r'-?"[^"]*"|\S+')
 _STRAIGHT_QUOTES = str.maketrans("“”„’", '"""\'')
-# What clings to a word in a sentence. The marks of C++, C#, .NET and -excluded stay.
+# Punctuation to strip from both ends of a word. The marks of C++, C#, .NET and -excluded stay.
 _PUNCTUATION = "!?¿¡,;:()[]{}<>'\"`*~\\|&=。、？！"
 _CONTRACTION = re.compile(r"'(?:s|re|m|ve|d|ll)$")
 _QUESTION_WORDS = ("how", "what", "what's", "when", "where", "which", "who", "why")
-_ASKING_WORDS = frozenset(
+_FILLER_WORDS = frozenset(
     {
         "am",
         "best",
@@ -40,35 +40,43 @@ _ASKING_WORDS = frozenset(
 _SHORT_QUERY = 3
 
 
-def subject(query: Query) -> str:
+def text_or_site(query: Query) -> str:
     """The query's text or, for a bare `site:`, the site's name."""
     return query.text or query.include_domains[0].host
 
 
 def keywords(query: Query, most: int = 6) -> str:
-    """At most `most` words, for a service that demands every word. Raises QueryRejectedError if there are none."""
-    tokens = [token for token in map(_bare, _tokens(subject(query))) if re.search(r"\w", token)]
+    """At most `most` words, for a service that matches all words. Raises QueryRejectedError if there are none."""
+    tokens = [token for token in map(_without_punctuation, _tokens(text_or_site(query))) if re.search(r"\w", token)]
     if not tokens:
         raise QueryRejectedError("it searches for words, and the query has only symbols")
     is_sentence = len(tokens) > _SHORT_QUERY or (tokens[0].lower() in _QUESTION_WORDS and not tokens[0].isupper())
-    kept = _without_idle_words(tokens, stop_words(query.text)) if is_sentence else tokens
+    kept = _without_stop_words(tokens, stop_words(query.text)) if is_sentence else tokens
     if sum(len(token.split()) for token in kept) <= most:
         return " ".join(kept)
-    loose = list(dict.fromkeys(word for token in kept for word in token.replace('"', "").split()))
-    telling = sorted(loose, key=_how_telling, reverse=True)[:most]
-    return " ".join(word for word in loose if word in telling)
+    words = list(dict.fromkeys(word for token in kept for word in token.replace('"', "").split()))
+    most_specific = sorted(words, key=_specificity, reverse=True)[:most]
+    return " ".join(word for word in words if word in most_specific)
 
 
-def _without_idle_words(tokens: list[str], idle: frozenset[str]) -> list[str]:
+def _without_stop_words(tokens: list[str], ignored: frozenset[str]) -> list[str]:
     # Capitals mark a name, as in `CAN bus` or `who is Will Smith`, unless every word has them.
     marks_names = any(token.islower() for token in tokens)
 
-    def is_name(token: str, place: int) -> bool:
-        return marks_names and token != "I" and (token[0].isupper() if place else len(token) > 1 and token.isupper())
+    def is_name(token: str, position: int) -> bool:
+        if not marks_names or token == "I":
+            return False
+        # Any sentence starts with a capital, so the first word is a name only if it is an acronym.
+        return token[0].isupper() if position > 0 else len(token) > 1 and token.isupper()
 
-    kept = [t for place, t in enumerate(tokens) if is_name(t, place) or _CONTRACTION.sub("", fold(t)) not in idle]
-    if 2 < len(kept) < len(tokens):
-        kept = [token for token in kept if token not in _ASKING_WORDS] or kept
+    kept = [
+        token
+        for position, token in enumerate(tokens)
+        if is_name(token, position) or _CONTRACTION.sub("", fold(token)) not in ignored
+    ]
+    had_stop_words = len(kept) < len(tokens)
+    if had_stop_words and len(kept) > 2:
+        kept = [token for token in kept if token not in _FILLER_WORDS] or kept
     return kept or tokens
 
 
@@ -80,31 +88,32 @@ def _is_phrase(token: str) -> bool:
     return token.lstrip("-").startswith('"') and token.endswith('"') and token.count('"') == 2
 
 
-def _bare(token: str) -> str:
+def _without_punctuation(token: str) -> str:
     if _is_phrase(token):
         return re.sub(r"(?<![^\s\"])!+", "", token)
     return token.replace('"', "").lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + ".")
 
 
-def _how_telling(word: str) -> tuple[bool, bool, int]:
-    """Names and identifiers say most, then long words."""
-    sought = word.lower() not in STOPWORDS and not word.startswith("-")
-    return sought, not (word.isalpha() and word.islower()) and not word.isdigit(), len(word)
+def _specificity(word: str) -> tuple[bool, bool, int]:
+    """A sort key: names and identifiers rank highest, then long words; stop words and -excluded words lowest."""
+    is_search_term = word.lower() not in STOPWORDS and not word.startswith("-")
+    is_name_or_identifier = not (word.isalpha() and word.islower()) and not word.isdigit()
+    return is_search_term, is_name_or_identifier, len(word)
 
 
 def without_commands(text: str, markers: str = "!\\") -> str:
     """Quote each word that starts with one of `markers`, such as a `!bang`, so that it is searched for."""
 
-    def defused(token: str) -> str:
+    def as_literal(token: str) -> str:
         if _is_phrase(token):
             return re.sub(rf"(?<=\s)[{re.escape(markers)}]+|!+(?=\s)", "", token)
         # `g!` is a bang too.
         return '"' + token.replace('"', "") + '"' if token[0] in markers or token[-1] == "!" else token
 
-    return " ".join(map(defused, _tokens(text)))
+    return " ".join(map(as_literal, _tokens(text)))
 
 
-def clipped(text: str, characters: int, words: int | None = None) -> str:
+def truncated(text: str, characters: int, words: int | None = None) -> str:
     """Cut at a word where there is one, and leave no quote open."""
     short = " ".join(text.split()[:words])
     if len(short) > characters:
@@ -113,13 +122,13 @@ def clipped(text: str, characters: int, words: int | None = None) -> str:
 
 
 def with_sites(text: str, query: Query, characters: int = 1000, words: int = 200) -> str:
-    """The text with `site:` operators, within a service's limits. The client enforces those that find no room."""
+    """The text with `site:` operators, within a service's limits. The client filters by those that do not fit."""
     wanted = " OR ".join(f"site:{_operand(site)}" for site in query.include_domains)
     wanted = f"({wanted})" if len(query.include_domains) > 1 else wanted
     if len(wanted) > characters // 2 or len(wanted.split()) > words // 2:
-        wanted, text = "", text or subject(query)
+        wanted, text = "", text or text_or_site(query)
     room = characters - len(wanted) - 1 if wanted else characters
-    full = f"{clipped(text, room, words - len(wanted.split()))} {wanted}".strip()
+    full = f"{truncated(text, room, words - len(wanted.split()))} {wanted}".strip()
     for site in query.exclude_domains:
         longer = f"{full} -site:{_operand(site)}"
         if len(longer) <= characters and len(longer.split()) <= words:
@@ -131,7 +140,7 @@ def _operand(site: Site) -> str:
     return str(site).replace(" ", "%20")
 
 
-def only_site(query: Query) -> str:
+def single_site_operator(query: Query) -> str:
     """` site:HOST` for a service that takes one host and no OR; otherwise nothing."""
     return f" site:{query.include_domains[0].host}" if len(query.include_domains) == 1 else ""
 
