@@ -36,7 +36,9 @@ _SCRIPT_MARK = re.compile(r"</?script(?=[\s/>])|-->", re.ASCII | re.IGNORECASE)
 
 def normalize(html: str) -> str:
     for control in ("\0", AMPERSAND, SEPARATOR):
-        html = html.replace(control, "")
+        # `in` is faster than a `replace` that finds nothing.
+        if control in html:
+            html = html.replace(control, "")
     if "\r" in html:
         html = html.replace("\r\n", "\n").replace("\r", "\n")
     html = _hide_nested_script_ends(html)

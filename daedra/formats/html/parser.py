@@ -17,7 +17,7 @@ from .treebuilder import TreeBuilder
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
 # The deadline is checked between chunks, and at every token of a long one.
-_CHUNK_LENGTH = 100_000
+_CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
 _TAG_END = re.compile(r'">(?<![=\s]">)')
@@ -55,7 +55,7 @@ class _TreeParser(HTMLParser):
 
     def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
-        fed = parsed = 0
+        fed = parsed = newlines = 0
         while fed < len(html):
             self._deadline.check()
             end = _chunk_end(html, fed, parsed)
@@ -63,18 +63,22 @@ class _TreeParser(HTMLParser):
                 _check_tag_length(html[parsed:end])
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
             self.feed(html[fed:end])
+            newlines += html.count("\n", fed, end)
             fed = end
-            parsed = self._offset(html, fed)
+            parsed = self._offset(html, fed, newlines)
         # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
         rest = html[parsed:]
         if rest in ("<", "</") or (rest and self._builder.current_tag in RAW_TEXT_TAGS):
             self.handle_data(rest)
 
-    def _offset(self, html: str, fed: int) -> int:
-        """The parser's position as an index. It is found from the end of what was fed, which is seldom far off."""
+    def _offset(self, html: str, fed: int, newlines: int) -> int:
+        """The parser's position as an index. It is found from the end of what was fed, which is seldom far off.
+
+        `newlines` is the number of line breaks in the first `fed` characters.
+        """
         line, column = self.getpos()
         line_start = fed
-        for _ in range(html.count("\n", 0, fed) + 2 - line):
+        for _ in range(newlines + 2 - line):
             line_start = html.rfind("\n", 0, line_start)
         return line_start + 1 + column
 
