@@ -30,8 +30,9 @@ from .reading.job import ReadRequest
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.top_results import MAX_READ, read_top_results
-from .searching.lineup import Lineup
-from .searching.race import SEARCH_SECONDS
+from .searching.catalog import BackendCatalog
+from .searching.categories import CATEGORIES, CATEGORY_ALIASES
+from .searching.run import SEARCH_SECONDS
 from .searching.searcher import Search, Searcher
 from .searching.status import backend_statuses
 from .services.caller import ServiceCaller
@@ -66,10 +67,10 @@ class Client:
         self.settings = settings
         #: Cancelled by `close`.
         self._lifetime = CancelToken()
-        self._lineup = Lineup(settings, REGISTRY, extra_backends)
+        self._catalog = BackendCatalog(settings, REGISTRY, extra_backends)
         health = HealthTracker(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
-        self._counters = Counters(member.name for member in self._lineup.enabled)
-        self._services = ServiceCaller(settings, self._lineup.definitions, Transport(settings), health)
+        self._counters = Counters(backend.name for backend in self._catalog.enabled)
+        self._services = ServiceCaller(settings, self._catalog.definitions, Transport(settings), health)
         self._web = Transport(settings, AddressGuard(settings.allow_private, settings.allow_hosts, settings.deny_hosts))
         cache = Cache(settings.cache_bytes)
         searcher = Searcher(self._services.transport, health, settings.user_agent, self._counters.add)
@@ -105,13 +106,13 @@ class Client:
             region=region,
             safe_search=safe_search,
             time_range=time_range,
-            category=category,
+            category=choice("category", category, CATEGORIES, CATEGORY_ALIASES),
             include_domains=include_domains,
             exclude_domains=exclude_domains,
         )
         whole_number("read", read, 0, MAX_READ)
         chosen_strategy = choice("strategy", strategy or self.settings.strategy, STRATEGIES)
-        search = Search(printable_line(query), parsed, self._lineup.choose(backends, exclude), chosen_strategy)
+        search = Search(printable_line(query), parsed, self._catalog.choose(backends, exclude), chosen_strategy)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         # With `read`, the search keeps its own limit, and the call as a whole gets the longer one of a fetch.
         whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
@@ -252,13 +253,13 @@ class Client:
         from .checking.checker import Checker
 
         folder = None if save is None else file_path("save", save)
-        checker = Checker(self.settings, self._lineup, self._services)
+        checker = Checker(self.settings, self._catalog, self._services)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=folder)
 
     def info(self) -> dict[str, Any]:
         """The backends with their state, and the settings with secrets masked. It sends nothing."""
-        backends, store = backend_statuses(self._lineup, self._services.health), self._services.health.store
+        backends, store = backend_statuses(self._catalog, self._services.health), self._services.health.store
         return {
             "type": "info",
             "version": VERSION,

@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from ..errors import ConfigError
 from ..models.arguments import whole_number
 from ..models.deadline import Deadline
-from ..searching.lineup import Lineup, Member
+from ..searching.catalog import BackendCatalog, ConfiguredBackend
 from ..services.caller import ServiceCaller
 from ..settings import Settings
 from .evidence import save_replies
@@ -22,7 +22,7 @@ from .report import BackendHealth, HealthReport, LocalCheck
 @dataclass(frozen=True)
 class Checker:
     settings: Settings
-    lineup: Lineup
+    catalog: BackendCatalog
     services: ServiceCaller
 
     def check(
@@ -34,44 +34,46 @@ class Checker:
         metered: bool,
         save: str | os.PathLike[str] | None,
     ) -> HealthReport:
-        whole_number("min_healthy", min_healthy, 0, len(self.lineup.members))
-        required = self.lineup.named("require", require)
-        members = list(dict.fromkeys([*self.lineup.enabled, *required]))
-        asked = [member for member in members if metered or not member.definition.metered or member in required]
-        if members and not asked:
+        whole_number("min_healthy", min_healthy, 0, len(self.catalog.by_name))
+        required = self.catalog.named("require", require)
+        backends = list(dict.fromkeys([*self.catalog.enabled, *required]))
+        asked = [backend for backend in backends if metered or not backend.definition.metered or backend in required]
+        if backends and not asked:
             raise ConfigError("every enabled backend is metered; ask them with --metered or --require")
         self.services.transport.load()
-        checks = local_checks(self.settings, self.lineup, self.services, deadline)
+        checks = local_checks(self.settings, self.catalog, self.services, deadline)
         probes = probe_all(asked, self.services.transport, self.services.health, self.settings.user_agent, deadline)
         if deadline.cancelled:
             deadline.check()
-        health = {probe.member: probe.health for probe in probes}
-        indexes = tuple(dict.fromkeys(m.index for m in _working(probes) if "web" in m.definition.categories))
+        health = {probe.backend: probe.health for probe in probes}
+        indexes = tuple(
+            dict.fromkeys(backend.index for backend in _working(probes) if "web" in backend.definition.categories)
+        )
         verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
         return HealthReport(
             verdict=verdict,
             summary=summary,
             healthy_indexes=indexes,
-            backends=tuple(health.get(member) or _not_asked(member) for member in members),
+            backends=tuple(health.get(backend) or _not_asked(backend) for backend in backends),
             checks=checks,
             timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
             saved=() if save is None else save_replies(probes, save),
         )
 
 
-def _not_asked(member: Member) -> BackendHealth:
-    return BackendHealth(member.name, "skipped", detail="metered", advice="ask it with --metered or --require")
+def _not_asked(backend: ConfiguredBackend) -> BackendHealth:
+    return BackendHealth(backend.name, "skipped", detail="metered", advice="ask it with --metered or --require")
 
 
-def _working(probes: Sequence[Probe]) -> list[Member]:
-    return [probe.member for probe in probes if probe.health.status == "ok"]
+def _working(probes: Sequence[Probe]) -> list[ConfiguredBackend]:
+    return [probe.backend for probe in probes if probe.health.status == "ok"]
 
 
 def _verdict(
     probes: Sequence[Probe],
     indexes: Sequence[str],
     min_healthy: int,
-    required: Sequence[Member],
+    required: Sequence[ConfiguredBackend],
     checks: Sequence[LocalCheck],
 ) -> tuple[str, str]:
     working = _working(probes)
@@ -79,7 +81,7 @@ def _verdict(
         f"{len(working)} of {len(probes)} backends answer, "
         f"on {len(indexes)} general web {'index' if len(indexes) == 1 else 'indexes'} ({min_healthy} wanted)"
     )
-    if failing := [member.name for member in required if member not in working]:
+    if failing := [backend.name for backend in required if backend not in working]:
         return "failing", f"required but not answering: {', '.join(failing)}; {tally}"
     if not working:
         return "failing", "no backend answers" if probes else "no backend is enabled"

@@ -23,7 +23,7 @@ _SHORTEST_SECRET = 6
 
 def save_replies(probes: Sequence[Probe], folder: str | os.PathLike[str]) -> tuple[str, ...]:
     """Write NAME-N.body and NAME-N.json for each reply of each failing backend, and return the paths."""
-    keys = [probe.member.key for probe in probes if probe.member.key]
+    keys = [probe.backend.key for probe in probes if probe.backend.key]
     written = []
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -31,7 +31,7 @@ def save_replies(probes: Sequence[Probe], folder: str | os.PathLike[str]) -> tup
             for number, reply in enumerate(probe.replies if probe.health.status != "ok" else (), 1):
                 secrets = [*keys, *_cookie_values(reply)]
                 for suffix, content in (("json", _description(probe, reply)), ("body", reply.body)):
-                    path = Path(folder, f"{probe.member.name}-{number}.{suffix}")
+                    path = Path(folder, f"{probe.backend.name}-{number}.{suffix}")
                     path.write_bytes(_masked(content, secrets))
                     written.append(str(path))
     except OSError as error:
@@ -41,8 +41,8 @@ def save_replies(probes: Sequence[Probe], folder: str | os.PathLike[str]) -> tup
 
 def _description(probe: Probe, reply: Reply) -> bytes:
     document = {
-        "backend": probe.member.name,
-        "query": probe.member.definition.probe,
+        "backend": probe.backend.name,
+        "query": probe.backend.definition.probe,
         "outcome": probe.health.status,
         "detail": probe.health.detail,
         "request": f"{reply.request.method} {reply.request.full_url}",

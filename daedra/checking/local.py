@@ -11,7 +11,7 @@ from ..errors import DaedraError
 from ..formats.extraction import extract_page
 from ..models.deadline import Deadline
 from ..models.source import ReadOptions
-from ..searching.lineup import Lineup
+from ..searching.catalog import BackendCatalog
 from ..services.caller import ServiceCaller
 from ..settings import Settings
 from .report import LocalCheck
@@ -31,9 +31,9 @@ The harbour café posts the times every Monday, and they hold to within a few mi
 
 
 def local_checks(
-    settings: Settings, lineup: Lineup, services: ServiceCaller, deadline: Deadline
+    settings: Settings, catalog: BackendCatalog, services: ServiceCaller, deadline: Deadline
 ) -> tuple[LocalCheck, ...]:
-    problems = list(_setting_problems(settings, lineup, services))
+    problems = list(_setting_problems(settings, catalog, services))
     missing = [
         f"{feature} needs: pip install {PACKAGE_NAMES.get(module, module)}"
         for module, feature in _FEATURE_OF_MODULE.items()
@@ -51,10 +51,10 @@ def _is_installed(module: str) -> bool:
     return any(map(find_spec, ("Crypto", "cryptography") if module == "Crypto" else (module,)))
 
 
-def _setting_problems(settings: Settings, lineup: Lineup, services: ServiceCaller) -> Iterator[str]:
+def _setting_problems(settings: Settings, catalog: BackendCatalog, services: ServiceCaller) -> Iterator[str]:
     yield from services.warnings
     for name in settings.backends:
-        if reason := lineup.why_off(lineup.members[name]):
+        if reason := catalog.why_off(catalog.by_name[name]):
             yield f"DAEDRA_BACKENDS lists {name}, which is off: {reason}"
     if settings.ca_bundle and not os.path.exists(settings.ca_bundle):
         yield f"the CA bundle {settings.ca_bundle} does not exist"

@@ -25,9 +25,9 @@ from ..net.backoff import fits
 from ..net.messages import Reply
 from ..net.transport import Transport
 from ..searching.attempt import Attempt, Outcome, health_outcome, status_of
-from ..searching.lineup import Member
-from ..searching.race import FAIR_SECONDS, time_limit
+from ..searching.catalog import ConfiguredBackend
 from ..searching.relevance import Judge
+from ..searching.run import FAIR_SECONDS, time_limit
 from ..services.health import HealthTracker, Refusal
 from .report import BackendHealth
 
@@ -47,61 +47,65 @@ _ADVICE: dict[type[DaedraError], str] = {
 
 @dataclass
 class Probe:
-    member: Member
+    backend: ConfiguredBackend
     health: BackendHealth
     replies: list[Reply] = field(default_factory=list)
 
 
 def probe_all(
-    members: Sequence[Member], transport: Transport, board: HealthTracker, user_agent: str, deadline: Deadline
+    backends: Sequence[ConfiguredBackend],
+    transport: Transport,
+    health: HealthTracker,
+    user_agent: str,
+    deadline: Deadline,
 ) -> list[Probe]:
-    """All at once, past cache and breaker but within each backend's pace."""
+    """Ask all the backends at once, ignoring the cache and the breaker but keeping to each backend's pace."""
     probes = [
-        Probe(member, _judged(member, DeadlineError("the check ran out of time"), deadline.seconds))
-        for member in members
+        Probe(backend, _judged(backend, DeadlineError("the check ran out of time"), deadline.seconds))
+        for backend in backends
     ]
     probing = Deadline(deadline.seconds, deadline)
     pool = ThreadPoolExecutor(len(probes) or 1, thread_name_prefix="daedra-check")
     try:
-        futures = [pool.submit(_ask, probe, transport, board, user_agent, probing) for probe in probes]
+        futures = [pool.submit(_ask, probe, transport, health, user_agent, probing) for probe in probes]
         for future in wait(futures, deadline.remaining() + _OVERRUN_SECONDS).done:
             future.result()
-        return [Probe(probe.member, probe.health, list(probe.replies)) for probe in probes]
+        return [Probe(probe.backend, probe.health, list(probe.replies)) for probe in probes]
     finally:
         probing.cancel()
         pool.shutdown(wait=False)
 
 
-def _ask(probe: Probe, transport: Transport, board: HealthTracker, user_agent: str, deadline: Deadline) -> None:
-    member, limit = probe.member, time_limit(probe.member, deadline.seconds)
-    attempt = Attempt.prepare(member, Query(member.definition.probe), user_agent)
+def _ask(probe: Probe, transport: Transport, health: HealthTracker, user_agent: str, deadline: Deadline) -> None:
+    backend, limit = probe.backend, time_limit(probe.backend, deadline.seconds)
+    attempt = Attempt.prepare(backend, Query(backend.definition.probe), user_agent)
     if isinstance(attempt, DaedraError):
-        probe.health = _judged(member, attempt, 0)
+        probe.health = _judged(backend, attempt, 0)
         return
-    while isinstance(permit := board.admit(member, limit, ignore=("breaker", "key")), Refusal):
-        # A service that asked for a rest gets it, even from a check.
+    while isinstance(permit := health.admit(backend, limit, ignore=("breaker", "key")), Refusal):
+        # Even a check respects a cooldown that the service asked for.
         if permit.cause != "pace" or not fits(permit.wait + 1, deadline):
-            probe.health = _not_asked(member, permit, board)
+            probe.health = _not_asked(backend, permit, health)
             return
         deadline.sleep(permit.wait)
     started = time.monotonic()
     outcome = attempt.run(transport, Deadline(limit, deadline), probe.replies.append)
     took = time.monotonic() - started
-    hurried = isinstance(outcome, DeadlineError) and took < FAIR_SECONDS
-    board.record(permit, CancelledError(str(outcome)) if hurried else health_outcome(outcome))
-    probe.health = _judged(member, outcome, took)
+    had_too_little_time = isinstance(outcome, DeadlineError) and took < FAIR_SECONDS
+    health.record(permit, CancelledError(str(outcome)) if had_too_little_time else health_outcome(outcome))
+    probe.health = _judged(backend, outcome, took)
 
 
-def _not_asked(member: Member, refusal: Refusal, board: HealthTracker) -> BackendHealth:
-    why = refusal.describe(member)
-    if refusal.cause == "pace" and board.states([member])[member].answered:
-        return BackendHealth(member.name, "ok", detail=f"answered within the last hour, and is now {why}")
+def _not_asked(backend: ConfiguredBackend, refusal: Refusal, health: HealthTracker) -> BackendHealth:
+    why = refusal.describe(backend)
+    if refusal.cause == "pace" and health.states([backend])[backend].answered:
+        return BackendHealth(backend.name, "ok", detail=f"answered within the last hour, and is now {why}")
     status = "skipped" if refusal.cause == "pace" else "rate_limited"
-    return BackendHealth(member.name, status, detail=why, advice="check again later")
+    return BackendHealth(backend.name, status, detail=why, advice="check again later")
 
 
-def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:
-    name, question, elapsed_ms = member.name, member.definition.probe, round(seconds * 1000)
+def _judged(backend: ConfiguredBackend, outcome: Outcome, seconds: float) -> BackendHealth:
+    name, question, elapsed_ms = backend.name, backend.definition.probe, round(seconds * 1000)
     if isinstance(outcome, Answer):
         judge = Judge(question)
         if any(judge(hit).on_topic for hit in outcome.hits):
@@ -110,6 +114,6 @@ def _judged(member: Member, outcome: Outcome, seconds: float) -> BackendHealth:
         detail = f'reachable, but found {found} for "{question}"'
         return BackendHealth(name, status, len(outcome.hits), elapsed_ms, detail, _ADVICE[BadReplyError])
     advice = next(text for kind, text in _ADVICE.items() if isinstance(outcome, kind))
-    if member.definition.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
+    if backend.definition.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
         advice = "nothing: it refuses most servers, and searches go on without it"
     return BackendHealth(name, status_of(outcome), 0, elapsed_ms, str(outcome), advice)

@@ -60,7 +60,10 @@ class HealthReport:
             "check_status": ("0 healthy, 1 degraded, 2 failing.", [({}, self.exit_status)]),
             "check_timestamp_seconds": ("When it ran.", [({}, datetime.fromisoformat(self.timestamp).timestamp())]),
             "check_healthy_indexes": ("General web indexes that answered.", [({}, len(self.healthy_indexes))]),
-            "backend_up": ("Whether it answered.", [(labels, b.status == "ok") for labels, b in asked]),
-            "backend_latency_seconds": ("How long it took.", [(labels, b.elapsed_ms / 1000) for labels, b in asked]),
+            "backend_up": ("Whether it answered.", [(labels, backend.status == "ok") for labels, backend in asked]),
+            "backend_latency_seconds": (
+                "How long it took.",
+                [(labels, backend.elapsed_ms / 1000) for labels, backend in asked],
+            ),
         }
         return "".join(metric(name, "gauge", text, samples) for name, (text, samples) in gauges.items())

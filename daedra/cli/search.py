@@ -7,6 +7,7 @@ import textwrap
 
 from ..client import Client
 from ..models.results import SearchResponse
+from ..searching.categories import CATEGORIES
 from ..settings import Settings
 from .console import Console
 
@@ -22,7 +23,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("-t", "--time-range", metavar="d|w|m|y", help="only the past day, week, month or year")
     add("--backend", action="append", default=[], metavar="NAME", help="ask only this backend; repeatable")
     add("--exclude", action="append", default=[], metavar="NAME", help="leave this backend out; repeatable")
-    add("--category", default="web", help="web (default), news, code, reference, companies or legal")
+    add("--category", default="web", help=f"{', '.join(CATEGORIES)} (default: web)")
     add("--site", action="append", default=[], metavar="DOMAIN", help="only results from this site; repeatable")
     add("--exclude-site", action="append", default=[], metavar="DOMAIN", help="no results from this site; repeatable")
     add("--strategy", help="auto (default), chain or all")

@@ -14,7 +14,6 @@ from .urls import Site
 MAX_QUERY_LENGTH = 2000
 MAX_LIMIT = 100
 MAX_DOMAINS = 100
-CATEGORIES = ("web", "news", "code", "reference", "companies", "legal")
 SAFE_SEARCH_LEVELS = ("off", "moderate", "strict")
 DAYS_IN_RANGE = {"d": 1, "w": 7, "m": 30, "y": 365}
 RANGE_NAMES = {"d": "day", "w": "week", "m": "month", "y": "year"}
@@ -60,11 +59,14 @@ def parse_query(
     region: object = None,
     safe_search: object = "moderate",
     time_range: object = None,
-    category: object = "web",
+    category: str = "web",
     include_domains: object = (),
     exclude_domains: object = (),
 ) -> Query:
-    """Raises InvalidInputError, naming the argument and its valid values."""
+    """Raises InvalidInputError, naming the argument and its valid values.
+
+    `category` is taken as it is: the caller checks it against the table in searching/categories.py.
+    """
     words, named_sites, banned_sites = _split_site_operators(_clean_text(text))
     included = _narrowest(named_sites, _sites("include_domains", include_domains))
     if not words and not included:
@@ -76,7 +78,7 @@ def parse_query(
         region=parse_region(region),
         safe_search=choice("safe_search", safe_search, SAFE_SEARCH_LEVELS, _SAFE_ALIASES),
         time_range=None if any_time else choice("time_range", time_range, DAYS_IN_RANGE, _RANGE_ALIASES),
-        category=choice("category", category, CATEGORIES, {"general": "web"}),
+        category=category,
         include_domains=included,
         exclude_domains=(*banned_sites, *_sites("exclude_domains", exclude_domains)),
     )

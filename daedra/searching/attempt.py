@@ -16,12 +16,13 @@ from ..net.transport import Transport
 from ..services.caller import send
 from ..services.health import Success
 from ..text.printable import printable_line, short_line
-from .lineup import Member
+from .catalog import ConfiguredBackend
 
 _MAX_HITS = 200
 _MAX_TITLE = 200
 _MAX_DESCRIPTION = 400
-_STATUS_OF_KIND = {kind: kind for kind in ("blocked", "rate_limited", "timeout", "cancelled")}
+#: The kinds of error that a report names. Any other is reported as `error`.
+_REPORTED_KINDS = ("blocked", "rate_limited", "timeout", "cancelled")
 
 Outcome = Answer | DaedraError
 
@@ -29,7 +30,7 @@ Outcome = Answer | DaedraError
 def status_of(outcome: Outcome) -> str:
     if isinstance(outcome, Answer):
         return "ok" if outcome.hits else "empty"
-    return _STATUS_OF_KIND.get(outcome.kind, "error")
+    return outcome.kind if outcome.kind in _REPORTED_KINDS else "error"
 
 
 def health_outcome(outcome: Outcome) -> Success | DaedraError:
@@ -41,40 +42,40 @@ def health_outcome(outcome: Outcome) -> Success | DaedraError:
 
 @dataclass(frozen=True)
 class Attempt:
-    """Preparing is apart from running, so that a query which a backend cannot take costs none of its pace."""
+    """One request, built before it is sent: a query that the backend rejects then uses up none of its pace."""
 
-    member: Member
+    backend: ConfiguredBackend
     query: Query
     context: Context
     request: Request
 
     @classmethod
-    def prepare(cls, member: Member, query: Query, user_agent: str) -> Attempt | DaedraError:
-        context = Context(user_agent, datetime.now(timezone.utc), member.key)
+    def prepare(cls, backend: ConfiguredBackend, query: Query, user_agent: str) -> Attempt | DaedraError:
+        context = Context(user_agent, datetime.now(timezone.utc), backend.key)
         try:
-            member.check_key()
-            return cls(member, query, context, member.definition.build_request(query, context))
+            backend.check_key()
+            return cls(backend, query, context, backend.definition.build_request(query, context))
         except Exception as error:
-            return member.safe_error(error)
+            return backend.safe_error(error)
 
     def run(self, transport: Transport, deadline: Deadline, on_reply: Callable[[Reply], None] | None = None) -> Outcome:
         """Never raises: a fault in one backend, a user's own included, must not end the search."""
         request = self.request
         try:
             for _ in range(2):
-                reply = send(self.member, request, transport, deadline)
+                reply = send(self.backend, request, transport, deadline)
                 if on_reply:
                     on_reply(reply)
-                parsed = self.member.definition.parse(reply, self.query, self.context)
+                parsed = self.backend.definition.parse(reply, self.query, self.context)
                 if not isinstance(parsed, Request):
-                    return _tidied(parsed, self.member)
+                    return _tidied(parsed, self.backend)
                 request = parsed
             raise BadReplyError("the backend asked for more than one follow-up request")
         except Exception as error:
-            return self.member.safe_error(error)
+            return self.backend.safe_error(error)
 
 
-def _tidied(answer: Answer, member: Member) -> Answer:
+def _tidied(answer: Answer, backend: ConfiguredBackend) -> Answer:
     hits = [
         replace(
             hit,
@@ -88,7 +89,7 @@ def _tidied(answer: Answer, member: Member) -> Answer:
     ]
     if answer.hits and not hits:
         raise BadReplyError("no result has an http(s) address")
-    return replace(answer, hits=tuple(hits), note=member.safe_message(answer.note))
+    return replace(answer, hits=tuple(hits), note=backend.safe_message(answer.note))
 
 
 def _has_web_address(hit: Hit) -> bool:

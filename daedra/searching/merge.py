@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..models.results import SearchResult
 from ..models.urls import canonical, host_of, without_tracking
+from .catalog import ConfiguredBackend
 from .classify import result_type
-from .lineup import Member
 from .relevance import JudgedHit
 
 # Far below the usual 60, with which any two votes would outrank an engine's first result.
@@ -22,13 +22,13 @@ _TITLE_START = 16
 
 
 class Ranking(NamedTuple):
-    member: Member
+    backend: ConfiguredBackend
     hits: Sequence[JudgedHit]
     weight: float = 1.0
 
 
 class _Vote(NamedTuple):
-    member: Member
+    backend: ConfiguredBackend
     judged: JudgedHit
     relevant: bool
     score: float
@@ -37,8 +37,8 @@ class _Vote(NamedTuple):
 def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
     pages: defaultdict[str, list[_Vote]] = defaultdict(list)
     spellings: dict[tuple[str, str], str] = {}
-    for member, hits, weight in rankings:
-        trusted = member.definition.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
+    for backend, hits, weight in rankings:
+        trusted = backend.definition.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
         for rank, judged in enumerate(hits, 1):
             relevant = judged.on_topic or (trusted and rank <= TRUSTED_RANKS)
             match = 0.8 + 0.2 * judged.coverage if judged.on_topic else _TRUSTED_WEIGHT + 0.2 * judged.coverage
@@ -46,7 +46,7 @@ def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
             address = canonical(judged.hit.url)
             key = spellings.setdefault((address.lower(), judged.hit.title[:_TITLE_START]), address)
             pages[address if address in pages else key].append(
-                _Vote(member, judged, relevant, weight * match / (RANK_OFFSET + rank))
+                _Vote(backend, judged, relevant, weight * match / (RANK_OFFSET + rank))
             )
     return tuple(map(_result, sorted(pages.values(), key=_standing, reverse=True)[:limit]))
 
@@ -54,7 +54,7 @@ def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
 def _standing(votes: list[_Vote]) -> tuple[bool, float]:
     by_index: defaultdict[str, float] = defaultdict(float)
     for vote in votes:
-        by_index[vote.member.index] = max(by_index[vote.member.index], vote.score)
+        by_index[vote.backend.index] = max(by_index[vote.backend.index], vote.score)
     return any(vote.relevant for vote in votes), sum(by_index.values())
 
 
@@ -72,5 +72,5 @@ def _result(votes: list[_Vote]) -> SearchResult:
         type="article" if hits[0].publisher_url else result_type(url),
         source=host_of(source),
         published_date=next((hit.published for hit in hits if hit.published), None),
-        backends=tuple(dict.fromkeys(vote.member.name for vote in votes)),
+        backends=tuple(dict.fromkeys(vote.backend.name for vote in votes)),
     )

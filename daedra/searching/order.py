@@ -7,59 +7,63 @@ from itertools import takewhile
 
 from ..models.query import Query
 from ..services.state import ServiceState
-from .lineup import Choice, Member
+from .catalog import ConfiguredBackend, Selection
 
 LATE_TIMES_TO_LOSE_PLACE = 3
-#: A backend's standing, in the order in which a search takes them.
+#: Track records, best first: it gave results lately; nothing is known; others keep answering before it.
 PROVEN, UNTRIED, LATE = range(3)
 
 
-def standing(state: ServiceState) -> int:
+def track_record(state: ServiceState) -> int:
     if state.late_times >= LATE_TIMES_TO_LOSE_PLACE:
         return LATE
     return PROVEN if state.answered else UNTRIED
 
 
-def in_category(member: Member, query: Query, choice: Choice) -> bool:
-    return choice.named or query.category in member.definition.categories
+def in_category(backend: ConfiguredBackend, query: Query, selection: Selection) -> bool:
+    return selection.named or query.category in backend.definition.categories
 
 
-def ignores_filter(member: Member, query: Query) -> bool:
+def ignores_filter(backend: ConfiguredBackend, query: Query) -> bool:
     """Whether it would ignore a time range or strict safe search. Neither can be enforced on the results."""
-    return not {"time_range", "safe_search"}.isdisjoint(member.definition.ignored_filters(query))
+    return not {"time_range", "safe_search"}.isdisjoint(backend.definition.ignored_filters(query))
 
 
-def chain_order(query: Query, choice: Choice) -> list[Member]:
+def chain_order(query: Query, selection: Selection) -> list[ConfiguredBackend]:
     """The configured order. Unless the user wrote it, keyless backends that honour the filters move up."""
-    if choice.listed:
-        return list(choice.members)
-    keyless = (member for member in choice.members if not member.definition.provider)
-    preferred = iter(sorted(keyless, key=lambda member: ignores_filter(member, query)))
-    return [member if member.definition.provider else next(preferred) for member in choice.members]
+    if selection.listed:
+        return list(selection.backends)
+    keyless = (backend for backend in selection.backends if not backend.definition.provider)
+    preferred = iter(sorted(keyless, key=lambda backend: ignores_filter(backend, query)))
+    return [backend if backend.definition.provider else next(preferred) for backend in selection.backends]
 
 
-def leading_providers(query: Query, choice: Choice) -> list[Member]:
+def leading_providers(query: Query, selection: Selection) -> list[ConfiguredBackend]:
     """The providers that `auto` asks singly before any keyless backend."""
     providers = [
-        member for member in choice.members if member.definition.provider and not member.definition.last_resort
+        backend for backend in selection.backends if backend.definition.provider and not backend.definition.last_resort
     ]
     # Otherwise a general provider would answer every search for companies or court opinions.
     specialists = [
-        member for member in providers if query.category in member.definition.categories and query.category != "web"
+        backend for backend in providers if query.category in backend.definition.categories and query.category != "web"
     ]
-    at_head = takewhile(lambda member: member.definition.provider, choice.members)
+    at_head = takewhile(lambda backend: backend.definition.provider, selection.backends)
     general = [
-        member for member in at_head if member in providers and (choice.named or "web" in member.definition.categories)
+        backend
+        for backend in at_head
+        if backend in providers and (selection.named or "web" in backend.definition.categories)
     ]
-    return general if choice.named else list(dict.fromkeys(specialists + general))
+    return general if selection.named else list(dict.fromkeys(specialists + general))
 
 
-def auto_order(query: Query, choice: Choice, standings: Mapping[Member, int]) -> list[Member]:
-    leaders = leading_providers(query, choice)
+def auto_order(
+    query: Query, selection: Selection, track_records: Mapping[ConfiguredBackend, int]
+) -> list[ConfiguredBackend]:
+    leaders = leading_providers(query, selection)
 
-    def place(member: Member) -> tuple[bool, bool, bool, bool, int]:
-        backend = member.definition
-        preference = (False, 0) if backend.metered else (ignores_filter(member, query), standings[member])
-        return backend.last_resort, not in_category(member, query, choice), backend.metered, *preference
+    def place(backend: ConfiguredBackend) -> tuple[bool, bool, bool, bool, int]:
+        definition = backend.definition
+        preference = (False, 0) if definition.metered else (ignores_filter(backend, query), track_records[backend])
+        return definition.last_resort, not in_category(backend, query, selection), definition.metered, *preference
 
-    return leaders + sorted((member for member in choice.members if member not in leaders), key=place)
+    return leaders + sorted((backend for backend in selection.backends if backend not in leaders), key=place)

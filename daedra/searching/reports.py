@@ -9,7 +9,7 @@ from ..errors import DaedraError, SearchFailedError
 from ..models.query import Query
 from ..models.results import BackendReport
 from .attempt import status_of
-from .race import Entry, Phase
+from .run import BackendCall, Phase
 
 _IGNORED = {
     "region": "cannot filter by region",
@@ -23,52 +23,56 @@ _LOOSE = {name: f"cannot be relied on for {name}" for name in _IGNORED} | {
 }
 
 
-def report(entry: Entry, query: Query) -> BackendReport:
-    name, outcome, elapsed_ms = entry.member.name, entry.outcome, round(entry.elapsed * 1000)
+def report(call: BackendCall, query: Query) -> BackendReport:
+    name, outcome, elapsed_ms = call.backend.name, call.outcome, round(call.elapsed * 1000)
     if outcome is None:
-        return BackendReport(name, "skipped", detail=entry.skipped or "the search ran out of time before its turn")
+        return BackendReport(name, "skipped", detail=call.skipped or "the search ran out of time before its turn")
     if not isinstance(outcome, Answer):
-        tries = f" (asked {entry.tries} times)" if entry.tries > 1 else ""
+        tries = f" (asked {call.tries} times)" if call.tries > 1 else ""
         return BackendReport(name, status_of(outcome), 0, elapsed_ms, f"{outcome}{tries}")
-    backend = entry.member.definition
+    definition = call.backend.definition
     details = [outcome.note]
-    for ignored in backend.ignored_filters(query):
-        details.append((_LOOSE if ignored in backend.loose_filters else _IGNORED)[ignored])
-    if removed := len(outcome.hits) - len(entry.hits):
+    for ignored in definition.ignored_filters(query):
+        details.append((_LOOSE if ignored in definition.loose_filters else _IGNORED)[ignored])
+    if removed := len(outcome.hits) - len(call.hits):
         details.append(f"the domain filters removed {removed} of {len(outcome.hits)} results")
-    if entry.hits and not any(judged.coverage for judged in entry.hits):
+    if call.hits and not any(judged.coverage for judged in call.hits):
         details.append("its results have none of the query's words")
     return BackendReport(
-        name, "ok" if entry.hits else "empty", len(entry.hits), elapsed_ms, "; ".join(filter(None, details))
+        name, "ok" if call.hits else "empty", len(call.hits), elapsed_ms, "; ".join(filter(None, details))
     )
 
 
-def leaves_doubt(entry: Entry) -> bool:
+def leaves_doubt(call: BackendCall) -> bool:
     """Whether the backend might have had results that we could not get."""
-    return isinstance(entry.outcome, DaedraError) or entry.skipped_for_health
+    return isinstance(call.outcome, DaedraError) or call.skipped_for_health
 
 
-def is_truly_empty(entries: Sequence[Entry], query: Query) -> bool:
-    said_empty = any(_confirms_empty(entry, query) for entry in entries)
-    return said_empty and not any(leaves_doubt(entry) or entry.phase is Phase.WAITING for entry in entries)
+def is_truly_empty(calls: Sequence[BackendCall], query: Query) -> bool:
+    said_empty = any(_confirms_empty(call, query) for call in calls)
+    return said_empty and not any(leaves_doubt(call) or call.phase is Phase.WAITING for call in calls)
 
 
-def _confirms_empty(entry: Entry, query: Query) -> bool:
+def _confirms_empty(call: BackendCall, query: Query) -> bool:
     """Results from the whole web that the domain filters removed say nothing about the site that was asked for."""
-    if not isinstance(entry.outcome, Answer):
+    if not isinstance(call.outcome, Answer):
         return False
-    return not entry.outcome.hits or "domains" not in entry.member.definition.ignored_filters(query)
+    return not call.outcome.hits or "domains" not in call.backend.definition.ignored_filters(query)
 
 
-def search_failed(reports: tuple[BackendReport, ...], entries: Sequence[Entry], query: Query) -> SearchFailedError:
-    confirmed = [entry.member.name for entry in entries if _confirms_empty(entry, query)]
+def search_failed(reports: tuple[BackendReport, ...], calls: Sequence[BackendCall], query: Query) -> SearchFailedError:
+    confirmed = [call.backend.name for call in calls if _confirms_empty(call, query)]
     groups = {
-        "Failed": [f"{r.name} ({r.status}: {r.detail})" for r in reports if r.status not in ("empty", "skipped")],
+        "Failed": [
+            f"{entry.name} ({entry.status}: {entry.detail})"
+            for entry in reports
+            if entry.status not in ("empty", "skipped")
+        ],
         "Truly empty": confirmed,
         "Found only other sites, and cannot search within one": [
-            r.name for r in reports if r.status == "empty" and r.name not in confirmed
+            entry.name for entry in reports if entry.status == "empty" and entry.name not in confirmed
         ],
-        "Skipped": [f"{r.name} ({r.detail})" for r in reports if r.status == "skipped"],
+        "Skipped": [f"{entry.name} ({entry.detail})" for entry in reports if entry.status == "skipped"],
     }
     lines = [f"{label}: {', '.join(items)}." for label, items in groups.items() if items]
     return SearchFailedError(

@@ -12,12 +12,12 @@ from ..models.results import BackendReport, SearchResponse
 from ..net.transport import Transport
 from ..services.health import HealthTracker
 from ..text.language import query_language
+from .catalog import Selection
 from .classify import query_topics
-from .lineup import Choice
 from .merge import Ranking, merge
-from .order import auto_order, chain_order, ignores_filter, in_category, standing
-from .race import Entry, Phase, Race
+from .order import auto_order, chain_order, ignores_filter, in_category, track_record
 from .reports import is_truly_empty, leaves_doubt, report, search_failed
+from .run import BackendCall, Phase, SearchRun
 from .runner import Runner, ThreadRunner
 from .strategies import Auto, run_all, run_chain
 
@@ -32,12 +32,12 @@ class Search:
     #: The query as it was typed.
     typed: str
     query: Query
-    choice: Choice
+    selection: Selection
     strategy: str
 
 
 @dataclass(frozen=True)
-class Found:
+class CacheableResponse:
     response: SearchResponse
     #: Seconds in the cache.
     ttl: float
@@ -45,31 +45,31 @@ class Found:
 
 class Searcher:
     def __init__(
-        self, transport: Transport, board: HealthTracker, user_agent: str, on_report: Callable[[BackendReport], None]
+        self, transport: Transport, health: HealthTracker, user_agent: str, on_report: Callable[[BackendReport], None]
     ) -> None:
-        self._transport, self._board, self._user_agent, self._on_report = transport, board, user_agent, on_report
+        self._transport, self._health, self._user_agent, self._on_report = transport, health, user_agent, on_report
 
-    def search(self, search: Search, deadline: Deadline) -> Found:
+    def search(self, search: Search, deadline: Deadline) -> CacheableResponse:
         """Raises SearchFailedError if there are no results and the backends could not all confirm that."""
         # Loaded first, so that a missing package is not blamed on the backends, nor its import time.
         self._transport.load()
-        runner = ThreadRunner(self._transport, len(search.choice.members))
+        runner = ThreadRunner(self._transport, len(search.selection.backends))
         try:
             with deadline.on_cancel(runner.wake):
                 return self.search_with(runner, search, deadline)
         finally:
             runner.close()
 
-    def search_with(self, runner: Runner, search: Search, deadline: Deadline) -> Found:
+    def search_with(self, runner: Runner, search: Search, deadline: Deadline) -> CacheableResponse:
         deadline.check()
-        query, entries = search.query, self._race(runner, search, deadline)
-        results = merge((_ranking(entry, search) for entry in entries), query.limit)
+        query, calls = search.query, self._ask_backends(runner, search, deadline)
+        results = merge((_ranking(call, search) for call in calls), query.limit)
         # Those that were not needed are left out; those that were needed and never reached are not.
-        reports = tuple(report(entry, query) for entry in entries if entry.phase is not Phase.WAITING or not results)
+        reports = tuple(report(call, query) for call in calls if call.phase is not Phase.WAITING or not results)
         for backend_report in reports:
             self._on_report(backend_report)
-        if not results and not is_truly_empty(entries, query):
-            raise search_failed(reports, entries, query)
+        if not results and not is_truly_empty(calls, query):
+            raise search_failed(reports, calls, query)
         response = SearchResponse(
             query=search.typed,
             results=results,
@@ -82,50 +82,57 @@ class Searcher:
             language=query_language(query.text),
             topics=query_topics(query.text),
         )
-        return Found(response, _ttl(entries, response))
+        return CacheableResponse(response, _ttl(calls, response))
 
-    def _race(self, runner: Runner, search: Search, deadline: Deadline) -> list[Entry]:
-        query, choice, strategy = search.query, search.choice, search.strategy
-        standings = {member: standing(state) for member, state in self._board.states(choice.members).items()}
-        race = Race(
+    def _ask_backends(self, runner: Runner, search: Search, deadline: Deadline) -> list[BackendCall]:
+        query, selection, strategy = search.query, search.selection, search.strategy
+        track_records = {
+            backend: track_record(state) for backend, state in self._health.states(selection.backends).items()
+        }
+        run = SearchRun(
             query,
-            auto_order(query, choice, standings) if strategy == "auto" else chain_order(query, choice),
-            board=self._board,
+            auto_order(query, selection, track_records) if strategy == "auto" else chain_order(query, selection),
+            health=self._health,
             runner=runner,
             deadline=deadline,
             user_agent=self._user_agent,
-            patient=strategy == "chain",
-            listed=choice.listed,
+            wait_for_rate_limits=strategy == "chain",
+            listed=selection.listed,
         )
         try:
             if strategy == "chain":
-                run_chain(race)
+                run_chain(run)
             elif strategy == "all":
-                run_all(race, choice)
+                run_all(run, selection)
             else:
-                Auto(race, choice, standings).run()
+                Auto(run, selection, track_records).run()
         finally:
-            race.finish()
-        return race.entries
+            run.finish()
+        return run.calls
 
 
-def _ranking(entry: Entry, search: Search) -> Ranking:
-    member = entry.member
+def _ranking(call: BackendCall, search: Search) -> Ranking:
+    backend = call.backend
     weight = (
         1.0
-        if member.definition.provider or in_category(member, search.query, search.choice)
+        if backend.definition.provider or in_category(backend, search.query, search.selection)
         else _OTHER_CATEGORY_WEIGHT
     )
-    return Ranking(member, entry.hits, weight * (_IGNORED_FILTER_WEIGHT if ignores_filter(member, search.query) else 1))
+    return Ranking(
+        backend, call.hits, weight * (_IGNORED_FILTER_WEIGHT if ignores_filter(backend, search.query) else 1)
+    )
 
 
-def _ttl(entries: list[Entry], response: SearchResponse) -> float:
-    """The shortest time among the backends that contributed, and none for an answer that failures left thin."""
-    useful = [entry.member for entry in entries if entry.useful]
-    # Some engine blocks nearly every search, so with two indexes heard, half the limit is not thin.
-    enough = response.limit / (2 if len({member.index for member in useful}) > 1 else 1)
-    complete = any(member.definition.provider for member in useful) or (useful and len(response.results) >= enough)
-    if not complete and any(map(leaves_doubt, entries)):
+def _ttl(calls: list[BackendCall], response: SearchResponse) -> float:
+    """The shortest cache time of the backends that gave results; 0 if failures may have left results out."""
+    useful = [call.backend for call in calls if call.useful]
+    # Some engine blocks nearly every search, so half the limit counts as complete if two indexes answered.
+    indexes = {backend.index for backend in useful}
+    enough = response.limit / 2 if len(indexes) > 1 else response.limit
+    complete = any(backend.definition.provider for backend in useful) or (useful and len(response.results) >= enough)
+    if not complete and any(map(leaves_doubt, calls)):
         return 0
     names = {name for result in response.results for name in result.backends}
-    return min(e.member.ttl for e in entries if e.member.name in names or (not names and e.outcome is not None))
+    if names:
+        return min(call.backend.ttl for call in calls if call.backend.name in names)
+    return min(call.backend.ttl for call in calls if call.outcome is not None)

@@ -7,33 +7,34 @@ from typing import Any
 from ..models.urls import without_credentials
 from ..services.health import HealthTracker, refusal_of
 from ..services.state import ServiceState
-from .lineup import Lineup, Member
+from .catalog import BackendCatalog, ConfiguredBackend
 
 _STATE_OF_CAUSE = {"pace": "paced", "rate_limit": "resting", "key": "resting", "breaker": "open"}
 
 
-def backend_statuses(lineup: Lineup, board: HealthTracker) -> list[dict[str, Any]]:
+def backend_statuses(catalog: BackendCatalog, health: HealthTracker) -> list[dict[str, Any]]:
     """The enabled backends in their order, then the others."""
-    members = list(dict.fromkeys([*lineup.enabled, *lineup.members.values()]))
-    return [_status(member, state, lineup.why_off(member)) for member, state in board.states(members).items()]
+    backends = list(dict.fromkeys([*catalog.enabled, *catalog.by_name.values()]))
+    return [_status(backend, state, catalog.why_off(backend)) for backend, state in health.states(backends).items()]
 
 
-def _status(member: Member, state: ServiceState, why_off: str | None) -> dict[str, Any]:
-    backend, refusal = member.definition, refusal_of(state, member)
+def _status(backend: ConfiguredBackend, state: ServiceState, why_off: str | None) -> dict[str, Any]:
+    definition = backend.definition
+    refusal = refusal_of(state, backend)
     return {
-        "name": member.name,
+        "name": backend.name,
         "enabled": why_off is None,
         "state": "off" if why_off else _STATE_OF_CAUSE[refusal.cause] if refusal else "ready",
-        "detail": why_off or (refusal.describe(member) if refusal else ""),
-        "categories": list(backend.categories),
-        "index": member.index,
-        "metered": backend.metered,
-        "pace": str(member.pace),
-        "ttl": member.ttl,
-        "url": member.url and without_credentials(member.url),
-        "key_variable": backend.key_variable,
-        "has_key": member.key is not None,
-        "tokens": round(member.pace.requests - state.bucket.spent, 1),
+        "detail": why_off or (refusal.describe(backend) if refusal else ""),
+        "categories": list(definition.categories),
+        "index": backend.index,
+        "metered": definition.metered,
+        "pace": str(backend.pace),
+        "ttl": backend.ttl,
+        "url": backend.url and without_credentials(backend.url),
+        "key_variable": definition.key_variable,
+        "has_key": backend.key is not None,
+        "tokens": round(backend.pace.requests - state.bucket.spent, 1),
         "failures": state.breaker.failures,
         "answered_lately": state.answered > 0,
     }

@@ -5,182 +5,190 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
-from .lineup import Choice, Member
+from .catalog import ConfiguredBackend, Selection
 from .order import LATE, PROVEN, ignores_filter, in_category, leading_providers
-from .race import Entry, Phase, Race
+from .run import BackendCall, Phase, SearchRun
 
+#: How long `all` waits for the slower backends once it has results.
 ALL_SECONDS = 1.5
+#: While results are missing, `auto` doubles the number of backends that it asks this often.
 HEDGE_SECONDS = 0.4
+#: How long a leading provider is asked alone before the keyless backends join it.
 PROVIDER_HEAD_START = 2.0
-#: How many backends `auto` starts with, and how many when that many answered lately.
-COLD_WIDTH, WARM_WIDTH = 4, 2
-#: How long `auto` waits for more after its first results: with enough from one index, and with fewer.
-SECOND_OPINION_SECONDS, MORE_RESULTS_SECONDS = 0.5, 1.0
+#: How many backends `auto` starts with.
+COLD_WIDTH = 4
+#: It starts with only this many if that many indexes answered within the last hour.
+WARM_WIDTH = 2
+#: How long `auto` waits for a second index once one has given enough results.
+SECOND_OPINION_SECONDS = 0.5
+#: How long it waits for more after the first results, if those are too few.
+MORE_RESULTS_SECONDS = 1.0
 #: With only off-topic results, it goes on at least until this long after the keyless backends began.
 OFF_TOPIC_SECONDS = 2.0
 
 
-def run_chain(race: Race) -> None:
+def run_chain(run: SearchRun) -> None:
     """One backend at a time, until one has a useful answer. Retries come after every backend has had its turn."""
-    while not race.out_of_time and not any(entry.useful for entry in race.entries):
-        if race.having(Phase.RUNNING):
-            race.wait()
+    while not run.out_of_time and not any(call.useful for call in run.calls):
+        if run.in_phase(Phase.RUNNING):
+            run.wait()
             continue
-        deferred = sorted(race.having(Phase.DEFERRED), key=lambda entry: entry.due)
-        queue = [entry for entry in deferred if entry.backing_off] + race.having(Phase.WAITING)
-        if not _has_hits(race):
+        deferred = sorted(run.in_phase(Phase.DEFERRED), key=lambda call: call.due)
+        queue = [call for call in deferred if call.backing_off] + run.in_phase(Phase.WAITING)
+        if not _has_hits(run):
             queue += deferred
         if not queue:
             return
-        if queue[0].due > race.now:
-            race.wait(queue[0].due)
+        if queue[0].due > run.now:
+            run.wait(queue[0].due)
         else:
-            race.start(queue[0])
+            run.start(queue[0])
 
 
-def run_all(race: Race, choice: Choice) -> None:
+def run_all(run: SearchRun, selection: Selection) -> None:
     """Every backend at once; metered ones only if the user listed them."""
-    for entry in race.entries:
-        if entry.member.definition.metered and not choice.listed:
-            entry.phase, entry.skipped = Phase.DONE, "metered; with the strategy all, it is asked only when named"
+    for call in run.calls:
+        if call.backend.definition.metered and not selection.listed:
+            call.phase, call.skipped = Phase.DONE, "metered; with the strategy all, it is asked only when named"
         else:
-            race.start(entry)
-    while not race.out_of_time:
-        if _has_hits(race):
-            if race.now >= ALL_SECONDS or not race.having(Phase.RUNNING):
+            run.start(call)
+    while not run.out_of_time:
+        if _has_hits(run):
+            if run.now >= ALL_SECONDS or not run.in_phase(Phase.RUNNING):
                 return
-            race.wait(ALL_SECONDS)
+            run.wait(ALL_SECONDS)
             continue
-        for entry in race.having(Phase.DEFERRED):
-            if entry.due <= race.now:
-                race.start(entry)
-        if not race.having(Phase.RUNNING) and not race.having(Phase.DEFERRED):
+        for call in run.in_phase(Phase.DEFERRED):
+            if call.due <= run.now:
+                run.start(call)
+        if not run.in_phase(Phase.RUNNING) and not run.in_phase(Phase.DEFERRED):
             return
-        race.wait(_next_due(race))
+        run.wait(_next_due(run))
 
 
 class Auto:
-    """A hedged chain: a few backends at once, more as time passes, and metered ones only after the others fail."""
+    """Hedged requests: a few backends at once, more as time passes, and metered ones only after the others fail."""
 
-    def __init__(self, race: Race, choice: Choice, standings: Mapping[Member, int]) -> None:
-        self._race = race
-        leaders = leading_providers(race.query, choice)
-        self._leaders = [entry for entry in race.entries if entry.member in leaders]
-        self._asked = {entry for entry in race.entries if in_category(entry.member, race.query, choice)}
-        self._standings = standings
+    def __init__(self, run: SearchRun, selection: Selection, track_records: Mapping[ConfiguredBackend, int]) -> None:
+        self._run = run
+        leaders = leading_providers(run.query, selection)
+        self._leading = [call for call in run.calls if call.backend in leaders]
+        self._in_category = {call for call in run.calls if in_category(call.backend, run.query, selection)}
+        self._track_records = track_records
         #: When the keyless backends began, and when their number is next doubled.
-        self._began: float | None = None
+        self._keyless_began: float | None = None
         self._next_hedge = math.inf
         self._width = 0
 
     def run(self) -> None:
-        race, replacements = self._race, 0
-        while not race.out_of_time and not self._satisfied() and race.now < self._patience_ends():
+        run, replacements = self._run, 0
+        while not run.out_of_time and not self._satisfied() and run.now < self._stop_time():
             self._start_provider()
             self._start_keyless(replacements)
             self._start_retries()
-            if not race.having(Phase.RUNNING):
+            if not run.in_phase(Phase.RUNNING):
                 if self._next_provider():
                     continue  # The keyless backends before it were all skipped.
-                if _has_hits(race) or not race.having(Phase.DEFERRED):
+                if _has_hits(run) or not run.in_phase(Phase.DEFERRED):
                     return
-            finished = race.wait(min(self._next_hedge, self._patience_ends(), _next_due(race)))
-            replacements = sum(not entry.useful for entry in finished)
+            finished = run.wait(min(self._next_hedge, self._stop_time(), _next_due(run)))
+            replacements = len([call for call in finished if not call.useful])
 
     def _satisfied(self) -> bool:
-        useful = [entry.member for entry in self._race.entries if entry.useful]
-        two_indexes = len({member.index for member in useful}) >= 2
-        return any(member.definition.provider for member in useful) or (two_indexes and self._has_enough())
+        useful = [call.backend for call in self._run.calls if call.useful]
+        two_indexes = len({backend.index for backend in useful}) >= 2
+        return any(backend.definition.provider for backend in useful) or (two_indexes and self._has_enough())
 
     def _has_enough(self) -> bool:
-        return len(self._race.on_topic) >= self._race.query.limit
+        return len(self._run.on_topic) >= self._run.query.limit
 
-    def _patience_ends(self) -> float:
-        entries = self._race.entries
-        if useful := [entry.ended for entry in entries if entry.useful]:
+    def _stop_time(self) -> float:
+        calls = self._run.calls
+        if useful := [call.ended for call in calls if call.useful]:
             return min(useful) + (SECOND_OPINION_SECONDS if self._has_enough() else MORE_RESULTS_SECONDS)
-        providers = [entry for entry in entries if entry.member.definition.provider]
+        providers = [call for call in calls if call.backend.definition.provider]
         awaits_provider = self._next_provider() or any(
-            entry.phase is Phase.RUNNING or (entry.phase is Phase.WAITING and entry in self._asked)
-            for entry in providers
+            call.phase is Phase.RUNNING or (call.phase is Phase.WAITING and call in self._in_category)
+            for call in providers
         )
-        if awaits_provider or self._began is None or not _has_hits(self._race):
+        if awaits_provider or self._keyless_began is None or not _has_hits(self._run):
             return math.inf
-        first = min(entry.ended for entry in entries if entry.hits)
-        return max(first + MORE_RESULTS_SECONDS, self._began + OFF_TOPIC_SECONDS)
+        first = min(call.ended for call in calls if call.hits)
+        return max(first + MORE_RESULTS_SECONDS, self._keyless_began + OFF_TOPIC_SECONDS)
 
-    def _is_single(self, entry: Entry) -> bool:
-        return entry.member.definition.metered or entry in self._leaders
+    def _is_asked_singly(self, call: BackendCall) -> bool:
+        return call.backend.definition.metered or call in self._leading
 
-    def _next_provider(self) -> Entry | None:
+    def _next_provider(self) -> BackendCall | None:
         """The leading or metered provider whose turn it is: all before it have ended without a useful answer."""
-        if any(entry.useful for entry in self._race.entries):
+        if any(call.useful for call in self._run.calls):
             return None
-        unfinished = (entry for entry in self._race.entries if entry.phase in (Phase.WAITING, Phase.RUNNING))
+        unfinished = (call for call in self._run.calls if call.phase in (Phase.WAITING, Phase.RUNNING))
         first = next(unfinished, None)
-        return first if first and first.phase is Phase.WAITING and self._is_single(first) else None
+        return first if first and first.phase is Phase.WAITING and self._is_asked_singly(first) else None
 
     def _start_provider(self) -> None:
-        while entry := self._next_provider():
-            self._race.start(entry)
+        while call := self._next_provider():
+            self._run.start(call)
 
     def _start_keyless(self, replacements: int) -> None:
-        race = self._race
-        if self._began is None:
-            self._begin()
+        run = self._run
+        if self._keyless_began is None:
+            self._start_first_keyless()
             return
-        running = len(race.having(Phase.RUNNING))
-        if race.now >= self._next_hedge:
-            self._next_hedge = race.now + HEDGE_SECONDS
+        running = len(run.in_phase(Phase.RUNNING))
+        if run.now >= self._next_hedge:
+            self._next_hedge = run.now + HEDGE_SECONDS
             if not self._has_enough():
                 self._width *= 2
                 replacements = max(replacements, self._width - running)
         self._start_some(max(replacements, 0 if running else 1))
 
-    def _begin(self) -> None:
-        race = self._race
-        leading = [entry for entry in self._leaders if entry.phase is Phase.RUNNING]
+    def _start_first_keyless(self) -> None:
+        run = self._run
+        leading = [call for call in self._leading if call.phase is Phase.RUNNING]
         # A provider that keeps being late is still asked first, but is no longer waited for.
-        if leading and self._standings[leading[0].member] != LATE:
+        if leading and self._track_records[leading[0].backend] != LATE:
             self._next_hedge = leading[0].started + PROVIDER_HEAD_START
-            if race.now < self._next_hedge:
+            if run.now < self._next_hedge:
                 return
-        self._began, self._next_hedge = race.now, race.now + HEDGE_SECONDS
-        waiting = [entry for entry in race.having(Phase.WAITING) if not self._is_single(entry)]
-        first_choice = [entry for entry in waiting if entry in self._asked] or waiting
-        first_choice = [e for e in first_choice if not ignores_filter(e.member, race.query)] or first_choice
-        proven = {entry.member.index for entry in first_choice if self._standings[entry.member] == PROVEN}
-        indexes = {entry.member.index for entry in first_choice}
+        self._keyless_began, self._next_hedge = run.now, run.now + HEDGE_SECONDS
+        waiting = [call for call in run.in_phase(Phase.WAITING) if not self._is_asked_singly(call)]
+        first_choice = [call for call in waiting if call in self._in_category] or waiting
+        first_choice = [call for call in first_choice if not ignores_filter(call.backend, run.query)] or first_choice
+        proven = {call.backend.index for call in first_choice if self._track_records[call.backend] == PROVEN}
+        indexes = {call.backend.index for call in first_choice}
         self._width = WARM_WIDTH if len(proven) >= WARM_WIDTH else min(COLD_WIDTH, len(indexes))
         self._start_some(self._width)
 
     def _start_some(self, count: int) -> None:
-        while count > 0 and (entry := self._next_keyless()):
-            count -= self._race.start(entry)
+        while count > 0 and (call := self._next_keyless()):
+            if self._run.start(call):
+                count -= 1
 
-    def _next_keyless(self) -> Entry | None:
-        race = self._race
-        waiting = [entry for entry in race.having(Phase.WAITING) if not self._is_single(entry)]
-        asked = [entry for entry in waiting if entry in self._asked]
-        answered = {entry.member.index for entry in race.entries if entry.useful}
+    def _next_keyless(self) -> BackendCall | None:
+        run = self._run
+        waiting = [call for call in run.in_phase(Phase.WAITING) if not self._is_asked_singly(call)]
+        asked = [call for call in waiting if call in self._in_category]
+        answered = {call.backend.index for call in run.calls if call.useful}
         if self._has_enough():  # Only a second opinion is missing.
-            return next((entry for entry in asked if entry.member.index not in answered), None)
-        taken = answered | {entry.member.index for entry in race.having(Phase.RUNNING)}
-        return min(asked or waiting, key=lambda entry: entry.member.index in taken, default=None)
+            return next((call for call in asked if call.backend.index not in answered), None)
+        taken = answered | {call.backend.index for call in run.in_phase(Phase.RUNNING)}
+        return min(asked or waiting, key=lambda call: call.backend.index in taken, default=None)
 
     def _start_retries(self) -> None:
-        race = self._race
-        for entry in race.having(Phase.DEFERRED):
-            speculative = self._is_single(entry) and (race.having(Phase.RUNNING) or _has_hits(race))
-            if entry.due <= race.now and not self._has_enough() and not speculative:
-                race.start(entry)
+        run = self._run
+        for call in run.in_phase(Phase.DEFERRED):
+            speculative = self._is_asked_singly(call) and (run.in_phase(Phase.RUNNING) or _has_hits(run))
+            if call.due <= run.now and not self._has_enough() and not speculative:
+                run.start(call)
 
 
-def _has_hits(race: Race) -> bool:
-    return any(entry.hits for entry in race.entries)
+def _has_hits(run: SearchRun) -> bool:
+    return any(call.hits for call in run.calls)
 
 
-def _next_due(race: Race) -> float:
+def _next_due(run: SearchRun) -> float:
     """When the next deferred backend may start. One that is overdue waits for something else, unless nothing runs."""
-    now = race.now if race.having(Phase.RUNNING) else -math.inf
-    return min((entry.due for entry in race.having(Phase.DEFERRED) if entry.due > now), default=math.inf)
+    now = run.now if run.in_phase(Phase.RUNNING) else -math.inf
+    return min((call.due for call in run.in_phase(Phase.DEFERRED) if call.due > now), default=math.inf)

@@ -58,7 +58,6 @@ def test_site_and_include_domains_must_both_hold():
         ("x", {"region": "xx-yy"}, "unknown region 'xx-yy'; valid values: wt-wt"),
         ("x", {"time_range": "decade"}, "valid values: d, w, m, y"),
         ("x", {"safe_search": "maybe"}, "valid values: off, moderate, strict"),
-        ("x", {"category": "images"}, "valid values: web, news"),
         ("x", {"include_domains": ["a/b:c", "%"]}, "not a domain"),
         ("x", {"exclude_domains": [1]}, "list of strings"),
         ("x site:a.example", {"include_domains": ["b.example"]}, "no site in common"),

@@ -16,16 +16,16 @@ class Backend:
 
     def __init__(self, name="mwmbl", **options):
         simulation = Simulation(**(unpaced() | options))
-        self.board, self.clock, self.member = simulation.board, simulation.clock, simulation.lineup.members[name]
+        self.health, self.clock, self.service = simulation.health, simulation.clock, simulation.catalog.by_name[name]
 
     def admit(self):
-        return self.board.admit(self.member, 5)
+        return self.health.admit(self.service, 5)
 
     def answers(self, *outcomes):
         for outcome in outcomes:
             permit = self.admit()
             assert isinstance(permit, Permit)
-            self.board.record(permit, health_outcome(outcome))
+            self.health.record(permit, health_outcome(outcome))
 
 
 def test_the_bucket_allows_a_burst_and_then_the_pace():
@@ -54,7 +54,7 @@ def test_exactly_one_probe_passes_and_its_success_closes_the_breaker():
     probe = backend.admit()
     assert probe.probe
     assert backend.admit().cause == "breaker"
-    backend.board.record(probe, health_outcome(hits("x")))
+    backend.health.record(probe, health_outcome(hits("x")))
     backend.answers(BLOCKED, BLOCKED, EMPTY)
 
 
@@ -71,7 +71,7 @@ def test_each_failed_probe_doubles_the_pause_up_to_fifteen_minutes():
 def test_requests_already_under_way_do_not_lengthen_the_pause():
     backend = Backend()
     for permit in [backend.admit() for _ in range(10)]:
-        backend.board.record(permit, BLOCKED)
+        backend.health.record(permit, BLOCKED)
     assert backend.admit().wait == 30
 
 
@@ -86,12 +86,12 @@ def test_a_probe_that_is_cancelled_or_lost_lets_the_next_one_through():
 
 
 def test_a_rate_limit_rests_for_retry_after_or_else_for_a_doubling_time():
-    backend, rests = Backend(), []
+    backend, cooldowns = Backend(), []
     for error in (RateLimitedError("", 7), RateLimitedError(""), RateLimitedError(""), RateLimitedError("", 1e12)):
         backend.answers(error)
-        rests.append(backend.admit().wait)
-        backend.clock.advance(rests[-1])
-    assert rests == [7, 30, 60, 86_400]
+        cooldowns.append(backend.admit().wait)
+        backend.clock.advance(cooldowns[-1])
+    assert cooldowns == [7, 30, 60, 86_400]
 
 
 def test_an_answer_may_ask_for_a_rest():
@@ -133,12 +133,12 @@ def test_a_retry_does_not_count_as_a_second_failure():
 def test_a_backend_is_not_blamed_for_the_little_time_that_was_left(name, failures):
     simulation = Simulation(default=HANGS)
     simulation.search(strategy="chain", timeout=6)
-    member = simulation.lineup.members[name]
-    assert simulation.board.states([member])[member].breaker.failures == failures
+    service = simulation.catalog.by_name[name]
+    assert simulation.health.states([service])[service].breaker.failures == failures
 
 
 def test_a_shorter_retry_after_does_not_cut_a_rest_short():
     backend = Backend()
     for permit, wait in [(backend.admit(), 3600), (backend.admit(), 1)]:
-        backend.board.record(permit, RateLimitedError("slow down", wait))
+        backend.health.record(permit, RateLimitedError("slow down", wait))
     assert backend.admit() == Refusal("rate_limit", 3600)

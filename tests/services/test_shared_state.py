@@ -147,7 +147,7 @@ def test_with_a_troubled_store_searches_go_on_and_limits_hold_in_memory(tmp_path
     running = simulation(tmp_path, DAEDRA_WIBY_RATE="1/1h")
     assert running.search(backends=["wiby"]).response.results
     assert running.search(backends=["wiby"]).asked == []
-    assert running.board.store.trouble
+    assert running.health.store.trouble
 
 
 def test_the_file_is_tried_again_later(tmp_path, monkeypatch, clock):

@@ -7,7 +7,7 @@ from daedra.backends import REGISTRY, Answer, Hit
 from daedra.errors import BlockedError, DeadlineError, SearchFailedError
 from daedra.models.deadline import Deadline
 from daedra.models.query import parse_query
-from daedra.searching.lineup import Lineup
+from daedra.searching.catalog import BackendCatalog
 from daedra.searching.searcher import Search, Searcher
 from daedra.services.health import HealthTracker
 from daedra.services.state import StateStore
@@ -53,15 +53,15 @@ class Simulation:
     def __init__(self, script=None, *, default=None, providers=(), store=None, **variables):
         self.script, self.default = script or {}, default or (0.1, BlockedError("blocked"))
         self.clock = FakeClock(1000.0)
-        self.lineup = Lineup(
+        self.catalog = BackendCatalog(
             Settings.from_env(environment("http://unused", providers=providers, **variables)), REGISTRY
         )
-        self.board = HealthTracker(store or StateStore(), self.clock)
+        self.health = HealthTracker(store or StateStore(), self.clock)
 
     def search(self, text=QUERY, *, strategy="auto", backends=(), timeout=15, **options):
         self._pending, self._began, self._run = [], self.clock.now, Run([])
-        search = Search(text, parse_query(text, **options), self.lineup.choose(backends), strategy)
-        searcher = Searcher(None, self.board, "daedra/test", lambda report: None)
+        search = Search(text, parse_query(text, **options), self.catalog.choose(backends), strategy)
+        searcher = Searcher(None, self.health, "daedra/test", lambda report: None)
         try:
             found = searcher.search_with(self, search, Deadline(timeout, clock=self.clock))
             self._run.response, self._run.ttl = found.response, found.ttl
@@ -71,10 +71,10 @@ class Simulation:
         return self._run
 
     def start(self, attempt, deadline):
-        step = self.script.get(attempt.member.name, self.default)
+        step = self.script.get(attempt.backend.name, self.default)
         if isinstance(step, list):
             step = step.pop(0) if len(step) > 1 else step[0]
-        self._run.starts.append((attempt.member.name, round(self.clock.now - self._began, 3)))
+        self._run.starts.append((attempt.backend.name, round(self.clock.now - self._began, 3)))
         self._pending.append((self.clock.now + step[0], deadline, step[1]))
 
     def wait(self, seconds):

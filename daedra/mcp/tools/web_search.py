@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...searching.categories import CATEGORIES
 from ..jsonrpc import compact
 from .base import Tool, ToolCall, integer, string, string_list
 
@@ -20,7 +21,7 @@ TOOL = Tool(
         "region": string("Such as us-en or de"),
         "safe_search": string(enum=["off", "moderate", "strict"]),
         "time_range": string(enum=["day", "week", "month", "year"]),
-        "category": string(enum=["web", "news", "code", "reference", "companies", "legal"]),
+        "category": string(enum=list(CATEGORIES)),
         "include_domains": string_list(),
         "exclude_domains": string_list(),
         "read": integer("Add the best passages of this many top results", minimum=0, maximum=5),

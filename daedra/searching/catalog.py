@@ -1,0 +1,101 @@
+"""The backends as the settings configure them, and the choice among them for one search."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..backends.base import Backend
+from ..errors import ConfigError, DaedraError, InvalidInputError
+from ..models.arguments import listed, shown
+from ..services.service import ConfiguredService
+from ..settings import Settings, backend_name
+
+
+@dataclass(frozen=True, eq=False)
+class ConfiguredBackend(ConfiguredService):
+    """A configured service that can search."""
+
+    definition: Backend
+
+    @property
+    def index(self) -> str:
+        return self.definition.index or self.name
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The backends of one search, in order."""
+
+    backends: tuple[ConfiguredBackend, ...]
+    #: The call named them, so each is asked whatever its category.
+    named: bool = False
+    #: The call or the settings listed them, so the order is the user's.
+    listed: bool = False
+
+
+class BackendCatalog:
+    """All the backends of one client. Raises ConfigError if the settings name one that does not exist."""
+
+    def __init__(self, settings: Settings, registry: Sequence[Backend], extra: Iterable[Backend] = ()) -> None:
+        self._settings = settings
+        definitions = list(registry)
+        for definition in extra:
+            _check_backend(definition, definitions)
+            definitions.append(definition)
+        self.definitions = tuple(definitions)
+        self.by_name = {
+            definition.name: ConfiguredBackend.from_settings(definition, settings) for definition in definitions
+        }
+        self._look_up("DAEDRA_BACKENDS", settings.backends, ConfigError)
+        self._look_up("DAEDRA_EXCLUDE", settings.exclude, ConfigError)
+        ordered = [self.by_name[name] for name in settings.backends or self.by_name]
+        self.enabled = tuple(backend for backend in ordered if not self.why_off(backend))
+
+    def choose(self, backends: object = (), exclude: object = ()) -> Selection:
+        """The call's `backends` replace both lists of the settings; its `exclude` adds to theirs."""
+        named = self.named("backends", backends)
+        excluded = self._look_up("exclude", listed("exclude", exclude), InvalidInputError)
+        chosen = tuple(backend for backend in named or self.enabled if backend not in excluded)
+        if not chosen and excluded:
+            raise InvalidInputError("every backend is excluded; leave at least one")
+        if not chosen:
+            reasons = (f"{name}: {self.why_off(self.by_name[name])}" for name in self._settings.backends)
+            raise ConfigError(f"no backend is enabled ({'; '.join(reasons) or 'DAEDRA_EXCLUDE lists them all'})")
+        return Selection(chosen, named=bool(named), listed=bool(named or self._settings.backends))
+
+    def named(self, argument: str, names: object) -> list[ConfiguredBackend]:
+        """The backends that a call names. Each must exist, and have what it needs."""
+        backends = self._look_up(argument, listed(argument, names), InvalidInputError)
+        for backend in backends:
+            if reason := backend.missing_setting(named=True):
+                raise ConfigError(f"the backend {backend.name} is off: {reason}")
+        return backends
+
+    def why_off(self, backend: ConfiguredBackend) -> str | None:
+        if backend.name in self._settings.exclude:
+            return "excluded by DAEDRA_EXCLUDE"
+        if self._settings.backends and backend.name not in self._settings.backends:
+            return "not listed in DAEDRA_BACKENDS"
+        return backend.missing_setting(named=bool(self._settings.backends))
+
+    def _look_up(self, argument: str, names: Iterable[str], error: type[DaedraError]) -> list[ConfiguredBackend]:
+        wanted = dict.fromkeys(map(backend_name, names))
+        for name in wanted:
+            if name not in self.by_name:
+                raise error(f"{argument}: {self._unknown(name)}")
+        return [self.by_name[name] for name in wanted]
+
+    def _unknown(self, name: str) -> str:
+        return f"unknown backend {shown(name)}; valid names: {', '.join(self.by_name)}"
+
+
+def _check_backend(backend: object, others: Sequence[Backend]) -> None:
+    if not isinstance(backend, Backend):
+        raise ConfigError(f"extra_backends takes instances of daedra.backends.Backend, not {shown(backend)}")
+    name = getattr(backend, "name", "")
+    if not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name):
+        raise ConfigError(f"a backend's name has lower-case letters, digits and hyphens, not {shown(name)}")
+    if any(other.name == name for other in others):
+        raise ConfigError(f"there is already a backend named {name}")

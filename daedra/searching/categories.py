@@ -1,0 +1,27 @@
+"""The kinds of results that a search can ask for. The library, the command and the MCP tool all read this table.
+
+The MCP server imports this module before it can list its tools, so it must import nothing else of daedra.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Category(NamedTuple):
+    name: str
+    #: Other names that are accepted for it.
+    aliases: tuple[str, ...] = ()
+
+
+_TABLE = (
+    Category("web", aliases=("general",)),
+    Category("news"),
+    Category("code"),
+    Category("reference"),
+    Category("companies"),
+    Category("legal"),
+)
+
+CATEGORIES = {category.name: category for category in _TABLE}
+CATEGORY_ALIASES = {alias: category.name for category in _TABLE for alias in category.aliases}
