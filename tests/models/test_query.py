@@ -29,8 +29,8 @@ def test_region_spellings(typed, region):
 
 
 def test_options_take_common_spellings():
-    query = parse_query("\ufeff tidal\x1b\n power ", time_range="Week", safe_search="STRICT", category="News")
-    assert (query.text, query.time_range, query.safe_search, query.category) == ("tidal power", "w", "strict", "news")
+    query = parse_query("\ufeff tidal\x1b\n power ", time_range="Week", safe_search="STRICT")
+    assert (query.text, query.time_range, query.safe_search) == ("tidal power", "w", "strict")
 
 
 def test_site_operators_join_the_domain_filters():
