@@ -13,11 +13,14 @@ from urllib.parse import urlsplit
 from .errors import ConfigError, InvalidInputError
 from .models.arguments import choice, file_path, listed, seconds, shown, whole_number
 from .models.pace import Pace
+from .models.quota import Quota
 from .models.urls import Site, clean_url, without_credentials
 from .version import VERSION
 
 STRATEGIES = ("auto", "chain", "all")
 MASK = "***"
+#: In `Settings.quotas`, this lifts a service's quota.
+NO_QUOTA = "off"
 #: The variables that daedra's own backends name. Add a new backend's `key_variable` and `url_variable` here.
 SERVICE_VARIABLES = (
     "BRAVE_API_KEY",
@@ -100,6 +103,8 @@ class Settings:
     urls: Mapping[str, str] = field(default_factory=dict)
     rates: Mapping[str, Pace | str] = field(default_factory=dict)
     ttls: Mapping[str, float] = field(default_factory=dict)
+    #: Replaces a service's allowance, such as `300/d`; `off` lifts it.
+    quotas: Mapping[str, Quota | str] = field(default_factory=dict)
     #: The services' own variables by name, such as EXA_API_KEY or SEARXNG_URL.
     variables: Mapping[str, str] = field(default_factory=dict)
     #: Seconds for a whole call. None takes each call's own default.
@@ -176,6 +181,7 @@ class Settings:
             "urls": {name: without_credentials(url) for name, url in self.urls.items()},
             "rates": {name: str(pace) for name, pace in self.rates.items()},
             "ttls": dict(self.ttls),
+            "quotas": {name: str(quota) for name, quota in self.quotas.items()},
             "http_proxy": self.http_proxy and without_credentials(self.http_proxy),
             "https_proxy": self.https_proxy and without_credentials(self.https_proxy),
             "http_token": self.http_token and MASK,
@@ -289,6 +295,10 @@ def _pace(value: object) -> Pace:
     return Pace.parse(str(value))
 
 
+def _quota(value: object) -> Quota | str:
+    return NO_QUOTA if str(value).strip().lower() == NO_QUOTA else Quota.parse(str(value))
+
+
 def _header_text(value: object) -> str:
     if not (isinstance(value, str) and value.isascii() and value.isprintable()):
         raise InvalidInputError("must be one line of ASCII text, since it goes into an HTTP header")
@@ -329,9 +339,14 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
 }
 _OPTIONAL = {item.name for item in fields(Settings) if item.default is None}
 #: The same for the fields that hold one value for each backend.
-_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {"urls": _endpoint, "rates": _pace, "ttls": _cache_seconds}
+_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "urls": _endpoint,
+    "rates": _pace,
+    "ttls": _cache_seconds,
+    "quotas": _quota,
+}
 #: The field that DAEDRA_<NAME>_<SUFFIX> sets.
-_FIELD_OF_SUFFIX = {"URL": "urls", "RATE": "rates", "TTL": "ttls"}
+_FIELD_OF_SUFFIX = {"URL": "urls", "RATE": "rates", "TTL": "ttls", "QUOTA": "quotas"}
 #: Fields that are read from the variables that other programs use too. The first one that is set counts.
 _CUSTOMARY_VARIABLES = {
     "http_proxy": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),

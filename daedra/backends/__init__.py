@@ -2,8 +2,9 @@
 
 from ..models.pace import Pace
 from ..models.query import Query
+from ..models.quota import Quota
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .bing import Bing
 from .bing_rss import BingRss
 from .brave import Brave
@@ -27,7 +28,7 @@ from .tavily import Tavily
 from .wiby import Wiby
 from .wikipedia import Wikipedia
 
-__all__ = ["REGISTRY", "Answer", "Backend", "Context", "Hit", "Pace", "Query", "Reply", "Request"]
+__all__ = ["REGISTRY", "Answer", "Backend", "Context", "Hit", "Pace", "Paging", "Query", "Quota", "Reply", "Request"]
 
 #: The order is the fallback chain.
 REGISTRY: tuple[Backend, ...] = (

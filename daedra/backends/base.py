@@ -53,13 +53,23 @@ class Context:
     key: str | None = field(default=None, repr=False)
 
 
+@dataclass(frozen=True)
+class Paging:
+    """The field that selects a later page. It is added to the request's JSON body, or else to its parameters."""
+
+    field: str
+    #: The field's value for the second page, and how much each further page adds to it.
+    second: int = 2
+    step: int = 1
+
+
 class Backend(Service, ABC):
     """A search service. It never sleeps, retries, caches or opens a socket, and keeps no state.
 
     Requests name the service's real address; the client applies `DAEDRA_<NAME>_URL`. The client also follows redirects
     that stay on the same host or within `redirect_domains`, and hands any other to `parse`.
 
-    `Service` has the attributes for its name, key, address, pace and time in the cache.
+    `Service` has the attributes for its name, key, address, pace, quota and time in the cache.
     """
 
     #: Backends that search the same index give the same name here, and count once in the ranking. Empty: its own.
@@ -72,10 +82,17 @@ class Backend(Service, ABC):
 
     #: Each request costs money or quota, so it is sent only when its answer is needed.
     metered: bool = False
+    #: It is free without a key, but can bill for requests that carry one. With a key it counts as metered.
+    metered_with_key: bool = False
+    #: Free, but allows so few requests that it is asked singly, after the other engines have failed or fallen short.
+    small_allowance: bool = False
     #: Asked only when all others have failed.
     last_resort: bool = False
     #: Retries of a transient failure when no other backend is left.
     final_retries: int = 1
+
+    #: How to ask for its later pages. It is used only where a higher `query.limit` does not change the request.
+    paging: Paging | None = None
 
     #: A query that the service must be able to answer, for `daedra check`.
     probe: str = "python programming"

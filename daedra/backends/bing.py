@@ -9,7 +9,7 @@ from ..errors import BlockedError
 from ..models.query import Query
 from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
-from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.bing_index import check_for_decoys, filter_parameters
 from .common.failures import failure
 from .common.fields import split_leading_date
@@ -30,6 +30,7 @@ _COUNTRIES_NOT_SENT = ("", "US", "CN", "RU")
 class Bing(Backend):
     name = "bing"
     pace = SCRAPER_PACE
+    paging = Paging("first", second=11, step=10)
     filters = frozenset({"region", "safe_search"})
     loose_filters = frozenset({"time_range", "domains"})
     redirect_domains = ("bing.com",)

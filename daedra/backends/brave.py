@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
-from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure, rate_limited
 from .common.fields import split_leading_date
 from .common.query_text import with_sites, without_commands
@@ -25,6 +25,7 @@ _NO_RESULTS = "#bad-results-info-banner"
 class Brave(Backend):
     name = "brave"
     pace = SCRAPER_PACE
+    paging = Paging("offset", second=1)
     filters = frozenset({"region", "safe_search", "time_range", "domains"})
     often_blocks = True
 

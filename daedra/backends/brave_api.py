@@ -7,7 +7,7 @@ import re
 from ..errors import DaedraError
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .common.fields import Record, from_markup, iso_date, records, text, value_at
 from .common.query_text import with_sites
@@ -25,6 +25,7 @@ _VARIANTS = {"pt-BR": "pt-br", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "en-GB": 
 
 class BraveApi(Backend):
     name = "brave-api"
+    paging = Paging("offset", second=1)
     index = "brave"
     key_variable = "BRAVE_API_KEY"
     provider = metered = True

@@ -8,6 +8,7 @@ import re
 from ..errors import QueryRejectedError
 from ..models.pace import Pace
 from ..models.query import Query
+from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure
@@ -24,6 +25,7 @@ class CourtListener(Backend):
     name = "courtlistener"
     categories = ("legal",)
     pace = Pace(5, 60)
+    quota_with_key = Quota(125, "day")
     ttl = 3600
     filters = frozenset({"time_range"})
     key_variable = "COURTLISTENER_API_TOKEN"

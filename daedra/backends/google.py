@@ -8,7 +8,7 @@ from ..errors import BlockedError
 from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
-from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
+from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.query_text import with_sites
 from .common.scraping import accept_language, cloaked_links, href, parameter, parse_html, soft_block, text_in
@@ -39,6 +39,7 @@ _OWN_HOSTS = ("", "google.com", "www.google.com", "www.googleadservices.com")
 class Google(Backend):
     name = "google"
     pace = SCRAPER_PACE
+    paging = Paging("start", second=10, step=10)
     filters = frozenset({"region", "safe_search", "time_range", "domains"})
     often_blocks = True
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from ..models.pace import Pace
 from ..models.query import Query
+from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, failure, rate_limited
@@ -20,6 +21,9 @@ _MINUTE_COOLDOWN, _DAILY_COOLDOWN = 60, 3600
 class Marginalia(Backend):
     name = "marginalia"
     pace = Pace(1, 5)
+    # The allowance without a key is shared by the whole world, so there is nothing to count.
+    quota_with_key = Quota(2000, "day")
+    metered_with_key = True
     key_variable = "MARGINALIA_API_KEY"
     # The tier for strict is not documented.
     loose_filters = frozenset({"safe_search"})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..models.pace import Pace
 from ..models.query import Query
+from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure, rate_limited
@@ -16,6 +17,9 @@ _QUOTA_COOLDOWN = 86_400
 class Mwmbl(Backend):
     name = "mwmbl"
     pace = Pace(1, 1)
+    quota = Quota(1000, "month")
+    quota_with_key = Quota(2000, "month")
+    metered_with_key = True
     key_variable = "MWMBL_API_KEY"
 
     def build_request(self, query: Query, context: Context) -> Request:

@@ -6,7 +6,7 @@ from ..errors import BlockedError, HttpError
 from ..models.pace import Pace
 from ..models.query import RANGE_NAMES, SAFE_SEARCH_LEVELS, Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure, rate_limited
 from .common.fields import Record, iso_date, records, split_leading_date, text, value_at
 from .common.query_text import with_sites, without_commands
@@ -23,6 +23,7 @@ _LIMITER_ADVICE = "turn its limiter off, or add this client to pass_ip in limite
 class SearXng(Backend):
     name = "searxng"
     pace = Pace(30, 1)
+    paging = Paging("pageno")
     ttl = 120
     filters = frozenset({"region", "safe_search", "time_range"})
     loose_filters = frozenset({"domains"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import DaedraError
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure, no_credit
 from .common.fields import iso_date, records, text, value_at
 from .common.query_text import with_sites
@@ -16,6 +16,7 @@ _MAX_RESULTS = 10
 
 class Serper(Backend):
     name = "serper"
+    paging = Paging("page")
     index = "google"
     filters = frozenset({"region", "time_range", "domains"})
     key_variable = "SERPER_API_KEY"

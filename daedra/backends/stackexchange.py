@@ -8,6 +8,7 @@ import re
 from ..errors import DaedraError, HttpError
 from ..models.pace import Pace
 from ..models.query import Query
+from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure, rate_limited
@@ -21,6 +22,7 @@ class StackExchange(Backend):
     name = "stackexchange"
     categories = ("code",)
     pace = Pace(3, 6)
+    quota = Quota(300, "day")
     filters = frozenset({"time_range"})
     probe = "python list"
 

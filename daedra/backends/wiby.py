@@ -7,7 +7,7 @@ import html
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.fields import Record, records, text
 from .common.query_text import keywords, single_site_operator, truncated
@@ -17,6 +17,7 @@ class Wiby(Backend):
     name = "wiby"
     categories = ("reference",)
     pace = Pace(2, 4)
+    paging = Paging("p")
     # Its time filter uses the day on which a page was indexed.
     loose_filters = frozenset({"time_range"})
     probe = "computer history"

@@ -21,7 +21,9 @@ _OUTAGES = ("cirrussearch-too-busy-error", "cirrussearch-backend-error", "maxlag
 class Wikipedia(Backend):
     name = "wikipedia"
     categories = ("reference",)
-    pace = Pace(1, 1)
+    # Wikimedia allows a client without a contact 10 requests in any minute: 3 at once and 7 more.
+    pace = Pace(3, 26)
+    pace_with_contact = Pace(1, 1)
     filters = frozenset({"region"})
     # Its time filter uses the last edit, which says little about the subject's age.
     loose_filters = frozenset({"time_range"})

@@ -14,7 +14,7 @@ _STYLE_OF_STATE = {"ready": None, "off": "dim"}
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--reset", action="store_true", help="forget the backends' token buckets, breakers and cooldowns"
+        "--reset", action="store_true", help="forget the backends' token buckets, quota counts, breakers and cooldowns"
     )
 
 
@@ -47,8 +47,10 @@ def _show(info: dict[str, Any], console: Console) -> None:
 
 
 def _remark(backend: dict[str, Any]) -> str:
+    quota = backend["quota"] if backend["enabled"] else None
     remarks = (
         backend["detail"],
+        f"{quota['left']} of {quota['requests']} left this {quota['period']}" if quota else "",
         "metered" if backend["metered"] and backend["enabled"] else "",
         "answered lately" if backend["answered_lately"] else "",
         f"failed {backend['failures']} in a row" if backend["failures"] else "",

@@ -23,6 +23,15 @@ class ConfiguredBackend(ConfiguredService):
     def index(self) -> str:
         return self.definition.index or self.name
 
+    @property
+    def metered(self) -> bool:
+        return self.definition.metered or (self.definition.metered_with_key and self.key is not None)
+
+    @property
+    def asked_singly(self) -> bool:
+        """Its requests are too costly or too scarce to send on speculation."""
+        return self.metered or self.definition.small_allowance
+
 
 @dataclass(frozen=True)
 class Selection:

@@ -12,6 +12,8 @@ class Category(NamedTuple):
     name: str
     #: Other names that are accepted for it.
     aliases: tuple[str, ...] = ()
+    #: Its results are not web pages. Its backends join no other category, and no other backend joins them.
+    exclusive: bool = False
 
 
 _TABLE = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime, timezone
 from typing import Any
 
 from ..models.urls import without_credentials
@@ -9,7 +10,14 @@ from ..services.health import HealthTracker, refusal_of
 from ..services.state import ServiceState
 from .catalog import BackendCatalog, ConfiguredBackend
 
-_STATE_OF_CAUSE = {"pace": "paced", "rate_limit": "resting", "key": "resting", "breaker": "open"}
+_STATE_OF_CAUSE = {
+    "pace": "paced",
+    "rate_limit": "resting",
+    "key": "resting",
+    "breaker": "open",
+    "quota": "over quota",
+    "reserve": "over quota",
+}
 
 
 def backend_statuses(catalog: BackendCatalog, health: HealthTracker) -> list[dict[str, Any]]:
@@ -28,8 +36,9 @@ def _status(backend: ConfiguredBackend, state: ServiceState, why_off: str | None
         "detail": why_off or (refusal.describe(backend) if refusal else ""),
         "categories": list(definition.categories),
         "index": backend.index,
-        "metered": definition.metered,
+        "metered": backend.metered,
         "pace": str(backend.pace),
+        "quota": _quota(backend, state),
         "ttl": backend.ttl,
         "url": backend.url and without_credentials(backend.url),
         "key_variable": definition.key_variable,
@@ -37,4 +46,16 @@ def _status(backend: ConfiguredBackend, state: ServiceState, why_off: str | None
         "tokens": round(backend.pace.requests - state.bucket.spent, 1),
         "failures": state.breaker.failures,
         "answered_lately": state.answered > 0,
+    }
+
+
+def _quota(backend: ConfiguredBackend, state: ServiceState) -> dict[str, Any] | None:
+    if backend.quota is None:
+        return None
+    _, end = backend.quota.period_at(state.updated)
+    return {
+        "requests": backend.quota.requests,
+        "period": backend.quota.period,
+        "left": state.usage.left(backend.quota),
+        "renews": datetime.fromtimestamp(end, timezone.utc).isoformat(timespec="seconds"),
     }

@@ -1,1 +1,1 @@
-"""Calling a named service: its key, address, pace and breaker, and the state that processes share."""
+"""Calling a named service: its key, address, pace, quota and breaker, and the state that processes share."""

@@ -29,7 +29,7 @@ class ServiceCaller:
     """All the services of one client. Thread-safe.
 
     A search cannot wait for one service, so it takes the steps of `call` separately: it gets a permit from `health`,
-    sends with `send`, and records the outcome. Both ways count against the same pace, cooldown and breaker.
+    sends with `send`, and records the outcome. Both ways count against the same pace, quota, cooldown and breaker.
     """
 
     def __init__(
@@ -45,7 +45,12 @@ class ServiceCaller:
         self.warnings = [
             f"{backend_variable(name, suffix)} is ignored: unknown backend {shown(name)}; "
             f"valid names: {', '.join(self._services)}"
-            for suffix, values in (("URL", settings.urls), ("RATE", settings.rates), ("TTL", settings.ttls))
+            for suffix, values in (
+                ("URL", settings.urls),
+                ("RATE", settings.rates),
+                ("QUOTA", settings.quotas),
+                ("TTL", settings.ttls),
+            )
             for name in values
             if name not in self._services
         ]
@@ -71,8 +76,8 @@ class ServiceCaller:
         """Send one request and return its parsed reply. Raises only DaedraError, with the key masked.
 
         `build_request` gets the service's key, and names the service's real address. `parse` gets a reply of any
-        status. The call waits for the pace while the deadline allows; during a cooldown, or while the breaker is
-        open, it raises RateLimitedError and sends nothing.
+        status. The call waits for the pace while the deadline allows; out of quota, during a cooldown or while the
+        breaker is open, it raises RateLimitedError and sends nothing.
         """
         service = self._services[name]
         if missing := service.missing_setting(named=name in self._settings.backends):

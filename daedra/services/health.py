@@ -1,14 +1,16 @@
 """Whether a service may be called now, judged from its pace and from how earlier calls ended.
 
-Three things can hold a request back: the token bucket (the pace), a cooldown after a rate limit or a refused key, and
-the circuit breaker after repeated failures.
+Four things can hold a request back: the token bucket (the pace), the quota, a cooldown after a rate limit or a refused
+key, and the circuit breaker after repeated failures.
 """
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import NamedTuple, TypeVar
 
 from ..errors import CancelledError, ConfigError, CredentialError, DaedraError, QueryRejectedError, RateLimitedError
@@ -22,16 +24,21 @@ LONGEST_COOLDOWN = 86_400.0
 #: How long it is remembered that a service gave results, or that it was late.
 HISTORY_SECONDS = 3600.0
 
+#: The quota is used up; its remainder is kept for later in the period; health checks have had their share of it.
+QUOTA_CAUSES = ("quota", "reserve", "check_share")
+
 AnyService = TypeVar("AnyService", bound=ConfiguredService)
 
 
 class Refusal(NamedTuple):
     """Why a service may not be called now."""
 
-    #: `pace`, `rate_limit`, `key` or `breaker`.
+    #: `pace`, `rate_limit`, `key`, `breaker`, or one of QUOTA_CAUSES.
     cause: str
     #: Seconds until it may be called.
     wait: float
+    #: For a quota: the Unix time at which the wait ends.
+    until: float = 0
 
     def describe(self, service: ConfiguredService) -> str:
         reason = {
@@ -39,7 +46,13 @@ class Refusal(NamedTuple):
             "rate_limit": "resting after a rate limit",
             "key": f"resting because {service.definition.key_variable or 'its key'} was refused or has no credit",
             "breaker": "circuit breaker open after repeated failures",
+            "quota": f"out of its quota of {service.quota}",
+            "reserve": f"keeping the rest of its quota of {service.quota} for later",
+            "check_share": f"keeping nine tenths of its quota of {service.quota} for searches",
         }[self.cause]
+        if self.cause in QUOTA_CAUSES:
+            next_minute = datetime.fromtimestamp(math.ceil(self.until / 60) * 60, timezone.utc)
+            return f"{reason}; can be asked again at {next_minute:%Y-%m-%d %H:%M} UTC"
         if self.wait > 180:
             return f"{reason}; can be asked again in {self.wait / 60:.0f} min"
         return f"{reason}; can be asked again in {round(max(self.wait, 0.1), 1):g} s"
@@ -80,14 +93,27 @@ class HealthTracker:
         return {service: self._current(state, service) for service, state in zip(services, stored, strict=True)}
 
     def admit(
-        self, service: ConfiguredService, seconds: float, *, retry: bool = False, ignore: Sequence[str] = ()
+        self,
+        service: ConfiguredService,
+        seconds: float,
+        *,
+        retry: bool = False,
+        ignore: Sequence[str] = (),
+        is_check: bool = False,
     ) -> Permit | Refusal:
-        """Ask to send a request that takes at most `seconds`. `ignore` lists causes of refusal to disregard."""
+        """Ask to send a request that takes at most `seconds`. `ignore` lists causes of refusal to disregard.
+
+        A permit counts against the quota at once, since a request that is cancelled may still have arrived.
+        """
 
         def take_token(state: ServiceState) -> Permit | Refusal:
-            if refusal := refusal_of(state, service, ignore):
+            if refusal := refusal_of(state, service, ignore, is_check=is_check):
                 return refusal
             state.bucket.take()
+            if service.quota:
+                state.usage.requests += 1
+                if is_check:
+                    state.usage.checks += 1
             is_probe = state.breaker.pass_request(seconds)
             return Permit(service, probe=is_probe, retry=retry, during_cooldown=state.cooldown > 0)
 
@@ -101,20 +127,31 @@ class HealthTracker:
         return self.store.edit(service.state_key, lambda state: change(self._current(state, service)))
 
     def _current(self, state: ServiceState, service: ConfiguredService) -> ServiceState:
-        state.age(self._clock(), service.pace)
+        state.age(self._clock(), service.pace, service.quota)
         if state.cooldown_cause == "key" and state.refused_key != fingerprint(service.key):
             state.cooldown = 0  # The key has been replaced since it was refused.
         return state
 
 
-def refusal_of(state: ServiceState, service: ConfiguredService, ignore: Sequence[str] = ()) -> Refusal | None:
-    waits = {
+def refusal_of(
+    state: ServiceState, service: ConfiguredService, ignore: Sequence[str] = (), *, is_check: bool = False
+) -> Refusal | None:
+    now = state.updated
+    waits = {}
+    if service.quota:
+        waits["reserve" if state.usage.left(service.quota) else "quota"] = state.usage.wait(service.quota, now)
+        if is_check:
+            waits["check_share"] = state.usage.check_wait(service.quota, now)
+    waits |= {
         state.cooldown_cause: state.cooldown,
         "breaker": state.breaker.wait,
         "pace": state.bucket.wait(service.pace),
     }
     causes = [cause for cause, wait in waits.items() if wait > 0 and cause not in ignore]
-    return Refusal(causes[0], max(waits[cause] for cause in causes)) if causes else None
+    if not causes:
+        return None
+    wait = max(waits[cause] for cause in causes)
+    return Refusal(causes[0], wait, until=now + wait if causes[0] in QUOTA_CAUSES else 0)
 
 
 def _record(state: ServiceState, permit: Permit, outcome: Success | DaedraError, late: bool) -> None:
@@ -125,11 +162,13 @@ def _record(state: ServiceState, permit: Permit, outcome: Success | DaedraError,
         if permit.probe:
             state.breaker.abandon_probe()
         _start_cooldown(state, permit.service, outcome)
+        if isinstance(outcome, RateLimitedError | ConfigError):
+            state.last_success = 0
         if late:
             state.late_times += 1
             state.late_memory = HISTORY_SECONDS
     else:
-        state.answered = 0
+        state.answered = state.last_success = 0
         if not permit.retry or permit.probe:
             state.breaker.fail(probe=permit.probe)
 
@@ -140,6 +179,7 @@ def _record_success(state: ServiceState, permit: Permit, success: Success) -> No
     state.last_backoff = 0
     if success.has_results:
         state.answered = HISTORY_SECONDS
+        state.last_success = state.updated
     if permit.during_cooldown:
         state.cooldown = 0
     if success.cooldown_seconds > state.cooldown:

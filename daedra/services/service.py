@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 from ..errors import BadReplyError, CredentialError, DaedraError
 from ..models.pace import Pace
-from ..settings import MASK, Settings, backend_variable, endpoint
+from ..models.quota import Quota
+from ..settings import MASK, NO_QUOTA, Settings, backend_variable, endpoint
 from ..text.printable import short_line
 
 if TYPE_CHECKING:
@@ -26,9 +27,14 @@ log = logging.getLogger(__name__)
 class Service:
     """An outside service with a name. Every search backend is one; any other subclasses this class directly."""
 
-    #: Lower-case letters, digits and hyphens. It also names the variables `DAEDRA_<NAME>_URL`, `_RATE` and `_TTL`.
+    #: Lower-case letters, digits and hyphens. It also names `DAEDRA_<NAME>_URL`, `_RATE`, `_QUOTA` and `_TTL`.
     name: str
     pace: Pace = API_PACE
+    #: Replaces `pace` when the operator has set DAEDRA_CONTACT.
+    pace_with_contact: Pace | None = None
+    #: Its allowance without a key, such as `Quota(300, "day")`, and with one. None: it has no known limit.
+    quota: Quota | None = None
+    quota_with_key: Quota | None = None
     #: Seconds that its answers stay in the cache; None takes the default.
     ttl: float | None = None
     #: Redirects are followed on the same host and to these domains. Any other is returned as the reply.
@@ -46,11 +52,12 @@ class Service:
 
 @dataclass(frozen=True, eq=False)
 class ConfiguredService:
-    """A service with the pace, cache time, address and key that the settings give it."""
+    """A service with the pace, quota, cache time, address and key that the settings give it."""
 
     definition: Service
     pace: Pace
     ttl: float
+    quota: Quota | None = None
     #: Replaces the scheme and host of the service's own address.
     url: str | None = field(default=None, repr=False)
     key: str | None = field(default=None, repr=False)
@@ -63,15 +70,23 @@ class ConfiguredService:
         customary_url = settings.variables.get(definition.url_variable or "")
         if url is None and definition.url_variable and customary_url:
             url = endpoint(definition.url_variable, customary_url)
-        pace = settings.rates.get(definition.name, definition.pace)
+        key = settings.variables.get(definition.key_variable or "")
+        declared_pace = definition.pace
+        if settings.contact and definition.pace_with_contact:
+            declared_pace = definition.pace_with_contact
+        pace = settings.rates.get(definition.name, declared_pace)
+        quota = settings.quotas.get(definition.name, definition.quota_with_key if key else definition.quota)
+        if isinstance(quota, str):
+            quota = None if quota == NO_QUOTA else Quota.parse(quota)
         # A cache_ttl of 0 turns caching off, also for a service that declares a time of its own.
         default_ttl = definition.ttl if definition.ttl is not None and settings.cache_ttl else settings.cache_ttl
         return cls(
             definition,
             pace=Pace.parse(pace) if isinstance(pace, str) else pace,
             ttl=settings.ttls.get(definition.name, default_ttl),
+            quota=quota,
             url=url,
-            key=settings.variables.get(definition.key_variable or ""),
+            key=key,
             self_hosted=bool(customary_url or (url and not definition.key_variable)),
         )
 

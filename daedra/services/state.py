@@ -9,15 +9,17 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ..models.pace import Pace
+from ..models.quota import Quota
 from .breaker import Breaker
 from .ratelimit import TokenBucket
+from .usage import QuotaUsage
 
 Result = TypeVar("Result")
 
 
 @dataclass
 class ServiceState:
-    """Times are seconds left as of `updated`, never instants, so a clock that jumps back prolongs nothing."""
+    """Pauses are seconds left as of `updated`, never instants, so a clock that jumps back prolongs none of them."""
 
     updated: float = 0
     bucket: TokenBucket = field(default_factory=TokenBucket)
@@ -34,11 +36,17 @@ class ServiceState:
     #: How many times in a row others answered first, and how much longer that count is kept.
     late_times: int = 0
     late_memory: float = 0
+    usage: QuotaUsage = field(default_factory=QuotaUsage)
+    #: The Unix time at which it last gave results; 0 if it has failed since.
+    last_success: float = 0
 
-    def age(self, now: float, pace: Pace) -> None:
+    def age(self, now: float, pace: Pace, quota: Quota | None) -> None:
         elapsed, self.updated = max(0.0, now - self.updated), now
         self.bucket.age(elapsed, pace)
         self.breaker.age(elapsed)
+        if quota:
+            self.usage.age(now, quota)
+        self.last_success = min(self.last_success, now)
         self.cooldown = max(0.0, self.cooldown - elapsed)
         self.answered = max(0.0, self.answered - elapsed)
         self.late_memory = max(0.0, self.late_memory - elapsed)
@@ -46,7 +54,7 @@ class ServiceState:
             self.late_times = 0
 
     def copy(self) -> ServiceState:
-        return replace(self, bucket=replace(self.bucket), breaker=replace(self.breaker))
+        return replace(self, bucket=replace(self.bucket), breaker=replace(self.breaker), usage=replace(self.usage))
 
 
 class StateStore:

@@ -103,6 +103,8 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         "rest_step": "last_backoff",
         "rest_key": "refused_key",
     }
+    assert state.pop("usage") == {"period_start": 0, "requests": 0, "checks": 0}
+    assert state.pop("last_success") == 0
     assert state == {renamed.get(name, name): value for name, value in record.items()}
 
 

@@ -28,8 +28,9 @@ def environment(base_url, *, providers=(), **variables):
 
 
 def unpaced():
-    """Variables that lift every backend's pace."""
-    return {backend_variable(backend.name, "RATE"): "100000/1s" for backend in REGISTRY}
+    """Variables that lift every backend's pace and quota."""
+    lifted = {"RATE": "100000/1s", "QUOTA": "off"}
+    return {backend_variable(backend.name, suffix): value for backend in REGISTRY for suffix, value in lifted.items()}
 
 
 def settings_for(base_url, **options):
