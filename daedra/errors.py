@@ -4,7 +4,8 @@ DaedraError
 ├── InvalidInputError      invalid_input
 │   └── QueryRejectedError
 ├── ConfigError            config
-│   └── CredentialError
+│   ├── CredentialError
+│   └── StoreError
 ├── RefusedError           refused
 ├── BlockedError           blocked
 ├── RateLimitedError       rate_limited
@@ -58,6 +59,10 @@ class ConfigError(DaedraError):
 
 class CredentialError(ConfigError):
     """A service refused the key, or its account has no credit left."""
+
+
+class StoreError(ConfigError):
+    """The store of a site cannot be used: it is damaged, from a newer daedra or read-only, or its disk is full."""
 
 
 class RefusedError(DaedraError):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
 from itertools import islice
 
-from ..errors import DaedraError, InvalidInputError
+from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError
 from ..models.arguments import shown
 from ..models.deadline import Deadline
 from ..models.source import Anchor
@@ -48,6 +48,8 @@ class Discovery:
         self._guessed: set[str] = set()
         self._prefetched: dict[str, Future[Reply | None]] = {}
         self.sitemap_found = False
+        #: The time for discovery ended before every sitemap had been read.
+        self.timed_out = False
         #: Why some pages may be missing from the list.
         self.notes: list[str] = []
 
@@ -75,6 +77,7 @@ class Discovery:
                 yield Anchor(entry.url, entry.text)
         except DaedraError:
             # The time for discovery is over. The crawl goes on with what was listed until now.
+            self.timed_out = True
             if self.sitemap_found:
                 self._note(_INCOMPLETE_NOTE)
         if root_sitemap and first_out_of_scope and in_scope == 0:
@@ -152,6 +155,8 @@ class Discovery:
         try:
             return self._visitor.download_list(url, Deadline(seconds, self._deadline))
         except DaedraError as error:
+            if isinstance(error, DeadlineError | CancelledError) and (not is_guess or self._deadline.expired):
+                self.timed_out = True
             if not is_guess:
                 self._note_broken(url, f"could not be read: {error}")
             return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
 
 from ..errors import InvalidInputError
 from ..models.arguments import optional_text, shown, whole_number
@@ -22,6 +23,9 @@ MAX_GLOB_LENGTH = 500
 class CrawlOptions:
     """Raises InvalidInputError, naming the argument and its valid values."""
 
+    #: The highest `max_pages` that is accepted.
+    page_limit: ClassVar[int] = MAX_PAGES
+
     root_url: str
     _: KW_ONLY
     max_pages: int = 25
@@ -35,7 +39,7 @@ class CrawlOptions:
     urls_only: bool = False
 
     def __post_init__(self) -> None:
-        whole_number("max_pages", self.max_pages, 1, MAX_PAGES)
+        whole_number("max_pages", self.max_pages, 1, self.page_limit)
         whole_number("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
         whole_number("delay_ms", self.delay_ms, 0, MAX_DELAY_MS)
         if self.depth is not None:

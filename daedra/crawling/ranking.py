@@ -37,7 +37,7 @@ class Ranker:
         path = urlsplit(url).path
         return Rank(
             unwanted=not self._scope.is_wanted(url),
-            negated_relevance=-self._relevance(key, link_text),
+            negated_relevance=-self.relevance(key, link_text),
             low_value=self._is_low_value(url, path, key, found_on),
             outside_start_folder=not f"{path}/".startswith(f"{self._scope.start}/"),
             unlisted=found_on is not None,
@@ -51,7 +51,7 @@ class Ranker:
             return found_on.calendar_steps + 1
         return 0
 
-    def _relevance(self, key: str, link_text: str) -> int:
+    def relevance(self, key: str, link_text: str) -> int:
         if not self._query_terms:
             return 0
         _host, _, after_host = key.partition("/")

@@ -35,7 +35,7 @@ _EXTRA_VISITS = 50
 _POLL_SECONDS = 0.1
 
 
-class _AlreadyReadError(DaedraError):
+class AlreadyReadError(DaedraError):
     """A redirect leads to a page that the crawl has already read."""
 
 
@@ -64,6 +64,7 @@ class CrawlRun:
         self._running: dict[Future[Visit], _RunningVisit] = {}
         self._max_visits = _VISITS_PER_PAGE * options.max_pages + _EXTRA_VISITS
         self._root_failure: DaedraError | None = None
+        self._discovery_timed_out = False
         self.report = CrawlReport(state, options)
         #: Called with each page of the result that was downloaded.
         self.on_page: Callable[[Page], None] = lambda page: None
@@ -110,6 +111,7 @@ class CrawlRun:
             for entry in discovery.listed_pages(self._scope, root_sitemap):
                 self._frontier.add_listed(entry)
             self._progress.sitemap_found = discovery.sitemap_found
+            self._discovery_timed_out = discovery.timed_out
             self.report.notes += discovery.notes
 
     def _read_root(self) -> Visit | Reply:
@@ -172,7 +174,7 @@ class CrawlRun:
         if self._scope.address(target) is None:
             raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
         if self._duplicates.was_read(target):
-            raise _AlreadyReadError
+            raise AlreadyReadError
 
     def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
         outcome = visit.outcome
@@ -202,7 +204,7 @@ class CrawlRun:
             self._frontier.requeue(candidate)
         elif isinstance(error, DeadlineError | CancelledError) and crawl_is_over:
             self._frontier.requeue(candidate)
-        elif isinstance(error, _AlreadyReadError):
+        elif isinstance(error, AlreadyReadError):
             self._frontier.finish(candidate)
         else:
             self.report.add_failure(url, error)

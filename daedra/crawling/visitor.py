@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..errors import DaedraError, NoTextError, RateLimitedError
+from ..models.crawl import Validators
 from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
@@ -32,6 +33,9 @@ class Visit(NamedTuple):
     url: str
     outcome: Page | DaedraError
     anchors: tuple[Anchor, ...] = ()
+    validators: Validators = Validators()
+    #: The site confirmed the stored page, and sent no body.
+    not_modified: bool = False
 
 
 class CrawlPolicy(DownloadPolicy):
@@ -114,9 +118,11 @@ class Visitor:
     def allows(self, url: str) -> bool:
         return not self._obeys_robots or self.robots(url).allows(url)
 
-    def download(self, url: str) -> Reply:
+    def download(
+        self, url: str, headers: Mapping[str, str] | None = None, check_redirect: RedirectCheck | None = None
+    ) -> Reply:
         """A page's reply, not converted."""
-        return self._download(url, self._deadline, self._page_policy)
+        return self._download(url, self._deadline, self._page_policy, headers, check_redirect)
 
     def download_list(self, url: str, deadline: Deadline) -> Reply:
         """A sitemap or llms.txt. robots.txt is not consulted, as it does not govern the sitemaps that it names."""
@@ -136,12 +142,22 @@ class Visitor:
             page = self._reader.run(job)
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
-                return Visit(job.last_reply.url, error, _anchors(job.last_reply, self._deadline))
+                anchors = _anchors(job.last_reply, self._deadline)
+                return Visit(job.last_reply.url, error, anchors, _validators(job.last_reply))
             return Visit(url, error)
-        return Visit(page.url, page, page.anchors or tuple(Anchor(link, "") for link in page.links))
+        anchors = page.anchors or tuple(Anchor(link, "") for link in page.links)
+        return Visit(page.url, page, anchors, _validators(job.last_reply))
 
-    def _download(self, url: str, deadline: Deadline, policy: CrawlPolicy) -> Reply:
-        return self._reader.downloader.download(Request(url, headers={"Accept": ACCEPT_HTML}), deadline, policy)
+    def _download(
+        self,
+        url: str,
+        deadline: Deadline,
+        policy: CrawlPolicy,
+        headers: Mapping[str, str] | None = None,
+        check_redirect: RedirectCheck | None = None,
+    ) -> Reply:
+        request = Request(url, headers={"Accept": ACCEPT_HTML, **(headers or {})})
+        return self._reader.downloader.download(request, deadline, policy, check_redirect)
 
     def _download_robots(self, url: str) -> Reply:
         return self._download(url, self._deadline, self._robots_policy)
@@ -165,6 +181,10 @@ def _site_asks_to_wait(error: DaedraError) -> bool:
     if isinstance(error, CrawlPausedError):
         return False  # This one comes from our own throttle, not from the site.
     return isinstance(error, RateLimitedError) or (error.transient and retry_after_of(error) is not None)
+
+
+def _validators(reply: Reply | None) -> Validators:
+    return Validators(reply.headers.get("etag"), reply.headers.get("last-modified")) if reply else Validators()
 
 
 def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:

@@ -50,6 +50,18 @@ class Candidate(NamedTuple):
     alternative_url: str | None = None
 
 
+class Validators(NamedTuple):
+    """A reply's ETag and Last-Modified, with which the site can be asked whether the page has changed since."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def conditions(self) -> dict[str, str]:
+        """The headers of a conditional request."""
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value}
+
+
 @dataclass(frozen=True)
 class FailedPage:
     url: str

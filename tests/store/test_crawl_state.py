@@ -7,12 +7,27 @@ from hypothesis import strategies as st
 from daedra.models.crawl import Candidate, CandidateStatus, FailedPage, Rank
 from daedra.store.crawl_state import Mark
 from daedra.store.memory_crawl_state import MemoryCrawlState
+from daedra.store.site_store import SiteStore
+from daedra.store.sqlite_crawl_state import SqliteCrawlState
 
-pytestmark = pytest.mark.parametrize("new_state", [MemoryCrawlState])
+
+@pytest.fixture(params=["memory", "sqlite"])
+def new_state(request, tmp_path):
+    with SiteStore(tmp_path) as store:
+
+        def empty_sqlite_state():
+            SqliteCrawlState.clear(store.database)
+            return SqliteCrawlState(store.database)
+
+        yield MemoryCrawlState if request.param == "memory" else empty_sqlite_state
+
 
 KEYS = st.sampled_from("abcd")
-RANKS = st.builds(Rank, unlisted=st.booleans(), depth=st.integers(0, 2))
-CANDIDATES = st.builds(Candidate, key=KEYS, url=KEYS, rank=RANKS, status=st.sampled_from(CandidateStatus))
+NUMBERS = st.integers(-300, 300)
+RANKS = st.builds(Rank, negated_relevance=NUMBERS, depth=NUMBERS, path_depth=NUMBERS, discovery_order=NUMBERS)
+CANDIDATES = st.builds(
+    Candidate, key=KEYS, url=KEYS, rank=RANKS, status=st.sampled_from(CandidateStatus), calendar_steps=NUMBERS
+)
 
 
 @given(steps=st.lists(CANDIDATES | KEYS, max_size=30))
@@ -62,3 +77,19 @@ def test_pages_and_failures_are_kept(new_state):
         state.add_failure(failure)
     state.add_page("a", 2)
     assert (dict(state.pages()), list(state.failures())) == ({"a": 2}, failures)
+
+
+def test_the_sqlite_state_reopens_as_it_was_committed_with_started_candidates_queued(tmp_path):
+    with SiteStore(tmp_path) as store:
+        state = SqliteCrawlState(store.database)
+        state.put(Candidate("a", "a", Rank(), CandidateStatus.STARTED))
+        state.mark(Mark.FAILED_URL, "b")
+        state.add_page("c", 1)
+        state.progress.visits = 7
+        state.commit()
+        state.put(Candidate("uncommitted", "d", Rank()))
+        state.progress.visits = 8
+    with SiteStore(tmp_path) as store:
+        state = SqliteCrawlState(store.database)
+        assert (state.best_queued().key, state.count(), state.progress.visits) == ("a", 1, 7)
+        assert ("b" in state.marked(Mark.FAILED_URL), len(state.pages())) == (True, 1)

@@ -1,0 +1,71 @@
+"""Visiting pages that may be stored already: ask the site whether they have changed, and download only if so."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from http import HTTPStatus
+
+from ..errors import DaedraError, HttpError, NoTextError
+from ..models.deadline import Deadline
+from ..net.downloader import RedirectCheck
+from ..net.messages import Reply
+from ..reading.reader import Reader
+from ..store.pages import PageRecord, PageStatus, PageTable
+from .options import CrawlOptions
+from .scope import page_key
+from .visitor import Visit, Visitor
+
+
+class _RedirectedError(DaedraError):
+    """Stops a download at a redirect, whose target needs other validators than the first address."""
+
+
+class RevalidatingVisitor(Visitor):
+    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, pages: PageTable) -> None:
+        super().__init__(reader, options, deadline)
+        self._pages = pages
+
+    def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
+        if downloaded:
+            return super().visit(url, check_redirect, downloaded)
+        record = self._stored(url)
+        if record:
+            with suppress(_RedirectedError):
+                return self._revalidate(record, check_redirect)
+        stored_targets: list[PageRecord] = []
+
+        def stop_at_stored_page(target: str) -> None:
+            check_redirect(target)
+            target_record = self._stored(target)
+            if target_record and target_record != record:
+                stored_targets.append(target_record)
+                raise _RedirectedError
+
+        visit = super().visit(url, stop_at_stored_page)
+        if not stored_targets:
+            return visit
+        with suppress(_RedirectedError):
+            return self._revalidate(stored_targets[0], check_redirect)
+        return super().visit(url, check_redirect)
+
+    def _stored(self, url: str) -> PageRecord | None:
+        record = self._pages.get(page_key(url))
+        return record if record and record.status is not PageStatus.GONE and any(record.validators) else None
+
+    def _revalidate(self, record: PageRecord, check_redirect: RedirectCheck) -> Visit:
+        """Raises _RedirectedError if the page has moved."""
+        try:
+            reply = self.download(record.url, record.validators.conditions(), _refuse_redirect)
+        except _RedirectedError:
+            raise
+        except DaedraError as error:
+            if not (isinstance(error, HttpError) and error.status == HTTPStatus.NOT_MODIFIED):
+                return Visit(record.url, error)
+            page = self._pages.page(record)
+            outcome = page if page.content else NoTextError("the page has no text")
+            return Visit(page.url, outcome, page.anchors, record.validators, not_modified=True)
+        return super().visit(record.url, check_redirect, reply)
+
+
+def _refuse_redirect(target: str) -> None:
+    raise _RedirectedError

@@ -1,0 +1,317 @@
+"""A crawl that keeps its pages and its state in a SiteStore, so that it can resume and later refresh.
+
+A pass is one walk through the site from its root, and may take any number of runs. A later pass walks the site again
+with conditional requests, and follows the stored links of the pages that have not changed.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, field, replace
+from enum import Enum
+from http import HTTPStatus
+from typing import Any, ClassVar, NamedTuple
+
+from ..errors import DaedraError, DeadlineError, HttpError, NoTextError, RateLimitedError, StoreError
+from ..models.crawl import Candidate, CandidateStatus, Rank, Validators
+from ..models.deadline import Clock, Deadline
+from ..models.page import Page
+from ..models.urls import without_credentials
+from ..net.messages import Reply
+from ..reading.reader import Reader
+from ..store.crawl_state import Mark
+from ..store.pages import PageRecord, PageStatus
+from ..store.site_store import SiteStore
+from ..store.sqlite_crawl_state import SqliteCrawlState
+from .options import CrawlOptions
+from .ranking import Ranker
+from .results import CrawledPage
+from .revalidation import RevalidatingVisitor
+from .run import AlreadyReadError, CrawlRun
+from .scope import page_key
+from .visitor import Visit
+
+MAX_STORED_PAGES = 100_000
+_PASS_FACT = "pass"
+# Any link to a page gives it a better place in the queue than this.
+_LAST = 10**9
+# No match between a query and a link is as good as this.
+_FIRST = -(10**6)
+
+
+class StoredCrawlOptions(CrawlOptions):
+    page_limit: ClassVar[int] = MAX_STORED_PAGES
+
+
+class Change(Enum):
+    ADDED = "added"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    #: The site answered 404 or 410. No other failure counts.
+    GONE = "gone"
+
+
+class PageChange(NamedTuple):
+    change: Change
+    record: PageRecord
+    #: None for a page that is gone.
+    page: Page | None
+
+
+@dataclass
+class CrawlPass:
+    """What is known about the latest pass."""
+
+    #: The options that decide which pages belong to it. A run with others starts a new pass.
+    selection: dict[str, Any]
+    started_at: float
+    #: Where the root led, and how deep links are followed from there. None until the root has been read.
+    start_url: str | None = None
+    max_depth: int | None = None
+    sitemaps_read: bool = False
+    sitemap_notes: list[str] = field(default_factory=list)
+    #: The query that the queue is ordered for.
+    query: str | None = None
+    #: It reached the end of the site, or `max_pages`.
+    finished: bool = False
+    #: How many runs have reached that end. Those after the first only retry what failed.
+    finished_runs: int = 0
+    #: The pages that are known and not yet read, and those whose failure may pass.
+    pages_queued: int = 0
+    pages_to_retry: int = 0
+    #: How many pages had each Change, by its value.
+    changes: dict[str, int] = field(default_factory=dict)
+
+    @staticmethod
+    def of(store: SiteStore) -> CrawlPass | None:
+        fact = store.fact(_PASS_FACT)
+        return CrawlPass(**fact) if fact else None
+
+
+class StoredCrawl(CrawlRun):
+    """One run. Make it and use it inside `store.writing()`.
+
+    By default it resumes an unfinished pass that has the same options, and otherwise starts a new one. `resume=True`
+    also goes on with a finished pass, to retry its failures; `resume=False` always starts anew. The addresses in
+    `first` are read before any others. `clock` gives the seconds since the epoch.
+    """
+
+    def __init__(
+        self,
+        reader: Reader,
+        options: CrawlOptions,
+        deadline: Deadline,
+        store: SiteStore,
+        *,
+        resume: bool | None = None,
+        first: Iterable[str] = (),
+        clock: Clock = time.time,
+    ) -> None:
+        self._store = store
+        self._clock = clock
+        self._first = list(first)
+        self._changes: list[PageChange] = []
+        last = CrawlPass.of(store)
+        self._root_is_stored = bool(last and last.start_url and store.pages.get(page_key(last.start_url)))
+        if last and last.selection == _selection(options) and (not last.finished if resume is None else resume):
+            self.resumed = True
+            self.current_pass = replace(last, finished=False)
+        else:
+            self.resumed = False
+            self.current_pass = CrawlPass(_selection(options), started_at=clock(), query=options.query)
+            SqliteCrawlState.clear(store.database)
+        self._stored_state = SqliteCrawlState(store.database)
+        self._stored_state.queue_retries()
+        super().__init__(reader, options, deadline, self._stored_state)
+        self._visitor = RevalidatingVisitor(reader, options, self._deadline, store.pages)
+        # Visits that were interrupted or that failed in earlier runs must not use up this one's allowance.
+        self._max_visits += self._progress.visits
+
+    def changes(self) -> Generator[PageChange]:
+        """Run, and yield what happened to each page of the result.
+
+        A page is committed when the caller asks for the next one, together with the caller's own changes to the
+        database. So a page that a killed process had not finished with is yielded again by the next run.
+        If the site gives no page at all, its error is raised and the store stays as it was.
+        """
+        with closing(self.pages()) as pages:
+            for _ in pages:
+                yield from self._hand_over()
+        yield from self._hand_over()
+        if not self.report.stopped:
+            self.current_pass.finished = True
+            self.current_pass.finished_runs += 1
+        self._commit()
+
+    def _hand_over(self) -> Iterator[PageChange]:
+        changes, self._changes = self._changes, []
+        yield from changes
+        self._commit()
+
+    def _commit(self) -> None:
+        state = self._stored_state
+        self.current_pass.pages_queued = state.count() - state.count(CandidateStatus.DONE)
+        self._store.set_fact(_PASS_FACT, asdict(self.current_pass))
+        state.commit()
+
+    # Starting and resuming
+
+    def _read_root_and_sitemaps(self) -> Iterator[CrawledPage]:
+        current = self.current_pass
+        current.pages_to_retry = 0
+        if current.start_url and current.sitemaps_read:
+            # This raises if the site cannot be reached, before every queued page fails for that reason.
+            self._visitor.allows(current.start_url)
+            self._set_scope(current.start_url, current.max_depth)
+            self.report.notes += current.sitemap_notes
+        else:
+            yield from super()._read_root_and_sitemaps()
+            self._queue_stored_pages()
+            current.sitemaps_read = not self._discovery_timed_out
+            current.sitemap_notes = list(self.report.notes)
+        self._reorder_queue()
+
+    def _read_root(self) -> Visit | Reply:
+        if self._root_is_stored:
+            return self._visitor.visit(self._options.root_url, lambda target: None)
+        return super()._read_root()
+
+    def _set_scope(self, start_url: str, max_depth: int | None) -> None:
+        super()._set_scope(start_url, max_depth)
+        self.current_pass.start_url = start_url
+        self.current_pass.max_depth = max_depth
+
+    def _queue_stored_pages(self) -> None:
+        """A page that was removed is usually no longer linked, so only asking for it shows that it is gone."""
+        max_depth = self.current_pass.max_depth
+        for record in self._store.pages.records():
+            is_selected = self._scope.address(record.url) and self._scope.is_wanted(record.url)
+            is_within_depth = max_depth is None or record.depth <= max_depth
+            if is_selected and is_within_depth and self._is_unknown(record):
+                rank = Rank(
+                    low_value=True,
+                    outside_start_folder=True,
+                    unlisted=True,
+                    depth=record.depth,
+                    path_depth=_LAST,
+                    discovery_order=_LAST + record.id,
+                )
+                self._state.put(Candidate(record.key, record.url, rank, link_text=record.title))
+
+    def _is_unknown(self, record: PageRecord) -> bool:
+        return self._state.get(record.key) is None and record.url not in self._state.marked(Mark.FAILED_URL)
+
+    def _reorder_queue(self) -> None:
+        if self.current_pass.query != self._options.query:
+            self.current_pass.query = self._options.query
+            ranker = Ranker(self._scope, self._options.query)
+            for candidate in self._state.queued():
+                self._set_relevance(candidate, -ranker.relevance(candidate.key, candidate.link_text))
+        for url in self._first:
+            known = self._state.get(page_key(url))
+            if known:
+                self._set_relevance(known, _FIRST)
+
+    def _set_relevance(self, candidate: Candidate, negated_relevance: int) -> None:
+        if candidate.rank.negated_relevance != negated_relevance:
+            self._state.put(candidate._replace(rank=candidate.rank._replace(negated_relevance=negated_relevance)))
+
+    # Recording visits
+
+    def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
+        outcome = visit.outcome
+        if isinstance(outcome, StoreError):
+            raise outcome
+        if isinstance(outcome, Page) and outcome.partial and (self._deadline.expired or self._deadline.cancelled):
+            # The next run has time for the whole page.
+            self._frontier.requeue(candidate)
+            return
+        was_read = self._duplicates.was_read(visit.url)
+        accepted = list(super()._handle_visit(visit, candidate, position))
+        if isinstance(outcome, Page):
+            if not was_read or accepted:
+                self._record_page(visit, outcome, candidate, is_accepted=bool(accepted))
+            if page_key(outcome.url) != candidate.key:
+                self._record_moved(candidate)
+        else:
+            self._record_error(visit, outcome, candidate)
+        yield from accepted
+
+    def _record_page(self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool) -> None:
+        pages = self._store.pages
+        key = page_key(page.url)
+        old = pages.get(key)
+        was_kept = old is not None and old.status is PageStatus.KEPT
+        # A run with a narrower `include` does not take pages away from the store.
+        is_kept = is_accepted or (was_kept and not self._scope.is_wanted(page.url))
+        status = PageStatus.KEPT if is_kept else PageStatus.SKIPPED
+        if old and visit.not_modified:
+            record = pages.update(old, status=status, checked_at=self._clock())
+        else:
+            validators = Validators() if page.partial else visit.validators
+            page = replace(page, anchors=visit.anchors)
+            record = pages.put(
+                key, page, status=status, validators=validators, now=self._clock(), depth=candidate.rank.depth
+            )
+        if not is_accepted:
+            return
+        if old is None or not was_kept:
+            self._add_change(Change.ADDED, record, page)
+        elif (old.hash, old.title) == (record.hash, record.title):
+            self._add_change(Change.UNCHANGED, record, page)
+        else:
+            self._add_change(Change.CHANGED, record, page)
+
+    def _record_moved(self, candidate: Candidate) -> None:
+        old = self._store.pages.get(candidate.key)
+        if old:
+            self._store.pages.update(old, status=PageStatus.SKIPPED, checked_at=self._clock())
+
+    def _record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
+        pages = self._store.pages
+        old = pages.get(candidate.key)
+        was_kept = old is not None and old.status is PageStatus.KEPT
+        if isinstance(error, AlreadyReadError):
+            self._record_moved(candidate)
+        elif isinstance(error, HttpError) and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            # Another spelling of the address may fail while the stored one still works.
+            if old and old.url == visit.url:
+                record = pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
+                if was_kept:
+                    self._add_change(Change.GONE, record, None)
+        elif isinstance(error, NoTextError):
+            if not was_kept and not visit.not_modified and page_key(visit.url) == candidate.key:
+                # Its links and validators are kept, so that the next pass need not download it.
+                empty = Page(visit.url, "", "", 0, (), timestamp="", format="html", anchors=visit.anchors)
+                pages.put(
+                    candidate.key,
+                    empty,
+                    status=PageStatus.SKIPPED,
+                    validators=visit.validators,
+                    now=self._clock(),
+                    depth=candidate.rank.depth,
+                )
+        elif _may_pass(error) and candidate.url in self._state.marked(Mark.FAILED_URL):
+            self._stored_state.retry_later(candidate)
+            self.current_pass.pages_to_retry += 1
+
+    def _add_change(self, change: Change, record: PageRecord, page: Page | None) -> None:
+        counts = self.current_pass.changes
+        counts[change.value] = counts.get(change.value, 0) + 1
+        self._changes.append(PageChange(change, record, page))
+
+
+def _may_pass(error: DaedraError) -> bool:
+    return error.transient or isinstance(error, DeadlineError | RateLimitedError)
+
+
+def _selection(options: CrawlOptions) -> dict[str, Any]:
+    return {
+        "root_url": without_credentials(options.root_url),
+        "depth": options.depth,
+        "include": list(options.include),
+        "exclude": list(options.exclude),
+        "ignore_robots": options.ignore_robots,
+    }

@@ -1,0 +1,108 @@
+"""One SQLite file that threads and processes share, with its failures as StoreError."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..errors import StoreError
+
+# Writers take turns through a lock of their own, so this only has to cover a checkpoint or a recovery.
+_BUSY_SECONDS = 10.0
+
+
+class Database:
+    """Thread-safe. A change lasts only once it is committed; closing discards the rest."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
+        self._lock = threading.Lock()
+        address = path.absolute().as_uri() + "?mode=rw"
+        if self.read_only:
+            # To read a write-ahead log SQLite wants to create files beside it, unless told that nothing can change.
+            has_log = path.with_name(f"{path.name}-wal").exists()
+            address = path.absolute().as_uri() + ("?mode=ro" if has_log else "?immutable=1")
+        with store_errors(path):
+            self._connection = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS, check_same_thread=False)
+
+    def execute(self, statement: str, *values: object) -> list[Any]:
+        """The rows that the statement gives. A statement that changes rows begins a transaction."""
+        with self._lock:
+            try:
+                return self._connection.execute(statement, values).fetchall()
+            except sqlite3.Error as error:
+                raise _explained(error, self.path) from error
+
+    def value(self, statement: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(statement, *values)
+        return rows[0][0] if rows else None
+
+    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._lock, store_errors(self.path):
+            self._connection.executemany(statement, rows)
+
+    def execute_script(self, script: str) -> None:
+        """Commits first."""
+        with self._lock, store_errors(self.path):
+            self._connection.executescript(script)
+
+    def commit(self) -> None:
+        with self._lock, store_errors(self.path):
+            self._connection.commit()
+
+    def rollback(self) -> None:
+        with self._lock, suppress(sqlite3.Error):
+            self._connection.rollback()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within the block, every read sees the same data, whatever other processes commit."""
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.rollback()
+
+    def close(self) -> None:
+        with self._lock, suppress(sqlite3.Error):
+            self._connection.close()
+
+
+def create_private_file(path: Path) -> None:
+    """Create the file, empty, unless it exists. SQLite gives its journals the same permissions."""
+    # An existing file is never opened here, because closing it would release this process's locks on it.
+    with store_errors(path), suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+
+
+@contextmanager
+def store_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise _explained(error, path) from error
+    except OSError as error:
+        raise StoreError(f"cannot use the store at {path}: {error.strerror or error}") from error
+
+
+def damaged(path: Path, cause: object) -> StoreError:
+    return StoreError(f"the store {path} is damaged ({cause}); delete the folder {path.parent} to read the site again")
+
+
+def _explained(error: sqlite3.Error, path: Path) -> StoreError:
+    # Python raises the base class itself only for a corrupt file and for one that is not a database.
+    if type(error) is sqlite3.DatabaseError:
+        return damaged(path, error)
+    # Python 3.10 gives no error code, so the message has to do.
+    if "no such module: fts5" in str(error):
+        return StoreError(
+            f"searching a site needs SQLite with FTS5, and this Python's SQLite {sqlite3.sqlite_version} lacks it"
+        )
+    return StoreError(f"cannot use the store at {path}: {error}. What was stored before is kept")
