@@ -71,7 +71,7 @@ class Client:
         health = HealthTracker(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
         self._counters = Counters(backend.name for backend in self._catalog.enabled)
         self._services = ServiceCaller(settings, self._catalog.definitions, Transport(settings), health)
-        self._web = Transport(settings, AddressGuard(settings.allow_private, settings.allow_hosts, settings.deny_hosts))
+        self._web = Transport(settings, AddressGuard.from_settings(settings))
         cache = Cache(settings.cache_bytes)
         searcher = Searcher(self._services.transport, health, settings.user_agent, self._counters.add)
         self._search = cache.cached(lambda found: found.ttl)(searcher.search)

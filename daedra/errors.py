@@ -81,6 +81,10 @@ class BlockedError(DaedraError):
         self.status = status
 
 
+class SignInRequiredError(BlockedError):
+    """The site sent its sign-in form in place of the page."""
+
+
 class RateLimitedError(DaedraError):
     """The other side asks us to slow down, for `retry_after` seconds if it said how long."""
 
@@ -116,6 +120,12 @@ class UnreachableError(NetworkError):
 
 class CertificateError(NetworkError):
     """The server's TLS certificate could not be verified."""
+
+    transient = False
+
+
+class NotHttpError(NetworkError):
+    """Something other than a web server answered."""
 
     transient = False
 

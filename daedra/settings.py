@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from ipaddress import ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -131,6 +132,11 @@ class Settings:
     http_hosts: tuple[str, ...] = ()
     http_origins: tuple[str, ...] = ()
     no_color: bool = False
+    #: Private ranges that the address guard lets through, such as 198.18.0.0/15.
+    allow_networks: tuple[str, ...] = ()
+    #: The operator's logins for reading: a JSON file from origin to headers, and a Netscape cookies.txt.
+    headers_file: str | None = None
+    cookies_file: str | None = None
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -276,6 +282,21 @@ def _hosts(value: object) -> tuple[str, ...]:
     return tuple(site.host for site in sites)
 
 
+def _networks(value: object) -> tuple[str, ...]:
+    try:
+        return tuple(str(ip_network(text, strict=False)) for text in listed("the value", value))
+    except ValueError as error:
+        raise InvalidInputError(f"must be address ranges such as 198.18.0.0/15, not {shown(value)}") from error
+
+
+def _login_file(value: object) -> str:
+    path = file_path("the value", value)
+    # The value is not quoted, since it would be the secret itself.
+    if path.startswith("{") or re.match(r"[\w-]+(?:=|: )", path):
+        raise InvalidInputError("must be the path of a file, not its content")
+    return os.path.expanduser(path)
+
+
 def _is_bare_ipv6(host: str) -> bool:
     return host.count(":") > 1 and not set(host) & set("[/")
 
@@ -328,6 +349,9 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "allow_private": _boolean,
     "allow_hosts": _hosts,
     "deny_hosts": _hosts,
+    "allow_networks": _networks,
+    "headers_file": _login_file,
+    "cookies_file": _login_file,
     "state_dir": _state_dir,
     "http_token": _header_text,
     "http_hosts": _hosts,
@@ -347,8 +371,10 @@ _BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {
 }
 #: The field that DAEDRA_<NAME>_<SUFFIX> sets.
 _FIELD_OF_SUFFIX = {"URL": "urls", "RATE": "rates", "TTL": "ttls", "QUOTA": "quotas"}
-#: Fields that are read from the variables that other programs use too. The first one that is set counts.
+#: Fields whose variables have other names, mostly those that other programs use too. The first one that is set counts.
 _CUSTOMARY_VARIABLES = {
+    "headers_file": ("DAEDRA_HEADERS",),
+    "cookies_file": ("DAEDRA_COOKIES",),
     "http_proxy": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
     "https_proxy": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
     "no_proxy": ("no_proxy", "NO_PROXY"),

@@ -8,7 +8,13 @@ from contextlib import contextmanager
 from ..errors import ConfigError
 
 # Import name to the name that pip knows, where they differ.
-PACKAGE_NAMES = {"bs4": "beautifulsoup4", "anydoc": "firecrawl-anydoc", "Crypto": "pycryptodome", "docx": "python-docx"}
+PACKAGE_NAMES = {
+    "bs4": "beautifulsoup4",
+    "anydoc": "firecrawl-anydoc",
+    "Crypto": "pycryptodome",
+    "docx": "python-docx",
+    "socks": "PySocks",
+}
 
 
 @contextmanager

@@ -21,6 +21,7 @@ import requests
 import urllib3
 from requests.adapters import DEFAULT_CA_BUNDLE_PATH, HTTPAdapter  # type: ignore[attr-defined, unused-ignore]
 from requests.cookies import extract_cookies_to_jar
+from requests.structures import CaseInsensitiveDict
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from ..errors import (
@@ -31,13 +32,16 @@ from ..errors import (
     DeadlineError,
     InvalidInputError,
     NetworkError,
+    NotHttpError,
     TooLargeError,
 )
 from ..models.deadline import Deadline
 from ..models.urls import host_of, without_credentials
 from .guard import AddressGuard
+from .header_repair import HeadersTooLargeError, TolerantResponse
 from .messages import REDIRECT_STATUSES, Reply, Request
 from .sockets import SocketWatchdog
+from .socks_proxy import SocksProxy, is_socks
 
 _CHUNK_BYTES = 65_536
 _MAX_REASON_CHARS = 120
@@ -50,6 +54,8 @@ _watchdog: ContextVar[SocketWatchdog] = ContextVar("watchdog")
 
 
 class _WatchedConnection(HTTPConnection):
+    response_class = TolerantResponse
+
     def _new_conn(self) -> socket.socket:
         return _watchdog.get().connect(self._dns_host.strip("[]"), self.port)
 
@@ -98,12 +104,17 @@ class Adapter(HTTPAdapter):
     ) -> Reply:
         """Send one request and read its whole reply. Redirects are not followed."""
         prepared = _prepare(request, cookies)
-        # The operator chose the proxy, so its address is trusted.
-        watchdog = SocketWatchdog(deadline, None if proxy else self._guard)
+        if proxy and is_socks(proxy):
+            # A SOCKS proxy only carries the connection, so requests need not know of it.
+            watchdog, proxies = SocketWatchdog(deadline, self._guard, SocksProxy(proxy)), {}
+        elif proxy:
+            # The operator chose the proxy, so its address is trusted.
+            watchdog, proxies = SocketWatchdog(deadline, None), {"all": proxy}
+        else:
+            watchdog, proxies = SocketWatchdog(deadline, self._guard), {}
         token = _watchdog.set(watchdog)
         try:
             with watchdog.running():
-                proxies = {"all": proxy} if proxy else {}
                 with self.send(prepared, stream=True, timeout=deadline.remaining() + 1, proxies=proxies) as response:
                     extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
                     body = _read_body(response, deadline, max_bytes)
@@ -154,25 +165,40 @@ class Adapter(HTTPAdapter):
 
 
 def _prepare(request: Request, cookies: CookieJar) -> requests.PreparedRequest:
-    headers = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate", **request.headers}
+    headers = CaseInsensitiveDict({"Accept": "*/*", "Accept-Encoding": "gzip, deflate"})
+    headers.update(request.headers)
     for name, value in headers.items():
         # Checked here because the library's own error would quote the value, which may be a key.
         if not (value.isascii() and value.isprintable()):
             raise InvalidInputError(f"the {name} header must be one line of ASCII text")
     jar: Any = cookies
+    given_cookies = headers.pop("Cookie", "")
     try:
-        return requests.Request(
+        prepared = requests.Request(
             request.method, request.full_url, headers, data=request.form, json=request.json, cookies=jar
         ).prepare()
     except ValueError as error:
         raise InvalidInputError(f"cannot request {without_credentials(request.url)}: not a valid address") from error
+    if given_cookies:
+        prepared.headers["Cookie"] = _merge_cookies(given_cookies, str(prepared.headers.get("Cookie", "")))
+    return prepared
+
+
+def _merge_cookies(given: str, received: str) -> str:
+    """A cookie that the site set during the redirects replaces the user's cookie of the same name."""
+    newer = [cookie for cookie in received.split("; ") if cookie]
+    names = {cookie.partition("=")[0] for cookie in newer}
+    kept = [cookie for cookie in given.split("; ") if cookie.partition("=")[0] not in names]
+    return "; ".join(kept + newer)
 
 
 def _headers(response: requests.Response) -> dict[str, str]:
     headers = {name.lower(): value for name, value in response.headers.items()}
     if "location" in headers:
+        # Some servers send the header twice, and requests would join both values into one address.
+        location = response.raw.headers.getlist("location")[0]
         # http.client reads header bytes as Latin-1; escaping them keeps the address that the server meant.
-        headers["location"] = quote(headers["location"].strip(), string.punctuation, encoding="latin-1")
+        headers["location"] = quote(location.strip(), string.punctuation, encoding="latin-1")
     return headers
 
 
@@ -214,6 +240,13 @@ def _translate(error: BaseException, host: str) -> DaedraError:
             return BadReplyError(f"the compressed reply of {host} is damaged")
         if isinstance(cause, http.client.IncompleteRead):
             return NetworkError(f"the reply of {host} was cut short")
+        if isinstance(cause, HeadersTooLargeError | http.client.LineTooLong):
+            return BadReplyError(f"the reply of {host} cannot be read: {cause}")
+        # A connection that closes before any reply is a BadStatusLine too, but also an OSError, and worth a retry.
+        if isinstance(cause, http.client.BadStatusLine | http.client.UnknownProtocol) and not isinstance(
+            cause, OSError
+        ):
+            return NotHttpError(f"the reply of {host} is not valid HTTP: it has no status line")
     root_cause = causes[-1]
     reason = "the reply is not valid HTTP"
     if isinstance(root_cause, OSError):

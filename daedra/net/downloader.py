@@ -8,6 +8,7 @@ from functools import partial
 
 from ..errors import DaedraError, HttpError, RateLimitedError, UnreachableError
 from ..models.deadline import Deadline
+from ..models.login import Login
 from ..models.source import MAX_BODY_BYTES
 from .backoff import FIRST_BACKOFF, backoff, fits
 from .messages import Reply, Request
@@ -21,7 +22,7 @@ RedirectCheck = Callable[[str], None]
 
 
 class DownloadPolicy:
-    """Which addresses may be requested, at what pace, and which failures are tried again.
+    """Which addresses may be requested, at what pace, with which login, and which failures are tried again.
 
     This one allows every address at once and retries transient failures. A crawl overrides it to be polite.
     `max_retries=None` retries until the deadline or `retry_seconds` is reached.
@@ -30,7 +31,8 @@ class DownloadPolicy:
     #: No retry starts later than this after the first attempt.
     retry_seconds = 60.0
 
-    def __init__(self, max_retries: int | None = None) -> None:
+    def __init__(self, max_retries: int | None = None, login: Login | None = None) -> None:
+        self.login = login
         self.max_retries = max_retries
 
     def check_url(self, url: str) -> None:
@@ -84,12 +86,18 @@ class Downloader:
                     raise
             deadline.sleep(delay)
 
+    def has_operator_login(self, url: str) -> bool:
+        """Whether the operator's files add a header or a cookie to a request for `url`."""
+        return bool(self._transport.login_headers(url))
+
     def _attempt(
         self, request: Request, deadline: Deadline, policy: DownloadPolicy, check_redirect: RedirectCheck | None
     ) -> Reply:
         follow = partial(_follow_redirect, policy, check_redirect, deadline)
         with policy.attempt(deadline) as attempt_deadline:
-            reply = self._transport.send(request, attempt_deadline, max_bytes=MAX_BODY_BYTES, follow=follow)
+            reply = self._transport.send(
+                request, attempt_deadline, max_bytes=MAX_BODY_BYTES, follow=follow, login=policy.login
+            )
             if not reply.ok:
                 raise self._error_for(reply)
             return reply

@@ -7,7 +7,10 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from ..errors import RefusedError
 from ..models.urls import host_matches
+from ..settings import Settings
 
+#: Some proxies answer every lookup with an address from this range, and find the real one when the connection comes.
+PROXY_PLACEHOLDERS = ip_network("198.18.0.0/15")
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 # These are not public, although `is_global` is true for them in some or all Python releases.
@@ -57,6 +60,12 @@ class AddressGuard:
     allow_private: bool = False
     allow_hosts: tuple[str, ...] = ()
     deny_hosts: tuple[str, ...] = ()
+    #: Private ranges that are let through.
+    allow_networks: tuple[str, ...] = ()
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> AddressGuard:
+        return cls(settings.allow_private, settings.allow_hosts, settings.deny_hosts, settings.allow_networks)
 
     def check_host(self, host: str) -> None:
         if self._denies(host):
@@ -74,11 +83,16 @@ class AddressGuard:
         mapped_ipv4 = parsed.ipv4_mapped if isinstance(parsed, IPv6Address) else None
         if self._denies(str(mapped_ipv4 or parsed)):
             raise RefusedError(f"the address of {host} is on the deny list (DAEDRA_DENY_HOSTS)")
-        if not self.allow_private and not is_public(parsed):
-            raise RefusedError(
-                f"{host} {'is' if host == address else 'resolves to'} a private or reserved address; "
-                "to read it, pass --allow-private or set DAEDRA_ALLOW_PRIVATE=1"
-            )
+        if self.allow_private or is_public(parsed):
+            return
+        if any((mapped_ipv4 or parsed) in ip_network(network) for network in self.allow_networks):
+            return
+        remedy = "to read it, pass --allow-private, or set DAEDRA_ALLOW_PRIVATE=1 or DAEDRA_ALLOW_NETWORKS"
+        if host != address and parsed in PROXY_PLACEHOLDERS:
+            remedy = f"if a proxy such as Clash resolves every name so, set DAEDRA_ALLOW_NETWORKS={PROXY_PLACEHOLDERS}"
+        raise RefusedError(
+            f"{host} {'is' if host == address else 'resolves to'} a private or reserved address; {remedy}"
+        )
 
     def _denies(self, host: str) -> bool:
         return any(host_matches(host, denied) for denied in self.deny_hosts)

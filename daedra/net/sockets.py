@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..errors import UnreachableError
 from ..models.deadline import Deadline
 from .guard import AddressGuard, parse_address
+from .socks_proxy import SocksProxy
 
 # How long to try one address of a host that has more addresses left to try.
 _SECONDS_PER_ADDRESS = 2.0
@@ -70,11 +71,17 @@ def resolve(host: str, port: int, deadline: Deadline, guard: AddressGuard | None
     return addresses
 
 
+def _prefer_ipv4(addresses: list[ResolvedAddress]) -> ResolvedAddress:
+    """Many SOCKS proxies neither listen on IPv6 nor reach it."""
+    return next((address for address in addresses if address.family == socket.AF_INET), addresses[0])
+
+
 class SocketWatchdog:
     """Shuts down the socket of one request, new or reused, when the deadline passes or is cancelled."""
 
-    def __init__(self, deadline: Deadline, guard: AddressGuard | None) -> None:
+    def __init__(self, deadline: Deadline, guard: AddressGuard | None, socks: SocksProxy | None = None) -> None:
         self._deadline = deadline
+        self._socks = socks
         self._guard = guard
         self._lock = threading.Lock()
         self._duplicate: socket.socket | None = None
@@ -94,6 +101,8 @@ class SocketWatchdog:
 
     def connect(self, host: str, port: int) -> socket.socket:
         """Connect to the very addresses that the guard checked. A second lookup could give others (DNS rebinding)."""
+        if self._socks:
+            return self._connect_through(self._socks, host, port)
         addresses = resolve(host, port, self._deadline, self._guard)
         failure: OSError | None = None
         for address in addresses:
@@ -102,19 +111,31 @@ class SocketWatchdog:
             if address is not addresses[-1]:
                 seconds = min(seconds, _SECONDS_PER_ADDRESS)
             try:
-                return self._open(address, seconds)
+                sock = socket.socket(address.family, address.socket_type, address.protocol)
+                return self._open(sock, address.socket_address, seconds)
             except OSError as error:
                 failure = error
         reason = failure.strerror if failure and failure.strerror else failure
         raise UnreachableError(f"could not connect to {host}:{port}: {reason}") from failure
 
-    def _open(self, address: ResolvedAddress, seconds: float) -> socket.socket:
-        sock = socket.socket(address.family, address.socket_type, address.protocol)
+    def _connect_through(self, proxy: SocksProxy, host: str, port: int) -> socket.socket:
+        target = host
+        if not proxy.resolves_names:
+            target = _prefer_ipv4(resolve(host, port, self._deadline, self._guard)).socket_address[0]
+        # The operator chose the proxy, so its address is trusted.
+        address = _prefer_ipv4(resolve(proxy.host, proxy.port, self._deadline, None))
+        try:
+            sock = proxy.new_socket(address.family, address.socket_address[0])
+            return self._open(sock, (target, port), self._deadline.remaining())
+        except OSError as error:
+            raise UnreachableError(f"could not connect to {host}:{port} through the SOCKS proxy: {error}") from error
+
+    def _open(self, sock: socket.socket, socket_address: tuple[Any, ...], seconds: float) -> socket.socket:
         try:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.settimeout(seconds)
             self.watch(sock)
-            sock.connect(address.socket_address)
+            sock.connect(socket_address)
             self._deadline.check()
             sock.settimeout(self._deadline.remaining())
         except BaseException:

@@ -14,11 +14,14 @@ from urllib.parse import SplitResult, urlsplit
 from ..dependencies.optional import dependencies_of
 from ..errors import ConfigError, DeadlineError, HttpError, InvalidInputError, RefusedError, UnreachableError
 from ..models.deadline import Deadline
+from ..models.login import Login
 from ..models.urls import DEFAULT_PORTS, clean_url, host_matches, host_of
 from ..settings import Settings
 from .guard import AddressGuard, parse_address
+from .logins import OperatorLogins
 from .messages import Reply, Request
 from .sockets import resolve
+from .socks_proxy import is_socks
 
 if TYPE_CHECKING:
     from .adapter import Adapter
@@ -41,15 +44,23 @@ class Transport:
     def __init__(self, settings: Settings, guard: AddressGuard | None = None) -> None:
         self._settings = settings
         self._guard = guard
+        self._logins = OperatorLogins(settings)
         self._adapter: Adapter | None = None
         self._lock = threading.Lock()
 
     def send(
-        self, request: Request, deadline: Deadline, *, max_bytes: int, follow: Callable[[str], bool] = lambda url: True
+        self,
+        request: Request,
+        deadline: Deadline,
+        *,
+        max_bytes: int,
+        follow: Callable[[str], bool] = lambda url: True,
+        login: Login | None = None,
     ) -> Reply:
         """Return the last reply, whatever its status. A redirect is followed if `follow(target)` is true.
 
-        Cookies are kept for this chain of redirects only.
+        Cookies are kept for this chain of redirects only. A login, given here or by the operator, is added to each
+        request on its origin and to no other.
         """
         adapter = self.load()
         cookies = adapter.new_cookie_jar()
@@ -58,13 +69,21 @@ class Transport:
             deadline.check()
             proxy = self._proxy_for(current.url)
             self._check_host(current.url, deadline, proxied=bool(proxy))
-            reply = adapter.exchange(current, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
+            outgoing = replace(current, headers={**current.headers, **self.login_headers(current.url, login)})
+            reply = adapter.exchange(outgoing, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
             log.debug("%s %s: HTTP %d, %d bytes", current.method, host_of(current.url), reply.status, len(reply.body))
             target = reply.location
             if target is None or not follow(target):
                 return replace(reply, request=request)
             current = _redirected(current, reply.status, target)
         raise too_many_redirects()
+
+    def login_headers(self, url: str, login: Login | None = None) -> dict[str, str]:
+        """What the operator's files and `login` add to a request for `url`. Services get neither file."""
+        headers = self._logins.headers_for(url) if self._guard else {}
+        if login and login.covers(url):
+            headers.update(login.headers)
+        return headers
 
     def load(self) -> Adapter:
         """Import the HTTP libraries, if this is the first use."""
@@ -100,9 +119,9 @@ class Transport:
             return None
         if any(_no_proxy_matches(entry, host_of(url), port) for entry in self._settings.no_proxy.split(",")):
             return None
-        if not host_of(proxy):
+        if not host_of(proxy) and not is_socks(proxy):
             variable = f"{parts.scheme.upper()}_PROXY"
-            raise ConfigError(f"{variable} must be an http:// or https:// address; SOCKS proxies are not supported")
+            raise ConfigError(f"{variable} must be an http://, https://, socks5:// or socks5h:// address")
         return proxy
 
 

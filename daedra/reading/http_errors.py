@@ -7,6 +7,7 @@ from http import HTTPStatus
 from ..errors import BlockedError, DaedraError, HttpError, RateLimitedError
 from ..models.urls import host_of
 from ..net.messages import Reply
+from .sign_in import HOW_TO_AUTHENTICATE
 
 # Anti-bot pages come with these statuses and are small, so no other reply is parsed in search of one.
 _CHALLENGE_STATUSES = (401, 403, 405, 429, 503)
@@ -19,6 +20,11 @@ def error_for(reply: Reply) -> DaedraError:
     if vendor:
         reason = f"with an anti-bot page from {vendor}; daedra does not solve challenges"
         return BlockedError(f"{answered} {reason}", reply.status)
+    if reply.status == HTTPStatus.UNAUTHORIZED:
+        scheme = reply.headers.get("www-authenticate", "").partition(" ")[0].lower()
+        header = {"basic": "Authorization: Basic ...", "bearer": "Authorization: Bearer ..."}.get(scheme)
+        wanted = f"a valid login ({header})" if header else "a valid login"
+        return HttpError(f"{answered}: the page needs {wanted}; {HOW_TO_AUTHENTICATE}", reply.status)
     if reply.status == HTTPStatus.FORBIDDEN:
         return BlockedError(f"{answered}: the site refuses automated clients, or the page needs a login", reply.status)
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS:

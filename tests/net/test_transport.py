@@ -163,7 +163,7 @@ def test_tls_and_proxy_misconfiguration_names_the_variable(serve, authority):
     assert not untrusted.transient
     assert "not trusted" in str(failure(server.url.replace("127.0.0.1", "localhost"), ca_bundle=authority[1]))
     assert failure(server.url, ca_bundle="/no/such/file").kind == "config"
-    assert "HTTPS_PROXY" in str(failure(server.url, https_proxy="socks5://127.0.0.1:1"))
+    assert "HTTPS_PROXY" in str(failure(server.url, https_proxy="ftp://127.0.0.1:1"))
 
 
 @pytest.mark.parametrize(

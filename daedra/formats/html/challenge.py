@@ -28,6 +28,8 @@ class _Vendor(NamedTuple):
     frame: str | None = None
     #: In the text of an inline script.
     script: str | None = None
+    #: The whole title, for a challenge that has no element of its own.
+    title: str | None = None
 
 
 _VENDORS = (
@@ -38,6 +40,9 @@ _VENDORS = (
     _Vendor("Imperva", frame=r"/_Incapsula_Resource\?"),
     _Vendor("AWS WAF", script=r"\bwindow\.gokuProps\s*="),
     _Vendor("Akamai", ("sec-if-cpt-container", "sec-cpt-if")),
+    _Vendor("Fastly", title="Client Challenge"),
+    # NCBI shows this page for PubMed and PMC.
+    _Vendor("reCAPTCHA", title=r"Checking your browser\W+reCAPTCHA|Checking your browser .*\.nih\.gov\W*"),
 )
 _CLOUDFLARE_OUTAGE = re.compile(r"\b5\d\d\b")
 
@@ -61,11 +66,13 @@ def vendor_of(document: Document) -> str | None:
         return "Cloudflare"
     frames = " ".join(node.attrs.get("src", "") for node in document.all("iframe"))
     scripts = " ".join(node.text() for node in document.all("script") if "json" not in node.attrs.get("type", ""))
+    titles = [node.text().strip() for node in document.all("title")]
     for vendor in _VENDORS:
         if (
             ids.intersection(vendor.element_ids)
             or (vendor.frame and re.search(vendor.frame, frames))
             or (vendor.script and re.search(vendor.script, scripts))
+            or (vendor.title and titles and re.fullmatch(vendor.title, titles[0]))
         ):
             return vendor.name
     return None
