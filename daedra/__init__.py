@@ -13,7 +13,7 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from . import backends as backends
     from . import errors as errors
-    from .api import check, crawl, extract, fetch, search
+    from .api import check, crawl, extract, fetch, fetch_many, search
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
@@ -38,6 +38,7 @@ __all__ = [
     "crawl",
     "extract",
     "fetch",
+    "fetch_many",
     "search",
 ]
 
@@ -55,6 +56,7 @@ _MODULE_OF_NAME = {
     "crawl": ".api",
     "extract": ".api",
     "fetch": ".api",
+    "fetch_many": ".api",
     "search": ".api",
 }
 #: These can be used as attributes after a plain `import daedra`.

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from .client import Client
+from .errors import DaedraError
 from .models.deadline import CancelToken
 from .models.page import Page
 from .models.results import SearchResponse
@@ -76,6 +77,8 @@ def fetch(
     start_index: int | None = None,
     max_length: int | None = None,
     fallback: bool = False,
+    links: bool = True,
+    headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
 ) -> Page:
@@ -83,6 +86,7 @@ def fetch(
 
     `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
     the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+    `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
     """
     return _shared_client().fetch(
         url,
@@ -95,9 +99,21 @@ def fetch(
         start_index=start_index,
         max_length=max_length,
         fallback=fallback,
+        links=links,
+        headers=headers,
         timeout=timeout,
         cancel=cancel,
     )
+
+
+def fetch_many(
+    urls: Iterable[str], *, concurrency: int = 8, cancel: CancelToken | None = None, **options: Any
+) -> Iterator[Page | DaedraError]:
+    """As `fetch`, with its options, for many addresses at once. Yields a page or an error for each, in their order.
+
+    `timeout` applies to each page. `headers` need all the addresses to be on one origin.
+    """
+    return _shared_client().fetch_many(urls, concurrency=concurrency, cancel=cancel, **options)
 
 
 def extract(
@@ -146,6 +162,7 @@ def crawl(
     exclude: Sequence[str] = (),
     query: str | None = None,
     urls_only: bool = False,
+    headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
     on_progress: Callable[[int, int, str], object] | None = None,
@@ -165,6 +182,7 @@ def crawl(
         exclude=exclude,
         query=query,
         urls_only=urls_only,
+        headers=headers,
         timeout=timeout,
         cancel=cancel,
         on_progress=on_progress,

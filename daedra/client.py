@@ -5,23 +5,23 @@ from __future__ import annotations
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urldefrag
 
 from .backends import REGISTRY
 from .backends.base import Backend
 from .checking.prometheus import Counters
-from .errors import ConfigError, InvalidInputError
+from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View, narrow
 from .formats.extraction import extract_page
 from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
+from .models.login import Login
 from .models.page import Page
 from .models.query import parse_query
 from .models.results import SearchResponse
 from .models.source import ReadOptions
-from .models.urls import clean_url
+from .models.urls import clean_url, without_credentials
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
@@ -132,6 +132,8 @@ class Client:
         start_index: int | None = None,
         max_length: int | None = None,
         fallback: bool = False,
+        links: bool = True,
+        headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
     ) -> Page:
@@ -139,15 +141,39 @@ class Client:
 
         `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+        `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
         """
         address = clean_url(url)
-        view = View(section=section, query=query, start_index=start_index, max_length=max_length)
+        view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
         if pages is None:
             pages = _pages_in_fragment(address)
         options = _read_options(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
-        page = self._reader.read(ReadRequest(address, options, fallback=bool(fallback)), deadline)
-        return narrow(page, view, fragment=urldefrag(address).fragment)
+        request = ReadRequest(
+            without_credentials(address),
+            options,
+            fallback=bool(fallback),
+            login=Login.of(address, headers),
+        )
+        return self._reader.read_excerpt(request, view, deadline)
+
+    def fetch_many(
+        self, urls: Iterable[str], *, concurrency: int = 8, cancel: CancelToken | None = None, **options: Any
+    ) -> Iterator[Page | DaedraError]:
+        """As `fetch`, with its options, for many addresses at once. Yields a page or an error for each, in their order.
+
+        `timeout` applies to each page. `headers` need all the addresses to be on one origin.
+        """
+        from .reading.batch import MAX_CONCURRENCY, Batch, checked_addresses
+
+        addresses = checked_addresses(urls, one_origin=bool(options.get("headers")))
+        whole_number("concurrency", concurrency, 1, MAX_CONCURRENCY)
+        known_names("fetch_many", options, list(inspect.signature(self.fetch).parameters)[1:])
+        page_seconds = self._deadline(options.get("timeout"), FETCH_SECONDS, cancel).seconds
+        lifetime = CancelToken(cancel)
+        self._lifetime.adopt(lifetime)
+        batch = Batch(lambda url: self.fetch(url, cancel=lifetime, **options), lifetime, page_seconds)
+        return batch.read(addresses, concurrency)
 
     def extract(
         self,
@@ -192,6 +218,7 @@ class Client:
         exclude: Sequence[str] = (),
         query: str | None = None,
         urls_only: bool = False,
+        headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
         on_progress: Callable[[int, int, str], object] | None = None,
@@ -211,6 +238,7 @@ class Client:
             exclude=exclude,
             query=query,
             urls_only=urls_only,
+            headers=headers,
             timeout=timeout,
             cancel=cancel,
             on_progress=on_progress,

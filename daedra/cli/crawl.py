@@ -13,6 +13,7 @@ from ..text.printable import printable_line
 from . import INTERRUPTED
 from .console import Console
 from .folder import Folder
+from .logins import add_login_flags, headers_of, with_cookies
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +30,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--urls-only", action="store_true", help="list the pages' addresses, without their text")
     add("--output", metavar="DIR", help="write a Markdown file for each page, and an index")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
+    add_login_flags(parser)
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     pages: list[CrawledPage] = []
     interrupted = False
-    with Client(settings) as client:
+    with Client(with_cookies(settings, args)) as client:
         crawler = client.iter_crawl(
             args.url,
             max_pages=args.max_pages,
@@ -46,6 +48,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             exclude=args.exclude,
             query=args.query,
             urls_only=args.urls_only,
+            headers=headers_of(args),
             timeout=args.timeout,
         )
         folder = Folder(args.output) if args.output else None

@@ -3,21 +3,75 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from collections.abc import Iterable
 
 from ..client import Client
+from ..errors import DaedraError, InvalidInputError
+from ..models.page import Page
+from ..models.urls import without_credentials
 from ..settings import Settings
+from ..text.decoding import decode
+from ..text.printable import printable_line
 from .console import Console
+from .logins import add_login_flags, headers_of, with_cookies
 from .pages import add_reading_flags, reading_options, show_page
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("url", metavar="URL")
+    add("url", nargs="+", metavar="URL", help="one or more; - reads them from the standard input")
+    parser.set_defaults(repeated_argument="url")
     add_reading_flags(parser)
     add("--fallback", action="store_true", help="let Firecrawl read a page that is blocked or needs JavaScript")
+    add("--no-links", action="store_true", help="leave out where links lead")
+    add_login_flags(parser)
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
-    with Client(settings) as client:
-        show_page(client.fetch(args.url, fallback=args.fallback, **reading_options(args)), console)
-    return 0
+    options = reading_options(args) | {
+        "fallback": args.fallback,
+        "links": not args.no_links,
+        "headers": headers_of(args),
+    }
+    with Client(with_cookies(settings, args)) as client:
+        if len(args.url) == 1 and args.url != ["-"]:
+            show_page(client.fetch(args.url[0], **options), console)
+            return 0
+        urls = _addresses(args.url)
+        return _show_batch(urls, client.fetch_many(urls, **options), console)
+
+
+def _addresses(arguments: list[str]) -> list[str]:
+    """The arguments, with the lines of the standard input in place of `-`. Blank lines and comments are left out."""
+    urls = []
+    for argument in arguments:
+        if argument == "-":
+            lines = [line.strip() for line in decode(sys.stdin.buffer.read()).text.splitlines()]
+            urls += [line for line in lines if line and not line.startswith("#")]
+        else:
+            urls.append(argument)
+    if not urls:
+        raise InvalidInputError("the standard input holds no address; give one on each line")
+    return urls
+
+
+def _show_batch(urls: list[str], outcomes: Iterable[Page | DaedraError], console: Console) -> int:
+    """Returns the exit status: 1 if any address failed."""
+    documents = []
+    failures = 0
+    for given, outcome in zip(urls, outcomes, strict=True):
+        url = printable_line(without_credentials(given))
+        if isinstance(outcome, DaedraError):
+            failures += 1
+        if not console.pretty:
+            documents.append({"url": url, **outcome.to_dict()})
+        elif isinstance(outcome, DaedraError):
+            console.error(DaedraError(f"{url}: {outcome}"))
+        else:
+            console.write(f"==> {url} <==", "blue")
+            show_page(outcome, console)
+            console.write()
+    if not console.pretty:
+        console.json({"type": "pages", "data": documents, "metadata": {"requested": len(urls), "failed": failures}})
+    return 1 if failures else 0

@@ -25,6 +25,7 @@ class Crawler(Iterator[CrawledPage]):
     ) -> None:
         self._reader = reader
         self._max_pages = options.max_pages
+        self._login = options.login
         self._on_progress = on_progress
         self._run = CrawlRun(reader, options, deadline, MemoryCrawlState())
         self._pages = self._run.pages()
@@ -50,7 +51,7 @@ class Crawler(Iterator[CrawledPage]):
 
     def collect(self) -> CrawlResult:
         """Run to the end, and leave the pages in the cache."""
-        self._run.on_page = self._reader.remember
+        self._run.on_page = lambda page: self._reader.remember(page, self._login)
         try:
             return self.result(list(self))
         finally:

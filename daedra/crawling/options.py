@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar
 
 from ..errors import InvalidInputError
 from ..models.arguments import optional_text, shown, whole_number
+from ..models.login import Login
 from ..models.query import MAX_QUERY_LENGTH
-from ..models.urls import clean_url
+from ..models.urls import clean_url, without_credentials
 
 MAX_PAGES = 500
 MAX_CONCURRENCY = 16
@@ -37,6 +38,9 @@ class CrawlOptions:
     exclude: Sequence[str] = ()
     query: str | None = None
     urls_only: bool = False
+    headers: Mapping[str, str] | None = field(default=None, repr=False)
+    #: Made of `headers` and of a password in `root_url`, which is taken out of the address.
+    login: Login | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         whole_number("max_pages", self.max_pages, 1, self.page_limit)
@@ -46,7 +50,9 @@ class CrawlOptions:
             whole_number("depth", self.depth, 1, MAX_DEPTH)
         if len(optional_text("query", self.query) or "") > MAX_QUERY_LENGTH:
             raise InvalidInputError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
-        object.__setattr__(self, "root_url", clean_url(self.root_url).partition("#")[0])
+        root_url = clean_url(self.root_url).partition("#")[0]
+        object.__setattr__(self, "login", Login.of(root_url, self.headers))
+        object.__setattr__(self, "root_url", without_credentials(root_url))
         for name in ("include", "exclude"):
             object.__setattr__(self, name, _globs(name, getattr(self, name)))
 

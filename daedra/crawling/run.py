@@ -14,6 +14,7 @@ from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.urls import without_credentials
 from ..net.messages import Reply
+from ..net.throttle import LongPauseError, OutOfTimeError
 from ..reading.reader import Reader
 from ..store.crawl_state import CrawlState
 from .discovery import Discovery
@@ -25,7 +26,6 @@ from .results import CrawledPage
 from .robots import RobotsDisallowedError
 from .scope import Scope
 from .sitemaps import is_sitemap
-from .throttle import CrawlPausedError, OutOfTimeError
 from .visitor import Visit, Visitor
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.
@@ -75,7 +75,7 @@ class CrawlRun:
         try:
             yield from self._read_root_and_sitemaps()
             yield from self._read_queue()
-        except (CancelledError, DeadlineError, CrawlPausedError) as error:
+        except (CancelledError, DeadlineError, LongPauseError) as error:
             report.stopped = error
         finally:
             self._deadline.cancel()
@@ -198,7 +198,7 @@ class CrawlRun:
 
     def _handle_error(self, error: DaedraError, url: str, candidate: Candidate) -> None:
         crawl_is_over = self._deadline.expired or self._deadline.cancelled
-        if isinstance(error, OutOfTimeError | CrawlPausedError):
+        if isinstance(error, OutOfTimeError | LongPauseError):
             # No further visit starts, but those that are running may still finish.
             self.report.stopped = error
             self._frontier.requeue(candidate)

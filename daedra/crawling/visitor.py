@@ -12,17 +12,18 @@ from urllib.parse import urlsplit
 from ..errors import DaedraError, NoTextError, RateLimitedError
 from ..models.crawl import Validators
 from ..models.deadline import Deadline
+from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
 from ..net.backoff import backoff, fits
 from ..net.downloader import DownloadPolicy, RedirectCheck, retry_after_of
 from ..net.messages import Reply, Request
+from ..net.throttle import LongPauseError, Throttle
 from ..reading.job import ReadJob, ReadRequest
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..reading.routes.direct import ACCEPT_HTML
 from .options import CrawlOptions
 from .robots import Robots, RobotsDisallowedError
-from .throttle import CrawlPausedError, Throttle
 
 _PAGE_RETRIES = 2
 
@@ -52,10 +53,11 @@ class CrawlPolicy(DownloadPolicy):
         throttle: Throttle,
         *,
         max_retries: int,
+        login: Login | None = None,
         connections: AbstractContextManager[object] | None = None,
         allows: Callable[[str], bool] | None = None,
     ) -> None:
-        super().__init__(max_retries)
+        super().__init__(max_retries, login)
         self._throttle = throttle
         self._connections = connections or nullcontext()
         self._allows = allows
@@ -100,11 +102,13 @@ class Visitor:
         self.throttle = Throttle(options.delay_ms / 1000)
         connections = threading.Semaphore(options.concurrency)
         self._page_policy = CrawlPolicy(
-            self.throttle, max_retries=_PAGE_RETRIES, connections=connections, allows=self.allows
+            self.throttle, max_retries=_PAGE_RETRIES, login=options.login, connections=connections, allows=self.allows
         )
-        self._list_policy = CrawlPolicy(self.throttle, max_retries=0, connections=connections)
+        self._list_policy = CrawlPolicy(self.throttle, max_retries=0, login=options.login, connections=connections)
         # robots.txt may be needed during a redirect, which already holds a connection, so it waits for none.
-        self._robots_policy = CrawlPolicy(self.throttle, max_retries=1 if self._obeys_robots else 0)
+        self._robots_policy = CrawlPolicy(
+            self.throttle, max_retries=1 if self._obeys_robots else 0, login=options.login
+        )
 
     def robots(self, url: str) -> Robots:
         """The rules of the address's origin. Raises RefusedError if they cannot be known."""
@@ -131,7 +135,7 @@ class Visitor:
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
         """Read a page. `downloaded` is the reply to `url`, if the caller has it already."""
         job = ReadJob(
-            ReadRequest(url, ReadOptions(anchors=True)),
+            ReadRequest(url, ReadOptions(anchors=True), login=self._page_policy.login),
             self._deadline,
             self._page_policy,
             check_redirect=check_redirect,
@@ -178,7 +182,7 @@ class Visitor:
 
 
 def _site_asks_to_wait(error: DaedraError) -> bool:
-    if isinstance(error, CrawlPausedError):
+    if isinstance(error, LongPauseError):
         return False  # This one comes from our own throttle, not from the site.
     return isinstance(error, RateLimitedError) or (error.transient and retry_after_of(error) is not None)
 

@@ -26,6 +26,8 @@ class View:
     query: str | None = None
     start_index: int | None = None
     max_length: int | None = None
+    #: False leaves out where links lead. It applies before `query`.
+    links: bool = True
 
     def __post_init__(self) -> None:
         for name in ("section", "query"):
@@ -57,6 +59,8 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
         text = layout.text[section.span.start : section.span.end].rstrip()
         layout = Layout(_dedented(text) if markdown else text, markdown=markdown)
         notes.append(section.note)
+    if not view.links and markdown:
+        layout = Layout(layout.without_links())
     if view.query:
         text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
         layout = Layout(text, markdown=markdown)

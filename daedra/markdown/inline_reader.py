@@ -55,6 +55,16 @@ def without_addresses(markdown: str) -> str:
     return _LINK_END.sub("]", markdown)
 
 
+def with_labels_only(markdown: str) -> str:
+    """Each link replaced by its label. For a text that may hold fenced code, use `Layout.without_links`."""
+
+    def shown(match: re.Match[str]) -> str:
+        is_link = match["address"] is not None and match["label"] is not None and not match["image"]
+        return match["label"] if is_link else match[0]
+
+    return _LINK.sub(shown, markdown)
+
+
 def count_words(markdown: str) -> int:
     """Marks such as `#`, `-` and `|` are not words, and neither are addresses."""
     _, count = _WORD.subn("", without_addresses(markdown))

@@ -11,7 +11,7 @@ from ..models.deadline import Deadline
 from ..models.page import Heading
 from ..models.source import Anchor
 from .block_reader import Blocks, HeadingBlock, Span, read_blocks
-from .inline_reader import anchors_in, plain
+from .inline_reader import anchors_in, plain, with_labels_only
 
 MAX_OUTLINE_HEADINGS = 40
 MAX_OUTLINE_TEXT = 80
@@ -84,6 +84,15 @@ class Layout:
             yield from anchors_in(self.lines[start : fence.start], base_url, deadline)
             start = fence.end
         yield from anchors_in(self.lines[start:], base_url, deadline)
+
+    def without_links(self) -> str:
+        """The text with each link replaced by its label. Code stays as it is."""
+        pieces = []
+        position = 0
+        for fence in self.fences:
+            pieces += [with_labels_only(self.text[position : fence.start]), self.text[fence.start : fence.end]]
+            position = fence.end
+        return "".join(pieces) + with_labels_only(self.text[position:])
 
     def fence_around(self, index: int) -> Span | None:
         """The fenced code that a cut at `index` would split."""

@@ -56,10 +56,12 @@ class Page:
     anchors: tuple[Anchor, ...] = field(default=(), repr=False)
     #: For each id that a URL's fragment can name, where its block starts in the whole text. Not in `to_dict()`.
     targets: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
+    #: The site forbids keeping the page (`Cache-Control: no-store`). Not in `to_dict()`.
+    no_store: bool = field(default=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        internal = ("anchors", "targets")
+        internal = ("anchors", "targets", "no_store")
         document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:

@@ -114,10 +114,10 @@ class Adapter(HTTPAdapter):
             watchdog, proxies = SocketWatchdog(deadline, self._guard), {}
         token = _watchdog.set(watchdog)
         try:
-            with watchdog.running():
-                with self.send(prepared, stream=True, timeout=deadline.remaining() + 1, proxies=proxies) as response:
-                    extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
-                    body = _read_body(response, deadline, max_bytes)
+            timeout = deadline.remaining() + 1
+            with watchdog.running(), self.send(prepared, stream=True, timeout=timeout, proxies=proxies) as response:
+                extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
+                body = _read_body(response, deadline, max_bytes)
         except (DaedraError, *_LIBRARY_ERRORS) as error:
             _raise_if_stopped(watchdog, deadline)
             if isinstance(error, DaedraError):

@@ -90,6 +90,11 @@ class Reply:
             raise BadReplyError(f"HTTP {self.status} redirects to an invalid address") from error
 
     @property
+    def no_store(self) -> bool:
+        """Whether the site forbids keeping this reply."""
+        return "no-store" in self.headers.get("cache-control", "").lower()
+
+    @property
     def retry_after(self) -> float | None:
         """The seconds that Retry-After asks for, as a number or as a date."""
         text = self.headers.get("retry-after", "")

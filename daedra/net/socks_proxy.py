@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import socket
 from urllib.parse import unquote, urlsplit
 
 from ..dependencies.optional import dependencies_of
 from ..errors import ConfigError
-
-if TYPE_CHECKING:
-    import socket
 
 _SCHEMES = ("socks4", "socks4a", "socks5", "socks5h")
 _DEFAULT_PORT = 1080
@@ -34,7 +31,7 @@ class SocksProxy:
         """A socket whose `connect` goes through the proxy at this IP address."""
         with dependencies_of("A SOCKS proxy"):
             import socks
-        sock = socks.socksocket(family)
+        sock = socks.socksocket(socket.AddressFamily(family))
         sock.set_proxy(
             socks.SOCKS5 if self._parts.scheme.startswith("socks5") else socks.SOCKS4,
             proxy_address,

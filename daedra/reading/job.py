@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from ..errors import DaedraError
 from ..models.deadline import Deadline
+from ..models.login import Login
 from ..models.source import ReadOptions
+from ..models.urls import without_credentials
 from ..net.downloader import DownloadPolicy, RedirectCheck
 from ..net.messages import Reply
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
@@ -28,10 +29,12 @@ class ReadRequest:
     options: ReadOptions = field(default_factory=ReadOptions)
     #: Let Firecrawl read a page that is blocked or has no text.
     fallback: bool = False
+    #: The caller's own headers, with the password that the address held.
+    login: Login | None = None
 
     @property
     def has_credentials(self) -> bool:
-        return "@" in urlsplit(self.url).netloc
+        return self.login is not None or without_credentials(self.url) != self.url
 
 
 @dataclass

@@ -15,10 +15,10 @@ from .job import ReadRequest
 _INTERNAL_SUFFIXES = (".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home", ".arpa", ".private")
 
 
-def check_shareable(request: ReadRequest, deadline: Deadline) -> None:
+def check_shareable(request: ReadRequest, deadline: Deadline, *, operator_login: bool = False) -> None:
     """Raise RefusedError for credentials or a private address, even if the settings allow reading it here."""
-    if request.has_credentials or _is_private(host_of(request.url), deadline):
-        raise RefusedError("a private address, or one with a password, is never sent there")
+    if request.has_credentials or operator_login or _is_private(host_of(request.url), deadline):
+        raise RefusedError("a private address, or one with a password or a login, is never sent there")
 
 
 def _is_private(host: str, deadline: Deadline) -> bool:

@@ -8,12 +8,14 @@ from dataclasses import replace
 from urllib.parse import urldefrag
 
 from ..errors import CancelledError, DaedraError, InvalidInputError, RefusedError
+from ..excerpts.view import View, narrow
 from ..formats.extraction import convert, make_page
 from ..models.deadline import Deadline
+from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Conversion
 from ..models.urls import clean_url
-from ..net.downloader import DownloadPolicy
+from ..net.downloader import Downloader, DownloadPolicy
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 from .job import ReadJob, ReadRequest
 from .privacy import check_shareable
@@ -22,6 +24,10 @@ from .routes.base import Route, RouteReply, RouteResources
 
 #: The default time limit for reading one page.
 FETCH_SECONDS = 30.0
+# How long a page that must not be stored waits for the request for its next part.
+_NEXT_PART_SECONDS = 120.0
+# A page that only says where it has moved is no larger than this.
+_FORWARDING_PAGE_BYTES = 1000
 
 
 class Reader:
@@ -42,7 +48,22 @@ class Reader:
             page: Page | None = self._cache.get(self._load_page, replace(request, fallback=False))
             if page:
                 return page
-        return self._cached_page(request, deadline, policy or DownloadPolicy())
+        return self._cached_page(request, deadline, policy or DownloadPolicy(login=request.login))
+
+    def read_excerpt(self, request: ReadRequest, view: View, deadline: Deadline) -> Page:
+        """What `view`, or else the address's fragment, shows of the page.
+
+        A page that the site forbids storing is kept only from one of its parts to the next, so that they join.
+        """
+        page: Page | None = self._cache.get(Reader.read_excerpt, request) if view.start_index else None
+        page = page or self.read(request, deadline)
+        excerpt = narrow(page, view, fragment=urldefrag(request.url).fragment)
+        if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
+            seconds = min(_NEXT_PART_SECONDS, self._routes[page.via].cache_seconds)
+            self._cache.put(Reader.read_excerpt, request, page, seconds)
+        else:
+            self._cache.forget(Reader.read_excerpt, request)
+        return excerpt
 
     def run(self, job: ReadJob) -> Page:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""
@@ -50,16 +71,18 @@ class Reader:
             if not route.accepts(job):
                 continue
             try:
-                return _read_by_route(route, job)
+                return _read_by_route(route, job, self.downloader)
             except CancelledError:
                 raise
             except DaedraError as error:
                 job.errors[route.name] = error
         raise self._combined_error(job)
 
-    def remember(self, page: Page) -> None:
+    def remember(self, page: Page, login: Login | None = None) -> None:
         """Cache a page that a crawl has read, as the answer to a request with the default options."""
-        self._cache.put(self._load_page, ReadRequest(page.url), replace(page, anchors=()), self._cache_seconds(page))
+        self._cache.put(
+            self._load_page, ReadRequest(page.url, login=login), replace(page, anchors=()), self._cache_seconds(page)
+        )
 
     def close(self) -> None:
         for route in self._routes.values():
@@ -70,7 +93,7 @@ class Reader:
 
     def _cache_seconds(self, page: Page) -> float:
         # A partial page was cut short by one caller's deadline. The next caller may have time for all of it.
-        return 0 if page.partial else self._routes[page.via].cache_seconds
+        return 0 if page.partial or page.no_store else self._routes[page.via].cache_seconds
 
     def _combined_error(self, job: ReadJob) -> DaedraError:
         """The site's own failure, with its type and fields, and a sentence for each other route that failed."""
@@ -86,14 +109,22 @@ class Reader:
         return combined
 
 
-def _read_by_route(route: Route, job: ReadJob) -> Page:
+def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
     """Convert the route's reply. If that is only a meta refresh, get its target by the same route."""
     url = job.request.url
     for _ in range(MAX_REDIRECTS + 1):
         if route.third_party:
-            check_shareable(replace(job.request, url=url), job.deadline)
+            check_shareable(
+                replace(job.request, url=url), job.deadline, operator_login=downloader.has_operator_login(url)
+            )
         reply = route.get(url, job)
         page_url = urldefrag(reply.url).url
+        # A reply with a Refresh header often has no body, which could not be converted.
+        target = _refresh_header_url(reply)
+        if target:
+            url = _refresh_target(target)
+            job.before_redirect(url)
+            continue
         format_name, conversion = convert(
             reply.body,
             content_type=reply.content_type,
@@ -103,7 +134,7 @@ def _read_by_route(route: Route, job: ReadJob) -> Page:
         )
         if not conversion.refresh_url:
             page = make_page(_with_route_metadata(conversion, reply), format=format_name, url=page_url)
-            return replace(page, via=route.name)
+            return replace(page, via=route.name, no_store=reply.no_store)
         url = _refresh_target(conversion.refresh_url)
         job.before_redirect(url)
     raise too_many_redirects()
@@ -116,6 +147,15 @@ def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversio
         language=reply.language or conversion.language,
         notes=reply.notes + conversion.notes,
     )
+
+
+def _refresh_header_url(reply: RouteReply) -> str | None:
+    """The header is judged by the rules for a meta refresh."""
+    if not reply.refresh:
+        return None
+    from ..formats.html.addresses import refresh_target
+
+    return refresh_target(reply.refresh, reply.url, reply.url, has_text=len(reply.body) > _FORWARDING_PAGE_BYTES)
 
 
 def _refresh_target(refresh_url: str) -> str:

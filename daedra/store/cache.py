@@ -81,6 +81,12 @@ class Cache:
         """Make `value` the decorated function's answer for `key`, in place of any older one."""
         self._store((function, key), value, seconds)
 
+    def forget(self, function: Callable[..., Any], key: Hashable) -> None:
+        with self._lock:
+            entry = self._entries.pop((function, key), None)
+            if entry:
+                self.size -= entry.size
+
     def _get_or_compute(
         self, key: Hashable, deadline: Deadline, compute: Callable[[], Any], ttl: Callable[[Any], float]
     ) -> Any:

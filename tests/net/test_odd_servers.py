@@ -125,3 +125,40 @@ def test_the_guard_holds_behind_a_socks_proxy(serve, monkeypatch):
     fake_resolver(monkeypatch, {"mill.example": ["127.0.0.1"]})
     with pytest.raises(RefusedError):
         Client(Settings(http_proxy=f"socks5h://{urlsplit(proxy.url).netloc}")).fetch("http://mill.example/")
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "followed"),
+    [
+        ("", {"Refresh": "0; url=/mill"}, True),
+        ("<p>Moved.", {"Refresh": "5;URL='/mill'"}, True),
+        (f"<p>{'Stay here. ' * 200}", {"Refresh": "600; url=/mill"}, False),
+        ("<script>location.replace('/mill')</script>", {}, True),
+        ('<p>Moved.<script>\nwindow.location.href = "\\/mill" + location.hash;\n</script>', {}, True),
+        ("<p>Stay here.<script>if (mobile) location.replace('/mill')</script>", {}, False),
+    ],
+    ids=range(6),
+)
+def test_a_page_that_only_forwards_is_followed(serve, body, headers, followed):
+    server = serve(
+        lambda exchange: exchange.reply(body, headers=headers) if exchange.path == "/" else exchange.reply(ARTICLE)
+    )
+    assert fetch(server.url).url == server.url + ("/mill" if followed else "/")
+
+
+def test_after_a_406_markdown_is_not_asked_for(serve):
+    server = serve(
+        lambda exchange: exchange.reply(ARTICLE, status=406 if "markdown" in exchange.headers["Accept"] else 200)
+    )
+    assert PARAGRAPHS[0] in fetch(server.url).content
+
+
+def test_a_no_store_page_is_kept_only_between_its_parts(serve):
+    server = serve(lambda exchange: exchange.reply("one\n\ntwo", "text/plain", headers={"Cache-Control": "no-store"}))
+    client = Client(Settings(allow_private=True))
+    client.fetch(server.url)
+    first = client.fetch(server.url, max_length=6)
+    assert client.fetch(server.url, start_index=first.part.next_index).content.strip() == "two"
+    assert len(server.requests) == 2
+    client.fetch(server.url, start_index=first.part.next_index)
+    assert len(server.requests) == 3

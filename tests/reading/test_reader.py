@@ -7,7 +7,10 @@ import pytest
 from daedra import Client, Settings
 from daedra.errors import BlockedError, CancelledError, HttpError, NetworkError, NoTextError
 from daedra.models.deadline import Deadline
+from daedra.net.downloader import Downloader
+from daedra.net.transport import Transport
 from daedra.reading import reader as reader_module
+from daedra.reading.http_errors import error_for
 from daedra.reading.job import DIRECT, ReadRequest
 from daedra.reading.reader import Reader
 from daedra.reading.routes import ROUTES
@@ -44,6 +47,7 @@ def route(name, outcome, *, accepts=True, third_party=False):
 def read(*routes, url=URL):
     unused = dict.fromkeys(RouteResources.__dataclass_fields__)
     resources = replace(RouteResources(**unused), settings=Settings(allow_private=True), cache=Cache(0))
+    resources = replace(resources, downloader=Downloader(Transport(resources.settings), error_for))
     return Reader(resources, routes).read(ReadRequest(url), Deadline(20))
 
 

@@ -11,6 +11,11 @@ from .dom import Node
 
 _WEB = ("http://", "https://")
 _REFRESH = re.compile(r"(?P<seconds>\d{1,9}(?:\.\d*)?)?[;, ]*(?:url ?= ?)?(?P<url>.*)", re.IGNORECASE | re.ASCII)
+_FORWARDING_SCRIPT = re.compile(
+    r"""(?:(?:window|document|top|self)\.)?location(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*"""
+    r"""(?P<quote>["'`])(?P<url>[^"'`\s{}]+)(?P=quote)"""
+    r"""(?:\s*\+\s*(?:window\.)?location\.(?:search|hash))*[\s);]*"""
+)
 # A longer timer on a page with text is a session limit or a slide show, not a redirect.
 _FORWARDING_SECONDS = 1
 # About as much as "This page has moved. If nothing happens, follow this link" under a site's name.
@@ -54,23 +59,39 @@ def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
 
 
 def refresh_url(document: Document, url: str | None, base: str | None) -> str | None:
-    """Where a meta refresh leads, if forwarding is all that the page is for."""
+    """Where a meta refresh or a script leads, if forwarding is all that the page is for."""
     refreshes = [node for node in document.all("meta") if node.attrs.get("http-equiv", "").strip().lower() == "refresh"]
     if not refreshes:
-        return None
+        return _script_target(document, url, base)
     has_text = document.shows_more_than(_NOTICE_LENGTH)
     fallbacks = _inside_noscript(document) if has_text else set()
     for node in refreshes:
-        match = _REFRESH.match(squeeze(node.attrs.get("content", "")))
-        if not match or not match["seconds"] or node in fallbacks:
-            continue
-        if has_text and float(match["seconds"]) > _FORWARDING_SECONDS:
-            continue
-        reference = match["url"].strip("'\" ")
-        target = _web_address(base, reference) if reference else None
-        if target and target.partition("#")[0] != (url or "").partition("#")[0]:
+        target = refresh_target(node.attrs.get("content", ""), url, base, has_text=has_text)
+        if target and node not in fallbacks:
             return target
     return None
+
+
+def refresh_target(instruction: str, url: str | None, base: str | None, *, has_text: bool) -> str | None:
+    """The address in an instruction such as `0; url=/next`, unless it only reloads the page or leaves it later."""
+    match = _REFRESH.match(squeeze(instruction))
+    if not match or not match["seconds"] or (has_text and float(match["seconds"]) > _FORWARDING_SECONDS):
+        return None
+    return _other_page(match["url"].strip("'\" "), url, base)
+
+
+def _script_target(document: Document, url: str | None, base: str | None) -> str | None:
+    """Only a script that does nothing else counts: a longer one may forward under a condition."""
+    for node in document.all("script"):
+        match = _FORWARDING_SCRIPT.fullmatch(node.text().strip())
+        if match and not document.shows_more_than(_NOTICE_LENGTH):
+            return _other_page(match["url"].replace("\\/", "/"), url, base)
+    return None
+
+
+def _other_page(reference: str, url: str | None, base: str | None) -> str | None:
+    target = _web_address(base, reference) if reference else None
+    return target if target and target.partition("#")[0] != (url or "").partition("#")[0] else None
 
 
 def _inside_noscript(document: Document) -> set[Node | str]:

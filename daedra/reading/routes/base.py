@@ -38,6 +38,10 @@ class RouteReply:
     language: str | None = None
     #: Added to the page's notes.
     notes: tuple[str, ...] = ()
+    #: The site forbids keeping the reply.
+    no_store: bool = False
+    #: The Refresh header, which acts as a meta refresh does.
+    refresh: str | None = None
 
 
 class Route(ABC):

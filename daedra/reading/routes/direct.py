@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from http import HTTPStatus
 from typing import NamedTuple
 
+from ...errors import HttpError
 from ...models.deadline import Deadline
+from ...models.login import Login
 from ...models.source import ReadOptions
 from ...net.messages import Reply, Request
 from ..job import DIRECT, ReadJob
+from ..sign_in import check_not_sign_in
 from .base import Route, RouteReply, RouteResources
 
 ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
@@ -19,6 +23,7 @@ class _DownloadKey(NamedTuple):
 
     url: str
     accept: str
+    login: Login | None
 
 
 class DirectRoute(Route):
@@ -29,25 +34,40 @@ class DirectRoute(Route):
     def __init__(self, resources: RouteResources) -> None:
         super().__init__(resources)
         # Downloads are cached as well as pages, so that other pages of a PDF or another selector need no new one.
-        self._cached_download = resources.cache.cached(lambda reply: self.cache_seconds)(self._download)
+        self._cached_download = resources.cache.cached(lambda reply: 0 if reply.no_store else self.cache_seconds)(
+            self._download
+        )
 
     def accepts(self, job: ReadJob) -> bool:
         return True
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        key = _DownloadKey(url, _accept_header(job.request.options))
+        key = _DownloadKey(url, _accept_header(job.request.options), job.request.login)
         if job.first_reply and url == job.request.url:
             reply = job.first_reply
         elif job.cache_downloads:
             reply = self._cached_download(key, job.deadline, job)
         else:
             reply = self._download(key, job.deadline, job)
+        check_not_sign_in(job.request.url, reply)
         job.last_reply = reply
-        return RouteReply(reply.url, reply.body, reply.headers.get("content-type"))
+        return RouteReply(
+            reply.url,
+            reply.body,
+            reply.headers.get("content-type"),
+            no_store=reply.no_store,
+            refresh=reply.headers.get("refresh"),
+        )
 
     def _download(self, key: _DownloadKey, deadline: Deadline, job: ReadJob) -> Reply:
         request = Request(key.url, headers={"Accept": key.accept})
-        return self.resources.downloader.download(request, deadline, job.policy, job.before_redirect)
+        try:
+            return self.resources.downloader.download(request, deadline, job.policy, job.before_redirect)
+        except HttpError as error:
+            # Some servers refuse any request that mentions a type they do not have.
+            if error.status != HTTPStatus.NOT_ACCEPTABLE or key.accept == ACCEPT_HTML:
+                raise
+        return self._download(key._replace(accept=ACCEPT_HTML), deadline, job)
 
 
 def _accept_header(options: ReadOptions) -> str:

@@ -8,6 +8,7 @@ from ...errors import (
     ConfigError,
     NoTextError,
     RefusedError,
+    SignInRequiredError,
 )
 from ...models.source import MAX_HTML_BYTES
 from ..job import ReadJob
@@ -29,6 +30,8 @@ class FirecrawlRoute(Route):
         return self._service.ttl if self._service else 0
 
     def accepts(self, job: ReadJob) -> bool:
+        if isinstance(job.direct_error, SignInRequiredError):
+            return False  # Firecrawl would get the same form.
         return job.request.fallback and isinstance(job.direct_error, BlockedError | NoTextError)
 
     def get(self, url: str, job: ReadJob) -> RouteReply:

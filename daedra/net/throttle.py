@@ -1,4 +1,4 @@
-"""The pace of a crawl's requests, which all its threads share."""
+"""The pace of requests to one site, which all the threads of a crawl or a batch share."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import time
 from ..errors import DeadlineError, RateLimitedError
 from ..models.deadline import Clock, Deadline
 
-# All times are in seconds. A site that asks for a longer pause than this ends the crawl.
+# All times are in seconds. A site that asks for a longer pause than this is given up.
 _MAX_PAUSE = 120.0
 # The pause after a rate limit that came without Retry-After.
 _DEFAULT_PAUSE = 1.0
@@ -19,8 +19,8 @@ _MAX_BACKOFF = 5.0
 _BACKOFF_DECAY = 0.9
 
 
-class CrawlPausedError(RateLimitedError):
-    """The site asks for a longer pause than the crawl can wait."""
+class LongPauseError(RateLimitedError):
+    """The site asks for a longer pause than the caller can wait."""
 
 
 class OutOfTimeError(DeadlineError):
@@ -42,7 +42,7 @@ class Throttle:
         """Wait until a request may start. Raises at once if that would be too late."""
         while seconds := self.try_start():
             if self._paused_until - self._clock() > min(_MAX_PAUSE, deadline.remaining()):
-                raise CrawlPausedError(f"the site asks for a pause of {seconds:.0f} s", seconds)
+                raise LongPauseError(f"the site asks for a pause of {seconds:.0f} s", seconds)
             if seconds >= deadline.remaining():
                 raise OutOfTimeError(
                     f"at {self.delay:g} s between requests (Crawl-delay or delay_ms), the next is after the deadline"
