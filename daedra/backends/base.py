@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from ..models.details import Details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
@@ -22,10 +23,12 @@ class Hit:
     title: str
     url: str
     description: str = ""
-    #: ISO 8601.
+    #: ISO 8601; only the year, or the year and month, if no more is known.
     published: str | None = None
     #: The publisher's address where `url` hides it; domain filters then judge this one.
     publisher_url: str | None = None
+    #: Typed facts, such as authors or votes. The client tidies these too, and drops empty ones.
+    details: Details = field(default_factory=Details, hash=False)
 
 
 @dataclass(frozen=True)

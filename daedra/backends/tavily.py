@@ -11,9 +11,11 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .common.fields import iso_date, number, records, text
-from .common.query_text import excluded_hosts, hosts, text_or_site
+from .common.query_text import excluded_hosts, hosts, text_or_site, truncated
+from .common.snippets import best_snippet
 
 _MAX_RESULTS = 20
+_MAX_QUERY_LENGTH = 400
 _PLAN_LIMIT, _SPENDING_LIMIT, _NO_CAPACITY = 432, 433, 434
 # It knows countries by their English names.
 _COUNTRY_NAMES = """
@@ -38,7 +40,10 @@ class Tavily(Backend):
         return frozenset(filter(applied.get, applied))
 
     def build_request(self, query: Query, context: Context) -> Request:
-        body: dict[str, Any] = {"query": text_or_site(query), "max_results": min(query.limit, _MAX_RESULTS)}
+        body: dict[str, Any] = {
+            "query": truncated(text_or_site(query), _MAX_QUERY_LENGTH),
+            "max_results": min(query.limit, _MAX_RESULTS),
+        }
         optional = {
             "topic": "news" if query.category == "news" else None,
             "country": _country(query),
@@ -54,7 +59,12 @@ class Tavily(Backend):
         if not reply.ok:
             raise self._failure(reply, context)
         hits = [
-            Hit(text(hit, "title"), text(hit, "url"), text(hit, "content"), iso_date(text(hit, "published_date")))
+            Hit(
+                text(hit, "title"),
+                text(hit, "url"),
+                best_snippet(text(hit, "content"), query.text),
+                iso_date(text(hit, "published_date")),
+            )
             for hit in records(reply.json(), "results")
         ]
         return Answer(hits)

@@ -16,6 +16,10 @@ class Region(NamedTuple):
     country: str
     language: str
 
+    @property
+    def is_traditional_chinese(self) -> bool:
+        return self.language == "zh" and self.country in ("TW", "HK", "MO")
+
 
 def _codes(text: str) -> list[str]:
     return text.split()

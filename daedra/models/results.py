@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from .details import Details
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class SearchResult:
     read_error: str | None = None
     #: What `content` is: passages, or the opening of a page that does not match; and any note of the page's.
     notes: tuple[str, ...] = ()
+    #: What the backends know besides: a paper's authors, a picture's licence, a question's votes.
+    details: Details = field(default_factory=Details, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         metadata = {
@@ -31,9 +35,15 @@ class SearchResult:
             "published_date": self.published_date or "",
             "backends": list(self.backends),
         }
-        reading = {"content": self.content, "notes": list(self.notes), "read_error": self.read_error}
-        read = {name: value for name, value in reading.items() if value}
-        return {"title": self.title, "url": self.url, "description": self.description, **read, "metadata": metadata}
+        details = {name: list(value) if isinstance(value, tuple) else value for name, value in self.details.items()}
+        optional = {
+            "details": details,
+            "content": self.content,
+            "notes": list(self.notes),
+            "read_error": self.read_error,
+        }
+        given = {name: value for name, value in optional.items() if value}
+        return {"title": self.title, "url": self.url, "description": self.description, **given, "metadata": metadata}
 
 
 @dataclass(frozen=True)

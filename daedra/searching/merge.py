@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..models.details import merge_details
 from ..models.results import SearchResult
-from ..models.urls import canonical, host_of, without_tracking
+from ..models.urls import host_of, without_tracking
 from .catalog import ConfiguredBackend
 from .classify import result_type
+from .duplicates import group_duplicates
 from .relevance import JudgedHit
 
 # Far below the usual 60, with which any two votes would outrank an engine's first result.
@@ -17,8 +19,7 @@ RANK_OFFSET = 3
 #: An engine whose results are mostly on topic is trusted for this many, even if they use other words.
 TRUSTED_RANKS = 3
 _TRUSTED_WEIGHT = 0.6
-# Engines cut titles, and add the site to them.
-_TITLE_START = 16
+_ARTICLE_DETAILS = frozenset({"doi", "arxiv_id", "publisher"})
 
 
 class Ranking(NamedTuple):
@@ -35,20 +36,16 @@ class _Vote(NamedTuple):
 
 
 def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
-    pages: defaultdict[str, list[_Vote]] = defaultdict(list)
-    spellings: dict[tuple[str, str], str] = {}
+    votes: list[_Vote] = []
     for backend, hits, weight in rankings:
         trusted = backend.definition.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)
         for rank, judged in enumerate(hits, 1):
             relevant = judged.on_topic or (trusted and rank <= TRUSTED_RANKS)
             match = 0.8 + 0.2 * judged.coverage if judged.on_topic else _TRUSTED_WEIGHT + 0.2 * judged.coverage
-            # Some servers ignore a path's letter case. The title tells whether this one does.
-            address = canonical(judged.hit.url)
-            key = spellings.setdefault((address.lower(), judged.hit.title[:_TITLE_START]), address)
-            pages[address if address in pages else key].append(
-                _Vote(backend, judged, relevant, weight * match / (RANK_OFFSET + rank))
-            )
-    return tuple(map(_result, sorted(pages.values(), key=_standing, reverse=True)[:limit]))
+            votes.append(_Vote(backend, judged, relevant, weight * match / (RANK_OFFSET + rank)))
+    groups = group_duplicates([vote.judged.hit for vote in votes])
+    pages = [[votes[position] for position in group] for group in groups]
+    return tuple(map(_result, sorted(pages, key=_standing, reverse=True)[:limit]))
 
 
 def _standing(votes: list[_Vote]) -> tuple[bool, float]:
@@ -60,17 +57,21 @@ def _standing(votes: list[_Vote]) -> tuple[bool, float]:
 
 def _result(votes: list[_Vote]) -> SearchResult:
     hits = [vote.judged.hit for vote in sorted(votes, key=lambda vote: vote.score, reverse=True)]
-    described = max(
-        (vote.judged for vote in votes), key=lambda j: (bool(j.hit.description), j.coverage, len(j.hit.description))
-    )
+    described = max((vote.judged for vote in votes), key=_description_quality)
+    details = merge_details(hit.details for hit in hits)
     url = next((hit.url for hit in hits if hit.url.startswith("https:")), hits[0].url)
     source = hits[0].publisher_url or url
     return SearchResult(
         title=next((hit.title for hit in hits if not hit.title.endswith(("…", "..."))), hits[0].title),
         url=without_tracking(url),
         description=described.hit.description,
-        type="article" if hits[0].publisher_url else result_type(url),
+        type="article" if hits[0].publisher_url or details.keys() & _ARTICLE_DETAILS else result_type(url),
         source=host_of(source),
         published_date=next((hit.published for hit in hits if hit.published), None),
         backends=tuple(dict.fromkeys(vote.backend.name for vote in votes)),
+        details=details,
     )
+
+
+def _description_quality(judged: JudgedHit) -> tuple[bool, float, int]:
+    return bool(judged.hit.description), judged.coverage, len(judged.hit.description)

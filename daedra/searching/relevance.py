@@ -29,7 +29,10 @@ class Judge:
     def __call__(self, hit: Hit) -> JudgedHit:
         if not self._terms:
             return JudgedHit(hit, 1.0, True)
-        present = set(terms(f"{hit.title} {hit.description} {unquote(hit.url[:200].partition('//')[2])}"))
+        address = unquote(hit.url[:200].partition("//")[2])
+        # People search for a paper by its author, and a picture's words may all be in its tags.
+        names = " ".join((*hit.details.get("authors", ()), *hit.details.get("tags", ())))
+        present = set(terms(f"{hit.title} {hit.description} {address} {names}"))
         joined = " ".join(present)
         found = sum(term in present or _occurs_within(term, joined) for term in self._terms)
         return JudgedHit(hit, found / len(self._terms), found >= self._needed)

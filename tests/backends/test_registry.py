@@ -31,14 +31,23 @@ def report_on(serve, name, body, content_type="text/html", status=200):
 
 def test_the_order_is_the_fallback_chain():
     assert " ".join(BACKENDS) == (
-        "searxng exa serper tavily brave-api mwmbl brave marginalia bing-rss bing google-news hackernews google "
-        "wikipedia stackexchange github wiby ddg-instant duckduckgo opencorporates courtlistener firecrawl"
+        "searxng exa serper tavily brave-api keenable mwmbl brave marginalia bing-rss bing yahoo bing-news google-news "
+        "hackernews google wikipedia stackexchange github mdn wiby ddg-instant duckduckgo parallel exa-mcp "
+        "opencorporates courtlistener firecrawl openalex crossref arxiv europepmc semantic-scholar openverse commons "
+        "openlibrary"
     )
 
 
 def test_front_ends_of_one_index_are_known_as_such():
     shared = {backend.name: backend.index for backend in REGISTRY if backend.index}
-    assert shared == {"serper": "google", "brave-api": "brave", "bing-rss": "bing", "duckduckgo": "bing"}
+    assert shared == {
+        "serper": "google",
+        "brave-api": "brave",
+        "bing-rss": "bing",
+        "yahoo": "bing",
+        "duckduckgo": "bing",
+        "exa-mcp": "exa",
+    }
 
 
 def test_the_manual_lists_the_registry():
@@ -48,7 +57,7 @@ def test_the_manual_lists_the_registry():
         name, categories, index, variables, pace, ttl = row.split(" | ")
         assert name == f"`{backend.name}`" + (" $" if backend.metered else "")
         assert (categories, index) == (", ".join(backend.categories), backend.index or "own")
-        assert (pace, ttl) == (str(backend.pace), str(backend.ttl or 300))
+        assert (pace, ttl) == (str(backend.pace), str(300 if backend.ttl is None else backend.ttl))
         assert re.findall("`(.*?)`", variables) == [v for v in (backend.key_variable, backend.url_variable) if v]
         assert ("optional" in variables) == bool(backend.key_variable and not backend.provider)
 
@@ -64,15 +73,20 @@ def test_a_backend_is_one_module_with_tests_of_its_own_and_imports_no_other(name
 @each_backend
 def test_results_arrive_as_the_text_they_were(serve, name):
     report, results = report_on(serve, name, *results_reply(name, HITS))
-    assert (report.status, results[0].title) == ("ok", HITS[0][0])
+    # These three services have markup in their titles.
+    title = "Tide mills & ponds" if name in ("openalex", "crossref", "europepmc") else HITS[0][0]
+    assert (report.status, results[0].title) == ("ok", title)
     assert HITS[0][2] in results[0].description
-    if name != "wikipedia":
+    assert len(results) == len(HITS)
+    # The others build the address from a title or an identifier.
+    if name not in ("wikipedia", "crossref", "arxiv", "europepmc", "semantic-scholar"):
         assert [result.url for result in results] == [url for _, url, _ in HITS]
 
 
 @each_backend
 def test_only_the_service_itself_can_say_empty(serve, name):
-    assert report_on(serve, name, *empty_reply(name))[0].status == "empty"
+    # Yahoo has no known way to say it.
+    assert report_on(serve, name, *empty_reply(name))[0].status == ("blocked" if name == "yahoo" else "empty")
 
 
 @each_backend

@@ -49,6 +49,21 @@ def number(document: object, *path: str) -> float | None:
     return found if isinstance(found, int | float) and not isinstance(found, bool) and abs(found) < 1e15 else None
 
 
+def integer(document: object, *path: str) -> int | None:
+    found = number(document, *path)
+    return None if found is None else int(found)
+
+
+def entries(document: object, *path: str) -> list[Any]:
+    """A list that may be missing, such as a paper's authors."""
+    found = value_at(document, *path)
+    return found if isinstance(found, list) else []
+
+
+def first_text(document: object, *path: str) -> str:
+    return next(iter(texts(document, *path)), "")
+
+
 def counted(document: object, name: str, noun: str) -> str:
     """Such as `3 answers`; empty if the field is missing."""
     count = number(document, name)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from ...errors import QueryRejectedError
 from ...models.query import DAYS_IN_RANGE, Query
@@ -99,6 +100,41 @@ def _specificity(word: str) -> tuple[bool, bool, int]:
     is_search_term = word.lower() not in STOPWORDS and not word.startswith("-")
     is_name_or_identifier = not (word.isalpha() and word.islower()) and not word.isdigit()
     return is_search_term, is_name_or_identifier, len(word)
+
+
+def search_terms(query: Query, most: int) -> list[str]:
+    """Words, "phrases" and -exclusions without the syntax of fields, groups, wildcards and operators.
+
+    Raises QueryRejectedError if nothing is left to search for.
+    """
+    plain = re.sub(r"[:()\[\]{}*?~^|!\\/<>=&]", " ", keywords(query, most))
+    tokens = re.findall(r'-?"[^"]*"|[^\s"]+', plain)
+    found = [token for token in tokens if re.search(r"\w", token) and token not in ("AND", "OR", "NOT", "ANDNOT")]
+    if not wanted_terms(found):
+        raise QueryRejectedError("it searches for words, and the query has only symbols, operators or exclusions")
+    return found
+
+
+def wanted_terms(terms: Sequence[str]) -> list[str]:
+    return [term for term in terms if not term.startswith("-")]
+
+
+def excluded_terms(terms: Sequence[str]) -> list[str]:
+    return [term.lstrip("-") for term in terms if term.startswith("-")]
+
+
+def boolean_query(query: Query, most: int, *, prefix: str = "", exclusion: str = "NOT") -> str:
+    """Such as `a AND "b c" NOT d`, with `prefix` before each term. The user's own `OR` is kept."""
+    terms = search_terms(query, most)
+    alternatives = {_without_punctuation(second) for first, second in pairwise(_tokens(query.text)) if first == "OR"}
+    groups: list[list[str]] = []
+    for term in wanted_terms(terms):
+        if groups and term in alternatives:
+            groups[-1].append(prefix + term)
+        else:
+            groups.append([prefix + term])
+    wanted = " AND ".join(group[0] if len(group) == 1 else f"({' OR '.join(group)})" for group in groups)
+    return wanted + "".join(f" {exclusion} {prefix}{term}" for term in excluded_terms(terms))
 
 
 def without_commands(text: str, markers: str = "!\\") -> str:

@@ -1,0 +1,71 @@
+"""What the services for papers share: identifiers, addresses, and text without publishers' markup."""
+
+from __future__ import annotations
+
+import html
+import re
+from urllib.parse import quote, unquote
+
+from ...models.details import Details
+from ...models.query import Query
+from ..base import Hit
+from .fields import joined
+from .snippets import best_snippet
+
+_ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
+_MAX_MARKUP_LENGTH = 12_000
+# Only known tags are removed, since abstracts also have a bare `<`, as in `p <0.05 for n >10` or `List<T>`.
+_BLOCK_TAGS = "p|br|div|sec|title|h[1-6]|li|list|list-item"
+_INLINE_TAGS = "a|b|i|u|em|strong|span|sub|sup|sc|scp|tt|italic|bold|inline-formula|tex-math|ext-link"
+
+
+def bare_doi(written: str) -> str:
+    """`10.1000/abc` from a DOI or its address, in lower case; "" for anything else.
+
+    arXiv's own DOIs give "" too: they only repeat the arXiv id, and would hide the DOI of the published article.
+    """
+    doi = re.sub(r"^https?://(?:dx\.)?doi\.org/", "", written.strip().lower())
+    return doi if re.fullmatch(r"10\.\d+(?:\.\d+)*/\S+", doi) and not arxiv_id_in(doi) else ""
+
+
+def arxiv_id_in(*candidates: str) -> str:
+    """The id, without its version, from the first of these that is an arXiv address or one of arXiv's own DOIs."""
+    pattern = r"(?:https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf)/|(?:https?://doi\.org/)?10\.48550/arxiv\.)" + _ARXIV_ID
+    for candidate in candidates:
+        if match := re.match(pattern, unquote(candidate), re.IGNORECASE):
+            return match[1]
+    return ""
+
+
+def paper_url(details: Details, fallback: str) -> str:
+    """The same address whichever service found the paper: its DOI, else its page at arXiv."""
+    if "doi" in details:
+        return "https://doi.org/" + quote(details["doi"], safe="/():;,", errors="replace")
+    if "arxiv_id" in details:
+        return f"https://arxiv.org/abs/{details['arxiv_id']}"
+    return fallback
+
+
+def paper_hit(title: str, url: str, abstract: str, published: str | None, details: Details, query: Query) -> Hit:
+    """Most records have no abstract; the description then names the authors, the venue and the year."""
+    description = best_snippet(abstract.strip(), query.text) or byline(details)
+    return Hit(title, url, description, published, details=details)
+
+
+def byline(details: Details) -> str:
+    authors = details.get("authors", ())
+    names = ", ".join(authors[:3]) + (" et al." if len(authors) > 3 else "")
+    return joined(names, details.get("venue", ""), str(details.get("year", "")))
+
+
+def year_of(iso_date: str | None) -> int | None:
+    return int(iso_date[:4]) if iso_date else None
+
+
+def from_paper_markup(markup: str) -> str:
+    """The text of a title or an abstract in JATS or HTML. Some services escape the tags as well."""
+    text = html.unescape(markup[:_MAX_MARKUP_LENGTH])
+    text = re.sub(r"(?i)^\s*<((?:jats:)?title|h\d)>\s*(?:abstract|summary)\W{0,3}</\1>", "", text)
+    attributes = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
+    text = re.sub(rf"</?(?:jats:)?(?:{_BLOCK_TAGS}){attributes}", " ", text)
+    return re.sub(rf"</?(?:(?:jats|mml):[\w-]+|{_INLINE_TAGS}){attributes}", "", text)

@@ -1,0 +1,49 @@
+"""The part of a long excerpt that matches the query. Excerpts often start with a page's menus."""
+
+from __future__ import annotations
+
+import re
+
+from ...text.words import key_terms, sought_text, terms
+
+SNIPPET_LENGTH = 400
+_MAX_EXCERPT_LENGTH = 12_000
+_MIN_SENTENCE_TERMS = 6
+
+
+def best_snippet(excerpt: str, query_text: str) -> str:
+    """The excerpt from the sentence or line where the best match starts. The client cuts it to length."""
+    if len(excerpt) <= SNIPPET_LENGTH:
+        return excerpt
+    pieces = _pieces(excerpt[:_MAX_EXCERPT_LENGTH])
+    wanted = set(key_terms(sought_text(query_text)))
+    piece_terms = [terms(piece) for piece in pieces]
+    matches = [wanted.intersection(found) for found in piece_terms]
+
+    def score(start: int) -> tuple[int, bool, bool]:
+        """Most of the query's words in view; then a start on a sentence, not a menu entry; then on a match."""
+        in_view: set[str] = set()
+        length, end = 0, start
+        while end < len(pieces) and length + len(pieces[end]) <= SNIPPET_LENGTH:
+            in_view |= matches[end]
+            length += len(pieces[end]) + 1
+            end += 1
+        return len(in_view), len(piece_terms[start]) >= _MIN_SENTENCE_TERMS, bool(matches[start])
+
+    best = max(range(len(pieces)), key=score, default=0)
+    return " ".join(pieces[best:])
+
+
+def _pieces(text: str) -> list[str]:
+    """Lines and sentences. A long one is split further, so that a match at its end can come into view."""
+    sentences = re.split(r"\n|(?<=[.!?])\s|(?<=[。！？।])", text)
+    parts = (part for sentence in sentences for part in re.findall(r".{1,300}(?:\s|$)|.{1,300}", sentence))
+    return [part.strip() for part in parts if part.strip()]
+
+
+def without_markdown(markdown: str) -> str:
+    """Removes images, links' addresses, rules and the marks of headings, lists, bold text and code."""
+    text = re.sub(r"!\[[^\[\]]*\]\([^()\s]*\)", "", markdown[:_MAX_EXCERPT_LENGTH])
+    text = re.sub(r"\[([^\[\]]*)\]\((?:https?:|[/#])[^()\s]*\)", r"\1", text)
+    text = re.sub(r"(?m)^[ \t]*(?:#{1,6} |[*-] |```\w*$|-{3,}$)", "", text)
+    return re.sub(r"(?<!\w)\*\*(\S[^*\n]*)\*\*", r"\1", text).replace("`", "")

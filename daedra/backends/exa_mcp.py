@@ -1,0 +1,54 @@
+"""Exa's search, through its keyless MCP server. The results come as one text."""
+
+from __future__ import annotations
+
+import re
+
+from ..models.query import Query
+from ..models.quota import Quota
+from ..net.messages import Reply, Request
+from .base import Answer, Backend, Context, Hit
+from .common.fields import iso_date
+from .common.hosted_mcp import not_results, result_text, tool_request, tool_result
+from .common.query_text import text_or_site
+from .common.snippets import best_snippet, without_markdown
+
+_NO_RESULTS = "No search results found"
+_RESULT_START = r"Title: [^\n]*(?:\n[^\n]+){0,3}?\nURL: "
+_UNKNOWN = "N/A"
+
+
+class ExaMcp(Backend):
+    name = "exa-mcp"
+    index = "exa"
+    quota = Quota(50, "day")
+    small_allowance = True
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return frozenset({"category"} if query.category == "news" else ())
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        # The server takes `category:NAME` in a query as a command.
+        terms = re.sub(r"(?i)\b(category):", r"\1 ", text_or_site(query))
+        if query.category == "news":
+            terms = f"category:news {terms}"
+        return tool_request("https://mcp.exa.ai/mcp", "web_search_exa", {"query": terms, "numResults": query.limit})
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        listing = result_text(tool_result(reply))
+        if listing.startswith(_NO_RESULTS):
+            return Answer(())
+        # The notice of its rate limit can arrive as a successful result.
+        if not re.match(_RESULT_START, listing):
+            raise not_results(reply, listing)
+        # Pages have lines of `---` too, so one separates results only where a title and an address follow.
+        return Answer([_hit(entry, query) for entry in re.split(rf"\n\n---\n\n(?={_RESULT_START})", listing)])
+
+
+def _hit(entry: str, query: Query) -> Hit:
+    header, *excerpt = re.split(r"\n(?:Highlights|Text):", entry, maxsplit=1)
+    title, _, other_lines = header.removeprefix("Title: ").partition("\nURL: ")
+    url = other_lines.partition("\n")[0]
+    published = iso_date(other_lines.partition("\nPublished: ")[2].partition("\n")[0])
+    snippet = best_snippet(without_markdown("".join(excerpt)), query.text)
+    return Hit("" if title == _UNKNOWN else title, url, snippet, published)

@@ -1,0 +1,71 @@
+"""Books in the Internet Archive's Open Library."""
+
+from __future__ import annotations
+
+from ..errors import QueryRejectedError
+from ..models.details import clean_details
+from ..models.pace import Pace
+from ..models.query import Query
+from ..net.messages import Reply, Request
+from .base import Answer, Backend, Context, Hit
+from .common.failures import failure
+from .common.fields import Record, first_text, integer, joined, records, text, texts
+from .common.papers import byline
+from .common.query_text import range_start, search_terms
+
+_SITE = "https://openlibrary.org"
+_FIELDS = "key,title,subtitle,author_name,first_publish_year,cover_i,edition_count,first_sentence"
+_MIN_QUERY_LENGTH = 3
+# It knows languages by their MARC codes.
+_LANGUAGE_CODES = """
+    ar:ara cs:cze da:dan de:ger el:gre en:eng es:spa fi:fin fr:fre he:heb hi:hin hu:hun it:ita ja:jpn ko:kor nl:dut
+    no:nor pl:pol pt:por ro:rum ru:rus sv:swe tr:tur uk:ukr zh:chi"""
+_LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_CODES.split())
+
+
+class OpenLibrary(Backend):
+    name = "openlibrary"
+    categories = ("books",)
+    pace = Pace(1, 1)
+    pace_with_contact = Pace(3, 1)
+    ttl = 3600
+    # It knows only the year of publication.
+    loose_filters = frozenset({"time_range"})
+    probe = "moby dick"
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return frozenset({"region"} if query.region.language in _LANGUAGES else ())
+
+    def build_request(self, query: Query, context: Context) -> Request:
+        terms = " ".join(search_terms(query, 10))
+        if len(terms) < _MIN_QUERY_LENGTH or terms.lower() == "the":
+            raise QueryRejectedError("it needs three characters or more, other than 'the'; add the author's name")
+        if query.time_range:
+            terms += f" first_publish_year:[{range_start(query.time_range, context.now).year} TO *]"
+        parameters: dict[str, str | int] = {"q": terms, "limit": query.limit, "fields": _FIELDS}
+        if query.region.language in _LANGUAGES:
+            parameters["language"] = _LANGUAGES[query.region.language]
+        return Request(f"{_SITE}/search.json", parameters)
+
+    def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
+        if not reply.ok:
+            raise failure(reply)
+        return Answer([_hit(book) for book in records(reply.json(), "docs")])
+
+
+def _hit(book: Record) -> Hit:
+    path, year, cover = text(book, "key"), integer(book, "first_publish_year"), integer(book, "cover_i") or 0
+    details = clean_details(
+        authors=list(dict.fromkeys(texts(book, "author_name"))),
+        year=year,
+        editions=integer(book, "edition_count"),
+        thumbnail_url=f"https://covers.openlibrary.org/b/id/{cover}-M.jpg" if cover > 0 else None,
+    )
+    return Hit(
+        joined(text(book, "title"), text(book, "subtitle"), separator=": "),
+        _SITE + path if path.startswith("/") else path,
+        # The service has no descriptions.
+        joined(byline(details), first_text(book, "first_sentence")),
+        f"{year:04d}" if year and year > 0 else None,
+        details=details,
+    )
