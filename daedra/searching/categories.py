@@ -23,6 +23,9 @@ _TABLE = (
     Category("reference"),
     Category("companies"),
     Category("legal"),
+    Category("papers", exclusive=True),
+    Category("images", exclusive=True),
+    Category("books", exclusive=True),
 )
 
 CATEGORIES = {category.name: category for category in _TABLE}

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from daedra.backends import Answer, Hit
 from daedra.errors import BlockedError, CredentialError, HttpError, NetworkError, QueryRejectedError, RateLimitedError
-from tests.support.simulation import EMPTY, HANGS, Simulation, hits
-from tests.support.web import KEYLESS, unpaced
+from tests.support.simulation import EMPTY, FIXED_BACKENDS, HANGS, Simulation, hits
+from tests.support.web import unpaced
 
 BLOCKED = (0.1, BlockedError("blocked"))
 OUTAGE = (0.1, HttpError("HTTP 503", 503))
+KEYLESS = [backend.name for backend in FIXED_BACKENDS if not backend.provider]
 WEB = ["mwmbl", "brave", "marginalia", "bing-rss", "bing", "google", "duckduckgo"]
 
 

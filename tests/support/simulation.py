@@ -15,6 +15,10 @@ from tests.support.clock import FakeClock
 from tests.support.web import environment
 
 QUERY = "tidal power"
+# The policy's tests name backends and count them, so by default they run on a list that a new backend does not change.
+FIXED_NAMES = """searxng exa serper tavily brave-api mwmbl brave marginalia bing-rss bing google-news hackernews google
+    wikipedia stackexchange github wiby ddg-instant duckduckgo opencorporates courtlistener firecrawl"""
+FIXED_BACKENDS = [backend for backend in REGISTRY if backend.name in FIXED_NAMES.split()]
 HANGS = (10_000, DeadlineError("timed out"))
 
 
@@ -50,11 +54,11 @@ class Run:
 class Simulation:
     """`script` maps a backend to (seconds, outcome), or to a list of those for its successive requests."""
 
-    def __init__(self, script=None, *, default=None, providers=(), store=None, **variables):
+    def __init__(self, script=None, *, default=None, providers=(), store=None, registry=FIXED_BACKENDS, **variables):
         self.script, self.default = script or {}, default or (0.1, BlockedError("blocked"))
         self.clock = FakeClock(1000.0)
         self.catalog = BackendCatalog(
-            Settings.from_env(environment("http://unused", providers=providers, **variables)), REGISTRY
+            Settings.from_env(environment("http://unused", providers=providers, **variables)), registry
         )
         self.health = HealthTracker(store or StateStore(), self.clock)
 
