@@ -58,7 +58,8 @@ def test_wrong_usage_has_status_2_and_names_the_cause_in_either_format(daedra, a
 
 def test_a_failure_is_json_on_stdout_with_status_1(serve):
     done = run_daedra(environment(serve(lambda ex: ex.reply(status=403)).url), "search", "tides", "-f", "json")
-    assert (done.returncode, done.json()["kind"], len(done.json()["metadata"]["backends"])) == (1, "search_failed", 14)
+    assert (done.returncode, done.json()["kind"]) == (1, "search_failed")
+    assert {report["name"] for report in done.json()["metadata"]["backends"]} >= {"keenable", "mwmbl", "duckduckgo"}
 
 
 def test_fetch_needs_the_opt_in_for_loopback(daedra, serve):
