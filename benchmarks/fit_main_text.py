@@ -1,7 +1,8 @@
-"""Fit daedra/formats/html/maintext/model.json on the WCXB pages that are not held out.
+"""Fit daedra/formats/html/maintext/model.json on the sites that are not held out.
 
-Needs lightgbm and scikit-learn. The trees learn from word weights that were fitted without the site in split, as
-they will be on new pages. The score printed is cross-validated by site, on the text of the chosen blocks.
+Needs lightgbm and scikit-learn. Each stage learns from the output that the stage before gives for sites it was not
+fitted on, as it will on new pages: the first pass from the word weights, and the second pass from the first.
+The scores printed are out of fold: each page is read by a model that was fitted without its site.
 """
 
 import argparse
@@ -10,11 +11,10 @@ import random
 import struct
 import zlib
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import compress
 from pathlib import Path
-from urllib.parse import urlsplit
+from unittest import mock
 
 import lightgbm
 import numpy as np
@@ -22,30 +22,41 @@ from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
 from daedra.formats.html.document import Document
-from daedra.formats.html.maintext.features import FEATURE_NAMES, feature_columns, page_kinds
+from daedra.formats.html.maintext import choice
+from daedra.formats.html.maintext.claims import PageClaims, claims_of
+from daedra.formats.html.maintext.context import CONTEXT_NAMES, context_columns
+from daedra.formats.html.maintext.features import FEATURE_NAMES, feature_columns
 from daedra.formats.html.maintext.forest import LEAF_VALUES, NODE_FORMAT, Forest
 from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import BlockLayout, hints_of, lay_out
 from daedra.formats.html.maintext.lexicon import MARKUP_WEIGHTS, Lexicon, markup_words, text_words
+from daedra.formats.html.maintext.model import MainTextModel
 from daedra.formats.html.maintext.recovery import reveal
-from daedra.formats.html.maintext.rules import choose
 from daedra.models.deadline import Deadline
+from daedra.text.decoding import decode
 
-from .wcxb import f1, samples, summary, words
+from .extraction import Scores, collection, with_daedra
+from .main_text_labels import labels_and_weights
+from .samples import FOLDS, HELD_OUT, Sample
 
-CREDIT = "Fitted on WCXB by Murrough Foley (Murrough-Foley/web-content-extraction-benchmark), CC BY 4.0."
-FOLDS = 4
+CREDIT = (
+    "Fitted on WCXB by Murrough Foley (Murrough-Foley/web-content-extraction-benchmark, CC BY 4.0), and on pages and "
+    "labels of Zyte's scrapinghub/article-extraction-benchmark (MIT), the evaluation set of adbar/trafilatura "
+    "(Apache-2.0) and the test pages of mozilla/readability (Apache-2.0)."
+)
+TRAINING_FOLDS = [fold for fold in range(FOLDS) if fold != HELD_OUT]
 NO_DEADLINE = Deadline(1e9)
-SHINGLE = 4
+NO_WORDS = Lexicon({}, {})
 # A word must occur on this many sites to get a weight, so that none stands for one site.
-MIN_SITES = {"markup": 6, "text": 12}
+MIN_SITES = {"markup": 6, "text": 10}
 # Blocks that matter less than this to their page's score are sampled, which makes fitting several times faster.
-SAMPLING_WEIGHT = 0.015
-TREES = 150
+SAMPLING_WEIGHT = 0.02
+# The two smallest sets have the most exact labels of articles.
+PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 1, "zyte": 2, "readability": 1.5}
+FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.2}
+SECOND_PASS = {"num_iterations": 100, "num_leaves": 24, "learning_rate": 0.08}
 BOOSTING = {
     "objective": "cross_entropy",
-    "num_leaves": 32,
-    "learning_rate": 0.08,
     "feature_fraction": 0.25,
     "min_sum_hessian_in_leaf": 30,
     "lambda_l2": 30,
@@ -59,72 +70,30 @@ BOOSTING = {
 
 @dataclass
 class Example:
-    name: str
-    kind: str
-    site: str
-    main_text: str
+    sample: Sample
+    fold: int
     layout: BlockLayout
-    kinds: set[str]
-    #: For each block: the share of its words that are main text, and its weight in the page's F1.
+    claims: PageClaims
+    #: For each block: the share of its words that are main text, and its weight in the page's score.
     labels: np.ndarray
     weights: np.ndarray
 
-    @property
-    def fold(self):
-        return zlib.crc32(self.site.encode()) % FOLDS
 
-
-def load(folder):
-    for sample in samples(folder, held_out=False):
-        document = Document(sample.body.decode(errors="replace"), NO_DEADLINE)
-        reveal(document)
-        layout = lay_out(document.body, NO_DEADLINE)
-        block_words = [words(block.text) for block in layout.blocks]
-        labels = label(block_words, sample.main_text)
-        lengths = np.array([len(found) for found in block_words])
-        wanted = len(words(sample.main_text))
-        # A page whose main text is missing from its HTML teaches nothing.
-        if wanted and labels @ lengths > 0.3 * wanted:
-            site = (urlsplit(sample.url or "").hostname or sample.name).removeprefix("www.")
-            # Each page counts about the same, and no one block for much of it.
-            weights = np.minimum(1.4 * lengths / ((wanted + 50) * lengths.sum()) ** 0.5, 0.1)
-            yield Example(
-                sample.name, sample.kind, site, sample.main_text, layout, page_kinds(document), labels, weights
-            )
-
-
-def label(block_words, main_text):
-    """Hand out the words of the main text to the blocks, those that match it best going first."""
-    wanted = words(main_text)
-    shingles = set(zip(*(wanted[start:] for start in range(SHINGLE)), strict=False))
-    lines = {tuple(words(line)) for line in main_text.splitlines()}
-    stream = [word for found in block_words for word in found]
-    covered = np.zeros(len(stream))
-    for start in range(len(stream)):
-        if tuple(stream[start : start + SHINGLE]) in shingles:
-            covered[start : start + SHINGLE] = 1
-    claims, start = [], 0
-    for index, found in enumerate(block_words):
-        end = start + len(found)
-        if found:
-            match = 1 if tuple(found) in lines else covered[start:end].mean()
-            nearby = covered[max(0, start - 30) : end + 30].mean()
-            claims.append((-match - nearby, index, match))
-        start = end
-    left, labels = Counter(wanted), np.zeros(len(block_words))
-    for _, index, match in sorted(claims):
-        if match > 0.25:
-            taken = Counter(block_words[index]) & left
-            share = taken.total() / len(block_words[index])
-            if share > 0.5:
-                left.subtract(taken)
-                labels[index] = share
-    return labels
+def example_of(sample, fold):
+    document = Document(decode(sample.body(), sample.charset, is_html=True).text, NO_DEADLINE)
+    reveal(document)
+    layout, claims = lay_out(document.body, NO_DEADLINE), claims_of(document)
+    document.close()
+    labelled = layout.blocks and labels_and_weights(sample, GroupedBlocks(layout, NO_WORDS, claims))
+    if not labelled:
+        return None
+    labels, weights = labelled
+    return Example(sample, fold, layout, claims, labels, weights * PAGE_WEIGHTS[sample.benchmark])
 
 
 def sampled(example):
     """The blocks to learn from, and weights that make up for those left out."""
-    draws = np.random.default_rng(zlib.crc32(example.name.encode())).random(len(example.weights))
+    draws = np.random.default_rng(zlib.crc32(example.sample.name.encode())).random(len(example.weights))
     rows = np.flatnonzero(draws * SAMPLING_WEIGHT < example.weights)
     return rows, np.maximum(example.weights[rows], SAMPLING_WEIGHT)
 
@@ -141,7 +110,8 @@ def block_cases(example):
         inherited[box] = inherited[box.parent] + bag_of_words(prefix, markup_words(box.hints))
     for row, weight in zip(*sampled(example), strict=True):
         block = example.layout.blocks[row]
-        lead = bag_of_words("as_block", markup_words(hints_of(block.first_inline))) if block.first_inline else []
+        inline = block.first_inline
+        lead = bag_of_words("as_block", markup_words(hints_of(inline))) if inline and "class" in inline.attrs else []
         yield inherited[block.box] + lead + bag_of_words("text", text_words(block.text)), example.labels[row], weight
 
 
@@ -163,7 +133,7 @@ class Regression:
         sites = defaultdict(set)
         for example, terms, _, _ in cases:
             for key, _ in terms:
-                sites[key].add(example.site)
+                sites[key].add(example.sample.site)
         self.keys = sorted(
             key for key in sites if len(sites[key]) >= MIN_SITES["text" if key[0] == "text" else "markup"]
         )
@@ -189,7 +159,7 @@ def fit_lexicons(examples):
     """One without each fold, and under None one from all."""
     regressions = Regression(examples, block_cases, 2), Regression(examples, box_cases, 10)
     lexicons = {}
-    for fold in (*range(FOLDS), None):
+    for fold in (*TRAINING_FOLDS, None):
         markup, text = defaultdict(lambda: [0, 0, 0]), {}
         for regression in regressions:
             for (prefix, word), weight in regression.fit(fold).items():
@@ -202,34 +172,41 @@ def fit_lexicons(examples):
 
 
 def describe(examples, lexicons):
-    """Some pages are read without the text weights, as pages in other languages will be."""
+    """Each page and its features. Some are read without the text weights, as pages in other languages will be."""
     known = {fold: Lexicon(**data) for fold, data in lexicons.items()}
     foreign = {fold: Lexicon(data["markup"], {}) for fold, data in lexicons.items()}
     draw = random.Random(0).random
-    described = []
+    pages, features = [], []
     for example in examples:
-        lexicon = (foreign if draw() < 0.1 else known)[example.fold]
-        described.append(feature_columns(GroupedBlocks(example.layout, lexicon), lexicon, example.kinds))
-    return described
+        lexicon = (foreign if draw() < 0.05 else known)[example.fold]
+        pages.append(GroupedBlocks(example.layout, lexicon, example.claims))
+        features.append(feature_columns(pages[-1], lexicon))
+    return pages, features
 
 
-def fit_forest(examples, features, without_fold=None):
+def fit_forests(examples, features, names, parameters):
+    """One without each fold, and under None one from all."""
     parts = []
-    for example, page in zip(examples, features, strict=True):
-        if example.fold != without_fold:
-            rows, weights = sampled(example)
-            matrix = np.frombuffer(b"".join(map(page.get, FEATURE_NAMES)), np.uint8).reshape(len(FEATURE_NAMES), -1).T
-            parts.append((matrix[rows], example.labels[rows], weights / SAMPLING_WEIGHT))
-    matrix, labels, weights = map(np.concatenate, zip(*parts, strict=True))
-    model = lightgbm.train(BOOSTING, lightgbm.Dataset(matrix, labels, weight=weights), TREES)
-    return packed([tree["tree_structure"] for tree in model.dump_model()["tree_info"] if tree["num_leaves"] > 1])
+    for example, columns in zip(examples, features, strict=True):
+        rows, weights = sampled(example)
+        matrix = np.frombuffer(b"".join(map(columns.get, names)), np.uint8).reshape(len(names), -1).T
+        parts.append((matrix[rows], example.labels[rows], weights / SAMPLING_WEIGHT, np.full(len(rows), example.fold)))
+    matrix, labels, weights, folds = map(np.concatenate, zip(*parts, strict=True))
+    parameters = BOOSTING | parameters
+    data = lightgbm.Dataset(matrix, labels, weight=weights, params=parameters).construct()
+    forests = {}
+    for fold in (*TRAINING_FOLDS, None):
+        model = lightgbm.train(parameters, data.subset(np.flatnonzero(folds != fold)))
+        trees = [tree["tree_structure"] for tree in model.dump_model()["tree_info"] if tree["num_leaves"] > 1]
+        forests[fold] = packed(trees, names)
+    return forests
 
 
 def leaves(tree):
     return [tree["leaf_value"]] if "leaf_value" in tree else leaves(tree["left_child"]) + leaves(tree["right_child"])
 
 
-def packed(trees):
+def packed(trees, names):
     """In the form that Forest reads, each leaf rounded to a byte."""
     scale = max(np.ptp(leaves(tree)) for tree in trees) / (LEAF_VALUES - 1)
     splits = {}
@@ -248,34 +225,53 @@ def packed(trees):
         operand(tree, min(leaves(tree)), nodes)
         encoded.append(b64encode(b"".join(nodes)).decode())
     bias = sum(min(leaves(tree)) for tree in trees)
-    return {"features": FEATURE_NAMES, "splits": list(splits), "trees": encoded, "scale": scale, "bias": bias}
+    return {"features": names, "splits": list(splits), "trees": encoded, "scale": scale, "bias": bias}
 
 
-def out_of_fold(examples, features):
-    forests = [Forest(fit_forest(examples, features, fold)) for fold in range(FOLDS)]
-    pairs = zip(examples, features, strict=True)
-    return [forests[example.fold].probabilities(page, NO_DEADLINE) for example, page in pairs]
+def add_context(examples, pages, features, first_passes):
+    forests = {fold: Forest(data) for fold, data in first_passes.items()}
+    for example, page, columns in zip(examples, pages, features, strict=True):
+        first_guess = forests[example.fold].probabilities(columns, NO_DEADLINE)
+        columns.update(context_columns(page, first_guess, columns["block.text_score"]))
 
 
-def score(example, lexicon, probabilities):
-    kept = compress(example.layout.blocks, choose(GroupedBlocks(example.layout, lexicon), probabilities))
-    return example.kind, f1(" ".join(block.text for block in kept), example.main_text)
+def fit_models(examples):
+    """One without each fold, and under None one from all."""
+    lexicons = fit_lexicons(examples)
+    pages, features = describe(examples, lexicons)
+    first = fit_forests(examples, features, FEATURE_NAMES, FIRST_PASS)
+    add_context(examples, pages, features, first)
+    second = fit_forests(examples, features, FEATURE_NAMES + CONTEXT_NAMES, SECOND_PASS)
+    return {
+        fold: {"credit": CREDIT, "lexicon": lexicons[fold], "first_pass": first[fold], "second_pass": second[fold]}
+        for fold in lexicons
+    }
+
+
+def out_of_fold(samples, folds, models):
+    """The scores of the Markdown. The held-out sites are read by the model that is shipped."""
+    scores = Scores()
+    for fold in range(FOLDS):
+        model = MainTextModel(models[None if fold == HELD_OUT else fold])
+        with mock.patch.object(choice, "shipped_model", return_value=model):
+            for sample in samples:
+                if folds[sample.site] == fold:
+                    scores.add(sample, with_daedra(sample.body(), sample))
+    return scores
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path, help="the WCXB folder")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("wcxb", type=Path, help="the WCXB folder")
+    parser.add_argument("articles", type=Path, help="the folder of articles")
     parser.add_argument("output", type=Path, help="the model file to write")
     arguments = parser.parse_args()
 
-    examples = list(load(arguments.pages))
-    lexicons = fit_lexicons(examples)
-    features = describe(examples, lexicons)
-    fold_lexicons = {fold: Lexicon(**data) for fold, data in lexicons.items()}
-    unseen = [fold_lexicons[example.fold] for example in examples]
-    print(summary(list(map(score, examples, unseen, out_of_fold(examples, features)))))
-    model = {"credit": CREDIT, "lexicon": lexicons[None], "forest": fit_forest(examples, features)}
-    arguments.output.write_text(json.dumps(model, separators=(",", ":")) + "\n", "utf-8")
+    samples, folds, _ = collection(arguments.wcxb, arguments.articles)
+    examples = [example_of(sample, folds[sample.site]) for sample in samples if folds[sample.site] != HELD_OUT]
+    models = fit_models(list(filter(None, examples)))
+    arguments.output.write_text(json.dumps(models[None], separators=(",", ":")) + "\n", "utf-8")
+    print(out_of_fold(samples, folds, models).summary())
 
 
 if __name__ == "__main__":

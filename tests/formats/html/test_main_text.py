@@ -1,7 +1,7 @@
 import pytest
 
 from daedra.errors import ConfigError
-from daedra.formats.html.maintext import choice
+from daedra.formats.html.maintext import model
 from tests.support.extracting import read
 
 SUBJECTS = ("tide", "harbour", "ferry", "lighthouse", "channel", "current", "estuary", "breakwater", "mooring", "buoy")
@@ -187,7 +187,7 @@ def test_a_copy_for_another_screen_goes_but_a_refrain_stays():
 
 
 def test_a_model_with_other_features_is_refused(monkeypatch):
-    monkeypatch.setattr(choice, "FEATURE_NAMES", (*choice.FEATURE_NAMES, "block.colour"))
-    choice._model.cache_clear()
+    monkeypatch.setattr(model, "FEATURE_NAMES", (*model.FEATURE_NAMES, "block.colour"))
+    model.shipped_model.cache_clear()
     with pytest.raises(ConfigError, match=r"disagree on these features: block\.colour;"):
         read("<p>Some text.</p>", "text/html")

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import json
-from functools import cache
-from importlib import resources
-
-from ....errors import ConfigError
 from ..document import Document
-from .features import FEATURE_NAMES, feature_columns, page_kinds
-from .forest import Forest
+from .claims import claims_of
 from .groups import GroupedBlocks
 from .layout import SKIPPED, lay_out
-from .lexicon import Lexicon
+from .model import shipped_model
 from .pruning import prune
 from .rules import choose
 
@@ -26,21 +20,7 @@ def keep_main_text(document: Document) -> None:
     layout = lay_out(document.body, document.deadline)
     if not layout.blocks:
         return
-    lexicon, forest = _model()
-    page = GroupedBlocks(layout, lexicon)
-    features = feature_columns(page, lexicon, page_kinds(document))
-    keep = choose(page, forest.probabilities(features, document.deadline))
+    model = shipped_model()
+    page = GroupedBlocks(layout, model.lexicon, claims_of(document))
+    keep = choose(page, model.probabilities(page, document.deadline))
     prune(layout, keep, document.deadline)
-
-
-@cache
-def _model() -> tuple[Lexicon, Forest]:
-    model = json.loads(resources.files(__package__).joinpath("model.json").read_bytes())
-    forest = Forest(model["forest"])
-    differing = set(forest.feature_names).symmetric_difference(FEATURE_NAMES)
-    if differing:
-        raise ConfigError(
-            f"the main-text model and the code disagree on these features: {', '.join(sorted(differing))}; "
-            "reinstall daedra, or fit the model again with benchmarks/fit_main_text.py"
-        )
-    return Lexicon(**model["lexicon"]), forest

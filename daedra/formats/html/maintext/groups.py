@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from enum import IntEnum
+from itertools import accumulate, compress, pairwise
 
 from ..dom import HEADINGS
-from .layout import BlockLayout, LayoutBox
+from .claims import PageClaims
+from .layout import BlockLayout, LayoutBox, TextBlock
 from .lexicon import Lexicon
 from .regions import NAMED_BOILERPLATE, REGION
 
@@ -16,6 +20,16 @@ _LABEL_SIZE = 30
 _BOILERPLATE = NAMED_BOILERPLATE | REGION["nav"] | REGION["header"] | REGION["aside"] | REGION["footer"]
 # An element with more than this share of the prose wraps the page, whatever its name says.
 _WRAPPER_SHARE = 0.8
+# A heading that makes up less of the page's stated title may be the name of the site or of a section.
+_MIN_TITLE_SHARE = 0.4
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
+
+
+class LinkKind(IntEnum):
+    NONE = 0
+    OTHER_SITE = 1
+    SAME_SITE = 2
+    SAME_PAGE = 3
 
 
 def prefix_sums(values: Iterable[float]) -> list[float]:
@@ -81,20 +95,45 @@ class BoxContext:
 class GroupedBlocks:
     """What the features and the rules both need to know of a page."""
 
-    def __init__(self, layout: BlockLayout, lexicon: Lexicon) -> None:
+    def __init__(self, layout: BlockLayout, lexicon: Lexicon, claims: PageClaims) -> None:
+        self.layout = layout
+        self.claims = claims
         self.blocks = blocks = layout.blocks
         self.sizes = [block.size for block in blocks]
         self.is_heading = [block.tag in HEADINGS for block in blocks]
         self.size_sums = prefix_sums(self.sizes)
         self.prose_sums = prefix_sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
-        #: The index of the first `h1`.
-        self.title_index = next((index for index, block in enumerate(blocks) if block.tag == "h1"), None)
+        self.link_kinds = _link_kinds(blocks)
+        headings = list(compress(range(len(blocks)), self.is_heading))
+        #: For each block, the index of the last heading up to it.
+        self.last_headings: list[int] = []
+        for start, end in pairwise([0, *headings, len(blocks)]):
+            self.last_headings += [start] * (end - start)
+        #: The index of the page's own heading.
+        self.title_index = self._find_title(headings)
         #: Parents come before their children.
         self.groups = [BlockGroup(0, len(blocks), parent=None, path=0)]
         self.box_contexts = self._group_boxes(layout.boxes, lexicon)
         self._relate_groups()
         #: One for each block.
         self.contexts = [self.box_contexts[block.box] for block in blocks]
+        self.indexes_by_path: dict[int, list[int]] = defaultdict(list)
+        for index, context in enumerate(self.contexts):
+            self.indexes_by_path[context.path].append(index)
+        self.size_by_path = {
+            path: sum(map(self.sizes.__getitem__, indexes)) for path, indexes in self.indexes_by_path.items()
+        }
+
+    def _find_title(self, headings: list[int]) -> int | None:
+        """The heading that repeats most of the stated title, or else the first `h1`. Blogs often use an `h2`."""
+        blocks, titles = self.blocks, self.claims.titles
+        min_length = _MIN_TITLE_SHARE * min(map(len, filter(None, titles.split("\n"))), default=0)
+        stated = [
+            index for index in headings if len(blocks[index].text) > min_length and blocks[index].text.lower() in titles
+        ]
+        if stated:
+            return min(stated, key=lambda index: (-len(blocks[index].text), blocks[index].tag))
+        return next((index for index in headings if blocks[index].tag == "h1"), None)
 
     def _holds_title(self, span: BlockGroup | LayoutBox) -> bool:
         return self.title_index is not None and span.start <= self.title_index < span.end
@@ -153,3 +192,20 @@ class GroupedBlocks:
         if box.end - box.start == 1 or prose <= _WRAPPER_SHARE * self.prose_sums[-1]:
             return False
         return self.title_index is None or self._holds_title(box)
+
+
+def _link_kinds(blocks: list[TextBlock]) -> list[LinkKind]:
+    """A page may come without its address, so the host that it links to most is taken for its own."""
+    kinds = [LinkKind.NONE] * len(blocks)
+    hosts = {}
+    for index, block in enumerate(blocks):
+        if block.href.startswith(("#", "javascript:")):
+            kinds[index] = LinkKind.SAME_PAGE
+        elif block.href:
+            absolute = _HOST.match(block.href)
+            hosts[index] = absolute[1] if absolute else ""
+    counts = Counter(hosts.values())
+    own_host = max(counts, key=counts.__getitem__, default="")
+    for index, host in hosts.items():
+        kinds[index] = LinkKind.SAME_SITE if host in ("", own_host) else LinkKind.OTHER_SITE
+    return kinds

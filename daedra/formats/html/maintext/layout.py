@@ -20,6 +20,9 @@ _INLINE = word_set(
     small source span strike strong sub sup time tt u var wbr"""
 )
 _CONTENT = word_set("article footer h1 main p section")
+_FIELDS = word_set("input select textarea")
+# Tabs and menus are often built from these, so they are no sign of a form.
+_UNTYPED_INPUTS = word_set("checkbox hidden radio")
 _CELLS = word_set("td th")
 # In these, a button or a custom element is part of the sentence.
 _SENTENCE_TAGS = HEADINGS | word_set("p")
@@ -59,9 +62,11 @@ class LayoutBox:
 class TextBlock:
     """A run of inline content, such as a paragraph or a menu entry."""
 
-    __slots__ = ("box", "first_inline", "link_size", "size", "tag", "text", "text_count")
+    __slots__ = ("box", "first_inline", "href", "link_size", "size", "tag", "text", "text_count")
 
-    def __init__(self, box: LayoutBox, texts: list[str], link_length: int, first_inline: Node | None) -> None:
+    def __init__(
+        self, box: LayoutBox, texts: list[str], link_length: int, href: str, first_inline: Node | None
+    ) -> None:
         self.box = box
         self.tag = box.node.tag
         #: How many non-blank text nodes it is made of.
@@ -70,7 +75,9 @@ class TextBlock:
         #: The length in characters. Those of scripts such as Chinese say more, and count for more.
         self.size = len(text) if text.isascii() else (len(text) + len(text.encode(errors="replace"))) // 2
         self.link_size = min(self.size, (link_length * self.size + len(text) - 1) // len(text))
-        #: The inline element around the first words, if it has a class.
+        #: The target of its last link.
+        self.href = href if link_length else ""
+        #: The inline element around the first words.
         self.first_inline = first_inline
 
 
@@ -78,6 +85,10 @@ class BlockLayout(NamedTuple):
     blocks: list[TextBlock]
     #: The boxes that have text, parents before children.
     boxes: list[LayoutBox]
+    #: For each image, the index of the block that it stands in or before.
+    images: list[int]
+    #: The same for each field of a form.
+    fields: list[int]
 
 
 def hints_of(node: Node) -> Hints:
@@ -97,7 +108,10 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
     box = LayoutBox(body, None, 0)
     blocks: list[TextBlock] = []
     boxes = [box]
+    images: list[int] = []
+    fields: list[int] = []
     texts: list[str] = []
+    href = ""
     text_count = link_length = 0
     first_inline: Node | None = None
     node, children, in_link, in_single_block = body, iter(body.children), False, False
@@ -108,7 +122,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
             if isinstance(child, str):
                 if child and not child.isspace():
                     if not texts:
-                        first_inline = node if node is not box.node and "class" in node.attrs else None
+                        first_inline = None if node is box.node else node
                     texts.append(child)
                     if in_link:
                         link_length += len(child.strip()) + 1
@@ -116,11 +130,11 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                 stack.append((node, children, in_link, in_single_block))
                 node, children = child, iter(child.children)
                 if tag == "a" and "href" in child.attrs:
-                    in_link = True
+                    in_link, href = True, child.attrs["href"]
                 is_box = not in_single_block and tag not in _INLINE and (tag in _BLOCKS or _is_box_here(child, box))
                 if is_box:
                     if texts:
-                        blocks.append(TextBlock(box, texts, link_length, first_inline))
+                        blocks.append(TextBlock(box, texts, link_length, href, first_inline))
                         text_count += len(texts)
                         texts, link_length = [], 0
                     box = LayoutBox(child, box, len(blocks))
@@ -130,15 +144,19 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                 if tag in _SINGLE_BLOCK or (is_box and tag in _MENUS and _is_menu(box)):
                     in_single_block = True
                 break
+            elif child.tag == "img":
+                images.append(len(blocks))
+            elif child.tag in _FIELDS and child.attrs.get("type") not in _UNTYPED_INPUTS:
+                fields.append(len(blocks))
         else:
             if node is box.node:
                 if texts:
-                    blocks.append(TextBlock(box, texts, link_length, first_inline))
+                    blocks.append(TextBlock(box, texts, link_length, href, first_inline))
                     text_count += len(texts)
                     texts, link_length = [], 0
                 box.end, box.text_end = len(blocks), text_count
                 if box.parent is None:
-                    return BlockLayout(blocks, boxes)
+                    return BlockLayout(blocks, boxes, images, fields)
                 if box.start == box.end:
                     boxes.pop()
                 box = box.parent

@@ -60,8 +60,8 @@ class Lexicon:
             return self._markup_score(hints)
         return self._cached_markup_score(hints)
 
-    def text_score(self, text: str) -> float:
-        words = text_words(text)
+    def text_score(self, words: list[str]) -> float:
+        """`words` come from `text_words`."""
         return float(sum(map(self._text.get, words, repeat(0))) / (len(words) or 1) ** 0.5)
 
     def _markup_score(self, hints: Hints) -> MarkupScore:

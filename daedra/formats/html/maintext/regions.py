@@ -46,3 +46,15 @@ _REGION_WORDS = {
 REGION = {name: 1 << (8 * index) for index, name in enumerate(_REGION_WORDS)}
 REGION_OF_WORD = {word: REGION[name] for name, words in _REGION_WORDS.items() for word in words.split()}
 NAMED_BOILERPLATE = sum(REGION[f"named_{name}"] for name in ("menu", "footer", "sidebar", "overlay", "contents"))
+_LANDMARKS = REGION["nav"] | REGION["dialog"] | REGION["footer"]
+DECLARED_CONTENT = REGION["main"] | REGION["article"]
+
+
+def is_landmark(regions: int) -> bool:
+    """Whether a block is navigation, a dialog or the site's footer.
+
+    Inside an article, a footer may hold its notes and a dialog its details.
+    """
+    if regions & DECLARED_CONTENT:
+        return bool(regions & REGION["nav"] or (regions & REGION["dialog"] and regions & REGION["named_consent"]))
+    return bool(regions & _LANDMARKS)

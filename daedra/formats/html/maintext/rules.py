@@ -7,23 +7,32 @@ from collections import Counter
 from itertools import compress, pairwise
 from operator import mul, or_
 
-from ..dom import word_set
+from ..dom import HEADINGS, word_set
 from .features import has_price
 from .groups import BlockGroup, GroupedBlocks, prefix_sums
 from .layout import Hints, TextBlock
-from .regions import NAMED_BOILERPLATE, REGION
+from .regions import DECLARED_CONTENT, NAMED_BOILERPLATE, REGION, is_landmark
+from .short_parts import short_parts
 
-_LANDMARKS = REGION["nav"] | REGION["dialog"] | REGION["footer"]
-_DECLARED_CONTENT = REGION["main"] | REGION["article"]
 _CONTROL_OR_HIDDEN = REGION["control"] | REGION["hidden"]
+_INSERTS = sum(REGION[name] for name in ("form", "named_author", "named_comments", "named_promotion", "named_related"))
+_TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td tr")
 _LISTS = word_set("dl ol table ul")
 _ITEMS = word_set("dd dt li tr")
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
 _NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
 _NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
-# Losing text is worse than keeping too much, so the threshold is set a little below the best one.
-_THRESHOLD_FACTOR = 0.95
+_NUMBERED_CAPTION = re.compile(
+    r"(?:fig|tab|abb|listing|example|algorithm|scheme|рис|图|図|表)\w*\.? ?\d", re.IGNORECASE
+)
+_ADVERT_LABEL = re.compile(
+    r"\W*(?:advert(?:isement)?|(?:story|article) continues below(?: advertisement)?|anzeige|werbung|publicité"
+    r"|publicidade?|pubblicità|reklama|реклама|广告|広告)\W*",
+    re.IGNORECASE,
+)
+# The rules below mostly add blocks, so the threshold is set a little above the best one.
+_THRESHOLD_FACTOR = 1.05
 # Shorter text is a label or a fragment.
 _SENTENCE_SIZE = 60
 # A page with less text than this is kept whole: dropping some would gain little and might lose the point.
@@ -33,6 +42,14 @@ _MIN_NAMED_SHARE = 0.1
 _NEARLY_ALL = 0.85
 # Below this probability a fragment is dropped even from the middle of a document.
 _MIN_GAP_PROBABILITY = 0.15
+# The same for a link, and for a fragment that is not marked up as text.
+_MIN_LABEL_PROBABILITY = 0.35
+# Below this probability a block is dropped even from a small or plain page.
+_MIN_PLAIN_PROBABILITY = 0.15
+# A page with fewer blocks has hardly any template around its text.
+_FEW_BLOCKS = 25
+# A longer caption explains something. A shorter one names a photograph and its owner.
+_LONG_CAPTION_SIZE = 250
 # An item of more blocks than this is a card or a post, which has boilerplate of its own.
 _BLOCKS_PER_ITEM = 2
 # Drop a list if under this share of its text was selected.
@@ -50,10 +67,13 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.fill_document()
     selection.fill_prose()
     selection.add_notes()
+    selection.add_short_parts()
     selection.fill_lists()
     selection.add_headings()
+    selection.add_title()
     selection.add_price()
     selection.drop_duplicates()
+    selection.drop_advert_labels()
     return selection.keep
 
 
@@ -82,7 +102,7 @@ class _Selection:
         # Navigation, dialogs and the site's footer are ruled out, unless they are all that the page has.
         if self._eligible_sizes[-1]:
             probabilities = [
-                0 if _is_landmark(regions) else each for each, regions in zip(probabilities, self._regions, strict=True)
+                0 if is_landmark(regions) else each for each, regions in zip(probabilities, self._regions, strict=True)
             ]
         self._probabilities = probabilities
         threshold = _THRESHOLD_FACTOR * _best_expected_f1(self._sizes, probabilities) / 2
@@ -96,8 +116,12 @@ class _Selection:
         boxes = self._page.box_contexts
         is_plain = sum([bool(box.hints.identifiers) for box in boxes]) < _MIN_NAMED_SHARE * len(boxes)
         kept, content = self._kept_sizes()[-1], self._eligible_sizes[-1]
-        if is_plain or max(content, kept) < _SMALL_PAGE_SIZE or kept < _SENTENCE_SIZE:
+        is_small = max(content, kept) < _SMALL_PAGE_SIZE
+        if kept < _SENTENCE_SIZE or ((is_plain or is_small) and len(self._blocks) < _FEW_BLOCKS):
             self.keep = list(map(or_, self.keep, self._eligible))
+        elif is_plain or is_small:
+            for index in compress(range(len(self._blocks)), self._eligible):
+                self.keep[index] |= self._probabilities[index] > _MIN_PLAIN_PROBABILITY
 
     def fill_document(self) -> None:
         """Where nearly all of a region is main text, so are the gaps in it."""
@@ -107,12 +131,23 @@ class _Selection:
             inside = kept[end] - kept[start]
             if 2 * inside > kept[-1] and inside > _NEARLY_ALL * (eligible[end] - eligible[start]):
                 chosen = list(compress(range(start, end), self.keep[start:end]))
+                # A region that the whole text lies in sets nothing apart.
+                shared = self._regions[chosen[0]] & self._regions[chosen[-1]]
                 for index in range(chosen[0], chosen[-1]):
-                    if self._eligible[index] and (
-                        self._probabilities[index] > _MIN_GAP_PROBABILITY or _is_prose(self._blocks[index])
-                    ):
-                        self.keep[index] = True
+                    if not self.keep[index] and self._eligible[index]:
+                        self.keep[index] = self._fills_gap(index, self._regions[index] & ~shared)
                 return
+
+    def _fills_gap(self, index: int, regions: int) -> bool:
+        block, probability = self._blocks[index], self._probabilities[index]
+        if regions & REGION["figure"] and not regions & (REGION["table"] | REGION["code"] | REGION["quote"]):
+            return block.size > _LONG_CAPTION_SIZE or bool(_NUMBERED_CAPTION.match(block.text))
+        if _is_prose(block):
+            return True
+        if regions & _INSERTS:
+            return False
+        is_text = block.tag in _TEXT_TAGS and 2 * block.link_size < block.size
+        return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
 
     def fill_prose(self) -> None:
         """Prose beside main text, or from the same part of a template, is main text."""
@@ -125,11 +160,9 @@ class _Selection:
             votes[contexts[index].path] += vote
         kept_texts = {blocks[index].text for index in prose if self.keep[index]}
         for index in prose:
-            if (
-                blocks[index].text not in kept_texts
-                and max(votes[contexts[index].group], votes[contexts[index].path]) > 0
-            ):
-                self.keep[index] = True
+            context = contexts[index]
+            if blocks[index].text not in kept_texts and not context.regions & REGION["figure"]:
+                self.keep[index] |= max(votes[context.group], votes[context.path]) > 0
 
     def add_notes(self) -> None:
         """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
@@ -139,9 +172,13 @@ class _Selection:
                 continue
             handled_until = box.end
             follows_text = any(self.keep[max(0, box.start - _MAX_HEADING_DISTANCE) : box.start])
-            if follows_text and not _is_landmark(context.regions):
+            if follows_text and not is_landmark(context.regions):
                 for index in range(box.start, box.end):
                     self.keep[index] |= not self._regions[index] & _CONTROL_OR_HIDDEN
+
+    def add_short_parts(self) -> None:
+        for index in short_parts(self._page, self.keep):
+            self.keep[index] = True
 
     def fill_lists(self) -> None:
         """Keep all or none of a list, a table or a code listing."""
@@ -184,6 +221,17 @@ class _Selection:
             if self.keep[index]:
                 nearest[:level] = [index] * level
 
+    def add_title(self) -> None:
+        """Keep the page's own heading, which may stand in a banner far from the text, unless a copy of it is kept."""
+        title = self._page.title_index
+        if title is None or self.keep[title] or not any(self.keep[title:]):
+            return
+        block, regions = self._blocks[title], self._regions[title]
+        if is_landmark(regions) or regions & REGION["hidden"] or (block.link_size and not regions & DECLARED_CONTENT):
+            return
+        if regions & DECLARED_CONTENT or block.text.lower() in self._page.claims.titles:
+            self.keep[title] = all(kept.text != block.text for kept in compress(self._blocks, self.keep))
+
     def add_price(self) -> None:
         """Keep the first price under the title. The model tends to drop it, because it is so short."""
         title = self._page.title_index
@@ -207,14 +255,22 @@ class _Selection:
                 if is_variant and is_substantial and tag == blocks[second].tag and tag != "li":
                     self.keep[second] = False
 
+    def drop_advert_labels(self) -> None:
+        for index in compress(range(len(self._blocks)), self.keep):
+            is_label = self._sizes[index] < _SENTENCE_SIZE and self._blocks[index].tag in ("div", "p", "aside")
+            if is_label and _ADVERT_LABEL.fullmatch(self._blocks[index].text):
+                self.keep[index] = bool(self._regions[index] & (REGION["list"] | REGION["table"]))
+
     def _is_heading_of(self, heading: int, text: int) -> bool:
         """Whether the block at the first index is the heading of the block at the second."""
         regions, group = self._regions[heading], self._page.contexts[heading].group
-        if _is_landmark(regions) or regions & REGION["hidden"] & ~self._regions[text]:
+        if is_landmark(regions) or regions & REGION["hidden"] & ~self._regions[text]:
+            return False
+        if heading != self._page.title_index and regions & _INSERTS & ~self._regions[text]:
             return False
         if group.depth and text < group.end:
             return True
-        if self._blocks[heading].tag == "h1":
+        if heading == self._page.title_index:
             return self._eligible[heading]
         return text - heading <= _MAX_HEADING_DISTANCE and (
             self._eligible[heading] or bool(regions & REGION["control"])
@@ -229,24 +285,14 @@ def _is_prose(block: TextBlock) -> bool:
     return block.tag == "pre" or block.size - 2 * block.link_size > _SENTENCE_SIZE
 
 
-def _is_landmark(regions: int) -> bool:
-    """Whether a block is navigation, a dialog or the site's footer.
-
-    Inside an article, a footer may hold its notes and a dialog its details.
-    """
-    if regions & _DECLARED_CONTENT:
-        return bool(regions & REGION["nav"] or (regions & REGION["dialog"] and regions & REGION["named_consent"]))
-    return bool(regions & _LANDMARKS)
-
-
 def _is_eligible(block: TextBlock, regions: int) -> bool:
     if (
         regions & (_CONTROL_OR_HIDDEN | REGION["dialog"])
-        or _is_landmark(regions)
+        or is_landmark(regions)
         or (block.link_size and _SKIP_LINK.match(block.text))
     ):
         return False
-    if not regions & _DECLARED_CONTENT:
+    if not regions & DECLARED_CONTENT:
         if regions & (REGION["aside"] | REGION["named_consent"] | REGION["named_footer"]):
             return False
         if regions & REGION["header"]:
