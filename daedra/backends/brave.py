@@ -8,6 +8,7 @@ from ..models.query import Query
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
+from .common.brave_index import COUNTRIES, brave_filters
 from .common.failures import failure, rate_limited
 from .common.fields import split_leading_date
 from .common.query_text import with_sites, without_commands
@@ -26,18 +27,21 @@ class Brave(Backend):
     name = "brave"
     pace = SCRAPER_PACE
     paging = Paging("offset", second=1)
-    filters = frozenset({"region", "safe_search", "time_range", "domains"})
     often_blocks = True
+
+    def applied_filters(self, query: Query) -> frozenset[str]:
+        return brave_filters(query)
 
     def build_request(self, query: Query, context: Context) -> Request:
         parameters = {"q": with_sites(without_commands(query.text), query, 400, 50), "source": "web"}
         if query.time_range:
             parameters["tf"] = f"p{query.time_range}"
         region = query.region
+        has_region = region.country in COUNTRIES
         cookies = {
             "safesearch": query.safe_search,
-            "country": region.country.lower() or "all",
-            "ui_lang": f"{region.language}-{region.country}".lower() if region.country else "en-us",
+            "country": region.country.lower() if has_region else "all",
+            "ui_lang": f"{region.language}-{region.country}".lower() if has_region else "en-us",
             "useLocation": "0",
             "summarizer": "0",
         }

@@ -8,19 +8,19 @@ from ..errors import DaedraError
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
+from .common.brave_index import COUNTRIES, brave_filters
 from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .common.fields import Record, from_markup, iso_date, records, text, value_at
 from .common.query_text import with_sites
 
 _MAX_RESULTS = 20
-# Any other country or language fails the request.
-_COUNTRIES = re.findall(
-    r"\w+",
-    "AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE CH TW TR GB US",
-)
-_LANGUAGES = {code: code for code in re.findall(r"\w+", "ar da de en es fi fr it ko nl pl ru sv tr")}
+# Any other language fails the request.
+_LANGUAGE_CODES = """
+    ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nl pa pl ro ru sk sl sr sv ta
+    te th tr uk vi"""
+_LANGUAGES = {code: code for code in _LANGUAGE_CODES.split()}
 _LANGUAGES |= {"ja": "jp", "no": "nb", "pt": "pt-pt", "zh": "zh-hans"}
-_VARIANTS = {"pt-BR": "pt-br", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "en-GB": "en-gb"}
+_VARIANTS = {"pt-BR": "pt-br", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "zh-MO": "zh-hant", "en-GB": "en-gb"}
 
 
 class BraveApi(Backend):
@@ -31,8 +31,7 @@ class BraveApi(Backend):
     provider = metered = True
 
     def applied_filters(self, query: Query) -> frozenset[str]:
-        always = {"safe_search", "time_range", "domains"}
-        return frozenset(always | {"region"} if query.region.country in _COUNTRIES else always)
+        return brave_filters(query)
 
     def build_request(self, query: Query, context: Context) -> Request:
         _, country, language = query.region
@@ -40,7 +39,7 @@ class BraveApi(Backend):
             "q": with_sites(query.text, query, 400, 50),
             "count": min(query.limit, _MAX_RESULTS),
             "safesearch": query.safe_search,
-            "country": country if country in _COUNTRIES else "ALL",
+            "country": country if country in COUNTRIES else "ALL",
             "result_filter": "web",
             "text_decorations": "false",
         }

@@ -6,13 +6,14 @@ import html
 import re
 
 from ..errors import QueryRejectedError
+from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure
-from .common.fields import Record, counted, iso_date, joined, records, text, texts, value_at
+from .common.fields import Record, counted, integer, iso_date, joined, records, text, texts, value_at
 from .common.query_text import range_start, text_or_site
 
 _SITE = "https://www.courtlistener.com"
@@ -79,4 +80,5 @@ def _hit(case: Record) -> Hit:
         _SITE + path if path.startswith("/") else path,
         _without_highlights(description),
         filed,
+        details=clean_details(venue=_without_highlights(text(case, "court")), citations=integer(case, "citeCount")),
     )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import DaedraError
+from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure, rate_limited
-from .common.fields import Record, counted, iso_date, joined, records, text, texts, value_at
+from .common.fields import Record, counted, integer, iso_date, joined, records, text, texts, value_at
 from .common.query_text import keywords, range_start, truncated
 
 _DEFAULT_COOLDOWN = 60.0
@@ -76,4 +77,10 @@ def _hit(repository: Record) -> Hit:
         text(repository, "html_url"),
         description,
         iso_date(text(repository, "pushed_at")),
+        details=clean_details(
+            stars=integer(repository, "stargazers_count"),
+            language=text(repository, "language"),
+            tags=texts(repository, "topics"),
+            license=text(repository, "license", "name"),
+        ),
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import BlockedError
 from ..models.query import Query
+from ..models.regions import Region
 from ..models.urls import host_of
 from ..net.messages import Reply, Request
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
@@ -48,7 +49,7 @@ class Google(Backend):
         # The interface stays English, since the no-results notice is known only by its words.
         parameters = {"q": with_sites(query.text, query), "sca_esv": "1", "ie": "utf8", "oe": "utf8", "hl": "en"}
         if region.country:
-            parameters |= {"lr": f"lang_{region.language}", "cr": f"country{region.country}"}
+            parameters |= {"lr": f"lang_{_language_code(region)}", "cr": f"country{region.country}"}
         if query.safe_search in _SAFE:
             parameters["safe"] = _SAFE[query.safe_search]
         if query.time_range:
@@ -75,6 +76,13 @@ class Google(Backend):
         if _says_no_results(page, query):
             return Answer(())
         raise BlockedError("Google asks for JavaScript") if page.select_one(_SCRIPT_SHELL) else soft_block()
+
+
+def _language_code(region: Region) -> str:
+    """Google names Chinese by its script's country, and Hebrew by its former code."""
+    if region.language == "zh":
+        return "zh-TW" if region.is_traditional_chinese else "zh-CN"
+    return "iw" if region.language == "he" else region.language
 
 
 def _hit(link: Tag) -> Hit:

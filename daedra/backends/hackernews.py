@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
+from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure
-from .common.fields import Record, counted, from_markup, iso_date, joined, records, text
+from .common.fields import Record, counted, from_markup, integer, iso_date, joined, records, text
 from .common.query_text import keywords, range_start, truncated
 
 # With more words than this, few titles have them all.
@@ -44,4 +45,6 @@ def _hit(story: Record) -> Hit:
     link, published = text(story, "url"), iso_date(text(story, "created_at"))
     figures = joined(counted(story, "points", "point"), counted(story, "num_comments", "comment"), separator=", ")
     facts = joined(f"{figures} on Hacker News", published or "", thread if link else "")
-    return Hit(text(story, "title"), link or thread, joined(from_markup(text(story, "story_text")), facts), published)
+    description = joined(from_markup(text(story, "story_text")), facts)
+    details = clean_details(votes=integer(story, "points"), comments=integer(story, "num_comments"), discussion_url=thread)
+    return Hit(text(story, "title"), link or thread, description, published, details=details)

@@ -11,7 +11,7 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, failure, rate_limited
 from .common.fields import records, text
-from .common.query_text import keywords, single_site_operator, truncated
+from .common.query_text import keywords, truncated
 
 _LANGUAGES = ("sv", "fr", "de", "fa")
 _NSFW_TIERS = {"off": 0, "moderate": 1, "strict": 2}
@@ -32,13 +32,13 @@ class Marginalia(Backend):
         applied = {
             "region": query.region.language in ("en", *_LANGUAGES),
             "time_range": query.time_range == "y",
-            "domains": bool(single_site_operator(query)),
+            "domains": bool(_site_operator(query)),
         }
         return frozenset(filter(applied.get, applied))
 
     def build_request(self, query: Query, context: Context) -> Request:
         # It discards a query of twelve terms, and refuses one of 1,000 characters.
-        terms = truncated(keywords(query), 700) + single_site_operator(query)
+        terms = truncated(keywords(query), 700) + _site_operator(query)
         if query.time_range == "y":
             terms += f" year>{context.now.year - 2}"
         parameters: dict[str, str | int] = {"count": query.limit, "nsfw": _NSFW_TIERS[query.safe_search]}
@@ -60,3 +60,10 @@ class Marginalia(Backend):
             raise failure(reply)
         found = records(reply.json(), "results")
         return Answer([Hit(text(hit, "title"), text(hit, "url"), text(hit, "description")) for hit in found])
+
+
+def _site_operator(query: Query) -> str:
+    """It takes one site, which cannot be a top-level domain. Without `*.` it would leave out the subdomains."""
+    if len(query.include_domains) != 1 or "." not in query.include_domains[0].host:
+        return ""
+    return f" site:*.{query.include_domains[0].host.removeprefix('www.')}"

@@ -6,13 +6,14 @@ import html
 import re
 
 from ..errors import DaedraError, HttpError
+from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure, rate_limited
-from .common.fields import Record, counted, date_of_timestamp, from_markup, joined, number, records, text, texts
+from .common.fields import Record, counted, date_of_timestamp, from_markup, integer, joined, number, records, text, texts
 from .common.query_text import keywords, range_start, truncated
 
 _QUOTA_COOLDOWN = 3600
@@ -66,4 +67,11 @@ def _hit(question: Record) -> Hit:
     description = joined(figures, ", ".join(texts(question, "tags")), from_markup(text(question, "body")))
     # A title is escaped text, not markup: `List<T>` must stay.
     title = html.unescape(text(question, "title"))
-    return Hit(title, text(question, "link"), description, date_of_timestamp(number(question, "creation_date")))
+    details = clean_details(
+        votes=integer(question, "score"),
+        answers=integer(question, "answer_count"),
+        accepted=bool(accepted),
+        tags=texts(question, "tags"),
+    )
+    published = date_of_timestamp(number(question, "creation_date"))
+    return Hit(title, text(question, "link"), description, published, details=details)

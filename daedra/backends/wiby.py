@@ -10,7 +10,7 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.fields import Record, records, text
-from .common.query_text import keywords, single_site_operator, truncated
+from .common.query_text import keywords, truncated
 
 
 class Wiby(Backend):
@@ -23,11 +23,11 @@ class Wiby(Backend):
     probe = "computer history"
 
     def applied_filters(self, query: Query) -> frozenset[str]:
-        return frozenset({"safe_search", "domains"} if single_site_operator(query) else {"safe_search"})
+        return frozenset({"safe_search", "domains"} if _site_operator(query) else {"safe_search"})
 
     def build_request(self, query: Query, context: Context) -> Request:
         recent = f" !t{query.time_range}" if query.time_range else ""
-        parameters = {"q": truncated(keywords(query, 5), 200) + single_site_operator(query) + recent}
+        parameters = {"q": truncated(keywords(query, 5), 200) + _site_operator(query) + recent}
         if query.safe_search == "off":
             # The filter is off whenever this parameter is there, whatever its value.
             parameters["nsfw"] = "1"
@@ -37,6 +37,11 @@ class Wiby(Backend):
         if not reply.ok:
             raise failure(reply)
         return Answer([_hit(page) for page in records(reply.json())])
+
+
+def _site_operator(query: Query) -> str:
+    """It takes one host, and has no OR."""
+    return f" site:{query.include_domains[0].host}" if len(query.include_domains) == 1 else ""
 
 
 def _hit(page: Record) -> Hit:

@@ -35,7 +35,7 @@ def test_mwmbl_limits():
 
 def test_marginalia_request():
     request = request_of("marginalia", "what is tcp/ip? site:a.org", limit=5, region="se", time_range="y")
-    assert request.url == "https://api.marginalia.nu/public/search/tcp%2Fip%20site%3Aa.org%20year%3E2024"
+    assert request.url == "https://api.marginalia.nu/public/search/tcp%2Fip%20site%3A%2A.a.org%20year%3E2024"
     assert request.params == {"count": 5, "nsfw": 1, "lang": "sv"}
     keyed = request_of("marginalia", " ".join(f"word{n}" for n in range(20)), key="k", region="jp", safe_search="off")
     assert (keyed.url, keyed.headers) == ("https://api2.marginalia-search.com/search", {"API-Key": "k"})

@@ -81,6 +81,11 @@ def ten_results(name, *titles):
     [
         ("harbour ferry timetable Oslo winter", ["Harbour: meaning", "What is a harbour?"]),
         ("dental clinic Leeds", ["Dental clinic in Perth", "Dental care"]),
+        ("primary care miami", ["Primary Clothing", "Primary school", "Primary colours", "Primary care"]),
+        ("site:a.org", ["Anything"]),
+        ("C++ tutorial", ["C# tutorial", "The C tutorial"]),
+        ("c# async streams", ["Async streams in C++"]),
+        ("C# vs F#", ["C# in depth"]),
         ("nginx", ["Shop deals"]),
         ("1984", ["Shop deals"]),
         ("how to use R", ["Shop deals for users"]),
@@ -110,7 +115,11 @@ def test_decoy_results_are_a_block(name, query, titles):
         ("서울에서 맛집", ["서울 맛집 추천"]),
         ("jaguar -car filetype:pdf site:a.org", ["Jaguar"]),
         ("kayak OR canoe", ["Kayaks"]),
-        ("site:a.org", ["Anything"]),
+        ("site:site.example/docs", ["Anything"]),
+        ("fix leaking faucet", ["How to repair a leaking faucet"]),
+        ("Python sort hashmap", ["Sorting a dictionary in Python", "Python: sort by value", "Dictionaries"]),
+        ("C++ tutorial", ["C++20 tutorial"]),
+        ("csharp records", ["Records in C#"]),
     ],
 )
 def test_honest_results_pass(name, query, titles):

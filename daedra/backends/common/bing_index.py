@@ -13,9 +13,13 @@ from urllib.parse import unquote
 
 from ...errors import BlockedError
 from ...models.query import DAYS_IN_RANGE, Query
+from ...models.urls import Site
 from ...text.language import stop_words
-from ...text.words import is_unspaced, sought_text, stem, words
+from ...text.words import SPELLED_OUT_LANGUAGES, is_unspaced, sought_text, spell_out_languages, stem, words
 from ..base import Hit
+
+#: One word alone, or a run of an unspaced script as its pairs of characters.
+Word = tuple[str, ...]
 
 _RECENT = {"d": "ez1", "w": "ez2", "m": "ez3"}
 # Common query words that real results often do not contain.
@@ -42,23 +46,50 @@ def filter_parameters(query: Query, now: datetime) -> dict[str, str]:
 
 def check_for_decoys(hits: Sequence[Hit], query: Query) -> None:
     """Raises BlockedError if too many of the query's words occur in no result at all."""
-    sought = _significant_words(query.text)
-    if not hits or not sought:
+    if not hits:
         return
-    present = set(words(" ".join(f"{hit.title} {hit.description} {unquote(hit.url[:200])}"[:1000] for hit in hits)))
+    sought = _significant_words(spell_out_languages(query.text))
+    if not sought:
+        # A bare `site:` query has no words to compare, but its results must be on that site.
+        if query.include_domains and not any(Site(site.host).contains(hit.url) for site in query.include_domains for hit in hits):
+            raise BlockedError("decoy results: none is on the site that was asked for")
+        return
+    found = _words_found(sought, hits)
+    if len(found) < _needed(len(sought), query.text, len(hits)) and not _has_one_synonym(sought, found, hits, query):
+        raise BlockedError(f"decoy results: they mention only {len(found)} of the query's {len(sought)} words")
+
+
+def _words_found(sought: Sequence[Word], hits: Sequence[Hit]) -> list[Word]:
+    shown = " ".join(f"{hit.title} {hit.description} {unquote(hit.url[:200])}"[:1000] for hit in hits)
+    present = set(words(spell_out_languages(shown)))
     text = " ".join(present)
-    found = sum(_occurs(pieces, present, text) for pieces in sought)
-    if found < _needed(len(sought), query.text, len(hits)):
-        raise BlockedError(f"decoy results: they mention only {found} of the query's {len(sought)} words")
+    return [word for word in sought if _occurs(word, present, text)]
 
 
-def _significant_words(text: str) -> list[tuple[str, ...]]:
-    """Each word alone, and each run of an unspaced script as its pairs of characters."""
+def _has_one_synonym(sought: Sequence[Word], found: Sequence[Word], hits: Sequence[Hit], query: Query) -> bool:
+    """Whether the results of a three-word query seem to have another word for one of them, as `repair` for `fix`.
+
+    Most results then have both of the other words, while a decoy has the second only here and there.
+    """
+    missing = [word[0] for word in sought if word not in found]
+    if len(sought) != _SHORT_QUERY or len(missing) != 1:
+        return False
+    # A name has no synonym. Capitals mark one, except at the start, or where every word has them.
+    typed = query.text.split()
+    if any(token.islower() for token in typed):
+        names = words(" ".join(token for token in typed[1:] if token[0].isupper()))
+        if missing[0] in names:
+            return False
+    with_both = [hit for hit in hits if len(_words_found(found, [hit])) == len(found)]
+    return missing[0] not in SPELLED_OUT_LANGUAGES and 2 * len(with_both) >= len(hits)
+
+
+def _significant_words(text: str) -> list[Word]:
     runs = [tuple(filter(is_unspaced, words(chunk))) for chunk in sought_text(text).split()]
     ignored = stop_words(text) | _GENERIC_WORDS
     plain = [word for word in words(sought_text(text)) if not is_unspaced(word) and word not in ignored]
     found = [*filter(None, runs), *((word,) for word in plain if len(word) > 1 and not word.isdigit())]
-    # Numbers and single letters count only where there is nothing else, as in `1984` or `C# vs F#`.
+    # Numbers and single letters count only where there is nothing else, as in `1984` or `R vs C`.
     return list(dict.fromkeys(found or [(word,) for word in plain]))
 
 
@@ -75,8 +106,10 @@ def _needed(count: int, text: str, results: int) -> int:
     return min(max(at_least, math.ceil(count / 2)), _MAX_WORDS_NEEDED)
 
 
-def _occurs(pieces: tuple[str, ...], present: set[str], text: str) -> bool:
+def _occurs(pieces: Word, present: set[str], text: str) -> bool:
     word = pieces[0]
+    if word in SPELLED_OUT_LANGUAGES:
+        return word in present
     if is_unspaced(word):
         # About half of the pairs span two words and may occur on no page, so a third of them is enough.
         return 3 * sum(pair in text for pair in pieces) >= len(pieces)

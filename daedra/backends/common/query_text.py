@@ -176,11 +176,6 @@ def _operand(site: Site) -> str:
     return str(site).replace(" ", "%20")
 
 
-def single_site_operator(query: Query) -> str:
-    """` site:HOST` for a service that takes one host and no OR; otherwise nothing."""
-    return f" site:{query.include_domains[0].host}" if len(query.include_domains) == 1 else ""
-
-
 def hosts(sites: Iterable[Site]) -> list[str]:
     return list(dict.fromkeys(site.host for site in sites))
 

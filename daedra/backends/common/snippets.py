@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...text.words import key_terms, sought_text, terms
+from ...text.words import key_terms, sought_text, spell_out_languages, terms
 
 SNIPPET_LENGTH = 400
 _MAX_EXCERPT_LENGTH = 12_000
@@ -16,8 +16,8 @@ def best_snippet(excerpt: str, query_text: str) -> str:
     if len(excerpt) <= SNIPPET_LENGTH:
         return excerpt
     pieces = _pieces(excerpt[:_MAX_EXCERPT_LENGTH])
-    wanted = set(key_terms(sought_text(query_text)))
-    piece_terms = [terms(piece) for piece in pieces]
+    wanted = set(key_terms(spell_out_languages(sought_text(query_text))))
+    piece_terms = [terms(spell_out_languages(piece)) for piece in pieces]
     matches = [wanted.intersection(found) for found in piece_terms]
 
     def score(start: int) -> tuple[int, bool, bool]:

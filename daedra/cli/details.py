@@ -1,0 +1,38 @@
+"""A search result's details as lines for the terminal."""
+
+from __future__ import annotations
+
+from ..models.details import Details
+
+_SHOWN_AUTHORS = 3
+_COUNTED = {
+    "citations": "citation",
+    "editions": "edition",
+    "votes": "vote",
+    "answers": "answer",
+    "comments": "comment",
+    "stars": "star",
+}
+_LINKS = {"pdf_url": "PDF", "image_url": "Image", "thumbnail_url": "Thumbnail", "discussion_url": "Discussion"}
+
+
+def detail_lines(details: Details) -> list[str]:
+    """One line of facts, then a line for each link."""
+    authors = details.get("authors", ())
+    facts = [
+        "RETRACTED" if details.get("retracted") else "",
+        ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else ""),
+        *(str(details.get(name, "")) for name in ("creator", "publisher", "venue", "year", "language")),
+        f"{details['width']}x{details['height']}" if "width" in details and "height" in details else "",
+        *(_counted(details.get(name), noun) for name, noun in _COUNTED.items()),
+        "one accepted" if details.get("accepted") else "",
+        details.get("license", ""),
+        ", ".join(details.get("tags", ())),
+    ]
+    links = [f"{label}: {details.get(name)}" for name, label in _LINKS.items() if name in details]
+    line = " | ".join(fact for fact in facts if fact)
+    return [line, *links] if line else links
+
+
+def _counted(count: object, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}" if isinstance(count, int) else ""
