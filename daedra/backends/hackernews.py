@@ -46,5 +46,7 @@ def _hit(story: Record) -> Hit:
     figures = joined(counted(story, "points", "point"), counted(story, "num_comments", "comment"), separator=", ")
     facts = joined(f"{figures} on Hacker News", published or "", thread if link else "")
     description = joined(from_markup(text(story, "story_text")), facts)
-    details = clean_details(votes=integer(story, "points"), comments=integer(story, "num_comments"), discussion_url=thread)
+    details = clean_details(
+        votes=integer(story, "points"), comments=integer(story, "num_comments"), discussion_url=thread
+    )
     return Hit(text(story, "title"), link or thread, description, published, details=details)

@@ -13,7 +13,18 @@ from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure, rate_limited
-from .common.fields import Record, counted, date_of_timestamp, from_markup, integer, joined, number, records, text, texts
+from .common.fields import (
+    Record,
+    counted,
+    date_of_timestamp,
+    from_markup,
+    integer,
+    joined,
+    number,
+    records,
+    text,
+    texts,
+)
 from .common.query_text import keywords, range_start, truncated
 
 _QUOTA_COOLDOWN = 3600

@@ -10,6 +10,7 @@ from ..models.results import SearchResponse
 from ..searching.categories import CATEGORIES
 from ..settings import Settings
 from .console import Console
+from .details import detail_lines
 
 _INDENT = "    "
 
@@ -64,6 +65,8 @@ def _show(response: SearchResponse, console: Console) -> None:
         console.write(_INDENT + result.url, "blue")
         if result.description:
             console.write(textwrap.fill(result.description, 100, initial_indent=_INDENT, subsequent_indent=_INDENT))
+        for line in detail_lines(result.details):
+            console.write(_INDENT + line)
         facts = (result.source, (result.published_date or "")[:10], f"via {', '.join(result.backends)}")
         console.write(_INDENT + " | ".join(filter(None, facts)), "dim")
         if result.content:

@@ -9,6 +9,7 @@ from datetime import datetime, timezone
 from ..backends.base import Answer, Context, Hit
 from ..errors import BadReplyError, DaedraError
 from ..models.deadline import Deadline
+from ..models.details import clean_details
 from ..models.query import Query
 from ..models.urls import MAX_URL_LENGTH, host_of
 from ..net.messages import Reply, Request
@@ -83,6 +84,7 @@ def _tidied(answer: Answer, backend: ConfiguredBackend) -> Answer:
             title=short_line(hit.title, _MAX_TITLE) or host_of(hit.url),
             description=short_line(hit.description, _MAX_DESCRIPTION),
             published=short_line(hit.published or "", 40) or None,
+            details=clean_details(**hit.details),
         )
         for hit in answer.hits[:_MAX_HITS]
         if _has_web_address(hit)

@@ -22,6 +22,8 @@ _OPERATOR_OR_EXCLUSION = re.compile(
 _WORD_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}\b|(?<=\w )A\b")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 
+#: What `spell_out_languages` writes for C++, C# and F#.
+SPELLED_OUT_LANGUAGES = frozenset({"cpp", "csharp", "fsharp"})
 STOPWORDS = frozenset(
     re.findall(
         r"\w+",
@@ -68,6 +70,12 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of a text's words."""
     return [stem(word) for word in words(text)]
+
+
+def spell_out_languages(text: str) -> str:
+    """C++, C# and F# as they are written in addresses. `words` would reduce them all to one letter."""
+    text = re.sub(r"(?i)(?<![a-z0-9])c(?:\+\+|plusplus)", "cpp ", text)
+    return re.sub(r"(?i)(?<![a-z0-9])([cf])[#♯]", r"\1sharp ", text)
 
 
 def sought_text(query: str) -> str:

@@ -30,7 +30,9 @@ PAPER_REPLIES = {
     },
     "crossref": {
         "message": {
-            "items": [{"title": [TITLE], "DOI": "10.5555/MILL", "container-title": ["Tides"], "is-referenced-by-count": 9}]
+            "items": [
+                {"title": [TITLE], "DOI": "10.5555/MILL", "container-title": ["Tides"], "is-referenced-by-count": 9}
+            ]
         }
     },
     "europepmc": {"resultList": {"result": []}},

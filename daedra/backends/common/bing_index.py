@@ -51,7 +51,9 @@ def check_for_decoys(hits: Sequence[Hit], query: Query) -> None:
     sought = _significant_words(spell_out_languages(query.text))
     if not sought:
         # A bare `site:` query has no words to compare, but its results must be on that site.
-        if query.include_domains and not any(Site(site.host).contains(hit.url) for site in query.include_domains for hit in hits):
+        if query.include_domains and not any(
+            Site(site.host).contains(hit.url) for site in query.include_domains for hit in hits
+        ):
             raise BlockedError("decoy results: none is on the site that was asked for")
         return
     found = _words_found(sought, hits)
