@@ -13,8 +13,9 @@ from ..text.decoding import decode
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure, rate_limited
 from .common.fields import iso_date
-from .common.papers import arxiv_id_in, bare_doi, paper_hit, year_of
+from .common.papers import arxiv_id_in, bare_doi, year_of
 from .common.query_text import boolean_query, range_start
+from .common.snippets import best_snippet
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -78,4 +79,4 @@ def _hit(entry: Element, query: Query) -> Hit:
     url = arxiv_id and f"https://arxiv.org/abs/{arxiv_id}"
     # The text is plain, with TeX in it, so nothing is taken for a tag.
     abstract = " ".join(entry.findtext("summary", "").split())
-    return paper_hit(entry.findtext("title", ""), url, abstract, published, details, query)
+    return Hit(entry.findtext("title", ""), url, best_snippet(abstract, query.text), published, details=details)

@@ -12,8 +12,9 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure
 from .common.fields import Record, entries, first_text, integer, joined, records, text
-from .common.papers import bare_doi, from_paper_markup, paper_hit, paper_url, year_of
+from .common.papers import bare_doi, from_paper_markup, paper_url, year_of
 from .common.query_text import range_start, search_terms, wanted_terms
+from .common.snippets import best_snippet
 
 # Without this list, one record can take 17 kB.
 _FIELDS = "DOI,title,author,issued,abstract,container-title,type,is-referenced-by-count"
@@ -56,7 +57,7 @@ def _hit(work: Record, query: Query) -> Hit:
         doi=bare_doi(text(work, "DOI")),
     )
     title, abstract = from_paper_markup(first_text(work, "title")), from_paper_markup(text(work, "abstract"))
-    return paper_hit(title, paper_url(details, ""), abstract, published, details, query)
+    return Hit(title, paper_url(details, ""), best_snippet(abstract, query.text), published, details=details)
 
 
 def _name(author: object) -> str:

@@ -12,8 +12,9 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure
 from .common.fields import Record, entries, integer, iso_date, records, text, value_at
-from .common.papers import bare_doi, from_paper_markup, paper_hit, paper_url, year_of
+from .common.papers import bare_doi, from_paper_markup, paper_url, year_of
 from .common.query_text import boolean_query, range_start
+from .common.snippets import best_snippet
 
 _OPEN_ACCESS_OR_FREE = ("OA", "F")
 
@@ -68,7 +69,7 @@ def _hit(paper: Record, query: Query) -> Hit:
     source, identifier = (quote(text(paper, name), safe="", errors="replace") for name in ("source", "id"))
     url = paper_url(details, f"https://europepmc.org/article/{source}/{identifier}" if source and identifier else "")
     title, abstract = from_paper_markup(text(paper, "title")), from_paper_markup(text(paper, "abstractText"))
-    return paper_hit(title, url, abstract, published, details, query)
+    return Hit(title, url, best_snippet(abstract, query.text), published, details=details)
 
 
 def _free_pdf(paper: Record) -> str:

@@ -11,8 +11,9 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure, rate_limited
 from .common.fields import Record, entries, integer, iso_date, number, records, text
-from .common.papers import arxiv_id_in, bare_doi, from_paper_markup, paper_hit, paper_url, year_of
+from .common.papers import arxiv_id_in, bare_doi, from_paper_markup, paper_url, year_of
 from .common.query_text import boolean_query, range_start
+from .common.snippets import best_snippet
 
 # Without this list, one record can take 25 kB.
 _FIELDS = (
@@ -81,7 +82,13 @@ def _hit(work: Record, query: Query) -> Hit:
     # The first of January often stands for an unknown day.
     published = published and published.removesuffix("-01-01")
     url = paper_url(details, landing_page or text(work, "id"))
-    return paper_hit(from_paper_markup(text(work, "title")), url, _abstract(work), published, details, query)
+    return Hit(
+        from_paper_markup(text(work, "title")),
+        url,
+        best_snippet(_abstract(work), query.text),
+        published,
+        details=details,
+    )
 
 
 def _abstract(work: Record) -> str:

@@ -10,7 +10,6 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import Record, first_text, integer, joined, records, text, texts
-from .common.papers import byline
 from .common.query_text import range_start, search_terms
 
 _SITE = "https://openlibrary.org"
@@ -65,7 +64,7 @@ def _hit(book: Record) -> Hit:
         joined(text(book, "title"), text(book, "subtitle"), separator=": "),
         _SITE + path if path.startswith("/") else path,
         # The service has no descriptions.
-        joined(byline(details), first_text(book, "first_sentence")),
+        first_text(book, "first_sentence"),
         f"{year:04d}" if year and year > 0 else None,
         details=details,
     )

@@ -11,8 +11,9 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure
 from .common.fields import Record, entries, integer, iso_date, records, text
-from .common.papers import arxiv_id_in, bare_doi, paper_hit, paper_url
+from .common.papers import arxiv_id_in, bare_doi, paper_url
 from .common.query_text import range_start, search_terms, wanted_terms
+from .common.snippets import best_snippet
 
 _FIELDS = "title,abstract,authors,year,publicationDate,venue,externalIds,citationCount,openAccessPdf"
 
@@ -63,4 +64,4 @@ def _hit(paper: Record, query: Query) -> Hit:
     paper_id = quote(text(paper, "paperId"), safe="", errors="replace")
     url = paper_url(details, paper_id and f"https://www.semanticscholar.org/paper/{paper_id}")
     published = iso_date(text(paper, "publicationDate"))
-    return paper_hit(text(paper, "title"), url, text(paper, "abstract"), published, details, query)
+    return Hit(text(paper, "title"), url, best_snippet(text(paper, "abstract"), query.text), published, details=details)

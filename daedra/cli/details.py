@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..models.details import Details
+from ..models.details import Details, short_authors
 
-_SHOWN_AUTHORS = 3
 _COUNTED = {
     "citations": "citation",
     "editions": "edition",
@@ -16,12 +15,11 @@ _COUNTED = {
 _LINKS = {"pdf_url": "PDF", "image_url": "Image", "thumbnail_url": "Thumbnail", "discussion_url": "Discussion"}
 
 
-def detail_lines(details: Details) -> list[str]:
-    """One line of facts, then a line for each link."""
-    authors = details.get("authors", ())
+def detail_lines(details: Details, description: str) -> list[str]:
+    """One line of facts, unless the description has them all, and then a line for each link."""
     facts = [
         "RETRACTED" if details.get("retracted") else "",
-        ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else ""),
+        short_authors(details),
         *(str(details.get(name, "")) for name in ("creator", "publisher", "venue", "year", "language")),
         f"{details['width']}x{details['height']}" if "width" in details and "height" in details else "",
         *(_counted(details.get(name), noun) for name, noun in _COUNTED.items()),
@@ -30,8 +28,9 @@ def detail_lines(details: Details) -> list[str]:
         ", ".join(details.get("tags", ())),
     ]
     links = [f"{label}: {details.get(name)}" for name, label in _LINKS.items() if name in details]
-    line = " | ".join(fact for fact in facts if fact)
-    return [line, *links] if line else links
+    if all(fact in description for fact in facts):
+        return links
+    return [" | ".join(fact for fact in facts if fact), *links]
 
 
 def _counted(count: object, noun: str) -> str:

@@ -65,7 +65,7 @@ def _show(response: SearchResponse, console: Console) -> None:
         console.write(_INDENT + result.url, "blue")
         if result.description:
             console.write(textwrap.fill(result.description, 100, initial_indent=_INDENT, subsequent_indent=_INDENT))
-        for line in detail_lines(result.details):
+        for line in detail_lines(result.details, result.description):
             console.write(_INDENT + line)
         facts = (result.source, (result.published_date or "")[:10], f"via {', '.join(result.backends)}")
         console.write(_INDENT + " | ".join(filter(None, facts)), "dim")

@@ -11,6 +11,7 @@ from .urls import MAX_URL_LENGTH, host_of, without_tracking
 _MAX_TEXT_LENGTH = 200
 # A paper in physics can have thousands of authors.
 _MAX_LIST_LENGTH = 10
+_SHOWN_AUTHORS = 3
 
 
 class Details(TypedDict, total=False):
@@ -75,6 +76,17 @@ def _web_address(url: str) -> str:
     url = url.strip().replace(" ", "%20")
     is_valid = len(url) <= MAX_URL_LENGTH and host_of(url) and printable_line(url) == url
     return without_tracking(url) if is_valid else ""
+
+
+def short_authors(details: Details) -> str:
+    authors = details.get("authors", ())
+    return ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else "")
+
+
+def byline(details: Details) -> str:
+    """The authors, venue and year. It describes a paper without an abstract, or a book."""
+    parts = (short_authors(details), details.get("venue", ""), str(details.get("year", "")))
+    return " · ".join(part for part in parts if part)
 
 
 # Keys that describe each other, and so must come from the same backend.

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..models.details import merge_details
+from ..models.details import byline, merge_details
 from ..models.results import SearchResult
 from ..models.urls import host_of, without_tracking
+from ..text.printable import short_line
 from .catalog import ConfiguredBackend
 from .classify import result_type
 from .duplicates import group_duplicates
@@ -19,6 +20,7 @@ RANK_OFFSET = 3
 #: An engine whose results are mostly on topic is trusted for this many, even if they use other words.
 TRUSTED_RANKS = 3
 _TRUSTED_WEIGHT = 0.6
+_MAX_BYLINE_LENGTH = 400
 _ARTICLE_DETAILS = frozenset({"doi", "arxiv_id", "publisher"})
 
 
@@ -64,7 +66,7 @@ def _result(votes: list[_Vote]) -> SearchResult:
     return SearchResult(
         title=next((hit.title for hit in hits if not hit.title.endswith(("…", "..."))), hits[0].title),
         url=without_tracking(url),
-        description=described.hit.description,
+        description=described.hit.description or short_line(byline(details), _MAX_BYLINE_LENGTH),
         type="article" if hits[0].publisher_url or details.keys() & _ARTICLE_DETAILS else result_type(url),
         source=host_of(source),
         published_date=next((hit.published for hit in hits if hit.published), None),

@@ -73,14 +73,9 @@ def test_hackernews_links_to_the_thread_of_a_story_without_an_address():
         "num_comments": 2,
         "created_at": "2026-01-02T03",
     }
-    assert parsed("hackernews", {"hits": [story]}).hits == [
-        Hit(
-            "Ask",
-            "https://news.ycombinator.com/item?id=7",
-            "1 point, 2 comments on Hacker News · 2026-01-02",
-            "2026-01-02",
-        )
-    ]
+    (hit,) = parsed("hackernews", {"hits": [story]}).hits
+    assert (hit.title, hit.url, hit.published) == ("Ask", "https://news.ycombinator.com/item?id=7", "2026-01-02")
+    assert hit.description == "1 point, 2 comments on Hacker News · 2026-01-02"
 
 
 def test_wikipedia_request():

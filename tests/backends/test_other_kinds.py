@@ -63,7 +63,7 @@ def test_openlibrary_book():
     book = {"key": "/works/OL1W", "title": "Mills", "subtitle": "a history", "author_name": ["Ada Weir", "Ada Weir"]}
     (hit,) = parsed("openlibrary", {"docs": [book | {"first_publish_year": 1956, "cover_i": 7}]}).hits
     assert (hit.title, hit.url) == ("Mills: a history", "https://openlibrary.org/works/OL1W")
-    assert (hit.description, hit.published) == ("Ada Weir · 1956", "1956")
+    assert (hit.details["authors"], hit.published) == (("Ada Weir",), "1956")
     assert hit.details["thumbnail_url"] == "https://covers.openlibrary.org/b/id/7-M.jpg"
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from daedra.backends.common.papers import arxiv_id_in, bare_doi, from_paper_markup
 from daedra.errors import BadReplyError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
+from daedra.models.details import byline
 from tests.backends.offline import parsed, request_of
 from tests.support.engines import atom, word_positions
 
@@ -69,7 +70,7 @@ def test_crossref_describes_a_paper_without_abstract_and_skips_figures():
     }
     hit = only_hit("crossref", crossref_reply(paper | {"type": "component"}, {"DOI": "10.5555/2"}, paper))
     assert (hit.url, hit.published) == ("https://doi.org/10.5555/mill%3C1%3E%23a", "2021-04")
-    assert hit.description == "Ada Weir, Mill Society · Water & Power · 2021"
+    assert byline(hit.details) == "Ada Weir, Mill Society · Water & Power · 2021"
     assert hit.details == {
         "authors": ("Ada Weir", "Mill Society"),
         "year": 2021,

@@ -7,10 +7,6 @@ import re
 from urllib.parse import quote, unquote
 
 from ...models.details import Details
-from ...models.query import Query
-from ..base import Hit
-from .fields import joined
-from .snippets import best_snippet
 
 _ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
 _MAX_MARKUP_LENGTH = 12_000
@@ -44,18 +40,6 @@ def paper_url(details: Details, fallback: str) -> str:
     if "arxiv_id" in details:
         return f"https://arxiv.org/abs/{details['arxiv_id']}"
     return fallback
-
-
-def paper_hit(title: str, url: str, abstract: str, published: str | None, details: Details, query: Query) -> Hit:
-    """Most records have no abstract; the description then names the authors, the venue and the year."""
-    description = best_snippet(abstract.strip(), query.text) or byline(details)
-    return Hit(title, url, description, published, details=details)
-
-
-def byline(details: Details) -> str:
-    authors = details.get("authors", ())
-    names = ", ".join(authors[:3]) + (" et al." if len(authors) > 3 else "")
-    return joined(names, details.get("venue", ""), str(details.get("year", "")))
 
 
 def year_of(iso_date: str | None) -> int | None:
