@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..text.words import fold, key_terms, stem
 
@@ -16,6 +16,13 @@ _LENGTH_WEIGHT = 0.75
 _PREFIX_WEIGHT = 0.5
 _MIN_PREFIX_CHARS = 4
 MAX_TERMS = 32
+#: The weight of a query term in a passage's own heading, and in the headings above that.
+HEADING_WEIGHT = 1.0
+OUTER_HEADING_WEIGHT = 0.2
+#: A passage gains these shares of its neighbours' scores, because an answer is often next to the words of the
+#: question: an example follows its description, and a rule follows its name.
+PREVIOUS_WEIGHT = 0.3
+NEXT_WEIGHT = 0.15
 
 
 class TermCounter:
@@ -48,12 +55,17 @@ class TermCounter:
 def bm25(counts: Sequence[dict[str, float]], lengths: Sequence[int]) -> list[float]:
     """The score of each text, from its counts of terms and its length."""
     document_frequency = Counter(term for count in counts for term in count)
-    idf = {
-        term: math.log(1 + (len(counts) - found + 0.5) / (found + 0.5)) for term, found in document_frequency.items()
-    }
+    weights = {term: idf(found, len(counts)) for term, found in document_frequency.items()}
     average_length = max(sum(lengths), 1) / max(len(lengths), 1)
-    scores = []
-    for count, length in zip(counts, lengths, strict=True):
-        damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / average_length)
-        scores.append(sum(idf[term] * times / (times + damping) for term, times in count.items()))
-    return scores
+    return [bm25_score(count, weights, length / average_length) for count, length in zip(counts, lengths, strict=True)]
+
+
+def idf(texts_with_term: int, texts: int) -> float:
+    """A term's weight: the rarer it is, the higher."""
+    return math.log(1 + (texts - texts_with_term + 0.5) / (texts_with_term + 0.5))
+
+
+def bm25_score(counts: Mapping[str, float], weights: Mapping[str, float], relative_length: float) -> float:
+    """The score of one text. `relative_length` is its length divided by that of the average text."""
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
+    return sum(weights[term] * times / (times + damping) for term, times in counts.items())

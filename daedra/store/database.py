@@ -61,6 +61,14 @@ class Database:
         with self._lock, suppress(sqlite3.Error):
             self._connection.rollback()
 
+    def checkpoint(self) -> None:
+        with self._lock, store_errors(self.path):
+            self._connection.execute("PRAGMA busy_timeout = 0")
+            try:
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            finally:
+                self._connection.execute(f"PRAGMA busy_timeout = {int(1000 * _BUSY_SECONDS)}")
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Within the block, every read sees the same data, whatever other processes commit."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple
@@ -60,14 +60,6 @@ class PageRecord:
     depth: int
 
 
-class PageSummary(NamedTuple):
-    """About the kept pages."""
-
-    pages: int
-    #: When the page that has gone longest without a check was last checked. None if there is no page.
-    oldest_check: float | None
-
-
 class PageTable:
     """Nothing here commits. Each change that matters to a search is noted in `unindexed`, for the index to follow."""
 
@@ -81,6 +73,10 @@ class PageTable:
     def by_id(self, page_id: int) -> PageRecord:
         return _record(self._database.execute("SELECT * FROM pages WHERE id = ?", page_id)[0])
 
+    def kept_among(self, page_ids: Iterable[int]) -> dict[int, PageRecord]:
+        query = f"SELECT * FROM pages WHERE id IN ({','.join(map(str, page_ids))}) AND +status = 'kept'"
+        return {record.id: record for record in map(_record, self._database.execute(query))}
+
     def records(self, status: PageStatus = PageStatus.KEPT) -> Iterator[PageRecord]:
         """In the order in which they were first stored. Few are in memory at once."""
         last_id = 0
@@ -90,9 +86,14 @@ class PageTable:
             yield from map(_record, rows)
             last_id = rows[-1][0]
 
-    def summary(self) -> PageSummary:
-        count = self._database.value("SELECT count(*) FROM pages WHERE status = 'kept'")
-        return PageSummary(count, self._database.value("SELECT min(checked_at) FROM pages WHERE status = 'kept'"))
+    def count(self) -> int:
+        """How many pages are kept."""
+        return int(self._database.value("SELECT count(*) FROM pages WHERE status = 'kept'"))
+
+    def oldest_check(self) -> float | None:
+        """When the kept page that has gone longest without a check was last checked."""
+        checked_at: float | None = self._database.value("SELECT min(checked_at) FROM pages WHERE status = 'kept'")
+        return checked_at
 
     def page(self, record: PageRecord) -> Page:
         """The page as it was read, with its links, anchors and targets."""

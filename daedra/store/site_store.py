@@ -6,7 +6,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +75,11 @@ class SiteStore:
                 yield
             finally:
                 self.database.rollback()
+
+    def checkpoint(self) -> None:
+        """Empty the write-ahead log into the file if no reader is in the way, so that the folder has its true size."""
+        with suppress(StoreError):
+            self.database.checkpoint()
 
     def close(self) -> None:
         self.database.close()

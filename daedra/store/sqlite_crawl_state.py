@@ -137,6 +137,11 @@ class SqliteCrawlState(CrawlState):
         self._database.execute("DELETE FROM retries")
 
 
+def count_failures(database: Database) -> int:
+    """How many pages the latest pass could not read. A link to a page that does not exist is no such failure."""
+    return int(database.value("SELECT count(*) FROM retries"))
+
+
 class _Marks(Collection[str]):
     def __init__(self, database: Database, kind: Mark) -> None:
         self._database = database

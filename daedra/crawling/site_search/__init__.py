@@ -1,0 +1,1 @@
+"""Asking a whole site: reading it into a store, and answering from the index there."""

@@ -1,0 +1,69 @@
+"""search_site: the passages of a whole site that answer a question."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...text.printable import printable_line
+from .base import Tool, ToolCall, integer, string
+
+if TYPE_CHECKING:
+    from ...models.site import SiteResponse, SiteResult
+
+# Hosts give up on a call after 60 s.
+MAX_SECONDS = 48.0
+MAX_LENGTH = 20_000
+MAX_BYTES = 36_000
+_RULE = "\n\n---\n\n"
+
+
+def run(call: ToolCall) -> str:
+    from ...models.urls import clean_url
+
+    arguments = dict(call.arguments)
+    # The library also takes a folder, but a tool must not open a path on the server.
+    root_url = clean_url(arguments.pop("root_url"))
+    timeout = call.client.settings.timeout
+    response = call.client.search_site(
+        root_url,
+        **arguments,
+        timeout=min(timeout, MAX_SECONDS) if timeout else None,
+        cancel=call.cancel,
+        on_progress=call.progress,
+    )
+    return _reply(response, MAX_BYTES)
+
+
+def _reply(response: SiteResponse, max_bytes: int) -> str:
+    extent = "the whole site" if response.complete else "not the whole site"
+    header = [f"Pages searched: {response.pages} ({extent})"]
+    header += [f"Note: {printable_line(note)}" for note in response.notes]
+    passages = [_passage(result) for result in response.results]
+    reply = _RULE.join(["\n".join(header), *passages])
+    while passages and len(reply.encode()) > max_bytes:
+        passages.pop()
+        left_out = len(response.results) - len(passages)
+        note = f"Note: The last {left_out} results are left out, because the reply would be too large."
+        reply = _RULE.join(["\n".join([*header, note]), *passages])
+    return reply
+
+
+def _passage(result: SiteResult) -> str:
+    return f"{printable_line(result.place)}\n{result.url}\n\n{result.content}"
+
+
+TOOL = Tool(
+    name="search_site",
+    description=(
+        "Answer a question from a whole site or manual: its best passages, with URLs. "
+        "The first call reads the site; later ones are instant."
+    ),
+    properties={
+        "root_url": string("The site, or a folder of it"),
+        "query": string(),
+        "max_length": integer("Characters; default 6000", minimum=1, maximum=MAX_LENGTH),
+    },
+    required=("root_url", "query"),
+    run=run,
+    aliases={"url": "root_url", "root": "root_url", "question": "query"},
+)
