@@ -13,7 +13,7 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from . import backends as backends
     from . import errors as errors
-    from .api import check, crawl, extract, fetch, fetch_many, search
+    from .api import check, crawl, extract, fetch, fetch_many, search, search_site
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .models.deadline import CancelToken
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
+    from .models.site import SiteResponse, SiteResult
     from .settings import Settings
 
 __all__ = [
@@ -33,6 +34,8 @@ __all__ = [
     "SearchResponse",
     "SearchResult",
     "Settings",
+    "SiteResponse",
+    "SiteResult",
     "__version__",
     "check",
     "crawl",
@@ -40,6 +43,7 @@ __all__ = [
     "fetch",
     "fetch_many",
     "search",
+    "search_site",
 ]
 
 _MODULE_OF_NAME = {
@@ -52,12 +56,15 @@ _MODULE_OF_NAME = {
     "SearchResponse": ".models.results",
     "SearchResult": ".models.results",
     "Settings": ".settings",
+    "SiteResponse": ".models.site",
+    "SiteResult": ".models.site",
     "check": ".api",
     "crawl": ".api",
     "extract": ".api",
     "fetch": ".api",
     "fetch_many": ".api",
     "search": ".api",
+    "search_site": ".api",
 }
 #: These can be used as attributes after a plain `import daedra`.
 _PUBLIC_MODULES = ("backends", "errors")

@@ -15,6 +15,7 @@ from .errors import DaedraError
 from .models.deadline import CancelToken
 from .models.page import Page
 from .models.results import SearchResponse
+from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -186,6 +187,27 @@ def crawl(
         timeout=timeout,
         cancel=cancel,
         on_progress=on_progress,
+    )
+
+
+def search_site(
+    root: str | os.PathLike[str],
+    query: str,
+    *,
+    max_length: int = DEFAULT_MAX_LENGTH,
+    refresh: bool = False,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+    on_progress: Callable[[int, int, str], object] | None = None,
+) -> SiteResponse:
+    """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
+
+    `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
+    while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
+    with `refresh`. `on_progress(done, known, url)` is called after each page.
+    """
+    return _shared_client().search_site(
+        root, query, max_length=max_length, refresh=refresh, timeout=timeout, cancel=cancel, on_progress=on_progress
     )
 
 

@@ -20,6 +20,7 @@ from .models.login import Login
 from .models.page import Page
 from .models.query import parse_query
 from .models.results import SearchResponse
+from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .models.source import ReadOptions
 from .models.urls import clean_url, without_credentials
 from .net.downloader import Downloader
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from .crawling.results import CrawlResult
 
 CRAWL_SECONDS = 3600.0
+SITE_SEARCH_SECONDS = 30.0
 
 
 class Client:
@@ -262,6 +264,42 @@ class Client:
             raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         return Crawler(self._reader, CrawlOptions(root_url, **options), deadline, on_progress)
+
+    def search_site(
+        self,
+        root: str | os.PathLike[str],
+        query: str,
+        *,
+        max_length: int = DEFAULT_MAX_LENGTH,
+        refresh: bool = False,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+        on_progress: Callable[[int, int, str], object] | None = None,
+    ) -> SiteResponse:
+        """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
+
+        `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
+        while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
+        with `refresh`. `on_progress(done, known, url)` is called after each page.
+        """
+        from .crawling.site_search.folders import folder_named, search_folder
+        from .crawling.site_search.question import Question
+        from .crawling.site_search.searcher import SiteSearcher
+        from .store.store_folder import StoreFolder
+
+        question = Question(query, max_length)
+        if on_progress is not None and not callable(on_progress):
+            raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")
+        deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
+        guard = AddressGuard.from_settings(self.settings)
+        folder = folder_named(root)
+        if folder is None:
+            sites = StoreFolder.from_settings(self.settings)
+            searcher = SiteSearcher(self._reader, guard, sites, self._web.logins_digest(), on_progress)
+            return searcher.search(clean_url(root), question, deadline, refresh=bool(refresh))
+        if refresh:
+            raise InvalidInputError("refresh needs an address; to refresh a folder, run its crawl --output again")
+        return search_folder(folder, question, guard, deadline)
 
     def check(
         self,

@@ -140,6 +140,9 @@ class Settings:
     #: The operator's logins for reading: a JSON file from origin to headers, and a Netscape cookies.txt.
     headers_file: str | None = None
     cookies_file: str | None = None
+    #: Where `search_site` keeps pages, and how many bytes of them. None is the user's cache folder.
+    store_dir: str | None = None
+    store_bytes: int = 1_000_000_000
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -173,6 +176,9 @@ class Settings:
                 values[name] = _checked(found, _CHECKS[name], env[found])
         if shared_state and "state_dir" not in values:
             values["state_dir"] = _user_state_dir(env)
+        cache_home = env.get("XDG_CACHE_HOME") or env.get("LOCALAPPDATA") or ""
+        if os.path.isabs(cache_home):
+            values.setdefault("store_dir", os.path.join(cache_home, "daedra", "sites"))
         of_process = environ is None or environ is os.environ
         variables = _EnvironmentVariables({}, of_process=of_process, unclaimed=_keys_and_addresses(env))
         return cls(**values, variables=variables.claim(SERVICE_VARIABLES), no_color="NO_COLOR" in env)
@@ -206,6 +212,14 @@ def with_variables(settings: Settings, names: Iterable[str]) -> Settings:
         return settings
     variables = settings.variables.claim(names)
     return settings if variables == settings.variables else replace(settings, variables=variables)
+
+
+def default_store_dir() -> str:
+    """For settings without `store_dir`. Raises ConfigError if the user has no home folder."""
+    cache_home = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
+    if not os.path.isabs(cache_home):
+        raise ConfigError("there is no home folder to store sites in; set DAEDRA_STORE_DIR")
+    return os.path.join(cache_home, "daedra", "sites")
 
 
 def backend_name(typed: str) -> str:
@@ -356,6 +370,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "headers_file": _login_file,
     "cookies_file": _login_file,
     "state_dir": _state_dir,
+    "store_dir": lambda value: os.path.expanduser(file_path("the value", value)),
+    "store_bytes": lambda value: whole_number("the value", _number(value), 1, 10**15),
     "http_token": _header_text,
     "http_hosts": _hosts,
     "http_origins": lambda value: listed("the value", value),

@@ -55,6 +55,7 @@ def clean_environment(request, monkeypatch, tmp_path):
         if name.startswith("DAEDRA_") or (name.upper().endswith(suffixes) and not name.startswith("PIP_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
 @pytest.fixture

@@ -22,6 +22,8 @@ COMMANDS = {
     "fetch": "read a page or document as Markdown",
     "extract": "read a local file as Markdown",
     "crawl": "read the pages of a site",
+    "search-site": "ask a whole site, or a folder that crawl wrote",
+    "store": "list or remove the sites that search-site has stored",
     "serve": "run the MCP server",
     "check": "test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run",
     "info": "show the backends, their state and the settings",

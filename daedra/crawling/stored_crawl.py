@@ -18,7 +18,6 @@ from ..errors import DaedraError, DeadlineError, HttpError, NoTextError, RateLim
 from ..models.crawl import Candidate, CandidateStatus, Rank, Validators
 from ..models.deadline import Clock, Deadline
 from ..models.page import Page
-from ..models.urls import without_credentials
 from ..net.messages import Reply
 from ..reading.reader import Reader
 from ..store.crawl_state import Mark
@@ -83,6 +82,11 @@ class CrawlPass:
     pages_to_retry: int = 0
     #: How many pages had each Change, by its value.
     changes: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def has_every_page(self) -> bool:
+        """Whether reading on could give no further page."""
+        return self.finished and self.sitemaps_read and self.pages_queued == 0 and self.pages_to_retry == 0
 
     @staticmethod
     def of(store: SiteStore) -> CrawlPass | None:
@@ -309,7 +313,7 @@ def _may_pass(error: DaedraError) -> bool:
 
 def _selection(options: CrawlOptions) -> dict[str, Any]:
     return {
-        "root_url": without_credentials(options.root_url),
+        "root_url": options.root_url,
         "depth": options.depth,
         "include": list(options.include),
         "exclude": list(options.exclude),

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..markdown.block_reader import Span
 from ..markdown.inline_reader import without_addresses
-from ..markdown.outline import Layout, Section
+from ..markdown.outline import Layout
 from .bm25 import HEADING_WEIGHT, NEXT_WEIGHT, OUTER_HEADING_WEIGHT, PREVIOUS_WEIGHT, TermCounter, bm25
 from .paging import end_of_part
 from .splitting import PASSAGE_CHARS, Passage, closing_of, line_end, opening_of, split_passages
@@ -131,4 +129,3 @@ class _Excerpt:
         # A blank line would end a table.
         inside = layout.fence_around(end) or layout.table_around(start)
         return f"\n{GAP}\n" if inside else _BLOCK_GAP
-

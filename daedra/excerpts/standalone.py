@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from ..formats.registry import FORMATS
 from ..markdown.block_reader import Span
-from ..markdown.inline_reader import link_spans
 from ..markdown.outline import Layout, Section
 from ..models.page import Page
 from .splitting import PASSAGE_CHARS, Passage, closing_of, opening_of, split_passages
@@ -45,7 +44,8 @@ class StandalonePassage(NamedTuple):
 class _UnlinkedText:
     """A text whose links are reduced to their labels. Addresses can take half of an answer, and say nothing in it."""
 
-    def __init__(self, markdown: str) -> None:
+    def __init__(self, layout: Layout) -> None:
+        markdown = layout.text
         pieces = []
         # For each link: where it was, where it is now, and the sums of the characters up to its end.
         self._old_starts: list[int] = []
@@ -53,7 +53,8 @@ class _UnlinkedText:
         self._removed = [0]
         self._label_chars = [0]
         position = 0
-        for link, label in link_spans(markdown):
+        for link in layout.written_links() if layout.markdown else ():
+            label = link.label
             pieces += [markdown[position : link.start], label]
             position = link.end
             self._old_starts.append(link.start)
@@ -97,8 +98,10 @@ class _Fragments:
 
 def standalone_passages(page: Page) -> list[StandalonePassage]:
     is_markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
-    unlinked = _UnlinkedText(page.content if is_markdown else "")
-    layout = Layout(unlinked.text if is_markdown else page.content, markdown=is_markdown)
+    layout = Layout(page.content, markdown=is_markdown)
+    unlinked = _UnlinkedText(layout)
+    if unlinked.text != layout.text:
+        layout = Layout(unlinked.text)
     fragments = _Fragments(layout, {name: unlinked.new_index(index) for name, index in page.targets.items()})
     sections = {section.heading_span: section for section in layout.sections}
     passages = list(split_passages(layout, PASSAGE_CHARS, _ANY_BUDGET))

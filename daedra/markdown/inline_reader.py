@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
 from ..models.deadline import Deadline
@@ -44,6 +45,14 @@ _BY_LENGTH = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _WORD = re.compile(f"[{_BY_CHARACTER}]|[{_BY_LENGTH}]{{1,5}}|[^\\W_][^\\s|{_BY_CHARACTER}{_BY_LENGTH}]*")
 
 
+class WrittenLink(NamedTuple):
+    """Where a whole link stands in a text, and its label as Markdown."""
+
+    start: int
+    end: int
+    label: str
+
+
 def plain(markdown: str) -> str:
     """One line of Markdown as it is shown."""
     shown = _without_markup(markdown) if _FIRST_CHARACTER_OF_MARKUP.search(markdown) else markdown
@@ -55,14 +64,13 @@ def without_addresses(markdown: str) -> str:
     return _LINK_END.sub("]", markdown)
 
 
-def with_labels_only(markdown: str) -> str:
-    """Each link replaced by its label. For a text that may hold fenced code, use `Layout.without_links`."""
-
-    def shown(match: re.Match[str]) -> str:
-        is_link = match["address"] is not None and match["label"] is not None and not match["image"]
-        return match["label"] if is_link else match[0]
-
-    return _LINK.sub(shown, markdown)
+def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
+    """The links between two indexes. For a text that may hold fenced code, use `Layout.written_links`."""
+    if markdown.find("](", start, end) < 0:
+        return
+    for match in _LINK.finditer(markdown, start, end):
+        if match["address"] is not None and match["label"] is not None and not match["image"]:
+            yield WrittenLink(match.start(), match.end(), match["label"])
 
 
 def count_words(markdown: str) -> int:

@@ -11,7 +11,7 @@ from ..models.deadline import Deadline
 from ..models.page import Heading
 from ..models.source import Anchor
 from .block_reader import Blocks, HeadingBlock, Span, read_blocks
-from .inline_reader import anchors_in, plain, with_labels_only
+from .inline_reader import WrittenLink, anchors_in, plain, written_links
 
 MAX_OUTLINE_HEADINGS = 40
 MAX_OUTLINE_TEXT = 80
@@ -89,10 +89,18 @@ class Layout:
         """The text with each link replaced by its label. Code stays as it is."""
         pieces = []
         position = 0
+        for link in self.written_links():
+            pieces += [self.text[position : link.start], link.label]
+            position = link.end
+        return "".join(pieces) + self.text[position:]
+
+    def written_links(self) -> Iterator[WrittenLink]:
+        """The links outside code, in order."""
+        start = 0
         for fence in self.fences:
-            pieces += [with_labels_only(self.text[position : fence.start]), self.text[fence.start : fence.end]]
-            position = fence.end
-        return "".join(pieces) + with_labels_only(self.text[position:])
+            yield from written_links(self.text, start, fence.start)
+            start = fence.end
+        yield from written_links(self.text, start, len(self.text))
 
     def fence_around(self, index: int) -> Span | None:
         """The fenced code that a cut at `index` would split."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import time
@@ -58,6 +59,11 @@ class OperatorLogins:
             if cookies:
                 headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), *cookies]))
         return headers
+
+    def digest(self) -> str:
+        """Differs for any other headers or cookies, so that pages read with these can be kept apart."""
+        logins = [(login.origin, login.headers) for login in self._logins]
+        return hashlib.sha256(repr((logins, self._cookies)).encode()).hexdigest()
 
     @cached_property
     def _logins(self) -> list[Login]:

@@ -85,6 +85,10 @@ class Transport:
             headers.update(login.headers)
         return headers
 
+    def logins_digest(self) -> str:
+        """Stands for all that the operator's files hold."""
+        return self._logins.digest()
+
     def load(self) -> Adapter:
         """Import the HTTP libraries, if this is the first use."""
         with self._lock, dependencies_of("Using the network"):

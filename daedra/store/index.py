@@ -110,7 +110,9 @@ class SiteIndex:
 
     def spread(self, phrase: str, page_ids: Collection[int]) -> TermSpread:
         page = f"rowid / {PASSAGES_PER_PAGE}"
-        query = f"SELECT count(*), group_concat(CASE WHEN {page} IN ({_listed(page_ids)}) THEN {page} END) FROM passages(?)"
+        query = (
+            f"SELECT count(*), group_concat(CASE WHEN {page} IN ({_listed(page_ids)}) THEN {page} END) FROM passages(?)"
+        )
         count, pages = self._database.execute(query, _quoted(phrase))[0]
         return TermSpread(count, Counter(map(int, pages.split(","))) if pages else Counter())
 
@@ -130,7 +132,9 @@ class SiteIndex:
         database = self._database
         first_id = record.id * PASSAGES_PER_PAGE
         if database.value("SELECT 1 FROM indexed_pages WHERE id = ?", record.id):
-            database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first_id, first_id + PASSAGES_PER_PAGE - 1)
+            database.execute(
+                "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first_id, first_id + PASSAGES_PER_PAGE - 1
+            )
             database.execute("DELETE FROM indexed_pages WHERE id = ?", record.id)
         if record.status is not PageStatus.KEPT:
             return

@@ -138,8 +138,13 @@ class SqliteCrawlState(CrawlState):
 
 
 def count_failures(database: Database) -> int:
-    """How many pages the latest pass could not read. A link to a page that does not exist is no such failure."""
-    return int(database.value("SELECT count(*) FROM retries"))
+    """How many pages the latest pass could not read. A broken link, or one to a video, is no such failure."""
+    condition = "kind NOT IN ('http_error', 'unsupported', 'refused') OR url IN (SELECT url FROM retries)"
+    return int(database.value(f"SELECT count(*) FROM failures WHERE {condition}"))
+
+
+def count_disallowed(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM marks WHERE kind = ?", Mark.DISALLOWED_URL.value))
 
 
 class _Marks(Collection[str]):

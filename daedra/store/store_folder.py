@@ -83,7 +83,7 @@ class StoreFolder:
         shutil.rmtree(folder, ignore_errors=True)
 
     def make_room(self, keep: Path) -> bool:
-        """Delete the least recently used sites until the rest fit. Returns whether `keep` itself is within the limit."""
+        """Delete the least recently used sites until the rest fit. Returns whether `keep` alone fits."""
         sizes = {folder: _size(folder) for folder in self._least_recent_first()}
         total = sum(sizes.values())
         for folder, size in sizes.items():

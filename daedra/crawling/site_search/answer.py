@@ -5,19 +5,18 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...errors import RefusedError
 from ...excerpts.passages import GAP, best_passages
 from ...excerpts.standalone import StandalonePassage
+from ...markdown.outline import shortened
 from ...models.site import SiteResult
-from ...models.urls import without_credentials
-from ...store.index import SiteIndex, page_id_of
+from ...models.urls import host_of, without_credentials
+from ...net.guard import AddressGuard
+from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
-from ...store.sqlite_crawl_state import count_failures
+from ...store.sqlite_crawl_state import count_disallowed, count_failures
 from .question import Question
 from .ranking import RankedPassage, rank_passages
-from ...errors import RefusedError
-from ...net.guard import AddressGuard
-from ...models.urls import host_of
-from ...markdown.outline import shortened
 
 # Drop a passage that scores under this share of the best score.
 _MIN_SHARE_OF_BEST = 0.25
@@ -70,6 +69,8 @@ def answer_from(store: SiteStore, question: Question, guard: AddressGuard, index
         failed = count_failures(store.database)
         if failed:
             notes.append(f"Pages that could not be read: {failed:,}.")
+        if count_disallowed(store.database):
+            notes.append("robots.txt keeps some pages out.")
         checks = [quotation.best.page.checked_at for quotation in quotations]
         return Answer(
             results=tuple(quotation.result(question) for quotation in quotations),

@@ -12,8 +12,12 @@ _OTHER_VERSION_WEIGHT = 0.6
 
 _INDEX_PATH = re.compile(r"/(?:genindex[^/]*|py-modindex|bookindex|contents|toc|sitemap)(?:\.\w+)?/?$")
 _RELEASE_NOTES = re.compile(r"what.?s.?new|change.?log|rel(?:ease)?.?notes|/(?:changes|releases?)\b|\brelease[- ]\d")
-_ASKS_ABOUT_RELEASES = re.compile(r"\b(?:versions?|releases?d?|changelog|changed|added|introduced in|new in|deprecated)\b")
-_VERSION_FOLDER = re.compile(r"/(v?\d{1,2}(?:\.(?:\d{1,3}|x)){0,2}|latest|stable|current|dev(?:el)?|next|nightly)(?=/.)")
+_ASKS_ABOUT_RELEASES = re.compile(
+    r"\b(?:versions?|releases?d?|changelog|changed|added|introduced in|new in|deprecated)\b"
+)
+_VERSION_FOLDER = re.compile(
+    r"/(v?\d{1,2}(?:\.(?:\d{1,3}|x)){0,2}|latest|stable|current|dev(?:el)?|next|nightly)(?=/.)"
+)
 _CURRENT = ("stable", "current", "latest")
 
 

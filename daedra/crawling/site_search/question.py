@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from ...excerpts.bm25 import MAX_TERMS, TermCounter
 from ...errors import InvalidInputError
+from ...excerpts.bm25 import MAX_TERMS, TermCounter
 from ...models.arguments import optional_text, whole_number
 from ...models.query import MAX_QUERY_LENGTH
-from ...text.printable import printable_line
 from ...store.index import names_with_signs
+from ...text.printable import printable_line
 from ...text.words import fold, is_unspaced, key_terms, stem, words
 
 _MAX_ANSWER_CHARS = 1_000_000

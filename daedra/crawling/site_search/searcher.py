@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from ...errors import CancelledError, DaedraError, StoreError
 from ...models.deadline import Clock, Deadline
 from ...models.site import SiteResponse
-from ...models.urls import host_of, without_credentials
+from ...models.urls import host_of
 from ...net.guard import AddressGuard, parse_address
 from ...reading.reader import Reader
 from ...store.index import SiteIndex
@@ -57,7 +57,7 @@ class SiteSearcher:
     def search(self, root_url: str, question: Question, deadline: Deadline, *, refresh: bool) -> SiteResponse:
         options = StoredCrawlOptions(root_url, max_pages=MAX_STORED_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
-        with self._folder.open(options.root_url, self._identity()) as store:
+        with self._folder.open(options.root_url, self._identity(options)) as store:
             failure = self._update(store, options, question, deadline, refresh=refresh)
             if deadline.cancelled:
                 raise CancelledError("cancelled")
@@ -68,11 +68,12 @@ class SiteSearcher:
             self._folder.remove(store.folder)
         raise failure
 
-    def _identity(self) -> str:
+    def _identity(self, options: StoredCrawlOptions) -> str:
         """All that decides what a caller may see. A stored page cannot be checked against its host's IP address."""
         guard = self._guard
         denied_addresses = sorted(host for host in guard.deny_hosts if parse_address(host))
-        return repr((self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
+        own_headers = options.login.headers if options.login else ()
+        return repr((own_headers, self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
 
     def _update(
         self, store: SiteStore, options: StoredCrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
@@ -174,6 +175,4 @@ class SiteSearcher:
             notes.append(f"Only the first {answer.pages:,} pages are read. Give a folder of the site as the root.")
         is_complete = last is not None and last.has_every_page and answer.is_indexed
         all_notes = (*notes, *self._notes, *answer.notes)
-        return SiteResponse(
-            without_credentials(root_url), question.text, answer.results, answer.pages, is_complete, all_notes
-        )
+        return SiteResponse(root_url, question.text, answer.results, answer.pages, is_complete, all_notes)
