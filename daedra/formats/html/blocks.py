@@ -116,6 +116,12 @@ class BlockRenderer(InlineRenderer):
         else:
             self._descend_in_style(node, "b")
 
+    def _write_label(self, label: str) -> None:
+        """A line in bold that names the block after it."""
+        self._end_previous_block()
+        self._buffer.add_text(label, Style("", bold=True))
+        self._end_block()
+
     def _rule(self, node: Node) -> None:
         self._end_block()
         self._writer.wants_rule = not self._inline_only

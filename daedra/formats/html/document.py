@@ -21,7 +21,9 @@ _NOT_SHOWN = NEVER_TEXT | {"noscript"}
 class Document:
     def __init__(self, text: str, deadline: Deadline) -> None:
         self.deadline = deadline
-        self._by_tag = parse_indexed(text, deadline)
+        tree = parse_indexed(text, deadline)
+        self._by_tag: dict[str, list[Node]] = tree.by_tag
+        self._by_attribute = tree.by_attribute
         self.root = self._by_tag["html"][0]
         self.body = self._by_tag["body"][0]
 
@@ -34,6 +36,15 @@ class Document:
 
     def all(self, tag: str) -> list[Node]:
         return self._by_tag.get(tag, [])
+
+    def having(self, attribute: str) -> list[Node]:
+        """The elements that the page wrote with this attribute, which must be one of `INDEXED_ATTRIBUTES`."""
+        return self._by_attribute[attribute]
+
+    @cached_property
+    def by_id(self) -> dict[str, Node]:
+        """The first element with each id."""
+        return {node.attrs["id"]: node for node in reversed(self.having("id")) if node.attrs.get("id")}
 
     def count_elements(self) -> int:
         return sum(map(len, self._by_tag.values()))

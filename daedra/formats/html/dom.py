@@ -43,6 +43,19 @@ class Node:
         """This node and every element inside it, in document order."""
         return (item for item in self.walk() if not isinstance(item, str))
 
+    def child_elements(self) -> list[Node]:
+        return [child for child in self.children if isinstance(child, Node)]
+
+    def classes(self) -> list[str]:
+        return self.attrs.get("class", "")[:300].split()
+
+    def replace_content(self, tag: str, attrs: dict[str, str], children: list[Node | str]) -> None:
+        """Become another element in the same place. Unlike taking it out of its parent, this needs no search."""
+        self.tag, self.attrs, self.children = tag, attrs, children
+        for child in children:
+            if isinstance(child, Node):
+                child.parent = self
+
     def text(self, skip: frozenset[str] = frozenset()) -> str:
         """The text inside, exactly as it stands."""
         texts = []

@@ -32,14 +32,14 @@ _CDATA_START = f"{SEPARATOR}[CDATA["
 
 def parse(text: str, deadline: Deadline) -> Node:
     """The `html` element, whose children are always `head` and `body`. Comments are dropped; scripts are kept."""
-    return parse_indexed(text, deadline)["html"][0]
+    return parse_indexed(text, deadline).root
 
 
-def parse_indexed(text: str, deadline: Deadline) -> dict[str, list[Node]]:
-    """The elements of the tree by tag, in document order."""
+def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
+    """The finished tree, with its elements listed by tag and by attribute in document order."""
     builder = TreeBuilder()
     _TreeParser(builder, deadline).read(normalize(text))
-    return builder.by_tag
+    return builder
 
 
 class _TreeParser(HTMLParser):

@@ -16,6 +16,7 @@ from .formulas import Formula, formula_in, is_tex_script, source_in
 from .inline import RenderStep
 from .links import LinkResolver
 from .tables import HtmlTable, holds_data, icon_label, read_table, table_blocks
+from .tabs import TAB_LABEL
 from .writer import PLAIN
 
 # Classes of common site generators and libraries that decide how an element is rendered.
@@ -114,6 +115,8 @@ class _Renderer(BlockRenderer):
     def _enter_by_attributes(self, node: Node) -> bool:
         """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""
         attrs = node.attrs
+        if TAB_LABEL in attrs:
+            self._write_label(attrs[TAB_LABEL])
         if attrs.get("id"):
             self._pending_ids.append(attrs["id"])
         if "role" in attrs and node.tag == "div":

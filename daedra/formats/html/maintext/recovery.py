@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
+from .. import tabs, visibility, widgets
 from ..document import Document, json_text, objects_in, read_json, squeeze, types_of
 from ..dom import Node
+from ..nextjs import markup_of, next_js_content
 from ..parser import parse
 from .layout import SKIPPED
+
 
 # Longer than any "please enable JavaScript", shorter than an article on the subject.
 _MAX_NOTICE_LENGTH = 600
@@ -17,14 +20,35 @@ _IGNORED_TYPES = ("organization", "website", "webpage", "person", "imageobject",
 
 
 def reveal(document: Document) -> None:
-    """Unhide shadow DOM, streamed parts, and `noscript` content that the page has no other copy of."""
-    for node in document.all("template"):
-        if "shadowrootmode" in node.attrs or "shadowroot" in node.attrs:
-            node.tag = "div"
-    for node in document.all("div"):
+    """Make the tree hold what a visitor can get to see, and nothing else."""
+    widgets.compose_shadow_trees(document)
+    widgets.restore_text(document)
+    _inline_frames(document)
+    for node in document.having("hidden"):
         # React streams a late part of the page in a hidden element with such an id.
         if "hidden" in node.attrs and node.attrs.get("id", "").startswith("S:"):
             node.attrs = {"id": node.attrs["id"]}
+    tabs.open_tabs(document)
+    visibility.remove_unseen_text(document)
+    _reveal_noscript(document)
+
+
+def _inline_frames(document: Document) -> None:
+    """Read the HTML that the page itself holds for a frame, or for browsers without frames."""
+    sources = {node: node.attrs["srcdoc"] for node in document.all("iframe") if node.attrs.get("srcdoc")}
+    sources |= {node: node.text() for node in document.all("noframes")}
+    for node, markup in sources.items():
+        inner = Document(markup, document.deadline)
+        visibility.remove_unseen_text(inner)
+        if node.tag == "noframes":
+            is_notice = not inner.shows_more_than(_MAX_NOTICE_LENGTH) and "frame" in inner.body.text().lower()
+            node.replace_content("div", {}, [] if is_notice else inner.body.children)
+        elif not node.attrs.get("src"):
+            node.replace_content("div", {}, inner.body.children)
+
+
+def _reveal_noscript(document: Document) -> None:
+    """Unhide `noscript` content that the page has no other copy of."""
     texts = {node: squeeze(node.text(SKIPPED)) for node in document.all("noscript")}
     fallbacks = {
         node: len(text)
@@ -37,9 +61,13 @@ def reveal(document: Document) -> None:
 
 
 def embedded_content(document: Document) -> Node:
-    """The page's text as its embedded data gives it: the posts of a forum thread, or JSON-LD."""
-    markup = "".join(_preloaded_posts(document)) or "".join(_json_ld_texts(document))
-    return parse(markup, document.deadline)
+    """The page's text as its embedded data gives it: the posts of a forum thread, JSON-LD, or the data of Next.js."""
+    markups = ["".join(_preloaded_posts(document)) or "".join(_json_ld_texts(document))]
+    # The data of Next.js repeats what the page shows, so it is of use only if the page shows next to nothing.
+    if not document.shows_more_than(_MAX_NOTICE_LENGTH):
+        markups.append(next_js_content(document))
+    trees = [parse(markup, document.deadline) for markup in markups]
+    return max(trees, key=lambda tree: len(tree.text(SKIPPED)))
 
 
 def _preloaded_posts(document: Document) -> Iterator[str]:
@@ -63,7 +91,4 @@ def _json_ld_texts(document: Document) -> Iterator[str]:
             heading = json_text(item.get("headline")) or json_text(item.get("name"))
             if heading:
                 yield f"<h2>{escape(heading)}</h2>"
-            if "</" in text or "<br" in text or "<p>" in text:
-                yield f"<div>{text}</div>"
-            else:
-                yield from (f"<p>{line.replace('<', '&lt;')}</p>" for line in text.splitlines())
+            yield markup_of(text)

@@ -1,0 +1,133 @@
+"""Tabs: every panel is shown, and each gets the label of its tab."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .document import NEVER_TEXT, Document, squeeze
+from .dom import Node
+from .lookahead import first_items
+from .visibility import show
+
+# The parser gives attributes' names in lower case, so no page can set these two.
+#: On a panel: its label. As an attribute, it is written exactly when the panel is part of the main text.
+TAB_LABEL = "TAB_LABEL"
+#: On the first panel of a set: the labels of the tabs whose panels are not in the HTML.
+UNLOADED_TABS = "UNLOADED_TABS"
+# How far above a row of tabs the element may be that also holds their panels.
+_MAX_LEVELS = 5
+_MAX_LABEL_LENGTH = 100
+_TAB_CLASS = re.compile(r"(?<![a-z])tab(?:s|bed)?(?![a-z])", re.IGNORECASE)
+
+_TabSet = list[tuple[Node, Node | None]]
+
+
+def open_tabs(document: Document) -> None:
+    panels = [node for node in document.having("role") if node.attrs.get("role") == "tabpanel"]
+    for tab_set in [*_declared_sets(document, panels), *_radio_sets(document)]:
+        document.deadline.check()
+        _label(tab_set)
+    for panel in panels:
+        show(panel)
+
+
+def _label(tab_set: _TabSet) -> None:
+    """Move each tab's text to its panel."""
+    filled, unloaded = [], []
+    for tab, panel in tab_set:
+        label = _label_of(tab)
+        if not label or tab is panel:
+            continue
+        if panel and _has_content(panel):
+            show(panel)
+            filled.append(panel)
+            # Some sets repeat the label as the panel's heading.
+            if _label_of(panel) != label and not _starts_with(panel, label):
+                panel.attrs[TAB_LABEL] = label
+            tab.children = []
+        elif tab.attrs.get("href", "#").startswith("#"):
+            unloaded.append(label)
+    if filled and unloaded:
+        filled[0].attrs[UNLOADED_TABS] = ", ".join(unloaded)
+
+
+def _texts(node: Node) -> list[str]:
+    return [item for item in first_items(node, 40) if isinstance(item, str) and item.strip()]
+
+
+def _label_of(tab: Node) -> str:
+    label = squeeze(" ".join(_texts(tab))) or squeeze(tab.attrs.get("aria-label", ""))
+    return label if len(label) <= _MAX_LABEL_LENGTH else ""
+
+
+def _starts_with(panel: Node, label: str) -> bool:
+    first = next((child for child in panel.children if isinstance(child, Node) or child.strip()), None)
+    return isinstance(first, Node) and first.tag != "pre" and first.tag != "div" and _label_of(first) == label
+
+
+def _has_content(panel: Node) -> bool:
+    return any(item.strip() if isinstance(item, str) else item.tag == "img" for item in panel.walk(NEVER_TEXT))
+
+
+def _ancestors(node: Node) -> Iterator[Node]:
+    for _ in range(_MAX_LEVELS):
+        if node.parent is None:
+            return
+        node = node.parent
+        yield node
+
+
+def _declared_sets(document: Document, panels: list[Node]) -> Iterator[_TabSet]:
+    """Tabs that are marked by ARIA roles, or by the attributes of Bootstrap."""
+    tabs = [node for node in document.having("role") if node.attrs.get("role") == "tab"]
+    for name in ("data-toggle", "data-bs-toggle"):
+        tabs += [node for node in document.having(name) if node.attrs.get(name) in ("tab", "pill")]
+    rows: defaultdict[Node | None, list[Node]] = defaultdict(list)
+    for tab in dict.fromkeys(tabs):
+        row = next((each for each in _ancestors(tab) if each.attrs.get("role") == "tablist" or each.tag == "ul"), None)
+        rows[row or tab.parent].append(tab)
+    by_label = {panel.attrs.get("aria-labelledby"): panel for panel in panels if panel.attrs.get("aria-labelledby")}
+    # Each panel belongs to the nearest element that also holds a row of tabs.
+    holders = {holder for row in rows if row for holder in _ancestors(row)}
+    held: defaultdict[Node | None, list[Node]] = defaultdict(list)
+    for panel in panels:
+        held[next((each for each in _ancestors(panel) if each in holders), None)].append(panel)
+    for row, members in rows.items():
+        nearby = next((held[each] for each in _ancestors(row) if held.get(each)), []) if row else []
+        stated = [by_label.get(tab.attrs.get("id")) or _controlled_by(tab, document) for tab in members]
+        # Ids are often repeated from one set to the next, so position is trusted unless the ids stay within the set.
+        if len(nearby) >= len(members) and not set(stated) <= set(nearby[: len(members)]):
+            stated = list(nearby[: len(members)])
+        elif len(nearby) == 1 and not any(stated):
+            stated = [nearby[0] if tab.attrs.get("aria-selected") == "true" else None for tab in members]
+        if set(stated) <= set(nearby[: len(members)]):
+            # Another row may follow in the same element, with the panels after these.
+            del nearby[: len(members)]
+        yield list(zip(members, stated, strict=True))
+
+
+def _controlled_by(tab: Node, document: Document) -> Node | None:
+    references = (tab.attrs.get(name, "") for name in ("aria-controls", "data-bs-target", "data-target", "href"))
+    return next(filter(None, (document.by_id.get(each.removeprefix("#")) for each in references)), None)
+
+
+def _radio_sets(document: Document) -> Iterator[_TabSet]:
+    """Tabs that work without scripts, as labels of radio buttons: MkDocs, sphinx-design and VitePress."""
+    rows: defaultdict[Node, list[Node]] = defaultdict(list)
+    for label in document.all("label"):
+        if label.parent and _TAB_CLASS.search(label.parent.attrs.get("class", "")[:200]):
+            button = document.by_id.get(label.attrs.get("for", ""))
+            if button and button.attrs.get("type") == "radio":
+                rows[label.parent].append(label)
+    for row, labels in rows.items():
+        panels = [child for child in row.child_elements() if child.tag in ("div", "section")]
+        if not panels and row.parent:
+            # The labels have an element to themselves, and the panels are in the next one.
+            document.deadline.check()
+            siblings = row.parent.child_elements()
+            following = siblings[siblings.index(row) + 1 :] if row in siblings else []
+            panels = following[0].child_elements() if len(following) == 1 else following
+        if len(panels) == len(labels):
+            yield list(zip(labels, panels, strict=True))
