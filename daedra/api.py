@@ -41,11 +41,13 @@ def search(
     exclude: Sequence[str] = (),
     strategy: str | None = None,
     read: int = 0,
+    max_length: int | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
 ) -> SearchResponse:
     """Ranked results from the backends that answer; `read` adds the best passages of that many of them.
 
+    `max_length` is the size of all those passages together; the more relevant pages get more of it.
     No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
     """
     return _shared_client().search(
@@ -61,6 +63,7 @@ def search(
         exclude=exclude,
         strategy=strategy,
         read=read,
+        max_length=max_length,
         timeout=timeout,
         cancel=cancel,
     )

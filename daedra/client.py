@@ -95,11 +95,13 @@ class Client:
         exclude: Sequence[str] = (),
         strategy: str | None = None,
         read: int = 0,
+        max_length: int | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
     ) -> SearchResponse:
         """Ranked results from the backends that answer; `read` adds the best passages of that many of them.
 
+        `max_length` is the size of all those passages together; the more relevant pages get more of it.
         No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
         """
         parsed = parse_query(
@@ -113,13 +115,14 @@ class Client:
             exclude_domains=exclude_domains,
         )
         whole_number("read", read, 0, MAX_READ)
+        View(max_length=max_length)  # Checks the value before any request.
         chosen_strategy = choice("strategy", strategy or self.settings.strategy, STRATEGIES)
         search = Search(printable_line(query), parsed, self._catalog.choose(backends, exclude), chosen_strategy)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         # With `read`, the search keeps its own limit, and the call as a whole gets the longer one of a fetch.
         whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
         response = self._search(search, deadline).response
-        return read_top_results(response, read, parsed.text, self._reader, whole_call) if read else response
+        return read_top_results(response, read, parsed.text, self._reader, whole_call, max_length) if read else response
 
     def fetch(
         self,

@@ -143,6 +143,10 @@ class Settings:
     #: Where `search_site` keeps pages, and how many bytes of them. None is the user's cache folder.
     store_dir: str | None = None
     store_bytes: int = 1_000_000_000
+    #: The largest reply of an MCP tool, in UTF-8 bytes.
+    mcp_max_bytes: int = 36_000
+    #: The MCP tools to list. Empty means all.
+    mcp_tools: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -374,6 +378,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "store_bytes": lambda value: whole_number("the value", _number(value), 1, 10**15),
     "http_token": _header_text,
     "http_hosts": _hosts,
+    "mcp_max_bytes": lambda value: whole_number("the value", _number(value), 2000, 10**9),
+    "mcp_tools": lambda value: tuple(name.lower().replace("-", "_") for name in listed("the value", value)),
     "http_origins": lambda value: listed("the value", value),
     "http_proxy": _proxy,
     "https_proxy": _proxy,

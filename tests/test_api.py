@@ -31,7 +31,7 @@ def test_a_function_passes_on_every_argument(name, monkeypatch):
     signature = inspect.signature(function)
     arguments = {parameter: object() for parameter in signature.parameters}
     assert function(**arguments) is method.return_value
-    assert signature.bind(*method.call_args.args, **method.call_args.kwargs).arguments == arguments
+    assert signature.bind(*method.call_args.args, **method.call_args.kwargs) == signature.bind(**arguments)
 
 
 @pytest.mark.parametrize("attribute", ["errors.BlockedError", "backends.Backend"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from ..client import Client
 from ..errors import DaedraError, InvalidInputError
@@ -29,7 +30,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
-    options = reading_options(args) | {
+    options: dict[str, Any] = reading_options(args) | {
         "fallback": args.fallback,
         "links": not args.no_links,
         "headers": headers_of(args),

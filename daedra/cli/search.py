@@ -29,6 +29,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--exclude-site", action="append", default=[], metavar="DOMAIN", help="no results from this site; repeatable")
     add("--strategy", help="auto (default), chain or all")
     add("--read", type=int, default=0, metavar="N", help="add the best passages of the top N results, at most 5")
+    add("--max-length", type=int, metavar="N", help="characters for all the passages of --read (12000)")
     add("--timeout", type=float, metavar="SECONDS", help="for the whole search (15, or 30 with --read)")
     parser.set_defaults(repeated_argument="query")
 
@@ -48,6 +49,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             exclude=args.exclude,
             strategy=args.strategy,
             read=args.read,
+            max_length=args.max_length,
             timeout=args.timeout,
         )
     if console.pretty:

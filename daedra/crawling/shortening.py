@@ -17,17 +17,21 @@ _SHORTENED_NOTE = (
     "To fit, links are left out and long pages are shortened. Their whole text is cached: "
     "call visit_page with the url, and with next_index as start_index."
 )
-_CHARS_FOR_NOTES = 400
+_CHARS_FOR_NOTES = 480
 # `errors` and `blocked_by_robots` may each take this fraction of the characters.
 _PROBLEM_LIST_FRACTION = 0.1
-# Less text than this would say no more than the page's title.
-_MIN_PAGE_CHARS = 40
+# Less text than this says little of a page, so fewer pages are given instead.
+_MIN_PAGE_CHARS = 800
 # A page's limit is measured on its opening. Its passages may need more escapes in JSON, so they get a little less.
 _PASSAGE_FRACTION = 0.95
 
 
-def shorten_result(result: JsonObject, max_chars: int, query: str | None) -> JsonObject:
-    """With a query, a long page keeps its best passages instead of its opening."""
+def shorten_result(result: JsonObject, max_chars: int, query: str | None, start: int = 0) -> JsonObject:
+    """The pages from `start` on, or as many of them as fit with useful text; `next_index` then says where to go on.
+
+    With a query, a long page keeps its best passages instead of its opening.
+    """
+    result = result | {"pages": result["pages"][start:]}
     if _json_length(result) <= max_chars:
         return result
     short = result | {"pages": [], "notes": list(result["notes"])}
@@ -35,17 +39,20 @@ def shorten_result(result: JsonObject, max_chars: int, query: str | None) -> Jso
         short[name] = _first_that_fit(result[name], int(max_chars * _PROBLEM_LIST_FRACTION))
     chars_for_pages = max_chars - _json_length(short) - _CHARS_FOR_NOTES
     pages = [page | {"links": []} for page in result["pages"]]
-    has_text = any(page["markdown"] for page in pages)
 
-    page_limit = _largest_page_limit(pages, chars_for_pages)
-    if has_text and page_limit >= _MIN_PAGE_CHARS:
+    if any(page["markdown"] for page in pages):
+        fitting = _first_that_fit([_truncate(page, _MIN_PAGE_CHARS) for page in pages], chars_for_pages)
+        pages = pages[: max(1, len(fitting))]
+        page_limit = max(1, _largest_page_limit(pages, chars_for_pages))
         short["pages"] = [_shorten_page(page, page_limit, query) for page in pages]
+        short["notes"].append(_SHORTENED_NOTE)
     else:
         titles = [{"url": page["url"], "title": page["title"]} for page in pages]
-        short["pages"] = _first_that_fit(titles, chars_for_pages)
+        short["pages"] = _first_that_fit(titles, chars_for_pages) or titles[:1]
 
-    if has_text:
-        short["notes"].append(_SHORTENED_NOTE)
+    if len(short["pages"]) < len(result["pages"]):
+        short["next_index"] = start + len(short["pages"])
+        short["notes"].append(f"For more pages, repeat this call of crawl_site with start_index={short['next_index']}.")
     for name in ("pages", "errors", "blocked_by_robots"):
         if len(short[name]) < len(result[name]):
             short["notes"].append(f"Only {len(short[name])} of {len(result[name])} entries of {name} fit.")

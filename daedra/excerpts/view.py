@@ -73,6 +73,16 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     return replace(page, notes=tuple(notes), part=part)
 
 
+def shortened_part(page: Page, max_length: int) -> Page:
+    """An excerpt cut to `max_length`, with a `part` that still counts from the start of the whole text."""
+    if len(page.content) <= max_length:
+        return page
+    shorter = narrow(page, View(max_length=max_length))
+    if page.part is None:
+        return shorter
+    return replace(shorter, part=replace(page.part, next_index=page.part.start_index + len(shorter.content)))
+
+
 def _dedented(markdown: str) -> str:
     """Without the indentation that all lines share, which would make a section from a nested list read as code."""
     indent = min(map(len, _INDENT.findall(markdown)), default=0)

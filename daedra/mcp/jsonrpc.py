@@ -28,11 +28,15 @@ class RpcError(Exception):
         self.id = id
         self.data = data
 
-    def response(self, id: RequestId | None = None) -> Message:
+    def response(self, id: RequestId | None = None, *, stateless: bool = False) -> Message:
+        """If the id could not be read, JSON-RPC sends null, but MCP's stateless revision leaves it out."""
         error: Message = {"code": self.code, "message": str(self)}
         if self.data is not None:
             error["data"] = self.data
-        return {"jsonrpc": "2.0", "id": self.id if id is None else id, "error": error}
+        id = self.id if id is None else id
+        if id is None and stateless:
+            return {"jsonrpc": "2.0", "error": error}
+        return {"jsonrpc": "2.0", "id": id, "error": error}
 
 
 class RpcRequest(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..errors import DaedraError
 from ..text.printable import printable_line
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ def page_text(page: Page, *, show_via: bool) -> str:
     if page.part:
         lines += _paging(page.part)
     return "\n".join(lines) + RULE + page.content
+
+
+def error_text(error: DaedraError) -> str:
+    return f"Error ({error.kind}): {error}"
 
 
 def _paging(part: Part) -> Iterator[str]:

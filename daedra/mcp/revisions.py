@@ -10,7 +10,8 @@ from ..models.arguments import shown
 from .jsonrpc import HEADER_MISMATCH, INVALID_PARAMS, UNSUPPORTED_VERSION, RpcError, RpcRequest
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
-REVISIONS = (*HANDSHAKE_REVISIONS, "2026-07-28")
+STATELESS_REVISION = "2026-07-28"
+REVISIONS = (*HANDSHAKE_REVISIONS, STATELESS_REVISION)
 #: The only one with batches. Over HTTP it is also what a request without a version header means.
 BATCHING_REVISION = "2025-03-26"
 VERSION_HEADER = "mcp-protocol-version"

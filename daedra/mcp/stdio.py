@@ -25,7 +25,7 @@ from .jsonrpc import (
     is_id,
     read_request,
 )
-from .revisions import BATCHING_REVISION
+from .revisions import BATCHING_REVISION, is_stateless
 from .toolbox import Toolbox
 
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ class Session:
         self._calls_changed = threading.Condition()
         self._pool: ThreadPoolExecutor | None = None
         self._revision: str | None = None
+        #: Whether the latest request was stateless. An unreadable message is taken to be of the same kind.
+        self._stateless = False
         self.lifetime = CancelToken()
         self.ended = threading.Event()
         self.broken = False
@@ -99,7 +101,7 @@ class Session:
             else:
                 self._handle(document, self._send)
         except RpcError as error:
-            self._send(error.response())
+            self._send(error.response(stateless=self._stateless))
 
     def wait_for_calls(self, seconds: float) -> bool:
         with self._calls_changed:
@@ -108,6 +110,8 @@ class Session:
     def _handle(self, message: object, respond: Respond) -> None:
         try:
             request = read_request(message)
+            if request and request.id is not None:
+                self._stateless = is_stateless(request, None)
             if request is None or request.id is None:
                 if request and request.method == "notifications/cancelled":
                     self._cancel(request.param("requestId"))
@@ -119,7 +123,7 @@ class Session:
                 self._revision = response.get("result", {}).get("protocolVersion", self._revision)
                 respond(response)
         except RpcError as error:
-            respond(error.response())
+            respond(error.response(stateless=self._stateless))
 
     def _start(self, request: RpcRequest, id: RequestId, respond: Respond) -> None:
         with self._calls_changed:

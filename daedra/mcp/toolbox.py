@@ -5,10 +5,13 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import DaedraError
+from ..errors import ConfigError, DaedraError
 from ..models.deadline import CancelToken
 from ..settings import Settings
+from ..store.cache import Cache
 from .coercion import coerce
+from .page_text import error_text
+from .size import cut
 from .tools import TOOLS
 from .tools.base import Progress, ToolCall
 
@@ -28,7 +31,13 @@ class Toolbox:
         self._settings = settings
         self._client: Client | None = None
         self._lock = threading.Lock()
-        self.tools = {tool.name: tool for tool in TOOLS if tool.is_available(settings)}
+        self._cache = Cache(settings.cache_bytes // 2)
+        names = [tool.name for tool in TOOLS]
+        chosen = names if settings.mcp_tools in ((), ("all",)) else settings.mcp_tools
+        for name in chosen:
+            if name not in names:
+                raise ConfigError(f"DAEDRA_MCP_TOOLS names no tool {name!r}; valid names: {', '.join(names)}")
+        self.tools = {tool.name: tool for tool in TOOLS if tool.name in chosen and tool.is_available(settings)}
 
     def client(self) -> Client:
         with self._lock:
@@ -43,10 +52,12 @@ class Toolbox:
         tool = self.tools[name]
         try:
             arguments = coerce(tool, sent)
-            call = ToolCall(client=self.client(), arguments=arguments, cancel=cancel, progress=progress)
-            return ToolResult(tool.run(call), failed=False)
+            call = ToolCall(
+                client=self.client(), arguments=arguments, cancel=cancel, progress=progress, cache=self._cache
+            )
+            return ToolResult(cut(tool.run(call), call.max_bytes), failed=False)
         except DaedraError as error:
-            return ToolResult(f"Error ({error.kind}): {error}", failed=True)
+            return ToolResult(cut(error_text(error), self._settings.mcp_max_bytes), failed=True)
 
     def close(self) -> None:
         if self._client:

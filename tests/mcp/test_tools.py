@@ -23,7 +23,7 @@ def tool(web):
 
 def test_the_list_is_short_and_keeps_to_what_every_vendor_accepts():
     definitions = [tool.definition() for tool in TOOLS]
-    assert len(json.dumps(definitions)) < 6000
+    assert len(json.dumps(definitions)) < 7000
     for definition in definitions:
         assert re.fullmatch(r"[a-z_]{1,30}", definition["name"])
         assert set(definition["inputSchema"]) == {"type", "properties", "required"}

@@ -25,7 +25,7 @@ from ..jsonrpc import (
     encode,
     read_request,
 )
-from ..revisions import BATCHING_REVISION, VERSION_HEADER, Headers, is_stateless
+from ..revisions import BATCHING_REVISION, STATELESS_REVISION, VERSION_HEADER, Headers, is_stateless
 from .context import ServerContext
 
 _METHODS = {"/mcp": ("POST",), "/rpc": ("POST",), "/health": ("GET", "HEAD"), "/metrics": ("GET", "HEAD")}
@@ -148,7 +148,8 @@ class Handler(BaseHTTPRequestHandler):
                     if headers and is_stateless(request, headers):
                         status = _stateless_status(response)
         except RpcError as error:
-            status, response = HTTPStatus.BAD_REQUEST, error.response()
+            stateless = (headers or {}).get(VERSION_HEADER) == STATELESS_REVISION
+            status, response = HTTPStatus.BAD_REQUEST, error.response(stateless=stateless)
         if response is None:
             self._send(HTTPStatus.ACCEPTED, b"")
         elif self._streaming:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...models.deadline import CancelToken
 from ...settings import Settings
+from ...store.cache import Cache
 
 if TYPE_CHECKING:
     from ...client import Client
@@ -32,6 +33,12 @@ class ToolCall(NamedTuple):
     cancel: CancelToken | None
     #: None if the caller did not ask for progress notifications.
     progress: Progress | None
+    #: For results that a later call continues.
+    cache: Cache
+
+    @property
+    def max_bytes(self) -> int:
+        return self.client.settings.mcp_max_bytes
 
 
 class Tool(NamedTuple):

@@ -2,19 +2,41 @@
 
 from __future__ import annotations
 
+from ...errors import InvalidInputError
+from ...models.arguments import whole_number
 from ..jsonrpc import compact
+from ..size import shrink_to_fit
 from .base import Tool, ToolCall, boolean, integer, string, string_list
 
 # Hosts give up on a call after 60 s.
 MAX_SECONDS = 48.0
-# Hosts replace a reply of about 50,000 characters with a file.
-MAX_CHARS = 40_000
+# How long a crawl that did not fit into one reply waits for the call that continues it.
+_KEEP_SECONDS = 900.0
 
 
 def run(call: ToolCall) -> str:
-    timeout = min(call.client.settings.timeout or MAX_SECONDS, MAX_SECONDS)
-    result = call.client.crawl(**call.arguments, timeout=timeout, cancel=call.cancel, on_progress=call.progress)
-    return compact(result.to_dict(MAX_CHARS))
+    from ...crawling.shortening import shorten_result
+
+    arguments = dict(call.arguments)
+    start = whole_number("start_index", arguments.pop("start_index", 0), 0, 500)
+    key = compact(dict(sorted(arguments.items())))
+    document = call.cache.get(run, key) if start else None
+    if document is None:
+        timeout = min(call.client.settings.timeout or MAX_SECONDS, MAX_SECONDS)
+        result = call.client.crawl(**arguments, timeout=timeout, cancel=call.cancel, on_progress=call.progress)
+        document = result.to_dict()
+        if start:
+            document["notes"].append("The site was crawled again, so the order of its pages may have changed.")
+    if start and start >= len(document["pages"]):
+        raise InvalidInputError(f"start_index {start} is past the end: the crawl has {len(document['pages'])} pages")
+
+    def render(max_chars: int) -> str:
+        reply = shorten_result(document, max_chars, arguments.get("query"), start)
+        if "next_index" in reply:
+            call.cache.put(run, key, document, _KEEP_SECONDS)
+        return compact(reply)
+
+    return shrink_to_fit(render, call.max_bytes, call.max_bytes)
 
 
 TOOL = Tool(
@@ -25,6 +47,7 @@ TOOL = Tool(
         "max_pages": integer("Default 25", minimum=1, maximum=500),
         "query": string("Prefer pages about this"),
         "urls_only": boolean("List pages without their text"),
+        "start_index": integer("The reply's next_index, for more pages"),
         "include": string_list("URL globs, such as */api/*"),
         "exclude": string_list(),
         "depth": integer("Link layers", minimum=1, maximum=5),

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from ..page_text import page_text
-from .base import Tool, ToolCall, boolean, integer, string
+from ...errors import InvalidInputError
+from .base import Tool, ToolCall, boolean, integer, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000
+MAX_URLS = 10
 
 
 def run(call: ToolCall, *, fallback: bool = False) -> str:
-    arguments = dict(call.arguments)
-    # With a query, the library chooses a length that suits the passages.
-    if "query" not in arguments:
-        arguments.setdefault("max_length", DEFAULT_MAX_LENGTH)
-    page = call.client.fetch(**arguments, fallback=fallback, cancel=call.cancel)
-    return page_text(page, show_via=fallback)
+    from ..page_replies import batch_reply, page_reply
+
+    arguments = {**call.arguments, "fallback": fallback, "cancel": call.cancel}
+    urls = arguments.pop("urls", [])
+    if "url" in arguments and arguments["url"] not in urls:
+        urls = [arguments["url"], *urls]
+    arguments.pop("url", None)
+    if not urls:
+        raise InvalidInputError("this tool needs the argument url (or urls), which is missing or empty")
+    if len(urls) > MAX_URLS:
+        raise InvalidInputError(f"urls has {len(urls)} addresses; the limit is {MAX_URLS}")
+    if len(urls) == 1:
+        return page_reply(call.client, urls[0], arguments, call.max_bytes)
+    return batch_reply(call.client, urls, arguments, call.max_bytes)
 
 
 TOOL = Tool(
@@ -22,6 +31,7 @@ TOOL = Tool(
     description="Read a web page, PDF or Office file as Markdown. Long ones come in parts.",
     properties={
         "url": string(),
+        "urls": string_list(f"In place of url: up to {MAX_URLS}, sharing max_length"),
         "query": string("Only the passages that match these words"),
         "section": string("Only the text under this heading"),
         "start_index": integer("Where the next part starts"),
@@ -29,8 +39,9 @@ TOOL = Tool(
         "pages": string("Of a PDF, such as 2-5"),
         "selector": string("CSS"),
         "full": boolean("Keep menus and footers"),
+        "links": boolean("False leaves out link targets"),
         "include_images": boolean(),
     },
-    required=("url",),
+    required=(),
     run=run,
 )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ...searching.categories import CATEGORIES
-from ..jsonrpc import compact
 from .base import Tool, ToolCall, integer, string, string_list
 
 
 def run(call: ToolCall) -> str:
-    response = call.client.search(**call.arguments, cancel=call.cancel)
-    return compact(response.to_dict())
+    from ..search_reply import search_reply
+
+    return search_reply(call)
 
 
 TOOL = Tool(
@@ -25,6 +25,7 @@ TOOL = Tool(
         "include_domains": string_list(),
         "exclude_domains": string_list(),
         "read": integer("Add the best passages of this many top results", minimum=0, maximum=5),
+        "max_length": integer("Characters for all passages of read"),
     },
     required=("query",),
     run=run,

@@ -1,0 +1,113 @@
+"""Every reply fits the host, says what it left out, and how to get that."""
+
+import json
+import re
+
+import pytest
+
+from daedra import Settings
+from daedra.errors import ConfigError
+from daedra.mcp.page_text import RULE
+from daedra.mcp.toolbox import Toolbox
+from tests.support.web import environment, unpaced
+
+SENTENCES = {
+    "English": "The tide turns the wheel of the mill twice a day. ",
+    "Japanese": "潮の満ち引きが一日に二回、水車を回します。",
+    "Hindi": "ज्वार दिन में दो बार चक्की का पहिया घुमाता है। ",
+}
+PAGES = 60
+
+
+@pytest.fixture(params=SENTENCES)
+def sentence(request):
+    return SENTENCES[request.param]
+
+
+@pytest.fixture(params=[8000, 36_000])
+def limit(request):
+    return request.param
+
+
+@pytest.fixture
+def site(serve, sentence):
+    def respond(exchange):
+        if exchange.route.startswith("/searxng"):
+            hits = [
+                {"title": f"{n} {sentence}", "url": f"{server.url}/{n}", "content": sentence * 8} for n in range(100)
+            ]
+            exchange.reply({"results": hits})
+        elif exchange.route == "/":
+            exchange.reply("".join(f"[{sentence * 2}](/{n})\n\n" for n in range(1, PAGES)), "text/markdown")
+        elif exchange.route[1:].isdigit():
+            count = 150 if exchange.route in ("/0", "/1") else 8
+            sections = (f"## {exchange.route} {n} {sentence}\n\n{sentence * 5}\n\n" for n in range(count))
+            exchange.reply("".join(sections), "text/markdown")
+        else:
+            exchange.reply(status=404)
+
+    server = serve(respond)
+    return server
+
+
+@pytest.fixture
+def call(site, limit):
+    variables = {"DAEDRA_ALLOW_PRIVATE": "1", "DAEDRA_BACKENDS": "searxng", "DAEDRA_MCP_MAX_BYTES": str(limit)}
+    toolbox = Toolbox(Settings.from_env(environment(site.url, providers=["searxng"], **variables, **unpaced())))
+
+    def call(name, **arguments):
+        result = toolbox.call(name, arguments, None, None)
+        assert not result.failed, result.text
+        assert len(result.text.encode()) <= limit and "The reply was cut" not in result.text
+        return result.text
+
+    call.client = toolbox.client()
+    yield call
+    toolbox.close()
+
+
+def test_the_parts_of_a_page_fit_and_join(call, site):
+    url, parts, start = f"{site.url}/0", [], 0
+    while start is not None:
+        header, _, text = call("visit_page", url=url, start_index=start, max_length=10**6).partition(RULE)
+        parts.append(text)
+        found = re.search(r"start_index=(\d+)", header)
+        start = int(found[1]) if found else None
+    assert "".join(parts) == call.client.fetch(url).content
+
+
+def test_passages_fit(call, site, sentence):
+    assert sentence.strip() in call("visit_page", url=f"{site.url}/0", query=sentence, max_length=10**6)
+
+
+def test_several_pages_share_one_reply(call, site):
+    text = call("visit_page", urls=[f"{site.url}/{name}" for name in ("0", "gone", "1")])
+    first, failed, last = text.split("\n======== ")
+    assert "## /0 0" in first and "start_index=" in first and "## /1 0" in last
+    assert "Error (http_error)" in failed
+
+
+def test_a_long_list_of_results_is_shortened_and_says_so(call, sentence):
+    reply = json.loads(call("web_search", query=sentence, limit=100, read=3))
+    count = len(reply["data"])
+    assert 3 <= count < 100 and all(result["content"] for result in reply["data"][:3])
+    assert f"limit={count} and page=2" in reply["metadata"]["notes"][-1]
+
+
+@pytest.mark.parametrize("urls_only", [False, True])
+def test_a_crawl_is_continued_to_its_last_page_without_crawling_again(call, site, urls_only):
+    arguments = {"root_url": site.url, "max_pages": PAGES, "urls_only": urls_only}
+    reply = json.loads(call("crawl_site", **arguments))
+    requests, pages = len(site.requests), reply["pages"]
+    while "next_index" in reply:
+        reply = json.loads(call("crawl_site", **arguments, start_index=reply["next_index"]))
+        pages += reply["pages"]
+    assert (len({page["url"] for page in pages}), len(site.requests)) == (PAGES, requests)
+    assert urls_only or all(len(page["markdown"]) > 100 for page in pages)
+
+
+def test_the_operator_chooses_the_tools():
+    chosen = Toolbox(Settings.from_env({"DAEDRA_MCP_TOOLS": "visit_page, web-search"}))
+    assert list(chosen.tools) == ["web_search", "visit_page"]
+    with pytest.raises(ConfigError, match="valid names: web_search"):
+        Toolbox(Settings(mcp_tools=("search",)))
