@@ -31,6 +31,7 @@ def search(
     query: str,
     *,
     limit: int = 10,
+    page: int = 1,
     region: str = "wt-wt",
     safe_search: str = "moderate",
     time_range: str | None = None,
@@ -49,10 +50,12 @@ def search(
 
     `max_length` is the size of all those passages together; the more relevant pages get more of it.
     No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
+    `page=2` gives the next `limit` results; the response's `has_more` is false when there are no more.
     """
     return _shared_client().search(
         query,
         limit=limit,
+        page=page,
         region=region,
         safe_search=safe_search,
         time_range=time_range,

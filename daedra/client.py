@@ -6,6 +6,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .backends import REGISTRY
@@ -18,7 +19,7 @@ from .models.arguments import choice, file_path, known_names, optional_text, sec
 from .models.deadline import CancelToken, Deadline
 from .models.login import Login
 from .models.page import Page
-from .models.query import parse_query
+from .models.query import MAX_PAGE, parse_query
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .models.source import ReadOptions
@@ -34,6 +35,7 @@ from .reading.top_results import MAX_READ, read_top_results
 from .searching.catalog import BackendCatalog
 from .searching.categories import CATEGORIES, CATEGORY_ALIASES
 from .searching.run import SEARCH_SECONDS
+from .searching.runner import open_thread_runner
 from .searching.searcher import Search, Searcher
 from .searching.status import backend_statuses
 from .services.caller import ServiceCaller
@@ -75,8 +77,8 @@ class Client:
         self._services = ServiceCaller(settings, self._catalog.definitions, Transport(settings), health)
         self._web = Transport(settings, AddressGuard.from_settings(settings))
         cache = Cache(settings.cache_bytes)
-        searcher = Searcher(self._services.transport, health, settings.user_agent, self._counters.add)
-        self._search = cache.cached(lambda found: found.ttl)(searcher.search)
+        open_runner = partial(open_thread_runner, self._services.transport)
+        self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
         downloader = Downloader(self._web, error_for)
         self._reader = Reader(RouteResources(settings, cache, downloader, self._services))
 
@@ -85,6 +87,7 @@ class Client:
         query: str,
         *,
         limit: int = 10,
+        page: int = 1,
         region: str = "wt-wt",
         safe_search: str = "moderate",
         time_range: str | None = None,
@@ -103,6 +106,7 @@ class Client:
 
         `max_length` is the size of all those passages together; the more relevant pages get more of it.
         No results means that the backends confirmed it. If they could not, SearchFailedError says what each did.
+        `page=2` gives the next `limit` results; the response's `has_more` is false when there are no more.
         """
         parsed = parse_query(
             query,
@@ -114,14 +118,16 @@ class Client:
             include_domains=include_domains,
             exclude_domains=exclude_domains,
         )
+        page_number = whole_number("page", page, 1, MAX_PAGE)
         whole_number("read", read, 0, MAX_READ)
         View(max_length=max_length)  # Checks the value before any request.
         chosen_strategy = choice("strategy", strategy or self.settings.strategy, STRATEGIES)
-        search = Search(printable_line(query), parsed, self._catalog.choose(backends, exclude), chosen_strategy)
+        selection = self._catalog.choose(parsed.category, backends, exclude)
+        search = Search(printable_line(query), parsed, selection, chosen_strategy)
         deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         # With `read`, the search keeps its own limit, and the call as a whole gets the longer one of a fetch.
         whole_call = self._deadline(timeout, FETCH_SECONDS, cancel) if read else deadline
-        response = self._search(search, deadline).response
+        response = self._searcher.search(search, page_number, deadline).response
         return read_top_results(response, read, parsed.text, self._reader, whole_call, max_length) if read else response
 
     def fetch(
@@ -342,7 +348,7 @@ class Client:
         return self._counters.text()
 
     def reset_state(self) -> None:
-        """Forget the backends' token buckets, breakers and cooldowns, also for the processes that share them."""
+        """Forget the backends' token buckets, quota counts, breakers and cooldowns, for all processes."""
         self._services.health.store.reset()
 
     def close(self) -> None:

@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ..errors import ConfigError
+from ..errors import ConfigError, DeadlineError, NetworkError
 from ..models.arguments import whole_number
 from ..models.deadline import Deadline
 from ..searching.catalog import BackendCatalog, ConfiguredBackend
 from ..services.caller import ServiceCaller
 from ..settings import Settings
+from .admission import not_asked_by_default
 from .evidence import save_replies
 from .local import local_checks
 from .probes import Probe, probe_all
-from .report import BackendHealth, HealthReport, LocalCheck
+from .report import HealthReport, LocalCheck
+
+_DEFAULT_MIN_HEALTHY = 2
 
 
 @dataclass(frozen=True)
@@ -37,32 +40,47 @@ class Checker:
         whole_number("min_healthy", min_healthy, 0, len(self.catalog.by_name))
         required = self.catalog.named("require", require)
         backends = list(dict.fromkeys([*self.catalog.enabled, *required]))
-        asked = [backend for backend in backends if metered or not backend.definition.metered or backend in required]
+        health = {}
+        for backend in backends:
+            if not metered and backend not in required and (skipped := not_asked_by_default(backend)):
+                health[backend] = skipped
+        asked = [backend for backend in backends if backend not in health]
         if backends and not asked:
-            raise ConfigError("every enabled backend is metered; ask them with --metered or --require")
+            raise ConfigError(
+                "every enabled backend is metered or has a small allowance; ask them with --metered or --require"
+            )
         self.services.transport.load()
         checks = local_checks(self.settings, self.catalog, self.services, deadline)
-        probes = probe_all(asked, self.services.transport, self.services.health, self.settings.user_agent, deadline)
+        probes = self._probe(asked, deadline)
         if deadline.cancelled:
             deadline.check()
-        health = {probe.backend: probe.health for probe in probes}
-        indexes = tuple(
-            dict.fromkeys(backend.index for backend in _working(probes) if "web" in backend.definition.categories)
-        )
+        health |= {probe.backend: probe.health for probe in probes}
+        indexes = _web_indexes(_working(probes))
         verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
         return HealthReport(
             verdict=verdict,
             summary=summary,
             healthy_indexes=indexes,
-            backends=tuple(health.get(backend) or _not_asked(backend) for backend in backends),
+            backends=tuple(health[backend] for backend in backends),
             checks=checks,
             timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
             saved=() if save is None else save_replies(probes, save),
         )
 
+    def _probe(self, backends: Sequence[ConfiguredBackend], deadline: Deadline) -> list[Probe]:
+        transport, health, user_agent = self.services.transport, self.services.health, self.settings.user_agent
+        probes = probe_all(backends, transport, health, user_agent, deadline, trust_recent_success=True)
+        outcomes = [probe.outcome for probe in probes if probe.outcome is not None]
+        if not outcomes or not all(isinstance(outcome, NetworkError | DeadlineError) for outcome in outcomes):
+            return probes
+        # The network may be down, so an earlier success no longer shows that a backend can be reached.
+        again = probe_all(_working(probes), transport, health, user_agent, deadline, trust_recent_success=False)
+        asked_again = {probe.backend: probe for probe in again if probe.outcome is not None}
+        return [asked_again.get(probe.backend, probe) for probe in probes]
 
-def _not_asked(backend: ConfiguredBackend) -> BackendHealth:
-    return BackendHealth(backend.name, "skipped", detail="metered", advice="ask it with --metered or --require")
+
+def _web_indexes(backends: Sequence[ConfiguredBackend]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(backend.index for backend in backends if "web" in backend.definition.categories))
 
 
 def _working(probes: Sequence[Probe]) -> list[ConfiguredBackend]:
@@ -77,9 +95,17 @@ def _verdict(
     checks: Sequence[LocalCheck],
 ) -> tuple[str, str]:
     working = _working(probes)
+    possible = len(_web_indexes([probe.backend for probe in probes]))
+    wanted = f"{min_healthy} wanted"
+    if possible < min_healthy:
+        wanted += f", but only {possible} checked"
+        # Someone who chose to rely on one engine should not be told every hour that a second is missing.
+        if min_healthy == _DEFAULT_MIN_HEALTHY:
+            min_healthy = possible
+            wanted = f"of {possible} checked"
     tally = (
         f"{len(working)} of {len(probes)} backends answer, "
-        f"on {len(indexes)} general web {'index' if len(indexes) == 1 else 'indexes'} ({min_healthy} wanted)"
+        f"on {len(indexes)} general web {'index' if len(indexes) == 1 else 'indexes'} ({wanted})"
     )
     if failing := [backend.name for backend in required if backend not in working]:
         return "failing", f"required but not answering: {', '.join(failing)}; {tally}"

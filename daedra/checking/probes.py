@@ -21,14 +21,14 @@ from ..errors import (
 )
 from ..models.deadline import Deadline
 from ..models.query import Query
-from ..net.backoff import fits
 from ..net.messages import Reply
 from ..net.transport import Transport
-from ..searching.attempt import Attempt, Outcome, health_outcome, status_of
+from ..searching.attempt import Attempt, Outcome, status_of
 from ..searching.catalog import ConfiguredBackend
 from ..searching.relevance import Judge
 from ..searching.run import FAIR_SECONDS, time_limit
-from ..services.health import HealthTracker, Refusal
+from ..services.health import HealthTracker, Success
+from .admission import admit_probe
 from .report import BackendHealth
 
 _OVERRUN_SECONDS = 0.1
@@ -50,6 +50,8 @@ class Probe:
     backend: ConfiguredBackend
     health: BackendHealth
     replies: list[Reply] = field(default_factory=list)
+    #: None if no request was sent.
+    outcome: Outcome | None = None
 
 
 def probe_all(
@@ -58,8 +60,10 @@ def probe_all(
     health: HealthTracker,
     user_agent: str,
     deadline: Deadline,
+    *,
+    trust_recent_success: bool,
 ) -> list[Probe]:
-    """Ask all the backends at once, ignoring the cache and the breaker but keeping to each backend's pace."""
+    """Ask all the backends at once, ignoring the cache and the breaker but keeping to their paces and quotas."""
     probes = [
         Probe(backend, _judged(backend, DeadlineError("the check ran out of time"), deadline.seconds))
         for backend in backends
@@ -67,41 +71,47 @@ def probe_all(
     probing = Deadline(deadline.seconds, deadline)
     pool = ThreadPoolExecutor(len(probes) or 1, thread_name_prefix="daedra-check")
     try:
-        futures = [pool.submit(_ask, probe, transport, health, user_agent, probing) for probe in probes]
+        futures = [
+            pool.submit(_ask, probe, transport, health, user_agent, probing, trust_recent_success) for probe in probes
+        ]
         for future in wait(futures, deadline.remaining() + _OVERRUN_SECONDS).done:
             future.result()
-        return [Probe(probe.backend, probe.health, list(probe.replies)) for probe in probes]
+        return [Probe(probe.backend, probe.health, list(probe.replies), probe.outcome) for probe in probes]
     finally:
         probing.cancel()
         pool.shutdown(wait=False)
 
 
-def _ask(probe: Probe, transport: Transport, health: HealthTracker, user_agent: str, deadline: Deadline) -> None:
+def _ask(
+    probe: Probe,
+    transport: Transport,
+    health: HealthTracker,
+    user_agent: str,
+    deadline: Deadline,
+    trust_recent_success: bool,
+) -> None:
     backend, limit = probe.backend, time_limit(probe.backend, deadline.seconds)
     attempt = Attempt.prepare(backend, Query(backend.definition.probe), user_agent)
     if isinstance(attempt, DaedraError):
         probe.health = _judged(backend, attempt, 0)
         return
-    while isinstance(permit := health.admit(backend, limit, ignore=("breaker", "key")), Refusal):
-        # Even a check respects a cooldown that the service asked for.
-        if permit.cause != "pace" or not fits(permit.wait + 1, deadline):
-            probe.health = _not_asked(backend, permit, health)
-            return
-        deadline.sleep(permit.wait)
+    permit = admit_probe(backend, health, limit, deadline, trust_recent_success=trust_recent_success)
+    if isinstance(permit, BackendHealth):
+        probe.health = permit
+        return
     started = time.monotonic()
     outcome = attempt.run(transport, Deadline(limit, deadline), probe.replies.append)
     took = time.monotonic() - started
-    had_too_little_time = isinstance(outcome, DeadlineError) and took < FAIR_SECONDS
-    health.record(permit, CancelledError(str(outcome)) if had_too_little_time else health_outcome(outcome))
-    probe.health = _judged(backend, outcome, took)
-
-
-def _not_asked(backend: ConfiguredBackend, refusal: Refusal, health: HealthTracker) -> BackendHealth:
-    why = refusal.describe(backend)
-    if refusal.cause == "pace" and health.states([backend])[backend].answered:
-        return BackendHealth(backend.name, "ok", detail=f"answered within the last hour, and is now {why}")
-    status = "skipped" if refusal.cause == "pace" else "rate_limited"
-    return BackendHealth(backend.name, status, detail=why, advice="check again later")
+    judged = _judged(backend, outcome, took)
+    if isinstance(outcome, Answer):
+        # Unrelated results must not count as the recent success that lets the next check do without a request.
+        health.record(permit, Success(has_results=judged.status == "ok", cooldown_seconds=outcome.rest_seconds))
+    elif isinstance(outcome, DeadlineError) and took < FAIR_SECONDS:
+        health.record(permit, CancelledError(str(outcome)))
+    else:
+        health.record(permit, outcome)
+    probe.health = judged
+    probe.outcome = outcome
 
 
 def _judged(backend: ConfiguredBackend, outcome: Outcome, seconds: float) -> BackendHealth:

@@ -24,6 +24,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("-t", "--time-range", metavar="d|w|m|y", help="only the past day, week, month or year")
     add("--backend", action="append", default=[], metavar="NAME", help="ask only this backend; repeatable")
     add("--exclude", action="append", default=[], metavar="NAME", help="leave this backend out; repeatable")
+    add("--page", type=int, default=1, metavar="N", help="which page of results (1)")
     add("--category", default="web", help=f"{', '.join(CATEGORIES)} (default: web)")
     add("--site", action="append", default=[], metavar="DOMAIN", help="only results from this site; repeatable")
     add("--exclude-site", action="append", default=[], metavar="DOMAIN", help="no results from this site; repeatable")
@@ -39,6 +40,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         response = client.search(
             " ".join(args.query),
             limit=args.num_results,
+            page=args.page,
             region=args.region,
             safe_search=args.safe_search,
             time_range=args.time_range,
@@ -61,8 +63,9 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
 
 def _show(response: SearchResponse, console: Console) -> None:
     if not response.results:
-        console.write(f"No results for: {response.query}")
-    for number, result in enumerate(response.results, 1):
+        console.write(f"No {'more ' if response.page > 1 else ''}results for: {response.query}")
+    first_number = (response.page - 1) * response.limit + 1
+    for number, result in enumerate(response.results, first_number):
         console.write(f"{number:>2}. {result.title}", "bold")
         console.write(_INDENT + result.url, "blue")
         if result.description:
@@ -78,6 +81,8 @@ def _show(response: SearchResponse, console: Console) -> None:
         if result.read_error:
             console.write(f"{_INDENT}not read: {result.read_error}", "yellow")
         console.write()
+    if response.page > 1 and response.results and not response.has_more:
+        console.note("There are no more results.")
     console.note("Backends: " + ", ".join(f"{report.name} {report.status}" for report in response.backends))
     for report in response.backends:
         if report.results and report.detail:

@@ -13,6 +13,7 @@ from .urls import Site
 
 MAX_QUERY_LENGTH = 2000
 MAX_LIMIT = 100
+MAX_PAGE = 50
 MAX_DOMAINS = 100
 SAFE_SEARCH_LEVELS = ("off", "moderate", "strict")
 DAYS_IN_RANGE = {"d": 1, "w": 7, "m": 30, "y": 365}

@@ -75,6 +75,9 @@ class SearchResponse:
     time_range: str | None = None
     language: str = "en"
     topics: tuple[str, ...] = ()
+    page: int = 1
+    #: False: no later page has results. True: the next page may have some.
+    has_more: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         context = {"region": self.region, "safe_search": self.safe_search.upper(), "num_results": self.limit}
@@ -85,6 +88,8 @@ class SearchResponse:
                 "query": self.query,
                 "timestamp": self.timestamp,
                 "result_count": len(self.results),
+                "page": self.page,
+                "has_more": self.has_more,
                 "search_context": context | ({"time_range": self.time_range} if self.time_range else {}),
                 "query_analysis": {"language": self.language, "topics": list(self.topics)},
                 "backends": [report.to_dict() for report in self.backends],

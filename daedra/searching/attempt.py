@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
-from ..backends.base import Answer, Context, Hit
+from ..backends.base import Answer, Context, Hit, Paging
 from ..errors import BadReplyError, DaedraError
 from ..models.deadline import Deadline
 from ..models.details import clean_details
@@ -42,6 +42,17 @@ def health_outcome(outcome: Outcome) -> Success | DaedraError:
 
 
 @dataclass(frozen=True)
+class Cursor:
+    """Which of its results a backend is asked for."""
+
+    limit: int
+    #: In the service's own paging.
+    page: int = 1
+    #: The canonical addresses that it has given so far.
+    seen: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Attempt:
     """One request, built before it is sent: a query that the backend rejects then uses up none of its pace."""
 
@@ -51,13 +62,23 @@ class Attempt:
     request: Request
 
     @classmethod
-    def prepare(cls, backend: ConfiguredBackend, query: Query, user_agent: str) -> Attempt | DaedraError:
+    def prepare(cls, backend: ConfiguredBackend, query: Query, user_agent: str, page: int = 1) -> Attempt | DaedraError:
         context = Context(user_agent, datetime.now(timezone.utc), backend.key)
         try:
             backend.check_key()
-            return cls(backend, query, context, backend.definition.build_request(query, context))
+            request = backend.definition.build_request(query, context)
         except Exception as error:
             return backend.safe_error(error)
+        if page > 1 and backend.definition.paging:
+            request = _for_page(request, backend.definition.paging, page)
+        return cls(backend, query, context, request)
+
+    def changes_with_limit(self, limit: int) -> bool:
+        """Whether the service would be asked for another number of results, if the query had this limit."""
+        try:
+            return self.backend.definition.build_request(replace(self.query, limit=limit), self.context) != self.request
+        except Exception:  # A user's own backend may refuse the limit, and that must not end the search.
+            return False
 
     def run(self, transport: Transport, deadline: Deadline, on_reply: Callable[[Reply], None] | None = None) -> Outcome:
         """Never raises: a fault in one backend, a user's own included, must not end the search."""
@@ -74,6 +95,13 @@ class Attempt:
             raise BadReplyError("the backend asked for more than one follow-up request")
         except Exception as error:
             return self.backend.safe_error(error)
+
+
+def _for_page(request: Request, paging: Paging, page: int) -> Request:
+    selector = {paging.field: paging.second + (page - 2) * paging.step}
+    if request.json is not None:
+        return replace(request, json={**request.json, **selector})
+    return replace(request, params={**request.params, **selector})
 
 
 def _tidied(answer: Answer, backend: ConfiguredBackend) -> Answer:

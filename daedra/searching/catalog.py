@@ -11,6 +11,7 @@ from ..errors import ConfigError, DaedraError, InvalidInputError
 from ..models.arguments import listed, shown
 from ..services.service import ConfiguredService
 from ..settings import Settings, backend_name
+from .categories import CATEGORIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class BackendCatalog:
         ordered = [self.by_name[name] for name in settings.backends or self.by_name]
         self.enabled = tuple(backend for backend in ordered if not self.why_off(backend))
 
-    def choose(self, backends: object = (), exclude: object = ()) -> Selection:
+    def choose(self, category: str, backends: object = (), exclude: object = ()) -> Selection:
         """The call's `backends` replace both lists of the settings; its `exclude` adds to theirs."""
         named = self.named("backends", backends)
         excluded = self._look_up("exclude", listed("exclude", exclude), InvalidInputError)
@@ -72,7 +73,25 @@ class BackendCatalog:
         if not chosen:
             reasons = (f"{name}: {self.why_off(self.by_name[name])}" for name in self._settings.backends)
             raise ConfigError(f"no backend is enabled ({'; '.join(reasons) or 'DAEDRA_EXCLUDE lists them all'})")
+        if not named:
+            chosen = self._for_category(chosen, category)
         return Selection(chosen, named=bool(named), listed=bool(named or self._settings.backends))
+
+    def _for_category(self, backends: tuple[ConfiguredBackend, ...], category: str) -> tuple[ConfiguredBackend, ...]:
+        """Keep the backends of papers, images and books apart from the others."""
+        if CATEGORIES[category].exclusive:
+            own = tuple(backend for backend in backends if category in backend.definition.categories)
+            if not own:
+                names = [name for name, backend in self.by_name.items() if category in backend.definition.categories]
+                raise ConfigError(f"no backend for {category} is enabled; it needs one of: {', '.join(names)}")
+            return own
+        exclusive = {name for name, entry in CATEGORIES.items() if entry.exclusive}
+        usual = tuple(backend for backend in backends if not exclusive.issuperset(backend.definition.categories))
+        if usual:
+            return usual
+        if self._settings.backends:
+            return backends  # DAEDRA_BACKENDS names no others, so these are meant.
+        raise ConfigError(f"no backend for {category} is enabled; only those for {', '.join(sorted(exclusive))} are")
 
     def named(self, argument: str, names: object) -> list[ConfiguredBackend]:
         """The backends that a call names. Each must exist, and have what it needs."""

@@ -24,6 +24,11 @@ def in_category(backend: ConfiguredBackend, query: Query, selection: Selection) 
     return selection.named or query.category in backend.definition.categories
 
 
+def is_specialist(backend: ConfiguredBackend, query: Query) -> bool:
+    """Whether it searches neither the whole web nor the query's category. The others are the general engines."""
+    return {"web", query.category}.isdisjoint(backend.definition.categories)
+
+
 def ignores_filter(backend: ConfiguredBackend, query: Query) -> bool:
     """Whether it would ignore a time range or strict safe search. Neither can be enforced on the results."""
     return not {"time_range", "safe_search"}.isdisjoint(backend.definition.ignored_filters(query))
@@ -38,32 +43,47 @@ def chain_order(query: Query, selection: Selection) -> list[ConfiguredBackend]:
     return [backend if backend.definition.provider else next(preferred) for backend in selection.backends]
 
 
-def leading_providers(query: Query, selection: Selection) -> list[ConfiguredBackend]:
-    """The providers that `auto` asks singly before any keyless backend."""
-    providers = [
-        backend for backend in selection.backends if backend.definition.provider and not backend.definition.last_resort
-    ]
-    # Otherwise a general provider would answer every search for companies or court opinions.
-    specialists = [
-        backend for backend in providers if query.category in backend.definition.categories and query.category != "web"
-    ]
-    at_head = takewhile(lambda backend: backend.definition.provider, selection.backends)
-    general = [
+def leading_backends(query: Query, selection: Selection) -> list[ConfiguredBackend]:
+    """The backends that `auto` asks singly before any keyless one."""
+
+    def can_lead(backend: ConfiguredBackend) -> bool:
+        # A backend with a small allowance leads only if the user put it first.
+        return backend.definition.provider or backend.metered or (selection.listed and backend.asked_singly)
+
+    at_head = [
         backend
-        for backend in at_head
-        if backend in providers and (selection.named or "web" in backend.definition.categories)
+        for backend in takewhile(can_lead, selection.backends)
+        if not backend.definition.last_resort and (selection.named or "web" in backend.definition.categories)
     ]
-    return general if selection.named else list(dict.fromkeys(specialists + general))
+    if selection.named or query.category == "web":
+        return at_head
+    # Otherwise a general provider would answer every search for companies or court opinions.
+    of_category = [
+        backend
+        for backend in selection.backends
+        if backend.definition.provider
+        and not backend.definition.last_resort
+        and query.category in backend.definition.categories
+    ]
+    return list(dict.fromkeys(of_category + at_head))
 
 
 def auto_order(
     query: Query, selection: Selection, track_records: Mapping[ConfiguredBackend, int]
 ) -> list[ConfiguredBackend]:
-    leaders = leading_providers(query, selection)
+    leaders = leading_backends(query, selection)
 
-    def place(backend: ConfiguredBackend) -> tuple[bool, bool, bool, bool, int]:
-        definition = backend.definition
-        preference = (False, 0) if definition.metered else (ignores_filter(backend, query), track_records[backend])
-        return definition.last_resort, not in_category(backend, query, selection), definition.metered, *preference
+    def place(backend: ConfiguredBackend) -> tuple[int, ...]:
+        # The tuples are compared item by item, and False sorts first.
+        group = (
+            backend.definition.last_resort,
+            not in_category(backend, query, selection),
+            backend.metered,
+            backend.asked_singly,
+            is_specialist(backend, query) and not selection.named,
+        )
+        if backend.metered:
+            return group
+        return (*group, ignores_filter(backend, query), track_records[backend])
 
     return leaders + sorted((backend for backend in selection.backends if backend not in leaders), key=place)

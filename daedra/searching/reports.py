@@ -9,6 +9,7 @@ from ..errors import DaedraError, SearchFailedError
 from ..models.query import Query
 from ..models.results import BackendReport
 from .attempt import status_of
+from .order import is_specialist
 from .run import BackendCall, Phase
 
 _IGNORED = {
@@ -34,18 +35,25 @@ def report(call: BackendCall, query: Query) -> BackendReport:
     details = [outcome.note]
     for ignored in definition.ignored_filters(query):
         details.append((_LOOSE if ignored in definition.loose_filters else _IGNORED)[ignored])
-    if removed := len(outcome.hits) - len(call.hits):
-        details.append(f"the domain filters removed {removed} of {len(outcome.hits)} results")
+    allowed = len(call.hits) + len(call.repeats)
+    if allowed < len(outcome.hits):
+        details.append(f"the domain filters removed {len(outcome.hits) - allowed} of {len(outcome.hits)} results")
     if call.hits and not any(judged.coverage for judged in call.hits):
         details.append("its results have none of the query's words")
-    return BackendReport(
-        name, "ok" if call.hits else "empty", len(call.hits), elapsed_ms, "; ".join(filter(None, details))
-    )
+    return BackendReport(name, "ok" if allowed else "empty", allowed, elapsed_ms, "; ".join(filter(None, details)))
 
 
 def leaves_doubt(call: BackendCall) -> bool:
     """Whether the backend might have had results that we could not get."""
     return isinstance(call.outcome, DaedraError) or call.skipped_for_health
+
+
+def has_only_unrelated_results(calls: Sequence[BackendCall], query: Query) -> bool:
+    """Whether all the results are specialists' and off the topic, while a general engine failed or was skipped."""
+    general = [call for call in calls if not is_specialist(call.backend, query)]
+    if any(call.hits for call in general) or not any(map(leaves_doubt, general)):
+        return False
+    return not any(call.useful or any(judged.on_topic for judged in call.hits) for call in calls)
 
 
 def is_truly_empty(calls: Sequence[BackendCall], query: Query) -> bool:
@@ -60,21 +68,26 @@ def _confirms_empty(call: BackendCall, query: Query) -> bool:
     return not call.outcome.hits or "domains" not in call.backend.definition.ignored_filters(query)
 
 
-def search_failed(reports: tuple[BackendReport, ...], calls: Sequence[BackendCall], query: Query) -> SearchFailedError:
-    confirmed = [call.backend.name for call in calls if _confirms_empty(call, query)]
+def search_failed(
+    reports: tuple[BackendReport, ...], calls: Sequence[BackendCall], query: Query, page: int = 1
+) -> SearchFailedError:
+    confirmed = [call.backend.name for call in calls if _confirms_empty(call, query) and not call.hits]
     groups = {
         "Failed": [
             f"{entry.name} ({entry.status}: {entry.detail})"
             for entry in reports
-            if entry.status not in ("empty", "skipped")
+            if entry.status not in ("ok", "empty", "skipped")
         ],
         "Truly empty": confirmed,
         "Found only other sites, and cannot search within one": [
             entry.name for entry in reports if entry.status == "empty" and entry.name not in confirmed
         ],
+        "Found only unrelated results": [entry.name for entry in reports if entry.status == "ok"],
         "Skipped": [f"{entry.name} ({entry.detail})" for entry in reports if entry.status == "skipped"],
     }
     lines = [f"{label}: {', '.join(items)}." for label, items in groups.items() if items]
-    return SearchFailedError(
-        "\n".join(["The search failed; this does not mean that nothing matches.", *lines]), reports
-    )
+    if page == 1:
+        headline = "The search failed; this does not mean that nothing matches."
+    else:
+        headline = f"The search for page {page} failed; this does not mean that there are no more results."
+    return SearchFailedError("\n".join([headline, *lines]), reports)

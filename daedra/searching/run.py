@@ -8,18 +8,20 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from ..backends.base import Answer
+from ..backends.base import Answer, Hit
 from ..errors import CancelledError, DaedraError, DeadlineError, QueryRejectedError, RateLimitedError
 from ..models.deadline import Deadline
 from ..models.query import Query
 from ..models.urls import canonical
 from ..net.backoff import backoff, fits
 from ..services.health import HealthTracker, Permit, Refusal
-from .attempt import Attempt, Outcome, health_outcome, status_of
+from .attempt import Attempt, Cursor, Outcome, health_outcome, status_of
 from .catalog import ConfiguredBackend
+from .duplicates import group_duplicates
+from .order import is_specialist
 from .relevance import Judge, JudgedHit
 from .runner import Runner
 
@@ -52,21 +54,34 @@ class BackendCall:
     """One backend's part in a search. Times are seconds since the search began."""
 
     backend: ConfiguredBackend
+    cursor: Cursor
     phase: Phase = Phase.WAITING
+    attempt: Attempt | None = None
     outcome: Outcome | None = None
-    #: The hits that pass the domain filters.
+    #: The hits that pass the domain filters: the new ones, and those that an earlier page's requests gave already.
     hits: list[JudgedHit] = field(default_factory=list)
+    repeats: list[JudgedHit] = field(default_factory=list)
     #: Its answer is good enough to end a chain.
     useful: bool = False
     #: Why it was not asked.
     skipped: str = ""
-    #: It was held back by its pace, a cooldown or its breaker, so it may have results that we did not get.
+    #: It was held back by its pace, quota, cooldown or breaker, so it may have results that we did not get.
     skipped_for_health: bool = False
+    #: Its token bucket was empty when the search first turned to it.
+    was_paced: bool = False
     tries: int = 0
     started: float = 0
     ended: float = 0
     elapsed: float = 0
     due: float = 0
+
+    @property
+    def unfinished(self) -> bool:
+        return self.phase in (Phase.WAITING, Phase.RUNNING)
+
+    @property
+    def waits_for_pace(self) -> bool:
+        return self.phase is Phase.DEFERRED and self.outcome is None
 
     @property
     def backing_off(self) -> bool:
@@ -77,25 +92,28 @@ class SearchRun:
     def __init__(
         self,
         query: Query,
-        backends: Sequence[ConfiguredBackend],
+        calls: Sequence[BackendCall],
         *,
         health: HealthTracker,
         runner: Runner,
         deadline: Deadline,
         user_agent: str,
+        known: Sequence[Hit] = (),
         wait_for_rate_limits: bool = False,
         listed: bool = False,
     ) -> None:
         """With `wait_for_rate_limits`, a rate-limited provider is retried even if other backends are still to be asked.
 
-        `listed` means that the user chose the backends, and so wants each for any category.
+        `listed` means that the user chose the backends, and so wants each for any category. `known` has the hits
+        that earlier pages' requests gave.
         """
         self.query = query
-        self.calls = [BackendCall(backend) for backend in backends]
+        self.calls = list(calls)
         #: The distinct on-topic pages so far.
         self.on_topic: set[str] = set()
         self._health, self._runner, self._deadline = health, runner, deadline
         self._user_agent, self._wait_for_rate_limits, self._listed = user_agent, wait_for_rate_limits, listed
+        self._known = known
         self._judge = Judge(query.text)
         self._seconds = deadline.remaining()
         #: The requests under way, each known by its own deadline.
@@ -112,12 +130,39 @@ class SearchRun:
     def in_phase(self, phase: Phase) -> list[BackendCall]:
         return [call for call in self.calls if call.phase is phase]
 
+    def has_answer_from(self, call: BackendCall) -> bool:
+        """Whether it gave results worth showing. Unrelated results from a specialist are not."""
+        if call.useful or any(judged.on_topic for judged in call.hits):
+            return True
+        return bool(call.hits) and not is_specialist(call.backend, self.query)
+
+    @property
+    def has_answer(self) -> bool:
+        return any(map(self.has_answer_from, self.calls))
+
+    def awaits_general_engine(self) -> bool:
+        """Whether no general engine has answered usefully, and one that its pace held back still can."""
+        general = [call for call in self.calls if not is_specialist(call.backend, self.query)]
+        if any(call.useful for call in general):
+            return False
+        return any(call.waits_for_pace or (call.was_paced and call.phase is Phase.RUNNING) for call in general)
+
+    def worth_waiting_for(self) -> list[BackendCall]:
+        """The deferred calls that are a reason to go on when nothing else is under way."""
+        deferred = self.in_phase(Phase.DEFERRED)
+        if not self.has_answer:
+            return deferred
+        if self.awaits_general_engine():
+            return [call for call in deferred if call.waits_for_pace and not is_specialist(call.backend, self.query)]
+        return []
+
     def start(self, call: BackendCall) -> bool:
         """Ask the backend, unless it cannot take the query or its health or pace forbids it."""
         backend = call.backend
         ignore = ("rate_limit",) if call.backing_off else ()
         call.phase = Phase.DONE
-        attempt = Attempt.prepare(backend, self.query, self._user_agent)
+        query = replace(self.query, limit=call.cursor.limit)
+        attempt = Attempt.prepare(backend, query, self._user_agent, call.cursor.page)
         if isinstance(attempt, QueryRejectedError):
             call.skipped = str(attempt)
             return False
@@ -129,10 +174,12 @@ class SearchRun:
         if isinstance(admission, Refusal):
             call.skipped, call.skipped_for_health = admission.describe(backend), True
             if admission.cause == "pace":
+                call.was_paced = True
                 self._defer(call, admission.wait)
             return False
         call.phase, call.started, call.tries = Phase.RUNNING, self.now, call.tries + 1
         call.skipped, call.skipped_for_health = "", False
+        call.attempt = attempt
         deadline = Deadline(limit, self._deadline)
         self._running[deadline] = call, admission
         self._runner.start(attempt, deadline)
@@ -172,17 +219,20 @@ class SearchRun:
             permit, health_outcome(outcome), late=isinstance(outcome, CancelledError) and had_its_chance
         )
         if isinstance(outcome, Answer):
-            call.hits = [self._judge(hit) for hit in outcome.hits if self.query.allows(hit.publisher_url or hit.url)]
-            self.on_topic.update(canonical(judged.hit.url) for judged in call.hits if judged.on_topic)
-            # Providers match by meaning and cost money, so in their own field one shared word is enough.
-            definition = call.backend.definition
-            trusted = definition.provider and (
-                self._listed or {"web", self.query.category} & set(definition.categories)
-            )
-            call.useful = not outcome.weak and any(hit.on_topic or (trusted and hit.coverage) for hit in call.hits)
+            self._take_hits(call, outcome)
         else:
             self._plan_retry(call, outcome)
         return call
+
+    def _take_hits(self, call: BackendCall, answer: Answer) -> None:
+        allowed = [hit for hit in answer.hits if self.query.allows(hit.publisher_url or hit.url)]
+        repeated = _repeated(allowed, self._known)
+        call.hits = [self._judge(hit) for position, hit in enumerate(allowed) if position not in repeated]
+        call.repeats = [self._judge(allowed[position]) for position in repeated]
+        self.on_topic.update(canonical(judged.hit.url) for judged in call.hits if judged.on_topic)
+        # Providers match by meaning and cost money, so in their own field one shared word is enough.
+        trusted = call.backend.definition.provider and (self._listed or not is_specialist(call.backend, self.query))
+        call.useful = not answer.weak and any(hit.on_topic or (trusted and hit.coverage) for hit in call.hits)
 
     def _plan_retry(self, call: BackendCall, error: DaedraError) -> None:
         definition = call.backend.definition
@@ -197,3 +247,11 @@ class SearchRun:
     def _defer(self, call: BackendCall, seconds: float) -> None:
         if fits(seconds, self._deadline):
             call.phase, call.due = Phase.DEFERRED, self.now + seconds
+
+
+def _repeated(hits: Sequence[Hit], known: Sequence[Hit]) -> set[int]:
+    """The positions of the hits that stand for the same page, paper or picture as a known one."""
+    if not known:
+        return set()
+    groups = [group for group in group_duplicates([*hits, *known]) if max(group) >= len(hits)]
+    return {position for group in groups for position in group if position < len(hits)}

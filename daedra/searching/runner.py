@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import queue
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Protocol
 
 from ..models.deadline import Deadline
@@ -19,6 +20,22 @@ class Runner(Protocol):
 
     def wait(self, seconds: float) -> list[tuple[Deadline, Outcome]]:
         """The attempts that have ended, as soon as there is one."""
+
+
+#: Gives a runner for this number of backends and this search's deadline.
+OpenRunner = Callable[[int, Deadline], AbstractContextManager[Runner]]
+
+
+@contextmanager
+def open_thread_runner(transport: Transport, backends: int, deadline: Deadline) -> Iterator[Runner]:
+    # Loaded first, so that a missing package is not blamed on the backends, nor its import time.
+    transport.load()
+    runner = ThreadRunner(transport, backends)
+    try:
+        with deadline.on_cancel(runner.wake):
+            yield runner
+    finally:
+        runner.close()
 
 
 class ThreadRunner:

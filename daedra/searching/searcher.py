@@ -1,33 +1,44 @@
-"""A search from start to end: order the backends, run the strategy, merge and report."""
+"""A search from start to end: order the backends, run the strategy, merge, report, and cut the list into pages.
+
+Each page is made from the one before it, and takes the next results of one list that only grows. So pages neither
+repeat nor skip a result, and a new process that gets the same replies makes the same pages.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
+from typing import NamedTuple
 
+from ..backends.base import Hit
 from ..models.deadline import Deadline
 from ..models.query import Query
-from ..models.results import BackendReport, SearchResponse
-from ..net.transport import Transport
+from ..models.results import BackendReport, SearchResponse, SearchResult
 from ..services.health import HealthTracker
+from ..store.cache import Cache
 from ..text.language import query_language
+from .attempt import Cursor
 from .catalog import Selection
 from .classify import query_topics
+from .hedging import Auto
 from .merge import Ranking, merge
 from .order import auto_order, chain_order, ignores_filter, in_category, track_record
-from .reports import is_truly_empty, leaves_doubt, report, search_failed
+from .paging import advance, has_failed
+from .reports import has_only_unrelated_results, is_truly_empty, leaves_doubt, report, search_failed
 from .run import BackendCall, Phase, SearchRun
-from .runner import Runner, ThreadRunner
-from .strategies import Auto, run_all, run_chain
+from .runner import OpenRunner
+from .strategies import run_all, run_chain
 
 _OTHER_CATEGORY_WEIGHT = 0.7
 _IGNORED_FILTER_WEIGHT = 0.4
+#: How many times the backends are asked for more to fill one page.
+_MAX_ROUNDS = 10
 
 
 @dataclass(frozen=True)
 class Search:
-    """Everything that decides a search's answer, and so its key in the cache."""
+    """Everything that decides a search's list of results, and so its key in the cache."""
 
     #: The query as it was typed.
     typed: str
@@ -37,42 +48,66 @@ class Search:
 
 
 @dataclass(frozen=True)
-class CacheableResponse:
+class ResultsPage:
+    """One page of a search, and what is needed to make the next."""
+
     response: SearchResponse
     #: Seconds in the cache.
     ttl: float
+    #: The merged results that come after this page.
+    remaining: tuple[SearchResult, ...]
+    #: Every hit so far, by which repeats are recognised.
+    known: tuple[Hit, ...]
+    #: The backends that may have more, by name.
+    cursors: Mapping[str, Cursor]
+    #: Shared by the pages of one list. A cached later page is then never mixed with a newer first page.
+    list_id: object = field(default_factory=object)
+
+
+class _PageKey(NamedTuple):
+    list_id: object
+    number: int
 
 
 class Searcher:
     def __init__(
-        self, transport: Transport, health: HealthTracker, user_agent: str, on_report: Callable[[BackendReport], None]
+        self,
+        open_runner: OpenRunner,
+        health: HealthTracker,
+        cache: Cache,
+        user_agent: str,
+        on_report: Callable[[BackendReport], None],
     ) -> None:
-        self._transport, self._health, self._user_agent, self._on_report = transport, health, user_agent, on_report
+        self._open_runner = open_runner
+        self._health = health
+        self._user_agent = user_agent
+        self._on_report = on_report
+        self._cached_first_page = cache.cached(lambda page: page.ttl)(self._first_page)
+        self._cached_next_page = cache.cached(lambda page: page.ttl)(self._next_page)
 
-    def search(self, search: Search, deadline: Deadline) -> CacheableResponse:
-        """Raises SearchFailedError if there are no results and the backends could not all confirm that."""
-        # Loaded first, so that a missing package is not blamed on the backends, nor its import time.
-        self._transport.load()
-        runner = ThreadRunner(self._transport, len(search.selection.backends))
-        try:
-            with deadline.on_cancel(runner.wake):
-                return self.search_with(runner, search, deadline)
-        finally:
-            runner.close()
+    def search(self, search: Search, page_number: int, deadline: Deadline) -> ResultsPage:
+        """Raises SearchFailedError if the page has no results and the backends could not confirm that."""
+        page = self._cached_first_page(search, deadline)
+        for number in range(2, page_number + 1):
+            page = self._cached_next_page(_PageKey(page.list_id, number), deadline, search, page)
+        return page
 
-    def search_with(self, runner: Runner, search: Search, deadline: Deadline) -> CacheableResponse:
-        deadline.check()
-        query, calls = search.query, self._ask_backends(runner, search, deadline)
-        results = merge((_ranking(call, search) for call in calls), query.limit)
+    def _first_page(self, search: Search, deadline: Deadline) -> ResultsPage:
+        query = search.query
+        cursors = {backend.name: Cursor(query.limit) for backend in search.selection.backends}
+        calls = self._ask_backends(search, cursors, (), deadline)
+        results = () if has_only_unrelated_results(calls, query) else _merged(calls, search)
         # Those that were not needed are left out; those that were needed and never reached are not.
-        reports = tuple(report(call, query) for call in calls if call.phase is not Phase.WAITING or not results)
-        for backend_report in reports:
-            self._on_report(backend_report)
+        reports = self._reports([call for call in calls if call.phase is not Phase.WAITING or not results], query)
         if not results and not is_truly_empty(calls, query):
             raise search_failed(reports, calls, query)
+        # A later page is no reason to turn to another category, or to spend on a backend that the first did without.
+        names = {call.backend.name for call in calls if call.useful or _is_usual_source(call, search)}
+        cursors = {name: cursor for name, cursor in advance(cursors, calls).items() if name in names and results}
+        remaining = results[query.limit :]
         response = SearchResponse(
             query=search.typed,
-            results=results,
+            results=results[: query.limit],
             backends=reports,
             timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
             region=query.region.code,
@@ -81,46 +116,102 @@ class Searcher:
             time_range=query.time_range,
             language=query_language(query.text),
             topics=query_topics(query.text),
+            has_more=bool(remaining or cursors),
         )
-        return CacheableResponse(response, _ttl(calls, response))
+        return ResultsPage(response, _ttl(calls, response), remaining, _hits(calls), cursors)
 
-    def _ask_backends(self, runner: Runner, search: Search, deadline: Deadline) -> list[BackendCall]:
-        query, selection, strategy = search.query, search.selection, search.strategy
-        track_records = {
-            backend: track_record(state) for backend, state in self._health.states(selection.backends).items()
-        }
-        run = SearchRun(
-            query,
-            auto_order(query, selection, track_records) if strategy == "auto" else chain_order(query, selection),
-            health=self._health,
-            runner=runner,
-            deadline=deadline,
-            user_agent=self._user_agent,
-            wait_for_rate_limits=strategy == "chain",
-            listed=selection.listed,
+    def _next_page(self, key: _PageKey, deadline: Deadline, search: Search, previous: ResultsPage) -> ResultsPage:
+        query = search.query
+        results, known, cursors, ttl = previous.remaining, previous.known, previous.cursors, previous.ttl
+        reports = {entry.name: entry for entry in previous.response.backends}
+        failed: list[BackendCall] = []
+        for _ in range(_MAX_ROUNDS):
+            failed_names = {call.backend.name for call in failed}
+            to_ask = {name: cursor for name, cursor in cursors.items() if name not in failed_names}
+            if len(results) >= query.limit or not to_ask or deadline.expired:
+                break
+            calls = self._ask_backends(search, to_ask, known, deadline)
+            asked = [call for call in calls if call.phase is not Phase.WAITING]
+            reports |= {entry.name: entry for entry in self._reports(asked, query)}
+            results += _merged(calls, search)
+            known += _hits(calls)
+            cursors = advance(cursors, calls)
+            ttl = min([ttl, *(call.backend.ttl for call in calls if call.hits)])
+            failed += filter(has_failed, calls)
+        if not results and cursors:
+            if not failed:
+                deadline.check()
+            raise search_failed(tuple(report(call, query) for call in failed), failed, query, page=key.number)
+        remaining = results[query.limit :]
+        response = replace(
+            previous.response,
+            results=results[: query.limit],
+            backends=tuple(reports.values()),
+            page=key.number,
+            has_more=bool(remaining or cursors),
         )
-        try:
-            if strategy == "chain":
-                run_chain(run)
-            elif strategy == "all":
-                run_all(run, selection)
-            else:
-                Auto(run, selection, track_records).run()
-        finally:
-            run.finish()
+        return ResultsPage(response, ttl, remaining, known, cursors, key.list_id)
+
+    def _ask_backends(
+        self, search: Search, cursors: Mapping[str, Cursor], known: Sequence[Hit], deadline: Deadline
+    ) -> list[BackendCall]:
+        """Run the strategy on the backends that have a cursor. Repeats of `known` hits do not count as results."""
+        query, strategy = search.query, search.strategy
+        backends = tuple(backend for backend in search.selection.backends if backend.name in cursors)
+        selection = replace(search.selection, backends=backends)
+        with self._open_runner(len(backends), deadline) as runner:
+            deadline.check()
+            track_records = {backend: track_record(state) for backend, state in self._health.states(backends).items()}
+            order = auto_order(query, selection, track_records) if strategy == "auto" else chain_order(query, selection)
+            run = SearchRun(
+                query,
+                [BackendCall(backend, cursors[backend.name]) for backend in order],
+                health=self._health,
+                runner=runner,
+                deadline=deadline,
+                user_agent=self._user_agent,
+                known=known,
+                wait_for_rate_limits=strategy == "chain",
+                listed=selection.listed,
+            )
+            try:
+                if strategy == "chain":
+                    run_chain(run)
+                elif strategy == "all":
+                    run_all(run, selection)
+                else:
+                    Auto(run, selection, track_records).run()
+            finally:
+                run.finish()
         return run.calls
+
+    def _reports(self, calls: Sequence[BackendCall], query: Query) -> tuple[BackendReport, ...]:
+        reports = tuple(report(call, query) for call in calls)
+        for backend_report in reports:
+            self._on_report(backend_report)
+        return reports
+
+
+def _is_usual_source(call: BackendCall, search: Search) -> bool:
+    return in_category(call.backend, search.query, search.selection) and not call.backend.asked_singly
+
+
+def _hits(calls: Sequence[BackendCall]) -> tuple[Hit, ...]:
+    return tuple(judged.hit for call in calls for judged in call.hits)
+
+
+def _merged(calls: Sequence[BackendCall], search: Search) -> tuple[SearchResult, ...]:
+    return merge([_ranking(call, search) for call in calls], limit=sum(len(call.hits) for call in calls))
 
 
 def _ranking(call: BackendCall, search: Search) -> Ranking:
     backend = call.backend
-    weight = (
-        1.0
-        if backend.definition.provider or in_category(backend, search.query, search.selection)
-        else _OTHER_CATEGORY_WEIGHT
-    )
-    return Ranking(
-        backend, call.hits, weight * (_IGNORED_FILTER_WEIGHT if ignores_filter(backend, search.query) else 1)
-    )
+    weight = 1.0
+    if not backend.definition.provider and not in_category(backend, search.query, search.selection):
+        weight *= _OTHER_CATEGORY_WEIGHT
+    if ignores_filter(backend, search.query):
+        weight *= _IGNORED_FILTER_WEIGHT
+    return Ranking(backend, call.hits, weight)
 
 
 def _ttl(calls: list[BackendCall], response: SearchResponse) -> float:
@@ -132,7 +223,6 @@ def _ttl(calls: list[BackendCall], response: SearchResponse) -> float:
     complete = any(backend.definition.provider for backend in useful) or (useful and len(response.results) >= enough)
     if not complete and any(map(leaves_doubt, calls)):
         return 0
-    names = {name for result in response.results for name in result.backends}
-    if names:
-        return min(call.backend.ttl for call in calls if call.backend.name in names)
+    if response.results:
+        return min(call.backend.ttl for call in calls if call.hits)
     return min(call.backend.ttl for call in calls if call.outcome is not None)

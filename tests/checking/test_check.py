@@ -112,7 +112,7 @@ def test_reachable_is_not_working_and_each_failure_has_advice(serve):
 
 def test_hanging_backends_end_with_the_deadline(serve):
     report = Client(settings_for(serve(lambda exchange: exchange.hang()).url)).check(timeout=0.5)
-    assert {backend.status for backend in report.backends} == {"timeout"}
+    assert {backend.status for backend in report.backends if backend.detail != "small allowance"} == {"timeout"}
 
 
 def test_it_passes_the_breaker_and_closes_it_but_keeps_the_pace(serve):
@@ -157,3 +157,43 @@ def test_settings_that_do_nothing_are_warned_of(serve):
     report = Client(settings_for(serve(site_of_engines).url, DAEDRA_BACKENDS="exa,mwmbl,brave")).check()
     assert (report.verdict, report.checks[0].status) == ("healthy", "warning")
     assert "EXA_API_KEY" in report.checks[0].detail
+
+
+@pytest.mark.parametrize(("options", "verdict"), [({}, "healthy"), ({"min_healthy": 3}, "degraded")])
+def test_one_chosen_engine_that_answers_is_healthy_unless_more_are_demanded(serve, options, verdict):
+    client = Client(settings_for(serve(site_of_engines).url, providers=["searxng"], DAEDRA_BACKENDS="searxng"))
+    report = client.check(**options)
+    assert report.verdict == verdict
+    assert ("3 wanted, but only 1 checked" in report.summary) == (verdict == "degraded")
+
+
+def test_a_recent_success_stands_in_for_a_request_where_the_quota_is_small(serve):
+    server = serve(site_of_engines)
+    client = Client(settings_for(server.url, DAEDRA_BACKENDS="mwmbl,brave"))
+    client.search("tides", backends=["mwmbl"])
+    report = client.check(require=["mwmbl"])
+    assert (report.verdict, list(map(backend_of, server.requests))) == ("healthy", ["mwmbl", "brave"])
+    assert "to save its quota of 1000/month" in by_name(report)["mwmbl"].detail
+
+
+def test_a_recent_success_does_not_hide_that_the_network_is_down(serve):
+    down = []
+    server = serve(lambda exchange: exchange.reset() if down else site_of_engines(exchange))
+    client = Client(settings_for(server.url, DAEDRA_BACKENDS="mwmbl,brave", DAEDRA_MWMBL_RATE="9/s"))
+    assert client.check().verdict == "healthy"
+    down.append(True)
+    assert client.check().verdict == "failing"
+
+
+def test_unrelated_results_are_no_recent_success(serve):
+    server = serve(lambda exchange: exchange.reply(*results_reply("mwmbl", sample_hits("mwmbl", "soup"))))
+    client = Client(settings_for(server.url, DAEDRA_BACKENDS="mwmbl", DAEDRA_MWMBL_RATE="9/s"))
+    assert [client.check().verdict for _ in range(2)] == ["failing", "failing"]
+
+
+def test_small_allowances_and_keys_that_can_be_billed_are_not_spent_on_a_check(serve):
+    server = serve(site_of_engines)
+    backends = by_name(Client(settings_for(server.url, providers=["mwmbl", "marginalia"])).check())
+    spared = {"mwmbl", "marginalia", "parallel", "exa-mcp"}
+    assert {name for name, backend in backends.items() if backend.status == "skipped"} == spared
+    assert not spared & set(map(backend_of, server.requests))

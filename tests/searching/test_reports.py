@@ -1,15 +1,15 @@
 import pytest
 
 from daedra.errors import BlockedError, RateLimitedError
-from tests.support.simulation import EMPTY, HANGS, Simulation, hits
-from tests.support.web import KEYLESS
+from tests.support.simulation import EMPTY, FIXED_BACKENDS, HANGS, Simulation, hits
 
 
 @pytest.mark.parametrize("strategy", ["auto", "chain", "all"])
 def test_it_is_empty_only_when_every_backend_says_so(strategy):
     run = Simulation(default=(0.1, EMPTY)).search(strategy=strategy)
     assert run.response.results == ()
-    assert {name: report.status for name, report in run.reports.items()} == dict.fromkeys(KEYLESS, "empty")
+    keyless = [backend.name for backend in FIXED_BACKENDS if not backend.provider]
+    assert {name: report.status for name, report in run.reports.items()} == dict.fromkeys(keyless, "empty")
     run = Simulation({"wiby": (0.1, BlockedError("CAPTCHA"))}, default=(0.1, EMPTY)).search(strategy=strategy)
     assert run.error.kind == "search_failed"
 

@@ -158,7 +158,7 @@ def test_a_users_own_backend_takes_part_and_its_faults_stay_its_own(serve):
     client = Client(settings_for(server.url, **variables), extra_backends=[Intranet()])
     assert client.search("tides", strategy="chain").results[0].backends == ("intranet",)
     assert (server.requests[0].path, server.requests[0].headers["X-Key"]) == ("/own/find?q=tides", "k1")
-    reports = client.search("high tides", strategy="chain").backends
+    reports = client.search("the tides", strategy="chain").backends
     assert [report.status for report in reports] == ["error", "ok"]
     assert "KeyError" in reports[0].detail
 

@@ -100,15 +100,21 @@ class TestAuto:
     def test_a_failed_empty_or_off_topic_answer_starts_the_next_at_once(self, outcome):
         assert Simulation({"mwmbl": (0.05, outcome)}, default=HANGS).search().starts[4] == ("google", 0.05)
 
-    def test_the_number_in_flight_doubles_and_other_categories_join_last(self):
+    def test_a_slow_search_widens_to_its_category_and_then_to_the_others(self):
         run = Simulation(default=HANGS).search()
-        assert [at for _, at in run.starts] == [0] * 4 + [0.4] * 4 + [0.8] * 6
+        assert [at for _, at in run.starts] == [0] * 4 + [1] * 3 + [1.4] * 7
         assert set(run.asked[:7]) == set(WEB)
 
     @pytest.mark.parametrize("alive", KEYLESS)
-    @pytest.mark.parametrize("answer", [hits("x", 1), hits("x"), hits("x", about="cooking")])
+    @pytest.mark.parametrize("answer", [hits("x", 1), hits("x")])
     def test_one_backend_alive_is_enough_and_quick(self, alive, answer):
         run = Simulation({alive: (0.1, answer)}, default=HANGS).search()
+        assert run.response.results
+        assert run.seconds <= 2
+
+    @pytest.mark.parametrize("alive", WEB)
+    def test_unrelated_results_of_a_general_engine_are_shown_quickly(self, alive):
+        run = Simulation({alive: (0.1, hits("x", about="cooking"))}, default=HANGS).search()
         assert run.response.results
         assert run.seconds <= 2
 

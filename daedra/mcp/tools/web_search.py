@@ -18,6 +18,7 @@ TOOL = Tool(
     properties={
         "query": string(),
         "limit": integer("Default 10", minimum=1, maximum=100),
+        "page": integer("2 for the next results", minimum=1, maximum=50),
         "region": string("Such as us-en or de"),
         "safe_search": string(enum=["off", "moderate", "strict"]),
         "time_range": string(enum=["day", "week", "month", "year"]),

@@ -1,0 +1,57 @@
+"""What to ask each backend for when a later page needs more results than its replies have given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..backends.base import Answer
+from ..errors import CancelledError
+from ..models.query import MAX_LIMIT
+from ..models.urls import canonical
+from .attempt import Cursor
+from .run import BackendCall, Phase
+
+#: A reply with this share of the results asked for is taken as full: parsers drop a few, such as advertisements.
+_FULL_SHARE = 0.8
+_SMALLEST_RAISED_LIMIT = 20
+
+
+def advance(cursors: Mapping[str, Cursor], calls: Sequence[BackendCall]) -> dict[str, Cursor]:
+    """The cursors after these calls, by backend name. A backend without one has nothing more to give."""
+    advanced: dict[str, Cursor | None] = dict(cursors)
+    for call in calls:
+        name = call.backend.name
+        if isinstance(call.outcome, Answer):
+            advanced[name] = _after_answer(call, call.outcome)
+        elif has_failed(call) and not call.cursor.seen:
+            # From a server some engine always blocks. If those stayed, no list would ever be known to have ended.
+            advanced[name] = None
+    return {name: cursor for name, cursor in advanced.items() if cursor}
+
+
+def has_failed(call: BackendCall) -> bool:
+    """Whether it gave no answer for a reason other than that the search did not need one."""
+    if call.outcome is None:
+        return call.phase is Phase.DONE
+    return not isinstance(call.outcome, Answer | CancelledError)
+
+
+def _after_answer(call: BackendCall, answer: Answer) -> Cursor | None:
+    if not call.useful and not any(judged.on_topic for judged in call.repeats):
+        return None
+    cursor = call.cursor
+    seen = tuple(dict.fromkeys([*cursor.seen, *(canonical(hit.url) for hit in answer.hits)]))
+    gave_new_results = len(seen) > len(cursor.seen)
+    raised_limit = min(MAX_LIMIT, max(2 * cursor.limit, _SMALLEST_RAISED_LIMIT))
+    was_full = len(answer.hits) >= _FULL_SHARE * cursor.limit
+    if cursor.page == 1 and was_full and call.attempt and call.attempt.changes_with_limit(raised_limit):
+        return Cursor(raised_limit, seen=seen)
+    if call.backend.definition.paging is None:
+        return None
+    if gave_new_results:
+        return replace(cursor, page=cursor.page + 1, seen=seen)
+    if cursor.page == 1:
+        # It ignored the raised limit, so its pages are as long as this reply.
+        return Cursor(min(cursor.limit, len(answer.hits)), page=2, seen=seen)
+    return None
