@@ -13,7 +13,7 @@ from ..text.decoding import decode
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure, rate_limited
 from .common.fields import iso_date
-from .common.papers import arxiv_id_in, bare_doi, year_of
+from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, year_of
 from .common.query_text import boolean_query, range_start
 from .common.snippets import best_snippet
 
@@ -74,7 +74,7 @@ def _hit(entry: Element, query: Query) -> Hit:
         venue=entry.findtext("arxiv:journal_ref"),
         doi=bare_doi(entry.findtext("arxiv:doi", "")),
         arxiv_id=arxiv_id,
-        pdf_url=arxiv_id and f"https://arxiv.org/pdf/{arxiv_id}",
+        pdf_url=arxiv_pdf_url(arxiv_id),
     )
     url = arxiv_id and f"https://arxiv.org/abs/{arxiv_id}"
     # The text is plain, with TeX in it, so nothing is taken for a tag.

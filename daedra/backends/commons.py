@@ -44,7 +44,8 @@ class Commons(Backend):
     probe = "lighthouse"
 
     def build_request(self, query: Query, context: Context) -> Request:
-        parameters = _OPTIONS | {
+        parameters: dict[str, str | int] = {
+            **_OPTIONS,
             "gsrsearch": search_text(query, " filetype:bitmap|drawing"),
             "gsrlimit": min(query.limit, _MAX_RESULTS),
         }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ..errors import DaedraError
 from ..models.details import clean_details
 from ..models.pace import Pace
@@ -11,7 +13,7 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure, rate_limited
 from .common.fields import Record, entries, integer, iso_date, number, records, text
-from .common.papers import arxiv_id_in, bare_doi, from_paper_markup, paper_url, year_of
+from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, from_paper_markup, paper_url, year_of
 from .common.query_text import boolean_query, range_start
 from .common.snippets import best_snippet
 
@@ -68,14 +70,15 @@ def _hit(work: Record, query: Query) -> Hit:
     doi, published = text(work, "doi"), iso_date(text(work, "publication_date"))
     landing_page = text(work, "primary_location", "landing_page_url")
     pdf_url = text(work, "best_oa_location", "pdf_url")
+    arxiv_id = arxiv_id_in(doi, landing_page, pdf_url, text(work, "best_oa_location", "landing_page_url"))
     details = clean_details(
         authors=[text(authorship, "author", "display_name") for authorship in entries(work, "authorships")],
         year=year_of(published),
         venue=text(work, "primary_location", "source", "display_name"),
         citations=integer(work, "cited_by_count"),
         doi=bare_doi(doi),
-        arxiv_id=arxiv_id_in(doi, landing_page, pdf_url, text(work, "best_oa_location", "landing_page_url")),
-        pdf_url=pdf_url,
+        arxiv_id=arxiv_id,
+        pdf_url=pdf_url or arxiv_pdf_url(arxiv_id),
         license=text(work, "best_oa_location", "license"),
         retracted=True if work.get("is_retracted") is True else None,
     )
@@ -97,4 +100,6 @@ def _abstract(work: Record) -> str:
     if not isinstance(index, dict):
         return ""
     word_at = {position: word for word in index for position in entries(index, word) if isinstance(position, int)}
-    return from_paper_markup(" ".join(word_at[position] for position in sorted(word_at)))
+    abstract = from_paper_markup(" ".join(word_at[position] for position in sorted(word_at)))
+    # Many start with their heading. The capital after it tells that from "Abstract interpretation is ...".
+    return re.sub(r"^Abstract:? (?=[A-Z])", "", abstract)

@@ -9,7 +9,7 @@ from ..models.query import Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure
-from .common.fields import Record, first_text, integer, joined, records, text, texts
+from .common.fields import Record, integer, joined, records, text, texts
 from .common.query_text import range_start, search_terms
 
 _SITE = "https://openlibrary.org"
@@ -60,11 +60,12 @@ def _hit(book: Record) -> Hit:
         editions=integer(book, "edition_count"),
         thumbnail_url=f"https://covers.openlibrary.org/b/id/{cover}-M.jpg" if cover > 0 else None,
     )
+    first_sentences = texts(book, "first_sentence")
     return Hit(
         joined(text(book, "title"), text(book, "subtitle"), separator=": "),
         _SITE + path if path.startswith("/") else path,
-        # The service has no descriptions.
-        first_text(book, "first_sentence"),
+        # The service has no descriptions. Several first sentences are those of translations, in no known order.
+        first_sentences[0] if len(first_sentences) == 1 else "",
         f"{year:04d}" if year and year > 0 else None,
         details=details,
     )

@@ -11,7 +11,7 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure
 from .common.fields import Record, entries, integer, iso_date, records, text
-from .common.papers import arxiv_id_in, bare_doi, paper_url
+from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, paper_url
 from .common.query_text import range_start, search_terms, wanted_terms
 from .common.snippets import best_snippet
 
@@ -59,7 +59,7 @@ def _hit(paper: Record, query: Query) -> Hit:
         citations=integer(paper, "citationCount"),
         doi=bare_doi(doi),
         arxiv_id=arxiv_id,
-        pdf_url=text(paper, "openAccessPdf", "url") or (arxiv_id and f"https://arxiv.org/pdf/{arxiv_id}"),
+        pdf_url=text(paper, "openAccessPdf", "url") or arxiv_pdf_url(arxiv_id),
     )
     paper_id = quote(text(paper, "paperId"), safe="", errors="replace")
     url = paper_url(details, paper_id and f"https://www.semanticscholar.org/paper/{paper_id}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..models.details import Details, short_authors
+from ..models.details import Details, byline
 
 _COUNTED = {
     "citations": "citation",
@@ -19,8 +19,8 @@ def detail_lines(details: Details, description: str) -> list[str]:
     """One line of facts, unless the description has them all, and then a line for each link."""
     facts = [
         "RETRACTED" if details.get("retracted") else "",
-        short_authors(details),
-        *(str(details.get(name, "")) for name in ("creator", "publisher", "venue", "year", "language")),
+        "" if byline(details) == description else byline(details),
+        *(str(details.get(name, "")) for name in ("creator", "publisher", "language")),
         f"{details['width']}x{details['height']}" if "width" in details and "height" in details else "",
         *(_counted(details.get(name), noun) for name, noun in _COUNTED.items()),
         "one accepted" if details.get("accepted") else "",

@@ -78,14 +78,11 @@ def _web_address(url: str) -> str:
     return without_tracking(url) if is_valid else ""
 
 
-def short_authors(details: Details) -> str:
-    authors = details.get("authors", ())
-    return ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else "")
-
-
 def byline(details: Details) -> str:
     """The authors, venue and year. It describes a paper without an abstract, or a book."""
-    parts = (short_authors(details), details.get("venue", ""), str(details.get("year", "")))
+    authors = details.get("authors", ())
+    names = ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else "")
+    parts = (names, details.get("venue", ""), str(details.get("year", "")))
     return " · ".join(part for part in parts if part)
 
 

@@ -21,13 +21,14 @@ each_mcp_server = pytest.mark.parametrize("name", ["parallel", "exa-mcp"])
 @pytest.mark.parametrize("name", ["keenable", "parallel", "exa-mcp", "tavily"])
 def test_the_snippet_of_a_long_excerpt_is_the_part_that_matches(name):
     body, _ = engines.results_reply(name, [("Mills", "https://mill.example/", f"{MENU}{PASSAGE}\n{MENU}")])
-    assert parsed(name, body).hits[0].description.startswith(PASSAGE)
+    assert parsed(name, body).hits[0].description.startswith(f"… {PASSAGE}")
 
 
 def test_a_match_is_found_in_text_without_spaces_or_sentences():
     assert "潮汐水車" in best_snippet("これは別の話です。" * 80 + "潮汐水車の歴史。", "潮汐水車")[:400]
     assert "tide mill" in best_snippet("word " * 500 + "tide mill", "tide mill")[:400]
     assert best_snippet(PASSAGE * 20, "nothing alike").startswith(PASSAGE)
+    assert best_snippet(f"Few people know these old machines today. {PASSAGE * 20}", "tide mill").startswith("Few")
 
 
 def test_markdown_marks_go_and_code_stays():

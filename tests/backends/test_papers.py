@@ -100,7 +100,7 @@ def test_openalex_rebuilds_the_abstract_and_knows_a_preprint():
         "title": "Tide mills",
         "doi": "https://doi.org/10.48550/arxiv.2601.00001",
         "publication_date": "2026-01-01",
-        "abstract_inverted_index": word_positions("the tide turns the wheel"),
+        "abstract_inverted_index": word_positions("Abstract So the tide turns the wheel"),
         "authorships": [{"author": {"display_name": f"Author {n}"}} for n in range(12)],
         "primary_location": None,
         "best_oa_location": {"pdf_url": "javascript:alert(1)", "license": "cc-by"},
@@ -108,7 +108,7 @@ def test_openalex_rebuilds_the_abstract_and_knows_a_preprint():
     }
     hit = only_hit("openalex", {"results": [work]})
     assert (hit.url, hit.published) == ("https://arxiv.org/abs/2601.00001", "2026")
-    assert hit.description == "the tide turns the wheel"
+    assert hit.description == "So the tide turns the wheel"
     assert (len(hit.details["authors"]), hit.details["author_count"], hit.details["retracted"]) == (10, 12, True)
     assert not hit.details.keys() & {"doi", "pdf_url"}
 

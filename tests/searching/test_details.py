@@ -70,7 +70,7 @@ def test_one_paper_from_three_services_is_one_result(serve):
 def test_the_terminal_shows_details(serve):
     env = environment(serve(paper_services).url)
     done = run_daedra(env, "--format", "pretty", "search", "--backend", "openalex", "tide mills")
-    assert "    Ada Weir\n    Ada Weir | 1,200 citations\n    PDF: https://arxiv.org/pdf/2601.00001\n" in done.stdout
+    assert "    Ada Weir\n    1,200 citations\n    PDF: https://arxiv.org/pdf/2601.00001\n" in done.stdout
 
 
 def test_identifiers_join_hits_in_any_order():

@@ -33,6 +33,10 @@ def arxiv_id_in(*candidates: str) -> str:
     return ""
 
 
+def arxiv_pdf_url(arxiv_id: str) -> str:
+    return f"https://arxiv.org/pdf/{arxiv_id}" if arxiv_id else ""
+
+
 def paper_url(details: Details, fallback: str) -> str:
     """The same address whichever service found the paper: its DOI, else its page at arXiv."""
     if "doi" in details:

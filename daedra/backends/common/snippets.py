@@ -20,18 +20,18 @@ def best_snippet(excerpt: str, query_text: str) -> str:
     piece_terms = [terms(spell_out_languages(piece)) for piece in pieces]
     matches = [wanted.intersection(found) for found in piece_terms]
 
-    def score(start: int) -> tuple[int, bool, bool]:
-        """Most of the query's words in view; then a start on a sentence, not a menu entry; then on a match."""
+    def score(start: int) -> tuple[int, bool, bool, bool]:
+        """Most of the query's words in view; then a sentence, not a menu entry; then the opening; then a match."""
         in_view: set[str] = set()
         length, end = 0, start
         while end < len(pieces) and length + len(pieces[end]) <= SNIPPET_LENGTH:
             in_view |= matches[end]
             length += len(pieces[end]) + 1
             end += 1
-        return len(in_view), len(piece_terms[start]) >= _MIN_SENTENCE_TERMS, bool(matches[start])
+        return len(in_view), len(piece_terms[start]) >= _MIN_SENTENCE_TERMS, start == 0, bool(matches[start])
 
     best = max(range(len(pieces)), key=score, default=0)
-    return " ".join(pieces[best:])
+    return ("… " if best > 0 else "") + " ".join(pieces[best:])
 
 
 def _pieces(text: str) -> list[str]:
