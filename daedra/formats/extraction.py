@@ -80,6 +80,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
         links=tuple(map(_without_surrogates, conversion.links)),
         timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         format=format,
+        site_name=conversion.site_name,
         author=conversion.author,
         published=conversion.published,
         language=conversion.language,

@@ -56,6 +56,7 @@ class Page:
     anchors: tuple[Anchor, ...] = field(default=(), repr=False)
     #: For each id that a URL's fragment can name, where its block starts in the whole text. Not in `to_dict()`.
     targets: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
+    site_name: str | None = None
     #: The site forbids keeping the page (`Cache-Control: no-store`). Not in `to_dict()`.
     no_store: bool = field(default=False, repr=False)
 

@@ -53,6 +53,7 @@ class Conversion:
 
     content: str
     title: str = ""
+    site_name: str | None = None
     author: str | None = None
     published: str | None = None
     language: str | None = None

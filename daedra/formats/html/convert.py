@@ -43,12 +43,15 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         raise BlockedError(f"the site sent an anti-bot page from {vendor} in place of its content")
     base = addresses.base_url(document, source.url)
     # All of this is read first, since choosing the main text removes the rest from the tree.
+    titles = metadata.title_and_site(document, source.url)
+    language = metadata.language(document)
     without_content = Conversion(
         content="",
-        title=metadata.title(document),
-        author=metadata.author(document),
-        published=metadata.published(document),
-        language=metadata.language(document),
+        title=titles.title,
+        site_name=titles.site_name,
+        author=metadata.author(document, titles.site_name),
+        published=metadata.published(document, source.url, language),
+        language=language,
         encoding=decoded.encoding,
         anchors=addresses.anchors(document, base) if source.options.anchors else (),
         canonical_url=addresses.canonical_url(document, base),

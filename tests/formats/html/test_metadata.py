@@ -34,6 +34,69 @@ def test_title(head, body, title):
 
 
 @pytest.mark.parametrize(
+    ("head", "body", "title", "site_name"),
+    [
+        ("<title>Tide tables | Harbour News</title>", "", "Tide tables", "Harbour News"),
+        (
+            "<title>Harbour News: Tide tables</title>" + meta("og:site_name", "Harbour News"),
+            "",
+            "Tide tables",
+            "Harbour News",
+        ),
+        ("<title>Tide tables - Example.org</title>", "", "Tide tables", "Example.org"),
+        (
+            "<title>tide — Tables — Mill 3.1 manual</title>",
+            "<h1>tide — Tables¶</h1>",
+            "tide — Tables",
+            "Mill 3.1 manual",
+        ),
+        ("<title>Spring tides - what they are</title>", "", "Spring tides - what they are", None),
+        (
+            "<title>How the tides turn - Mill Blog</title>",
+            "<h1>Mill Blog</h1><h2>How the tides turn</h2>",
+            "How the tides turn",
+            "Mill Blog",
+        ),
+        (
+            "<title>Tides explained in 5 minutes</title>",
+            "<h1>Why tides are explained so badly</h1>",
+            "Why tides are explained so badly",
+            None,
+        ),
+    ],
+)
+def test_the_sites_name_is_kept_apart_from_the_title(head, body, title, site_name):
+    found = page(head, f"{body}<p>Some text.</p>")
+    assert (found.title, found.site_name) == (title, site_name)
+
+
+@pytest.mark.parametrize(
+    ("byline", "author", "published"),
+    [
+        ("<p class=byline>By <a>Harbour Office</a> on March 5, 2024</p>", "Harbour Office", "2024-03-05"),
+        ("<p>Von Hafenamt Nord</p><p>5. März 2024, 10:12 Uhr</p>", "Hafenamt Nord", "2024-03-05"),
+        ("<span class=auteur>Par Capitainerie</span> <span>le 1er août 2024</span>", "Capitainerie", "2024-08-01"),
+        ("<p>5 de diciembre de 2024</p>", None, "2024-12-05"),
+        ("<p>2024年3月5日</p>", None, "2024-03-05"),
+        ("<p>25/03/2024</p>", None, "2024-03-25"),
+        ("<p>03/04/2024</p>", None, None),
+        ("<p class=date>Updated March 5, 2024</p>", None, None),
+        ("<p>The mill burned down on 5 March 1924, and was rebuilt over the following ten years.</p>", None, None),
+        ("<p>By the time that the tide turns, the pond is full.</p>", None, None),
+    ],
+)
+def test_the_byline_gives_author_and_date(byline, author, published):
+    found = page(body=f"<h1>Tides</h1>{byline}<p>Some text.</p>")
+    assert (found.author, found.published) == (author, published)
+
+
+def test_comments_give_neither_author_nor_date_but_the_address_gives_a_date():
+    comment = "<div class=comment><b class=author>Visitor</b><time datetime=2025-01-02>later</time></div>"
+    found = read(f"<p>Some text.</p>{comment}", "text/html", "https://example.org/2024/03/05/tides")
+    assert (found.author, found.published) == (None, "2024-03-05")
+
+
+@pytest.mark.parametrize(
     ("head", "author"),
     [
         (meta("Author", "Harbour Office"), "Harbour Office"),

@@ -12,7 +12,6 @@ from ..nextjs import markup_of, next_js_content
 from ..parser import parse
 from .layout import SKIPPED
 
-
 # Longer than any "please enable JavaScript", shorter than an article on the subject.
 _MAX_NOTICE_LENGTH = 600
 _JSON_LD_TEXT_KEYS = ("articleBody", "text", "description")

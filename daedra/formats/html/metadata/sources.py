@@ -1,0 +1,104 @@
+"""The places where a page states facts about itself: JSON-LD, and elements marked by their class."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from html import unescape
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..document import NEVER_TEXT, Document, json_text, squeeze, types_of
+from ..dom import Node
+
+MAX_VALUE_LENGTH = 500
+# Reviews and comments have authors and dates too, but not the page's.
+_CREATIVE_WORK = re.compile(r"article|posting|page|recipe|report|howto|question|book|course")
+_OTHER_CONTENT = re.compile(
+    r"(?<![a-z])(?:comments?(?![-_](?:open|closed))|kommentare?|related|teasers?|recommend\w*|popular|recent|reviews)(?![a-z])",
+    re.IGNORECASE,
+)
+# These bound the cost on a page with very many marked elements, or very large ones.
+_MAX_MARKED_ELEMENTS = 60
+_MAX_NODES = 60
+_MAX_ANCESTORS = 12
+_MAX_HEADINGS = 3
+_MAX_TEXTS = 300
+# A byline stands within this many pieces of text from the heading.
+_TEXTS_BEFORE_HEADING = 3
+_TEXTS_AFTER_HEADING = 12
+_NOT_THE_PAGES_TEXT = NEVER_TEXT | {"nav", "aside", "figcaption", "pre", "code"}
+_YEAR_DIGITS = re.compile(r"(?:19|20)\d\d|\d\.\d\d\.\d\d")
+
+
+def first(candidates: Iterable[str | None]) -> str | None:
+    return next(filter(None, (squeeze(text)[:MAX_VALUE_LENGTH] for text in candidates if text)), None)
+
+
+def creative_works(document: Document) -> list[dict[str, Any]]:
+    return [item for item in document.json_ld if _CREATIVE_WORK.search(types_of(item))]
+
+
+def name_of(value: Any) -> str:
+    """JSON-LD gives a text as itself, or as an object with a name."""
+    return unescape(json_text(value.get("name") if isinstance(value, dict) else value)[:MAX_VALUE_LENGTH])
+
+
+def marks_of(node: Node) -> str:
+    attrs = node.attrs
+    return f"{attrs.get('class', '')} {attrs.get('id', '')} {attrs.get('itemprop', '')} {attrs.get('rel', '')}".lower()
+
+
+def marked_elements(document: Document, pattern: re.Pattern[str], tag: str) -> Iterator[Node]:
+    """In the page's order, the elements with this tag or with marks that match, outside comments and teasers."""
+    # Most elements share their marks with others, so each set of marks is searched once.
+    matches = cache(pattern.search)
+    marked = (
+        node
+        for node in document.body.elements()
+        if (node.tag == tag or (node.attrs and matches(marks_of(node)))) and node is not document.body
+    )
+    return (node for node in islice(marked, _MAX_MARKED_ELEMENTS) if not _is_in_other_content(node))
+
+
+def short_text(node: Node) -> str:
+    """The element's text with a space between its pieces, or "" if it is too large to be a byline or a heading."""
+    items = list(islice(node.walk(NEVER_TEXT), _MAX_NODES + 1))
+    text = squeeze(" ".join(item[: MAX_VALUE_LENGTH * 4] for item in items if isinstance(item, str)))
+    return text if len(items) <= _MAX_NODES and len(text) <= MAX_VALUE_LENGTH else ""
+
+
+class ShortText(NamedTuple):
+    text: str
+    is_near_heading: bool
+
+
+def short_texts_with_digits(document: Document) -> list[ShortText]:
+    """The short pieces of text that may hold a date, and whether each stands by a main heading."""
+    found: list[tuple[int, str]] = []
+    headings = []
+    position = 0
+    for item in document.body.walk(_NOT_THE_PAGES_TEXT):
+        if not isinstance(item, str):
+            if item.tag == "h1" and len(headings) < _MAX_HEADINGS:
+                headings.append(position)
+        elif not item.isspace():
+            position += 1
+            if len(item) < MAX_VALUE_LENGTH and len(found) < _MAX_TEXTS and _YEAR_DIGITS.search(item):
+                found.append((position, squeeze(item)))
+    return [
+        ShortText(text, any(-_TEXTS_BEFORE_HEADING <= place - heading <= _TEXTS_AFTER_HEADING for heading in headings))
+        for place, text in found
+    ]
+
+
+def _is_in_other_content(node: Node) -> bool:
+    ancestor: Node | None = node
+    for _ in range(_MAX_ANCESTORS):
+        if ancestor is None or ancestor.tag in ("body", "main"):
+            break
+        if ancestor.tag in ("nav", "aside") or _OTHER_CONTENT.search(marks_of(ancestor)):
+            return True
+        ancestor = ancestor.parent
+    return False
