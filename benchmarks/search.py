@@ -8,12 +8,18 @@ import time
 from contextlib import contextmanager
 
 from daedra import Client
+from daedra.backends import REGISTRY
+from daedra.searching.categories import CATEGORIES
 from tests.support.engines import empty_reply, results_reply
 from tests.support.loopback import LoopbackServer
-from tests.support.web import KEYLESS, backend_of, environment, run_daedra, sample_hits, settings_for, unpaced
+from tests.support.web import backend_of, environment, run_daedra, sample_hits, settings_for, unpaced
 
-# Milliseconds, as another project measured them in October 2026. Those of mwmbl and duckduckgo are assumed.
+# Milliseconds, as another project measured them in October 2026.
+# Those of keenable, mwmbl, yahoo, bing-news, mdn and duckduckgo are assumed.
 ANSWERS = {
+    "keenable": 400,
+    "bing-news": 270,
+    "mdn": 300,
     "mwmbl": 350,
     "bing-rss": 270,
     "stackexchange": 330,
@@ -23,7 +29,7 @@ ANSWERS = {
     "hackernews": 630,
     "wiby": 900,
 }
-BLOCKS = {"google": 140, "bing": 250, "duckduckgo": 300, "brave": 880}
+BLOCKS = {"google": 140, "bing": 250, "yahoo": 250, "duckduckgo": 300, "brave": 880}
 EMPTY = {"ddg-instant": 90}
 TOPIC = "tidal power station history"
 RUNS = 7
@@ -98,13 +104,20 @@ def overhead(searches=300):
 
 def one_alive():
     slowest = (0, "")
-    for alive in KEYLESS:
+    names = [
+        backend.name
+        for backend in REGISTRY
+        if not backend.provider
+        and not backend.small_allowance
+        and not any(CATEGORIES[category].exclusive for category in backend.categories)
+    ]
+    for alive in names:
         with LoopbackServer(lambda ex, alive=alive: answer(ex) if backend_of(ex) == alive else ex.hang()) as server:
             started = time.perf_counter()
             if run_daedra(environment(server.url), "search", TOPIC).returncode:
                 sys.exit(f"the search failed with only {alive} alive")
             slowest = max(slowest, (time.perf_counter() - started, alive))
-    print(f"One backend alive, thirteen hanging: the process ends within {slowest[0]:.2f} s (slowest: {slowest[1]})")
+    print(f"One of {len(names)} backends alive: the process ends within {slowest[0]:.2f} s (slowest: {slowest[1]})")
 
 
 if __name__ == "__main__":
