@@ -21,6 +21,11 @@ class ConfiguredBackend(ConfiguredService):
     definition: Backend
 
     @property
+    def answers_alone(self) -> bool:
+        """A provider's answer ends the search. Papers are the exception, since no service has them all."""
+        return self.definition.provider and "papers" not in self.definition.categories
+
+    @property
     def index(self) -> str:
         return self.definition.index or self.name
 

@@ -68,7 +68,7 @@ class Auto:
 
     def _satisfied(self) -> bool:
         useful = [call.backend for call in self._run.calls if call.useful]
-        if any(backend.definition.provider for backend in useful):
+        if any(backend.answers_alone for backend in useful):
             return True
         if any(backend.asked_singly for backend in useful) and not self._is_short():
             return True

@@ -48,7 +48,7 @@ def leading_backends(query: Query, selection: Selection) -> list[ConfiguredBacke
 
     def can_lead(backend: ConfiguredBackend) -> bool:
         # A backend with a small allowance leads only if the user put it first.
-        return backend.definition.provider or backend.metered or (selection.listed and backend.asked_singly)
+        return backend.answers_alone or backend.metered or (selection.listed and backend.asked_singly)
 
     at_head = [
         backend
@@ -61,7 +61,7 @@ def leading_backends(query: Query, selection: Selection) -> list[ConfiguredBacke
     of_category = [
         backend
         for backend in selection.backends
-        if backend.definition.provider
+        if backend.answers_alone
         and not backend.definition.last_resort
         and query.category in backend.definition.categories
     ]

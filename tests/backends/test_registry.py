@@ -33,7 +33,7 @@ def test_the_order_is_the_fallback_chain():
     assert " ".join(BACKENDS) == (
         "searxng exa serper tavily brave-api keenable mwmbl brave marginalia bing-rss bing yahoo bing-news google-news "
         "hackernews google wikipedia stackexchange github mdn wiby ddg-instant duckduckgo parallel exa-mcp "
-        "opencorporates courtlistener firecrawl openalex crossref arxiv europepmc semantic-scholar openverse commons "
+        "opencorporates courtlistener firecrawl semantic-scholar openalex crossref arxiv europepmc openverse commons "
         "openlibrary"
     )
 

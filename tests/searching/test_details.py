@@ -7,12 +7,13 @@ from itertools import permutations
 import pytest
 
 from daedra import Client
-from daedra.backends import Answer, Backend, Hit, Request
+from daedra.backends import REGISTRY, Answer, Backend, Hit, Request
 from daedra.models.details import merge_details
 from daedra.searching.duplicates import group_duplicates
 from daedra.searching.relevance import Judge
 from tests.backends.offline import parsed
 from tests.support.engines import JSON, atom
+from tests.support.simulation import Simulation, hits
 from tests.support.web import backend_of, environment, run_daedra, settings_for
 
 TITLE = "Tide mills of the Atlantic coast"
@@ -67,6 +68,13 @@ def test_one_paper_from_three_services_is_one_result(serve):
     assert pickle.loads(pickle.dumps(result)) in {result}
 
 
+def test_a_key_adds_semantic_scholar_to_the_other_services_for_papers():
+    script = {name: (0.1, hits(name)) for name in ("semantic-scholar", "openalex", "crossref", "arxiv", "europepmc")}
+    run = Simulation(script, providers=["semantic-scholar"], registry=REGISTRY).search(category="papers")
+    assert run.asked == ["semantic-scholar", "openalex", "crossref", "arxiv"]
+    assert len({result.backends for result in run.response.results}) == 4
+
+
 def test_the_terminal_shows_details(serve):
     env = environment(serve(paper_services).url)
     done = run_daedra(env, "--format", "pretty", "search", "--backend", "openalex", "tide mills")
@@ -74,8 +82,8 @@ def test_the_terminal_shows_details(serve):
 
 
 def test_identifiers_join_hits_in_any_order():
-    hits = [paper("a", "A", doi="10.1/x"), paper("b", "B", arxiv_id="1"), paper("c", "C", doi="10.1/x", arxiv_id="1")]
-    for order in permutations(hits):
+    found = [paper("a", "A", doi="10.1/x"), paper("b", "B", arxiv_id="1"), paper("c", "C", doi="10.1/x", arxiv_id="1")]
+    for order in permutations(found):
         assert group_duplicates(order) == [[0, 1, 2]]
 
 
