@@ -11,9 +11,10 @@ from urllib.parse import unquote
 from ..errors import InvalidInputError
 from ..markdown.block_reader import Span
 from ..markdown.inline_reader import plain
-from ..markdown.outline import Layout, shortened
+from ..markdown.outline import Layout, definition_key, shortened
 from ..models.page import Heading
 from ..text.words import fold, key_terms, terms
+from .terms import definitions_of
 
 _LEADING_HASHES = re.compile(r"(#{1,6}) +|#")
 _NUMBERING = re.compile(
@@ -36,11 +37,18 @@ class FoundSection(NamedTuple):
 
 
 def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection:
-    """The section whose heading fits `name` best. Raises InvalidInputError, listing the headings, if none does."""
+    """The section whose heading fits `name` best, or the definition of that term.
+
+    Raises InvalidInputError, listing the headings, if there is neither.
+    """
     name = name.strip().strip("\"'“”")
     hashes = _LEADING_HASHES.match(name)
     bare = name[hashes.end() :] if hashes else name
     matches = _by_name(layout.headings, bare) or _by_path(layout, bare)
+    # Headings are compared without punctuation and case, so the flag `--color` must not yield to the heading "Color".
+    is_flag = bare.startswith(("-", "`-")) and not any(bare.strip("`") in heading.text for heading in matches)
+    if (is_flag or not matches) and (definition := _by_term(layout, bare, targets)):
+        return definition
     target = None if matches else _target_called(bare.removesuffix("()"), targets)
     if target:
         return FoundSection(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
@@ -64,8 +72,7 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     if known is not None:
         # An element at the very start, such as #top or #content, stands for the whole page.
         span = _span_at(layout, known, targets) if targets[known] else None
-    elif "=" in name or name.startswith(("/", "!")):
-        # These are parameters or a script's routes, as in #page=3 or #/usage.
+    elif _is_for_scripts(name):
         return None
     else:
         matches = _by_slug(layout.headings, name.removeprefix("user-content-"))
@@ -75,6 +82,31 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     return FoundSection(
         span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
     )
+
+
+def unknown_fragment_note(layout: Layout, fragment: str, targets: Mapping[str, int]) -> str | None:
+    """For a fragment that `find_fragment` made nothing of; None if it never meant a part of the page."""
+    name = unquote(fragment.removeprefix("#").partition(":~:")[0])
+    is_known = name in targets or f"user-content-{name}" in targets or _by_slug(layout.headings, name)
+    if is_known or name.lower() in ("", "top") or _is_for_scripts(name):
+        return None
+    return f"No section was found at #{shortened(name)}, so the fragment was ignored; use section or query to find one."
+
+
+def _is_for_scripts(fragment: str) -> bool:
+    """Whether it holds parameters or a route, as #page=3 and #/usage do."""
+    return "=" in fragment or fragment.startswith(("/", "!"))
+
+
+def _by_term(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection | None:
+    definitions = definitions_of(layout, name, targets)
+    if not definitions:
+        return None
+    note = f'Only the definition of "{shortened(definitions[0].term)}" is shown.'
+    count = len({definition.span.end for definition in definitions})
+    if count > 1:
+        note += f" {count} definitions fit; use query to see the others."
+    return FoundSection(definitions[0].span, note)
 
 
 def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
@@ -87,8 +119,10 @@ def _span_of(layout: Layout, heading: Heading) -> Span:
 
 
 def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
-    """From the target's line to the end of the section that it is in."""
+    """From the target's line to the end of its definition, or else of the section that it is in."""
     index = targets[target]
+    if definition_key(index) in targets:
+        return Span(index, targets[definition_key(index)])
     line_start = layout.lines.rfind("\n", 0, index) + 1
     fence = layout.fence_around(line_start)
     section = layout.section_at(index)
@@ -197,4 +231,5 @@ def _not_found_message(layout: Layout, name: str) -> str:
         return f"{problem}: this content has no headings; use query to find a passage"
     outline = layout.outline()
     more = f" and {len(layout.headings) - len(outline):,} more" if len(layout.headings) > len(outline) else ""
-    return f"{problem}; the headings are: " + ", ".join(f'"{heading.text}"' for heading in outline) + more
+    headings = ", ".join(f'"{heading.text}"' for heading in outline)
+    return f"{problem}; use query to find a passage, or name a heading; the headings are: {headings}{more}"

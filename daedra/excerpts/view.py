@@ -12,7 +12,7 @@ from ..markdown.outline import Layout, shortened
 from ..models.page import Page, Part
 from .paging import end_of_part
 from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
-from .sections import find_fragment, find_section
+from .sections import find_fragment, find_section, unknown_fragment_note
 
 MAX_ARGUMENT_CHARS = 2000
 _INDENT = re.compile(r"^ *(?=\S)", re.M)
@@ -59,6 +59,8 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
         text = layout.text[section.span.start : section.span.end].rstrip()
         layout = Layout(_dedented(text) if markdown else text, markdown=markdown)
         notes.append(section.note)
+    elif fragment and (unknown := unknown_fragment_note(layout, fragment, page.targets)):
+        notes.append(unknown)
     if not view.links and markdown:
         layout = Layout(layout.without_links())
     if view.query:

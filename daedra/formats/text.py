@@ -26,6 +26,8 @@ def from_markdown(
 
 
 def encoding_notes(decoded: Decoded) -> tuple[str, ...]:
+    if decoded.damaged:
+        return (f"Some bytes are not valid {decoded.encoding}, the declared encoding, and were replaced by U+FFFD.",)
     if not decoded.guessed:
         return ()
     return (

@@ -15,6 +15,7 @@ from .inline_reader import WrittenLink, anchors_in, plain, written_links
 
 MAX_OUTLINE_HEADINGS = 40
 MAX_OUTLINE_TEXT = 80
+DEFINITION_KEY_PREFIX = "term at "
 # Longer text is a paragraph, even if it is marked as a heading.
 _MAX_HEADING_CHARS = 1000
 # The title is looked for among this many headings at the start.
@@ -151,6 +152,14 @@ class Layout:
             heading = Heading(block.level, text, block.span.start)
             sections.append(Section(heading, block.span.end, end, block.depth, parent))
         return sections
+
+
+def definition_key(term_start: int) -> str:
+    """The key in a page's `targets` for where the definition of the term that starts at this index ends.
+
+    Markdown has no definition lists, so this cannot be read from the text. The key's spaces keep it apart from ids.
+    """
+    return f"{DEFINITION_KEY_PREFIX}{term_start}"
 
 
 def shortened(text: str) -> str:

@@ -49,8 +49,9 @@ def _marks(run: Run) -> str:
 
 
 def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
-    groups = [(key, list(group)) for key, group in groupby(runs, lambda run: (run.code and not run.markup, run.script))]
-    for index, ((code, script), members) in enumerate(groups, 1):
+    grouped = groupby(runs, lambda run: (run.code and not run.markup, run.script, run.code and run.strike))
+    groups = [(key, list(group)) for key, group in grouped]
+    for index, ((code, script, _), members) in enumerate(groups, 1):
         if not (code or script) or any(run.markup for run in members):
             yield from (_Piece(run.text, run.markup, _marks(run)) for run in members if run.text)
             continue
@@ -85,7 +86,11 @@ def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
     marks = _shared_marks(runs)
     run = runs[0]
     is_plain = len(runs) == 1 and not (run.code or run.script or run.markup)
-    before, label, after = _split_margins(escape(run.text) if is_plain else _joined(list(_pieces(runs)), part=False))
+    pieces = [] if is_plain else list(_pieces(runs))
+    if "~" not in marks and any(each.strike for each in runs):
+        # Struck text is the exception: without its marks, an old price would read as the current one.
+        pieces = _emphasized([piece._replace(marks="~~" if "~" in piece.marks else "") for piece in pieces])
+    before, label, after = _split_margins(escape(run.text) if is_plain else _joined(pieces, part=False))
     texts = (before, label and link(label, url), after)
     return [_Piece(text, not text.isspace(), marks) for text in texts if text]
 
@@ -113,9 +118,21 @@ def _emphasized(pieces: list[_Piece]) -> list[_Piece]:
             if index + 1 < len(groups):
                 _, next_group = groups[index + 1]
                 after = next_group[0].text[0]
-            group = _delimited(group, marks, before, after)
+            delimited = _delimited(group, marks, before, after)
+            if delimited is group and "~" in marks:
+                delimited = _struck_apart(group, before)
+            group = delimited
         done += group
     return done
+
+
+def _struck_apart(group: list[_Piece], before: _Piece) -> list[_Piece]:
+    """Struck text between spaces, for where its marks would not be read otherwise and it would seem current."""
+    space = _Piece(" ", markup=False)
+    delimited = _delimited(group, "~~", space, " ")
+    if delimited is group:
+        return group
+    return [*delimited, space] if before.text[-1].isspace() else [space, *delimited, space]
 
 
 def _delimited(group: list[_Piece], marks: str, before: _Piece, after: str) -> list[_Piece]:

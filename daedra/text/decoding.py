@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 # On the web these labels mean a superset of the codec that Python knows by them (WHATWG Encoding).
 _WEB_LABELS = {"iso-8859-1": "windows-1252", "latin1": "windows-1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+# Text that claims to be ASCII and is not says nothing about its encoding.
+_ASCII = ("ascii", "us-ascii")
 
 
 class Decoded(NamedTuple):
@@ -20,6 +23,8 @@ class Decoded(NamedTuple):
     encoding: str
     #: The encoding is not UTF-8, and was not declared by a header, a byte-order mark or the markup.
     guessed: bool
+    #: Some bytes are not valid in the declared encoding, and became U+FFFD.
+    damaged: bool = False
 
 
 def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
@@ -27,8 +32,13 @@ def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) ->
     # As in browsers, a byte-order mark overrides these encodings, and a statistical guess comes only after them.
     dammit = _decoder()(body, user_encodings=[charset, "utf-8"] if charset else ["utf-8"], is_html=is_html)
     encoding = dammit.original_encoding or "utf-8"
-    expected = (charset, dammit.detector.sniffed_encoding, dammit.detector.declared_encoding, "utf-8")
-    guessed = all(dammit.find_codec(name) != encoding for name in expected if name)
+    stated = (dammit.detector.sniffed_encoding, charset, dammit.detector.declared_encoding)
+    declared = next(filter(None, (dammit.find_codec(name) for name in stated if name)), None)
+    if declared and declared not in _ASCII and encoding not in (declared, "utf-8"):
+        # One stray byte is no reason to doubt the declaration. A name that is not a text encoding is.
+        with suppress(LookupError, ValueError):
+            return Decoded(dammit.markup.decode(declared, "replace"), declared, guessed=False, damaged=True)
+    guessed = all(dammit.find_codec(name) != encoding for name in (*stated, "utf-8") if name)
     return Decoded(dammit.unicode_markup or "", encoding, guessed)
 
 

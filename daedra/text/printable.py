@@ -5,6 +5,12 @@ from __future__ import annotations
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+# Tag characters mirror ASCII and show nothing, except in the flags of regions such as Scotland.
+_TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f)|[\U000e0000-\U000e007f]+")
+
+
+def without_tag_characters(text: str) -> str:
+    return text if text.isascii() else _TAG_CHARACTERS.sub(r"\1", text)
 
 
 def printable(text: str) -> str:

@@ -97,10 +97,17 @@ def test_a_fragment_finds_a_heading_by_its_slug(fragment, key):
     assert "Only the section at #" in page.notes[0]
 
 
-@pytest.mark.parametrize("fragment", ["nowhere", "windows", "page=3", "/usage", "!usage", ":~:text=Usage", "top", "#"])
+@pytest.mark.parametrize("fragment", ["page=3", "/usage", "!usage", ":~:text=Usage", "top", "#"])
 def test_any_other_fragment_gives_the_whole_page(fragment):
     page = replace(PAGE, targets={"top": 0})
     assert narrow(page, View(), fragment=fragment) == page
+
+
+@pytest.mark.parametrize("fragment", ["nowhere", "windows"])
+def test_an_unknown_fragment_gives_the_whole_page_with_a_note(fragment):
+    page = narrow(PAGE, View(), fragment=fragment)
+    assert page.content == PAGE.content
+    assert page.notes[0].startswith(f"No section was found at #{fragment}")
 
 
 def test_an_id_outranks_a_slug_and_need_not_be_on_a_heading():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import partial
 
 from ... import markdown
@@ -11,6 +10,7 @@ from .code import signature
 from .dom import HEADINGS, Node, word_set
 from .inline import InlineRenderer
 from .links import LinkResolver
+from .lists import Numbering, integer, item_label, numbering_of, type_of
 from .lookahead import first_elements
 from .writer import LINE_BREAK, BlockWriter, Style
 
@@ -18,31 +18,29 @@ _BLOCKS = word_set(
     """address article aside body caption center details dialog div fieldset figcaption figure footer form header hgroup
     html legend main nav noscript p search section tbody tfoot thead tr"""
 )
-_INTEGER = re.compile(r"\s*-?\d{1,9}\s*")
-
-
-def _integer(text: str | None, default: int) -> int:
-    return int(text) if text and _INTEGER.fullmatch(text) else default
-
-
-@dataclass
-class _Numbering:
-    number: int | None = None
-    step: int = 1
+_ADVERT_LABEL = re.compile(
+    r"[\W_]*(?:ad|advert|advertisements?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|reklama|广告|広告"
+    r"|(?:advertisement\W+)?(?:article|story|content) continues (?:below|after)(?: this)?(?: ad| advertisement)?"
+    r"|advertisement\W+(?:scroll to continue|continue reading below)[\w ]*)[\W_]*",
+    re.IGNORECASE,
+)
+_MAX_ADVERT_LABEL_LENGTH = 60
 
 
 class BlockRenderer(InlineRenderer):
     def __init__(self, resolver: LinkResolver, include_images: bool) -> None:
         super().__init__(resolver, include_images)
         self._writer = BlockWriter()
-        self._lists = [_Numbering()]
+        self._lists = [Numbering()]
+        self.drops_advert_labels = False
         self._handlers |= {
             **dict.fromkeys(_BLOCKS, self._block),
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(("dir", "menu", "ol", "ul"), self._list),
-            **dict.fromkeys(("dd", "dl"), self._definition),
             "blockquote": self._quote,
             "br": self._line_break,
+            "dd": self._definition,
+            "dl": self._definition_list,
             "dt": self._term,
             "hr": self._rule,
             "li": self._item,
@@ -54,13 +52,21 @@ class BlockRenderer(InlineRenderer):
         self._writer.ids += self._pending_ids
         self._pending_ids.clear()
 
-    def _line_break(self, node: Node) -> None:
+    def _line_break(self, node: Node | None = None) -> None:
         if self._heading_level:
             self._space()
         elif self._buffer.gap == LINE_BREAK:
             self._end_block()
         else:
             self._break_line()
+
+    def _add_lines(self, text: str) -> None:
+        """Text whose newlines a style makes visible."""
+        first, *others = text.split("\n")
+        self._buffer.add_text(first, self._style)
+        for line in others:
+            self._line_break()
+            self._buffer.add_text(line, self._style)
 
     def _break_line(self) -> None:
         self._buffer.separate(LINE_BREAK, Style("", url=self._style.url))
@@ -75,10 +81,16 @@ class BlockRenderer(InlineRenderer):
                 self._writer.block(markdown.heading(self._heading_level, self._buffer.take()), is_target=True)
                 self._heading_level = 0
             else:
-                self._writer.paragraph(self._buffer.take())
+                text = self._buffer.take()
+                if len(text) > _MAX_ADVERT_LABEL_LENGTH or not self._is_advert_label(text):
+                    self._writer.paragraph(text)
             if self._style.url:
                 # A link around several blocks is written once.
                 self._set_url(None)
+
+    def _is_advert_label(self, paragraph: str) -> bool:
+        is_in_list = len(self._lists) > 1
+        return self.drops_advert_labels and not is_in_list and bool(_ADVERT_LABEL.fullmatch(paragraph))
 
     def _block(self, node: Node) -> None:
         if self._heading_level and node.tag == "div":
@@ -101,7 +113,7 @@ class BlockRenderer(InlineRenderer):
             self._set_url(self._card.url)
         if not self._inline_only:
             self._heading_level = (
-                int(node.tag[1]) if node.tag in HEADINGS else max(_integer(node.attrs.get("aria-level"), 2), 1)
+                int(node.tag[1]) if node.tag in HEADINGS else max(integer(node.attrs.get("aria-level"), 2), 1)
             )
 
     def _end_heading(self) -> None:
@@ -136,13 +148,7 @@ class BlockRenderer(InlineRenderer):
 
     def _list(self, node: Node) -> None:
         self._end_previous_block()
-        numbering = _Numbering()
-        if node.tag == "ol" and "reversed" in node.attrs:
-            count = sum(isinstance(child, Node) and child.tag == "li" for child in node.children)
-            numbering = _Numbering(_integer(node.attrs.get("start"), count), step=-1)
-        elif node.tag == "ol":
-            numbering = _Numbering(_integer(node.attrs.get("start"), 1))
-        self._lists.append(numbering)
+        self._lists.append(numbering_of(node))
         self._steps += self._writer.end_list, self._lists.pop, self._end_block
         self._steps += reversed(_with_sublists_nested(node.children))
 
@@ -151,17 +157,30 @@ class BlockRenderer(InlineRenderer):
         numbering = self._lists[-1]
         number = numbering.number
         if number is not None:
-            number = _integer(node.attrs.get("value"), number)
+            number = integer(node.attrs.get("value"), number)
             numbering.number = number + numbering.step
+        label = ""
+        if number is not None and (kind := (node.attrs and type_of(node)) or numbering.type):
+            label, number = f"{item_label(number, kind)}. ", None
+        clear_marker = partial(setattr, self._buffer, "marker", "")
         if self._inline_only:
-            self._buffer.marker = markdown.list_marker(number)
-            self._descend(node, self._end_block, partial(setattr, self._buffer, "marker", ""))
+            self._buffer.marker = label or markdown.list_marker(number)
+            self._descend(node, self._end_block, clear_marker)
+        elif label:
+            self._writer.open_item(None)
+            self._buffer.marker = label
+            self._descend(node, self._end_block, self._writer.close, clear_marker)
         else:
             self._writer.open_item(number)
             self._descend(node, self._end_block, self._writer.close)
 
+    def _definition_list(self, node: Node) -> None:
+        self._end_previous_block()
+        self._descend(node, self._end_block, self._writer.end_definition_list)
+
     def _definition(self, node: Node) -> None:
         self._end_previous_block()
+        self._writer.start_definition()
         self._descend(node, self._end_block, self._writer.end_definition)
 
     def _term(self, node: Node) -> None:

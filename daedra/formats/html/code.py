@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ...text.printable import without_tag_characters
 from .document import NEVER_TEXT, squeeze
 from .dom import Node, word_set
 from .lookahead import first_elements, first_items, short_text
@@ -25,11 +26,14 @@ _WRAPPER_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-
 _CODE_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
 _SUFFIX = re.compile(r"-(\w{2,12})(?!\S)")
 _COMMON_LANGUAGES = word_set(
-    """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua perl php python ruby rust scala
-    sh shell sql swift toml ts tsx typescript xml yaml"""
+    """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua mermaid perl php python ruby
+    rust scala sh shell sql swift toml ts tsx typescript xml yaml"""
 )
 _NO_LANGUAGE = word_set("auto default nohighlight none plain plaintext text txt undefined")
 _WRAPPER_LEVELS = 3
+_MAX_CAPTION_LENGTH = 80
+# Highlighters mark the lines of a change by colour alone.
+_DIFF_SIGNS = {"diff add": "+", "diff remove": "-"}
 
 
 def is_copy_button(node: Node) -> bool:
@@ -48,6 +52,37 @@ def is_code_block(code: Node) -> bool:
         bool(styled) and "\n" in item.strip() if isinstance(item, str) else item.tag in ("br", "div", "pre")
         for item in first_items(code, 40)
     )
+
+
+def is_plain_listing(node: Node) -> bool:
+    """Whether an element that is marked as code holds lines of text itself, and not a `pre` with its buttons."""
+    if node.tag != "div":
+        return False
+    items = first_items(node, 40)[1:]
+    has_lines = any(isinstance(item, str) and "\n" in item.strip() for item in items)
+    is_one_line = len(items) == 1 and "data-lang" in node.attrs and "code" in node.attrs.get("class", "")
+    return (has_lines or is_one_line) and all(isinstance(item, str) or item.tag in ("br", "span") for item in items)
+
+
+def split_header(block: Node) -> tuple[str, Node]:
+    """The text of a header that stands inside a `pre` above its only `code`, and the element that holds the code."""
+    if block.tag != "pre" or not any(child.tag in ("div", "figcaption", "header") for child in block.child_elements()):
+        return "", block
+    header: list[str] = []
+    listings: list[Node] = []
+    pending = block.children[::-1]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            if listings and item.strip():
+                return "", block
+            header.append(item)
+        elif item.tag in ("code", "pre"):
+            listings.append(item)
+        elif not _is_decoration(item):
+            pending += item.children[::-1]
+    caption = squeeze(" ".join(header))
+    return (caption, listings[0]) if len(listings) == 1 and len(caption) <= _MAX_CAPTION_LENGTH else ("", block)
 
 
 def is_code_with_line_numbers(cells: list[Node]) -> bool:
@@ -131,6 +166,7 @@ def code_text(block: Node) -> str:
                     written.append("\n")
                 newline_added = False
                 pending.append(len(written))
+                written += [sign for name, sign in _DIFF_SIGNS.items() if name in item.attrs.get("class", "")]
             pending += reversed(_without_line_number(item))
     return _trimmed("".join(written))
 
@@ -144,7 +180,7 @@ def _is_space_before_line(pending: list[Node | str | int]) -> bool:
 
 def _trimmed(code: str) -> str:
     """Without blank lines at either end. The first line keeps its indentation."""
-    code = code.replace("\xa0", " ").replace("\u200b", "").rstrip()
+    code = without_tag_characters(code).replace("\xa0", " ").replace("\u200b", "").rstrip()
     return code[code.rfind("\n", 0, len(code) - len(code.lstrip())) + 1 :]
 
 

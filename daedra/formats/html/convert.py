@@ -8,8 +8,9 @@ from dataclasses import replace
 from ...errors import BlockedError, NoTextError, TooLargeError
 from ...models.source import MAX_HTML_BYTES, Conversion, Source
 from ...text.decoding import Decoded, decode
+from ...text.printable import short_line
 from ..text import encoding_notes
-from . import addresses, emptiness, metadata
+from . import addresses, emptiness, metadata, missing
 from .challenge import vendor_of
 from .document import Document, squeeze
 from .dom import Node
@@ -25,6 +26,7 @@ _SHORT_PAGE_LENGTH = 1000
 _MAX_SUMMARY_LENGTH = 200
 # Choosing the main text among more would take gigabytes, and most of a call's time.
 _MAX_ELEMENTS_FOR_MAIN_TEXT = 200_000
+_MAX_LABELS_LENGTH = 300
 _TOO_MANY_ELEMENTS_NOTE = "The page has too many elements to pick out its main text, so all of its text is given."
 _EMBEDDED_NOTE = "The page shows little text without JavaScript, so text from its embedded data was added."
 
@@ -73,17 +75,25 @@ class _ContentExtractor:
     def __init__(self, document: Document, source: Source, base: str | None) -> None:
         self._document = document
         self._options = source.options
+        self._url = source.url
         self._base = base
         self.notes: list[str] = []
 
     def render(self, nodes: list[Node]) -> Rendering:
         images, deadline = self._options.include_images, self._document.deadline
-        return render(nodes, base_url=self._base, include_images=images, deadline=deadline)
+        is_whole = self._options.full or self._options.selector is not None
+        rendering = render(nodes, base_url=self._base, include_images=images, advert_labels=is_whole, deadline=deadline)
+        if rendering.unloaded_tabs:
+            labels = short_line("; ".join(dict.fromkeys(rendering.unloaded_tabs)), _MAX_LABELS_LENGTH)
+            self.notes.append(f"The text of these tabs is not in the page's HTML, and was not read: {labels}.")
+        return rendering
 
     def read(self) -> Rendering:
         if self._options.selector is not None:
             return self._selected(self._options.selector)
         document = self._document
+        if next_page := missing.next_page_note(document, self._url, self._base):
+            self.notes.append(next_page)
         reveal(document)
         if not self._options.full:
             if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:
@@ -94,7 +104,9 @@ class _ContentExtractor:
         return rendering if len(rendering.markdown) > _SHORT_PAGE_LENGTH else self._short_page(rendering)
 
     def _selected(self, selector: str) -> Rendering:
-        rendering = self.render(select(self._document.root, selector, self._document.deadline))
+        selected = select(self._document.root, selector, self._document.deadline)
+        reveal(self._document, wanted=selected)
+        rendering = self.render(selected)
         if not rendering.markdown:
             hint = "" if self._document.shows_more_than(0) else "; nor has the page, which may need JavaScript"
             raise NoTextError(f"what the selector {selector!r} matches has no text{hint}")
@@ -112,6 +124,8 @@ class _ContentExtractor:
             return self.render([embedded] if is_shell else [document.body, embedded])
         if is_shell:
             raise NoTextError("the page is a shell that gets its text from JavaScript, which daedra does not run")
-        if not rendering.markdown:
+        if not rendering.markdown or not (text or has_picture or document.all("noframes") or "$" in rendering.markdown):
             raise NoTextError(emptiness.reason(document))
+        if frames := missing.frames_note(document, self._base):
+            self.notes.append(frames)
         return rendering

@@ -11,8 +11,10 @@ from ... import markdown
 from .code import is_copy_button
 from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, word_set
+from .formulas import formula_in_image
 from .links import LinkResolver, footnote_label, is_permalink_or_backlink, is_tracking_pixel
 from .lookahead import first_elements
+from .missing import frame_source
 from .writer import CLASS_CHANGE, ELEMENT_EDGE, PLAIN, SPACE, InlineBuffer, Style, visible_text
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -24,6 +26,8 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _UNSTYLED = word_set("abbr bdi bdo big font ins mark nobr rb ruby u wbr")
 _NORMAL_WEIGHT = re.compile(r"font-weight: ?(?:normal|400)")
+_SWITCH_CLASS = re.compile("toggle|toctree|menu|nav")
+_MAX_FRAME_TITLE_LENGTH = 100
 
 RenderStep = Node | str | Callable[[], object]
 
@@ -44,6 +48,17 @@ def _title_of_card(link: Node) -> Node | None:
     if len(link.children) == 1 and isinstance(link.children[0], str):
         return None
     return next((node for node in first_elements(link, 40) if node.tag in HEADINGS), None)
+
+
+def _is_task(checkbox: Node) -> bool:
+    """Whether a checkbox belongs to a checklist, and is not the switch of a menu that works without scripts."""
+    if "disabled" in checkbox.attrs:
+        return True
+    ancestors = [checkbox]
+    while len(ancestors) < 4 and ancestors[-1].parent:
+        ancestors.append(ancestors[-1].parent)
+    is_switch = _SWITCH_CLASS.search(checkbox.attrs.get("class", "")[:200])
+    return not is_switch and any(each.tag in ("li", "td") for each in ancestors)
 
 
 class InlineRenderer:
@@ -74,8 +89,11 @@ class InlineRenderer:
             **dict.fromkeys(("label", "option"), self._spaced),
             "a": self._link,
             "button": self._button,
+            "frame": self._frame,
+            "iframe": self._frame,
             "img": self._image,
             "input": self._input,
+            "mat-icon": self._skip,
             "q": partial(self._bracketed, "“", "”"),
             "rt": partial(self._bracketed, "(", ")"),
         }
@@ -143,8 +161,18 @@ class InlineRenderer:
 
     def _input(self, node: Node) -> None:
         self._space()
-        if node.attrs.get("type") == "checkbox" and "disabled" in node.attrs and not self._buffer:
+        if node.attrs.get("type") == "checkbox" and not self._buffer and _is_task(node):
             self._steps.append("[x] " if "checked" in node.attrs else "[ ] ")
+
+    def _frame(self, node: Node) -> None:
+        """A link stands for what the frame shows."""
+        self._space()
+        source = frame_source(node)
+        url = source and self._resolver.resolve(source)
+        if url:
+            title = visible_text(node.attrs.get("title", ""))[:_MAX_FRAME_TITLE_LENGTH]
+            self._buffer.add(f"Embedded: {title}" if title else "Embedded", Style("", url=url))
+            self._space()
 
     def _link(self, node: Node) -> None:
         if node.attrs.get("name"):
@@ -179,6 +207,9 @@ class InlineRenderer:
         alt = visible_text(node.attrs.get("alt", ""))
         if "emoji" in node.attrs.get("class", "") or "smil" in node.attrs.get("class", ""):
             self._steps.append(alt)
+            return
+        if formula := formula_in_image(node):
+            self._add_markup(formula.markdown())
             return
         self._space()
         if self._include_images and not is_tracking_pixel(node):

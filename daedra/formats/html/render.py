@@ -2,39 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from ... import markdown
 from ...models.deadline import Deadline
+from . import kinds
 from .blocks import BlockRenderer
-from .code import code_language, code_text, is_code_block, is_code_with_line_numbers, is_copy_button
-from .dom import Node, word_set
-from .formulas import Formula, formula_in, is_tex_script, source_in
+from .code import (
+    code_language,
+    code_text,
+    is_code_block,
+    is_code_with_line_numbers,
+    is_copy_button,
+    is_plain_listing,
+    split_header,
+)
+from .dom import Node
+from .formulas import TEX_ATTRIBUTES, Formula, formula_in, formula_in_attribute, is_tex_script, source_in
 from .inline import RenderStep
 from .links import LinkResolver
 from .tables import HtmlTable, holds_data, icon_label, read_table, table_blocks
-from .tabs import TAB_LABEL
-from .writer import PLAIN
+from .tabs import TAB_LABEL, UNLOADED_TABS
+from .writer import NO_GAP, PLAIN
 
-# Classes of common site generators and libraries that decide how an element is rendered.
-_KIND_OF_CLASS = {
-    **dict.fromkeys(word_set("arithmatex latex math math-container tex"), "tex_source"),
-    **dict.fromkeys(word_set("katex katex-display mwe-math-element"), "formula"),
-    **dict.fromkeys(word_set("mwe-math-fallback-image-display mwe-math-fallback-image-inline"), "formula"),
-    **dict.fromkeys(word_set("MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG"), "mathjax_output"),
-    **dict.fromkeys(word_set("MathJax_SVG_Display MJXc-display"), "mathjax_output"),
-    **dict.fromkeys(word_set("CodeMirror-code cm-content"), "code_block"),
-    **dict.fromkeys(
-        word_set("clipboard copy copy-btn copy-button copy-code copy-code-button copybutton"), "copy_button"
-    ),
-    **dict.fromkeys(word_set("material-icons material-icons-outlined material-symbols-outlined"), "icon_or_control"),
-    **dict.fromkeys(word_set("material-symbols-rounded mw-cite-backlink mw-editsection"), "icon_or_control"),
-    **dict.fromkeys(word_set("block d-block sr-only screen-reader-text visually-hidden"), "spaced"),
-    **dict.fromkeys(word_set("admonition-title markdown-alert-title rubric"), "title"),
-}
+_RARE_ATTRIBUTES = frozenset({TAB_LABEL, UNLOADED_TABS, "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES})
 _STEPS_PER_DEADLINE_CHECK = 512
 
 
@@ -43,14 +37,24 @@ class Rendering(NamedTuple):
     #: The web addresses that the Markdown links to, each once.
     links: tuple[str, ...]
     #: For each id on or just before a heading or a defined term, where that block starts in the Markdown.
+    #: Also where each term's definition ends; see `definition_key`.
     targets: Mapping[str, int]
+    #: For each set of tabs in the text, the labels of those whose panels the HTML does not hold.
+    unloaded_tabs: tuple[str, ...]
 
 
 def render(
-    nodes: Iterable[Node], *, base_url: str | None, include_images: bool = False, deadline: Deadline
+    nodes: Iterable[Node],
+    *,
+    base_url: str | None,
+    include_images: bool = False,
+    advert_labels: bool = True,
+    deadline: Deadline,
 ) -> Rendering:
     """Everything in these subtrees that can be text, each subtree starting a block."""
-    return _Renderer(LinkResolver(base_url), include_images, deadline).render(_with_tables(nodes))
+    renderer = _Renderer(LinkResolver(base_url), include_images, deadline)
+    renderer.drops_advert_labels = not advert_labels
+    return renderer.render(_with_tables(nodes))
 
 
 def _table_of(node: Node) -> Node | None:
@@ -70,11 +74,6 @@ def _with_tables(nodes: Iterable[Node]) -> list[Node]:
     return roots
 
 
-@lru_cache(maxsize=4096)
-def _kind_of(classes: str) -> str:
-    return next((_KIND_OF_CLASS[name] for name in classes.split() if name in _KIND_OF_CLASS), "")
-
-
 class _Renderer(BlockRenderer):
     """Adds formulas, code and tables, and runs the scheduled steps."""
 
@@ -82,6 +81,26 @@ class _Renderer(BlockRenderer):
         super().__init__(resolver, include_images)
         self._deadline = deadline
         self._has_tex_scripts: dict[Node | None, bool] = {}
+        #: Whether a style makes the newlines in the text visible.
+        self._keeps_lines = False
+        self._unloaded_tabs: list[str] = []
+        self._kind_handlers: dict[str, Callable[[Node], bool]] = {
+            "box": lambda node: kinds.opens_with_note_heading(node) and self._note_box(node),
+            "code_block": partial(self._always, self._code_block),
+            "code_without_pre": self._code_without_pre,
+            "copy_button": is_copy_button,
+            "formula": lambda node: self._formula(formula_in(node)),
+            "hidden": kinds.is_hidden_label,
+            "icon_or_control": self._icon_or_control,
+            "inline_note": self._inline_note,
+            "lines": self._keep_lines,
+            "mathjax_output": self._mathjax_output,
+            "note_box": self._note_box,
+            "spaced": self._set_apart,
+            "struck": self._strike,
+            "tex_source": lambda node: self._formula(source_in(node)),
+            "title": partial(self._always, self._summary),
+        }
         self._handlers |= {
             **dict.fromkeys(("listing", "pre", "xmp"), self._code_block),
             **dict.fromkeys(("td", "th"), self._layout_cell),
@@ -99,7 +118,9 @@ class _Renderer(BlockRenderer):
         while steps:
             step = steps.pop()
             if isinstance(step, str):
-                if self._buffer.add_text(step, self._style) and self._pending_ids:
+                if self._keeps_lines and "\n" in step:
+                    self._add_lines(step)
+                elif self._buffer.add_text(step, self._style) and self._pending_ids:
                     self._attach_ids()
             elif not isinstance(step, Node):
                 step()
@@ -110,13 +131,11 @@ class _Renderer(BlockRenderer):
                 self._deadline.check()
                 countdown = _STEPS_PER_DEADLINE_CHECK
         links = tuple(url for url in self._links if url.lower().startswith(("http://", "https://")))
-        return Rendering(self._writer.markdown(), links, self._writer.targets)
+        return Rendering(self._writer.markdown(), links, self._writer.targets, tuple(self._unloaded_tabs))
 
     def _enter_by_attributes(self, node: Node) -> bool:
         """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""
         attrs = node.attrs
-        if TAB_LABEL in attrs:
-            self._write_label(attrs[TAB_LABEL])
         if attrs.get("id"):
             self._pending_ids.append(attrs["id"])
         if "role" in attrs and node.tag == "div":
@@ -126,27 +145,78 @@ class _Renderer(BlockRenderer):
             if attrs["role"] == "table":
                 self._table(node)
                 return True
-        kind = _kind_of(attrs.get("class", "")[:300])
-        return bool(kind) and self._enter_by_kind(node, kind)
+        if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):
+            return True
+        kind = kinds.kind_of_classes(attrs.get("class", "")[:300])
+        return bool(kind) and self._kind_handlers[kind](node)
 
-    def _enter_by_kind(self, node: Node, kind: str) -> bool:
-        if kind == "code_block":
-            self._code_block(node)
+    def _enter_by_rare_attributes(self, node: Node) -> bool:
+        attrs = node.attrs
+        if TAB_LABEL in attrs:
+            self._write_label(attrs[TAB_LABEL])
+        if UNLOADED_TABS in attrs:
+            self._unloaded_tabs.append(attrs[UNLOADED_TABS])
+        if attrs.get("aria-hidden") == "true" and kinds.is_icon_name(node):
+            return self._icon_or_control(node)
+        if "data-lang" in attrs and self._code_without_pre(node):
             return True
-        if kind == "title":
-            self._summary(node)
-            return True
-        if kind == "spaced":
-            self._space()
-            self._steps.append(self._space)
+        if node.tag != "math" and not attrs.keys().isdisjoint(TEX_ATTRIBUTES):
+            return self._formula(formula_in_attribute(node))
+        kind = kinds.kind_of_style(attrs.get("style", "")[:1000])
+        return bool(kind) and self._kind_handlers[kind](node)
+
+    # Each of these takes an element of one kind, and returns False if it is still to be rendered by its tag.
+
+    def _always(self, handler: Callable[[Node], None], node: Node) -> bool:
+        handler(node)
+        return True
+
+    def _icon_or_control(self, node: Node) -> bool:
+        self._mark_element_edge()
+        return node.tag in ("i", "span") or "-" in node.tag
+
+    def _set_apart(self, node: Node) -> bool:
+        self._space()
+        self._steps.append(self._space)
+        return False
+
+    def _strike(self, node: Node) -> bool:
+        self._steps.append(partial(self._restore_style, self._style))
+        self._style = self._style._replace(strike=True)
+        return False
+
+    def _keep_lines(self, node: Node) -> bool:
+        self._steps.append(partial(setattr, self, "_keeps_lines", self._keeps_lines))
+        self._keeps_lines = True
+        return False
+
+    def _note_box(self, node: Node) -> bool:
+        """As a quote, a note has a visible end, and its heading does not end the section that it is in."""
+        if node.tag not in ("aside", "div", "section"):
             return False
-        if kind == "copy_button":
-            return is_copy_button(node)
-        if kind == "icon_or_control":
-            return node.tag in ("i", "span")
-        if kind == "tex_source":
-            return self._formula(source_in(node))
-        return (kind == "mathjax_output" and self._is_beside_tex(node)) or self._formula(formula_in(node))
+        self._steps.append(partial(setattr, self._buffer, "marker", ""))
+        self._quote(node)
+        self._buffer.marker = kinds.unstated_severity(node)
+        return True
+
+    def _inline_note(self, node: Node) -> bool:
+        """A note that stands in the middle of a sentence is set off by brackets."""
+        content = kinds.note_content(node) if node.tag in ("small", "span") and self._buffer else []
+        if content:
+            self._steps += "]", self._close_gap, *reversed(content), " [Note: "
+        return bool(content)
+
+    def _close_gap(self) -> None:
+        self._buffer.gap = NO_GAP
+
+    def _code_without_pre(self, node: Node) -> bool:
+        is_code = is_plain_listing(node)
+        if is_code:
+            self._code_block(node)
+        return is_code
+
+    def _mathjax_output(self, node: Node) -> bool:
+        return self._is_beside_tex(node) or self._formula(formula_in(node))
 
     # Formulas and code
 
@@ -183,14 +253,19 @@ class _Renderer(BlockRenderer):
 
     def _code_block(self, node: Node) -> None:
         self._end_block()
-        code = code_text(node)
+        caption, listing = split_header(node)
+        code = code_text(listing)
+        language = code_language(node) or (code_language(listing) if caption else "")
+        if caption and caption.lower() != language:
+            self._add_markup(markdown.escape(caption))
+            self._end_block()
         if self._inline_only:
             for line in code.splitlines():
                 self._add_markup(markdown.code_span(line.rstrip()))
                 self._break_line()
         elif code:
             self._attach_ids()
-            self._writer.code(code, code_language(node))
+            self._writer.code(code, language)
 
     # Tables
 
@@ -203,6 +278,9 @@ class _Renderer(BlockRenderer):
         table = read_table(node)
         if table.rows and is_code_with_line_numbers(table.rows[0]):
             self._code_block(node)
+        elif len(table.rows) == 2 and len(table.rows[0]) == 1 and is_code_with_line_numbers(table.rows[1]):
+            # The first row is the listing's title.
+            self._steps += partial(self._code_block, table.rows[1][1]), table.rows[0][0]
         elif holds_data(node, table):
             self._schedule_cells(table)
         else:

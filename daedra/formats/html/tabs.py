@@ -64,7 +64,7 @@ def _label_of(tab: Node) -> str:
 
 def _starts_with(panel: Node, label: str) -> bool:
     first = next((child for child in panel.children if isinstance(child, Node) or child.strip()), None)
-    return isinstance(first, Node) and first.tag != "pre" and first.tag != "div" and _label_of(first) == label
+    return isinstance(first, Node) and first.tag not in ("div", "pre") and _label_of(first) == label
 
 
 def _has_content(panel: Node) -> bool:
@@ -72,11 +72,14 @@ def _has_content(panel: Node) -> bool:
 
 
 def _ancestors(node: Node) -> Iterator[Node]:
+    """The nearest few. They end at a panel, so that tabs inside it stay apart from those around it."""
     for _ in range(_MAX_LEVELS):
         if node.parent is None:
             return
         node = node.parent
         yield node
+        if node.attrs.get("role") == "tabpanel":
+            return
 
 
 def _declared_sets(document: Document, panels: list[Node]) -> Iterator[_TabSet]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from .document import NEVER_TEXT, Document
@@ -26,7 +26,7 @@ _TRANSPARENT = re.compile(
     rf";(?:opacity:(?:{_ZERO}|0?\.0[0-4]\d*)|color:(?:transparent|rgba\([\d,]+,0\))|text-indent:{_FAR_OFF}"
     r"|transform:scale\(0\));"
 )
-_COLOUR = re.compile(r";color:([^;]+)")
+_COLOUR = re.compile(r";color:(?!inherit|initial|revert|transparent|unset)([^;]+)")
 _ANIMATED_OR_PAINTED = re.compile(r"transition|animation|will-change|translate|background")
 _PLAIN_ATTRIBUTES = word_set("aria-hidden dir lang style")
 _REVEALED_NAME = re.compile(
@@ -79,6 +79,17 @@ def show(node: Node) -> None:
         node.attrs.pop(name, None)
 
 
+def show_with_ancestors(nodes: Iterable[Node]) -> None:
+    seen: set[Node] = set()
+    for start in nodes:
+        node: Node | None = start
+        while node and node not in seen:
+            seen.add(node)
+            if _is_hidden(node):
+                show(node)
+            node = node.parent
+
+
 def _is_hidden(node: Node) -> bool:
     attrs = node.attrs
     if "hidden" in attrs:
@@ -103,9 +114,8 @@ def _way_of_hiding(style: str) -> str:
     if _NO_SIZE.search(rules) and _CLIPPED.search(rules) and "padding-" not in rules:
         return "removed"
     colour = _COLOUR.search(rules)
-    if colour and colour[1] not in ("inherit", "initial", "unset", "revert", "transparent"):
-        if f";background:{colour[1]};" in rules or f";background-color:{colour[1]};" in rules:
-            return "removed"
+    if colour and (f";background:{colour[1]};" in rules or f";background-color:{colour[1]};" in rules):
+        return "removed"
     if _TINY_FONT.search(rules):
         return "tiny_font"
     return "transparent" if _TRANSPARENT.search(rules) and not _ANIMATED_OR_PAINTED.search(rules) else ""
@@ -154,7 +164,7 @@ class _Controls:
         return any(_REVEALING_LABEL.search(short_text(control) or "") for control in controls if control)
 
     def _is_accordion_item(self, header: Node, body: Node) -> bool:
-        """Whether a short header is alone with a hidden body, in a way that the page repeats or that asks a question."""
+        """Whether a short header is alone with a hidden body, and asks a question or has others like it."""
         title = short_text(header, 24)
         if not title or self._beside(header)[0] or self._beside(body)[1]:
             return False

@@ -7,9 +7,13 @@ from dataclasses import dataclass
 
 from ... import markdown
 from ...markdown import Run
+from ...markdown.outline import definition_key
+from ...text.printable import without_tag_characters
+from .formulas import split_at_formulas
 
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
+_MAX_TERMS_OF_DEFINITION = 50
 _CURRENCIES = "$€£¥₹"
 # What separates two texts, from the weakest to the strongest.
 NO_GAP = 0
@@ -28,7 +32,7 @@ PLAIN = Style("")
 def visible_text(text: str) -> str:
     """Text on one line, without the characters that show nothing."""
     words = " ".join(text.split())
-    return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
+    return words if words.isprintable() else " ".join(_INVISIBLE.sub("", without_tag_characters(words)).split())
 
 
 def _starts_new_word(before: str, after: str, gap: int) -> bool:
@@ -49,6 +53,17 @@ def _is_spaced_script(letters: str) -> bool:
     return letters.isalpha() and letters.lower() != letters.upper()
 
 
+def _with_formulas(style: Style, text: str) -> list[tuple[Style, list[str]]]:
+    """TeX must not be escaped as prose is, so it becomes markup."""
+    if style.code or style.markup:
+        return [(style, [text])]
+    return [
+        (style, [piece]) if isinstance(piece, str) else (style._replace(markup=True), [piece.markdown()])
+        for piece in split_at_formulas(text)
+        if piece
+    ]
+
+
 class InlineBuffer:
     """The inline content of one block or cell."""
 
@@ -59,6 +74,7 @@ class InlineBuffer:
         self._links = links
         self._parts: list[tuple[Style, list[str]]] = []
         self._gap_style = PLAIN
+        self._may_hold_tex = False
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -76,6 +92,8 @@ class InlineBuffer:
                 return False
         words = visible_text(text)
         if words:
+            if "\\" in words or "$" in words:
+                self._may_hold_tex = True
             self.add(words, style)
             if text[-1].isspace():
                 self.gap, self._gap_style = SPACE, style
@@ -107,6 +125,9 @@ class InlineBuffer:
     def take(self, *, part: bool = False) -> str:
         """The inline Markdown so far. The buffer is emptied."""
         parts, self._parts, self.gap = self._parts, [], NO_GAP
+        if self._may_hold_tex:
+            self._may_hold_tex = False
+            parts = [piece for style, texts in parts for piece in _with_formulas(style, "".join(texts))]
         if len(parts) == 1:
             # Most blocks are one plain text or one link.
             style, texts = parts[0]
@@ -146,6 +167,12 @@ class BlockWriter:
         #: For each container around the last block, whether it was a list item.
         self._last_nesting: list[bool] = []
         self._after_term = False
+        #: Where the latest terms start. Terms that follow one another share their definitions.
+        self._terms: list[int] = []
+        self._terms_are_defined = False
+        #: For each open definition, where its terms start.
+        self._defined_terms: list[list[int]] = []
+        self._last_block_start = 0
 
     def open_item(self, number: int | None) -> None:
         marker = markdown.list_marker(number)
@@ -174,7 +201,18 @@ class BlockWriter:
         if not any(container.is_item for container in self._containers):
             self._last_nesting = []
 
+    def start_definition(self) -> None:
+        self._defined_terms.append(self._terms)
+        self._terms = []
+
     def end_definition(self) -> None:
+        self._terms = self._defined_terms.pop()
+        self._terms_are_defined = True
+        self.targets.update((definition_key(start), self._length) for start in self._terms)
+        self._after_term = False
+
+    def end_definition_list(self) -> None:
+        self._terms = []
         self._after_term = False
 
     def paragraph(self, text: str) -> None:
@@ -184,13 +222,18 @@ class BlockWriter:
         """A line that its definition, or another term, follows directly."""
         self.block(markdown.paragraph(text), continues=self._after_term, is_target=True)
         self._after_term = True
+        if self._terms_are_defined:
+            self._terms, self._terms_are_defined = [], False
+        if len(self._terms) < _MAX_TERMS_OF_DEFINITION:
+            self._terms.append(self._last_block_start)
 
     def code(self, code: str, language: str) -> None:
         fenced = markdown.fence(code, language)
-        if not self._containers and self._written and self._written[-1].lower() == language:
+        prefix = "".join([container.rest for container in self._containers])
+        if language and self._written and self._written[-1].lower() == prefix + language:
             # Drop the page's label above the code, since the fence names the same language.
             self._length -= len(self._written.pop())
-            self._write(fenced)
+            self._write(markdown.prefixed(fenced, prefix, prefix))
             self.ids.clear()
             self._after_term = False
         else:
@@ -201,6 +244,7 @@ class BlockWriter:
             return
         if self._written:
             self._write(self._separator(continues))
+        self._last_block_start = self._length
         if is_target:
             for name in self.ids:
                 self.targets.setdefault(name, self._length)

@@ -177,7 +177,7 @@ def test_notes_at_the_end_belong_to_the_text():
         'See also</p><p><a href="/silt">Silt</a></p></div><aside class="footnote" role="note"><span class="label">['
         '<a role="doc-backlink" href="#id1">1</a>]</span><p>By weight.</p></aside></div>'
     )
-    assert text.endswith("**See also**\n\n[Silt](https://example.org/silt)\n\n[1]\n\nBy weight.")
+    assert text.endswith("> **See also**\n>\n> [Silt](https://example.org/silt)\n\n[1]\n\nBy weight.")
 
 
 def test_a_copy_for_another_screen_goes_but_a_refrain_stays():

@@ -265,7 +265,7 @@ def test_formulas(html, expected):
 )
 def test_an_id_leads_to_its_block(html, expected):
     rendering = rendered(f"<p id=other>é 😀</p>{html}")
-    assert list(rendering.targets) == ["t"]
+    assert [name for name in rendering.targets if " " not in name] == ["t"]
     assert rendering.markdown[rendering.targets["t"] :] == expected
 
 

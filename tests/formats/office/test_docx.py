@@ -1,7 +1,7 @@
 import pytest
 
 from daedra.formats.office.docx import convert
-from daedra.formats.office.ooxml.counters import numeral
+from daedra.text.numerals import numeral
 from tests.formats.office.package import relationships, source, xml
 from tests.formats.office.word import (
     cell,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from .. import tabs, visibility, widgets
@@ -18,8 +18,9 @@ _JSON_LD_TEXT_KEYS = ("articleBody", "text", "description")
 _IGNORED_TYPES = ("organization", "website", "webpage", "person", "imageobject", "business", "application")
 
 
-def reveal(document: Document) -> None:
-    """Make the tree hold what a visitor can get to see, and nothing else."""
+def reveal(document: Document, wanted: Iterable[Node] = ()) -> None:
+    """Make the tree hold what a visitor can get to see, and nothing else but the elements in `wanted`."""
+    visibility.show_with_ancestors(wanted)
     widgets.compose_shadow_trees(document)
     widgets.restore_text(document)
     _inline_frames(document)

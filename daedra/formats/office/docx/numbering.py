@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..ooxml.counters import numeral
+from ....text.numerals import numeral
 from ..ooxml.elements import attribute, child_value, flag, integer
 from .styles import ParagraphFormat
 

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....markdown import Cell, Run
+from ....text.numerals import numeral
 from .blocks import Block, flatten, list_item
-from .counters import numeral
 from .elements import RELATIONSHIP_ID, integer, is_true, unwrapped
 from .equations import equation_text
 from .graphics import graphic, picture

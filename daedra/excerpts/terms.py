@@ -1,0 +1,56 @@
+"""Finding a flag or a setting among the terms of a page's definition lists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..markdown.block_reader import Span
+from ..markdown.inline_reader import plain
+from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout
+from ..text.words import fold
+
+_MAX_TERM_CHARS = 500
+_CONTAINER_MARKS = re.compile(r"(?:[ >]|- |\d+\. )*")
+_BETWEEN_NAMES = re.compile(r", *| *\| *| or | / | (?=-)")
+# What follows a name is its argument or its type: `--depth=<n>`, `-o file`, `work_mem (integer)`.
+_AFTER_NAME = re.compile(r"[\s=\[(<:]")
+
+
+class Definition(NamedTuple):
+    term: str
+    span: Span
+
+
+def definitions_of(layout: Layout, name: str, targets: Mapping[str, int]) -> list[Definition]:
+    """Those whose term is `name`, or else lists it. Case counts if it can, since `-a` and `-A` are different flags."""
+    definitions = []
+    for key, end in targets.items():
+        if key.startswith(DEFINITION_KEY_PREFIX) and key.removeprefix(DEFINITION_KEY_PREFIX).isdecimal():
+            start = int(key.removeprefix(DEFINITION_KEY_PREFIX))
+            line = layout.lines[start : start + _MAX_TERM_CHARS].partition("\n")[0]
+            definitions.append(Definition(plain(_CONTAINER_MARKS.sub("", line, count=1)).strip(), Span(start, end)))
+    definitions.sort(key=lambda definition: definition.span.start)
+    name = name.strip("`")
+    matches = [each for each in definitions if name in _names(each.term)]
+    if matches or name.startswith("-"):
+        return matches
+    return [each for each in definitions if fold(name) in {fold(known).lstrip("-") for known in _names(each.term)}]
+
+
+def _names(term: str) -> set[str]:
+    spellings = {term.replace("[no-]", ""), term.replace("[no-]", "no-")}
+    names = {term.removesuffix(":")}
+    for spelling in spellings:
+        first, *others = _BETWEEN_NAMES.split(spelling)
+        # In a signature, commas part the arguments, which are not what the term defines.
+        parts = [first] if "(" in first and ")" not in first else [first, *others]
+        names.update(_AFTER_NAME.split(part, maxsplit=1)[0] for part in parts if not _is_phrase(part))
+    return names
+
+
+def _is_phrase(part: str) -> bool:
+    """Whether this is ordinary words, as in a glossary, whose first word names nothing."""
+    words = part.split()
+    return len(words) > 1 and words[0].isalpha() and words[1].isalpha()
