@@ -14,6 +14,7 @@ from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import MAX_BODY_BYTES, Conversion, ReadOptions, Source
 from ..net.messages import parse_content_type
+from .compression import GZIP_SIGNATURE, gunzip
 from .registry import FORMATS, Format
 from .sniffing import sniff
 
@@ -46,7 +47,10 @@ def convert(
     label = "any known format"
     try:
         media_type, charset = parse_content_type(content_type)
-        found = sniff(body, media_type=media_type, charset=charset, name=_last_segment(url))
+        name = _last_segment(url)
+        if body.startswith(GZIP_SIGNATURE):
+            body, name = gunzip(body), re.sub(r"\.gz$", "", name, flags=re.IGNORECASE)
+        found = sniff(body, media_type=media_type, charset=charset, name=name)
         label = found.label
         # HTML is checked after conversion: it may just redirect to the document that the options are meant for.
         if found.name != "html":

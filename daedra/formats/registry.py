@@ -220,6 +220,29 @@ _ALL = (
         media_types=("application/epub+zip",),
         extensions=("epub",),
     ),
+    Format(
+        name="ipynb",
+        label="a Jupyter notebook",
+        module=".notebook",
+        media_types=("application/x-ipynb+json",),
+        extensions=("ipynb",),
+        has_signature=False,
+    ),
+    Format(
+        name="eml",
+        label="an e-mail or MHTML file",
+        module=".mail",
+        media_types=("message/rfc822", "multipart/related", "application/x-mimearchive"),
+        extensions=("eml", "mht", "mhtml"),
+    ),
+    Format(
+        name="subtitles",
+        label="subtitles",
+        module=".subtitles",
+        media_types=("text/vtt", "application/x-subrip"),
+        extensions=("vtt", "srt"),
+        gives_markdown=False,
+    ),
 )
 
 FORMATS = {entry.name: entry for entry in _ALL}

@@ -32,7 +32,7 @@ _UNSUPPORTED_SIGNATURES = {
     rb"\x1a\x45\xdf\xa3": "a WebM or Matroska video",
     rb"ID3[\x02-\x04]": "MP3 audio",
     rb"OggS\0": "Ogg audio or video",
-    rb"\x1f\x8b": "a gzip archive",
+    rb"\x1f\x8b": "a gzip file inside a gzip file",
     rb"BZh\d1AY": "a bzip2 archive",
     rb"\xfd7zXZ": "an xz archive",
     rb"\x28\xb5\x2f\xfd": "a Zstandard archive",
@@ -59,6 +59,10 @@ _WEAK_UNSUPPORTED_SIGNATURES = {
 }
 
 _PDF_HEADER = re.compile(rb"%PDF-\d")
+_SUBTITLES = re.compile(rb"WEBVTT\b|\d+\s+\d\d?:\d\d:\d\d[,.]\d+ *-->")
+_HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:[ \t]")
+_MAIL_HEADER = re.compile(rb"^(?:mime-version|message-id|received|return-path):", re.I | re.M)
+_NOTEBOOK_KEY = re.compile(rb'"nbformat"\s*:\s*\d')
 _ROOT = re.compile(rb"<((?:[\w.-]{1,40}:)?[A-Za-z_][\w.-]{0,80})(?=[\s/>])")
 _PROLOG_ITEM = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>)?\s*", re.I | re.S)
 _HTML_DOCTYPE = re.compile(rb"<!doctype\s+html", re.I)
@@ -90,6 +94,12 @@ def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Fo
     if opening.startswith(b"{\\rtf"):
         return FORMATS["rtf"]
     claimed = _claimed_format(media_type, name)
+    if _SUBTITLES.match(opening):
+        return FORMATS["subtitles"]
+    if _is_mail(opening, claimed):
+        return FORMATS["eml"]
+    if _is_notebook(body, opening):
+        return FORMATS["ipynb"]
     prolog, root = _root_element(opening)
     if markup_format := _markup_format(opening, prolog, root, claimed):
         return markup_format
@@ -107,6 +117,22 @@ def _is_pdf(body: bytes, opening: bytes) -> bool:
     if _PDF_HEADER.match(opening):
         return True
     return bool(_PDF_HEADER.search(body, 0, 1024)) and b"startxref" in body[-256:] and b"%%EOF" in body[-16:]
+
+
+def _is_mail(opening: bytes, claimed: Format | None) -> bool:
+    """Without a media type or a name to say so, a header that only mail programs write is required."""
+    if not _HEADER_LINE.match(opening):
+        return False
+    headers = opening.replace(b"\r", b"").partition(b"\n\n")[0]
+    return claimed is FORMATS["eml"] or bool(_MAIL_HEADER.search(headers))
+
+
+def _is_notebook(body: bytes, opening: bytes) -> bool:
+    return (
+        opening.startswith(b"{")
+        and bool(_NOTEBOOK_KEY.search(opening + body[-_HEAD_BYTES:]))
+        and b'"cell_type"' in body
+    )
 
 
 def _claimed_format(media_type: str, name: str) -> Format | None:

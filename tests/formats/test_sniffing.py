@@ -107,7 +107,7 @@ def test_a_broken_document_says_how(body, message):
         (b"\x89PNG\r\n\x1a\n", "PNG image"),
         (b"\0\0\0\x18ftypmp42", "MP4"),
         (b"MZ" + NOISE, "Windows executable"),
-        (gzip.compress(b"text", mtime=0), "gzip archive"),
+        (gzip.compress(b"text", mtime=0), "gzip file"),
         (zip_of({"word/notes.txt": "a"}), "zip archive"),
         (compound_file("__properties_version1.0"), "Outlook message"),
         ("no byte-order mark".encode("utf-16-le"), "UTF-16 text"),

@@ -77,6 +77,8 @@ _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/(0[1-9]|1[0-2])/")
 _MAX_BYLINE_LENGTH = 200
 _MAX_DATELINE_LENGTH = 50
 _LOCAL_ZONE = re.compile(r":\d\d(?:\.\d+)?[+-](?!00:?00)\d\d:?\d\d$")
+# In the late evening and the night, UTC is on another day than the Americas or Europe.
+_UTC = re.compile(r"T(?:2[2-3]|0[0-7]):[\d:.]+(?:Z|\+00:?00)$")
 _IN_SCRIPT = re.compile(r'"(?:datePublished|uploadDate|published_?[aA]t|publish(?:ed)?_?[dD]ate)" ?: ?"([^"]{8,40})"')
 
 
@@ -104,7 +106,20 @@ def _stated_date(document: Document, *, day_first: bool) -> str | None:
     stated += [name_of(item.get("dateCreated")) for item in works]
     # A time in UTC may fall on another day than it did for the publisher, so one in a local zone is preferred.
     stated.sort(key=lambda text: not _LOCAL_ZONE.search(text))
-    return first(_iso_date(text, day_first=day_first) for text in stated)
+    for text in stated:
+        day = _iso_date(text, day_first=day_first)
+        if day:
+            return _local_day(document, day, day_first=day_first) if _UTC.search(text) else day
+    return None
+
+
+def _local_day(document: Document, utc_day: str, *, day_first: bool) -> str:
+    """The day before or after, if that is what the page shows by its heading."""
+    for text in short_texts_with_digits(document):
+        shown = _iso_date(text.text, day_first=day_first) if text.is_near_heading else None
+        if shown and abs(date.fromisoformat(shown) - date.fromisoformat(utc_day)).days <= 1:
+            return shown
+    return utc_day
 
 
 def _shown_dates(document: Document) -> Iterator[str]:

@@ -1,0 +1,108 @@
+"""Notebooks, e-mail, MHTML, subtitles and gzipped files."""
+
+import base64
+import gzip
+import json
+from email.message import EmailMessage
+
+import pytest
+
+from daedra import Client, Settings
+from daedra.errors import ExtractionError, TooLargeError
+
+PICTURE = bytes(range(256))
+ENCODED = base64.b64encode(PICTURE).decode()
+extract = Client(Settings()).extract
+
+
+def test_a_notebook_gives_its_text_code_and_outputs():
+    outputs = [
+        {"output_type": "stream", "text": ["10%\r", "\x1b[32m100%\x1b[0m\n"]},
+        {"output_type": "display_data", "data": {"image/png": ENCODED, "text/plain": "<Figure>"}},
+        {"output_type": "error", "ename": "KeyError", "evalue": "'ebb'", "traceback": ["..."]},
+    ]
+    cells = [
+        {"cell_type": "markdown", "source": ["# Tides\n", f"![plot](data:image/png;base64,{ENCODED})"]},
+        {"cell_type": "code", "source": "print('```')", "outputs": outputs},
+    ]
+    page = extract(
+        json.dumps({"cells": cells, "metadata": {"language_info": {"name": "python"}}, "nbformat": 4}).encode()
+    )
+    assert (page.format, page.title) == ("ipynb", "Tides")
+    assert page.content.split("\n\n") == [
+        "# Tides\n![plot](data:...)",
+        "````python\nprint('```')\n````",
+        "```output\n100%\n```",
+        "*[A picture is left out.]*",
+        "```output\nKeyError: 'ebb'\n```",
+    ]
+
+
+def test_other_json_with_cells_stays_json():
+    assert extract(b'{"cells": [1, 2], "about": "nbformat"}').format == "json"
+
+
+def message(subject, text):
+    mail = EmailMessage()
+    mail["From"], mail["To"], mail["Subject"] = "mill@example.org", "bakery@example.org", subject
+    mail["Date"] = "Tue, 05 Mar 2024 23:00:00 -0500"
+    mail.set_content(text, cte="base64", charset="latin-1")
+    return mail
+
+
+@pytest.mark.parametrize("prefix", [b"", b"\xef\xbb\xbf"])
+def test_a_message_is_decoded_and_its_attachments_are_named(prefix):
+    mail = message("Blé d'été", "Plain")
+    mail.add_alternative("<p>Forty sacks, <b>très</b> fine.", subtype="html")
+    mail.add_attachment(PICTURE, maintype="image", subtype="png", filename="sack.png")
+    mail.add_attachment(message("Order", "Café rolls"))
+    page = extract(prefix + mail.as_bytes())
+    assert (page.format, page.title, page.author, page.published) == (
+        "eml",
+        "Blé d'été",
+        "mill@example.org",
+        "2024-03-05",
+    )
+    for text in ("Forty sacks, **très** fine.", "sack.png", "## Order", "Café rolls"):
+        assert text in page.content
+    assert "Plain" not in page.content and ENCODED[:40] not in page.content and page.notes == ()
+    assert "cut short" in extract(mail.as_bytes()[:-300]).notes[0]
+
+
+def test_a_saved_page_is_read_as_the_page():
+    saved = EmailMessage()
+    markup = "<title>Mill</title><p>The café is by the <a href=wheel>wheel</a>."
+    saved.set_content(markup, subtype="html", cte="quoted-printable", headers=["Content-Location: https://a.org/mill/"])
+    saved.add_related(PICTURE, maintype="image", subtype="png")
+    page = extract(saved.as_bytes(), url="mill.mht")
+    assert (page.title, page.content) == ("Mill", "The café is by the [wheel](https://a.org/mill/wheel).")
+
+
+@pytest.mark.parametrize(
+    ("subtitles", "transcript"),
+    [
+        (
+            "\ufeff1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>No.</i>\r\n\r\n"
+            "2\r\n00:00:02,000 --> 00:00:03,000\r\nNo.\r\n\r\n"
+            "3\r\n01:02:03,000 --> 01:02:04,000\r\n{\\an8}1 < 2\r\n",
+            "[0:00:01] No. No.\n\n[1:02:03] 1 < 2",
+        ),
+        (
+            "WEBVTT\n\nNOTE a draft\n\n00:01.000 --> 00:02.000 line:0\n \nhigh<00:01.500><c> water</c>\n\n"
+            "00:02.000 --> 00:02.010\nhigh water\n \n\n00:02.010 --> 00:04.000\nhigh water\n<v Miller>salt &amp; mud\n",
+            "[0:00:01] high water Miller: salt & mud",
+        ),
+    ],
+    ids=["srt", "vtt"],
+)
+def test_subtitles_become_a_transcript(subtitles, transcript):
+    assert extract(subtitles.encode(), content_type="text/plain").content == transcript
+
+
+def test_a_gzipped_file_is_read_by_its_inner_name():
+    page = extract(gzip.compress(b"tide,height\nebb,1\n"), content_type="application/gzip", url="tides.csv.gz")
+    assert (page.format, page.content) == ("csv", "tide,height\nebb,1\n")
+    with pytest.raises(ExtractionError, match="truncated"):
+        extract(gzip.compress(PICTURE)[:-20])
+    with pytest.raises(TooLargeError, match="unpacks"):
+        extract(gzip.compress(b" " * 1_000_000) * 60)
