@@ -14,6 +14,7 @@ RunLines = list[list[Run]]
 
 #: The dots between a title and its page number in a table of contents. A long title leaves room for only a few.
 DOT_LEADER = re.compile(r"(?:[.·] ?){5,}|(?:\. ){2,4}(?=\d{1,4}$)")
+CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|listing|diagram|chart|exhibit) ?\d", re.IGNORECASE)
 
 _SENTENCE_END = re.compile(r"""[.!?:。！？：؟]["'”’)\]」』]*$""")
 _MAX_SENTENCE_END_CHARS = 8
@@ -37,6 +38,8 @@ class PdfParagraph:
     #: Its last line is full, so it may go on in the next column or page.
     may_continue: bool = False
     heading_level: int = 0
+    #: It is an entry of a table of contents, and so no heading, whatever its type.
+    in_contents: bool = False
 
 
 @dataclass(slots=True)

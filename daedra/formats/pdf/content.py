@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...errors import TooLargeError
 from ...models.deadline import Deadline
 from .characters import combine_accent, glyph_text, joins_without_space
+from .drawing import PathRecorder
 from .file import MAX_STREAM_BYTES
 from .fonts import FontCache, PdfFont
 from .geometry import IDENTITY, Matrix, multiply, to_text_coordinates
@@ -62,6 +63,8 @@ class _GraphicsState:
     leading: float = 0
     rise: float = 0
     render_mode: float = 0
+    #: Unparsed, as it is seldom needed.
+    fill_colour: bytes = b""
 
 
 class ContentInterpreter:
@@ -72,6 +75,7 @@ class ContentInterpreter:
         self.fragments_by_angle: defaultdict[int, list[TextFragment]] = defaultdict(list)
         #: An image was drawn, or so many curves that they may be the outlines of letters.
         self.has_picture = False
+        self.paths = PathRecorder()
         self._fonts = fonts
         self._deadline = deadline
         self._state = _GraphicsState(fonts.default)
@@ -112,6 +116,10 @@ class ContentInterpreter:
                 values = parse_numbers(raw_numbers)
                 if len(values) >= number_count:
                     method(self, *values[-number_count:])
+            elif operator in _PATH_OPERATORS:
+                _PATH_OPERATORS[operator](self.paths, raw_numbers)
+            elif operator in _STROKING_OPERATORS or operator in _FILLING_OPERATORS:
+                self._paint_path(operator)
 
     def _resource(self, kind: str, operands: list[Operand]) -> Dictionary:
         if not operands:
@@ -156,12 +164,22 @@ class ContentInterpreter:
     def _set_render_mode(self, mode: float) -> None:
         self._state.render_mode = mode
 
+    def _set_fill_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
+        self._state.fill_colour = raw_numbers
+
     # Pictures and forms.
+
+    def _paint_path(self, operator: bytes) -> None:
+        if operator in _CLOSING_OPERATORS:
+            self.paths.close()
+        fill_colour = self._state.fill_colour if operator in _FILLING_OPERATORS else None
+        self.paths.paint(self._state.matrix, stroked=operator in _STROKING_OPERATORS, fill_colour=fill_colour)
 
     def _draw_inline_image(self, *_: object) -> None:
         self.has_picture = True
 
-    def _draw_curve(self, *_: object) -> None:
+    def _draw_curve(self, _: list[Operand], raw_numbers: bytes) -> None:
+        self.paths.line(raw_numbers)
         self._curve_count += 1
         if self._curve_count > _MAX_CURVES_WITHOUT_PICTURE:
             self.has_picture = True
@@ -376,6 +394,7 @@ _OPERATORS: dict[bytes, Callable[[ContentInterpreter, list[Operand], bytes], Non
     b"Do": ContentInterpreter._draw_xobject,
     b"ID": ContentInterpreter._draw_inline_image,
     b"c": ContentInterpreter._draw_curve,
+    **dict.fromkeys([b"g", b"rg", b"k", b"sc", b"scn"], ContentInterpreter._set_fill_colour),
     b"BMC": ContentInterpreter._begin_marked_content,
     b"BDC": ContentInterpreter._begin_marked_content,
     b"EMC": ContentInterpreter._end_marked_content,
@@ -393,3 +412,15 @@ _NUMERIC_OPERATORS = {
     b"Ts": _NumericOperator(ContentInterpreter._set_rise, number_count=1),
     b"Tr": _NumericOperator(ContentInterpreter._set_render_mode, number_count=1),
 }
+_PATH_OPERATORS: dict[bytes, Callable[[PathRecorder, bytes], None]] = {
+    b"m": PathRecorder.move,
+    b"l": PathRecorder.line,
+    b"v": PathRecorder.line,
+    b"y": PathRecorder.line,
+    b"re": PathRecorder.rectangle,
+    b"h": PathRecorder.close,
+    b"n": PathRecorder.discard,
+}
+_STROKING_OPERATORS = frozenset([b"S", b"s", b"B", b"B*", b"b", b"b*"])
+_FILLING_OPERATORS = frozenset([b"f", b"F", b"f*", b"B", b"B*", b"b", b"b*"])
+_CLOSING_OPERATORS = frozenset([b"s", b"b", b"b*"])

@@ -50,3 +50,19 @@ class Rectangle(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    def grown(self, margin: float) -> Rectangle:
+        return Rectangle(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def contains(self, other: Rectangle) -> bool:
+        return (
+            self.left <= other.left
+            and self.top <= other.top
+            and self.right >= other.right
+            and self.bottom >= other.bottom
+        )
+
+    def overlaps(self, other: Rectangle) -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
 from ...text.words import fold
-from .blocks import DOT_LEADER, PdfBlock, PdfParagraph
+from .blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph
 from .metadata import Bookmark
 
 _MAX_LINES = 3
@@ -32,7 +32,6 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Zα-ωΑ-Ω]")
 _ENDS_WITH_PUNCTUATION_OR_NUMBER = re.compile(r"[.,;:。]$|\s\d+$")
 _ONE_OR_TWO_WORDS = re.compile(r"[^\W\d_]+(?: \w+)?")
-_CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|listing) ?\d", re.IGNORECASE)
 
 
 class _HeadingStyle(NamedTuple):
@@ -47,6 +46,7 @@ def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], cha
     body_size = _body_size(paragraphs, chars_by_size)
     bold_is_rare = _bold_is_rare([paragraph for paragraph in paragraphs if paragraph.size == body_size])
     short = [each for each in paragraphs if len(each.lines) <= _MAX_LINES and len(each.text) <= _MAX_CHARS]
+    short = [paragraph for paragraph in short if not paragraph.in_contents]
     prominent = [paragraph for paragraph in short if _stands_out(paragraph, body_size, bold_is_rare)]
     _apply_bookmarks(bookmarks, prominent, short)
     known_levels = _usual_levels(prominent)
@@ -97,7 +97,7 @@ def _style(paragraph: PdfParagraph) -> _HeadingStyle:
 def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -> bool:
     text = paragraph.text
     has_bullet = paragraph.marker and paragraph.marker.is_bullet
-    if has_bullet or DOT_LEADER.search(text) or _CAPTION.match(text) or not _WORD.search(text):
+    if has_bullet or DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
         return False
     if paragraph.size > _LARGER * body_size:
         return paragraph.bold or paragraph.size > _MUCH_LARGER * body_size or not text.endswith((".", ",", ";", "。"))

@@ -10,26 +10,85 @@ from ...models.deadline import Deadline
 from .blocks import PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns
+from .drawing import Drawing
+from .false_tables import bounds
+from .lines import TextFragment, TextLine
 from .metrics import ColumnMetrics
 from .pages import PdfPage
 from .paragraphs import split_paragraphs
-from .rows import TextRow, join_lines
+from .rows import TextRow, group_rows, join_lines
+from .ruled_tables import FoundTable, find_ruled_tables
 from .tables import split_tables
 
 
 def page_blocks(page: PdfPage, deadline: Deadline) -> list[PdfBlock]:
     """After the deadline, the remaining text is still returned, but as one paragraph for each column."""
     blocks: list[PdfBlock] = []
-    for rows in (page.rows, *page.rotated_rows):
+    main_rows, tables = _set_tables_aside(page, deadline)
+    for rows in (main_rows, *page.rotated_rows):
+        drawing = page.drawing if rows is main_rows else Drawing()
         columns = list(split_columns(rows, deadline))
         typewritten = all(line.monospaced for line in chain.from_iterable(rows))
         for column in columns:
-            if deadline.expired:
-                blocks.append(_as_one_paragraph(column))
-                continue
             metrics = ColumnMetrics(column, page_width=page.box.width if len(columns) == 1 else None)
-            _append_column(blocks, list(_column_blocks(column, metrics, typewritten=typewritten)))
+            column_blocks: list[PdfBlock] = []
+            for part in tables.put_back(column):
+                if isinstance(part, PdfTable):
+                    column_blocks.append(part)
+                elif deadline.expired:
+                    column_blocks.append(_as_one_paragraph(part))
+                else:
+                    column_blocks += _column_blocks(part, metrics, drawing, typewritten=typewritten)
+            _append_column(blocks, column_blocks)
     return blocks
+
+
+class _TablePlaceholders:
+    """While a page is split into columns, lines as wide as a table stand in for it, so that it stays whole."""
+
+    def __init__(self) -> None:
+        self._tables: dict[TextLine, PdfTable] = {}
+        self._returned: set[int] = set()
+
+    def add(self, found: FoundTable) -> list[TextLine]:
+        box = bounds(found.lines)
+        draw_order = min(line.draw_order for line in found.lines)
+        placeholders = []
+        for row in group_rows(found.lines):
+            text = " ".join(line.text for line in row)
+            placeholders.append(TextLine([TextFragment(text, box.left, box.right, row[0].y, row[0].size)], draw_order))
+        self._tables.update(dict.fromkeys(placeholders, found.table))
+        return placeholders
+
+    def put_back(self, rows: list[TextRow]) -> Iterator[PdfTable | list[TextRow]]:
+        """Each table at its first placeholder, and the stretches of other rows."""
+        stretch: list[TextRow] = []
+        for row in rows:
+            for table in (self._tables[line] for line in row if line in self._tables):
+                if id(table) not in self._returned:
+                    self._returned.add(id(table))
+                    if stretch:
+                        yield stretch
+                    stretch = []
+                    yield table
+            text = [line for line in row if line not in self._tables]
+            if text:
+                stretch.append(text)
+        if stretch:
+            yield stretch
+
+
+def _set_tables_aside(page: PdfPage, deadline: Deadline) -> tuple[list[TextRow], _TablePlaceholders]:
+    placeholders = _TablePlaceholders()
+    lines = list(chain.from_iterable(page.rows))
+    found = list(find_ruled_tables(lines, page.drawing, page.box, deadline))
+    if not found:
+        return page.rows, placeholders
+    taken = {line for table in found for line in table.lines}
+    lines = [line for line in lines if line not in taken]
+    for table in found:
+        lines += placeholders.add(table)
+    return group_rows(lines), placeholders
 
 
 def _as_one_paragraph(rows: list[TextRow]) -> PdfParagraph:
@@ -38,10 +97,12 @@ def _as_one_paragraph(rows: list[TextRow]) -> PdfParagraph:
     return PdfParagraph(lines=[[Run(text)]], text=text, size=lines[0].size)
 
 
-def _column_blocks(rows: list[TextRow], metrics: ColumnMetrics, *, typewritten: bool) -> Iterator[PdfBlock]:
+def _column_blocks(
+    rows: list[TextRow], metrics: ColumnMetrics, drawing: Drawing, *, typewritten: bool
+) -> Iterator[PdfBlock]:
     """A `typewritten` page is monospaced throughout, so its font is no sign of code."""
-    for part in split_tables(rows):
-        if isinstance(part, PdfTable):
+    for part in split_tables(rows, drawing):
+        if not isinstance(part, list):
             yield part
             continue
         for is_code, lines in split_code([join_lines(row) for row in part], metrics):

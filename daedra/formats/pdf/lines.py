@@ -20,6 +20,8 @@ CELL_GAP = 0.85
 ACCENT_OVERLAP = 0.2
 #: Text below this share of its line's font size may be a superscript or a subscript.
 SCRIPT_SIZE_RATIO = 0.9
+#: How far the middle of the small letters is above the baseline.
+HALF_LETTER_HEIGHT = 0.3
 
 _UNSPACED_WORD_GAP = 0.6
 _MIN_SUPERSCRIPT_RISE = 0.2
@@ -71,6 +73,11 @@ class TextLine:
     @property
     def width(self) -> float:
         return self.right - self.left
+
+    @property
+    def middle(self) -> float:
+        """The y of the middle of its small letters."""
+        return self.y - HALF_LETTER_HEIGHT * self.size
 
 
 def most_common_size(lines: Iterable[TextLine]) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain
 
@@ -12,12 +12,14 @@ from ...models.deadline import Deadline
 from .annotations import apply_annotations
 from .characters import UNKNOWN
 from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter
+from .drawing import Drawing
 from .file import MAX_STREAM_BYTES, PdfFile
 from .fonts import FontCache
 from .geometry import Rectangle
 from .lines import TextFragment
 from .objects import Dictionary, array, numbers
 from .rows import TextRow, make_rows
+from .visible import drop_text_outside
 
 _LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
 _HORIZONTAL = 0
@@ -50,6 +52,8 @@ class PdfPage:
     rotated_rows: list[list[TextRow]]
     has_picture: bool
     fault: PageFault | None
+    #: In the coordinates of `rows`.
+    drawing: Drawing = field(default_factory=Drawing)
 
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
@@ -69,6 +73,8 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         fault = PageFault.TOO_LARGE
     except ExtractionError:
         fault = PageFault.DAMAGED
+    if len(corners) == 4:
+        drop_text_outside(by_angle, corners)
     glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
     char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
     main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
@@ -80,6 +86,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         rotated_rows=[rows for rows in rotated_rows if rows],
         has_picture=interpreter.has_picture,
         fault=fault or glyph_fault,
+        drawing=interpreter.paths.drawing(main_angle),
     )
 
 

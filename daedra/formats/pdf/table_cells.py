@@ -33,17 +33,29 @@ class _CellLine(NamedTuple):
 
 
 def build_table(rows: list[TextRow], column_starts: list[float]) -> PdfTable:
+    table_rows: list[list[RunLines]] = []
+    for members in _table_rows(rows, column_starts):
+        table_rows.append([[] for _ in column_starts])
+        for member in members:
+            table_rows[-1][member.column].append(member.line.runs)
+    return PdfTable(table_rows)
+
+
+def group_into_table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[TextLine]]:
+    return [[member.line for member in members] for members in _table_rows(rows, column_starts)]
+
+
+def _table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
     by_baseline = _assign_columns(rows, column_starts)
     groups = _rows_by_drawing_order(by_baseline) or by_baseline
     spacings = [min(_baselines(below)) - max(_baselines(above)) for above, below in pairwise(groups)]
     widest_spacing = max(spacings, default=0)
-    table_rows: list[list[RunLines]] = []
+    table_rows: list[list[_CellLine]] = []
     for group, spacing in zip(groups, [math.inf, *spacings], strict=True):
         if not _continues_row(group, spacing, widest_spacing):
-            table_rows.append([[] for _ in column_starts])
-        for member in group:
-            table_rows[-1][member.column].append(member.line.runs)
-    return PdfTable(table_rows)
+            table_rows.append([])
+        table_rows[-1] += group
+    return table_rows
 
 
 def _assign_columns(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:

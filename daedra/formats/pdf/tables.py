@@ -1,6 +1,6 @@
 """Finding tables by alignment: rows whose cells leave white space between them at the same positions.
 
-Drawn rules are not read. `table_cells` puts the lines of a table that was found into its cells.
+This is for tables without rules. `table_cells` puts the lines of a table that was found into its cells.
 """
 
 from __future__ import annotations
@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from .blocks import DOT_LEADER, PdfTable
+from .blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines
+from .drawing import Drawing
+from .false_tables import are_equations, is_chart, is_contents, is_side_by_side_prose
 from .lines import TextLine
 from .lists import is_marker
 from .rows import TextRow
@@ -43,18 +45,18 @@ class _AlignedRows(NamedTuple):
     columns: list[_TableColumn]
 
 
-def split_tables(rows: list[TextRow]) -> Iterator[PdfTable | list[TextRow]]:
-    """The tables, and the stretches of other rows between them."""
+def split_tables(rows: list[TextRow], drawing: Drawing) -> Iterator[PdfTable | PdfParagraph | list[TextRow]]:
+    """The tables, the entries of tables of contents, and the stretches of other rows between them."""
     start = 0
     text_start = 0
     while start < len(rows):
         aligned = _aligned_rows(rows, start)
         end = start + len(aligned.rows)
-        if _is_table(aligned):
+        blocks = _as_blocks(aligned, drawing) if _is_table(aligned) else []
+        if blocks:
             if text_start < start:
                 yield rows[text_start:start]
-            table = _split_tight_cells(aligned)
-            yield build_table(table.rows, column_starts=[column.left for column in table.columns])
+            yield from blocks
             start = text_start = end
         elif len(aligned.rows) < _RETRY_ROWS:
             start += 1
@@ -62,6 +64,24 @@ def split_tables(rows: list[TextRow]) -> Iterator[PdfTable | list[TextRow]]:
             start = end
     if text_start < len(rows):
         yield rows[text_start:]
+
+
+def _as_blocks(aligned: _AlignedRows, drawing: Drawing) -> list[PdfTable] | list[PdfParagraph]:
+    """Empty if the rows only look like a table."""
+    if are_equations(aligned.rows) or is_side_by_side_prose(aligned.rows):
+        return []
+    listed_contents = is_contents(aligned.rows)
+    rows, columns = _split_tight_cells(aligned)
+    table = build_table(rows, column_starts=[column.left for column in columns])
+    if listed_contents:
+        return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
+    return [] if is_chart(table, list(chain.from_iterable(rows)), drawing) else [table]
+
+
+def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
+    lines = list(chain.from_iterable(cells))
+    text = " ".join("".join(run.text for run in line) for line in lines)
+    return PdfParagraph(lines, text, size=round(size, 1), in_contents=True)
 
 
 def _has_cells(row: TextRow) -> bool:

@@ -1,0 +1,151 @@
+"""Finding tables by their rules and filled cells, before a page is split into columns."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from ...models.deadline import Deadline
+from .blocks import CAPTION, PdfTable
+from .drawing import Drawing, Rule
+from .false_tables import is_chart, is_contents, is_side_by_side_prose
+from .geometry import Rectangle
+from .lines import TextLine
+from .rows import TextRow, group_rows
+from .table_columns import has_cells
+from .table_grid import read_grid
+from .table_regions import TableRegion, grids, rules_and_edges, stacks
+
+_MAX_HEAD_LINES = 5
+# A line that is alone in its row and wider than this share of the rules is prose.
+_PROSE_WIDTH_SHARE = 0.7
+# Distances in ems: of a band without text, and from the outermost rule to a row beyond it.
+_MAX_EMPTY_BAND = 2.5
+_MAX_OUTER_ROW_DISTANCE = 1.6
+# How many ems a line may stick out of its table.
+_MAX_OVERHANG = 1.5
+
+
+class FoundTable(NamedTuple):
+    table: PdfTable
+    lines: list[TextLine]
+
+
+class _PageText:
+    """The lines that no table has taken yet."""
+
+    def __init__(self, lines: list[TextLine]) -> None:
+        self._lines = sorted(lines, key=lambda line: line.middle)
+        self._middles = [line.middle for line in self._lines]
+        self.taken: set[TextLine] = set()
+
+    def touching(self, box: Rectangle) -> list[TextLine]:
+        level = self._lines[bisect_left(self._middles, box.top) : bisect_right(self._middles, box.bottom)]
+        return [line for line in level if line.right > box.left and line.left < box.right and line not in self.taken]
+
+
+def find_ruled_tables(
+    lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
+) -> Iterator[FoundTable]:
+    page = rules_and_edges(drawing, page_box)
+    if len(page.horizontal) < 2:
+        return
+    text = _PageText(lines)
+    for region in _regions(page, text, deadline):
+        if deadline.expired:
+            return
+        inside = text.touching(region.box)
+        rows = group_rows(inside)
+        if len(rows) < 2 or _stick_out(inside, region.box) or is_contents(rows):
+            continue
+        table = read_grid(inside, region, stroked=drawing.vertical)
+        if table and _has_rows_and_columns(table) and not is_chart(table, inside, drawing):
+            text.taken.update(inside)
+            yield FoundTable(table, inside)
+
+
+def _regions(page: TableRegion, text: _PageText, deadline: Deadline) -> Iterator[TableRegion]:
+    for grid in grids(page, deadline):
+        # A frame around the page, or around an article, may have a rule between its columns.
+        is_frame = len({rule.position for rule in grid.horizontal}) < 5
+        if not (is_frame and is_side_by_side_prose(group_rows(text.touching(grid.box)))):
+            yield _with_outer_rows(grid, text)
+    for stack in stacks(page):
+        for rules in _tabular_stretches(stack, text):
+            box = Rectangle(rules[0].start, rules[0].position, rules[0].end, rules[-1].position)
+            yield _with_outer_rows(TableRegion(box, rules, []), text)
+
+
+def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
+    return any(max(box.left - line.left, line.right - box.right) > _MAX_OVERHANG * line.size for line in lines)
+
+
+def _has_rows_and_columns(table: PdfTable) -> bool:
+    return sum(1 for row in table.rows if sum(map(bool, row)) > 1) > 1 or _is_blank_form(table)
+
+
+def _is_blank_form(table: PdfTable) -> bool:
+    """Only the first row and the first column are filled in."""
+    head, *body = table.rows
+    return len(body) > 1 and sum(map(bool, head)) > 1 and all(head[1:]) and all(row[0] for row in body)
+
+
+def _tabular_stretches(stack: list[Rule], text: _PageText) -> Iterator[list[Rule]]:
+    """The runs of rules that have a table's head and then only rows of cells between them."""
+    stretch: list[Rule] = []
+    size = 0.0
+    for above, below in pairwise(stack):
+        box = Rectangle(above.start, above.position, above.end, below.position)
+        rows = group_rows(text.touching(box))
+        if not rows:
+            belongs = bool(stretch) and box.height < _MAX_EMPTY_BAND * size
+        elif stretch:
+            belongs = _are_table_rows(rows, box)
+        else:
+            belongs = len(rows) <= _MAX_HEAD_LINES and any(map(has_cells, rows)) and _are_table_rows(rows, box)
+        if belongs:
+            stretch += [below] if stretch else [above, below]
+            size = rows[0][0].size if rows else size
+        elif stretch:
+            yield stretch
+            stretch = []
+    if stretch:
+        yield stretch
+
+
+def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
+    lines = list(chain.from_iterable(rows))
+    if _stick_out(lines, box) or any(CAPTION.match(row[0].text) for row in rows) or is_side_by_side_prose(rows):
+        return False
+    if len(lines) > 2 and all(line.monospaced for line in lines):
+        return False
+    prose = [row for row in rows if not has_cells(row) and row[-1].width > _PROSE_WIDTH_SHARE * box.width]
+    if not any(map(has_cells, rows)) and len({round(line.left) for line in lines}) == 1:
+        # A subheading within the table fills its band.
+        return len(rows) == 1 and not prose and box.height < 3 * lines[0].size
+    baselines = [box.top, *(row[0].y for row in rows), box.bottom]
+    widest_gap = max(below - above for above, below in pairwise(baselines))
+    return len(prose) <= len(rows) / 8 and widest_gap < 7 * lines[0].size
+
+
+def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
+    """Take in a head above the first rule and a row below the last, as when only the inner rules are drawn."""
+    box = region.box
+    rows = group_rows(text.touching(box))
+    if not rows:
+        return region
+    size = rows[0][0].size
+    reach = _MAX_OUTER_ROW_DISTANCE * size
+    min_cells = max(2, max(map(len, rows)) - 1)
+
+    def is_row(lines: list[TextLine]) -> bool:
+        fits = len(lines) >= min_cells and len(group_rows(lines)) == 1 and not _stick_out(lines, box)
+        return fits and has_cells(sorted(lines, key=lambda line: line.left)) and not CAPTION.match(lines[0].text)
+
+    while is_row(above := text.touching(box._replace(top=box.top - reach, bottom=box.top))):
+        box = box._replace(top=min(line.middle for line in above) - size / 4)
+    while is_row(below := text.touching(box._replace(top=box.bottom, bottom=box.bottom + reach))):
+        box = box._replace(bottom=max(line.middle for line in below) + size / 4)
+    return region._replace(box=box)
