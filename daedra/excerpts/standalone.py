@@ -40,6 +40,15 @@ class StandalonePassage(NamedTuple):
     #: How much of it is the text of links, from 0 to 1.
     link_share: float
 
+    @property
+    def own_heading(self) -> str:
+        """The term or the nearest heading. One at the top of the page is like a title, and does not count."""
+        return self.term or (self.headings[-1] if self.headings and self.fragment else "")
+
+    @property
+    def outer_headings(self) -> tuple[str, ...]:
+        return self.headings if self.term or not self.fragment else self.headings[:-1]
+
 
 class _UnlinkedText:
     """A text whose links are reduced to their labels. Addresses can take half of an answer, and say nothing in it."""

@@ -15,7 +15,7 @@ from .pages import PageRecord, PageStatus
 from .site_store import SiteStore
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20
@@ -41,7 +41,7 @@ class IndexSize(NamedTuple):
 
 
 class TermSpread(NamedTuple):
-    #: How many passages of the whole site have the term.
+    #: How many passages of the whole site have the term in their text or their own heading.
     passages: int
     #: The same for each of the pages that were asked about, by its id.
     in_pages: Counter[int]
@@ -113,7 +113,7 @@ class SiteIndex:
         query = (
             f"SELECT count(*), group_concat(CASE WHEN {page} IN ({_listed(page_ids)}) THEN {page} END) FROM passages(?)"
         )
-        count, pages = self._database.execute(query, _quoted(phrase))[0]
+        count, pages = self._database.execute(query, f"-title: {_quoted(phrase)}")[0]
         return TermSpread(count, Counter(map(int, pages.split(","))) if pages else Counter())
 
     def passages_per_page(self, page_ids: Collection[int]) -> dict[int, int]:
@@ -159,7 +159,7 @@ def names_with_signs(text: str) -> list[str]:
 
 
 def _columns(passage: StandalonePassage, title: str) -> Sequence[str]:
-    *outer, heading = (title, *passage.headings, passage.term) if passage.term else (title, *passage.headings)
+    heading, outer = passage.own_heading, (title, *passage.outer_headings)
     everything = " ".join((*outer, heading, passage.text))
     spellings = names_with_signs(everything)
     if not everything.isascii() and _BEYOND_ASCII.search(everything):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +26,13 @@ _MIN_SHARE_OF_REPEAT = 0.75
 # Each result costs its reader an address, a title and headings, so many tiny ones are a poor answer.
 _MIN_CHARS_PER_RESULT = 250
 _MIN_RESULTS = 3
+_MIN_PIECE_CHARS = 60
+# The best passages are quoted whole. This last share of the answer holds only the best sentences of the others, which
+# gives about three times as many of them a chance.
+_SHARE_FOR_SENTENCES = 0.5
+_MIN_SENTENCE_CHARS = 120
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z`(\[])|\n\n|[。！？]")
+_NOT_PROSE = re.compile(r"```|~~~|^(?:[ |>]|[-*+] |\d+\. )", re.MULTILINE)
 
 
 class Answer(NamedTuple):
@@ -37,17 +45,25 @@ class Answer(NamedTuple):
     notes: tuple[str, ...]
 
 
+class _Piece(NamedTuple):
+    """A passage, or some sentences of one."""
+
+    passage: StandalonePassage
+    gap_before: bool = False
+    gap_after: bool = False
+
+
 class _Quotation:
     """The chosen passages from under one heading or defined term."""
 
     def __init__(self, best: RankedPassage) -> None:
         self.best = best
-        self.passages: dict[int, StandalonePassage] = {}
+        self.pieces: dict[int, _Piece] = {}
 
     def result(self, question: Question) -> SiteResult:
         page, passage = self.best.page, self.best.passage
         url = without_credentials(page.url) + (f"#{passage.fragment}" if passage.fragment else "")
-        content = _joined(self.passages)
+        content = _joined(self.pieces)
         if len(content) > question.max_length:
             content = best_passages(content, question.text, question.max_length) or content[: question.max_length]
         return SiteResult(url, page.title, passage.headings, content)
@@ -60,7 +76,7 @@ def answer_from(store: SiteStore, question: Question, guard: AddressGuard, index
         if not index.exists:
             return Answer((), pages=0, is_indexed=False, checked_at=None, notes=())
         ranking = rank_passages(index, store.pages, question)
-        quotations = _choose(_permitted(ranking.passages, guard), index, question.max_length)
+        quotations = _choose(_permitted(ranking.passages, guard), index, question, ranking.term_weights)
         notes = []
         if not quotations:
             notes.append(f'No page matches "{shortened(question.text)}".')
@@ -102,44 +118,66 @@ def _permitted(ranked: list[RankedPassage], guard: AddressGuard) -> list[RankedP
     return permitted
 
 
-def _choose(ranked: list[RankedPassage], index: SiteIndex, max_length: int) -> list[_Quotation]:
-    """Best first, with at most `max_length` characters in all."""
+def _choose(
+    ranked: list[RankedPassage], index: SiteIndex, question: Question, term_weights: dict[str, float]
+) -> list[_Quotation]:
+    """Best first, with at most `question.max_length` characters in all."""
     quotations: dict[tuple[int, int], _Quotation] = {}
     quoted_words: list[tuple[int, set[str]]] = []
-    chars_left = max_length
-    max_results = max(max_length // _MIN_CHARS_PER_RESULT, _MIN_RESULTS)
+    chars_left = question.max_length
+    max_results = max(question.max_length // _MIN_CHARS_PER_RESULT, _MIN_RESULTS)
     for candidate in ranked:
-        if candidate.score < _MIN_SHARE_OF_BEST * ranked[0].score:
+        if candidate.score < _MIN_SHARE_OF_BEST * ranked[0].score or (quotations and chars_left < _MIN_PIECE_CHARS):
             break
         key = (candidate.page.id, candidate.passage.division)
-        if key not in quotations and len(quotations) == max_results:
-            continue
         quotation = quotations.get(key) or _Quotation(candidate)
-        room = chars_left + len(_joined(quotation.passages))
-        passages = quotation.passages | {candidate.id: candidate.passage}
-        if len(_joined(passages)) > room:
-            if not quotations:
-                # Even the best passage is too long, so a part of it is the whole answer.
-                quotation.passages = passages
-                return [quotation]
+        if candidate.id in quotation.pieces or (key not in quotations and len(quotations) == max_results):
             continue
+        piece = _Piece(candidate.passage)
+        if chars_left < _SHARE_FOR_SENTENCES * question.max_length:
+            piece = _best_sentences(candidate.passage, question, term_weights)
+        room = chars_left + len(_joined(quotation.pieces))
+        pieces = quotation.pieces | {candidate.id: piece}
+        if len(_joined(pieces)) > room:
+            if quotations:
+                continue
+            # Even the best passage is too long, so a part of it is the whole answer.
+            quotation.pieces = pieces
+            return [quotation]
         own_words = set(f"{candidate.passage.term} {candidate.passage.text}".split())
         if any(page_id != candidate.page.id and _repeats(own_words, other) for page_id, other in quoted_words):
             continue
         # The best passage may fill the answer with its table or code block. The others must leave room.
-        with_block = passages | _whole_block(index, candidate, room if not quotations else room // 2)
-        quotation.passages = with_block if len(_joined(with_block)) <= room else passages
+        with_block = pieces | _whole_block(index, candidate, chars_left // 2 if quotations else chars_left)
+        quotation.pieces = with_block if len(_joined(with_block)) <= room else pieces
         quotations[key] = quotation
         quoted_words.append((candidate.page.id, own_words))
-        chars_left = room - len(_joined(quotation.passages))
+        chars_left = room - len(_joined(quotation.pieces))
     return list(quotations.values())
+
+
+def _best_sentences(passage: StandalonePassage, question: Question, term_weights: dict[str, float]) -> _Piece:
+    """The sentence that matches best, and more after it if it is short. Only plain prose is cut."""
+    text = passage.text
+    if passage.opening or _NOT_PROSE.search(text):
+        return _Piece(passage)
+    bounds = [0, *(match.end() for match in _SENTENCE_END.finditer(text.rstrip())), len(text)]
+
+    def weight(sentence: tuple[int, int]) -> float:
+        start, end = sentence
+        counts = question.counter.count(text[start:end])
+        return sum(term_weights[term] * min(times, 1) for term, times in counts.items())
+
+    start, end = max(pairwise(bounds), key=weight)
+    end = next((bound for bound in bounds if bound >= max(end, start + _MIN_SENTENCE_CHARS)), len(text))
+    return _Piece(passage._replace(text=text[start:end]), gap_before=start > 0, gap_after=end < len(text))
 
 
 def _repeats(words: set[str], other_words: set[str]) -> bool:
     return len(words & other_words) >= _MIN_SHARE_OF_REPEAT * len(words | other_words)
 
 
-def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> dict[int, StandalonePassage]:
+def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> dict[int, _Piece]:
     """Every piece of the table or code block that the passage is a piece of; nothing if that is too long."""
     pieces = {candidate.id: candidate.passage}
     first = last = candidate.id
@@ -150,22 +188,22 @@ def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> 
             continue
         following = index.passages([last + 1]).get(last + 1)
         if following is None or not following.opening:
-            return pieces
+            return {passage_id: _Piece(passage) for passage_id, passage in pieces.items()} if first < last else {}
         last += 1
         pieces[last] = following
     return {}
 
 
-def _joined(passages: dict[int, StandalonePassage]) -> str:
+def _joined(pieces: dict[int, _Piece]) -> str:
     """The passages in page order under their term, with a mark at each gap, and every table and fence valid."""
-    if not passages:
+    if not pieces:
         return ""
-    ids = sorted(passages)
-    runs = [[passages[ids[0]]]]
+    ids = sorted(pieces)
+    runs = [[pieces[ids[0]].passage]]
     for previous_id, passage_id in pairwise(ids):
-        if passage_id != previous_id + 1:
+        if passage_id != previous_id + 1 or pieces[previous_id].gap_after or pieces[passage_id].gap_before:
             runs.append([])
-        runs[-1].append(passages[passage_id])
+        runs[-1].append(pieces[passage_id].passage)
     texts = []
     for run in runs:
         text = "".join(passage.text for passage in run).rstrip()

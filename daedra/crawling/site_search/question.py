@@ -14,6 +14,10 @@ from ...text.printable import printable_line
 from ...text.words import fold, is_unspaced, key_terms, stem, words
 
 _MAX_ANSWER_CHARS = 1_000_000
+_ASKS_FOR_DEFINITION = re.compile(r"what(?: is| are|.s) ", re.IGNORECASE)
+_MAX_DEFINED_TERMS = 3
+# It finds "a mill is a ...", "mills (TM) are ..." and the abbreviation in "tide mill (TM)".
+_AFTER_DEFINED_TERM = r"(?:\w*[`*)]* (?:\([^()]{1,40}\) )?(?:is an? |is the |are )|s?\))"
 # Words joined by signs, or with signs before or after them: `os.path`, `max_wal_size`, `--force`, `C++`.
 _IDENTIFIER = re.compile(r"(?<![\w-])--?[a-z][\w-]*|\b[a-z](?:\+\+|#)|\w+(?:(?:\.|::)\w+)+|\w*_\w+", re.ASCII)
 
@@ -45,6 +49,10 @@ class Question:
             (first, second): re.compile(rf"{first}\w*\W+(?:\w{{1,4}}\W+){{0,2}}{second}")
             for first, second in pairwise(in_order[: 2 * MAX_TERMS])
         }
+        self._definition_patterns = {}
+        if _ASKS_FOR_DEFINITION.match(text) and 0 < len(self.words) <= _MAX_DEFINED_TERMS and in_order:
+            last = in_order[-1]
+            self._definition_patterns[last] = re.compile(last + _AFTER_DEFINED_TERM)
 
     @property
     def phrases(self) -> list[str]:
@@ -53,6 +61,10 @@ class Question:
     def identifiers_in(self, folded_text: str) -> list[str]:
         patterns = self._identifier_patterns.items()
         return [name for name, pattern in patterns if name in folded_text and pattern.search(folded_text)]
+
+    def terms_defined_in(self, folded_text: str) -> list[str]:
+        """For a question such as "What is a tide mill?", its last term if the text seems to define it."""
+        return [term for term, pattern in self._definition_patterns.items() if pattern.search(folded_text)]
 
     def pairs_in(self, folded_text: str) -> list[tuple[str, str]]:
         """The pairs of terms that follow each other both in the question and in the text."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from ...excerpts.bm25 import HEADING_WEIGHT, NEXT_WEIGHT, OUTER_HEADING_WEIGHT, PREVIOUS_WEIGHT, bm25_score, idf
+from ...excerpts.bm25 import HEADING_WEIGHT, OUTER_HEADING_WEIGHT, bm25_score, idf
 from ...excerpts.standalone import StandalonePassage
 from ...store.index import SiteIndex, page_id_of
 from ...store.pages import PageRecord, PageTable
@@ -24,10 +24,18 @@ _PAIR_WEIGHT = 0.3
 _IDENTIFIER_WEIGHT = 0.5
 _DEFINED_IDENTIFIER_WEIGHT = 1.0
 # Each passage gains this share of the score of its page as a whole.
-_PAGE_WEIGHT = 0.5
+_PAGE_WEIGHT = 0.4
+# In that score, a term in the page's title counts as this many uses.
+_TITLE_USES = 3
+# For a question such as "What is X?", a sentence that defines X adds this share of its weight.
+_DEFINITION_WEIGHT = 0.4
 # A passage with more of its text in links than this is a list of contents.
 _MAX_LINK_SHARE = 0.6
 _CONTENTS_WEIGHT = 0.5
+# A passage gains these shares of its neighbours' scores. They are half of those within one page, because here the
+# page's own score lifts neighbours too.
+_PREVIOUS_WEIGHT = 0.15
+_NEXT_WEIGHT = 0.08
 
 
 class RankedPassage(NamedTuple):
@@ -42,6 +50,8 @@ class Ranking(NamedTuple):
     passages: list[RankedPassage]
     #: The words of the question that no page has.
     missing_words: list[str]
+    #: For each term of the question: the rarer it is on the site, the higher.
+    term_weights: dict[str, float]
 
 
 def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ranking:
@@ -54,10 +64,10 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
     current = [passage_id for passage_id in matches if page_id_of(passage_id) in records]
     best = sorted(current, key=lambda passage_id: -matches[passage_id] * weights[page_id_of(passage_id)])[:_SCORED]
     if not best:
-        return Ranking([], [])
+        return Ranking([], [], {})
     neighbours = [passage_id + step for passage_id in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
     passages = index.passages({*best, *neighbours})
-    scorer = _Scorer(index, question, {page_id_of(passage_id) for passage_id in best})
+    scorer = _Scorer(index, question, {page_id_of(each): records[page_id_of(each)].title for each in best})
     own_scores = {
         passage_id: scorer.passage_score(passage, records[page_id_of(passage_id)].title)
         for passage_id, passage in passages.items()
@@ -66,7 +76,7 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
     for passage_id, passage in passages.items():
         page_id = page_id_of(passage_id)
         score = own_scores[passage_id]
-        for neighbour_id, share in ((passage_id - 1, PREVIOUS_WEIGHT), (passage_id + 1, NEXT_WEIGHT)):
+        for neighbour_id, share in ((passage_id - 1, _PREVIOUS_WEIGHT), (passage_id + 1, _NEXT_WEIGHT)):
             if neighbour_id in passages and passages[neighbour_id].division == passage.division:
                 score += share * own_scores[neighbour_id]
         if score == 0 and passage_id not in matches:
@@ -76,16 +86,20 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
             score *= _CONTENTS_WEIGHT
         ranked.append(RankedPassage(passage_id, passage, records[page_id], score))
     ranked.sort(key=lambda each: (-each.score, each.page.url, each.id))
-    return Ranking(ranked, scorer.missing_words)
+    return Ranking(ranked, scorer.missing_words, scorer.weights)
 
 
 class _Scorer:
-    def __init__(self, index: SiteIndex, question: Question, page_ids: set[int]) -> None:
+    def __init__(self, index: SiteIndex, question: Question, titles: dict[int, str]) -> None:
+        """`titles` has the pages whose passages will be scored, by their ids."""
+        page_ids = titles.keys()
+        # Many passages share their headings.
+        self._count_in_heading = cache(question.counter.count)
         self._question = question
         size = index.size()
         self._average_chars = size.chars / size.passages
         spreads = {term: index.spread(word, page_ids) for term, word in question.words.items()}
-        self._weights = {term: idf(spread.passages, size.passages) for term, spread in spreads.items()}
+        self.weights = {term: idf(spread.passages, size.passages) for term, spread in spreads.items()}
         self.missing_words = [question.words[term] for term, spread in spreads.items() if spread.passages == 0]
         self._identifier_weights = {
             name: idf(index.spread(phrase, ()).passages, size.passages) for name, phrase in question.identifiers.items()
@@ -93,29 +107,32 @@ class _Scorer:
         #: BM25 again, with a page as the text and each of its passages that has a term as one use of that term.
         self.page_scores = {}
         for page_id, passages in index.passages_per_page(page_ids).items():
-            counts = {term: spread.in_pages[page_id] for term, spread in spreads.items()}
-            self.page_scores[page_id] = bm25_score(counts, self._weights, passages * size.pages / size.passages)
+            in_title = self._count_in_heading(titles[page_id])
+            counts = {
+                term: spread.in_pages[page_id] + _TITLE_USES * in_title.get(term, 0) for term, spread in spreads.items()
+            }
+            self.page_scores[page_id] = bm25_score(counts, self.weights, passages * size.pages / size.passages)
         if not question.words:
-            self._weights[question.text] = 1.0
-        # Many passages share their headings.
-        self._count_in_heading = cache(question.counter.count)
+            self.weights[question.text] = 1.0
 
     def passage_score(self, passage: StandalonePassage, title: str) -> float:
         question = self._question
-        *outer, heading = filter(None, (title or " ", *passage.headings, passage.term))
+        heading = passage.own_heading
         counts = question.counter.count(passage.text)
         for term in self._count_in_heading(heading):
             counts[term] = counts.get(term, 0) + HEADING_WEIGHT
-        for outer_heading in outer:
+        for outer_heading in (title, *passage.outer_headings):
             for term in self._count_in_heading(outer_heading):
                 counts[term] = counts.get(term, 0) + OUTER_HEADING_WEIGHT
-        score = bm25_score(counts, self._weights, len(passage.text) / self._average_chars)
+        score = bm25_score(counts, self.weights, len(passage.text) / self._average_chars)
 
         # Markdown escapes some of the signs in an identifier.
         folded_heading = fold(heading).replace("\\", "")
         folded_text = folded_heading + "\n" + fold(passage.text).replace("\\", "")
         for first, second in question.pairs_in(folded_text):
-            score += _PAIR_WEIGHT * min(self._weights[first], self._weights[second])
+            score += _PAIR_WEIGHT * min(self.weights[first], self.weights[second])
+        for term in question.terms_defined_in(folded_text):
+            score += _DEFINITION_WEIGHT * self.weights[term]
         for name in question.identifiers_in(folded_text):
             score += _IDENTIFIER_WEIGHT * self._identifier_weights[name]
         for name in question.identifiers_in(folded_heading):
