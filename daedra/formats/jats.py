@@ -1,0 +1,258 @@
+"""A scholarly article in JATS, the XML of PubMed Central and of most publishers.
+
+The article is rewritten as HTML and rendered as such, since its tables and MathML are those of HTML already.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import closing
+from html import escape
+from xml.etree.ElementTree import Element
+
+from ..errors import ExtractionError
+from ..models.deadline import Deadline
+from ..models.source import Conversion, Source
+from ..text.decoding import decode
+from ..text.xml_reader import read_tree
+from .html.document import Document
+from .html.render import render
+
+_HTML_TAGS = {
+    "attrib": "p",
+    "bold": "b",
+    "boxed-text": "blockquote",
+    "code": "pre",
+    "def": "dd",
+    "def-list": "dl",
+    "disp-quote": "blockquote",
+    "italic": "i",
+    "list-item": "li",
+    "monospace": "code",
+    "preformat": "pre",
+    "strike": "del",
+    "term": "dt",
+    "verse-line": "div",
+    **{tag: tag for tag in ("p", "sub", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr")},
+}
+_KEPT_ATTRIBUTES = ("colspan", "rowspan", "display", "open", "close", "separators", "encoding", "mathvariant")
+# Sections, each with the heading that it gets if it has none.
+_SECTIONS = {
+    "abstract": "Abstract",
+    "ack": "Acknowledgements",
+    "app": "Appendix",
+    "bio": "",
+    "fn-group": "Notes",
+    "glossary": "Glossary",
+    "notes": "",
+    "ref-list": "References",
+    "sec": "",
+    "trans-abstract": "Abstract",
+}
+# A label and a caption, and then the content.
+_CAPTIONED = frozenset({"fig", "fig-group", "media", "statement", "supplementary-material", "table-wrap"})
+_SKIPPED = frozenset({"alt-text", "graphic", "inline-graphic", "object-id", "permissions", "sec-meta"})
+_CITATIONS = frozenset({"citation", "element-citation", "mixed-citation", "nlm-citation", "person-group"})
+_NO_BODY_NOTE = "This is not the full text: the source gives only the article's details and abstract."
+
+
+def convert(source: Source) -> Conversion:
+    tree = read_tree(decode(source.body, source.charset).text, source.deadline.check)
+    root = tree.root
+    articles = [] if root is None else [root] if root.tag == "article" else root.findall("article")
+    if not articles:
+        raise ExtractionError(f"the JATS document is {tree.error}" if tree.error else "the document holds no article")
+    writer = _HtmlWriter(source.deadline)
+    with closing(Document("".join(map(writer.article, articles)), source.deadline)) as document:
+        rendering = render([document.body], base_url=source.url, deadline=source.deadline)
+    notes = [_NO_BODY_NOTE] if articles[0].find("body") is None else []
+    if tree.error:
+        notes.append(f"The document is {tree.error}, so only its beginning is given.")
+    meta = articles[0].find("front/article-meta")
+    return Conversion(
+        rendering.markdown,
+        title=text_of(articles[0].find("front/article-meta/title-group/article-title")),
+        author=", ".join(_authors(meta)) or None,
+        published=_published(meta),
+        language=articles[0].get("xml:lang"),
+        links=rendering.links,
+        targets=rendering.targets,
+        notes=tuple(notes),
+    )
+
+
+def fragment_as_html(fragment: str, deadline: Deadline) -> str:
+    """Some elements of JATS, such as the abstract that Crossref gives."""
+    root = read_tree("<root>" + re.sub(r"(</?)jats:", r"\1", fragment) + "</root>", deadline.check).root
+    return "" if root is None else _HtmlWriter(deadline).content(root, level=2)
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def _name(name: Element) -> str:
+    parts = [text_of(name.find(tag)) for tag in ("given-names", "surname", "suffix")]
+    return " ".join(filter(None, parts)) or text_of(name)
+
+
+def _authors(meta: Element | None) -> list[str]:
+    authors = []
+    for contributor in [] if meta is None else meta.findall("contrib-group/contrib"):
+        if contributor.get("contrib-type", "author") != "author":
+            continue
+        for path in ("name", "string-name", "name-alternatives/name", "collab"):
+            found = contributor.find(path)
+            if found is not None:
+                # A group may list all its members inside its own element.
+                authors.append((found.text or "").strip() or _name(found))
+                break
+    return authors
+
+
+def _published(meta: Element | None) -> str | None:
+    """The earliest date that is complete, or else the earliest of any kind."""
+    dates = []
+    for element in [] if meta is None else meta.findall("pub-date"):
+        parts = []
+        for tag in ("year", "month", "day"):
+            digits = text_of(element.find(tag))
+            if not digits.isdecimal():
+                break
+            parts.append(digits.zfill(2))
+        if parts:
+            dates.append("-".join(parts))
+    return min(dates, key=lambda date: (-len(date), date), default=None)
+
+
+class _HtmlWriter:
+    """The XML reader limits the depth of a tree, so recursion is safe. `level` is that of the enclosing heading."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+
+    def article(self, article: Element, level: int = 1) -> str:
+        meta = next(
+            (found for path in ("front/article-meta", "front-stub") for found in article.findall(path)), article
+        )
+        titles = [*meta.findall("title-group/article-title"), *meta.findall("title-group/subtitle")]
+        details = [text_of(article.find("front/journal-meta//journal-title")), _published(meta) or ""]
+        doi = text_of(meta.find("article-id[@pub-id-type='doi']"))
+        details.append(f"https://doi.org/{doi}" if doi else "")
+        licence = meta.find("permissions/license")
+        if licence is not None:
+            address = licence.get("xlink:href") or text_of(licence.find("ali:license_ref"))
+            details.append(f"licence: {address}" if address else "")
+        keywords = ", ".join(map(text_of, meta.iterfind("kwd-group/kwd")))
+        parts = [
+            _heading(level, ": ".join(self.content(title, level) for title in titles)),
+            f"<p>{escape(', '.join(_authors(meta)))}</p>",
+            f"<p>{escape(' · '.join(filter(None, details)))}</p>",
+            *(self._element(child, level) for child in meta if child.tag in ("abstract", "trans-abstract")),
+            f"<p>Keywords: {escape(keywords)}</p>" if keywords else "",
+        ]
+        for child in article:
+            if child.tag == "body":
+                # Without a heading, text before the first section would pass for a part of the abstract.
+                starts_with_text = level == 1 and len(child) > 0 and child[0].tag != "sec"
+                parts += [_heading(2, "Main text") if starts_with_text else "", self.content(child, level)]
+            elif child.tag == "back":
+                parts.append(self.content(child, level))
+            elif child.tag in ("floats-group", "floats-wrap"):
+                parts += [_heading(level + 1, "Figures and tables"), self.content(child, level + 1)]
+            elif child.tag in ("sub-article", "response"):
+                parts.append(self.article(child, level + 1))
+        return "".join(parts)
+
+    def content(self, element: Element, level: int, without: tuple[str, ...] = ()) -> str:
+        self._deadline.check()
+        parts = [escape(element.text or "")]
+        for child in element:
+            parts += ["" if child.tag in without else self._element(child, level), escape(child.tail or "")]
+        return "".join(parts)
+
+    def _element(self, element: Element, level: int) -> str:
+        tag = element.tag
+        if tag in _SKIPPED:
+            return ""
+        if tag in _SECTIONS:
+            return self._section(element, level)
+        if tag in _CAPTIONED:
+            return self._captioned(element, level)
+        if tag in _CITATIONS:
+            return self._citation(element, level)
+        if tag.rpartition(":")[2] == "math":
+            return _mathml(element)
+        if tag == "tex-math":
+            # PubMed Central wraps each formula in a whole LaTeX document.
+            tex = text_of(element).rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0].strip("$ ")
+            return f'<math alttext="{escape(tex)}"></math>'
+        if tag == "alternatives":
+            preferred = sorted(element, key=lambda child: child.tag != "tex-math")
+            return next(filter(None, (self._element(child, level) for child in preferred)), "")
+        if tag in ("name", "string-name"):
+            return escape(_name(element))
+        return self._wrapped(element, self.content(element, level))
+
+    def _wrapped(self, element: Element, content: str) -> str:
+        tag = element.tag
+        if tag in _HTML_TAGS:
+            return f"<{_HTML_TAGS[tag]}{_attributes(element)}>{content}</{_HTML_TAGS[tag]}>"
+        if tag == "list":
+            is_numbered = element.get("list-type", "").startswith(("order", "alpha", "roman"))
+            return f"<ol>{content}</ol>" if is_numbered else f"<ul>{content}</ul>"
+        if tag in ("ext-link", "uri") and element.get("xlink:href", "").startswith(("http://", "https://")):
+            return f'<a href="{escape(element.attrib["xlink:href"])}">{content}</a>'
+        if tag == "pub-id":
+            return f" {escape(element.get('pub-id-type', 'id'))}:{content}"
+        if tag == "title":
+            return f"<p><b>{content}</b></p>"
+        if tag in ("disp-formula", "fn", "ref", "table-wrap-foot"):
+            return f"<div>{content}</div>"
+        return {"label": f" {content} ", "break": "<br>", "etal": content or "et al."}.get(tag, content)
+
+    def _label_and_title(self, element: Element, title_path: str, level: int) -> str:
+        found = [*element.findall("label"), *element.findall(title_path)]
+        return " ".join(self.content(part, level).strip() for part in found).strip()
+
+    def _section(self, section: Element, level: int) -> str:
+        title = self._label_and_title(section, "title", level) or _SECTIONS[section.tag]
+        inner_level = level + 1 if title else level
+        content = self.content(section, inner_level, without=("label", "title"))
+        return f"<div>{_heading(inner_level, title, section.get('id', ''))}{content}</div>"
+
+    def _captioned(self, element: Element, level: int) -> str:
+        title = self._label_and_title(element, "caption/title", level)
+        captions = "".join(self.content(caption, level, without=("title",)) for caption in element.findall("caption"))
+        content = self.content(element, level, without=("label", "caption"))
+        if element.tag == "table-wrap" and "<table" not in content and element.find(".//graphic") is not None:
+            content += "<p>[This table is a picture.]</p>"
+        return f"<div><p><b>{title}</b></p><div>{captions}</div>{content}</div>"
+
+    def _citation(self, citation: Element, level: int) -> str:
+        """Publishers punctuate some of the fields, all of them or none. Commas are added where that is missing."""
+        written = escape(citation.text or "")
+        after_field = False
+        for child in citation:
+            field = self._element(child, level).strip()
+            if after_field and field:
+                written = written.rstrip() + ("–" if child.tag == "lpage" else ", ")
+            written += (" " if child.tag == "pub-id" else "") + field + escape(child.tail or "")
+            is_markup = child.tag in _HTML_TAGS
+            after_field = not is_markup and not (child.tail or "").strip()
+        return written
+
+
+def _heading(level: int, content: str, anchor: str = "") -> str:
+    tag = f"h{min(level, 6)}"
+    return f'<{tag} id="{escape(anchor)}">{content}</{tag}>' if content else ""
+
+
+def _attributes(element: Element) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _KEPT_ATTRIBUTES)
+
+
+def _mathml(element: Element) -> str:
+    tag = element.tag.rpartition(":")[2]
+    children = "".join(_mathml(child) + escape(child.tail or "") for child in element)
+    return f"<{tag}{_attributes(element)}>{escape(element.text or '')}{children}</{tag}>"

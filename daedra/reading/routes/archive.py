@@ -1,0 +1,44 @@
+"""The Wayback Machine's newest capture, for a page that is gone."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...errors import DaedraError, HttpError, UnknownHostError
+from ...models.urls import host_of
+from ..job import ReadJob
+from ..site_calls import SiteCaller
+from ..sites.base import FinalError
+from .base import Route, RouteDeclined, RouteReply, RouteResources
+
+
+def is_gone(job: ReadJob) -> bool:
+    """Whether the page no longer exists. A block, a paywall or an outage is no reason to ask the archive."""
+    error = job.direct_error
+    missing = isinstance(error, UnknownHostError) or (isinstance(error, HttpError) and error.status in (404, 410))
+    return missing and host_of(job.request.url) != "web.archive.org"
+
+
+class ArchiveRoute(Route):
+    name = "archive"
+    label = "The Wayback Machine"
+
+    def __init__(self, resources: RouteResources) -> None:
+        super().__init__(resources)
+        self._caller = SiteCaller(resources)
+
+    def accepts(self, job: ReadJob) -> bool:
+        return job.request.archive and is_gone(job)
+
+    def get(self, url: str, job: ReadJob) -> RouteReply:
+        from ..sites.wayback import last_good_capture
+
+        self._caller.check_lists(url)
+        try:
+            reply = self._caller.run(last_good_capture(url), job)
+        except FinalError as final:
+            error: DaedraError = final.error
+            raise error from None
+        if reply is None:
+            raise RouteDeclined
+        return replace(reply, notes=(*reply.notes, f"The page itself is gone: {job.direct_error}"))

@@ -1,0 +1,1 @@
+"""What several site readers share."""

@@ -1,0 +1,186 @@
+"""A DOI whose publisher refuses the page: an open copy of the full text, or else the work's record."""
+
+from __future__ import annotations
+
+import copy
+import re
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import quote, unquote
+
+from ... import markdown
+from ...backends.common.fields import Record, from_markup, joined, text, texts, value_at
+from ...errors import DaedraError, HttpError
+from ...models.urls import clean_url, host_of
+from ...net.messages import Request
+from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
+from .common.bodies import below_heading, from_html
+from .common.ncbi import pmc_article, pmc_url, pubmed_abstract
+from .common.paper import PaperRecord
+
+_MAX_PDFS_TRIED = 2
+_VERSIONS = {"submittedVersion": "a preprint", "acceptedVersion": "the accepted manuscript"}
+
+
+class DoiReader(SiteReader):
+    name = "doi"
+    examples = ("https://doi.org/10.1234/tides.2020.1", "http://dx.doi.org/10.1002/(SICI)1:2%3C3%3E4;5-%23")
+    last_resort = True
+
+    def match(self, address: Address) -> str | None:
+        if address.host not in ("doi.org", "dx.doi.org"):
+            return None
+        doi = unquote(address.path).lstrip("/")
+        # Dot segments would lead a request, and its key, to another part of an API.
+        return doi if re.fullmatch(r"10\.[0-9.]+/.+", doi) and ".." not in doi.split("/") else None
+
+    def read(self, target: str, context: SiteContext) -> Steps[SiteDocument]:
+        # The failures that leave open whether there is more to read.
+        failures: list[DaedraError] = []
+        encoded = quote(target)
+        openalex = ApiCall(
+            "openalex-reader", Request(f"https://api.openalex.org/works/https://doi.org/{encoded}"), add_key=_with_key
+        )
+        work = yield from _look_up(openalex, failures)
+        full_text = yield from _open_full_text(work, context)
+        if full_text:
+            retraction = ("This work has been retracted.",) if work.get("is_retracted") else ()
+            return replace(full_text, notes=(*retraction, *full_text.notes))
+
+        search_failure = f"No open copy could be looked for: {failures[0]}" if failures else ""
+        record = yield from _registered_record(encoded, context, failures)
+        if record is None and text(work, "title"):
+            record = _openalex_record(work)
+        if record is None:
+            raise failures[0] if failures else HttpError("OpenAlex, Crossref and DataCite do not know this DOI", 404)
+        abstract = record.abstract or _uninverted(work.get("abstract_inverted_index"))
+        pmid = text(work, "ids", "pmid").rstrip("/").rpartition("/")[2]
+        if not abstract and pmid.isdecimal():
+            with suppress(DaedraError):
+                abstract = yield from pubmed_abstract(pmid, context)
+        facts = [markdown.link("", f"https://doi.org/{encoded}")]
+        record = replace(record, abstract=abstract, facts=facts, retracted=bool(work.get("is_retracted")))
+        return record.document(search_failure or _other_copies(work), partial=bool(failures))
+
+
+def _with_key(request: Request, key: str) -> Request:
+    return replace(request, headers={**request.headers, "Authorization": f"Bearer {key}"})
+
+
+def _look_up(call: ApiCall, failures: list[DaedraError]) -> Steps[Record]:
+    """Empty if the service does not know the work, or fails."""
+    try:
+        found = (yield call).json()
+    except DaedraError as error:
+        if not (isinstance(error, HttpError) and error.status == 404):
+            # Callers that shared a request share its error too, so the original must not change.
+            named = copy.copy(error)
+            named.args = (f"{host_of(call.request.url)}: {error}",)
+            failures.append(named)
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _entries(document: object, *path: str) -> list[Record]:
+    found = value_at(document, *path)
+    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+
+
+def _open_locations(work: Record) -> list[Record]:
+    """The published version comes first."""
+    locations = [location for location in _entries(work, "locations") if location.get("is_oa")]
+    return sorted(locations, key=lambda location: location.get("version") != "publishedVersion")
+
+
+def _open_full_text(work: Record, context: SiteContext) -> Steps[SiteDocument | None]:
+    addresses = [
+        text(work, "ids", "pmcid"),
+        *(text(place, "landing_page_url") for place in _entries(work, "locations")),
+    ]
+    pmc = re.search(
+        r"(?i)(?:nih\.gov/(?:pmc/)?articles/(?:PMC)?|europepmc\.org/articles/PMC)(\d+)", " ".join(addresses)
+    )
+    if pmc and not context.options.pages:
+        with suppress(DaedraError):
+            article = yield from pmc_article(pmc[1])
+            if article and isinstance(article.body, bytes) and b"<body" in article.body:
+                return replace(article, url=pmc_url(pmc[1]), notes=("This is the full text from PubMed Central.",))
+    with_pdf = [location for location in _open_locations(work) if text(location, "pdf_url")]
+    for location in with_pdf[:_MAX_PDFS_TRIED]:
+        with suppress(DaedraError):
+            reply = yield ApiCall(None, Request(clean_url(location["pdf_url"])))
+            if reply.body.startswith(b"%PDF"):
+                version = _VERSIONS.get(text(location, "version"))
+                caveat = f": {version}, which may differ from the published text" if version else ""
+                notes = (f"This is an open copy that OpenAlex lists{caveat}.",)
+                title = from_markup(text(work, "title")) or None
+                return SiteDocument(reply.body, "application/pdf", title=title, url=reply.url, notes=notes)
+    return None
+
+
+def _other_copies(work: Record) -> str:
+    pages = [text(location, "landing_page_url") for location in _open_locations(work)]
+    others = [url for url in pages if url and "doi.org/" not in url][:3]
+    return f"An open copy may be at {' or '.join(others)}" if others else ""
+
+
+def _registered_record(encoded: str, context: SiteContext, failures: list[DaedraError]) -> Steps[PaperRecord | None]:
+    """Nearly all DOIs are registered with one of these two agencies."""
+    found = yield from _look_up(
+        ApiCall("crossref-reader", Request(f"https://api.crossref.org/works/{encoded}")), failures
+    )
+    if texts(found, "message", "title"):
+        return _crossref_record(found["message"], context)
+    found = yield from _look_up(ApiCall("datacite", Request(f"https://api.datacite.org/dois/{encoded}")), failures)
+    if _entries(found, "data", "attributes", "titles"):
+        return _datacite_record(found["data"]["attributes"], context)
+    return None
+
+
+def _crossref_record(work: Record, context: SiteContext) -> PaperRecord:
+    from ...formats.jats import fragment_as_html
+
+    date_parts = (value_at(work, "issued", "date-parts") or [[]])[0]
+    markup = re.sub(r"(?i)^\s*<(jats:)?title>\s*abstract\s*</(jats:)?title>", "", text(work, "abstract"))
+    abstract = from_html(fragment_as_html(markup, context.deadline), "https://doi.org/", context)
+    return PaperRecord(
+        title=from_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
+        authors=[_person(author, "given", "family") for author in _entries(work, "author")],
+        venue=from_markup(next(iter(texts(work, "container-title")), "") or text(work, "publisher")),
+        published="-".join(f"{part:02}" for part in date_parts if isinstance(part, int)) or None,
+        abstract=below_heading(abstract, 2, context),
+    )
+
+
+def _datacite_record(work: Record, context: SiteContext) -> PaperRecord:
+    abstracts = [entry for entry in _entries(work, "descriptions") if entry.get("descriptionType") == "Abstract"]
+    markup = "".join(f"<p>{text(entry, 'description')}</p>" for entry in abstracts)
+    return PaperRecord(
+        title=text(_entries(work, "titles")[0], "title"),
+        authors=[_person(creator, "givenName", "familyName") for creator in _entries(work, "creators")],
+        venue=text(work, "publisher") or text(work, "publisher", "name"),
+        published=str(work.get("publicationYear") or "") or None,
+        abstract=below_heading(from_html(markup, "https://doi.org/", context), 2, context),
+    )
+
+
+def _openalex_record(work: Record) -> PaperRecord:
+    return PaperRecord(
+        title=from_markup(text(work, "title")),
+        authors=[text(entry, "author", "display_name") for entry in _entries(work, "authorships")],
+        venue=text(work, "primary_location", "source", "display_name"),
+        published=text(work, "publication_date") or None,
+    )
+
+
+def _person(person: Record, given: str, family: str) -> str:
+    """An organisation has only a `name`."""
+    return joined(text(person, given), text(person, family), separator=" ") or text(person, "name")
+
+
+def _uninverted(index: object) -> str:
+    """OpenAlex gives an abstract as the positions of each word."""
+    if not isinstance(index, dict):
+        return ""
+    words = {position: word for word, positions in index.items() for position in positions}
+    return markdown.paragraph(markdown.escape(" ".join(words[position] for position in sorted(words))))
