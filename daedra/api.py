@@ -84,6 +84,7 @@ def fetch(
     start_index: int | None = None,
     max_length: int | None = None,
     fallback: bool = False,
+    archive: bool = False,
     links: bool = True,
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
@@ -93,6 +94,7 @@ def fetch(
 
     `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
     the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+    With `archive`, a page that is gone is read from the Wayback Machine.
     `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
     """
     return _shared_client().fetch(
@@ -106,6 +108,7 @@ def fetch(
         start_index=start_index,
         max_length=max_length,
         fallback=fallback,
+        archive=archive,
         links=links,
         headers=headers,
         timeout=timeout,

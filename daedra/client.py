@@ -31,6 +31,8 @@ from .reading.http_errors import error_for
 from .reading.job import ReadRequest
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
+from .reading.sites.base import SiteReader
+from .reading.sites.catalog import ReaderCatalog
 from .reading.top_results import MAX_READ, read_top_results
 from .searching.catalog import BackendCatalog
 from .searching.categories import CATEGORIES, CATEGORY_ALIASES
@@ -40,6 +42,7 @@ from .searching.searcher import Search, Searcher
 from .searching.status import backend_statuses
 from .services.caller import ServiceCaller
 from .services.health import HealthTracker
+from .services.service import Service
 from .services.shared_state import SharedStore
 from .services.state import StateStore
 from .settings import STRATEGIES, Settings, with_variables
@@ -59,28 +62,39 @@ SITE_SEARCH_SECONDS = 30.0
 class Client:
     """Thread-safe, and a context manager. Without `settings` it reads the environment.
 
-    `extra_backends` join the end of the chain; `Settings.backends` can place them elsewhere. Every method raises only
-    DaedraError. `timeout` is in seconds, for the whole call.
+    `extra_backends` join the end of the chain; `Settings.backends` can place them elsewhere. `extra_readers` come
+    before the built-in site readers. Every method raises only DaedraError. `timeout` is in seconds, for the whole
+    call.
     """
 
-    def __init__(self, settings: Settings | None = None, *, extra_backends: Iterable[Backend] = ()) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        extra_backends: Iterable[Backend] = (),
+        extra_readers: Iterable[SiteReader] = (),
+    ) -> None:
         if not isinstance(extra_backends, Iterable):
             raise ConfigError(f"extra_backends must be a list of backends, not {shown(extra_backends)}")
         extra_backends = tuple(extra_backends)
         settings = _settings_for(settings, extra_backends)
+        readers = ReaderCatalog(extra_readers, settings.exclude_readers)
+        settings = _with_variables_of(readers.extra_services, settings)
         self.settings = settings
         #: Cancelled by `close`.
         self._lifetime = CancelToken()
         self._catalog = BackendCatalog(settings, REGISTRY, extra_backends)
         health = HealthTracker(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
         self._counters = Counters(backend.name for backend in self._catalog.enabled)
-        self._services = ServiceCaller(settings, self._catalog.definitions, Transport(settings), health)
+        self._services = ServiceCaller(
+            settings, readers.services(self._catalog.definitions), Transport(settings), health
+        )
         self._web = Transport(settings, AddressGuard.from_settings(settings))
         cache = Cache(settings.cache_bytes)
         open_runner = partial(open_thread_runner, self._services.transport)
         self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
         downloader = Downloader(self._web, error_for)
-        self._reader = Reader(RouteResources(settings, cache, downloader, self._services))
+        self._reader = Reader(RouteResources(settings, cache, downloader, self._services, readers))
 
     def search(
         self,
@@ -143,6 +157,7 @@ class Client:
         start_index: int | None = None,
         max_length: int | None = None,
         fallback: bool = False,
+        archive: bool = False,
         links: bool = True,
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
@@ -152,6 +167,7 @@ class Client:
 
         `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+        With `archive`, a page that is gone is read from the Wayback Machine.
         `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
         """
         address = clean_url(url)
@@ -164,6 +180,7 @@ class Client:
             without_credentials(address),
             options,
             fallback=bool(fallback),
+            archive=bool(archive),
             login=Login.of(address, headers),
         )
         return self._reader.read_excerpt(request, view, deadline)
@@ -384,7 +401,11 @@ def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) 
         raise ConfigError(f"settings must be a daedra.Settings, not {type(settings).__name__}")
     # An item that is not a backend is reported later, when the backends are checked.
     backends = [backend for backend in extra_backends if isinstance(backend, Backend)]
-    names = [name for backend in backends for name in (backend.key_variable, backend.url_variable) if name]
+    return _with_variables_of(backends, settings)
+
+
+def _with_variables_of(services: Iterable[Service], settings: Settings) -> Settings:
+    names = [name for service in services for name in (service.key_variable, service.url_variable) if name]
     return with_variables(settings, names)
 
 

@@ -13,6 +13,7 @@ DaedraError
 ├── CancelledError         cancelled
 ├── NetworkError           network
 │   ├── UnreachableError
+│   │   └── UnknownHostError
 │   └── CertificateError
 ├── HttpError              http_error
 │   └── BadReplyError
@@ -116,6 +117,10 @@ class NetworkError(DaedraError):
 
 class UnreachableError(NetworkError):
     """The host has no address, or nothing listens there."""
+
+
+class UnknownHostError(UnreachableError):
+    """The host has no address."""
 
 
 class CertificateError(NetworkError):

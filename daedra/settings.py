@@ -33,6 +33,7 @@ SERVICE_VARIABLES = (
     "KEENABLE_API_KEY",
     "MARGINALIA_API_KEY",
     "MWMBL_API_KEY",
+    "NCBI_API_KEY",
     "OPENALEX_API_KEY",
     "OPENCORPORATES_API_TOKEN",
     "SEARXNG_URL",
@@ -147,6 +148,8 @@ class Settings:
     mcp_max_bytes: int = 36_000
     #: The MCP tools to list. Empty means all.
     mcp_tools: tuple[str, ...] = ()
+    #: The site readers to leave out, or `all`.
+    exclude_readers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -362,6 +365,7 @@ def _user_state_dir(env: Mapping[str, str]) -> str | None:
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "backends": _names,
     "exclude": _names,
+    "exclude_readers": _names,
     "strategy": lambda value: choice("strategy", value, STRATEGIES),
     "timeout": lambda value: seconds("the value", _number(value)),
     "cache_ttl": _cache_seconds,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from datetime import datetime
 
 from ..errors import DaedraError
 from ..models.details import clean_details
@@ -41,22 +42,22 @@ class GitHub(Backend):
         if reply.status == 401 and sent_token:
             return self.build_request(query, replace(context, key=None))
         if not reply.ok:
-            raise _failure(reply, context)
+            raise failure_of(reply, context.now)
         hits = [_hit(found) for found in records(reply.json(), "items") if found.get("private") is not True]
         note = f"{self.key_variable} was refused, so this went without it" if context.key and not sent_token else ""
-        return Answer(hits, note, rest_seconds=_until_reset(reply, context) or 0)
+        return Answer(hits, note, rest_seconds=seconds_until_reset(reply, context.now) or 0)
 
 
-def _until_reset(reply: Reply, context: Context) -> float | None:
+def seconds_until_reset(reply: Reply, now: datetime) -> float | None:
     reset = reply.headers.get("x-ratelimit-reset", "")
     if reply.headers.get("x-ratelimit-remaining") != "0" or not reset.isdecimal():
         return None
-    return max(1.0, float(reset) - context.now.timestamp())
+    return max(1.0, float(reset) - now.timestamp())
 
 
-def _failure(reply: Reply, context: Context) -> DaedraError:
+def failure_of(reply: Reply, now: datetime) -> DaedraError:
     document = error_body(reply)
-    message, wait = text(document, "message"), _until_reset(reply, context)
+    message, wait = text(document, "message"), seconds_until_reset(reply, now)
     limited = wait is not None or reply.retry_after is not None or "rate limit" in message.lower()
     if reply.status == 429 or (reply.status == 403 and limited):
         # The message has the caller's IP address.

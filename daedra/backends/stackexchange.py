@@ -52,11 +52,17 @@ class StackExchange(Backend):
         return Request("https://api.stackexchange.com/2.3/search/advanced", parameters)
 
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
-        document = reply.json() if reply.ok else error_body(reply)
-        if not reply.ok or text(document, "error_name"):
-            raise _failure(reply, document)
-        cooldown = _QUOTA_COOLDOWN if number(document, "quota_remaining") == 0 else number(document, "backoff") or 0
+        cooldown = checked_cooldown(reply)
+        document = reply.json()
         return Answer([_hit(question) for question in records(document, "items")], rest_seconds=cooldown)
+
+
+def checked_cooldown(reply: Reply) -> float:
+    """Raises the error in any reply of the API. Otherwise gives the seconds for which it wants no further request."""
+    document = reply.json() if reply.ok else error_body(reply)
+    if not reply.ok or text(document, "error_name"):
+        raise _failure(reply, document)
+    return _QUOTA_COOLDOWN if number(document, "quota_remaining") == 0 else number(document, "backoff") or 0
 
 
 def _failure(reply: Reply, document: object) -> DaedraError:

@@ -130,6 +130,14 @@ _ALL = (
         extensions=("rss", "atom"),
     ),
     Format(
+        name="jats",
+        label="a JATS article",
+        module=".jats",
+        media_types=("application/jats+xml",),
+        extensions=("nxml",),
+        has_signature=False,
+    ),
+    Format(
         name="pdf",
         label="PDF",
         module=".pdf",

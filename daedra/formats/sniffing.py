@@ -72,6 +72,9 @@ _HTML_TAG = re.compile(
 )
 # The names of a feed's root element, each with the part of a namespace that must appear as well.
 _FEED_ROOTS = {b"rss": b"", b"feed": b"/atom", b"rdf": b"purl.org/rss/1.0"}
+# HTML and DocBook have an <article> too, but not this beginning.
+_JATS_ROOTS = (b"article", b"pmc-articleset")
+_JATS_FRONT = re.compile(rb"<front>\s*<(?:journal|article)-meta[\s>]")
 _MAX_PROBED_JSON_BYTES = 10_000_000
 
 
@@ -168,13 +171,15 @@ def _root_element(opening: bytes) -> tuple[bytes, bytes]:
 
 
 def _markup_format(opening: bytes, prolog: bytes, root: bytes, claimed: Format | None) -> Format | None:
-    """HTML, a feed or XML, if the markup leaves no doubt which it is."""
+    """HTML, a feed, JATS or other XML, if the markup leaves no doubt which it is."""
     if prolog.startswith(b"<?php"):
         return None
     if _HTML_DOCTYPE.search(prolog) or (root == b"html" and claimed is not FORMATS["markdown"]):
         return FORMATS["html"]
     if root in _FEED_ROOTS and _FEED_ROOTS[root] in opening.lower():
         return FORMATS["feed"]
+    if root in _JATS_ROOTS and (claimed is FORMATS["jats"] or _JATS_FRONT.search(opening)):
+        return FORMATS["jats"]
     is_html_fragment = claimed is FORMATS["html"] and _HTML_TAG.fullmatch(root)
     if prolog.startswith(b"<?xml") and root and not is_html_fragment:
         return FORMATS["xml"]

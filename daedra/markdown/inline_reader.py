@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
@@ -71,6 +71,22 @@ def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
     for match in _LINK.finditer(markdown, start, end):
         if match["address"] is not None and match["label"] is not None and not match["image"]:
             yield WrittenLink(match.start(), match.end(), match["label"])
+
+
+def rewrite_addresses(markdown: str, rewrite: Callable[[str, bool], str | None]) -> str:
+    """Each address replaced by `rewrite(address, is_image)`. For None, only the label is kept."""
+
+    def rewritten(match: re.Match[str]) -> str:
+        group = "address" if match["address"] else "definition"
+        if not match[group]:
+            return match[0]
+        address = rewrite(match[group].strip("<>"), bool(match["image"]))
+        if address is None:
+            return match["label"] or ""
+        before, after = markdown[match.start() : match.start(group)], markdown[match.end(group) : match.end()]
+        return before + address.replace(" ", "%20") + after
+
+    return _LINK.sub(rewritten, markdown)
 
 
 def count_words(markdown: str) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from ..errors import UnreachableError
+from ..errors import UnknownHostError, UnreachableError
 from ..models.deadline import Deadline
 from .guard import AddressGuard, parse_address
 from .socks_proxy import SocksProxy
@@ -64,7 +64,7 @@ def resolve(host: str, port: int, deadline: Deadline, guard: AddressGuard | None
     deadline.check()
     addresses = lookup.addresses
     if not addresses:
-        raise UnreachableError(f"could not find the address of {host}") from lookup.error
+        raise UnknownHostError(f"could not find the address of {host}") from lookup.error
     if guard:
         for address in addresses:
             guard.check_address(host, address.socket_address[0])

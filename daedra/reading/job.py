@@ -15,6 +15,8 @@ from ..net.transport import MAX_REDIRECTS, too_many_redirects
 
 #: The name of the direct route, as `Page.via` shows it.
 DIRECT = "local"
+#: The name of the route that asks a site reader first. `Page.via` shows the reader's own name.
+SITE_READER = "site-reader"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class ReadRequest:
     fallback: bool = False
     #: The caller's own headers, with the password that the address held.
     login: Login | None = None
+    #: Let the Wayback Machine give a page that is gone.
+    archive: bool = False
+    #: The Reader moves the address's fragment here if it changes what a site reader reads.
+    fragment: str = ""
+
+    @property
+    def wants_plain_page(self) -> bool:
+        """Whether the options are about the page's own HTML, which a site reader does not give."""
+        return bool(self.options.selector or self.options.full or self.options.anchors)
 
     @property
     def has_credentials(self) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from ..errors import RefusedError, UnreachableError
 from ..models.deadline import Deadline
 from ..models.urls import host_of
-from ..net.guard import AddressGuard, parse_address
+from ..net.guard import AddressGuard, is_public, parse_address
 from ..net.sockets import resolve
 from .job import ReadRequest
 
@@ -21,9 +21,14 @@ def check_shareable(request: ReadRequest, deadline: Deadline, *, operator_login:
         raise RefusedError("a private address, or one with a password or a login, is never sent there")
 
 
+def is_plainly_private(host: str) -> bool:
+    """Whether the host can be told to be private without looking it up."""
+    address = parse_address(host)
+    return not is_public(address) if address else "." not in host or host.endswith(_INTERNAL_SUFFIXES)
+
+
 def _is_private(host: str, deadline: Deadline) -> bool:
-    is_name = parse_address(host) is None
-    if is_name and ("." not in host or host.endswith(_INTERNAL_SUFFIXES)):
+    if is_plainly_private(host):
         return True
     public_only = AddressGuard()
     try:

@@ -17,10 +17,11 @@ from ..models.source import Conversion
 from ..models.urls import clean_url
 from ..net.downloader import Downloader, DownloadPolicy
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
-from .job import ReadJob, ReadRequest
+from .job import DIRECT, SITE_READER, ReadJob, ReadRequest
 from .privacy import check_shareable
 from .routes import ROUTES
-from .routes.base import Route, RouteReply, RouteResources
+from .routes.archive import could_have_helped
+from .routes.base import Route, RouteDeclined, RouteReply, RouteResources
 
 #: The default time limit for reading one page.
 FETCH_SECONDS = 30.0
@@ -28,6 +29,7 @@ FETCH_SECONDS = 30.0
 _NEXT_PART_SECONDS = 120.0
 # A page that only says where it has moved is no larger than this.
 _FORWARDING_PAGE_BYTES = 1000
+_ARCHIVE_ADVICE = "If the page once existed, the option archive reads the Wayback Machine's copy"
 
 
 class Reader:
@@ -37,12 +39,14 @@ class Reader:
         #: For files that are not read as pages, such as robots.txt and sitemaps.
         self.downloader = resources.downloader
         self._cache = resources.cache
+        self._site_readers = resources.readers
         self._routes = {route.name: route(resources) for route in routes}
         self._cached_page = self._cache.cached(self._cache_seconds)(self._load_page)
 
     def read(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy | None = None) -> Page:
         """The whole page, from the cache if it is there."""
-        request = replace(request, url=urldefrag(request.url).url)
+        fragment = self._site_readers.fragment_to_keep(request.url)
+        request = replace(request, url=urldefrag(request.url).url, fragment=fragment)
         if request.fallback:
             # A page that was read without the fallback does not need it.
             page: Page | None = self._cache.get(self._load_page, replace(request, fallback=False))
@@ -59,7 +63,7 @@ class Reader:
         page = page or self.read(request, deadline)
         excerpt = narrow(page, view, fragment=urldefrag(request.url).fragment)
         if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
-            seconds = min(_NEXT_PART_SECONDS, self._routes[page.via].cache_seconds)
+            seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)
             self._cache.put(Reader.read_excerpt, request, page, seconds)
         else:
             self._cache.forget(Reader.read_excerpt, request)
@@ -68,10 +72,13 @@ class Reader:
     def run(self, job: ReadJob) -> Page:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""
         for route in self._routes.values():
-            if not route.accepts(job):
+            # A site reader may have given the direct route's answer for it.
+            if route.name in job.errors or not route.accepts(job):
                 continue
             try:
-                return _read_by_route(route, job, self.downloader)
+                return _with_reader_failure(_read_by_route(route, job, self.downloader), job)
+            except RouteDeclined:
+                continue
             except CancelledError:
                 raise
             except DaedraError as error:
@@ -93,19 +100,27 @@ class Reader:
 
     def _cache_seconds(self, page: Page) -> float:
         # A partial page was cut short by one caller's deadline. The next caller may have time for all of it.
-        return 0 if page.partial or page.no_store else self._routes[page.via].cache_seconds
+        return 0 if page.partial or page.no_store else self._route_of(page).cache_seconds
+
+    def _route_of(self, page: Page) -> Route:
+        """A page from a site reader has that reader's name, and is kept as long as a plain page."""
+        return self._routes.get(page.via) or self._routes[DIRECT]
 
     def _combined_error(self, job: ReadJob) -> DaedraError:
         """The site's own failure, with its type and fields, and a sentence for each other route that failed."""
         main_error = job.direct_error or next(iter(job.errors.values()))
         other_errors = {name: error for name, error in job.errors.items() if error is not main_error}
-        if not other_errors:
+        suggests_archive = could_have_helped(job)
+        if not other_errors and not suggests_archive:
             return main_error
         # Callers that shared a download share its error too, so the original must not change.
         combined = copy.copy(main_error)
         for name, error in other_errors.items():
             combined.args = (f"{combined}. {self._routes[name].label} did not read it either: {error}",)
             combined.__cause__ = error
+        if suggests_archive:
+            combined.args = (f"{combined}. {_ARCHIVE_ADVICE}",)
+            combined.__cause__ = combined.__cause__ or main_error.__cause__
         return combined
 
 
@@ -128,13 +143,13 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
         format_name, conversion = convert(
             reply.body,
             content_type=reply.content_type,
-            url=page_url,
+            url=reply.base_url or page_url,
             options=job.request.options,
             deadline=job.deadline,
         )
         if not conversion.refresh_url:
             page = make_page(_with_route_metadata(conversion, reply), format=format_name, url=page_url)
-            return replace(page, via=route.name, no_store=reply.no_store)
+            return replace(page, via=reply.via or route.name, no_store=reply.no_store)
         url = _refresh_target(conversion.refresh_url)
         job.before_redirect(url)
     raise too_many_redirects()
@@ -145,8 +160,20 @@ def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversio
         conversion,
         title=reply.title or conversion.title,
         language=reply.language or conversion.language,
+        author=reply.author or conversion.author,
+        published=reply.published or conversion.published,
         notes=reply.notes + conversion.notes,
+        partial=reply.partial or conversion.partial,
     )
+
+
+def _with_reader_failure(page: Page, job: ReadJob) -> Page:
+    """A site has a reader because its plain page lacks something, so a page read in the reader's place says so."""
+    error = job.errors.get(SITE_READER)
+    if error is None:
+        return page
+    note = f"This is the plain page, which may lack parts, because the site's reader failed: {error}"
+    return replace(page, notes=(note, *page.notes))
 
 
 def _refresh_header_url(reply: RouteReply) -> str | None:

@@ -41,6 +41,8 @@ class ServiceCaller:
         self._services = {
             definition.name: ConfiguredService.from_settings(definition, settings) for definition in definitions
         }
+        self._services = {name: self._with_shared_key(service) for name, service in self._services.items()}
+        self.names_with_key = frozenset(name for name, service in self._services.items() if service.key)
         #: One message for each setting that names no known service.
         self.warnings = [
             f"{backend_variable(name, suffix)} is ignored: unknown backend {shown(name)}; "
@@ -72,18 +74,22 @@ class ServiceCaller:
         deadline: Deadline,
         *,
         max_bytes: int = MAX_REPLY_BYTES,
+        cooldown: Callable[[Parsed], float] = lambda parsed: 0,
     ) -> Parsed:
         """Send one request and return its parsed reply. Raises only DaedraError, with the key masked.
 
         `build_request` gets the service's key, and names the service's real address. `parse` gets a reply of any
         status. The call waits for the pace while the deadline allows; out of quota, during a cooldown or while the
-        breaker is open, it raises RateLimitedError and sends nothing.
+        breaker is open, it raises RateLimitedError and sends nothing. `cooldown` gives the seconds for which a
+        successful reply asks not to be called again.
         """
-        service = self._services[name]
+        service = self._services.get(name)
+        if service is None:
+            raise ConfigError(f"there is no service named {shown(name)}")
         if missing := service.missing_setting(named=name in self._settings.backends):
             raise ConfigError(f"{name} is not configured ({missing})")
         service.check_key()
-        permit = self._wait_for_permit(service, deadline)
+        permit = self._wait_for_permit(self._services[service.definition.limits_from or name], deadline)
         try:
             parsed = parse(send(service, build_request(service.key), self.transport, deadline, max_bytes))
         except Exception as raised:
@@ -92,8 +98,16 @@ class ServiceCaller:
             concerns_service = isinstance(error, RateLimitedError | ConfigError | NetworkError)
             self.health.record(permit, error if concerns_service else CancelledError(str(error)))
             raise error from None
-        self.health.record(permit, Success())
+        self.health.record(permit, Success(cooldown_seconds=cooldown(parsed)))
         return parsed
+
+    def _with_shared_key(self, service: ConfiguredService) -> ConfiguredService:
+        owner = self._services.get(service.definition.key_from or "")
+        if owner is None:
+            return service
+        # A key that was issued for another address must not go to the public service.
+        is_for_elsewhere = owner.url is not None and service.url is None
+        return replace(service, key=None if is_for_elsewhere else owner.key)
 
     def _wait_for_permit(self, service: ConfiguredService, deadline: Deadline) -> Permit:
         while True:

@@ -44,6 +44,10 @@ class Service:
     key_variable: str | None = None
     #: A customary variable for the address, read when `DAEDRA_<NAME>_URL` is not set. Its name ends in _URL.
     url_variable: str | None = None
+    #: Another service, whose key this one uses.
+    key_from: str | None = None
+    #: Another service, against whose pace, quota, cooldown and breaker the requests of this one count.
+    limits_from: str | None = None
     #: A provider is off until it has its key or its `url_variable` (with no key variable: any address).
     provider: bool = False
     #: A provider that also works without a key, which it does only when named in a list of backends.

@@ -45,14 +45,20 @@ def route(name, outcome, *, accepts=True, third_party=False):
 
 
 def read(*routes, url=URL):
-    unused = dict.fromkeys(RouteResources.__dataclass_fields__)
+    unused = dict.fromkeys(RouteResources.__dataclass_fields__.keys() - {"readers"})
     resources = replace(RouteResources(**unused), settings=Settings(allow_private=True), cache=Cache(0))
     resources = replace(resources, downloader=Downloader(Transport(resources.settings), error_for))
     return Reader(resources, routes).read(ReadRequest(url), Deadline(20))
 
 
 def test_the_order_of_the_routes_and_which_are_third_parties():
-    assert [(route.name, route.third_party) for route in ROUTES] == [("local", False), ("firecrawl", True)]
+    assert [(route.name, route.third_party) for route in ROUTES] == [
+        ("site-reader", False),
+        ("local", False),
+        ("last-resort-reader", False),
+        ("archive", True),
+        ("firecrawl", True),
+    ]
 
 
 @pytest.mark.parametrize("failure", [BlockedError("no"), SHELL], ids=["in the route", "in the conversion"])

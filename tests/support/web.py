@@ -8,6 +8,7 @@ from pathlib import Path
 
 from daedra import Settings
 from daedra.backends import REGISTRY
+from daedra.reading.sites.services import SERVICES
 from daedra.settings import backend_variable
 from tests.support.engines import results_reply
 
@@ -24,13 +25,15 @@ def environment(base_url, *, providers=(), **variables):
             env[backend_variable(backend.name, "URL")] = f"{base_url}/{backend.name}"
         if backend.name in providers and backend.key_variable:
             env[backend.key_variable] = f"secret-{backend.name}"
+    env |= {backend_variable(service.name, "URL"): f"{base_url}/{service.name}" for service in SERVICES}
     return env | variables
 
 
 def unpaced():
-    """Variables that lift every backend's pace and quota."""
+    """Variables that lift every service's pace and quota."""
     lifted = {"RATE": "100000/1s", "QUOTA": "off"}
-    return {backend_variable(backend.name, suffix): value for backend in REGISTRY for suffix, value in lifted.items()}
+    services = (*REGISTRY, *SERVICES)
+    return {backend_variable(service.name, suffix): value for service in services for suffix, value in lifted.items()}
 
 
 def settings_for(base_url, **options):

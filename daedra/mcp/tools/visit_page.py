@@ -40,6 +40,7 @@ TOOL = Tool(
         "selector": string("CSS"),
         "full": boolean("Keep menus and footers"),
         "links": boolean("False leaves out link targets"),
+        "archive": boolean("If the page is gone, read its archived copy"),
         "include_images": boolean(),
     },
     required=(),

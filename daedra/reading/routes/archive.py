@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...errors import DaedraError, HttpError, UnknownHostError
+from ...errors import HttpError, UnknownHostError
 from ...models.urls import host_of
 from ..job import ReadJob
+from ..privacy import is_plainly_private
 from ..site_calls import SiteCaller
 from ..sites.base import FinalError
 from .base import Route, RouteDeclined, RouteReply, RouteResources
 
 
-def is_gone(job: ReadJob) -> bool:
+def could_have_helped(job: ReadJob) -> bool:
+    """Whether the error should mention the archive, which the caller did not ask for."""
+    request = job.request
+    is_crawl = request.options.anchors
+    is_secret = request.has_credentials or is_plainly_private(host_of(request.url))
+    return _is_gone(job) and not (request.archive or is_crawl or is_secret)
+
+
+def _is_gone(job: ReadJob) -> bool:
     """Whether the page no longer exists. A block, a paywall or an outage is no reason to ask the archive."""
     error = job.direct_error
     missing = isinstance(error, UnknownHostError) or (isinstance(error, HttpError) and error.status in (404, 410))
@@ -28,7 +37,7 @@ class ArchiveRoute(Route):
         self._caller = SiteCaller(resources)
 
     def accepts(self, job: ReadJob) -> bool:
-        return job.request.archive and is_gone(job)
+        return job.request.archive and _is_gone(job)
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
         from ..sites.wayback import last_good_capture
@@ -37,8 +46,7 @@ class ArchiveRoute(Route):
         try:
             reply = self._caller.run(last_good_capture(url), job)
         except FinalError as final:
-            error: DaedraError = final.error
-            raise error from None
+            raise final.error from None
         if reply is None:
             raise RouteDeclined
         return replace(reply, notes=(*reply.notes, f"The page itself is gone: {job.direct_error}"))

@@ -11,6 +11,7 @@ from ...services.caller import ServiceCaller
 from ...settings import Settings
 from ...store.cache import Cache
 from ..job import ReadJob
+from ..sites.catalog import ReaderCatalog
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class RouteResources:
     downloader: Downloader
     #: For the services that the operator configured.
     services: ServiceCaller
+    readers: ReaderCatalog = field(default_factory=ReaderCatalog)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ class RouteReply:
     no_store: bool = False
     #: The Refresh header, which acts as a meta refresh does.
     refresh: str | None = None
+    author: str | None = None
+    published: str | None = None
+    #: What its links are relative to, if that is not `url`.
+    base_url: str | None = None
+    #: A part is missing, and another try may get it.
+    partial: bool = False
+    #: Replaces the route's name as `Page.via`.
+    via: str | None = None
+
+
+class RouteDeclined(Exception):
+    """Raised by a route that finds, after it has started, that the page is not one for it."""
 
 
 class Route(ABC):
