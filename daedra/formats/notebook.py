@@ -24,7 +24,7 @@ def convert(source: Source) -> Conversion:
         raise ExtractionError(f"the notebook is damaged: it is not valid JSON ({error})") from error
     metadata = notebook.get("metadata") or {}
     language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language", "")
-    blocks = []
+    blocks: list[str] = []
     # Version 3 of the format keeps its cells in worksheets, and their code under `input`.
     for sheet in notebook.get("worksheets", [notebook]):
         for cell in sheet["cells"]:

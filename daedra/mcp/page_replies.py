@@ -35,7 +35,8 @@ def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: i
     if size > max_bytes and "query" in arguments and not page.partial:
         # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
         fitting_length = max(1, int(len(page.content) * max_bytes / size * 0.9))
-        page = client.fetch(url, **arguments | {"max_length": fitting_length})
+        arguments["max_length"] = fitting_length
+        page = client.fetch(url, **arguments)
     return shrink_to_fit(render, len(page.content), max_bytes)
 
 

@@ -77,7 +77,7 @@ class ShortText(NamedTuple):
 def short_texts_with_digits(document: Document) -> list[ShortText]:
     """The short pieces of text that may hold a date, and whether each stands by a main heading."""
     found: list[tuple[int, str]] = []
-    headings = []
+    headings: list[int] = []
     position = 0
     for item in document.body.walk(_NOT_THE_PAGES_TEXT):
         if not isinstance(item, str):
