@@ -70,11 +70,11 @@ def test_the_first_route_that_neither_declines_nor_fails_gives_the_page(failure)
 
 
 def test_the_error_is_the_sites_own_and_names_the_other_failures():
-    gone = HttpError("gone", 410)
+    gone = HttpError("gone", 451)
     with pytest.raises(HttpError) as caught:
         read(route("api", NetworkError("down")), route(DIRECT, gone), route("mirror", NoTextError("empty")))
     assert str(caught.value) == "gone. Api did not read it either: down. Mirror did not read it either: empty"
-    assert (caught.value.status, str(gone)) == (410, "gone")
+    assert (caught.value.status, str(gone)) == (451, "gone")
 
 
 def test_a_cancellation_tries_no_further_route():
