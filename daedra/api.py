@@ -86,6 +86,7 @@ def fetch(
     fallback: bool = False,
     archive: bool = False,
     links: bool = True,
+    render: str = "auto",
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
@@ -96,6 +97,7 @@ def fetch(
     the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
     With `archive`, a page that is gone is read from the Wayback Machine.
     `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
+    `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
     """
     return _shared_client().fetch(
         url,
@@ -110,6 +112,7 @@ def fetch(
         fallback=fallback,
         archive=archive,
         links=links,
+        render=render,
         headers=headers,
         timeout=timeout,
         cancel=cancel,
@@ -172,6 +175,7 @@ def crawl(
     exclude: Sequence[str] = (),
     query: str | None = None,
     urls_only: bool = False,
+    render: str = "auto",
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
@@ -192,6 +196,7 @@ def crawl(
         exclude=exclude,
         query=query,
         urls_only=urls_only,
+        render=render,
         headers=headers,
         timeout=timeout,
         cancel=cancel,

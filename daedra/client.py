@@ -22,7 +22,7 @@ from .models.page import Page
 from .models.query import MAX_PAGE, parse_query
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
-from .models.source import ReadOptions
+from .models.source import RENDER_MODES, ReadOptions
 from .models.urls import clean_url, without_credentials
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
@@ -159,6 +159,7 @@ class Client:
         fallback: bool = False,
         archive: bool = False,
         links: bool = True,
+        render: str = "auto",
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
@@ -169,6 +170,7 @@ class Client:
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
         With `archive`, a page that is gone is read from the Wayback Machine.
         `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
+        `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
         """
         address = clean_url(url)
         view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
@@ -182,6 +184,7 @@ class Client:
             fallback=bool(fallback),
             archive=bool(archive),
             login=Login.of(address, headers),
+            render=choice("render", render, RENDER_MODES),
         )
         return self._reader.read_excerpt(request, view, deadline)
 
@@ -246,6 +249,7 @@ class Client:
         exclude: Sequence[str] = (),
         query: str | None = None,
         urls_only: bool = False,
+        render: str = "auto",
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
@@ -266,6 +270,7 @@ class Client:
             exclude=exclude,
             query=query,
             urls_only=urls_only,
+            render=render,
             headers=headers,
             timeout=timeout,
             cancel=cancel,

@@ -150,6 +150,8 @@ class Settings:
     mcp_tools: tuple[str, ...] = ()
     #: The site readers to leave out, or `all`.
     exclude_readers: tuple[str, ...] = ()
+    #: The path of Chromium, Chrome or Edge, or `off`. None looks for one on the machine.
+    browser: str | None = None
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -355,6 +357,11 @@ def _state_dir(value: object) -> str | None:
     return None if path.lower() == "off" else os.path.expanduser(path)
 
 
+def _browser(value: object) -> str:
+    path = file_path("the value", value)
+    return "off" if path.lower() == "off" else os.path.expanduser(path)
+
+
 def _user_state_dir(env: Mapping[str, str]) -> str | None:
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
     base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.expanduser(usual)
@@ -380,6 +387,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "state_dir": _state_dir,
     "store_dir": lambda value: os.path.expanduser(file_path("the value", value)),
     "store_bytes": lambda value: whole_number("the value", _number(value), 1, 10**15),
+    "browser": _browser,
     "http_token": _header_text,
     "http_hosts": _hosts,
     "mcp_max_bytes": lambda value: whole_number("the value", _number(value), 2000, 10**9),

@@ -54,6 +54,7 @@ def clean_environment(request, monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith("DAEDRA_") or (name.upper().endswith(suffixes) and not name.startswith("PIP_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("DAEDRA_BROWSER", "off")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 

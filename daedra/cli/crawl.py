@@ -14,6 +14,7 @@ from . import INTERRUPTED
 from .console import Console
 from .folder import Folder
 from .logins import add_login_flags, headers_of, with_cookies
+from .pages import add_render_flag
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--urls-only", action="store_true", help="list the pages' addresses, without their text")
     add("--output", metavar="DIR", help="write a Markdown file for each page, and an index")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
+    add_render_flag(parser)
     add_login_flags(parser)
 
 
@@ -48,6 +50,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             exclude=args.exclude,
             query=args.query,
             urls_only=args.urls_only,
+            render=args.render,
             headers=headers_of(args),
             timeout=args.timeout,
         )

@@ -16,7 +16,7 @@ from ..text.decoding import decode
 from ..text.printable import printable_line
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_reading_flags, reading_options, show_page
+from .pages import add_reading_flags, add_render_flag, reading_options, show_page
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +27,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--fallback", action="store_true", help="let Firecrawl read a page that is blocked or needs JavaScript")
     add("--archive", action="store_true", help="read the Wayback Machine's copy of a page that is gone")
     add("--no-links", action="store_true", help="leave out where links lead")
+    add_render_flag(parser)
     add_login_flags(parser)
 
 
@@ -35,6 +36,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         "fallback": args.fallback,
         "archive": args.archive,
         "links": not args.no_links,
+        "render": args.render,
         "headers": headers_of(args),
     }
     with Client(with_cookies(settings, args)) as client:

@@ -24,6 +24,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
 
 
+def add_render_flag(parser: argparse.ArgumentParser) -> None:
+    help_text = "when a browser runs a page's scripts: auto (if it needs that), always or never"
+    parser.add_argument("--render", default="auto", metavar="WHEN", help=help_text)
+
+
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in _OPTIONS}
 

@@ -26,6 +26,7 @@ class Crawler(Iterator[CrawledPage]):
         self._reader = reader
         self._max_pages = options.max_pages
         self._login = options.login
+        self._render = options.render
         self._on_progress = on_progress
         self._run = CrawlRun(reader, options, deadline, MemoryCrawlState())
         self._pages = self._run.pages()
@@ -51,7 +52,7 @@ class Crawler(Iterator[CrawledPage]):
 
     def collect(self) -> CrawlResult:
         """Run to the end, and leave the pages in the cache."""
-        self._run.on_page = lambda page: self._reader.remember(page, self._login)
+        self._run.on_page = lambda page: self._reader.remember(page, self._login, self._render)
         try:
             return self.result(list(self))
         finally:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
+from ..models.urls import hash_route
 from ..store.crawl_state import CrawlState, Mark
 from .options import CrawlOptions
 from .ranking import Ranker, best_of
@@ -60,7 +61,7 @@ class Frontier:
                 self._add(link, found_on)
 
     def _add(self, link: Anchor, found_on: Candidate | None) -> None:
-        located = self._url_and_key(link.url.partition("#")[0])
+        located = self._url_and_key(link.url.partition("#")[0] + hash_route(link.url))
         if located is None:
             return
         url, key = located

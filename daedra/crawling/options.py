@@ -7,9 +7,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar
 
 from ..errors import InvalidInputError
-from ..models.arguments import optional_text, shown, whole_number
+from ..models.arguments import choice, optional_text, shown, whole_number
 from ..models.login import Login
 from ..models.query import MAX_QUERY_LENGTH
+from ..models.source import RENDER_MODES
 from ..models.urls import clean_url, without_credentials
 
 MAX_PAGES = 500
@@ -38,6 +39,7 @@ class CrawlOptions:
     exclude: Sequence[str] = ()
     query: str | None = None
     urls_only: bool = False
+    render: str = "auto"
     headers: Mapping[str, str] | None = field(default=None, repr=False)
     #: Made of `headers` and of a password in `root_url`, which is taken out of the address.
     login: Login | None = field(default=None, init=False)
@@ -50,6 +52,7 @@ class CrawlOptions:
             whole_number("depth", self.depth, 1, MAX_DEPTH)
         if len(optional_text("query", self.query) or "") > MAX_QUERY_LENGTH:
             raise InvalidInputError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
+        object.__setattr__(self, "render", choice("render", self.render, RENDER_MODES))
         root_url = clean_url(self.root_url).partition("#")[0]
         object.__setattr__(self, "login", Login.of(root_url, self.headers))
         object.__setattr__(self, "root_url", without_credentials(root_url))

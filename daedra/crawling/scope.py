@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from ..errors import InvalidInputError
-from ..models.urls import canonical, clean_url, without_tracking
+from ..models.urls import canonical, clean_url, hash_route, without_tracking
 
 _ASSET = re.compile(
     r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
@@ -33,7 +33,8 @@ def page_key(url: str) -> str:
     """A key that is the same for every spelling of a page's address."""
     without_session = _SESSION_PARAMETER.sub(lambda match: "?" if match[0].startswith("?") else "", url)
     address, question_mark, query = canonical(without_session.replace("?&", "?")).partition("?")
-    return _OPTIONAL_SUFFIX.sub("", address) + question_mark + query
+    route = unquote(hash_route(url)).rstrip("/")
+    return _OPTIONAL_SUFFIX.sub("", address) + question_mark + query + (f"/{route}" if route else "")
 
 
 class Scope:
@@ -66,7 +67,7 @@ class Scope:
         except InvalidInputError:
             return None
         # Using the root's scheme and host saves a redirect.
-        url = self.origin + parts.path + (f"?{parts.query}" if parts.query else "")
+        url = self.origin + parts.path + (f"?{parts.query}" if parts.query else "") + hash_route(link)
         relative_path = unquote(parts.path)[len(unquote(self.path)) :] + "/"
         if "/../" in relative_path or _REPEATING_PATH.search(relative_path) or self._matches(url, self._exclude):
             return None
@@ -87,6 +88,9 @@ class Scope:
         parts = urlsplit(url)
         paths = (parts.path, parts.path[1:], parts.path.removeprefix(self.path)[1:], url.partition("?")[0])
         spellings = {*paths, *(f"{path}?{parts.query}" for path in paths if parts.query)}
+        route = hash_route(url).lstrip("#!")
+        if route:
+            spellings |= {url, route, route[1:]}
         spellings |= set(map(unquote, spellings))
         patterns = [pattern for glob in globs for pattern in (glob, glob.rstrip("/") + "/*")]
         return any(fnmatchcase(spelling, pattern) for spelling in spellings for pattern in patterns)

@@ -15,11 +15,12 @@ from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
+from ..models.urls import hash_route
 from ..net.backoff import backoff, fits
 from ..net.downloader import DownloadPolicy, RedirectCheck, retry_after_of
 from ..net.messages import Reply, Request
 from ..net.throttle import LongPauseError, Throttle
-from ..reading.job import ReadJob, ReadRequest
+from ..reading.job import BROWSER, SOURCE, ReadJob, ReadRequest
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..reading.routes.direct import ACCEPT_HTML
 from .options import CrawlOptions
@@ -96,6 +97,7 @@ class Visitor:
     def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline) -> None:
         self._reader = reader
         self._deadline = deadline
+        self._render = options.render
         self._obeys_robots = not options.ignore_robots
         self._robots: dict[str, Robots] = {}
         self._robots_lock = threading.Lock()
@@ -134,8 +136,9 @@ class Visitor:
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
         """Read a page. `downloaded` is the reply to `url`, if the caller has it already."""
+        request = ReadRequest(url, ReadOptions(anchors=True), login=self._page_policy.login, render=self._render)
         job = ReadJob(
-            ReadRequest(url, ReadOptions(anchors=True), login=self._page_policy.login),
+            request.without_fragment(),
             self._deadline,
             self._page_policy,
             check_redirect=check_redirect,
@@ -147,10 +150,18 @@ class Visitor:
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
                 anchors = _anchors(job.last_reply, self._deadline)
-                return Visit(job.last_reply.url, error, anchors, _validators(job.last_reply))
+                return Visit(
+                    job.last_reply.url + job.request.hash_route,
+                    error,
+                    _without_routes(anchors),
+                    _validators(job.last_reply),
+                )
             return Visit(url, error)
         anchors = page.anchors or tuple(Anchor(link, "") for link in page.links)
-        return Visit(page.url, page, anchors, _validators(job.last_reply))
+        if page.via in (BROWSER, SOURCE):
+            # The shell's validators stay the same when the text that its scripts load changes.
+            return Visit(page.url, page, anchors)
+        return Visit(page.url, page, _without_routes(anchors), _validators(job.last_reply))
 
     def _download(
         self,
@@ -160,7 +171,7 @@ class Visitor:
         headers: Mapping[str, str] | None = None,
         check_redirect: RedirectCheck | None = None,
     ) -> Reply:
-        request = Request(url, headers={"Accept": ACCEPT_HTML, **(headers or {})})
+        request = Request(url.partition("#")[0], headers={"Accept": ACCEPT_HTML, **(headers or {})})
         return self._reader.downloader.download(request, deadline, policy, check_redirect)
 
     def _download_robots(self, url: str) -> Reply:
@@ -185,6 +196,11 @@ def _site_asks_to_wait(error: DaedraError) -> bool:
     if isinstance(error, LongPauseError):
         return False  # This one comes from our own throttle, not from the site.
     return isinstance(error, RateLimitedError) or (error.transient and retry_after_of(error) is not None)
+
+
+def _without_routes(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:
+    """On a page that is not an app, such as a slide show, `#/2` is a place within the page."""
+    return tuple(Anchor(link.url.partition("#")[0], link.text) if hash_route(link.url) else link for link in anchors)
 
 
 def _validators(reply: Reply | None) -> Validators:

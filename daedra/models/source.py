@@ -14,6 +14,8 @@ from .deadline import Deadline
 
 MAX_BODY_BYTES = 50_000_000
 MAX_HTML_BYTES = 10_000_000
+#: When a page is read in a browser: if it needs one, in any case, or not at all.
+RENDER_MODES = ("auto", "always", "never")
 
 
 @dataclass(frozen=True)
@@ -71,3 +73,5 @@ class Conversion:
     notes: tuple[str, ...] = ()
     #: The deadline ended the conversion early, and another try may read more.
     partial: bool = False
+    #: The page shows places that its scripts have yet to fill.
+    has_placeholders: bool = False

@@ -90,6 +90,12 @@ def without_tracking(url: str) -> str:
     return path + (f"?{kept}" if kept else "") + hash_mark + fragment
 
 
+def hash_route(url: str) -> str:
+    """The fragment, with its `#`, if it names a page of a single-page app, as `#/guide` and `#!/guide` do. Else ""."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!/")) and fragment.strip("!/") else ""
+
+
 def canonical(url: str) -> str:
     """A key that is equal for spellings of one page: scheme, www., tracking, final slash and fragment do not count."""
     try:

@@ -175,7 +175,7 @@ def _prepare(request: Request, cookies: CookieJar) -> requests.PreparedRequest:
     given_cookies = headers.pop("Cookie", "")
     try:
         prepared = requests.Request(
-            request.method, request.full_url, headers, data=request.form, json=request.json, cookies=jar
+            request.method, request.full_url, headers, data=request.form or request.body, json=request.json, cookies=jar
         ).prepare()
     except ValueError as error:
         raise InvalidInputError(f"cannot request {without_credentials(request.url)}: not a valid address") from error

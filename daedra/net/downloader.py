@@ -86,6 +86,12 @@ class Downloader:
                     raise
             deadline.sleep(delay)
 
+    def exchange(self, request: Request, deadline: Deadline, *, login: Login | None, anonymous: bool) -> Reply:
+        """One reply, whatever its status, with no retry and no redirect. A rendered page decides on those itself."""
+        return self._transport.send(
+            request, deadline, max_bytes=MAX_BODY_BYTES, follow=lambda target: False, login=login, anonymous=anonymous
+        )
+
     def has_operator_login(self, url: str) -> bool:
         """Whether the operator's files add a header or a cookie to a request for `url`."""
         return bool(self._transport.login_headers(url))

@@ -36,17 +36,18 @@ def parse_content_type(header: str | None) -> ContentType:
 
 @dataclass(frozen=True)
 class Request:
-    """A GET, or a POST when it has a `form` or `json`. Keys belong in `headers`, which are never shown."""
+    """A GET, or a POST when it has a `form`, `json` or `body`. Keys belong in `headers`, which are never shown."""
 
     url: str
     params: Mapping[str, str | int] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     form: Mapping[str, str] | None = None
     json: Mapping[str, Any] | None = None
+    body: bytes | None = field(default=None, repr=False)
 
     @property
     def method(self) -> str:
-        return "GET" if self.form is None and self.json is None else "POST"
+        return "GET" if self.form is None and self.json is None and self.body is None else "POST"
 
     @property
     def full_url(self) -> str:

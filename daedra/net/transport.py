@@ -56,11 +56,12 @@ class Transport:
         max_bytes: int,
         follow: Callable[[str], bool] = lambda url: True,
         login: Login | None = None,
+        anonymous: bool = False,
     ) -> Reply:
         """Return the last reply, whatever its status. A redirect is followed if `follow(target)` is true.
 
         Cookies are kept for this chain of redirects only. A login, given here or by the operator, is added to each
-        request on its origin and to no other.
+        request on its origin and to no other. An `anonymous` request gets neither.
         """
         adapter = self.load()
         cookies = adapter.new_cookie_jar()
@@ -69,7 +70,8 @@ class Transport:
             deadline.check()
             proxy = self._proxy_for(current.url)
             self._check_host(current.url, deadline, proxied=bool(proxy))
-            outgoing = replace(current, headers={**current.headers, **self.login_headers(current.url, login)})
+            login_headers = {} if anonymous else self.login_headers(current.url, login)
+            outgoing = replace(current, headers={**current.headers, **login_headers})
             reply = adapter.exchange(outgoing, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
             log.debug("%s %s: HTTP %d, %d bytes", current.method, host_of(current.url), reply.status, len(reply.body))
             target = reply.location

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import DaedraError
 from ..models.deadline import Deadline
 from ..models.login import Login
+from ..models.page import Page
 from ..models.source import ReadOptions
-from ..models.urls import without_credentials
+from ..models.urls import hash_route, without_credentials
 from ..net.downloader import DownloadPolicy, RedirectCheck
 from ..net.messages import Reply
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 
 #: The name of the direct route, as `Page.via` shows it.
 DIRECT = "local"
+#: The same for the two routes that read pages which need JavaScript.
+BROWSER = "browser"
+SOURCE = "source"
 #: The name of the route that asks a site reader first. `Page.via` shows the reader's own name.
 SITE_READER = "site-reader"
 
@@ -26,7 +30,7 @@ class ReadRequest:
     It is also the page's key in the cache, so calls that differ in any field never get each other's page.
     """
 
-    #: As `clean_url` gives it. The Reader ignores a fragment.
+    #: As `clean_url` gives it. The Reader ignores a fragment, unless it is a hash route.
     url: str
     options: ReadOptions = field(default_factory=ReadOptions)
     #: Let Firecrawl read a page that is blocked or has no text.
@@ -37,11 +41,18 @@ class ReadRequest:
     archive: bool = False
     #: The Reader moves the address's fragment here if it changes what a site reader reads.
     fragment: str = ""
+    #: One of RENDER_MODES.
+    render: str = "auto"
+    #: Such as `#/guide`. `without_fragment` moves it here from the address.
+    hash_route: str = ""
 
     @property
     def wants_plain_page(self) -> bool:
         """Whether the options are about the page's own HTML, which a site reader does not give."""
-        return bool(self.options.selector or self.options.full or self.options.anchors)
+        return bool(self.options.selector or self.options.full or self.options.anchors or self.render == "always")
+
+    def without_fragment(self) -> ReadRequest:
+        return replace(self, url=self.url.partition("#")[0], hash_route=hash_route(self.url) or self.hash_route)
 
     @property
     def has_credentials(self) -> bool:
@@ -64,6 +75,8 @@ class ReadJob:
 
     #: The site's latest successful reply, kept even if it could not be converted.
     last_reply: Reply | None = field(default=None, init=False)
+    #: What the direct route read of a page that scripts would complete. It is the answer if nothing does better.
+    provisional_page: Page | None = field(default=None, init=False)
     #: The error of each route that has failed, by the route's name, in the order tried.
     errors: dict[str, DaedraError] = field(default_factory=dict, init=False)
     # A set, because a retry passes through the same redirects again.

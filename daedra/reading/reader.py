@@ -7,21 +7,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urldefrag
 
-from ..errors import CancelledError, DaedraError, InvalidInputError, RefusedError
+from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError, RefusedError
 from ..excerpts.view import View, narrow
 from ..formats.extraction import convert, make_page
 from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Conversion
-from ..models.urls import clean_url
+from ..models.urls import clean_url, hash_route
 from ..net.downloader import Downloader, DownloadPolicy
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
-from .job import DIRECT, SITE_READER, ReadJob, ReadRequest
+from .job import BROWSER, DIRECT, SITE_READER, ReadJob, ReadRequest
 from .privacy import check_shareable
 from .routes import ROUTES
 from .routes.archive import could_have_helped
 from .routes.base import Route, RouteDeclined, RouteReply, RouteResources
+from .scripts import is_provisional
 
 #: The default time limit for reading one page.
 FETCH_SECONDS = 30.0
@@ -46,7 +47,7 @@ class Reader:
     def read(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy | None = None) -> Page:
         """The whole page, from the cache if it is there."""
         fragment = self._site_readers.fragment_to_keep(request.url)
-        request = replace(request, url=urldefrag(request.url).url, fragment=fragment)
+        request = replace(request.without_fragment(), fragment=fragment)
         if request.fallback:
             # A page that was read without the fallback does not need it.
             page: Page | None = self._cache.get(self._load_page, replace(request, fallback=False))
@@ -61,7 +62,8 @@ class Reader:
         """
         page: Page | None = self._cache.get(Reader.read_excerpt, request) if view.start_index else None
         page = page or self.read(request, deadline)
-        excerpt = narrow(page, view, fragment=urldefrag(request.url).fragment)
+        fragment = None if hash_route(request.url) else urldefrag(request.url).fragment
+        excerpt = narrow(page, view, fragment=fragment)
         if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
             seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)
             self._cache.put(Reader.read_excerpt, request, page, seconds)
@@ -76,19 +78,26 @@ class Reader:
             if route.name in job.errors or not route.accepts(job):
                 continue
             try:
-                return _with_reader_failure(_read_by_route(route, job, self.downloader), job)
+                page = _read_by_route(route, job, self.downloader)
+                if page is not job.provisional_page:
+                    return _with_reader_failure(page, job)
             except RouteDeclined:
                 continue
             except CancelledError:
                 raise
             except DaedraError as error:
                 job.errors[route.name] = error
+        if job.provisional_page:
+            return _with_reader_failure(_without_rendering(job.provisional_page, job), job)
         raise self._combined_error(job)
 
-    def remember(self, page: Page, login: Login | None = None) -> None:
+    def remember(self, page: Page, login: Login | None = None, render: str = "auto") -> None:
         """Cache a page that a crawl has read, as the answer to a request with the default options."""
         self._cache.put(
-            self._load_page, ReadRequest(page.url, login=login), replace(page, anchors=()), self._cache_seconds(page)
+            self._load_page,
+            ReadRequest(page.url, login=login, render=render).without_fragment(),
+            replace(page, anchors=()),
+            self._cache_seconds(page),
         )
 
     def close(self) -> None:
@@ -149,10 +158,26 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
         )
         if not conversion.refresh_url:
             page = make_page(_with_route_metadata(conversion, reply), format=format_name, url=page_url)
-            return replace(page, via=reply.via or route.name, no_store=reply.no_store)
+            page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name, no_store=reply.no_store)
+            if route.name == DIRECT and is_provisional(job, has_placeholders=conversion.has_placeholders):
+                job.provisional_page = page
+            return page
         url = _refresh_target(conversion.refresh_url)
         job.before_redirect(url)
     raise too_many_redirects()
+
+
+def _without_rendering(page: Page, job: ReadJob) -> Page:
+    """The plain page with a note on what it lacks, unless the caller insisted on a browser."""
+    error = job.errors.get(BROWSER)
+    if error and job.request.render == "always":
+        failure = copy.copy(error)
+        failure.args = (f"the browser did not read the page: {error}",)
+        raise failure from error
+    reason = f"The browser did not read it: {error}" if error else "Rendering was turned off for this call"
+    note = f"Parts of this page are filled in by JavaScript, and may be missing here. {reason}."
+    # A caller with more time may get the rendered page, so this one is not to be cached.
+    return replace(page, notes=(*page.notes, note), partial=page.partial or isinstance(error, DeadlineError))
 
 
 def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversion:
@@ -163,6 +188,7 @@ def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversio
         author=reply.author or conversion.author,
         published=reply.published or conversion.published,
         notes=reply.notes + conversion.notes,
+        anchors=reply.anchors or conversion.anchors,
         partial=reply.partial or conversion.partial,
     )
 

@@ -10,7 +10,7 @@ from tests.support.sites import ARTICLE, CHALLENGE, PARAGRAPHS, SHELL
 
 @pytest.fixture
 def client():
-    with Client(Settings(allow_private=True, contact="ops@example.org")) as client:
+    with Client(Settings(allow_private=True, browser="off", contact="ops@example.org")) as client:
         yield client
 
 

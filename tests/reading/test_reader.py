@@ -55,6 +55,8 @@ def test_the_order_of_the_routes_and_which_are_third_parties():
     assert [(route.name, route.third_party) for route in ROUTES] == [
         ("site-reader", False),
         ("local", False),
+        ("browser", False),
+        ("source", False),
         ("last-resort-reader", False),
         ("archive", True),
         ("firecrawl", True),

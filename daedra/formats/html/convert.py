@@ -57,6 +57,7 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         encoding=decoded.encoding,
         anchors=addresses.anchors(document, base) if source.options.anchors else (),
         canonical_url=addresses.canonical_url(document, base),
+        has_placeholders=emptiness.has_placeholders(document),
         refresh_url=addresses.refresh_url(document, source.url, base),
     )
     extractor = _ContentExtractor(document, source, base)
@@ -123,7 +124,7 @@ class _ContentExtractor:
             self.notes.append(_EMBEDDED_NOTE)
             return self.render([embedded] if is_shell else [document.body, embedded])
         if is_shell:
-            raise NoTextError("the page is a shell that gets its text from JavaScript, which daedra does not run")
+            raise NoTextError("the page is a shell that gets its text from JavaScript")
         if not rendering.markdown or not (text or has_picture or document.all("noframes") or "$" in rendering.markdown):
             raise NoTextError(emptiness.reason(document))
         if frames := missing.frames_note(document, self._base):

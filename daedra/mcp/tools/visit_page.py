@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...errors import InvalidInputError
+from ...models.source import RENDER_MODES
 from .base import Tool, ToolCall, boolean, integer, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000
@@ -41,6 +42,7 @@ TOOL = Tool(
         "full": boolean("Keep menus and footers"),
         "links": boolean("False leaves out link targets"),
         "archive": boolean("If the page is gone, read its archived copy"),
+        "render": string("Run JavaScript", enum=list(RENDER_MODES)),
         "include_images": boolean(),
     },
     required=(),

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from ...models.source import Anchor
 from ...net.downloader import Downloader
 from ...services.caller import ServiceCaller
 from ...settings import Settings
@@ -44,6 +45,10 @@ class RouteReply:
     no_store: bool = False
     #: The Refresh header, which acts as a meta refresh does.
     refresh: str | None = None
+    #: The page of a single-page app that this is, such as `#/guide`.
+    hash_route: str = ""
+    #: For the crawler, in place of the links in the body.
+    anchors: tuple[Anchor, ...] = ()
     author: str | None = None
     published: str | None = None
     #: What its links are relative to, if that is not `url`.

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from ...errors import HttpError
 from ...models.deadline import Deadline
 from ...models.login import Login
-from ...models.source import ReadOptions
 from ...net.messages import Reply, Request
-from ..job import DIRECT, ReadJob
+from ..job import DIRECT, ReadJob, ReadRequest
 from ..sign_in import check_not_sign_in
 from .base import Route, RouteReply, RouteResources
 
@@ -42,7 +41,7 @@ class DirectRoute(Route):
         return True
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        key = _DownloadKey(url, _accept_header(job.request.options), job.request.login)
+        key = _DownloadKey(url, _accept_header(job.request), job.request.login)
         if job.first_reply and url == job.request.url:
             reply = job.first_reply
         elif job.cache_downloads:
@@ -70,6 +69,6 @@ class DirectRoute(Route):
         return self._download(key._replace(accept=ACCEPT_HTML), deadline, job)
 
 
-def _accept_header(options: ReadOptions) -> str:
+def _accept_header(request: ReadRequest) -> str:
     """A site's own Markdown is preferred, unless the options need parts that only the HTML has."""
-    return ACCEPT_HTML if options.selector or options.full or options.anchors else ACCEPT_MARKDOWN
+    return ACCEPT_HTML if request.wants_plain_page else ACCEPT_MARKDOWN

@@ -1,0 +1,69 @@
+"""A client's one browser: started on first use, closed when idle, and replaced when it crashes."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ....errors import CancelledError
+from ....models.deadline import Deadline
+from ....settings import Settings
+from .messages import Tab
+from .program import find_program
+
+if TYPE_CHECKING:
+    from .session import Session
+
+MAX_TABS = 4
+IDLE_SECONDS = 60.0
+_POLL_SECONDS = 0.05
+
+
+class Browser:
+    """Thread-safe. Raises ConfigError if there is no browser to start."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._program = find_program(settings.browser)
+        self._user_agent = settings.user_agent
+        self._free_tabs = threading.Semaphore(MAX_TABS)
+        self._lock = threading.Lock()
+        self._closed = False
+        self.session: Session | None = None
+        atexit.register(self.close)
+
+    @contextmanager
+    def opened(self, tab: Tab, deadline: Deadline) -> Iterator[Session]:
+        """Load the tab in a context of its own, once fewer than MAX_TABS are open."""
+        while not self._free_tabs.acquire(timeout=_POLL_SECONDS):
+            deadline.check()
+        try:
+            session = self._open(tab)
+            try:
+                yield session
+            finally:
+                session.close(tab)
+        finally:
+            self._free_tabs.release()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        with self._lock:
+            self._closed = True
+        if self.session:
+            self.session.stop()
+
+    def _open(self, tab: Tab) -> Session:
+        from .session import Session
+
+        with self._lock:
+            if self._closed:
+                raise CancelledError("cancelled")
+            while self.session is None or not self.session.open(tab):
+                if self.session:
+                    # Stopping a frozen browser takes seconds, which this caller should not lose.
+                    threading.Thread(target=self.session.stop, name="daedra-browser-stop").start()
+                self.session = Session(self._program, self._user_agent, IDLE_SECONDS)
+            return self.session

@@ -1,0 +1,176 @@
+"""Rendering one page, on the caller's thread: serve its requests until its text settles."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from queue import Empty
+from typing import TYPE_CHECKING
+
+from ....errors import DaedraError, DeadlineError, NoTextError
+from ....formats.html import emptiness
+from ....formats.html.document import Document
+from ....models.deadline import Deadline
+from ....models.urls import hash_route, without_credentials
+from ....net.messages import Reply
+from ...job import ReadJob
+from ...sign_in import check_not_sign_in
+from ..base import RouteReply, RouteResources
+from .browser import Browser
+from .messages import PageRequest, PageResponse, Snapshot, Tab
+from .traffic import Traffic
+
+if TYPE_CHECKING:
+    from .session import Session
+
+#: The most that one page may take, even in a crawl that has an hour.
+MAX_SECONDS = 30.0
+#: A page whose text never settles is taken as it is after this long.
+SETTLE_SECONDS = 10.0
+# Quiet time is counted in the page's reports and not by the clock, so a page that is still computing is not quiet.
+_QUIET_REPORTS = 3
+# A page that still looks unfinished gets about three seconds more.
+_QUIET_REPORTS_IF_UNFINISHED = 60
+# This fraction of the caller's time is left for converting the page, or for another route.
+_RESERVED_TIME = 0.15
+_CONNECTIONS = 6
+_POLL_SECONDS = 0.005
+_CONTENT_TYPE = "text/html; charset=utf-8"
+_SWAGGER_NOTE = "Swagger UI hides each operation's details. They are in the specification, which the page links to."
+_UNSETTLED_NOTE = "The page was still loading or changing when it was read, so parts of it may be missing."
+
+
+def render(browser: Browser, job: ReadJob, resources: RouteResources) -> RouteReply:
+    """Render `job.last_reply`. If the browser is lost on the way, a new one tries once more."""
+    from .session import BrowserLostError
+
+    document = job.last_reply
+    assert document is not None
+    with suppress(BrowserLostError):
+        return _render_once(browser, document, job, resources)
+    return _render_once(browser, document, job, resources)
+
+
+def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: RouteResources) -> RouteReply:
+    tab = Tab(document.url + job.request.hash_route)
+    traffic = Traffic(document, job, resources)
+    with browser.opened(tab, job.deadline) as session, closing(_PageLoad(session, tab, traffic, job.deadline)) as load:
+        settled = load.wait()
+    body = load.html.encode(errors="replace")
+    check_not_sign_in(document.url, replace(document, url=load.url, headers={"content-type": _CONTENT_TYPE}, body=body))
+    failures = ""
+    if load.failures:
+        failures = f"{len(load.failures)} of its requests failed, the first being {load.failures[0]}"
+    with closing(Document(load.html, job.deadline)) as rendered:
+        if emptiness.shows_only_shell(rendered):
+            raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
+    notes = [] if settled else [_UNSETTLED_NOTE]
+    if "opblock-summary" in load.html:
+        notes.append(_SWAGGER_NOTE)
+    if failures:
+        notes.append(f"The page may be incomplete: {failures}.")
+    return RouteReply(
+        load.url,
+        body,
+        _CONTENT_TYPE,
+        notes=tuple(notes),
+        no_store=traffic.no_store,
+        hash_route=hash_route(load.url),
+        partial=not settled,
+    )
+
+
+class _PageLoad:
+    def __init__(self, session: Session, tab: Tab, traffic: Traffic, call_deadline: Deadline) -> None:
+        self._session = session
+        self._tab = tab
+        self._traffic = traffic
+        self._call_deadline = call_deadline
+        self._deadline = Deadline(min(MAX_SECONDS, call_deadline.remaining() * (1 - _RESERVED_TIME)), call_deadline)
+        self._pool = ThreadPoolExecutor(_CONNECTIONS, thread_name_prefix="daedra-render")
+        self._downloads: dict[Future[PageResponse], PageRequest] = {}
+        self._quiet_reports = 0
+        self._first_report_at: float | None = None
+        self.url = tab.url
+        self.html = ""
+        self.failures: list[str] = []
+
+    def wait(self) -> bool:
+        """Returns whether the page settled. Raises DeadlineError if it showed nothing in time."""
+        while not self._deadline.expired:
+            self._call_deadline.check()
+            self._deliver_downloads()
+            try:
+                event = self._tab.events.get(timeout=_POLL_SECONDS)
+            except Empty:
+                continue
+            if isinstance(event, DaedraError):
+                self._call_deadline.check()
+                raise event
+            if isinstance(event, PageRequest):
+                self._start_download(event)
+                continue
+            self._record(event)
+            if self._is_settled():
+                return True
+            if self._has_waited_enough():
+                return False
+        if not self.html:
+            raise DeadlineError(f"the page's scripts had not finished loading after {self._deadline.seconds:.1f} s")
+        return False
+
+    def close(self) -> None:
+        self._deadline.cancel()
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _start_download(self, request: PageRequest) -> None:
+        if self._traffic.is_needed(request):
+            self._downloads[self._pool.submit(self._traffic.respond, request, self._deadline)] = request
+        else:
+            self._session.answer(self._tab, request, None)
+
+    def _deliver_downloads(self) -> None:
+        for future in [future for future in self._downloads if future.done()]:
+            request = self._downloads.pop(future)
+            self._quiet_reports = 0
+            response = None
+            try:
+                response = future.result()
+            except DaedraError as error:
+                if request.is_navigation:
+                    raise
+                self._add_failure(request, str(error))
+            # Apps often ask for optional files, so a 404 is no sign of trouble.
+            if response and response.status >= 400 and response.status != 404:
+                self._add_failure(request, f"HTTP {response.status}")
+            self._session.answer(self._tab, request, response)
+
+    def _add_failure(self, request: PageRequest, reason: str) -> None:
+        if request.kind != "stylesheet":
+            # The query may hold a token.
+            self.failures.append(f"{without_credentials(request.url).partition('?')[0][:200]} ({reason})")
+
+    def _record(self, snapshot: Snapshot) -> None:
+        self._first_report_at = self._first_report_at or time.monotonic()
+        self._quiet_reports = 0 if snapshot.busy or self._downloads else self._quiet_reports + 1
+        self.url = snapshot.url
+        if snapshot.html is not None:
+            self.html = snapshot.html
+
+    def _is_settled(self) -> bool:
+        if self._quiet_reports == _QUIET_REPORTS:
+            return not self._looks_unfinished()
+        return self._quiet_reports >= _QUIET_REPORTS_IF_UNFINISHED
+
+    def _has_waited_enough(self) -> bool:
+        assert self._first_report_at is not None
+        if time.monotonic() - self._first_report_at < SETTLE_SECONDS:
+            return False
+        # A page that has nothing to show yet may use all its time for a slow download.
+        return not (self._downloads and self._looks_unfinished())
+
+    def _looks_unfinished(self) -> bool:
+        with closing(Document(self.html, self._call_deadline)) as document:
+            return emptiness.shows_only_shell(document) or emptiness.has_placeholders(document)

@@ -1,0 +1,73 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from daedra.errors import BlockedError, NoTextError
+from tests.support.browser import PROSE, app, site
+
+
+def test_a_plain_page_is_rendered_only_on_request(client, serve):
+    server = serve(site({"/": f"<p id=text>{PROSE}</p><script>text.append(' Gulls follow them.')</script>"}))
+    assert client.fetch(server.url).via == "local"
+    assert "Gulls follow them." in client.fetch(server.url, render="always").content
+
+
+def test_shadow_roots_frames_and_timers_are_read_and_images_are_not_loaded(client, serve):
+    script = """host.attachShadow({mode: "open"}).innerHTML = "<p>In the shadow, <slot></slot></p>";
+        show("early"); setTimeout(() => show("After a timer."), 600); setInterval(() => clock.innerText++, 20)"""
+    body = '<div id="host">slotted.</div><iframe src="/in/frame"></iframe><img src="/a.png"><b id="clock">0</b>'
+    server = serve(site({"/": app(script, body), "/in/frame": '<p>In a <a href="next">frame</a>.'}))
+    page = client.fetch(server.url, full=True, render="always")
+    for text in ("In the shadow, slotted.", "After a timer.", f"[frame]({server.url}/in/next)"):
+        assert text in page.content
+    assert page.notes == ()
+    assert [request.route for request in server.requests] == ["/", "/in/frame"]
+
+
+def test_a_selector_applies_to_the_rendered_page(client, serve):
+    assert client.fetch(serve(site({"/": app("show('')")})).url, selector="h1").content.strip() == "# Tides"
+
+
+def test_posts_cookies_and_redirects_work_and_each_page_starts_afresh(client, serve):
+    cookies = {"Set-Cookie": "a=1; Expires=Wed, 01 Jan 2098 00:00:00 GMT, b=2"}
+    script = """localStorage.visits = Number(localStorage.visits || 0) + 1;
+        fetch("/old", {method: "POST", body: "query"}).then(r => r.text()).then(t => show(t + localStorage.visits))"""
+    files = {
+        "/": lambda exchange: exchange.reply(app(script), headers=cookies),
+        "/old": lambda exchange: exchange.redirect("/new", 307),
+        "/new": lambda exchange: exchange.reply(f"{exchange.body.decode()} {exchange.headers['Cookie']} visit "),
+    }
+    server = serve(site(files))
+    for _ in range(2):
+        assert "query a=1; b=2 visit 1" in client.fetch(server.url).content
+
+
+def test_a_page_that_navigates_has_the_last_address(client, serve):
+    files = {
+        "/": app("if (true) location = '/old'"),
+        "/old": lambda exchange: exchange.redirect("/new/"),
+        "/new/": app("show('Arrived.')"),
+    }
+    server = serve(site(files))
+    page = client.fetch(server.url)
+    assert (page.url, "Arrived." in page.content) == (f"{server.url}/new/", True)
+
+
+def test_a_page_that_stays_empty_says_what_failed(client, serve):
+    files = {"/": app("fetch('/data?token=secret')"), "/data": lambda exchange: exchange.reply(status=500)}
+    with pytest.raises(NoTextError, match=r"even after its scripts ran.*/data \(HTTP 500\)"):
+        client.fetch(serve(site(files)).url)
+
+
+def test_the_browser_is_not_used_after_a_block(client, serve):
+    server = serve(lambda exchange: exchange.reply(app("fetch('/ran'); show('')"), status=403))
+    with pytest.raises(BlockedError):
+        client.fetch(server.url, render="always")
+    assert [request.route for request in server.requests] == ["/"]
+
+
+def test_more_threads_than_tabs_each_get_their_page(client, serve):
+    server = serve(site({"/": app("show('Number' + location.search.slice(1))")}))
+    with ThreadPoolExecutor(5) as pool:
+        pages = list(pool.map(client.fetch, [f"{server.url}/?{number}" for number in range(5)]))
+    assert [page.content.split()[-1] for page in pages] == [f"Number{number}" for number in range(5)]
