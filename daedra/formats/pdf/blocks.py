@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...markdown import Run
+from .lines import TextLine, most_common_size
 from .lists import ListMarker
 
 #: The lines of a paragraph or a cell, each as its runs, before their hyphens are mended.
 RunLines = list[list[Run]]
 
 #: The dots between a title and its page number in a table of contents. A long title leaves room for only a few.
-DOT_LEADER = re.compile(r"(?:[.·] ?){5,}|(?:\. ){2,4}(?=\d{1,4}$)")
+DOT_LEADER = re.compile(r"(?:[.·] ?){5,}|…{3,}\.*|(?:\. ){2,4}(?=\d{1,4}$)")
 CAPTION = re.compile(r"(?:fig(?:ure|\.)?|table|listing|diagram|chart|exhibit) ?\d", re.IGNORECASE)
 
 _SENTENCE_END = re.compile(r"""[.!?:。！？：؟]["'”’)\]」』]*$""")
@@ -40,6 +41,8 @@ class PdfParagraph:
     heading_level: int = 0
     #: It is an entry of a table of contents, and so no heading, whatever its type.
     in_contents: bool = False
+    #: Its parts stand far apart on one line, as those of a running header or a legend do.
+    is_scattered: bool = False
 
 
 @dataclass(slots=True)
@@ -51,6 +54,24 @@ class PdfCode:
 class PdfTable:
     #: Each row is a list of cells.
     rows: list[list[RunLines]]
+    #: The font size, and the width of the text in points.
+    size: float
+    width: float
+    #: Its first row is bold, as a head usually is.
+    starts_bold: bool
+
+    @classmethod
+    def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:
+        top = min(line.y for line in lines)
+        width = max(line.right for line in lines) - min(line.left for line in lines)
+        starts_bold = all(line.bold for line in lines if line.y < top + line.size / 2)
+        return cls(rows, most_common_size(lines), width, starts_bold)
+
+
+class FoundTable(NamedTuple):
+    table: PdfTable
+    #: The lines of the page that it holds.
+    lines: list[TextLine]
 
 
 PdfBlock = PdfParagraph | PdfCode | PdfTable

@@ -28,6 +28,7 @@ _MIN_ROWS = 2
 _MIN_INTERLEAVED_ROWS = 3
 # Columns that are drawn one after the other change sides at most once in this many rows.
 _ROWS_PER_SWITCH = 5
+_MAX_EXTRA_SWITCHES = 6
 # If the lines on one side typically have fewer characters than this, they may be table cells.
 _CELL_CHARS = 12
 # A line of prose is wider than this share of its column, and than this many ems.
@@ -122,6 +123,9 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
         return False
     both_are_prose = _is_prose(left) and _is_prose(right)
     switches = _count_side_switches(left, right)
+    # Captions, footnotes and running headers are often drawn apart from their columns.
+    if both_are_prose and switches <= min(_MAX_EXTRA_SWITCHES, fewer_rows // 3):
+        return True
     if switches > max(1, fewer_rows // _ROWS_PER_SWITCH):
         drawn_row_by_row = fewer_rows >= _MIN_INTERLEAVED_ROWS and switches >= fewer_rows
         return drawn_row_by_row and both_are_prose and _is_running_text(left)

@@ -16,9 +16,10 @@ from .drawing import PathRecorder
 from .file import MAX_STREAM_BYTES
 from .fonts import FontCache, PdfFont
 from .geometry import IDENTITY, Matrix, multiply, to_text_coordinates
-from .lines import ACCENT_OVERLAP, CELL_GAP, WORD_GAP, TextFragment
-from .objects import Dictionary, array, dictionary, entry, numbers, resolve, stream_data, text
+from .lines import ACCENT_OVERLAP, CELL_GAP, TextFragment
+from .objects import Dictionary, array, dictionary, entry, number, numbers, resolve, stream_data, text
 from .pypdf_private import stored_length
+from .spacing import TIGHT_WORD_GAP, WORD_GAP
 from .syntax import Operand, operations, parse_name, parse_numbers
 
 MAX_PAGE_FRAGMENTS = 50_000
@@ -29,7 +30,7 @@ _MAX_SAVED_STATES = 1000
 _MAX_STRING_BYTES = 2 * MAX_PAGE_CHARS + 2
 
 # A gap of this width ends a fragment, because text that is drawn later may belong in it. So does a long step back.
-_FRAGMENT_GAP = 0.62
+_FRAGMENT_GAP = 0.5
 _MAX_STEP_BACK = 1
 # Ghostscript kerns with space characters, which it makes narrower than this.
 _MIN_SPACE_WIDTH = 0.09
@@ -65,6 +66,7 @@ class _GraphicsState:
     render_mode: float = 0
     #: Unparsed, as it is seldom needed.
     fill_colour: bytes = b""
+    fill_is_transparent: bool = False
 
 
 class ContentInterpreter:
@@ -91,6 +93,8 @@ class ContentInterpreter:
         self._marked_content: list[bool] = []
         #: The /ActualText that replaces the glyphs being drawn. The first fragment takes it and leaves it empty.
         self._actual_text: str | None = None
+        #: For each open sequence of marked content, its id or that of the nearest one around it.
+        self._content_ids: list[int | None] = [None]
         self._curve_count = 0
         self._fragment_count = 0
         self._char_count = 0
@@ -167,12 +171,18 @@ class ContentInterpreter:
     def _set_fill_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
         self._state.fill_colour = raw_numbers
 
+    def _set_parameters(self, operands: list[Operand], _: bytes) -> None:
+        parameters = self._resource("/ExtGState", operands)
+        if "/ca" in parameters:
+            self._state.fill_is_transparent = number(parameters, "/ca") == 0
+
     # Pictures and forms.
 
     def _paint_path(self, operator: bytes) -> None:
         if operator in _CLOSING_OPERATORS:
             self.paths.close()
-        fill_colour = self._state.fill_colour if operator in _FILLING_OPERATORS else None
+        is_filled = operator in _FILLING_OPERATORS and not self._state.fill_is_transparent
+        fill_colour = self._state.fill_colour if is_filled else None
         self.paths.paint(self._state.matrix, stroked=operator in _STROKING_OPERATORS, fill_colour=fill_colour)
 
     def _draw_inline_image(self, *_: object) -> None:
@@ -211,8 +221,14 @@ class ContentInterpreter:
 
     # Marked content.
 
-    def _begin_marked_content(self, operands: list[Operand], _: bytes) -> None:
+    def _begin_marked_content(self, operands: list[Operand], raw_numbers: bytes) -> None:
         values = [value for _, value in operands]
+        self._content_ids.append(self._content_ids[-1])
+        # The ids within a form XObject are its own, and not the page's.
+        if b"/MCID" in values and not self._open_forms:
+            numbers_after = [*(before for before, _ in operands[1:]), raw_numbers]
+            ids = parse_numbers(numbers_after[values.index(b"/MCID")])
+            self._content_ids[-1] = int(ids[0]) if ids else None
         sets_actual_text = b"/ActualText" in values[:-1] and self._actual_text is None
         self._marked_content.append(sets_actual_text)
         if sets_actual_text:
@@ -221,7 +237,10 @@ class ContentInterpreter:
             self._actual_text = glyph_text(string.decode(encoding, "replace"))
 
     def _end_marked_content(self, *_: object) -> None:
-        if self._marked_content and self._marked_content.pop():
+        if not self._marked_content:
+            return
+        self._content_ids.pop()
+        if self._marked_content.pop():
             self._actual_text = None
 
     # Text.
@@ -264,7 +283,8 @@ class ContentInterpreter:
         em = size * font.scale
         if not em:
             return
-        if char_spacing / em > WORD_GAP or word_spacing / em > CELL_GAP:
+        tracking = char_spacing if _is_letter_spaced(operands, font, char_spacing / em) else 0
+        if not tracking and (char_spacing / em > WORD_GAP or word_spacing / em > CELL_GAP):
             separates_cells = max(char_spacing, word_spacing) / em > CELL_GAP
             operands = _split_into_glyphs(operands, font, long_strings_too=separates_cells)
         spaces_are_kerning = (
@@ -285,7 +305,7 @@ class ContentInterpreter:
             gap = (position - end) / em
             if not parts:
                 start = position
-            elif not -_MAX_STEP_BACK < gap < _FRAGMENT_GAP:
+            elif gap <= -_MAX_STEP_BACK or (gap > TIGHT_WORD_GAP and _ends_fragment(gap, parts, letters)):
                 self._add_fragment("".join(parts), start, end)
                 parts = []
                 start = position
@@ -295,7 +315,8 @@ class ContentInterpreter:
                 parts[-1], letters = combine_accent(parts[-1], letters)
             position += width * size + glyph_count * char_spacing + word_spacing * string.count(b" ")
             # An accent that was merged into its letter must not shorten the fragment.
-            end = max(position - char_spacing, end) if parts and not letters else position - char_spacing
+            glyph_end = position - char_spacing + tracking
+            end = max(glyph_end, end) if parts and not letters else glyph_end
             parts.append(letters)
             self._char_count += len(letters)
             if self._char_count > MAX_PAGE_CHARS:
@@ -331,10 +352,25 @@ class ContentInterpreter:
             # The font of invisible text says nothing about how the scan looks.
             monospaced = state.font.monospaced and state.render_mode != _INVISIBLE
             fragment = TextFragment(letters[:MAX_PAGE_CHARS], left, right, baseline, size, bold, monospaced)
+            fragment.content_id = self._content_ids[-1]
             self.fragments_by_angle[angle].append(fragment)
         self._fragment_count += 1
         if self._fragment_count > MAX_PAGE_FRAGMENTS or self._char_count > MAX_PAGE_CHARS:
             raise TooLargeError("the page has too much text")
+
+
+def _is_letter_spaced(operands: list[Operand], font: PdfFont, char_spacing: float) -> bool:
+    """Wide character spacing in a long string spaces its letters. In a short one, it may stand for a word's gap."""
+    return WORD_GAP < char_spacing <= CELL_GAP and any(
+        font.decode(string[:_MAX_STRING_BYTES]).glyph_count > _MAX_GLYPHS_AROUND_GAP for _, string in operands
+    )
+
+
+def _ends_fragment(gap: float, parts: list[str], letters: str) -> bool:
+    """A wide gap does. So do a tight space and a gap between single letters, which are judged with the whole line."""
+    if gap <= WORD_GAP or gap >= _FRAGMENT_GAP:
+        return True
+    return len(letters) == 1 and len(parts) == 1 and len(parts[0]) == 1
 
 
 def _needs_space(before: str, after: str) -> bool:
@@ -395,6 +431,7 @@ _OPERATORS: dict[bytes, Callable[[ContentInterpreter, list[Operand], bytes], Non
     b"ID": ContentInterpreter._draw_inline_image,
     b"c": ContentInterpreter._draw_curve,
     **dict.fromkeys([b"g", b"rg", b"k", b"sc", b"scn"], ContentInterpreter._set_fill_colour),
+    b"gs": ContentInterpreter._set_parameters,
     b"BMC": ContentInterpreter._begin_marked_content,
     b"BDC": ContentInterpreter._begin_marked_content,
     b"EMC": ContentInterpreter._end_marked_content,

@@ -107,7 +107,6 @@ class PathRecorder:
             for subpath in path.subpaths:
                 points = [to_text_coordinates(a * x + c * y + e, b * x + d * y + f, angle) for x, y in subpath]
                 _add_subpath(drawing, points, path)
-        drawing.horizontal = join_rules(drawing.horizontal)
         drawing.vertical = join_rules(drawing.vertical)
         return drawing
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import chain, pairwise
 
-from .blocks import PdfTable
+from .blocks import PdfTable, RunLines
 from .drawing import Drawing
 from .geometry import Rectangle
 from .lines import TextLine
@@ -14,6 +14,7 @@ from .rows import TextRow
 # A table has text in at least this share of its cells, if there are also this many shapes or bars among them.
 _MIN_FILLED_SHARE = 0.75
 _MIN_CHART_MARKS = 3
+_MAX_LABEL_CHARS = 20
 _MAX_COMPARED_MARKS = 300
 # A shape that is smaller than this many ems is an icon or a bullet.
 _MIN_SHAPE_SIZE = 2
@@ -21,6 +22,7 @@ _MIN_PROSE_ROWS = 6
 _MIN_PROSE_CHARS = 28
 _MIN_TITLE_CHARS = 8
 
+_AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 _SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
@@ -33,8 +35,12 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     cells = list(chain.from_iterable(table.rows))
     if sum(map(bool, cells)) >= _MIN_FILLED_SHARE * len(cells):
         return False
+    if _is_axis([row[0] for row in table.rows]):
+        return True
     head, *body = table.rows
     if all(head[1:]) and len(head) > 2 and all(row[0] for row in body):
+        return False
+    if sum(1 for line in lines if len(line.text) > _MAX_LABEL_CHARS) > len(lines) / 3:
         return False
     size = lines[0].size
     box = bounds(lines)
@@ -47,6 +53,17 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box)][:_MAX_COMPARED_MARKS]
     bars = [fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width]
     return bool(shapes) or len(bars) >= _MIN_CHART_MARKS
+
+
+def _is_axis(cells: list[RunLines]) -> bool:
+    """Whether the cells are only numbers that fall in equal steps, with no head above them."""
+    texts = ["".join(run.text for line in cell for run in line) for cell in cells if cell]
+    if len(texts) < 3 or not cells[0] or not all(map(_AXIS_LABEL.fullmatch, texts)):
+        return False
+    values = [float(text.rstrip("%").replace(",", "")) for text in texts]
+    steps = {round(above - below, 6) for above, below in pairwise(values)}
+    # Years and ranks may fall by one.
+    return len(steps) == 1 and min(steps) > 0 and min(steps) != 1
 
 
 def _lines_up(box: Rectangle, others: list[Rectangle]) -> bool:

@@ -7,8 +7,9 @@ from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
 from ...text.words import fold
-from .blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph
+from .blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph, ends_sentence
 from .metadata import Bookmark
+from .metrics import LARGE_FONT_SIZE
 
 _MAX_LINES = 3
 _MAX_CHARS = 200
@@ -31,7 +32,11 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Two letters, or one that cannot be a variable in a formula.
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Zα-ωΑ-Ω]")
 _ENDS_WITH_PUNCTUATION_OR_NUMBER = re.compile(r"[.,;:。]$|\s\d+$")
-_ONE_OR_TWO_WORDS = re.compile(r"[^\W\d_]+(?: \w+)?")
+_CHAPTER_LABEL = re.compile(r"[^\W\d_]+(?: (?:\d+|[A-Z]|[IVXL]+))?|(?i:chapter|part) \w+")
+_SUBSECTION_TITLE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z][^\W\d_]")
+_CONTENTS_TITLE = re.compile(r"(?:table of )?contents", re.IGNORECASE)
+# A sentence may end with the mark of a footnote.
+_SENTENCE_END = re.compile(r"(?:[,;。]|\.|(?<=\w\w)\.\d{1,3}(?<!\d\.\d))$")
 
 
 class _HeadingStyle(NamedTuple):
@@ -46,7 +51,8 @@ def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], cha
     body_size = _body_size(paragraphs, chars_by_size)
     bold_is_rare = _bold_is_rare([paragraph for paragraph in paragraphs if paragraph.size == body_size])
     short = [each for each in paragraphs if len(each.lines) <= _MAX_LINES and len(each.text) <= _MAX_CHARS]
-    short = [paragraph for paragraph in short if not paragraph.in_contents]
+    in_contents = _ids_in_contents(paragraphs)
+    short = [paragraph for paragraph in short if id(paragraph) not in in_contents]
     prominent = [paragraph for paragraph in short if _stands_out(paragraph, body_size, bold_is_rare)]
     _apply_bookmarks(bookmarks, prominent, short)
     known_levels = _usual_levels(prominent)
@@ -69,15 +75,39 @@ def unmark_chapter_labels(page: list[PdfBlock]) -> None:
     for block in reversed(page):
         if not isinstance(block, PdfParagraph):
             level_below = 0
-        elif level_below and block.heading_level > level_below and _ONE_OR_TWO_WORDS.fullmatch(block.text):
+        elif level_below and block.heading_level > level_below and _CHAPTER_LABEL.fullmatch(block.text):
             block.heading_level = 0
         else:
             level_below = block.heading_level
 
 
+def _ids_in_contents(paragraphs: list[PdfParagraph]) -> set[int]:
+    """The entries of a table of contents, and the titles of its parts, which stand between two entries."""
+    is_entry = [paragraph.in_contents or bool(DOT_LEADER.search(paragraph.text)) for paragraph in paragraphs]
+    ids = {id(paragraph) for paragraph in paragraphs if paragraph.in_contents}
+    for index in range(1, len(paragraphs) - 1):
+        paragraph, entry = paragraphs[index], paragraphs[index + 1]
+        if (
+            is_entry[index - 1]
+            and is_entry[index + 1]
+            and entry.in_contents
+            and paragraph.size < _MUCH_LARGER * entry.size
+        ):
+            ids.add(id(paragraph))
+    return ids
+
+
 def _body_size(paragraphs: list[PdfParagraph], chars_by_size: Counter[float]) -> float:
     weights = Counter({size: count // _OTHER_TEXT_DIVISOR for size, count in chars_by_size.items()})
+    counts = Counter(paragraph.size for paragraph in paragraphs)
     for paragraph in paragraphs:
+        # On a cover or a slide, the title may be the longest paragraph.
+        is_lone_title = (
+            counts[paragraph.size] == 1 and paragraph.size > LARGE_FONT_SIZE and not ends_sentence(paragraph.text)
+        )
+        if is_lone_title and len(paragraph.text) <= _MAX_CHARS and len(weights) > 1:
+            weights[paragraph.size] = 0
+            continue
         weights[paragraph.size] += len(paragraph.text) * min(len(paragraph.lines), _MAX_PARAGRAPH_WEIGHT)
     # Of two sizes with equal weight, the smaller is the body's.
     return max(sorted(weights), key=lambda size: weights[size], default=0)
@@ -99,8 +129,16 @@ def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -
     has_bullet = paragraph.marker and paragraph.marker.is_bullet
     if has_bullet or DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
         return False
+    if paragraph.is_scattered or (text[0].islower() and " " in text and _SENTENCE_END.search(text)):
+        return False
+    if _CONTENTS_TITLE.fullmatch(text):
+        return True
     if paragraph.size > _LARGER * body_size:
-        return paragraph.bold or paragraph.size > _MUCH_LARGER * body_size or not text.endswith((".", ",", ";", "。"))
+        is_sentence = _SENTENCE_END.search(text) or (text.endswith(":") and len(text) > _MAX_BOLD_CHARS / 2)
+        return paragraph.bold or paragraph.size > _MUCH_LARGER * body_size or not is_sentence
+    is_plain_title = len(paragraph.lines) == 1 and len(text) <= _MAX_BOLD_CHARS and not paragraph.may_continue
+    if is_plain_title and paragraph.size >= body_size and _SUBSECTION_TITLE.match(text):
+        return not _ENDS_WITH_PUNCTUATION_OR_NUMBER.search(text)
     min_size = (_MIN_NUMBERED_BOLD_SIZE if paragraph.marker else _MIN_BOLD_SIZE) * body_size
     if not (paragraph.bold and bold_is_rare and paragraph.size > min_size):
         return False

@@ -7,17 +7,18 @@ from itertools import chain
 
 from ...markdown import Run
 from ...models.deadline import Deadline
-from .blocks import PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
+from .blocks import FoundTable, PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns
 from .drawing import Drawing
 from .false_tables import bounds
+from .line_numbers import without_line_numbers
 from .lines import TextFragment, TextLine
 from .metrics import ColumnMetrics
 from .pages import PdfPage
 from .paragraphs import split_paragraphs
 from .rows import TextRow, group_rows, join_lines
-from .ruled_tables import FoundTable, find_ruled_tables
+from .ruled_tables import find_ruled_tables
 from .tables import split_tables
 
 
@@ -81,14 +82,25 @@ class _TablePlaceholders:
 def _set_tables_aside(page: PdfPage, deadline: Deadline) -> tuple[list[TextRow], _TablePlaceholders]:
     placeholders = _TablePlaceholders()
     lines = list(chain.from_iterable(page.rows))
-    found = list(find_ruled_tables(lines, page.drawing, page.box, deadline))
+    found = _best_tables(page.tagged_tables, list(find_ruled_tables(lines, page.drawing, page.box, deadline)))
     if not found:
-        return page.rows, placeholders
+        return without_line_numbers(page.rows), placeholders
     taken = {line for table in found for line in table.lines}
     lines = [line for line in lines if line not in taken]
     for table in found:
         lines += placeholders.add(table)
-    return group_rows(lines), placeholders
+    return without_line_numbers(group_rows(lines)), placeholders
+
+
+def _best_tables(tagged: list[FoundTable], ruled: list[FoundTable]) -> list[FoundTable]:
+    """Of two readings of a table, the one with more text wins, as a repeated head is not tagged. Else the tags do."""
+    chosen = []
+    taken: set[TextLine] = set()
+    for found in sorted(tagged + ruled, key=lambda found: -len(found.lines)):
+        if taken.isdisjoint(found.lines):
+            chosen.append(found)
+            taken.update(found.lines)
+    return chosen
 
 
 def _as_one_paragraph(rows: list[TextRow]) -> PdfParagraph:

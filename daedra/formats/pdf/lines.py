@@ -11,9 +11,8 @@ from operator import attrgetter
 from ...markdown import Run
 from .characters import joins_without_space
 from .direction import RIGHT_TO_LEFT, logical_order
+from .spacing import word_gap
 
-#: A gap wider than this is a space, and not kerning.
-WORD_GAP = 0.14
 #: A gap wider than this separates table cells or columns. Nearly every space is narrower.
 CELL_GAP = 0.85
 #: Glyphs that overlap by more than this may be a letter and its accent.
@@ -43,6 +42,9 @@ class TextFragment:
     bold: bool = False
     monospaced: bool = False
     url: str | None = None
+    struck: bool = False
+    #: The id of its marked content, by which the structure tree of a tagged PDF refers to it.
+    content_id: int | None = None
 
 
 class TextLine:
@@ -109,6 +111,7 @@ class _StyleGroup:
     monospaced: bool
     script: str
     url: str | None
+    struck: bool
 
 
 def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
@@ -127,7 +130,7 @@ def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
             text = " " + text
         if raw[-1].isspace():
             text += " "
-        runs.append(Run(text, code=group.monospaced, script=group.script, url=group.url))
+        runs.append(Run(text, code=group.monospaced, script=group.script, url=group.url, strike=group.struck))
     if runs and runs[-1].text.endswith(" "):
         runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix(" "))
     return runs
@@ -141,20 +144,25 @@ def _group_by_style(fragments: list[TextFragment], texts: list[str], main: TextF
             last = groups[-1]
             same_style = last.monospaced == fragment.monospaced and last.script == script and last.url == fragment.url
             # White space has no style of its own.
-            if same_style or not text.strip():
+            if (same_style and last.struck == fragment.struck) or not text.strip():
                 last.texts.append(text)
                 continue
-        groups.append(_StyleGroup([text], fragment.monospaced, script, fragment.url))
+        groups.append(_StyleGroup([text], fragment.monospaced, script, fragment.url, fragment.struck))
     return groups
 
 
 def _spaced_texts(fragments: list[TextFragment]) -> list[str]:
     """The text of each fragment, with a space in front if a gap precedes it."""
     texts = [fragments[0].text]
-    for before, fragment in pairwise(fragments):
-        gap = (fragment.left - before.right) / max(fragment.size, before.size)
-        word_gap = _UNSPACED_WORD_GAP if joins_without_space(before.text, fragment.text) else WORD_GAP
-        texts.append(" " + fragment.text if gap > word_gap else fragment.text)
+    if len(fragments) == 1:
+        return texts
+    gaps = [(after.left - before.right) / max(after.size, before.size) for before, after in pairwise(fragments)]
+    usual_limit = word_gap([fragment.text for fragment in fragments], gaps)
+    for (before, fragment), gap in zip(pairwise(fragments), gaps, strict=True):
+        is_space = gap > usual_limit and (
+            gap > _UNSPACED_WORD_GAP or not joins_without_space(before.text, fragment.text)
+        )
+        texts.append(" " + fragment.text if is_space else fragment.text)
     return texts
 
 

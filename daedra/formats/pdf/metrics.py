@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from .characters import UNSPACED_SCRIPT
 from .direction import is_right_to_left
-from .lines import TextLine
+from .lines import TextLine, most_common_size
 from .rows import TextRow
 
 #: In points. Text larger than this is set like a heading.
@@ -36,6 +36,7 @@ class ColumnMetrics:
         self.width = self.end - self.start
         #: Whether `end` is the real margin, and not just the end of the longest of a few short lines.
         self.margin_is_known = self.width > _MIN_WIDTH_SHARE * (page_width or 0)
+        self.body_size = most_common_size(line for row in rows for line in row)
         self._line_spacing = _line_spacing(rows)
 
     def start_of(self, line: TextLine) -> float:

@@ -10,6 +10,7 @@ from itertools import chain
 from ...errors import DeadlineError, ExtractionError, TooLargeError
 from ...models.deadline import Deadline
 from .annotations import apply_annotations
+from .blocks import FoundTable
 from .characters import UNKNOWN
 from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter
 from .drawing import Drawing
@@ -19,7 +20,9 @@ from .geometry import Rectangle
 from .lines import TextFragment
 from .objects import Dictionary, array, numbers
 from .rows import TextRow, make_rows
-from .visible import drop_text_outside
+from .tagged_tables import find_tagged_tables
+from .vertical import DOWNWARDS, take_vertical_text
+from .visible import drop_text_outside, mark_struck_text
 
 _LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
 _HORIZONTAL = 0
@@ -54,6 +57,7 @@ class PdfPage:
     fault: PageFault | None
     #: In the coordinates of `rows`.
     drawing: Drawing = field(default_factory=Drawing)
+    tagged_tables: list[FoundTable] = field(default_factory=list)
 
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
@@ -76,17 +80,26 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     if len(corners) == 4:
         drop_text_outside(by_angle, corners)
     glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
+    by_angle[DOWNWARDS] += take_vertical_text(by_angle[_HORIZONTAL])
     char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
     main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
     rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
+    drawing = interpreter.paths.drawing(main_angle)
+    mark_struck_text(by_angle[main_angle], drawing.horizontal)
+    main_rows = make_rows(by_angle[main_angle])
+    tagged_tables = []
+    # Tables are also found without their tags, so a fault in those is no fault of the page.
+    with suppress(DeadlineError, ExtractionError, TooLargeError), file.translating_errors():
+        tagged_tables = find_tagged_tables(file.catalog, source, main_rows, deadline)
     return PdfPage(
         number=number,
-        rows=make_rows(by_angle[main_angle]),
+        rows=main_rows,
         box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
         rotated_rows=[rows for rows in rotated_rows if rows],
         has_picture=interpreter.has_picture,
         fault=fault or glyph_fault,
-        drawing=interpreter.paths.drawing(main_angle),
+        drawing=drawing,
+        tagged_tables=tagged_tables,
     )
 
 

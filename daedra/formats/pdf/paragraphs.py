@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -28,6 +29,10 @@ _MAX_WRAPPED_INDENT = 2
 _NEAR_MARGIN_SHARE = 0.2
 # In a column with fewer rows than this, a single line that reaches the margin may merely be the longest.
 _MIN_ROWS_FOR_MARGIN = 6
+# Type that is this much larger than most in its column is that of a heading.
+_HEADING_SIZE_RATIO = 1.13
+_SCATTERED_GAP = 3
+_UNFINISHED_TITLE = re.compile(r"(?:[,&–-]| (?:and|or|of|the|for|in|on|to|with))$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -96,8 +101,11 @@ def _starts_paragraph(
     same_centre = abs(above.left + above.right - line.left - line.right) < line.size
     centred = same_centre and abs(indent) > _MIN_CENTRED_INDENT
     if (line.bold or line.size > LARGE_FONT_SIZE) and not line.text[0].isdigit():
-        if centred:
+        is_large = line.size > _HEADING_SIZE_RATIO * metrics.body_size
+        if centred or (is_large and not sentence_ended):
             return False
+        if line.bold and (starts_lower or _UNFINISHED_TITLE.search(above.text)):
+            return sentence_ended
         if line.bold and not sentence_ended:
             return above.width <= _WRAPPED_HEADING_SHARE * full_width
     # The line above ended early. Without a known margin, we need another sign that it did not.
@@ -123,6 +131,18 @@ def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
         indent=metrics.start_of(lines[0]) - metrics.start,
         marker=paragraph.marker,
         may_continue=_may_continue(lines, metrics),
+        is_scattered=len(lines) == 1 and _is_scattered(lines[0]),
+    )
+
+
+def _is_scattered(line: TextLine) -> bool:
+    """A wide gap after a section's number does not count."""
+    visible = [fragment for fragment in line.fragments if fragment.text.strip()]
+    return any(
+        after.left - before.right > _SCATTERED_GAP * line.size
+        and before.text.strip()[-1].isalpha()
+        and before.right - line.left > 2 * line.size
+        for before, after in pairwise(visible)
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
@@ -19,13 +20,18 @@ _DROP_CAP_SIZE_RATIO = 2
 _MAX_OVERPRINT_OFFSET = 0.15
 _ROW_TOLERANCE = 0.4
 _MAX_INSERTED_CHARS = 9
+# A column starts where this many lines of this length do.
+_MIN_COLUMN_LINES = 4
+_MIN_PROSE_CHARS = 20
 
 
 def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
     """Rows from the top of the page, out of fragments in drawing order."""
     lines = [TextLine(group, draw_order) for draw_order, group in enumerate(_group_fragments(fragments))]
     rows = group_rows(line for line in lines if line.text)
-    return [_join_adjacent_lines(row) if len(row) > 1 else row for row in rows]
+    starts = Counter(round(line.left) for line in lines if len(line.text) >= _MIN_PROSE_CHARS)
+    column_starts = {left for left, count in starts.items() if count >= _MIN_COLUMN_LINES}
+    return [_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows]
 
 
 def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:
@@ -94,14 +100,20 @@ def _is_overprint(first: TextFragment | TextLine, second: TextFragment | TextLin
     return abs(first.left - second.left) < min(max_offset, half_width) and abs(first.y - second.y) < max_offset
 
 
-def _join_adjacent_lines(row: TextRow) -> TextRow:
+def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
     """Join the parts of a line that were drawn out of order, as those of right-to-left text are."""
     groups = [[row[0]]]
     for line in row[1:]:
         previous = groups[-1][-1]
         if _is_overprint(previous, line):
             continue
-        if line.left - previous.right < CELL_GAP * min(line.size, previous.size):
+        # The gutter between two columns may be narrower than the gap between cells.
+        starts_column = (
+            round(line.left) in column_starts
+            and line.left > previous.right
+            and abs(line.draw_order - previous.draw_order) > 1
+        )
+        if line.left - previous.right < CELL_GAP * min(line.size, previous.size) and not starts_column:
             groups[-1].append(line)
         else:
             groups.append([line])

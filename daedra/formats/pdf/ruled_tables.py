@@ -5,18 +5,17 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import NamedTuple
 
 from ...models.deadline import Deadline
-from .blocks import CAPTION, PdfTable
-from .drawing import Drawing, Rule
+from .blocks import CAPTION, FoundTable, PdfTable
+from .drawing import RULE_TOLERANCE, Drawing, Rule
 from .false_tables import is_chart, is_contents, is_side_by_side_prose
 from .geometry import Rectangle
 from .lines import TextLine
 from .rows import TextRow, group_rows
 from .table_columns import has_cells
-from .table_grid import read_grid
-from .table_regions import TableRegion, grids, rules_and_edges, stacks
+from .table_grid import NUMBER, read_grid
+from .table_regions import TableRegion, covers, grids, rules_and_edges, stacks
 
 _MAX_HEAD_LINES = 5
 # A line that is alone in its row and wider than this share of the rules is prose.
@@ -26,11 +25,6 @@ _MAX_EMPTY_BAND = 2.5
 _MAX_OUTER_ROW_DISTANCE = 1.6
 # How many ems a line may stick out of its table.
 _MAX_OVERHANG = 1.5
-
-
-class FoundTable(NamedTuple):
-    table: PdfTable
-    lines: list[TextLine]
 
 
 class _PageText:
@@ -70,10 +64,14 @@ def _regions(page: TableRegion, text: _PageText, deadline: Deadline) -> Iterator
     for grid in grids(page, deadline):
         # A frame around the page, or around an article, may have a rule between its columns.
         is_frame = len({rule.position for rule in grid.horizontal}) < 5
-        if not (is_frame and is_side_by_side_prose(group_rows(text.touching(grid.box)))):
+        lines = text.touching(grid.box)
+        positions = [rule.position for rule in grid.horizontal]
+        # A single row of filled cells is only the head or a stripe of a table.
+        has_rows = len({bisect_right(positions, line.middle) for line in lines}) > 1
+        if has_rows and not (is_frame and is_side_by_side_prose(group_rows(lines))):
             yield _with_outer_rows(grid, text)
     for stack in stacks(page):
-        for rules in _tabular_stretches(stack, text):
+        for rules in _tabular_stretches(stack, text, page.vertical):
             box = Rectangle(rules[0].start, rules[0].position, rules[0].end, rules[-1].position)
             yield _with_outer_rows(TableRegion(box, rules, []), text)
 
@@ -92,7 +90,7 @@ def _is_blank_form(table: PdfTable) -> bool:
     return len(body) > 1 and sum(map(bool, head)) > 1 and all(head[1:]) and all(row[0] for row in body)
 
 
-def _tabular_stretches(stack: list[Rule], text: _PageText) -> Iterator[list[Rule]]:
+def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule]) -> Iterator[list[Rule]]:
     """The runs of rules that have a table's head and then only rows of cells between them."""
     stretch: list[Rule] = []
     size = 0.0
@@ -104,7 +102,7 @@ def _tabular_stretches(stack: list[Rule], text: _PageText) -> Iterator[list[Rule
         elif stretch:
             belongs = _are_table_rows(rows, box)
         else:
-            belongs = len(rows) <= _MAX_HEAD_LINES and any(map(has_cells, rows)) and _are_table_rows(rows, box)
+            belongs = _starts_table(rows, box, vertical) and _are_table_rows(rows, box)
         if belongs:
             stretch += [below] if stretch else [above, below]
             size = rows[0][0].size if rows else size
@@ -113,6 +111,18 @@ def _tabular_stretches(stack: list[Rule], text: _PageText) -> Iterator[list[Rule
             stretch = []
     if stretch:
         yield stretch
+
+
+def _starts_table(rows: list[TextRow], box: Rectangle, vertical: list[Rule]) -> bool:
+    """Whether the band is a head, a title in a cell of its own, or a whole table of numbers."""
+    divided = [row for row in rows if has_cells(row)]
+    if len(rows) > _MAX_HEAD_LINES:
+        with_number = [row for row in divided if NUMBER.fullmatch(row[-1].text)]
+        return len(with_number) > 0.6 * len(rows)
+    has_side = any(
+        abs(rule.position - box.left) < RULE_TOLERANCE and covers(rule, rows[0][0].middle) for rule in vertical
+    )
+    return bool(divided) or (len(rows) == 1 and has_side)
 
 
 def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
@@ -124,7 +134,7 @@ def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
     prose = [row for row in rows if not has_cells(row) and row[-1].width > _PROSE_WIDTH_SHARE * box.width]
     if not any(map(has_cells, rows)) and len({round(line.left) for line in lines}) == 1:
         # A subheading within the table fills its band.
-        return len(rows) == 1 and not prose and box.height < 3 * lines[0].size
+        return len(rows) == 1 and box.height < 3 * lines[0].size and (lines[0].bold or not prose)
     baselines = [box.top, *(row[0].y for row in rows), box.bottom]
     widest_gap = max(below - above for above, below in pairwise(baselines))
     return len(prose) <= len(rows) / 8 and widest_gap < 7 * lines[0].size

@@ -38,7 +38,7 @@ def build_table(rows: list[TextRow], column_starts: list[float]) -> PdfTable:
         table_rows.append([[] for _ in column_starts])
         for member in members:
             table_rows[-1][member.column].append(member.line.runs)
-    return PdfTable(table_rows)
+    return PdfTable.of(table_rows, list(chain.from_iterable(rows)))
 
 
 def group_into_table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[TextLine]]:

@@ -23,11 +23,11 @@ _MAX_WRAPPED_SPACING = 1.5
 _FULL_ROW_SHARE = 0.6
 # A line must reach this many ems past a boundary, on both sides, to span it.
 _MIN_OVERHANG = 0.5
-_NUMBER = re.compile(r"[-+−–(<>~$€£]*\d[\d.,]*\s?[%)*kKMB]*")
+NUMBER = re.compile(r"[-+−–(<>~$€£]*\d[\d.,]*\s?[%)*kKMB]*")
 
 
 @dataclass(eq=False)
-class _GridCell:
+class GridCell:
     """A merged cell is one object, which stands at each of its places in the grid."""
 
     lines: list[TextLine] = field(default_factory=list)
@@ -53,7 +53,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]
         _merge_downwards(grid, rows, [region.box.left, *boundaries, region.box.right])
     if is_right_to_left("".join(line.text for line in lines)):
         grid = [cells[::-1] for cells in grid]
-    return _as_table(grid)
+    return as_table(grid)
 
 
 def _rows(lines: list[TextLine], region: TableRegion, boundaries: list[float]) -> list[_GridRow]:
@@ -88,7 +88,7 @@ def _holds_several_rows(
     full = [row for row in baselines if len({_column_of(line, boundaries) for line in row}) >= min_cells]
     if len(full) < 2 or (is_head and not is_body):
         return False
-    with_numbers = [row for row in full if sum(1 for line in row if _NUMBER.fullmatch(line.text)) >= len(row) / 2]
+    with_numbers = [row for row in full if sum(1 for line in row if NUMBER.fullmatch(line.text)) >= len(row) / 2]
     if len(with_numbers) > 1:
         return True
     # Nearly all programs finish a cell before they draw the next, so a step back to the left starts a row.
@@ -129,10 +129,10 @@ def _border_by_row(
     return [has_rule if drawn.count(True) >= len(rows) / 2 else None for has_rule in drawn]
 
 
-def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -> list[_GridCell]:
+def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -> list[GridCell]:
     crossed = {column for line in row.lines for column in _columns_of(line, boundaries)[:-1]}
     occupied = {column for line in row.lines for column in _columns_of(line, boundaries)}
-    cells = [_GridCell()]
+    cells = [GridCell()]
     has_text = 0 in occupied
     for column, border in enumerate(borders, 1):
         is_crossed = column - 1 in crossed and not border
@@ -141,14 +141,14 @@ def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -
             cells.append(cells[-1])
             has_text = has_text or column in occupied
         else:
-            cells.append(_GridCell())
+            cells.append(GridCell())
             has_text = column in occupied
     for line in row.lines:
         cells[_column_of(line, boundaries)].lines.append(line)
     return cells
 
 
-def _merge_downwards(grid: list[list[_GridCell]], rows: list[_GridRow], edges: list[float]) -> None:
+def _merge_downwards(grid: list[list[GridCell]], rows: list[_GridRow], edges: list[float]) -> None:
     """Merge the cells between which the rule of their row is left out."""
     for (above, cells), row in zip(pairwise(grid), rows[1:], strict=True):
         for column, (left, right) in enumerate(pairwise(edges)):
@@ -171,17 +171,17 @@ def _is_wrapped(above: TextLine, line: TextLine) -> bool:
     return line.y - above.y < _MAX_WRAPPED_SPACING * line.size and abs(line.draw_order - above.draw_order) <= 2
 
 
-def _as_table(grid: list[list[_GridCell]]) -> PdfTable:
+def as_table(grid: list[list[GridCell]]) -> PdfTable:
     """A merged cell's text is repeated in each place, so that a row can be read alone. A title is not."""
     columns = []
-    seen: set[_GridCell] = set()
+    seen: set[GridCell] = set()
     # A column that adds no text is only the padding of a cell or the space between two rules.
     for column in sorted(range(len(grid[0])), key=lambda column: -_own_cell_count(grid, column)):
         with_text = {cells[column] for cells in grid if cells[column].lines}
         if with_text - seen:
             columns.append(column)
         seen |= with_text
-    written: set[_GridCell] = set()
+    written: set[GridCell] = set()
     rows: list[list[RunLines]] = []
     for cells in grid:
         kept = [cells[column] for column in sorted(columns)]
@@ -192,8 +192,8 @@ def _as_table(grid: list[list[_GridCell]]) -> PdfTable:
             lines = [] if cell in written and (is_title or is_long) else chain.from_iterable(group_rows(cell.lines))
             rows[-1].append([line.runs for line in lines])
             written.add(cell)
-    return PdfTable(rows)
+    return PdfTable.of(rows, [line for cells in grid for cell in dict.fromkeys(cells) for line in cell.lines])
 
 
-def _own_cell_count(grid: list[list[_GridCell]], column: int) -> int:
+def _own_cell_count(grid: list[list[GridCell]], column: int) -> int:
     return sum(1 for cells in grid if cells[column].lines and cells.count(cells[column]) == 1)

@@ -72,10 +72,26 @@ def _as_blocks(aligned: _AlignedRows, drawing: Drawing) -> list[PdfTable] | list
         return []
     listed_contents = is_contents(aligned.rows)
     rows, columns = _split_tight_cells(aligned)
-    table = build_table(rows, column_starts=[column.left for column in columns])
+    table = build_table(rows, column_starts=_column_starts(rows, columns))
     if listed_contents:
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
     return [] if is_chart(table, list(chain.from_iterable(rows)), drawing) else [table]
+
+
+def _column_starts(rows: list[TextRow], columns: list[_TableColumn]) -> list[float]:
+    """A centred heading may miss the short text below it, which then seems to be a column without a heading."""
+    starts = [column.left for column in columns]
+    in_head = {bisect_right(starts, line.left) - 1 for line in rows[0]}
+    in_body = {bisect_right(starts, line.left) - 1 for line in chain.from_iterable(rows[1:])}
+    only_head, only_body = in_head - in_body, in_body - in_head
+    kept = starts[:1]
+    for index in range(1, len(starts)):
+        pair = {index - 1, index}
+        if pair & only_head and pair & only_body:
+            only_head, only_body = only_head - pair, only_body - pair
+        else:
+            kept.append(starts[index])
+    return kept
 
 
 def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:

@@ -1,9 +1,25 @@
-"""Text that the page does not show as it is stored."""
+"""Text that the page does not show as it is stored: outside its box, or struck out."""
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+from operator import attrgetter
+
+from .drawing import Rule
 from .geometry import Rectangle
 from .lines import TextFragment
+
+# A rule strikes text out if it is this far above the baseline, and if this share of it lies on text.
+_MIN_STRIKE_HEIGHT = 0.17
+_MAX_STRIKE_HEIGHT = 0.45
+_MIN_STRUCK_SHARE = 0.7
+# These bound the search. The first is in points above the baseline.
+_MAX_STRIKE_POINTS = 12
+_MAX_RULES = 2000
+_MAX_FRAGMENTS_PER_RULE = 300
+_WORD_WITH_SPACES = re.compile(r"\s*\S+\s*")
 
 
 def drop_text_outside(fragments_by_angle: dict[int, list[TextFragment]], corners: list[float]) -> None:
@@ -21,3 +37,43 @@ def drop_text_outside(fragments_by_angle: dict[int, list[TextFragment]], corners
             for fragment in fragments
             if fragment.right >= left and fragment.left <= right and top <= fragment.y <= bottom + fragment.size
         ]
+
+
+def mark_struck_text(fragments: list[TextFragment], rules: list[Rule]) -> None:
+    """Mark the words that a rule runs through. A rule that goes on beyond the text belongs to a chart or a table."""
+    if not rules or len(rules) > _MAX_RULES:
+        return
+    from_top = sorted((fragment for fragment in fragments if fragment.text.strip()), key=attrgetter("y"))
+    baselines = [fragment.y for fragment in from_top]
+    crossing: dict[int, list[Rule]] = {}
+    for rule in rules:
+        first = bisect_left(baselines, rule.position)
+        end = min(bisect_right(baselines, rule.position + _MAX_STRIKE_POINTS), first + _MAX_FRAGMENTS_PER_RULE)
+        crossed = [fragment for fragment in from_top[first:end] if _crosses(rule, fragment)]
+        covered = sum(min(rule.end, fragment.right) - max(rule.start, fragment.left) for fragment in crossed)
+        if covered > _MIN_STRUCK_SHARE * (rule.end - rule.start):
+            for fragment in crossed:
+                crossing.setdefault(id(fragment), []).append(rule)
+    if crossing:
+        fragments[:] = [
+            part
+            for fragment in fragments
+            for part in (_split_struck(fragment, crossing[id(fragment)]) if id(fragment) in crossing else [fragment])
+        ]
+
+
+def _crosses(rule: Rule, fragment: TextFragment) -> bool:
+    height = (fragment.y - rule.position) / fragment.size
+    overlap = min(rule.end, fragment.right) - max(rule.start, fragment.left)
+    return _MIN_STRIKE_HEIGHT < height < _MAX_STRIKE_HEIGHT and overlap > 1
+
+
+def _split_struck(fragment: TextFragment, rules: list[Rule]) -> list[TextFragment]:
+    """The positions of words within a fragment are estimated, so a word is struck if its middle is."""
+    char_width = (fragment.right - fragment.left) / len(fragment.text)
+    parts: list[TextFragment] = []
+    for word in _WORD_WITH_SPACES.finditer(fragment.text):
+        left, right = (fragment.left + index * char_width for index in word.span())
+        struck = any(rule.start < (left + right) / 2 < rule.end for rule in rules)
+        parts.append(replace(fragment, text=word[0], left=left, right=right, struck=struck))
+    return parts

@@ -10,6 +10,7 @@ from ... import markdown
 from ...markdown import Item, Run
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .hyphens import LineJoiner
+from .table_continuation import repeat_table_head
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.
@@ -29,6 +30,7 @@ class PdfMarkdownWriter:
         for page, next_page in pairwise(self._pages):
             if next_page.number == page.number + 1:
                 _finish_sentence(page.blocks, next_page.blocks)
+                repeat_table_head(page.blocks, next_page.blocks)
         parts: list[str] = []
         for page in self._pages:
             if page_markers and page.blocks:
@@ -55,7 +57,7 @@ class PdfMarkdownWriter:
             return markdown.table([self._inline(cell) for cell in row] for row in block.rows)
         if block.heading_level:
             # Code spans and links are left out, so that `section=` finds a heading by its visible text.
-            lines = [[Run(run.text, script=run.script) for run in line] for line in block.lines]
+            lines = [[Run(run.text, script=run.script, strike=run.strike) for run in line] for line in block.lines]
             return markdown.heading(block.heading_level, self._inline(lines))
         return markdown.paragraph(self._inline(block.lines))
 

@@ -1,0 +1,53 @@
+"""Vertical writing that is made by placing each character below the last, in a horizontal font."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain
+
+from .characters import UNSPACED_SCRIPT
+from .lines import TextFragment
+
+#: The direction of text that runs down the page, in degrees.
+DOWNWARDS = 270
+
+_MIN_COLUMN_CHARS = 4
+# From one character to the next. Punctuation and small kana stand to the right of the column's middle.
+_MIN_STEP = 0.3
+_MAX_STEP = 1.7
+_MAX_SIDE_STEP = 0.75
+_MAX_UPRIGHT_CHARS = 2
+_ASCENT = 0.88
+
+
+def take_vertical_text(horizontal: list[TextFragment]) -> list[TextFragment]:
+    """Move the columns out of `horizontal` if they are most of its text, and so not just the head of a table."""
+    if not any(len(fragment.text) == 1 and not fragment.text.isascii() for fragment in horizontal):
+        return []
+    runs: list[list[TextFragment]] = []
+    for fragment in horizontal:
+        if runs and _is_below(runs[-1][-1], fragment):
+            runs[-1].append(fragment)
+        else:
+            runs.append([fragment])
+    in_long_columns = sum(len(run) for run in runs if len(run) >= _MIN_COLUMN_CHARS and _is_column(run))
+    if in_long_columns <= sum(len(fragment.text) for fragment in horizontal) / 2:
+        return []
+    horizontal[:] = chain.from_iterable(run for run in runs if not _is_column(run))
+    return [_turned(fragment, run[0]) for run in runs if _is_column(run) for fragment in run]
+
+
+def _is_below(above: TextFragment, fragment: TextFragment) -> bool:
+    if max(len(above.text), len(fragment.text)) > _MAX_UPRIGHT_CHARS:
+        return False
+    step = (fragment.y - above.y) / above.size
+    return _MIN_STEP < step < _MAX_STEP and abs(fragment.left - above.left) < _MAX_SIDE_STEP * above.size
+
+
+def _is_column(run: list[TextFragment]) -> bool:
+    return len(run) > 1 and sum(1 for fragment in run if UNSPACED_SCRIPT.match(fragment.text)) >= len(run) / 2
+
+
+def _turned(fragment: TextFragment, first: TextFragment) -> TextFragment:
+    top = fragment.y - _ASCENT * fragment.size
+    return replace(fragment, left=top, right=top + fragment.size, y=-first.left)
