@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
 from ..formats.registry import FORMATS
 from ..markdown.block_reader import Span
+from ..markdown.inline_reader import WrittenLink, written_links
 from ..markdown.outline import Layout, Section
 from ..models.page import Page
 from .splitting import PASSAGE_CHARS, Passage, closing_of, opening_of, split_passages
@@ -53,8 +54,7 @@ class StandalonePassage(NamedTuple):
 class _UnlinkedText:
     """A text whose links are reduced to their labels. Addresses can take half of an answer, and say nothing in it."""
 
-    def __init__(self, layout: Layout) -> None:
-        markdown = layout.text
+    def __init__(self, markdown: str, links: Iterable[WrittenLink]) -> None:
         pieces = []
         # For each link: where it was, where it is now, and the sums of the characters up to its end.
         self._old_starts: list[int] = []
@@ -62,7 +62,7 @@ class _UnlinkedText:
         self._removed = [0]
         self._label_chars = [0]
         position = 0
-        for link in layout.written_links() if layout.markdown else ():
+        for link in links:
             label = link.label
             pieces += [markdown[position : link.start], label]
             position = link.end
@@ -74,6 +74,9 @@ class _UnlinkedText:
 
     def new_index(self, old_index: int) -> int:
         return old_index - self._removed[bisect_left(self._old_starts, old_index)]
+
+    def count_links(self, span: Span) -> int:
+        return bisect_left(self._new_starts, span.end) - bisect_left(self._new_starts, span.start)
 
     def link_share(self, span: Span) -> float:
         first, end = bisect_left(self._new_starts, span.start), bisect_left(self._new_starts, span.end)
@@ -107,9 +110,11 @@ class _Fragments:
 
 def standalone_passages(page: Page) -> list[StandalonePassage]:
     is_markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
-    layout = Layout(page.content, markdown=is_markdown)
-    unlinked = _UnlinkedText(layout)
-    if unlinked.text != layout.text:
+    # Finding the code blocks is the slow part. Few hold anything like a link, so it is first assumed that none does.
+    unlinked = _UnlinkedText(page.content, written_links(page.content, 0, len(page.content)) if is_markdown else ())
+    layout = Layout(unlinked.text, markdown=is_markdown)
+    if any(map(unlinked.count_links, layout.fences)):
+        unlinked = _UnlinkedText(page.content, Layout(page.content).written_links())
         layout = Layout(unlinked.text)
     fragments = _Fragments(layout, {name: unlinked.new_index(index) for name, index in page.targets.items()})
     sections = {section.heading_span: section for section in layout.sections}

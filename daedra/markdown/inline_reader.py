@@ -29,6 +29,8 @@ _LINK = re.compile(
     r"|^ {0,3}\[(?!\^)[^\[\]\n]+\]: +<?(?P<definition>[^\s<>]+)",
     re.M,
 )
+# Only links with a label. Looking at the first character before trying each kind makes the search much quicker.
+_WHOLE_LINK = re.compile(rf"(?=[\\`!\[])(?:\\[\\`]|{_CODE_SPAN}|(?P<image>!)?\[(?P<label>{_LABEL}){_DESTINATION})")
 _MARKUP = re.compile(
     rf"(?P<escape>{_ESCAPE_OR_ENTITY.pattern})|{_CODE_SPAN}"
     rf"|(?P<link_start>!?\[)|(?P<link_end>{_DESTINATION}|\])"
@@ -68,8 +70,8 @@ def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
     """The links between two indexes. For a text that may hold fenced code, use `Layout.written_links`."""
     if markdown.find("](", start, end) < 0:
         return
-    for match in _LINK.finditer(markdown, start, end):
-        if match["address"] is not None and match["label"] is not None and not match["image"]:
+    for match in _WHOLE_LINK.finditer(markdown, start, end):
+        if match["label"] is not None and not match["image"]:
             yield WrittenLink(match.start(), match.end(), match["label"])
 
 

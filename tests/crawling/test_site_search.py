@@ -201,3 +201,18 @@ def test_the_commands_ask_list_and_remove(manual):
     assert [(site["root"], site["pages"]) for site in run("store")["data"]] == [(f"{web.url}/", 2)]
     assert run("store", "--remove", web.url)["data"] == []
     assert run("store", "--remove", web.url)["kind"] == "invalid_input"
+
+
+def test_what_looks_like_a_link_in_code_stays(manual):
+    web = manual({"/a": "<p>See <a href=/b>the sieve</a>.</p><pre>sieves[0](barley)</pre>"})
+    assert web.ask("barley").results[0].content.startswith("See the sieve.\n\n```\nsieves[0](barley)\n```")
+
+
+def test_lesser_passages_are_cut_to_their_best_sentences(manual):
+    def passage(number):
+        before = " ".join(f"Day{number}x{day} was calm and nothing happened at all." for day in range(7))
+        return f"<h2>Log {number}</h2><p>{before} Barley came in sack{number}.</p>"
+
+    results = manual({"/log": "".join(map(passage, range(12)))}).ask("barley", max_length=2000).results
+    assert results[0].content.startswith("Day0x0 was calm")
+    assert re.fullmatch(r"Barley came in sack\d+\.", results[-1].content)
