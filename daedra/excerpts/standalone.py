@@ -11,7 +11,7 @@ from urllib.parse import quote
 from ..formats.registry import FORMATS
 from ..markdown.block_reader import Span
 from ..markdown.inline_reader import WrittenLink, written_links
-from ..markdown.outline import Layout, Section
+from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout, Section
 from ..models.page import Page
 from .splitting import PASSAGE_CHARS, Passage, closing_of, opening_of, split_passages
 
@@ -88,7 +88,8 @@ class _Fragments:
 
     def __init__(self, layout: Layout, targets: Mapping[str, int]) -> None:
         self._id_of_line: dict[int, str] = {}
-        for name in sorted(targets, key=lambda name: bool(_GENERATED_ID.match(name))):
+        ids = [name for name in targets if not name.startswith(DEFINITION_KEY_PREFIX)]
+        for name in sorted(ids, key=lambda name: bool(_GENERATED_ID.match(name))):
             self._id_of_line.setdefault(layout.lines.rfind("\n", 0, targets[name]) + 1, name)
         self._slugs: dict[int, str] = {}
         uses: dict[str, int] = {}

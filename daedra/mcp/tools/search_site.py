@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...text.printable import printable_line
+from ..size import byte_length
 from .base import Tool, ToolCall, integer, string
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 # Hosts give up on a call after 60 s.
 MAX_SECONDS = 48.0
 MAX_LENGTH = 20_000
-MAX_BYTES = 36_000
 _RULE = "\n\n---\n\n"
 
 
@@ -31,7 +31,7 @@ def run(call: ToolCall) -> str:
         cancel=call.cancel,
         on_progress=call.progress,
     )
-    return _reply(response, MAX_BYTES)
+    return _reply(response, call.max_bytes)
 
 
 def _reply(response: SiteResponse, max_bytes: int) -> str:
@@ -40,7 +40,7 @@ def _reply(response: SiteResponse, max_bytes: int) -> str:
     header += [f"Note: {printable_line(note)}" for note in response.notes]
     passages = [_passage(result) for result in response.results]
     reply = _RULE.join(["\n".join(header), *passages])
-    while passages and len(reply.encode()) > max_bytes:
+    while passages and byte_length(reply) > max_bytes:
         passages.pop()
         left_out = len(response.results) - len(passages)
         note = f"Note: The last {left_out} results are left out, because the reply would be too large."
