@@ -149,7 +149,9 @@ def _line_range(source: str, fragment: str, title: str, language: str) -> SiteDo
     numbers = [int(digits) for digits in re.findall(r"(?:^L|-L?)(\d+)", fragment)]
     first, last = max(1, min(numbers)), min(max(1, *numbers), len(lines))
     if first > len(lines):
-        message = f"the address names line {first}, but the file has {len(lines)} lines; remove #{fragment} to read it"
+        message = (
+            f"the address names line {first}, but the file ends at line {len(lines)}; remove #{fragment} to read it"
+        )
         raise FinalError(InvalidInputError(message))
     shown = f"line {first} is" if first == last else f"lines {first} to {last} are"
     note = f"Of {len(lines):,} lines, only {shown} given. Remove #{fragment} from the address to read the whole file."
