@@ -24,6 +24,7 @@ from daedra.crawling.crawler import Crawler
 from daedra.crawling.results import CrawledPage, FailedPage
 from daedra.mcp.tools import TOOLS
 from daedra.models.results import BackendReport
+from daedra.reading import sites
 
 PINNED = Path(__file__).with_name("contract.txt")
 MARKER = "# Added since the last release:"
@@ -38,7 +39,7 @@ def pinned_lines():
 
 
 def exported():
-    for module in (daedra, backends):
+    for module in (daedra, backends, sites):
         for name in module.__all__:
             yield f"{module.__name__}.{name}", getattr(module, name)
 

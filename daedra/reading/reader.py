@@ -14,7 +14,7 @@ from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Conversion
-from ..models.urls import clean_url, hash_route
+from ..models.urls import clean_url, hash_route, host_of
 from ..net.downloader import Downloader, DownloadPolicy
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 from .job import BROWSER, DIRECT, SITE_READER, ReadJob, ReadRequest
@@ -31,6 +31,11 @@ _NEXT_PART_SECONDS = 120.0
 # A page that only says where it has moved is no larger than this.
 _FORWARDING_PAGE_BYTES = 1000
 _ARCHIVE_ADVICE = "If the page once existed, the option archive reads the Wayback Machine's copy"
+
+
+class _RedirectToKnownSite(Exception):
+    def __init__(self, target: str) -> None:
+        self.target = target
 
 
 class Reader:
@@ -105,7 +110,19 @@ class Reader:
             route.close()
 
     def _load_page(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy) -> Page:
-        return self.run(ReadJob(request, deadline, policy))
+        """A short link may lead to a site that has a reader. Reading then starts again from that address."""
+
+        def stop_at_known_site(target: str) -> None:
+            if host_of(target) and self._site_readers.replaces_page(target):
+                raise _RedirectToKnownSite(target)
+
+        follows_all = request.wants_plain_page or request.has_credentials or self._site_readers.match(request.url)
+        try:
+            return self.run(ReadJob(request, deadline, policy, None if follows_all else stop_at_known_site))
+        except _RedirectToKnownSite as redirect:
+            fragment = self._site_readers.fragment_to_keep(redirect.target)
+            moved = replace(request, url=urldefrag(clean_url(redirect.target)).url, fragment=fragment)
+        return self.run(ReadJob(moved, deadline, policy))
 
     def _cache_seconds(self, page: Page) -> float:
         # A partial page was cut short by one caller's deadline. The next caller may have time for all of it.

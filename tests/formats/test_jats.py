@@ -33,7 +33,7 @@ def test_the_front_matter_and_nested_sections():
         ("<p>H<sub>2</sub>O &lt;b&gt; <xref rid='a'>[1]</xref></p>", "H₂O \\<b> [1]"),
         ("<p><ext-link xlink:href='https://x.example/'>data</ext-link></p>", "[data](https://x.example/)"),
         ("<list list-type='order'><list-item><p>a</p></list-item><list-item><p>b</p></list-item></list>", "1. a\n2. b"),
-        ("<p>If <mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>.</p>", "If $x^2$."),
+        ("<p>If <mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>.</p>", "If $x^{2}$."),
         (
             "<p><inline-formula><alternatives><mml:math><mml:mi>y</mml:mi></mml:math><tex-math>\\documentclass{minimal}"
             "\\begin{document}$$a+b$$\\end{document}</tex-math></alternatives></inline-formula></p>",

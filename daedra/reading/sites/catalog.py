@@ -61,6 +61,11 @@ class ReaderCatalog:
                 return SiteMatch(reader, target)
         return None
 
+    def replaces_page(self, url: str) -> bool:
+        """Whether a reader is asked before any plain request for this address."""
+        found = self.match(url)
+        return found is not None and not (found.reader.needs_page or found.reader.last_resort)
+
     def fragment_to_keep(self, url: str) -> str:
         """The address's fragment if it changes what a reader reads, as a range of lines does. Otherwise empty."""
         address, fragment = urldefrag(url)

@@ -70,14 +70,14 @@ def test_a_changed_limited_or_broken_service_never_gives_a_false_page(web, reade
 
     def respond(exchange):
         is_page = exchange.path == "/" + url.partition("://")[2]
-        exchange.reply(ARTICLE) if is_page else exchange.reply(body, status=status)
+        exchange.reply(ARTICLE) if is_page else exchange.reply(body, "text/plain", status=status)
 
     web.server.respond = respond
     # These readers pass on a file, whatever it holds.
     passes_files = "/blob/" in url or page_host in ("docs.google.com", "arxiv.org")
-    if passes_files and status == 200:
-        return
-    assert web.fetch(url).via == "local"
+    # For one kind of address, arXiv's reader asks for the page itself.
+    may_succeed = (passes_files and status == 200) or "arxiv.org/html" in url
+    assert web.fetch(url).via in (("local", reader.name) if may_succeed else ("local",))
 
 
 @pytest.mark.parametrize(("reader", "url"), EXAMPLES)

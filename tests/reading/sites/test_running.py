@@ -33,6 +33,12 @@ def test_some_options_ask_for_the_plain_page(site, options):
     assert (site.fetch(URL, **options).via, site.asked) == ("local", [PAGE])
 
 
+def test_a_short_link_reaches_the_reader(site):
+    site.add("short.example/a", status=301, headers={"Location": URL})
+    page = site.fetch("https://short.example/a")
+    assert (page.via, page.url, site.asked) == ("stackexchange", URL, ["short.example/a", API])
+
+
 @pytest.mark.parametrize("names", ["all", "github, StackExchange"])
 def test_readers_can_be_excluded(site, names):
     assert (site.client(DAEDRA_EXCLUDE_READERS=names).fetch(URL).via, site.asked) == ("local", [PAGE])

@@ -13,7 +13,7 @@ from ....markdown.inline_reader import rewrite_addresses
 from ..base import SiteContext
 
 # Code spans are matched only so that the search passes over them.
-_CODE_SPAN_OR_COMMENT = r"(?s)(`+)[^\n]{1,1000}?\1|(?P<comment><!--(?:(?!<!--).)*?-->\n?)"
+_CODE_SPAN_OR_COMMENT = r"(?s)(`{1,5})[^\n]{1,1000}?\1|(?P<comment><!--(?:(?!<!--).)*?-->\n?)"
 # A block of HTML starts with a block's tag, or with a line that has only links and pictures. A blank line ends it.
 _HTML_BLOCK = r"(?m)^(?:</?(?:center|details|div|h[1-6]|p|picture|summary|table)[ >]|<(?:a|img) .*> *$).*(?:\n.+)*"
 _FENCE_MARKS = r"`{3,}|~{3,}"

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from ....backends.common.fields import Record, records, text, value_at
 from ....backends.github import failure_of, seconds_until_reset
-from ....errors import CredentialError, HttpError, RateLimitedError, TooLargeError
+from ....errors import BadReplyError, CredentialError, HttpError, RateLimitedError, TooLargeError
 from ....net.messages import Reply, Request
 from ..base import ApiCall, FinalError, SiteContext, Steps
 from ..services import GitHubRest
@@ -68,6 +68,13 @@ def next_page(reply: Reply) -> str | None:
     # A configured address may put a prefix before the API's own path.
     path = re.search(r"/(?:repos|repositories|gists)/.*", parts.path)
     return f"{path[0]}?{parts.query}" if path else None
+
+
+def required(record: Record, field: str) -> str:
+    """A changed format must not pass for an empty page."""
+    if not text(record, field):
+        raise BadReplyError(f"the reply has no {field}")
+    return text(record, field)
 
 
 def author_of(record: Record) -> str:

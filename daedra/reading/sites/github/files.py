@@ -19,7 +19,7 @@ from ..base import ApiCall, FinalError, SiteContext, SiteDocument, Steps, check_
 from ..common.bodies import below_heading, from_markdown
 from ..common.thread import Post, Thread
 from ..services import GitHubRaw
-from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, refuse_if_private
+from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, refuse_if_private, required
 
 LINE_RANGE = r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?"
 _RAW_HOST = "https://raw.githubusercontent.com"
@@ -176,6 +176,7 @@ def _listing(title: str, reply: Reply, context: SiteContext) -> Steps[SiteDocume
 
 def _entry(entry: Record) -> str:
     is_folder = entry.get("type") == "dir"
-    link = markdown.link(markdown.escape(text(entry, "name") + ("/" if is_folder else "")), text(entry, "html_url"))
+    name = required(entry, "name") + ("/" if is_folder else "")
+    link = markdown.link(markdown.escape(name), text(entry, "html_url"))
     size = number(entry, "size")
     return f"{link} ({size:,.0f} bytes)" if size else link

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from .... import markdown
 from ....backends.common.fields import Record, counted, iso_date, number, records, text
-from ....errors import BadReplyError, DaedraError
+from ....errors import DaedraError
 from ..base import SiteContext, SiteDocument, Steps
 from ..common.bodies import from_markdown
 from ..common.thread import Post, Thread, listed_facts
-from .api import NOT_FOUND, Repository, add_pages, api_call, author_of
+from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, required
 
 # A hunk ends at the line that a comment is about. This much of its end shows the place.
 _HUNK_LINES = 6
@@ -67,7 +67,7 @@ def read_pull_request(repository: Repository, pull_number: str, context: SiteCon
 def read_pull_request_files(repository: Repository, pull_number: str, context: SiteContext) -> Steps[SiteDocument]:
     path = f"/repos/{repository}/pulls/{pull_number}"
     pull = (yield api_call(path, not_found=NOT_FOUND)).json()
-    thread = Thread(text(pull, "title"), [f"The changes of {markdown.escape(str(repository))}#{pull_number}"])
+    thread = Thread(required(pull, "title"), [f"The changes of {markdown.escape(str(repository))}#{pull_number}"])
     for file in (yield from _listed(thread, "changed files", f"{path}/files")):
         patch = text(file, "patch")
         body = markdown.fence(patch, "diff") if patch else "GitHub gives no diff for this file."
@@ -76,12 +76,10 @@ def read_pull_request_files(repository: Repository, pull_number: str, context: S
 
 
 def _opened(label: str, record: Record, repository: Repository, facts: list[str], context: SiteContext) -> Thread:
-    if not text(record, "title"):
-        raise BadReplyError("the reply has no title")
     labels = [text(entry, "name") for entry in records(record, "labels")] if record.get("labels") else []
     name = markdown.escape(f"{repository}#{record.get('number')}", part=True)
     opening = _post(label, record, repository, context)
-    return Thread(text(record, "title"), [name, *facts, listed_facts("labels", labels)], [opening])
+    return Thread(required(record, "title"), [name, *facts, listed_facts("labels", labels)], [opening])
 
 
 def _listed(thread: Thread, what: str, path: str) -> Steps[list[Record]]:

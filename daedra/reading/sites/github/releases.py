@@ -10,7 +10,7 @@ from ....errors import HttpError
 from ..base import SiteContext, SiteDocument, Steps
 from ..common.bodies import from_markdown
 from ..common.thread import Post, Thread
-from .api import NOT_FOUND, Repository, api_call, author_of, next_page
+from .api import NOT_FOUND, Repository, api_call, author_of, next_page, required
 
 # The API lists every file of each release, so a hundred releases can be tens of megabytes.
 _MAX_RELEASES = 30
@@ -46,7 +46,7 @@ def read_release(repository: Repository, which: str, context: SiteContext) -> St
 
 
 def _post(release: Record, repository: Repository, context: SiteContext) -> Post:
-    tag, name = text(release, "tag_name"), text(release, "name")
+    tag, name = required(release, "tag_name"), text(release, "name")
     label = name if tag in name else joined(tag, name, separator=": ")
     body = from_markdown(text(release, "body"), context, link_base=f"{repository.url}/blob/{tag}/")
     facts = ["pre-release" if release.get("prerelease") else ""]
