@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from ..errors import BadReplyError
 from ..models.details import clean_details
 from ..models.pace import Pace
-from ..models.query import Query
+from ..models.query import MAX_LIMIT, Query
 from ..net.messages import Reply, Request
 from ..text.decoding import decode
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import failure, rate_limited
 from .common.fields import iso_date
 from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, year_of
@@ -28,6 +28,7 @@ _THROTTLING_COOLDOWN = 300
 class Arxiv(Backend):
     name = "arxiv"
     categories = ("papers",)
+    paging = Paging("start", second=MAX_LIMIT, step=MAX_LIMIT, ends_at_short_reply=True)
     pace = Pace(1, 3)
     ttl = 3600
     filters = frozenset({"time_range"})

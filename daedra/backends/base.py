@@ -64,6 +64,8 @@ class Paging:
     #: The field's value for the second page, and how much each further page adds to it.
     second: int = 2
     step: int = 1
+    #: The service gives as many results as it is asked for, so a reply with fewer is its last.
+    ends_at_short_reply: bool = False
 
 
 class Backend(Service, ABC):

@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from ..models.details import clean_details
 from ..models.pace import Pace
-from ..models.query import Query
+from ..models.query import MAX_LIMIT, Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure
 from .common.fields import Record, entries, first_text, integer, joined, records, text
 from .common.papers import bare_doi, from_paper_markup, paper_url, year_of
@@ -23,6 +23,7 @@ _FIELDS = "DOI,title,author,issued,abstract,container-title,type,is-referenced-b
 class Crossref(Backend):
     name = "crossref"
     categories = ("papers",)
+    paging = Paging("offset", second=MAX_LIMIT, step=MAX_LIMIT, ends_at_short_reply=True)
     pace = Pace(1, 1)
     pace_with_contact = Pace(3, 1)
     ttl = 3600

@@ -10,7 +10,7 @@ from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure, rate_limited
 from .common.fields import Record, counted, integer, iso_date, joined, records, text, texts, value_at
 from .common.query_text import keywords, range_start, truncated
@@ -21,6 +21,7 @@ _DEFAULT_COOLDOWN = 60.0
 class GitHub(Backend):
     name = "github"
     categories = ("code",)
+    paging = Paging("page", ends_at_short_reply=True)
     # With its burst this stays within the ten searches a minute that are allowed without a token.
     pace = Pace(2, 14)
     filters = frozenset({"time_range"})

@@ -8,7 +8,7 @@ from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure
 from .common.fields import Record, counted, from_markup, integer, iso_date, joined, records, text
 from .common.query_text import keywords, range_start, truncated
@@ -20,6 +20,7 @@ _MAX_REQUIRED_WORDS = 3
 class HackerNews(Backend):
     name = "hackernews"
     categories = ("news", "code")
+    paging = Paging("page", second=1, ends_at_short_reply=True)
     pace = Pace(3, 3)
     filters = frozenset({"time_range"})
 

@@ -8,7 +8,7 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, failure, rate_limited
 from .common.fields import records, text
 from .common.query_text import keywords, truncated
@@ -20,6 +20,7 @@ _MINUTE_COOLDOWN, _DAILY_COOLDOWN = 60, 3600
 
 class Marginalia(Backend):
     name = "marginalia"
+    paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(1, 5)
     # The allowance without a key is shared by the whole world, so there is nothing to count.
     quota_with_key = Quota(2000, "day")

@@ -10,7 +10,7 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure, rate_limited
 from .common.fields import Record, entries, integer, iso_date, number, records, text
 from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, from_paper_markup, paper_url, year_of
@@ -27,6 +27,7 @@ _FIELDS = (
 class OpenAlex(Backend):
     name = "openalex"
     categories = ("papers",)
+    paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(1, 1)
     quota = Quota(100, "day")
     quota_with_key = Quota(1000, "day")

@@ -6,7 +6,7 @@ from ..errors import DaedraError
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .common.fields import iso_date, joined, records, text, value_at
 from .common.query_text import keywords, range_start
@@ -15,6 +15,7 @@ from .common.query_text import keywords, range_start
 class OpenCorporates(Backend):
     name = "opencorporates"
     categories = ("companies",)
+    paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(1, 1)
     ttl = 3600
     filters = frozenset({"region", "time_range"})

@@ -7,7 +7,7 @@ from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.fields import Record, integer, joined, records, text, texts
 from .common.query_text import range_start, search_terms
@@ -25,6 +25,7 @@ _LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_CODES.split())
 class OpenLibrary(Backend):
     name = "openlibrary"
     categories = ("books",)
+    paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(1, 1)
     pace_with_contact = Pace(3, 1)
     ttl = 3600

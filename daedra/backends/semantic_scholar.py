@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from ..models.details import clean_details
 from ..models.pace import Pace
-from ..models.query import Query
+from ..models.query import MAX_LIMIT, Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure
 from .common.fields import Record, entries, integer, iso_date, records, text
 from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, paper_url
@@ -21,6 +21,7 @@ _FIELDS = "title,abstract,authors,year,publicationDate,venue,externalIds,citatio
 class SemanticScholar(Backend):
     name = "semantic-scholar"
     categories = ("papers",)
+    paging = Paging("offset", second=MAX_LIMIT, step=MAX_LIMIT, ends_at_short_reply=True)
     pace = Pace(1, 1)
     ttl = 3600
     filters = frozenset({"time_range"})

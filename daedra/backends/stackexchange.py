@@ -11,7 +11,7 @@ from ..models.pace import Pace
 from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure, rate_limited
 from .common.fields import (
     Record,
@@ -33,6 +33,7 @@ _QUOTA_COOLDOWN = 3600
 class StackExchange(Backend):
     name = "stackexchange"
     categories = ("code",)
+    paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(3, 6)
     quota = Quota(300, "day")
     filters = frozenset({"time_range"})

@@ -5,9 +5,9 @@ from __future__ import annotations
 from urllib.parse import quote
 
 from ..models.pace import Pace
-from ..models.query import Query
+from ..models.query import MAX_LIMIT, Query
 from ..net.messages import Reply, Request
-from .base import Answer, Backend, Context, Hit
+from .base import Answer, Backend, Context, Hit, Paging
 from .common.fields import Record, from_markup, records, text
 from .common.mediawiki import api_document, search_text
 
@@ -15,6 +15,7 @@ from .common.mediawiki import api_document, search_text
 class Wikipedia(Backend):
     name = "wikipedia"
     categories = ("reference",)
+    paging = Paging("sroffset", second=MAX_LIMIT, step=MAX_LIMIT, ends_at_short_reply=True)
     # Wikimedia allows a client without a contact 10 requests in any minute: 3 at once and 7 more.
     pace = Pace(3, 26)
     pace_with_contact = Pace(1, 1)

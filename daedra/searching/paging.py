@@ -47,11 +47,12 @@ def _after_answer(call: BackendCall, answer: Answer) -> Cursor | None:
     was_full = len(answer.hits) >= _FULL_SHARE * cursor.limit
     if cursor.page == 1 and was_full and call.attempt and call.attempt.changes_with_limit(raised_limit):
         return Cursor(raised_limit, seen=seen)
-    if call.backend.definition.paging is None:
+    paging = call.backend.definition.paging
+    if paging is None or (paging.ends_at_short_reply and not was_full):
         return None
     if gave_new_results:
         return replace(cursor, page=cursor.page + 1, seen=seen)
-    if cursor.page == 1:
+    if cursor.page == 1 and not paging.ends_at_short_reply:
         # It ignored the raised limit, so its pages are as long as this reply.
         return Cursor(min(cursor.limit, len(answer.hits)), page=2, seen=seen)
     return None

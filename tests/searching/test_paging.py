@@ -16,7 +16,8 @@ def engines(**totals):
         own, common = (sample_hits(site, "tides", totals[name]) for site in (name, "common"))
         found = [common[n] if n % 3 == 0 else own[n] for n in range(totals[name])]
         if name == "marginalia":
-            found = found[: int(params["count"])]
+            count, page = int(params["count"]), int(params.get("page", 1))
+            found = found[(page - 1) * count : page * count]
         elif name in ("searxng", "brave", "bing"):
             # Bing is given as one that ignores its paging.
             page = int(params.get("pageno", 1)) + int(params.get("offset", 0))
@@ -79,6 +80,15 @@ def test_a_service_is_asked_again_only_when_its_replies_cannot_fill_the_page(ser
         client.search("tides", limit=5, page=page)
         asked.append([request.params.get("pageno") for request in server.requests])
     assert asked == [[None]] * 2 + [[None, "2"]] * 3
+
+
+@pytest.mark.parametrize(("total", "last_request"), [(47, ("80", None)), (230, ("100", "3"))])
+def test_a_service_that_takes_a_count_is_paged_only_beyond_the_largest(serve, total, last_request):
+    server = serve(engines(marginalia=total))
+    client = client_for(server, DAEDRA_BACKENDS="marginalia")
+    assert len(set(addresses(all_pages(lambda: client, limit=20)))) == total
+    params = server.requests[-1].params
+    assert (params["count"], params.get("page")) == last_request
 
 
 def test_engines_that_always_block_do_not_hide_the_end_and_no_specialist_joins_for_it(serve):
