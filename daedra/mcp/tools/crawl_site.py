@@ -41,7 +41,7 @@ def run(call: ToolCall) -> str:
 
 TOOL = Tool(
     name="crawl_site",
-    description="Read the pages at and below a URL as Markdown.",
+    description="Read the pages at and below a URL as Markdown. To answer a question, use search_site.",
     properties={
         "root_url": string(),
         "max_pages": integer("Default 25", minimum=1, maximum=500),
