@@ -30,6 +30,8 @@ FETCH_SECONDS = 30.0
 _NEXT_PART_SECONDS = 120.0
 # A page that only says where it has moved is no larger than this.
 _FORWARDING_PAGE_BYTES = 1000
+# The share of the time that is kept for a route that reserves some.
+_RESERVED_SHARE = 0.4
 _ARCHIVE_ADVICE = "If the page once existed, the option archive reads the Wayback Machine's copy"
 
 
@@ -78,7 +80,13 @@ class Reader:
 
     def run(self, job: ReadJob) -> Page:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""
+        whole_deadline = job.deadline
+        reserving = next((route for route in self._routes.values() if route.reserves_time(job)), None)
+        if reserving:
+            job.deadline = Deadline(whole_deadline.remaining() * (1 - _RESERVED_SHARE), whole_deadline)
         for route in self._routes.values():
+            if route is reserving:
+                job.deadline = whole_deadline
             # A site reader may have given the direct route's answer for it.
             if route.name in job.errors or not route.accepts(job):
                 continue

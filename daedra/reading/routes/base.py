@@ -84,6 +84,10 @@ class Route(ABC):
     def get(self, url: str, job: ReadJob) -> RouteReply:
         """Get `url`: the request's address, or the target of a meta refresh. A DaedraError leads to the next route."""
 
+    def reserves_time(self, job: ReadJob) -> bool:
+        """Whether the routes before this one must leave it a share of the time, even if the site hangs."""
+        return False
+
     @property
     def cache_seconds(self) -> float:
         """How long a page from this route is kept."""

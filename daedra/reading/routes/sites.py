@@ -8,6 +8,7 @@ from ...errors import (
     BlockedError,
     CancelledError,
     DaedraError,
+    DeadlineError,
     HttpError,
     NetworkError,
     NoTextError,
@@ -21,7 +22,7 @@ from ..sites.catalog import SiteMatch
 from .base import Route, RouteDeclined, RouteReply, RouteResources
 from .direct import DirectRoute
 
-_SITE_FAILURES = (BlockedError, HttpError, NetworkError, NoTextError, RateLimitedError)
+_SITE_FAILURES = (BlockedError, DeadlineError, HttpError, NetworkError, NoTextError, RateLimitedError)
 
 
 class SiteRoute(Route):
@@ -85,8 +86,9 @@ class LastResortSiteRoute(SiteRoute):
     name = "last-resort-reader"
 
     def accepts(self, job: ReadJob) -> bool:
-        if not isinstance(job.direct_error, _SITE_FAILURES):
-            return False
+        return isinstance(job.direct_error, _SITE_FAILURES) and self.reserves_time(job)
+
+    def reserves_time(self, job: ReadJob) -> bool:
         found = self._match(job)
         return found is not None and found.reader.last_resort
 

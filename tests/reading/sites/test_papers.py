@@ -104,6 +104,11 @@ def test_a_record_says_when_no_open_copy_could_be_looked_for(refused):
     assert "No open copy could be looked for: api.openalex.org: too many requests" in page.notes[0]
 
 
+def test_a_publisher_that_hangs_leaves_time_for_the_record(refused):
+    refused.add("doi.org/10.1234/tide", lambda exchange: exchange.hang())
+    assert refused.fetch(DOI, timeout=4).title == "Tides"
+
+
 def test_a_doi_of_datacite(web):
     web.add("api.datacite.org/dois/10.1234/tide", {"data": {"attributes": {"titles": [{"title": "Tide tables"}]}}})
     assert web.fetch(DOI).title == "Tide tables"
