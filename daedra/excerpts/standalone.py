@@ -99,13 +99,11 @@ class _Fragments:
             uses[slug] = uses.get(slug, 0) + 1
 
     def leading_to(self, headings: tuple[Span, ...]) -> str:
-        """The id of the innermost that has one. A heading without an id has its slug, which `fetch` understands."""
-        for span in reversed(headings):
-            if span.start == 0:
-                break
-            name = self._id_of_line.get(span.start) or self._slugs.get(span.start)
-            if name:
-                return quote(name, safe="/:@!$&'*+,;=")
+        """The id of the innermost that has one. Failing that, its heading's slug, which `fetch` understands."""
+        for names in (self._id_of_line, self._slugs):
+            for span in reversed(headings):
+                if span.start > 0 and names.get(span.start):
+                    return quote(names[span.start], safe="/:@!$&'*+,;=")
         return ""
 
 

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import StoreError
+from ..models.deadline import Deadline
 
+try:
+    import sqlite3
+except ImportError as error:
+    raise StoreError("storing a site needs the module sqlite3, and this Python was built without it") from error
+
+LOCK_NAME = "lock"
+_LOCK_POLL_SECONDS = 0.05
 # Writers take turns through a lock of their own, so this only has to cover a checkpoint or a recovery.
 _BUSY_SECONDS = 10.0
+
+
+class StoreBusyError(StoreError):
+    """Another thread or process is writing to the store."""
 
 
 class Database:
@@ -81,6 +92,33 @@ class Database:
     def close(self) -> None:
         with self._lock, suppress(sqlite3.Error):
             self._connection.close()
+
+
+@contextmanager
+def write_lock(folder: Path, wait: Deadline | None = None) -> Iterator[None]:
+    """A transaction on an empty database: a lock that works on every system and ends with its process."""
+    path = folder / LOCK_NAME
+    create_private_file(path)
+    with store_errors(path):
+        connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    with closing(connection):
+        while not _try_to_lock(connection, path):
+            if wait is None or wait.remaining() <= 2 * _LOCK_POLL_SECONDS:
+                raise StoreBusyError(f"another daedra is writing to {folder}; try again when it has finished")
+            wait.sleep(_LOCK_POLL_SECONDS)
+        yield
+
+
+def _try_to_lock(connection: sqlite3.Connection, path: Path) -> bool:
+    with store_errors(path):
+        try:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if "locked" in str(error):
+                return False
+            raise
+    return True
 
 
 def create_private_file(path: Path) -> None:

@@ -15,7 +15,7 @@ from .pages import PageRecord, PageStatus
 from .site_store import SiteStore
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20

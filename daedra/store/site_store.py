@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import StoreError
 from ..models.deadline import Deadline
 from . import pages, sqlite_crawl_state
-from .database import Database, create_private_file, damaged, store_errors
+from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
 
 FORMAT_VERSION = 1
 FILE_NAME = "site.sqlite3"
-LOCK_NAME = "lock"
 #: The store's folder inside the folder of a mirror.
 MIRROR_FOLDER = ".daedra"
-_LOCK_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.05
+_MAX_CREATION_SECONDS = 10
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
-
-
-class StoreBusyError(StoreError):
-    """Another thread or process is writing to the store."""
 
 
 class SiteStore:
@@ -100,7 +96,7 @@ class SiteStore:
             )
         # With a write-ahead log this survives a killed process, and a power cut loses only the last pages.
         database.execute("PRAGMA synchronous = NORMAL")
-        give_up = Deadline(10)
+        give_up = Deadline(_MAX_CREATION_SECONDS)
         while database.value("PRAGMA user_version") == 0:
             try:
                 with self.writing():
@@ -109,36 +105,9 @@ class SiteStore:
                 # Another process is creating them, and may then keep the lock for a whole crawl.
                 if give_up.expired:
                     raise
-                Deadline(1).sleep(_LOCK_POLL_SECONDS)
+                time.sleep(_POLL_SECONDS)
 
     def _create_tables(self) -> None:
         self.database.execute("PRAGMA journal_mode = WAL")
         tables = _SCHEMA + pages.SCHEMA + sqlite_crawl_state.SCHEMA
         self.database.execute_script(f"BEGIN IMMEDIATE; {tables} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
-
-
-@contextmanager
-def write_lock(folder: Path, wait: Deadline | None = None) -> Iterator[None]:
-    """A transaction on an empty database: a lock that works on every system and ends with its process."""
-    path = folder / LOCK_NAME
-    create_private_file(path)
-    with store_errors(path):
-        connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
-    with closing(connection):
-        while not _try_to_lock(connection, path):
-            if wait is None or wait.remaining() <= 2 * _LOCK_POLL_SECONDS:
-                raise StoreBusyError(f"another daedra is writing to {folder}; try again when it has finished")
-            wait.sleep(_LOCK_POLL_SECONDS)
-        yield
-
-
-def _try_to_lock(connection: sqlite3.Connection, path: Path) -> bool:
-    with store_errors(path):
-        try:
-            connection.execute("PRAGMA journal_mode = OFF")
-            connection.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if "locked" in str(error):
-                return False
-            raise
-    return True

@@ -13,8 +13,8 @@ from pathlib import Path
 from ..errors import StoreError
 from ..models.urls import canonical, host_of, without_credentials
 from ..settings import Settings, default_store_dir
-from .database import create_private_file, store_errors
-from .site_store import LOCK_NAME, SiteStore, write_lock
+from .database import LOCK_NAME, create_private_file, store_errors, write_lock
+from .site_store import SiteStore
 
 # Only folders with such a name are ever listed or deleted. A mirror's store has another.
 _SITE_FOLDER = re.compile(r"[a-z0-9.-]*-[0-9a-f]{32}")

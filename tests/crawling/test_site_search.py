@@ -68,6 +68,7 @@ def test_a_defined_term_beats_the_pages_that_mention_it(manual):
         ("C++", "It is written in C++ throughout.", "C is C, and C# is not C."),
         ("C#", "It is written in C# throughout.", "C is C, and C++ is not C."),
         (":=", "Write <code>:=</code> to assign.", "Write = to assign."),
+        ("the ->> operator?", "Use <code>a ->> b</code> for text.", "This operator is an operator."),
         ("Ha Noi", "Chào mừng đến Hà Nội.", "Hanover"),
         ("Łódź", "A mill in Lodz.", "A lodge."),
         ("καφες", "Ο καφές είναι έτοιμος.", "Ο κήπος."),

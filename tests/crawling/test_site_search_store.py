@@ -14,7 +14,8 @@ from daedra.crawling import visitor
 from daedra.crawling.site_search import searcher
 from daedra.errors import CancelledError, HttpError, RefusedError, StoreError
 from daedra.store import index
-from daedra.store.site_store import FILE_NAME, SiteStore, write_lock
+from daedra.store.database import write_lock
+from daedra.store.site_store import FILE_NAME, SiteStore
 from daedra.store.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
 from tests.crawling.site import page
@@ -72,7 +73,7 @@ def test_a_call_answers_from_what_it_has_and_the_next_carries_on(web):
     web.routes["/rye"] = lambda exchange: exchange.hang()
     first = web.ask("oats", timeout=2)
     assert (titles(first), first.pages, first.complete) == (["oats"], 2, False)
-    assert first.notes == ("Only 2 pages were searched, and 1 more are known. Ask again to go on reading the site.",)
+    assert first.notes == ("Pages searched so far: 2, of at least 3. Ask again to go on reading the site.",)
     web.routes["/rye"] = page("rye")
     web.forget_requests()
     second = web.ask("rye")
@@ -178,10 +179,10 @@ def test_past_the_limit_the_least_recently_used_site_goes_and_no_other_folder(ne
     for web in (first, second, first):
         web.ask("oats")
     SiteStore(folder / "mirror").close()
-    shelf = StoreFolder(str(folder), 0)
-    room_for_two = int(2.5 * shelf.sites()[0].bytes)
+    sites = StoreFolder(str(folder), 0)
+    room_for_two = int(2.5 * sites.sites()[0].bytes)
     client_for(folder, store_bytes=room_for_two).search_site(third.url, "oats")
-    assert [site.root for site in shelf.sites()] == [f"{third.url}/", f"{first.url}/"]
+    assert [site.root for site in sites.sites()] == [f"{third.url}/", f"{first.url}/"]
     assert (folder / "mirror" / FILE_NAME).exists()
 
 

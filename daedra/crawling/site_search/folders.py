@@ -18,10 +18,10 @@ from ...models.deadline import Deadline
 from ...models.page import Page
 from ...models.site import SiteResponse
 from ...net.guard import AddressGuard
-from ...store.database import store_errors
+from ...store.database import StoreBusyError, store_errors
 from ...store.index import SiteIndex
 from ...store.pages import PageStatus
-from ...store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore, StoreBusyError
+from ...store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore
 from ..stored_crawl import CrawlPass
 from .answer import age_text, answer_from
 from .question import Question

@@ -14,6 +14,9 @@ from ...text.printable import printable_line
 from ...text.words import fold, is_unspaced, key_terms, stem, words
 
 _MAX_ANSWER_CHARS = 1_000_000
+_OPERATOR = re.compile(r"(?<![^\s`'\"])(?!--+\s)([-+*/<>=~!@#%^&|:]{2,4})(?![^\s`'\"?,.])")
+# Each operator costs a pass over all passages.
+_MAX_OPERATORS = 2
 _ASKS_FOR_DEFINITION = re.compile(r"what(?: is| are|.s) ", re.IGNORECASE)
 _MAX_DEFINED_TERMS = 3
 # It finds "a mill is a ...", "mills (TM) are ..." and the abbreviation in "tide mill (TM)".
@@ -43,6 +46,8 @@ class Question:
         self._identifier_patterns = {
             name: re.compile(rf"(?<![\w-]){re.escape(name)}(?![a-z_+#]|-\w)") for name in identifiers
         }
+        #: Operators such as `:=`, which the index leaves out. A question without words is one as a whole.
+        self.operators = _OPERATOR.findall(text)[:_MAX_OPERATORS] if self.words else [text]
         in_order = [stem(word) for word in all_words if stem(word) in terms and not is_unspaced(word)]
         # Two terms in a row are a phrase. In a text, up to two short words may stand between them.
         self._pair_patterns = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...excerpts.bm25 import HEADING_WEIGHT, OUTER_HEADING_WEIGHT, bm25_score, idf
 from ...excerpts.standalone import StandalonePassage
-from ...store.index import SiteIndex, page_id_of
+from ...store.index import IndexSize, SiteIndex, page_id_of
 from ...store.pages import PageRecord, PageTable
 from ...text.words import fold
 from .page_kinds import page_weights
@@ -55,10 +55,14 @@ class Ranking(NamedTuple):
 
 
 def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ranking:
-    if question.words:
-        matches = index.best_matches(question.phrases, _MATCHES)
-    else:
-        matches = dict.fromkeys(index.containing(question.text, _MATCHES), 1.0)
+    matches = index.best_matches(question.phrases, _MATCHES) if question.words else {}
+    size = index.size()
+    operator_weights = {}
+    for operator in question.operators:
+        with_operator = index.containing(operator, _MATCHES)
+        operator_weights[operator] = idf(len(with_operator), size.passages)
+        for passage_id in with_operator:
+            matches[passage_id] = matches.get(passage_id, 0) + operator_weights[operator]
     records = pages.kept_among({page_id_of(passage_id) for passage_id in matches})
     weights = page_weights({page_id: record.url for page_id, record in records.items()}, question.text)
     current = [passage_id for passage_id in matches if page_id_of(passage_id) in records]
@@ -67,7 +71,7 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
         return Ranking([], [], {})
     neighbours = [passage_id + step for passage_id in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
     passages = index.passages({*best, *neighbours})
-    scorer = _Scorer(index, question, {page_id_of(each): records[page_id_of(each)].title for each in best})
+    scorer = _Scorer(index, size, question, {page_id_of(each): records[page_id_of(each)].title for each in best})
     own_scores = {
         passage_id: scorer.passage_score(passage, records[page_id_of(passage_id)].title)
         for passage_id, passage in passages.items()
@@ -76,6 +80,7 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
     for passage_id, passage in passages.items():
         page_id = page_id_of(passage_id)
         score = own_scores[passage_id]
+        score += sum(weight for operator, weight in operator_weights.items() if operator in passage.term + passage.text)
         for neighbour_id, share in ((passage_id - 1, _PREVIOUS_WEIGHT), (passage_id + 1, _NEXT_WEIGHT)):
             if neighbour_id in passages and passages[neighbour_id].division == passage.division:
                 score += share * own_scores[neighbour_id]
@@ -90,13 +95,12 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
 
 
 class _Scorer:
-    def __init__(self, index: SiteIndex, question: Question, titles: dict[int, str]) -> None:
+    def __init__(self, index: SiteIndex, size: IndexSize, question: Question, titles: dict[int, str]) -> None:
         """`titles` has the pages whose passages will be scored, by their ids."""
         page_ids = titles.keys()
         # Many passages share their headings.
         self._count_in_heading = cache(question.counter.count)
         self._question = question
-        size = index.size()
         self._average_chars = size.chars / size.passages
         spreads = {term: index.spread(word, page_ids) for term, word in question.words.items()}
         self.weights = {term: idf(spread.passages, size.passages) for term, spread in spreads.items()}

@@ -12,8 +12,9 @@ from ...models.site import SiteResponse
 from ...models.urls import host_of
 from ...net.guard import AddressGuard, parse_address
 from ...reading.reader import Reader
+from ...store.database import StoreBusyError
 from ...store.index import SiteIndex
-from ...store.site_store import SiteStore, StoreBusyError
+from ...store.site_store import SiteStore
 from ...store.store_folder import StoreFolder
 from ..stored_crawl import MAX_STORED_PAGES, CrawlPass, StoredCrawl, StoredCrawlOptions
 from .answer import age_text, answer_from
@@ -169,8 +170,8 @@ class SiteSearcher:
                 f"{self._folder.max_bytes:,} bytes. Give a folder of the site as the root, or raise DAEDRA_STORE_BYTES."
             )
         elif last is None or not last.finished or not answer.is_indexed:
-            known = f", and {last.pages_queued:,} more are known" if last and last.pages_queued else ""
-            notes.append(f"Only {answer.pages:,} pages were searched{known}. Ask again to go on reading the site.")
+            known = f", of at least {answer.pages + last.pages_queued:,}" if last and last.pages_queued else ""
+            notes.append(f"Pages searched so far: {answer.pages:,}{known}. Ask again to go on reading the site.")
         elif last.pages_queued:
             notes.append(f"Only the first {answer.pages:,} pages are read. Give a folder of the site as the root.")
         is_complete = last is not None and last.has_every_page and answer.is_indexed
