@@ -14,6 +14,7 @@ from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import MAX_BODY_BYTES, Conversion, ReadOptions, Source
 from ..net.messages import parse_content_type
+from ..text.printable import without_tag_characters
 from .compression import GZIP_SIGNATURE, gunzip
 from .registry import FORMATS, Format
 from .sniffing import sniff
@@ -78,7 +79,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
     title = conversion.title.strip() or _opening_heading(content, FORMATS[format]) or _last_segment(url)
     page = Page(
         url=url or "",
-        title=" ".join(title.split())[:MAX_TITLE_CHARS],
+        title=" ".join(without_tag_characters(title).split())[:MAX_TITLE_CHARS],
         content=content,
         word_count=count_words(content),
         links=tuple(map(_without_surrogates, conversion.links)),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from ... import markdown
@@ -18,13 +17,6 @@ _BLOCKS = word_set(
     """address article aside body caption center details dialog div fieldset figcaption figure footer form header hgroup
     html legend main nav noscript p search section tbody tfoot thead tr"""
 )
-_ADVERT_LABEL = re.compile(
-    r"[\W_]*(?:ad|advert|advertisements?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|reklama|广告|広告"
-    r"|(?:advertisement\W+)?(?:article|story|content) continues (?:below|after)(?: this)?(?: ad| advertisement)?"
-    r"|advertisement\W+(?:scroll to continue|continue reading below)[\w ]*)[\W_]*",
-    re.IGNORECASE,
-)
-_MAX_ADVERT_LABEL_LENGTH = 60
 
 
 class BlockRenderer(InlineRenderer):
@@ -32,7 +24,6 @@ class BlockRenderer(InlineRenderer):
         super().__init__(resolver, include_images)
         self._writer = BlockWriter()
         self._lists = [Numbering()]
-        self.drops_advert_labels = False
         self._handlers |= {
             **dict.fromkeys(_BLOCKS, self._block),
             **dict.fromkeys(HEADINGS, self._heading),
@@ -81,16 +72,10 @@ class BlockRenderer(InlineRenderer):
                 self._writer.block(markdown.heading(self._heading_level, self._buffer.take()), is_target=True)
                 self._heading_level = 0
             else:
-                text = self._buffer.take()
-                if len(text) > _MAX_ADVERT_LABEL_LENGTH or not self._is_advert_label(text):
-                    self._writer.paragraph(text)
+                self._writer.paragraph(self._buffer.take())
             if self._style.url:
                 # A link around several blocks is written once.
                 self._set_url(None)
-
-    def _is_advert_label(self, paragraph: str) -> bool:
-        is_in_list = len(self._lists) > 1
-        return self.drops_advert_labels and not is_in_list and bool(_ADVERT_LABEL.fullmatch(paragraph))
 
     def _block(self, node: Node) -> None:
         if self._heading_level and node.tag == "div":

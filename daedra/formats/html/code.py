@@ -56,11 +56,14 @@ def is_code_block(code: Node) -> bool:
 
 def is_plain_listing(node: Node) -> bool:
     """Whether an element that is marked as code holds lines of text itself, and not a `pre` with its buttons."""
-    if node.tag != "div":
+    # On a page in several languages, `data-lang` names a human one.
+    if node.tag != "div" or not (
+        "code" in node.attrs.get("class", "") or node.attrs.get("data-lang") in _COMMON_LANGUAGES
+    ):
         return False
     items = first_items(node, 40)[1:]
     has_lines = any(isinstance(item, str) and "\n" in item.strip() for item in items)
-    is_one_line = len(items) == 1 and "data-lang" in node.attrs and "code" in node.attrs.get("class", "")
+    is_one_line = len(items) == 1 and "data-lang" in node.attrs
     return (has_lines or is_one_line) and all(isinstance(item, str) or item.tag in ("br", "span") for item in items)
 
 

@@ -82,8 +82,7 @@ class _ContentExtractor:
 
     def render(self, nodes: list[Node]) -> Rendering:
         images, deadline = self._options.include_images, self._document.deadline
-        is_whole = self._options.full or self._options.selector is not None
-        rendering = render(nodes, base_url=self._base, include_images=images, advert_labels=is_whole, deadline=deadline)
+        rendering = render(nodes, base_url=self._base, include_images=images, deadline=deadline)
         if rendering.unloaded_tabs:
             labels = short_line("; ".join(dict.fromkeys(rendering.unloaded_tabs)), _MAX_LABELS_LENGTH)
             self.notes.append(f"The text of these tabs is not in the page's HTML, and was not read: {labels}.")

@@ -44,17 +44,10 @@ class Rendering(NamedTuple):
 
 
 def render(
-    nodes: Iterable[Node],
-    *,
-    base_url: str | None,
-    include_images: bool = False,
-    advert_labels: bool = True,
-    deadline: Deadline,
+    nodes: Iterable[Node], *, base_url: str | None, include_images: bool = False, deadline: Deadline
 ) -> Rendering:
     """Everything in these subtrees that can be text, each subtree starting a block."""
-    renderer = _Renderer(LinkResolver(base_url), include_images, deadline)
-    renderer.drops_advert_labels = not advert_labels
-    return renderer.render(_with_tables(nodes))
+    return _Renderer(LinkResolver(base_url), include_images, deadline).render(_with_tables(nodes))
 
 
 def _table_of(node: Node) -> Node | None:

@@ -1,4 +1,4 @@
-"""Text that no visitor can see, as told by the `hidden` attribute and inline styles.
+"""Text that no visitor can see, as told by the `hidden` attribute, inline styles and the simplest rules of CSS.
 
 Such text is left out, since a reader would take it for the author's. Two kinds stay: what a control reveals, and the
 text of a page that hides nearly all of itself until a script has run.
@@ -28,6 +28,11 @@ _TRANSPARENT = re.compile(
 )
 _COLOUR = re.compile(r";color:(?!inherit|initial|revert|transparent|unset)([^;]+)")
 _ANIMATED_OR_PAINTED = re.compile(r"transition|animation|will-change|translate|background")
+_MAX_CSS_LENGTH = 3000
+_CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+_CLASS_OR_ID = re.compile(r"[.#][\w-]+")
+_FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually")
+_STYLED_TAGS = ("div", "li", "p", "section", "span")
 _PLAIN_ATTRIBUTES = word_set("aria-hidden dir lang style")
 _REVEALED_NAME = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:content|item|pane)|accordion|collaps|toggle|expand|more|faq|answer|spoiler"
@@ -51,7 +56,7 @@ _MIN_ARTICLE_LENGTH = 1000
 
 def remove_unseen_text(document: Document) -> None:
     hidden = []
-    for node in dict.fromkeys(document.having("hidden") + document.having("style")):
+    for node in dict.fromkeys(document.having("hidden") + document.having("style") + _apply_style_sheets(document)):
         if node.tag == "iframe" and _is_hidden(node):
             node.attrs = {}
         elif node.children and node.tag not in _KEPT_TAGS and _is_hidden(node):
@@ -88,6 +93,38 @@ def show_with_ancestors(nodes: Iterable[Node]) -> None:
             if _is_hidden(node):
                 show(node)
             node = node.parent
+
+
+def _apply_style_sheets(document: Document) -> list[Node]:
+    """Copy a rule that hides a class or an id to its elements, if the page's own sheets say nothing else about it.
+
+    This is for pages with a few lines of CSS. In more, only a browser can tell which rule wins.
+    """
+    sheets = [node.text() for node in document.all("style") if node.attrs.get("media", "all") in ("all", "screen")]
+    if not sheets or sum(map(len, sheets)) > _MAX_CSS_LENGTH:
+        return []
+    css = _CSS_COMMENT.sub("", "\n".join(sheets))
+    mentions = Counter(_CLASS_OR_ID.findall(css))
+    hiding: dict[str, str] = {}
+    depth = 0
+    for rule in css.split("}"):
+        selectors, _, declarations = rule.rpartition("{")
+        # A rule at a greater depth is inside a condition such as `@media`.
+        depth += rule.count("{")
+        if depth == 1 and _way_of_hiding(declarations) in ("removed", "tiny_font"):
+            names = [name.strip() for name in selectors.split(",")]
+            hiding.update((name, declarations) for name in names if mentions[name] == 1)
+        depth -= 1
+    hiding = {name: rule for name, rule in hiding.items() if not _FOR_SCREEN_READERS.search(name)}
+    matched = []
+    for tag in _STYLED_TAGS if hiding else ():
+        for node in document.all(tag):
+            if node.attrs and "style" not in node.attrs:
+                style = hiding.get(f".{node.attrs.get('class')}") or hiding.get(f"#{node.attrs.get('id')}")
+                if style:
+                    node.attrs["style"] = style
+                    matched.append(node)
+    return matched
 
 
 def _is_hidden(node: Node) -> bool:

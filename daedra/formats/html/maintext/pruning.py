@@ -10,6 +10,8 @@ from ....models.deadline import Deadline
 from ..dom import Node
 from .layout import SKIPPED, BlockLayout
 
+_CELLS = ("td", "th")
+
 
 class _OpenElement(NamedTuple):
     node: Node
@@ -39,17 +41,19 @@ def prune(layout: BlockLayout, keep: list[bool], deadline: Deadline) -> None:
             end = text_ends.get(child)
             if end is not None and kept_before[end] - kept_before[position] in (0, end - position):
                 # The whole box is kept or dropped. An empty element in place of a dropped one
-                # keeps its neighbours apart.
-                node.children.append(child if keep_text[position] else Node("div", parent=node))
+                # keeps its neighbours apart, and the cells after it in their columns.
+                stand_in = Node(child.tag, child.attrs, node) if child.tag in _CELLS else Node("div", parent=node)
+                node.children.append(child if keep_text[position] else stand_in)
                 position = end
             elif child.children and child.tag not in SKIPPED:
                 stack.append(_detach_children(child, position))
                 break
-            elif any(keep_text[max(0, position - 1) : position + 1]):
+            elif child.tag in _CELLS or any(keep_text[max(0, position - 1) : position + 1]):
                 node.children.append(child)
         else:
             stack.pop()
             is_wanted = kept_before[position] > kept_before[start] or (position == start and node.children)
+            is_wanted = is_wanted or node.tag in _CELLS
             if stack and is_wanted:
                 stack[-1].node.children.append(node)
 

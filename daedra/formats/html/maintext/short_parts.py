@@ -12,6 +12,7 @@ from itertools import compress
 from operator import mul
 
 from ..dom import word_set
+from ..tabs import TAB_LABEL
 from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
 from .layout import LayoutBox
 from .regions import REGION, is_landmark
@@ -36,6 +37,8 @@ _SOURCES_HEADING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MAX_HEADING_SIZE = 60
+# The model can judge a longer panel by itself.
+_MAX_PANEL_BLOCKS = 8
 # The model can judge a longer post by itself.
 _MAX_SHORT_POST_SIZE = 200
 _LISTS = word_set("ol ul")
@@ -55,6 +58,8 @@ def short_parts(page: GroupedBlocks, keep: list[bool]) -> list[int]:
     return [
         *_questions(page, keep, text),
         *_details(page, text),
+        *_summaries(page, kept_sizes),
+        *_panels(page, kept_sizes, text),
         *_sources(page, keep, text),
         *_outside_links(page, keep, text),
         *_short_posts(page, keep, kept_sizes),
@@ -130,6 +135,28 @@ def _details(page: GroupedBlocks, text: BlockGroup) -> Iterator[int]:
             handled_until = box.end
             if 2 * sum(block.link_size for block in page.blocks[box.start : box.end]) < _size_of(page, box):
                 yield from range(box.start, box.end)
+
+
+def _summaries(page: GroupedBlocks, kept_sizes: list[float]) -> Iterator[int]:
+    """The title of a `details` element whose text is kept."""
+    for box in page.layout.boxes:
+        if box.node.tag == "summary" and box.parent and kept_sizes[box.parent.end] > kept_sizes[box.end]:
+            yield from range(box.start, box.end)
+
+
+def _panels(page: GroupedBlocks, kept_sizes: list[float], text: BlockGroup) -> Iterator[int]:
+    """Tabs between the text's paragraphs are alternatives, each of which counts however short it is."""
+    handled_until = 0
+    for box in page.layout.boxes:
+        if TAB_LABEL not in box.node.attrs or box.start < max(handled_until, text.start) or box.end > text.end:
+            continue
+        is_inside_text = kept_sizes[box.start] > 0 and kept_sizes[box.end] < kept_sizes[-1]
+        if is_inside_text and box.end - box.start <= _MAX_PANEL_BLOCKS:
+            handled_until = box.end
+            for index in range(box.start, box.end):
+                is_text = 2 * page.blocks[index].link_size < page.sizes[index]
+                if is_text and not _is_apart(page, index, _BESIDE_TEXT | REGION["control"]):
+                    yield index
 
 
 def _sources(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterator[int]:
