@@ -41,7 +41,7 @@ TOOL = Tool(
         "selector": string("CSS"),
         "full": boolean("Keep menus and footers"),
         "links": boolean("False leaves out link targets"),
-        "archive": boolean("If the page is gone, read its archived copy"),
+        "archive": boolean("Read a copy if it is gone"),
         "render": string("Run JavaScript", enum=list(RENDER_MODES)),
         "include_images": boolean(),
     },
