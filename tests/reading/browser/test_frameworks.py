@@ -17,6 +17,10 @@ def test_a_docsify_route(client, docsify):
     assert "\n## Knots\n" in page.content
 
 
+def test_a_docsify_route_without_a_file_says_so(client, docsify):
+    assert "/gone.md (HTTP 404)" in client.fetch(f"{docsify.url}/#/gone").notes[0]
+
+
 def test_a_crawl_follows_hash_routes(client, docsify):
     result = client.crawl(docsify.url)
     pages = {page.url.removeprefix(docsify.url): page.markdown for page in result.pages}

@@ -59,6 +59,12 @@ def test_a_page_that_stays_empty_says_what_failed(client, serve):
         client.fetch(serve(site(files)).url)
 
 
+def test_a_page_that_never_settles_is_taken_as_it_is(client, serve, monkeypatch):
+    monkeypatch.setattr("daedra.reading.routes.browser.rendering.SETTLE_SECONDS", 0.3)
+    page = client.fetch(serve(site({"/": app("show(''); setInterval(() => root.append('more '), 5)")})).url)
+    assert (PROSE in page.content, page.partial, "still loading" in page.notes[0]) == (True, True, True)
+
+
 def test_the_browser_is_not_used_after_a_block(client, serve):
     server = serve(lambda exchange: exchange.reply(app("fetch('/ran'); show('')"), status=403))
     with pytest.raises(BlockedError):

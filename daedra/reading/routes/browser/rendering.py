@@ -37,6 +37,9 @@ _QUIET_REPORTS_IF_UNFINISHED = 60
 _RESERVED_TIME = 0.15
 _CONNECTIONS = 6
 _POLL_SECONDS = 0.005
+# Browsers and docsify ask for these in case they exist.
+_OPTIONAL_FILES = ("/favicon.ico", "/_sidebar.md", "/_navbar.md", "/_coverpage.md")
+_UNFILLED_NOTE = "The page still showed placeholders after its scripts ran, so parts of it may be missing."
 _CONTENT_TYPE = "text/html; charset=utf-8"
 _SWAGGER_NOTE = "Swagger UI hides each operation's details. They are in the specification, which the page links to."
 _UNSETTLED_NOTE = "The page was still loading or changing when it was read, so parts of it may be missing."
@@ -66,7 +69,12 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
     with closing(Document(load.html, job.deadline)) as rendered:
         if emptiness.shows_only_shell(rendered):
             raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
-    notes = [] if settled else [_UNSETTLED_NOTE]
+        is_unfilled = emptiness.has_placeholders(rendered)
+    notes = []
+    if not settled:
+        notes.append(_UNSETTLED_NOTE)
+    elif is_unfilled:
+        notes.append(_UNFILLED_NOTE)
     if "opblock-summary" in load.html:
         notes.append(_SWAGGER_NOTE)
     if failures:
@@ -142,15 +150,15 @@ class _PageLoad:
                 if request.is_navigation:
                     raise
                 self._add_failure(request, str(error))
-            # Apps often ask for optional files, so a 404 is no sign of trouble.
-            if response and response.status >= 400 and response.status != 404:
+            if response and response.status >= 400:
                 self._add_failure(request, f"HTTP {response.status}")
             self._session.answer(self._tab, request, response)
 
     def _add_failure(self, request: PageRequest, reason: str) -> None:
-        if request.kind != "stylesheet":
-            # The query may hold a token.
-            self.failures.append(f"{without_credentials(request.url).partition('?')[0][:200]} ({reason})")
+        # The query may hold a token.
+        url = without_credentials(request.url).partition("?")[0]
+        if request.kind != "stylesheet" and not url.endswith(_OPTIONAL_FILES):
+            self.failures.append(f"{url[:200]} ({reason})")
 
     def _record(self, snapshot: Snapshot) -> None:
         self._first_report_at = self._first_report_at or time.monotonic()
