@@ -154,14 +154,13 @@ class Visitor:
                     job.last_reply.url + job.request.hash_route,
                     error,
                     _without_routes(anchors),
-                    _validators(job.last_reply),
+                    _validators(job),
                 )
             return Visit(url, error)
         anchors = page.anchors or tuple(Anchor(link, "") for link in page.links)
         if page.via in (BROWSER, SOURCE):
-            # The shell's validators stay the same when the text that its scripts load changes.
             return Visit(page.url, page, anchors)
-        return Visit(page.url, page, _without_routes(anchors), _validators(job.last_reply))
+        return Visit(page.url, page, _without_routes(anchors), _validators(job))
 
     def _download(
         self,
@@ -203,7 +202,9 @@ def _without_routes(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:
     return tuple(Anchor(link.url.partition("#")[0], link.text) if hash_route(link.url) else link for link in anchors)
 
 
-def _validators(reply: Reply | None) -> Validators:
+def _validators(job: ReadJob) -> Validators:
+    # A shell's validators stay the same when the text that its scripts load changes, so they must not be kept.
+    reply = None if BROWSER in job.errors else job.last_reply
     return Validators(reply.headers.get("etag"), reply.headers.get("last-modified")) if reply else Validators()
 
 

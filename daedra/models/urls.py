@@ -92,7 +92,8 @@ def without_tracking(url: str) -> str:
 
 def hash_route(url: str) -> str:
     """The fragment, with its `#`, if it names a page of a single-page app, as `#/guide` and `#!/guide` do. Else ""."""
-    fragment = url.partition("#")[2]
+    # A second `#` names a place within that page.
+    fragment = url.partition("#")[2].partition("#")[0]
     return f"#{fragment}" if fragment.startswith(("/", "!/")) and fragment.strip("!/") else ""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urldefrag
 
-from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError, RefusedError
+from ..errors import BlockedError, CancelledError, DaedraError, DeadlineError, InvalidInputError, RefusedError
 from ..excerpts.view import View, narrow
 from ..formats.extraction import convert, make_page
 from ..models.deadline import Deadline
@@ -69,7 +69,9 @@ class Reader:
         """
         page: Page | None = self._cache.get(Reader.read_excerpt, request) if view.start_index else None
         page = page or self.read(request, deadline)
-        fragment = None if hash_route(request.url) else urldefrag(request.url).fragment
+        fragment = urldefrag(request.url).fragment
+        if hash_route(request.url):
+            fragment = fragment.partition("#")[2]
         excerpt = narrow(page, view, fragment=fragment)
         if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
             seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)
@@ -143,6 +145,10 @@ class Reader:
     def _combined_error(self, job: ReadJob) -> DaedraError:
         """The site's own failure, with its type and fields, and a sentence for each other route that failed."""
         main_error = job.direct_error or next(iter(job.errors.values()))
+        browser_error = job.errors.get(BROWSER)
+        if isinstance(browser_error, DeadlineError | BlockedError):
+            # That the plain page was a shell says less, and a caller would take it for final.
+            return browser_error
         other_errors = {name: error for name, error in job.errors.items() if error is not main_error}
         suggests_archive = could_have_helped(job)
         if not other_errors and not suggests_archive:

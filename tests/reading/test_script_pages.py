@@ -27,6 +27,10 @@ def test_a_docsify_route_leads_to_its_file(client, serve, route, text):
     assert (page.via, text in page.content) == ("source", True)
 
 
+def test_a_fragment_after_the_route_names_a_section(client, serve):
+    assert client.fetch(serve(site(DOCSIFY)).url + "/#/guide/mooring#knots").content.startswith("## Knots")
+
+
 def test_docsifys_base_path_and_homepage_count(client, serve):
     shell = app("window.$docsify = {basePath: '/docs', homepage: 'start.md'}")
     assert PROSE in client.fetch(serve(site({"/": shell, "/docs/start.md": PROSE})).url).content

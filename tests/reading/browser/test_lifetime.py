@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from daedra import CancelToken, Client, Settings
-from daedra.errors import CancelledError, DaedraError
+from daedra.errors import CancelledError, DeadlineError
 from daedra.reading.routes.browser import browser
 from tests.support.browser import app, site
 from tests.support.web import ROOT
@@ -51,7 +51,7 @@ def wait_until(condition):
 def test_an_endless_script_ends_at_the_deadline_and_spoils_no_other_page(client, serve):
     server = serve(site({"/": app("show('Fine.')"), "/endless": app("for (;;);")}))
     client.fetch(server.url)
-    with pytest.raises(DaedraError, match="scripts had not finished"):
+    with pytest.raises(DeadlineError, match="scripts had not finished"):
         client.fetch(f"{server.url}/endless", timeout=2)
     assert "Fine." in client.fetch(server.url).content
 
