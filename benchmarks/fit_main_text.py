@@ -53,12 +53,14 @@ MIN_SITES = {"markup": 6, "text": 10}
 SAMPLING_WEIGHT = 0.02
 # The two smallest sets have the most exact labels of articles.
 PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 1, "zyte": 2, "readability": 1.5}
-FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.2}
-SECOND_PASS = {"num_iterations": 100, "num_leaves": 24, "learning_rate": 0.08}
+FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.25}
+SECOND_PASS = {"num_iterations": 110, "num_leaves": 24, "learning_rate": 0.11}
 BOOSTING = {
     "objective": "cross_entropy",
-    "feature_fraction": 0.25,
-    "min_sum_hessian_in_leaf": 30,
+    "feature_fraction": 0.3,
+    # Random thresholds keep the trees from recognising single pages.
+    "extra_trees": True,
+    "min_sum_hessian_in_leaf": 10,
     "lambda_l2": 30,
     "max_bin": 15,
     "boost_from_average": False,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from operator import mul, sub
+from operator import mul
 
 from .claims import PAGE_KINDS
 from .columns import Columns, as_columns, log_byte, log_distances, prefixed, score_byte, shifted
@@ -33,15 +33,13 @@ _MIN_KEYWORD_LENGTH = 5
 
 _BLOCK_FEATURES = (
     *("size", "link_density", "text_score", "tag", "markup_score", "ending", "has_price", "standalone_score"),
-    *("text_count", "copies", "is_repeat", "total_score", "letter_case"),
+    *("text_count", "copies", "is_repeat", "total_score"),
     *("first_inline", "link_kind", "images", "is_quoted", "keywords"),
 )
 # For a block this many places away, the features of it that are used.
 _NEIGHBOUR_FEATURES = {
-    -1: ("size", "link_density", "text_score", "tag", "markup_score", "ending", "images"),
-    +1: ("size", "link_density", "text_score", "tag", "markup_score", "ending", "images"),
-    -2: ("size", "link_density"),
-    +2: ("size", "link_density"),
+    -1: ("size", "link_density", "text_score", "tag", "markup_score", "ending"),
+    +1: ("size", "link_density", "text_score", "tag", "markup_score", "ending"),
 }
 _GROUP_FEATURES = (
     *("block_count", "mean_size", "link_density", "prose_share", "standalone_score", "container_score"),
@@ -53,7 +51,6 @@ _ANCESTRY_FEATURES = (
     *("inherited_score", "lowest_score", "highest_score", "depth", "depth_below_main", "main_share", "main_score"),
     *("depth_below_title", "title_group_share", "grandparent_similar_siblings"),
 )
-_WINDOWS = (4, 16)
 _PATH_FEATURES = ("block_count", "mean_size", "link_density", "size_share", "text_score")
 _POSITION_FEATURES = ("index", "prose_before", "after_title", "heading_text_score", "after_heading")
 _PAGE_FEATURES = (*(f"is_{kind}" for kind in PAGE_KINDS), "prose", "prose_share", "prices", "has_date")
@@ -74,7 +71,6 @@ FEATURE_NAMES = (
     *(f"block{offset:+}.{name}" for offset, names in _NEIGHBOUR_FEATURES.items() for name in names),
     *_REGION_NAMES,
     *_GROUP_NAMES,
-    *(f"prose.{side}_{width}" for width in _WINDOWS for side in ("previous", "next")),
     *_PATH_NAMES,
     *prefixed("position", _POSITION_FEATURES),
     *prefixed("page", _PAGE_FEATURES),
@@ -93,7 +89,6 @@ def feature_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
             columns[f"block{offset:+}.{name}"] = shifted(columns[f"block.{name}"], offset)
     columns |= as_columns(_REGION_NAMES, [each.regions.to_bytes(len(REGION), "little") for each in page.contexts])
     columns |= _group_columns(page, columns)
-    columns |= _window_columns(page)
     columns |= _path_columns(page, columns["block.text_score"])
     columns |= _position_columns(page, columns["block.text_score"])
     columns |= _page_columns(page, columns["block.has_price"])
@@ -128,7 +123,6 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
             log_byte(copies[text]),  # copies
             text in seen,  # is_repeat
             score_byte(markup_score + context.group.inherited_score + text_score),  # total_score
-            _letter_case(text[:_OPENING_LENGTH]),  # letter_case
             _INLINE_CODES.get(inline.tag, 2) if inline else 0,  # first_inline
             page.link_kinds[index],  # link_kind
             index in images,  # images
@@ -138,25 +132,6 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
         seen.add(text)
         rows.append(bytes(row))
     return as_columns(_BLOCK_NAMES, rows)
-
-
-def _letter_case(text: str) -> int:
-    if text.isupper():
-        return 3
-    if text.istitle():
-        return 2
-    return 0 if text[0].isalpha() else 1
-
-
-def _window_columns(page: GroupedBlocks) -> Columns:
-    """How much prose the blocks just before and just after each block hold."""
-    columns = {}
-    for width in _WINDOWS:
-        padded = [0.0] * width + page.prose_sums + [page.prose_sums[-1]] * width
-        window_prose = bytes(map(log_byte, map(sub, padded[width:], padded)))
-        columns[f"prose.previous_{width}"] = window_prose[: len(page.blocks)]
-        columns[f"prose.next_{width}"] = window_prose[width + 1 :]
-    return columns
 
 
 def _path_columns(page: GroupedBlocks, text_scores: bytes) -> Columns:

@@ -22,6 +22,7 @@ _BOILERPLATE = NAMED_BOILERPLATE | REGION["nav"] | REGION["header"] | REGION["as
 _WRAPPER_SHARE = 0.8
 # A heading that makes up less of the page's stated title may be the name of the site or of a section.
 _MIN_TITLE_SHARE = 0.4
+_HOME_PAGE = re.compile(r"/|(?:https?:)?//[^/?#]*/?")
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
 
 
@@ -128,6 +129,8 @@ class GroupedBlocks:
         """The heading that repeats most of the stated title, or else the first `h1`. Blogs often use an `h2`."""
         blocks, titles = self.blocks, self.claims.titles
         min_length = _MIN_TITLE_SHARE * min(map(len, filter(None, titles.split("\n"))), default=0)
+        # A heading that links to the home page is the site's name.
+        headings = [index for index in headings if not _HOME_PAGE.fullmatch(blocks[index].href)]
         stated = [
             index for index in headings if len(blocks[index].text) > min_length and blocks[index].text.lower() in titles
         ]

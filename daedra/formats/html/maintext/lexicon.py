@@ -43,7 +43,11 @@ def markup_words(hints: Hints) -> set[str]:
 
 
 def text_words(text: str) -> list[str]:
-    return _TEXT_WORD.findall(text[:_SCORED_TEXT_LENGTH].lower())
+    """The words at the start of a text. The first is given again, marked, since "Read" says most in that place."""
+    words = _TEXT_WORD.findall(text[:_SCORED_TEXT_LENGTH].lower())
+    if words:
+        words.append("^" + words[0])
+    return words
 
 
 class Lexicon:

@@ -22,6 +22,7 @@ _REGION_WORDS = {
     "list": "<li> <dl>",
     "table": "<table>",
     "code": "<pre>",
+    "formula": "<math> <mjx-container> =math math katex mathjax equation",
     "hidden": "!hidden",
     "folded": "<details> =tabpanel accordion faq faqs collapse",
     "named_menu": "nav navbar navigation menu submenu megamenu breadcrumb breadcrumbs dropdown pagination",

@@ -9,7 +9,7 @@ from operator import mul, or_
 
 from ..dom import HEADINGS, word_set
 from .features import has_price
-from .groups import BlockGroup, GroupedBlocks, prefix_sums
+from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
 from .layout import Hints, TextBlock
 from .regions import DECLARED_CONTENT, NAMED_BOILERPLATE, REGION, is_landmark
 from .short_parts import short_parts
@@ -31,6 +31,16 @@ _ADVERT_LABEL = re.compile(
     r"|publicidade?|pubblicità|reklama|реклама|广告|広告)\W*",
     re.IGNORECASE,
 )
+_TEASER_LABEL = re.compile(
+    r"""\W*(?:
+        related(?:\ \w+)? | read(?:\ (?:more|also|next))? | also(?:\ read)? | see\ also | more | recommended | don.t\ miss
+      | lesen\ sie\ (?:auch|hier) | lies\ auch | auch\ (?:interessant|lesenswert) | mehr\ (?:zum\ thema|dazu) | lesetipp
+      | (?:[àa]\ )?(?:lire|voir)\ (?:aussi|également) | (?:lee|lea|vea|ver)\ (?:también|más) | [tl]e\ puede\ interesar
+      | (?:leia|veja)\ (?:também|mais) | leggi\ anche | lees\ ook | (?:czytaj|zobacz)\ (?:także|też|również|więcej)
+      | читайте\ также | baca\ juga
+    )\ ?[:|>»–-]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # The rules below mostly add blocks, so the threshold is set a little above the best one.
 _THRESHOLD_FACTOR = 1.05
 # Shorter text is a label or a fragment.
@@ -39,10 +49,13 @@ _SENTENCE_SIZE = 60
 _SMALL_PAGE_SIZE = 1200
 # If a smaller share of the elements has a class or an id, the model has too little evidence.
 _MIN_NAMED_SHARE = 0.1
+# Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
+_VOTE_PROBABILITY = 0.6
+_SURE_PROBABILITY = 0.85
 _NEARLY_ALL = 0.85
 # Below this probability a fragment is dropped even from the middle of a document.
 _MIN_GAP_PROBABILITY = 0.15
-# The same for a link, and for a fragment that is not marked up as text.
+# The same in a story, for a link or a fragment that is not marked up as text.
 _MIN_LABEL_PROBABILITY = 0.35
 # Below this probability a block is dropped even from a small or plain page.
 _MIN_PLAIN_PROBABILITY = 0.15
@@ -67,6 +80,7 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.fill_document()
     selection.fill_prose()
     selection.add_notes()
+    selection.add_formulas()
     selection.add_short_parts()
     selection.fill_lists()
     selection.add_headings()
@@ -74,6 +88,8 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.add_price()
     selection.drop_duplicates()
     selection.drop_advert_labels()
+    selection.drop_teaser_lines()
+    selection.drop_empty_headings()
     return selection.keep
 
 
@@ -105,6 +121,10 @@ class _Selection:
                 0 if is_landmark(regions) else each for each, regions in zip(probabilities, self._regions, strict=True)
             ]
         self._probabilities = probabilities
+        #: News and blog posts have much inserted into their text. Manuals have short parts that only look so.
+        self._is_story = ("article" in page.claims.kinds or page.claims.has_date) and not any(
+            block.tag == "pre" for block in self._blocks
+        )
         threshold = _THRESHOLD_FACTOR * _best_expected_f1(self._sizes, probabilities) / 2
         self.keep = [probability > threshold for probability in probabilities]
 
@@ -146,7 +166,7 @@ class _Selection:
             return True
         if regions & _INSERTS:
             return False
-        is_text = block.tag in _TEXT_TAGS and 2 * block.link_size < block.size
+        is_text = not self._is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
         return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
 
     def fill_prose(self) -> None:
@@ -155,7 +175,7 @@ class _Selection:
         votes: Counter[BlockGroup | int] = Counter()
         prose = [index for index, block in enumerate(blocks) if self._eligible[index] and _is_prose(block)]
         for index in prose:
-            vote = blocks[index].size if self.keep[index] else -blocks[index].size
+            vote = int(blocks[index].size * (self._probabilities[index] - _VOTE_PROBABILITY))
             votes[contexts[index].group] += vote
             votes[contexts[index].path] += vote
         kept_texts = {blocks[index].text for index in prose if self.keep[index]}
@@ -175,6 +195,12 @@ class _Selection:
             if follows_text and not is_landmark(context.regions):
                 for index in range(box.start, box.end):
                     self.keep[index] |= not self._regions[index] & _CONTROL_OR_HIDDEN
+
+    def add_formulas(self) -> None:
+        """A displayed formula has no words to judge it by. It belongs to the text that leads up to it."""
+        for index in range(1, len(self._blocks)):
+            if self._regions[index] & REGION["formula"] and not self._blocks[index].link_size:
+                self.keep[index] |= self.keep[index - 1]
 
     def add_short_parts(self) -> None:
         for index in short_parts(self._page, self.keep):
@@ -260,6 +286,30 @@ class _Selection:
             is_label = self._sizes[index] < _SENTENCE_SIZE and self._blocks[index].tag in ("div", "p", "aside")
             if is_label and _ADVERT_LABEL.fullmatch(self._blocks[index].text):
                 self.keep[index] = bool(self._regions[index] & (REGION["list"] | REGION["table"]))
+
+    def drop_teaser_lines(self) -> None:
+        """A story may have a line such as "Read more: ..." between its paragraphs, which links to another one."""
+        for index in compress(range(len(self._blocks)), self.keep):
+            block = self._blocks[index]
+            if self._page.link_kinds[index] == LinkKind.SAME_SITE and 2 * block.link_size > block.size:
+                is_shouted = self._is_story and block.tag == "p" and block.size > _SENTENCE_SIZE / 2 and block.text.isupper()
+                if index != self._page.title_index and (is_shouted or (self._is_story and _TEASER_LABEL.match(block.text))):
+                    self.keep[index] = False
+
+    def drop_empty_headings(self) -> None:
+        """The heading of a box of teasers or comments may be all that was kept of it."""
+        page = self._page
+        # The level of the next kept block: 7 for text, and 0 at the end of the page.
+        next_level = 0
+        for index in reversed(list(compress(range(len(self._blocks)), self.keep))):
+            block = self._blocks[index]
+            level = int(block.tag[1]) if page.is_heading[index] else 7
+            if level < 7 and next_level <= level and index != page.title_index and not block.link_size:
+                lost_its_text = index + 1 < len(self._blocks) and not self.keep[index + 1]
+                if lost_its_text and self._probabilities[index] < _SURE_PROBABILITY:
+                    self.keep[index] = False
+                    continue
+            next_level = level
 
     def _is_heading_of(self, heading: int, text: int) -> bool:
         """Whether the block at the first index is the heading of the block at the second."""
