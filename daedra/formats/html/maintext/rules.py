@@ -20,7 +20,7 @@ _TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td t
 _LISTS = word_set("dl ol table ul")
 _ITEMS = word_set("dd dt li tr")
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
-_NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
+_NOTE_IDENTIFIER = re.compile(r"footnote|admonition|^(?:note|tip|caution|warning|important)$")
 _NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 _NUMBERED_CAPTION = re.compile(
@@ -41,8 +41,10 @@ _TEASER_LABEL = re.compile(
     )\ ?[:|>»–-]""",
     re.IGNORECASE | re.VERBOSE,
 )
-# The rules below mostly add blocks, so the threshold is set a little above the best one.
-_THRESHOLD_FACTOR = 1.05
+# Losing text is worse than keeping too much, so the threshold is set a little below the best one.
+_THRESHOLD_FACTOR = 0.95
+# What is doubtful in a story is nearly always a teaser, a caption or a credit.
+_STORY_THRESHOLD_FACTOR = 1.25
 # Shorter text is a label or a fragment.
 _SENTENCE_SIZE = 60
 # A page with less text than this is kept whole: dropping some would gain little and might lose the point.
@@ -50,7 +52,7 @@ _SMALL_PAGE_SIZE = 1200
 # If a smaller share of the elements has a class or an id, the model has too little evidence.
 _MIN_NAMED_SHARE = 0.1
 # Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
-_VOTE_PROBABILITY = 0.6
+_VOTE_PROBABILITY = 0.5
 _SURE_PROBABILITY = 0.85
 _NEARLY_ALL = 0.85
 # Below this probability a fragment is dropped even from the middle of a document.
@@ -60,7 +62,7 @@ _MIN_LABEL_PROBABILITY = 0.35
 # Below this probability a block is dropped even from a small or plain page.
 _MIN_PLAIN_PROBABILITY = 0.15
 # A page with fewer blocks has hardly any template around its text.
-_FEW_BLOCKS = 25
+_FEW_BLOCKS = 20
 # A longer caption explains something. A shorter one names a photograph and its owner.
 _LONG_CAPTION_SIZE = 250
 # An item of more blocks than this is a card or a post, which has boilerplate of its own.
@@ -80,7 +82,7 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.fill_document()
     selection.fill_prose()
     selection.add_notes()
-    selection.add_formulas()
+    selection.add_code_and_formulas()
     selection.add_short_parts()
     selection.fill_lists()
     selection.add_headings()
@@ -88,7 +90,8 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.add_price()
     selection.drop_duplicates()
     selection.drop_advert_labels()
-    selection.drop_teaser_lines()
+    if page.is_story:
+        selection.drop_teaser_lines()
     selection.drop_empty_headings()
     return selection.keep
 
@@ -121,11 +124,8 @@ class _Selection:
                 0 if is_landmark(regions) else each for each, regions in zip(probabilities, self._regions, strict=True)
             ]
         self._probabilities = probabilities
-        #: News and blog posts have much inserted into their text. Manuals have short parts that only look so.
-        self._is_story = ("article" in page.claims.kinds or page.claims.has_date) and not any(
-            block.tag == "pre" for block in self._blocks
-        )
-        threshold = _THRESHOLD_FACTOR * _best_expected_f1(self._sizes, probabilities) / 2
+        factor = _STORY_THRESHOLD_FACTOR if page.is_story else _THRESHOLD_FACTOR
+        threshold = factor * _best_expected_f1(self._sizes, probabilities) / 2
         self.keep = [probability > threshold for probability in probabilities]
 
     def _kept_sizes(self) -> list[float]:
@@ -139,7 +139,7 @@ class _Selection:
         is_small = max(content, kept) < _SMALL_PAGE_SIZE
         if kept < _SENTENCE_SIZE or ((is_plain or is_small) and len(self._blocks) < _FEW_BLOCKS):
             self.keep = list(map(or_, self.keep, self._eligible))
-        elif is_plain or is_small:
+        elif (is_plain or is_small) and not self._page.is_story:
             for index in compress(range(len(self._blocks)), self._eligible):
                 self.keep[index] |= self._probabilities[index] > _MIN_PLAIN_PROBABILITY
 
@@ -166,7 +166,7 @@ class _Selection:
             return True
         if regions & _INSERTS:
             return False
-        is_text = not self._is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
+        is_text = not self._page.is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
         return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
 
     def fill_prose(self) -> None:
@@ -175,7 +175,8 @@ class _Selection:
         votes: Counter[BlockGroup | int] = Counter()
         prose = [index for index, block in enumerate(blocks) if self._eligible[index] and _is_prose(block)]
         for index in prose:
-            vote = int(blocks[index].size * (self._probabilities[index] - _VOTE_PROBABILITY))
+            is_for = self.keep[index] and self._probabilities[index] > _VOTE_PROBABILITY
+            vote = blocks[index].size if is_for else -blocks[index].size
             votes[contexts[index].group] += vote
             votes[contexts[index].path] += vote
         kept_texts = {blocks[index].text for index in prose if self.keep[index]}
@@ -196,10 +197,12 @@ class _Selection:
                 for index in range(box.start, box.end):
                     self.keep[index] |= not self._regions[index] & _CONTROL_OR_HIDDEN
 
-    def add_formulas(self) -> None:
-        """A displayed formula has no words to judge it by. It belongs to the text that leads up to it."""
+    def add_code_and_formulas(self) -> None:
+        """A listing or a formula has no prose to judge it by. It belongs to the text that leads up to it."""
         for index in range(1, len(self._blocks)):
-            if self._regions[index] & REGION["formula"] and not self._blocks[index].link_size:
+            regions = self._regions[index]
+            is_formula = regions & REGION["formula"] and not self._blocks[index].link_size
+            if is_formula or (regions & REGION["code"] and self._eligible[index]):
                 self.keep[index] |= self.keep[index - 1]
 
     def add_short_parts(self) -> None:
@@ -292,8 +295,8 @@ class _Selection:
         for index in compress(range(len(self._blocks)), self.keep):
             block = self._blocks[index]
             if self._page.link_kinds[index] == LinkKind.SAME_SITE and 2 * block.link_size > block.size:
-                is_shouted = self._is_story and block.tag == "p" and block.size > _SENTENCE_SIZE / 2 and block.text.isupper()
-                if index != self._page.title_index and (is_shouted or (self._is_story and _TEASER_LABEL.match(block.text))):
+                is_in_capitals = block.tag == "p" and block.size > _SENTENCE_SIZE / 2 and block.text.isupper()
+                if index != self._page.title_index and (is_in_capitals or _TEASER_LABEL.match(block.text)):
                     self.keep[index] = False
 
     def drop_empty_headings(self) -> None:

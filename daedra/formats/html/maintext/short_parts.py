@@ -62,6 +62,7 @@ def short_parts(page: GroupedBlocks, keep: list[bool]) -> list[int]:
         *_panels(page, kept_sizes, text),
         *_sources(page, keep, text),
         *_outside_links(page, keep, text),
+        *_contents(page, keep),
         *_short_posts(page, keep, kept_sizes),
     ]
 
@@ -193,6 +194,21 @@ def _outside_links(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> I
             kinds = set(page.link_kinds[box.start : box.end]) - {LinkKind.NONE}
             if kinds == {LinkKind.OTHER_SITE} and not _is_apart(page, box.start, _BESIDE_TEXT):
                 yield from range(box.start, box.end)
+
+
+def _contents(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
+    """The table of contents that follows a chapter's introduction in a manual, and leads to its other pages."""
+    if page.is_story:
+        return
+    handled_until = 0
+    for box in page.layout.boxes:
+        if box.start < handled_until or not box.hints.identifiers.startswith("toc"):
+            continue
+        handled_until = box.end
+        follows_text = any(keep[max(0, box.start - 2) : box.start])
+        leads_away = 2 * page.link_kinds[box.start : box.end].count(LinkKind.SAME_SITE) > box.end - box.start
+        if follows_text and leads_away and not _is_apart(page, box.start, _BESIDE_TEXT | REGION["named_sidebar"]):
+            yield from range(box.start, box.end)
 
 
 def _short_posts(page: GroupedBlocks, keep: list[bool], kept_sizes: list[float]) -> Iterator[int]:
