@@ -191,3 +191,121 @@ def test_a_model_with_other_features_is_refused(monkeypatch):
     model.shipped_model.cache_clear()
     with pytest.raises(ConfigError, match=r"disagree on these features: block\.colour;"):
         read("<p>Some text.</p>", "text/html")
+
+
+STORY = '<meta property="og:type" content="article"><meta property="og:title" content="Where the sand goes">'
+
+
+def story(*, before='<h1 class="headline">Where the sand goes</h1>', middle="", end="", after=""):
+    body = f'<div class="story-body">{paragraphs(0, 5)}{middle}{paragraphs(5, 10)}{end}</div>'
+    page = on_site(f'<article class="story">{before}{body}</article>{after}').replace("<body>", f"{STORY}<body>")
+    return read(page, "text/html", "https://example.org/").content
+
+
+BARE_STORY = "\n\n".join(["# Where the sand goes", *map(sentence, range(10))])
+TEASERS = "".join(
+    f'<div class="item"><h3><a href="/{n}">Another story {n}</a></h3><p>{sentence(n)}</p></div>' for n in range(20, 26)
+)
+COMMENTS = "".join(
+    f'<li class="comment"><div class="comment-author">reader{n}</div>'
+    f'<div class="comment-text"><p>{sentence(n)}</p></div><a class="reply" href="#reply">Reply</a></li>'
+    for n in range(20, 26)
+)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        f'<section class="more"><h2>More from Coast</h2>{TEASERS}</section>',
+        f'<div id="comments"><h2>6 comments</h2><ol class="comment-list">{COMMENTS}</ol></div>',
+        f'<div class="author-box"><h4>About the author</h4><p class="bio">{sentence(20)}</p></div>',
+    ],
+    ids=["teasers", "comments", "author"],
+)
+def test_prose_after_the_end_of_a_story_goes(after):
+    assert story(after=after) == BARE_STORY
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        '<p>Read more: <a href="/silt">What the engineers got wrong about the silt in the harbour</a></p>',
+        '<p>Lesen Sie auch: <a href="/silt">Was die Ingenieure beim Schlick im Hafen übersehen haben</a></p>',
+        '<p><a href="/silt">WHAT THE ENGINEERS GOT WRONG ABOUT THE SILT</a></p>',
+        "<p>ADVERTISEMENT</p>",
+        "<div>- Anzeige -</div>",
+    ],
+)
+def test_a_line_inserted_into_a_story_goes(middle):
+    assert story(middle=middle) == BARE_STORY
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        '<header class="hero overlay"><h1 class="promo">Where the sand goes</h1></header>',
+        '<h1><a href="/">Coast</a></h1><div class="share"><h2>Where the sand goes</h2></div>',
+    ],
+)
+def test_the_pages_own_heading_stays(before):
+    assert story(before=before).count("# Where the sand goes") == 1
+
+
+QUESTIONS = {"Is it deep?": "Not at low tide.", "Can I swim there?": "No."}
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<details><summary>{0}</summary><p>{1}</p></details>",
+        '<div class="row"><button aria-expanded="false">{0}</button><div class="panel" hidden>{1}</div></div>',
+        '<h3 class="q">{0}</h3><p class="a">{1}</p>',
+        "<dl><dt>{0}</dt><dd>{1}</dd></dl>",
+    ],
+)
+@pytest.mark.parametrize("place", ["end", "after"])
+def test_a_closing_faq_stays(item, place):
+    items = "".join(item.format(*pair) for pair in QUESTIONS.items())
+    text = story(**{place: f'<section class="widget"><h2>Frequently asked questions</h2>{items}</section>'})
+    assert [words for pair in QUESTIONS.items() for words in pair if words not in text] == []
+
+
+def test_a_question_that_only_buttons_answer_goes():
+    feedback = '<div class="feedback collapse"><p>Was this helpful?</p><button>Yes</button><button>No</button></div>'
+    assert story(after=feedback) == BARE_STORY
+
+
+@pytest.mark.parametrize("heading", ["<h2>References</h2>", "<p><b>Quellen:</b></p>", "<h3>What I read</h3>", ""])
+def test_a_closing_list_of_sources_stays(heading):
+    sources = "".join(f'<li><a href="https://{name}.example.net/">The {name} survey</a></li>' for name in SUBJECTS[:3])
+    text = story(end=f"{heading}<ul>{sources}</ul>")
+    assert all(f"The {name} survey" in text for name in SUBJECTS[:3])
+
+
+def test_a_short_question_and_short_answers_stay():
+    def post(kind, body):
+        return f'<div class="{kind}"><div class="txt">{body}</div><div class="tools"><a href="/s">Share</a></div></div>'
+
+    replies = post("re", paragraphs(0, 9)) + post("re", "<p>Dredge it.</p>") + post("re", "Ask the pilot.")
+    text = main_text(f"<h1>Sand</h1>{post('op', '<p>Why so much?</p>')}<div>{replies}</div>")
+    assert all(words in text for words in ("Why so much?", "Dredge it.", "Ask the pilot."))
+
+
+@pytest.mark.parametrize(
+    ("end", "wanted"),
+    [
+        ("<pre>depth = 4</pre>", "depth = 4"),
+        ('<div class="note"><h3>Note</h3><p>See <a href="/silt">Silt</a>.</p></div>', "Silt"),
+        (f'<div class="toc">{links("Chapter", 30)}</div>', "Chapter 29"),
+        ('<div class="equation">d = 4 t</div>', "d = 4 t"),
+    ],
+    ids=["code", "note", "contents", "formula"],
+)
+def test_a_manual_keeps_what_closes_its_page(end, wanted):
+    assert wanted in main_text(f'<div class="chapter"><h1>Sand</h1>{paragraphs(0, 9)}{end}</div>')
+
+
+def test_a_numbered_caption_stays():
+    assert "Figure 2. Depths" in story(
+        middle='<figure><img src="/a.png"><figcaption>Figure 2. Depths</figcaption></figure>'
+    )

@@ -9,10 +9,11 @@ from operator import mul, or_
 
 from ..dom import HEADINGS, word_set
 from .features import has_price
-from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
+from .groups import BlockGroup, GroupedBlocks, prefix_sums
 from .layout import Hints, TextBlock
 from .regions import DECLARED_CONTENT, NAMED_BOILERPLATE, REGION, is_landmark
 from .short_parts import short_parts
+from .teasers import teasers
 
 _CONTROL_OR_HIDDEN = REGION["control"] | REGION["hidden"]
 _INSERTS = sum(REGION[name] for name in ("form", "named_author", "named_comments", "named_promotion", "named_related"))
@@ -31,16 +32,6 @@ _ADVERT_LABEL = re.compile(
     r"|publicidade?|pubblicità|reklama|реклама|广告|広告)\W*",
     re.IGNORECASE,
 )
-_TEASER_LABEL = re.compile(
-    r"""\W*(?:
-        related(?:\ \w+)? | read(?:\ (?:more|also|next))? | also(?:\ read)? | see\ also | more | recommended | don.t\ miss
-      | lesen\ sie\ (?:auch|hier) | lies\ auch | auch\ (?:interessant|lesenswert) | mehr\ (?:zum\ thema|dazu) | lesetipp
-      | (?:[àa]\ )?(?:lire|voir)\ (?:aussi|également) | (?:lee|lea|vea|ver)\ (?:también|más) | [tl]e\ puede\ interesar
-      | (?:leia|veja)\ (?:também|mais) | leggi\ anche | lees\ ook | (?:czytaj|zobacz)\ (?:także|też|również|więcej)
-      | читайте\ также | baca\ juga
-    )\ ?[:|>»–-]""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
 _THRESHOLD_FACTOR = 0.95
 # What is doubtful in a story is nearly always a teaser, a caption or a credit.
@@ -53,7 +44,9 @@ _SMALL_PAGE_SIZE = 1200
 _MIN_NAMED_SHARE = 0.1
 # Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
 _VOTE_PROBABILITY = 0.5
+# A heading with a higher probability stays even without any text under it.
 _SURE_PROBABILITY = 0.85
+_MIN_REPEATS = 6
 _NEARLY_ALL = 0.85
 # Below this probability a fragment is dropped even from the middle of a document.
 _MIN_GAP_PROBABILITY = 0.15
@@ -81,6 +74,8 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.keep_plain_page()
     selection.fill_document()
     selection.fill_prose()
+    if not page.is_story:
+        selection.fill_template()
     selection.add_notes()
     selection.add_code_and_formulas()
     selection.add_short_parts()
@@ -91,7 +86,8 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
     selection.drop_duplicates()
     selection.drop_advert_labels()
     if page.is_story:
-        selection.drop_teaser_lines()
+        for index in list(teasers(page, selection.keep)):
+            selection.keep[index] = False
     selection.drop_empty_headings()
     return selection.keep
 
@@ -184,6 +180,13 @@ class _Selection:
             context = contexts[index]
             if blocks[index].text not in kept_texts and not context.regions & REGION["figure"]:
                 self.keep[index] |= max(votes[context.group], votes[context.path]) > 0
+
+    def fill_template(self) -> None:
+        """Where nearly every block from one part of a template is main text, so are the few that look odd."""
+        for indexes in self._page.indexes_by_path.values():
+            if len(indexes) > _MIN_REPEATS and sum(map(self.keep.__getitem__, indexes)) > _NEARLY_ALL * len(indexes):
+                for index in indexes:
+                    self.keep[index] |= self._eligible[index] and self._probabilities[index] > _MIN_GAP_PROBABILITY
 
     def add_notes(self) -> None:
         """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
@@ -289,15 +292,6 @@ class _Selection:
             is_label = self._sizes[index] < _SENTENCE_SIZE and self._blocks[index].tag in ("div", "p", "aside")
             if is_label and _ADVERT_LABEL.fullmatch(self._blocks[index].text):
                 self.keep[index] = bool(self._regions[index] & (REGION["list"] | REGION["table"]))
-
-    def drop_teaser_lines(self) -> None:
-        """A story may have a line such as "Read more: ..." between its paragraphs, which links to another one."""
-        for index in compress(range(len(self._blocks)), self.keep):
-            block = self._blocks[index]
-            if self._page.link_kinds[index] == LinkKind.SAME_SITE and 2 * block.link_size > block.size:
-                is_in_capitals = block.tag == "p" and block.size > _SENTENCE_SIZE / 2 and block.text.isupper()
-                if index != self._page.title_index and (is_in_capitals or _TEASER_LABEL.match(block.text)):
-                    self.keep[index] = False
 
     def drop_empty_headings(self) -> None:
         """The heading of a box of teasers or comments may be all that was kept of it."""
