@@ -51,10 +51,10 @@ NO_WORDS = Lexicon({}, {})
 MIN_SITES = {"markup": 6, "text": 10}
 # Blocks that matter less than this to their page's score are sampled, which makes fitting several times faster.
 SAMPLING_WEIGHT = 0.02
-# The two smallest sets have the most exact labels of articles.
-PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 1, "zyte": 2, "readability": 1.5}
+# The sets of articles are the smaller ones, and their labels are the stricter.
+PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 1.7, "zyte": 3, "readability": 2.5}
 FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.25}
-SECOND_PASS = {"num_iterations": 110, "num_leaves": 24, "learning_rate": 0.11}
+SECOND_PASS = {"num_iterations": 100, "num_leaves": 24, "learning_rate": 0.12}
 BOOSTING = {
     "objective": "cross_entropy",
     "feature_fraction": 0.3,

@@ -100,12 +100,16 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
     images = Counter(page.layout.images)
     stated = f"{page.claims.titles}\n{page.claims.descriptions}"
     keywords = {word for word in _WORD.findall(stated) if len(word) >= _MIN_KEYWORD_LENGTH}
-    seen = set()
+    # For each text so far, its score and its number of keywords.
+    judged: dict[str, tuple[float, int]] = {}
     rows = []
     for index, (block, context) in enumerate(zip(page.blocks, page.contexts, strict=True)):
         text = block.text
-        words = text_words(text)
-        text_score = lexicon.text_score(words)
+        is_repeat = text in judged
+        if not is_repeat:
+            words = text_words(text)
+            judged[text] = lexicon.text_score(words), len(keywords.intersection(words))
+        text_score, keyword_count = judged[text]
         markup_score = context.block_score
         inline = block.first_inline
         if inline and "class" in inline.attrs:
@@ -121,15 +125,14 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
             score_byte(context.standalone_score),  # standalone_score
             log_byte(block.text_count),  # text_count
             log_byte(copies[text]),  # copies
-            text in seen,  # is_repeat
+            is_repeat,  # is_repeat
             score_byte(markup_score + context.group.inherited_score + text_score),  # total_score
             _INLINE_CODES.get(inline.tag, 2) if inline else 0,  # first_inline
             page.link_kinds[index],  # link_kind
             index in images,  # images
             len(text) >= _MIN_QUOTED_LENGTH and text[:_QUOTED_LENGTH].lower() in stated,  # is_quoted
-            len(keywords.intersection(words)),  # keywords
+            keyword_count,  # keywords
         )
-        seen.add(text)
         rows.append(bytes(row))
     return as_columns(_BLOCK_NAMES, rows)
 

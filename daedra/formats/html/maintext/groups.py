@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, compress, pairwise
+from operator import attrgetter
 
 from ..dom import HEADINGS
 from .claims import PageClaims
@@ -126,6 +128,11 @@ class GroupedBlocks:
         self.size_by_path = {
             path: sum(map(self.sizes.__getitem__, indexes)) for path, indexes in self.indexes_by_path.items()
         }
+
+    def boxes_from(self, start: int, end: int) -> list[LayoutBox]:
+        """The boxes whose first block is in this range."""
+        boxes, key = self.layout.boxes, attrgetter("start")
+        return boxes[bisect_left(boxes, start, key=key) : bisect_left(boxes, end, key=key)]
 
     def _find_title(self, headings: list[int]) -> int | None:
         """The heading that repeats most of the stated title, or else the first `h1`. Blogs often use an `h2`."""

@@ -29,6 +29,9 @@ _SENTENCE_TAGS = HEADINGS | word_set("p")
 # Nothing inside these starts a new block.
 _SINGLE_BLOCK = word_set("math pre ruby")
 _MENUS = word_set("nav ul")
+_TEXT_LANDMARKS = word_set("article main")
+_MIN_BLOCKS_BEFORE_FOOTER = 20
+_MAX_FOOTER_DEPTH = 12
 _MENU_IDENTIFIER = re.compile("menu|nav", re.IGNORECASE)
 _IDENTIFYING_ATTRIBUTES = ("id", "itemprop", "aria-label", "data-testid")
 _HINT_ATTRIBUTES = word_set("aria-hidden hidden role style").union(_IDENTIFYING_ATTRIBUTES)
@@ -141,7 +144,10 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     boxes.append(box)
                     if not len(boxes) % 1024:
                         deadline.check()
-                if tag in _SINGLE_BLOCK or (is_box and tag in _MENUS and _is_menu(box)):
+                    in_single_block = tag in _MENUS and _is_menu(box)
+                    if tag == "footer":
+                        in_single_block = _is_site_footer(box)
+                if tag in _SINGLE_BLOCK:
                     in_single_block = True
                 break
             elif child.tag == "img":
@@ -169,6 +175,20 @@ def _is_menu(box: LayoutBox) -> bool:
         return bool(_MENU_IDENTIFIER.search(box.hints.identifiers))
     # A page that forgets to end its `nav` has all the rest inside it.
     return not any(isinstance(child, Node) and child.tag in _CONTENT for child in box.node.children)
+
+
+def _is_site_footer(box: LayoutBox) -> bool:
+    """The site's footer is never main text, so it is one block too. An early one may be unended and hold the page."""
+    if box.start < _MIN_BLOCKS_BEFORE_FOOTER:
+        return False
+    outer = box.parent
+    for _ in range(_MAX_FOOTER_DEPTH):
+        if outer is None:
+            return True
+        if outer.node.tag in _TEXT_LANDMARKS or outer.hints.role in _TEXT_LANDMARKS:
+            return False
+        outer = outer.parent
+    return False
 
 
 def _is_box_here(node: Node, box: LayoutBox) -> bool:

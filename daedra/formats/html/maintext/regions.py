@@ -5,6 +5,8 @@ A block has the flags of every element around it.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 # The markup words that declare each region, as `lexicon.markup_words` spells them: `<tag>`, `=role`, `!hidden`, or a
 # word from a class or id. A region that only such a word declares has a name that starts with `named_`.
 _REGION_WORDS = {
@@ -51,6 +53,7 @@ _LANDMARKS = REGION["nav"] | REGION["dialog"] | REGION["footer"]
 DECLARED_CONTENT = REGION["main"] | REGION["article"]
 
 
+@lru_cache(maxsize=1024)
 def is_landmark(regions: int) -> bool:
     """Whether a block is navigation, a dialog or the site's footer.
 

@@ -25,6 +25,7 @@ _TOGGLE_SIGNS = " +-−–▼▾▸›>"
 _FOLDED = REGION["folded"] | REGION["control"]
 _NEVER_TEXT = REGION["dialog"] | REGION["named_consent"] | REGION["named_overlay"] | REGION["named_footer"]
 _BESIDE_TEXT = REGION["aside"] | REGION["named_related"] | REGION["named_promotion"] | REGION["named_comments"]
+_POSTS = REGION["named_post"] | REGION["named_comments"]
 _FAQ_HEADING = re.compile(r"\bFAQs?\b|frequently asked|common questions|häufig|fréquentes|frecuentes", re.IGNORECASE)
 _SOURCES_HEADING = re.compile(
     r"""(?:\d+\.?\ )?(?:
@@ -55,16 +56,21 @@ def short_parts(page: GroupedBlocks, keep: list[bool]) -> list[int]:
         group for group in page.groups if kept_sizes[group.end] - kept_sizes[group.start] > _TEXT_SHARE * kept_sizes[-1]
     )
     *_, text = holders
-    return [
+    parts = [
         *_questions(page, keep, text),
         *_details(page, text),
         *_summaries(page, kept_sizes),
         *_panels(page, kept_sizes, text),
         *_sources(page, keep, text),
         *_outside_links(page, keep, text),
-        *_contents(page, keep),
-        *_short_posts(page, keep, kept_sizes),
     ]
+    if not page.is_story:
+        parts += _contents(page, keep, text)
+    # Some forums call a thread an article.
+    has_posts = any(context.regions & _POSTS for context in compress(page.contexts, keep))
+    if has_posts or "forum" in page.claims.kinds or not page.is_story:
+        parts += _short_posts(page, keep, kept_sizes)
+    return parts
 
 
 def _is_apart(page: GroupedBlocks, index: int, regions: int = 0) -> bool:
@@ -129,7 +135,7 @@ def _answer(page: GroupedBlocks, start: int, end: int) -> list[int]:
 def _details(page: GroupedBlocks, text: BlockGroup) -> Iterator[int]:
     """A `details` element among the text's paragraphs, unless it holds links, as a table of contents does."""
     handled_until = 0
-    for box in page.layout.boxes:
+    for box in page.boxes_from(text.start, text.end):
         if box.node.tag != "details" or not box.parent or box.start < handled_until:
             continue
         if page.box_contexts[box.parent].group is text and not _is_apart(page, box.start, _BESIDE_TEXT):
@@ -148,7 +154,7 @@ def _summaries(page: GroupedBlocks, kept_sizes: list[float]) -> Iterator[int]:
 def _panels(page: GroupedBlocks, kept_sizes: list[float], text: BlockGroup) -> Iterator[int]:
     """Tabs between the text's paragraphs are alternatives, each of which counts however short it is."""
     handled_until = 0
-    for box in page.layout.boxes:
+    for box in page.boxes_from(text.start, text.end):
         if TAB_LABEL not in box.node.attrs or box.start < max(handled_until, text.start) or box.end > text.end:
             continue
         is_inside_text = kept_sizes[box.start] > 0 and kept_sizes[box.end] < kept_sizes[-1]
@@ -187,7 +193,7 @@ def _sources(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterato
 
 def _outside_links(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterator[int]:
     """A plain list of links to other sites among the text's paragraphs. Teasers link to the same site."""
-    for box in page.layout.boxes:
+    for box in page.boxes_from(text.start, text.end):
         if box.node.tag not in _LISTS or box.hints.identifiers or not box.parent:
             continue
         if page.box_contexts[box.parent].group is text and any(keep[max(0, box.start - 2) : box.start]):
@@ -196,12 +202,10 @@ def _outside_links(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> I
                 yield from range(box.start, box.end)
 
 
-def _contents(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
+def _contents(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterator[int]:
     """The table of contents that follows a chapter's introduction in a manual, and leads to its other pages."""
-    if page.is_story:
-        return
     handled_until = 0
-    for box in page.layout.boxes:
+    for box in page.boxes_from(text.start, text.end + 1):
         if box.start < handled_until or not box.hints.identifiers.startswith("toc"):
             continue
         handled_until = box.end
