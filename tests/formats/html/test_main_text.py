@@ -196,10 +196,10 @@ def test_a_model_with_other_features_is_refused(monkeypatch):
 STORY = '<meta property="og:type" content="article"><meta property="og:title" content="Where the sand goes">'
 
 
-def story(*, before='<h1 class="headline">Where the sand goes</h1>', middle="", end="", after=""):
+def story(*, before='<h1 class="headline">Where the sand goes</h1>', middle="", end="", after="", **options):
     body = f'<div class="story-body">{paragraphs(0, 5)}{middle}{paragraphs(5, 10)}{end}</div>'
     page = on_site(f'<article class="story">{before}{body}</article>{after}').replace("<body>", f"{STORY}<body>")
-    return read(page, "text/html", "https://example.org/").content
+    return read(page, "text/html", "https://example.org/", **options).content
 
 
 BARE_STORY = "\n\n".join(["# Where the sand goes", *map(sentence, range(10))])
@@ -309,3 +309,9 @@ def test_a_numbered_caption_stays():
     assert "Figure 2. Depths" in story(
         middle='<figure><img src="/a.png"><figcaption>Figure 2. Depths</figcaption></figure>'
     )
+
+
+def test_a_photograph_stays_with_its_credit_only_when_images_are_asked_for():
+    figure = '<figure class="photo"><img src="/a.jpg" alt="Dunes"><figcaption>Photo: Coast</figcaption></figure>'
+    assert story(middle=figure) == BARE_STORY
+    assert "![Dunes](https://example.org/a.jpg)" in story(middle=figure, include_images=True)

@@ -11,8 +11,8 @@ from .pruning import prune
 from .rules import choose
 
 
-def keep_main_text(document: Document) -> None:
-    """Remove everything but the main text from the document's body."""
+def keep_main_text(document: Document, *, with_figures: bool = False) -> None:
+    """Remove everything but the main text from the document's body. `with_figures` keeps its pictures' captions."""
     for node in document.all("noscript"):
         # `reveal` has renamed those that hold content. The rest hold a notice, or the copy of an image.
         if node.tag == "noscript" and node.text(SKIPPED).strip():
@@ -22,5 +22,5 @@ def keep_main_text(document: Document) -> None:
         return
     model = shipped_model()
     page = GroupedBlocks(layout, model.lexicon, claims_of(document))
-    keep = choose(page, model.probabilities(page, document.deadline))
+    keep = choose(page, model.probabilities(page, document.deadline), with_figures=with_figures)
     prune(layout, keep, document.deadline)

@@ -13,8 +13,8 @@ from operator import attrgetter
 
 from ..dom import HEADINGS
 from .claims import PageClaims
-from .layout import BlockLayout, LayoutBox, TextBlock
-from .lexicon import Lexicon
+from .layout import BlockLayout, Hints, LayoutBox, TextBlock
+from .lexicon import Lexicon, MarkupScore
 from .regions import NAMED_BOILERPLATE, REGION
 
 # Only the part of a block's size beyond this counts as prose, so that labels and menu entries have none.
@@ -154,10 +154,14 @@ class GroupedBlocks:
         # The body is not scored: its classes name the kind of page, not a region of it.
         contexts = {boxes[0]: BoxContext(self.groups[0], path=0, regions=0)}
         paths: dict[tuple[int, str, str], int] = {}
+        # Most elements repeat the markup of an earlier one.
+        known: dict[Hints, tuple[MarkupScore, str]] = {}
         for box in boxes[1:]:
-            outer = contexts[box.parent or box]
-            as_block, as_container, standalone, regions = lexicon.markup_score(box.hints)
-            first_class = box.hints.identifiers[:12].partition(" ")[0]
+            outer, hints = contexts[box.parent or box], box.hints
+            found = known.get(hints)
+            if found is None:
+                found = known[hints] = lexicon.markup_score(hints), hints.identifiers[:12].partition(" ")[0]
+            (as_block, as_container, standalone, regions), first_class = found
             path = paths.setdefault((outer.path, box.node.tag, first_class), len(paths) + 1)
             if regions & _BOILERPLATE and self._wraps_page(box):
                 # On a page without a title, this may be a real footer that is longer than the text.

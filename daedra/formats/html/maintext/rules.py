@@ -21,7 +21,8 @@ _TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td t
 _LISTS = word_set("dl ol table ul")
 _ITEMS = word_set("dd dt li tr")
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
-_NOTE_IDENTIFIER = re.compile(r"footnote|admonition|^(?:note|tip|caution|warning|important)$")
+_NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
+_NOTE_CLASSES = word_set("caution important note tip warning")
 _NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
 _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 _NUMBERED_CAPTION = re.compile(
@@ -68,7 +69,7 @@ _MAX_HEADING_DISTANCE = 3
 _MAX_PRICE_DISTANCE = 8
 
 
-def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
+def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: bool = False) -> list[bool]:
     """For each block, whether it is main text."""
     selection = _Selection(page, probabilities)
     selection.keep_plain_page()
@@ -89,6 +90,8 @@ def choose(page: GroupedBlocks, probabilities: list[float]) -> list[bool]:
         for index in list(teasers(page, selection.keep)):
             selection.keep[index] = False
     selection.drop_empty_headings()
+    if with_figures:
+        selection.add_figures()
     return selection.keep
 
 
@@ -190,13 +193,18 @@ class _Selection:
 
     def add_notes(self) -> None:
         """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
+        kept = list(compress(range(len(self._blocks)), self.keep))
+        if not kept:
+            return
         handled_until = 0
-        for box, context in self._page.box_contexts.items():
-            if box.start < handled_until or not box.parent or not _is_note(box.hints):
+        for box in self._page.boxes_from(kept[0] + 1, len(self._blocks)):
+            if box.start > max(kept[-1], handled_until) + _MAX_HEADING_DISTANCE:
+                return
+            if box.start < handled_until or not _is_note(box.hints):
                 continue
             handled_until = box.end
             follows_text = any(self.keep[max(0, box.start - _MAX_HEADING_DISTANCE) : box.start])
-            if follows_text and not is_landmark(context.regions):
+            if follows_text and not is_landmark(self._page.box_contexts[box].regions):
                 for index in range(box.start, box.end):
                     self.keep[index] |= not self._regions[index] & _CONTROL_OR_HIDDEN
 
@@ -207,6 +215,13 @@ class _Selection:
             is_formula = regions & REGION["formula"] and not self._blocks[index].link_size
             if is_formula or (regions & REGION["code"] and self._eligible[index]):
                 self.keep[index] |= self.keep[index - 1]
+
+    def add_figures(self) -> None:
+        """Keep the captions that follow kept text, since a picture is dropped with its caption."""
+        for index in range(1, len(self._blocks)):
+            if self._regions[index] & REGION["figure"] and self._eligible[index]:
+                is_insert = self._regions[index] & _INSERTS & ~self._regions[index - 1]
+                self.keep[index] |= self.keep[index - 1] and not is_insert
 
     def add_short_parts(self) -> None:
         for index in short_parts(self._page, self.keep):
@@ -221,7 +236,7 @@ class _Selection:
         handled_until = 0
         for box in boxes:
             start, end = box.start, box.end
-            if start < handled_until or end - start == 1 or kept[end] == kept[start]:
+            if end - start == 1 or start < handled_until or kept[end] == kept[start]:
                 continue
             if box.node.tag in _LISTS:
                 is_unit = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
@@ -325,7 +340,9 @@ class _Selection:
 
 
 def _is_note(hints: Hints) -> bool:
-    return hints.role in _NOTE_ROLES or bool(_NOTE_IDENTIFIER.search(hints.identifiers))
+    if hints.role in _NOTE_ROLES or hints.identifiers in _NOTE_CLASSES:
+        return True
+    return bool(_NOTE_IDENTIFIER.search(hints.identifiers))
 
 
 def _is_prose(block: TextBlock) -> bool:
