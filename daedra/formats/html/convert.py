@@ -97,7 +97,7 @@ class _ContentExtractor:
         reveal(document)
         if not self._options.full:
             if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:
-                keep_main_text(document)
+                keep_main_text(document, with_figures=self._options.include_images)
             else:
                 self.notes.append(_TOO_MANY_ELEMENTS_NOTE)
         rendering = self.render([document.body])
