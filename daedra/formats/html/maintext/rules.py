@@ -29,8 +29,9 @@ _NUMBERED_CAPTION = re.compile(
     r"(?:fig|tab|abb|listing|example|algorithm|scheme|рис|图|図|表)\w*\.? ?\d", re.IGNORECASE
 )
 _ADVERT_LABEL = re.compile(
-    r"\W*(?:advert(?:isement)?|(?:story|article) continues below(?: advertisement)?|anzeige|werbung|publicité"
-    r"|publicidade?|pubblicità|reklama|реклама|广告|広告)\W*",
+    r"[\W_]*(?:ad|advert|advertisements?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|reklama|реклама"
+    r"|(?:advertisement\W+)?(?:article|story|content) continues (?:below|after)(?: this)?(?: ad| advertisement)?"
+    r"|advertisement\W+(?:scroll to continue|continue reading below)[\w ]*|广告|広告)[\W_]*",
     re.IGNORECASE,
 )
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
