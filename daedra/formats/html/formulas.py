@@ -31,7 +31,8 @@ _TEX_IN_PROSE = re.compile(
     r"""\\\((?P<inline>(?:[^\\]|\\[^()])+)\\\)
       | \\\[(?P<display>(?:[^\\]|\\[^\[\]])+)\\\]
       | \$\$(?P<dollars>[^$]+)\$\$
-      | (?P<environment>\\begin\{(?P<name>\w{1,20}\*?)\}(?:(?!\\begin\{(?P=name)\}).){1,2000}?\\end\{(?P=name)\})
+      | (?P<environment>\\begin\{(?P<name>(?:align|alignat|eqnarray|equation|gather|multline)\*?)\}
+                        (?:(?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\})
         # Prices and shell variables have single dollars too, so there must be a command or a script between them.
       | (?<![\w$])\$(?=[^\s$])(?=[^$]*?(?:\\[a-zA-Z]|[_^]\{|\^\w|\b[a-zA-Z]_\w\b))(?P<dollar>[^$]*[^\s$])\$(?![\w{])""",
     re.VERBOSE | re.DOTALL,

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .document import NEVER_TEXT, Document, squeeze
-from .dom import Node
-from .lookahead import first_items
+from .dom import HEADINGS, Node
+from .lookahead import first_elements, first_items
 from .visibility import show
 
 # The parser gives attributes' names in lower case, so no page can set these two.
@@ -19,6 +19,7 @@ UNLOADED_TABS = "UNLOADED_TABS"
 # How far above a row of tabs the element may be that also holds their panels.
 _MAX_LEVELS = 5
 _MAX_LABEL_LENGTH = 100
+_MAX_LABEL_ITEMS = 60
 _TAB_CLASS = re.compile(r"(?<![a-z])tab(?:s|bed)?(?![a-z])", re.IGNORECASE)
 
 _TabSet = list[tuple[Node, Node | None]]
@@ -38,7 +39,10 @@ def _label(tab_set: _TabSet) -> None:
     filled, unloaded = [], []
     for tab, panel in tab_set:
         label = _label_of(tab)
-        if not label or tab is panel:
+        # Some accordions have the roles of tabs. Their headings already stand above their panels.
+        is_beside_panel = panel is not None and panel.parent is tab.parent
+        is_heading = is_beside_panel and any(each.tag in HEADINGS for each in first_elements(tab, 4))
+        if not label or is_heading or tab is panel:
             continue
         if panel and _has_content(panel):
             show(panel)
@@ -53,12 +57,14 @@ def _label(tab_set: _TabSet) -> None:
         filled[0].attrs[UNLOADED_TABS] = ", ".join(unloaded)
 
 
-def _texts(node: Node) -> list[str]:
-    return [item for item in first_items(node, 40) if isinstance(item, str) and item.strip()]
-
-
 def _label_of(tab: Node) -> str:
-    label = squeeze(" ".join(_texts(tab))) or squeeze(tab.attrs.get("aria-label", ""))
+    """Empty for an element that holds more than a label."""
+    items = first_items(tab, _MAX_LABEL_ITEMS)
+    if len(items) == _MAX_LABEL_ITEMS:
+        return ""
+    label = squeeze(" ".join([item for item in items if isinstance(item, str)])) or squeeze(
+        tab.attrs.get("aria-label", "")
+    )
     return label if len(label) <= _MAX_LABEL_LENGTH else ""
 
 
@@ -124,11 +130,13 @@ def _radio_sets(document: Document) -> Iterator[_TabSet]:
             button = document.by_id.get(label.attrs.get("for", ""))
             if button and button.attrs.get("type") == "radio":
                 rows[label.parent].append(label)
+    # An element holds one set, so only its first row is matched with what follows.
+    holders: set[Node] = set()
     for row, labels in rows.items():
         panels = [child for child in row.child_elements() if child.tag in ("div", "section")]
-        if not panels and row.parent:
+        if not panels and row.parent and row.parent not in holders:
             # The labels have an element to themselves, and the panels are in the next one.
-            document.deadline.check()
+            holders.add(row.parent)
             siblings = row.parent.child_elements()
             following = siblings[siblings.index(row) + 1 :] if row in siblings else []
             panels = following[0].child_elements() if len(following) == 1 else following

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from .document import NEVER_TEXT, Document
+from .document import NEVER_TEXT, Document, squeeze
 from .dom import Node, word_set
-from .lookahead import first_elements, short_text
+from .lookahead import first_elements, first_items, short_text
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)[a-z%]*"
 _FAR_OFF = r"-(?:\d{4,}|999)[a-z]+"
@@ -52,6 +52,7 @@ _NOT_PROSE = NEVER_TEXT | word_set("a button footer label nav noscript")
 # Hidden text is the page's own if the visible text is this many times shorter, and too short to be an article.
 _MIN_HIDDEN_RATIO = 3
 _MIN_ARTICLE_LENGTH = 1000
+_MAX_HEADER_LENGTH = 200
 
 
 def remove_unseen_text(document: Document) -> None:
@@ -202,8 +203,8 @@ class _Controls:
 
     def _is_accordion_item(self, header: Node, body: Node) -> bool:
         """Whether a short header is alone with a hidden body, and asks a question or has others like it."""
-        title = short_text(header, 24)
-        if not title or self._beside(header)[0] or self._beside(body)[1]:
+        title = squeeze(" ".join([item[:1000] for item in first_items(header, 24) if isinstance(item, str)]))
+        if not title or len(title) > _MAX_HEADER_LENGTH or self._beside(header)[0] or self._beside(body)[1]:
             return False
         return title.endswith("?") or self._class_counts[body.attrs.get("class", "")] > 1
 

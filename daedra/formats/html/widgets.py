@@ -23,10 +23,12 @@ _NOTE_CONTROL_LABEL = re.compile(
 
 def compose_shadow_trees(document: Document) -> None:
     """Replace each host's children by its declarative shadow tree, with the children in their slots."""
-    for template in document.all("template"):
-        host = template.parent
-        if host is None or not ("shadowrootmode" in template.attrs or "shadowroot" in template.attrs):
-            continue
+    # As in browsers, only a host's first such template counts.
+    roots: dict[Node, Node] = {}
+    for node in document.all("template"):
+        if node.parent and ("shadowrootmode" in node.attrs or "shadowroot" in node.attrs):
+            roots.setdefault(node.parent, node)
+    for host, template in roots.items():
         document.deadline.check()
         assigned: defaultdict[str, list[Node | str]] = defaultdict(list)
         for child in host.children:

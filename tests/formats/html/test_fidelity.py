@@ -61,6 +61,11 @@ LABELS = "<label for=r1>Oak</label><label for=r2>Elm</label>"
         "<div class=tab-content><div class=tab-pane id=a>Slow.</div><div class=tab-pane id=b>Wet.</div></div>",
         TABS,
     ),
+    accordion=(
+        "<div role=tablist><div><div role=tab id=a><h3>Oak</h3></div><div role=tabpanel aria-labelledby=a hidden>"
+        f"{SENTENCE}</div></div></div>",
+        f"### Oak\n\n{SENTENCE}",
+    ),
     mkdocs=(
         f"<div class=tabbed-set>{radio(1)}{radio(2)}<div class=tabbed-labels>{LABELS}</div>"
         "<div class=tabbed-content><div class=tabbed-block>Slow.</div><div class=tabbed-block>Wet.</div></div></div>",
@@ -163,6 +168,7 @@ def stack(kind, *layers):
     attribute=('<span data-formula="x_1"><svg></svg></span>', "$x_1$"),
     spreadsheet=('<span data-formula="=A1+B1">12</span>', "12"),
     in_prose=("\\(a_{1} * b_{2} * c\\) or $\\alpha_{1}*x*$", "$a_{1} * b_{2} * c$ or $\\alpha_{1}*x*$"),
+    environment=("\\begin{align}a*b*c\\end{align}", "$$\\begin{align}a*b*c\\end{align}$$"),
     prices=("$5 or *$6*, $MY_HOME/$USER", "$5 or \\*$6\\*, $MY_HOME/$USER"),
     about_brackets=("\\( and \\)", "\\\\( and \\\\)"),
     in_code=("<code>\\(a_1\\)</code>", "`\\(a_1\\)`"),
