@@ -233,7 +233,14 @@ class Client:
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         content_type = optional_text("content_type", content_type)
         url = optional_text("url", url)
-        page = extract_page(bytes(body), content_type=content_type, url=url, options=options, deadline=deadline)
+        page = extract_page(
+            bytes(body),
+            content_type=content_type,
+            url=url,
+            options=options,
+            deadline=deadline,
+            ocr=self.settings.ocr_settings,
+        )
         return narrow(page, view)
 
     def crawl(

@@ -15,6 +15,7 @@ from .errors import ConfigError, InvalidInputError
 from .models.arguments import choice, file_path, listed, seconds, shown, whole_number
 from .models.pace import Pace
 from .models.quota import Quota
+from .models.source import OcrSettings
 from .models.urls import Site, clean_url, without_credentials
 from .version import VERSION
 
@@ -152,6 +153,9 @@ class Settings:
     exclude_readers: tuple[str, ...] = ()
     #: The path of Chromium, Chrome or Edge, or `off`. None looks for one on the machine.
     browser: str | None = None
+    #: The path of tesseract, or `off`. None looks for it on the machine.
+    ocr: str | None = None
+    ocr_languages: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -197,6 +201,10 @@ class Settings:
         contact = f"; {self.contact}" if self.contact else ""
         return f"daedra/{VERSION} (web search and reading client{contact})"
 
+    @property
+    def ocr_settings(self) -> OcrSettings:
+        return OcrSettings(self.ocr, self.ocr_languages)
+
     def to_dict(self) -> dict[str, Any]:
         """The settings with secrets masked. `variables` is left out; `Client.info()` says which keys are set."""
         document = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "variables"}
@@ -229,6 +237,11 @@ def default_store_dir() -> str:
     if not os.path.isabs(cache_home):
         raise ConfigError("there is no home folder to store sites in; set DAEDRA_STORE_DIR")
     return os.path.join(cache_home, "daedra", "sites")
+
+
+def program_environment() -> dict[str, str]:
+    """The environment for a program that daedra starts."""
+    return dict(os.environ)
 
 
 def backend_name(typed: str) -> str:
@@ -390,6 +403,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "browser": _browser,
     "http_token": _header_text,
     "http_hosts": _hosts,
+    "ocr": lambda value: "off" if str(value).lower() == "off" else os.path.expanduser(file_path("the value", value)),
+    "ocr_languages": lambda value: listed("the value", value.replace("+", ",") if isinstance(value, str) else value),
     "mcp_max_bytes": lambda value: whole_number("the value", _number(value), 2000, 10**9),
     "mcp_tools": lambda value: tuple(name.lower().replace("-", "_") for name in listed("the value", value)),
     "http_origins": lambda value: listed("the value", value),

@@ -12,7 +12,7 @@ from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
 from ..models.deadline import Deadline
 from ..models.page import Page
-from ..models.source import MAX_BODY_BYTES, Conversion, ReadOptions, Source
+from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, OcrSettings, ReadOptions, Source
 from ..net.messages import parse_content_type
 from ..text.printable import without_tag_characters
 from .compression import GZIP_SIGNATURE, gunzip
@@ -29,15 +29,29 @@ _TITLE_SEARCH_CHARS = 2000
 
 
 def extract_page(
-    body: bytes, *, content_type: str | None, url: str | None, options: ReadOptions, deadline: Deadline
+    body: bytes,
+    *,
+    content_type: str | None,
+    url: str | None,
+    options: ReadOptions,
+    deadline: Deadline,
+    ocr: OcrSettings = NO_OCR,
 ) -> Page:
     """`url` may also be a file's name or URI: its extension is the last hint at the format."""
-    format_name, conversion = convert(body, content_type=content_type, url=url, options=options, deadline=deadline)
+    format_name, conversion = convert(
+        body, content_type=content_type, url=url, options=options, deadline=deadline, ocr=ocr
+    )
     return make_page(conversion, format=format_name, url=url)
 
 
 def convert(
-    body: bytes, *, content_type: str | None, url: str | None, options: ReadOptions, deadline: Deadline
+    body: bytes,
+    *,
+    content_type: str | None,
+    url: str | None,
+    options: ReadOptions,
+    deadline: Deadline,
+    ocr: OcrSettings = NO_OCR,
 ) -> tuple[str, Conversion]:
     """The name of the content's format, and what its converter made of it."""
     if len(body) > MAX_BODY_BYTES:
@@ -58,7 +72,7 @@ def convert(
             _check_options(options, found)
         detected_type = media_type if media_type in found.media_types else found.media_types[0]
         conversion = found.convert(
-            Source(body, deadline, media_type=detected_type, charset=charset, url=url, options=options)
+            Source(body, deadline, media_type=detected_type, charset=charset, url=url, options=options, ocr=ocr)
         )
     except DaedraError:
         raise

@@ -251,6 +251,13 @@ _ALL = (
         extensions=("vtt", "srt"),
         gives_markdown=False,
     ),
+    Format(
+        name="image",
+        label="an image",
+        module=".image",
+        media_types=("image/png", "image/jpeg", "image/tiff", "image/gif", "image/webp", "image/jp2"),
+        extensions=(),
+    ),
 )
 
 FORMATS = {entry.name: entry for entry in _ALL}

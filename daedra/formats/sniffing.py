@@ -20,11 +20,6 @@ _MAX_CONTROL_SHARE = 0.01
 
 # Content that daedra does not read, listed so that the error can name it. No text starts with these signatures.
 _UNSUPPORTED_SIGNATURES = {
-    rb"\x89PNG": "a PNG image",
-    rb"\xff\xd8\xff": "a JPEG image",
-    rb"II\*\0|MM\0\*": "a TIFF image",
-    rb"GIF8[79]a[^ ]": "a GIF image",
-    rb"RIFF....WEBP": "a WebP image",
     rb"RIFF....WAVE": "WAV audio",
     rb"RIFF....AVI ": "an AVI video",
     rb"\0...ftyp(?:avi[fs]|hei[cx]|mif1)": "an AVIF or HEIF image",
@@ -58,6 +53,7 @@ _WEAK_UNSUPPORTED_SIGNATURES = {
     rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}": "UTF-16 text that does not say so (name its charset in the content type)",
 }
 
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a[^ ]|RIFF....WEBP|\0\0\0\x0cjP  ", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d")
 _SUBTITLES = re.compile(rb"WEBVTT\b|\d+\s+\d\d?:\d\d:\d\d[,.]\d+ *-->")
 _HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:[ \t]")
@@ -88,6 +84,8 @@ def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Fo
     if body.startswith(COMPOUND_SIGNATURE):
         return format_of_compound(body)
     head = body[:_HEAD_BYTES]
+    if _IMAGE.match(head):
+        return FORMATS["image"]
     if description := _description(head, _UNSUPPORTED_SIGNATURES):
         raise unsupported(description)
     # With the zero bytes and the byte order mark removed, markup in UTF-16 or UTF-32 reads as ASCII.

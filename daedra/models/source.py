@@ -1,7 +1,7 @@
 """What a converter is given and what it gives back.
 
-A converter is a module with `convert(source: Source) -> Conversion`. It does no I/O, raises only DaedraError, and
-calls `source.deadline.check()` in every loop whose length depends on the input.
+A converter is a module with `convert(source: Source) -> Conversion`. It does no I/O except to run OCR, raises
+only DaedraError, and calls `source.deadline.check()` in every loop whose length depends on the input.
 """
 
 from __future__ import annotations
@@ -30,6 +30,16 @@ class ReadOptions:
     anchors: bool = False
 
 
+class OcrSettings(NamedTuple):
+    #: The path of tesseract, `off`, or None to look for it.
+    program: str | None = None
+    #: tesseract's names, such as `deu`. Empty leaves the choice to daedra.
+    languages: tuple[str, ...] = ()
+
+
+NO_OCR = OcrSettings("off")
+
+
 @dataclass(frozen=True)
 class Source:
     """The content to convert. `media_type` is always one of those that the converter's format lists."""
@@ -40,6 +50,7 @@ class Source:
     charset: str | None = None
     url: str | None = None
     options: ReadOptions = ReadOptions()
+    ocr: OcrSettings = NO_OCR
 
 
 class Anchor(NamedTuple):
@@ -55,7 +66,6 @@ class Conversion:
 
     content: str
     title: str = ""
-    site_name: str | None = None
     author: str | None = None
     published: str | None = None
     language: str | None = None
@@ -66,6 +76,7 @@ class Conversion:
     anchors: tuple[Anchor, ...] = ()
     #: For each id that a URL's fragment can name, where its block starts in `content`.
     targets: Mapping[str, int] = field(default_factory=dict)
+    site_name: str | None = None
     canonical_url: str | None = None
     #: The target of a meta refresh, if the page does nothing but redirect.
     refresh_url: str | None = None

@@ -186,6 +186,7 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
             url=reply.base_url or page_url,
             options=job.request.options,
             deadline=job.deadline,
+            ocr=route.resources.settings.ocr_settings,
         )
         if not conversion.refresh_url:
             page = make_page(_with_route_metadata(conversion, reply), format=format_name, url=page_url)

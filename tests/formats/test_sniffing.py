@@ -104,7 +104,6 @@ def test_a_broken_document_says_how(body, message):
 @pytest.mark.parametrize(
     ("body", "what"),
     [
-        (b"\x89PNG\r\n\x1a\n", "PNG image"),
         (b"\0\0\0\x18ftypmp42", "MP4"),
         (b"MZ" + NOISE, "Windows executable"),
         (gzip.compress(b"text", mtime=0), "gzip file"),
@@ -113,7 +112,7 @@ def test_a_broken_document_says_how(body, message):
         ("no byte-order mark".encode("utf-16-le"), "UTF-16 text"),
         (NOISE, "unknown kind .sent as text/html"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_other_binary_content_is_named(body, what):
     with pytest.raises(UnsupportedError, match=what):

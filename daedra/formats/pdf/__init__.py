@@ -7,6 +7,7 @@
    and footers (`margins`).
 4. Turn each page into `blocks` (`layout`): find `columns`, then `tables` and `table_cells`, `code`, `paragraphs` and
    `lists`.
+   A page without text is read by OCR (`scans`, `pictures`).
 5. Over the whole document, find the `headings`, mend the `hyphens` and write the Markdown (`writing`).
 6. Say what could not be read (`progress`).
 

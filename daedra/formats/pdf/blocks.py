@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -82,6 +83,8 @@ class PageBlocks(NamedTuple):
 
     number: int
     blocks: list[PdfBlock]
+    #: The paragraphs that OCR read from the page's pictures.
+    recognized: Sequence[str] = ()
 
 
 def ends_sentence(text: str) -> bool:

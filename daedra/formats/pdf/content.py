@@ -53,6 +53,13 @@ _INVISIBLE = 3
 _ENCODING_BY_BYTE_ORDER_MARK = {b"\xfe\xff": "utf-16", b"\xef\xbb": "utf-8"}
 
 
+class PlacedPicture(NamedTuple):
+    #: An image XObject.
+    image: Dictionary
+    #: In square points.
+    area: float
+
+
 @dataclass(slots=True)
 class _GraphicsState:
     font: PdfFont
@@ -77,6 +84,7 @@ class ContentInterpreter:
         self.fragments_by_angle: defaultdict[int, list[TextFragment]] = defaultdict(list)
         #: An image was drawn, or so many curves that they may be the outlines of letters.
         self.has_picture = False
+        self.pictures: list[PlacedPicture] = []
         self.paths = PathRecorder()
         self._fonts = fonts
         self._deadline = deadline
@@ -198,6 +206,8 @@ class ContentInterpreter:
         xobject = self._resource("/XObject", operands)
         if text(xobject, "/Subtype") != "/Form":
             self.has_picture = True
+            a, b, c, d, *_position = self._state.matrix
+            self.pictures.append(PlacedPicture(xobject, area=abs(a * d - b * c)))
         elif id(xobject) not in self._textless_forms and id(xobject) not in self._open_forms:
             self._draw_form(xobject)
 

@@ -9,6 +9,7 @@ from itertools import chain
 from ...errors import DeadlineError
 from ...models.deadline import Deadline
 from ...models.source import Conversion, Source
+from ..ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
 from .blocks import PageBlocks, PdfParagraph
 from .file import PdfFile, guarded_pypdf
 from .fonts import FontCache
@@ -19,6 +20,7 @@ from .metadata import read_bookmarks, read_metadata
 from .pages import PageFault, PdfPage, read_page
 from .progress import PdfProgress
 from .ranges import parse_pages
+from .scans import Scan, is_mostly_picture, read_scans, scan_of
 from .writing import PdfMarkdownWriter
 
 MAX_CHARS = 10_000_000
@@ -43,11 +45,13 @@ class _PdfConverter:
         self._wanted = parse_pages(pages_option, self._file.page_count) if pages_option else None
         self._progress = PdfProgress(self._file, self._wanted)
         self._chars_by_size: Counter[float] = Counter()
+        self._ocr = source.ocr
+        self._scans: list[Scan] = []
 
     def convert(self) -> Conversion:
         metadata = read_metadata(self._file)
         bookmarks = read_bookmarks(self._file, self._reading_deadline)
-        pages = list(self._lay_out_pages())
+        pages = self._with_scans(list(self._lay_out_pages()), metadata.language)
         if not pages:
             raise self._progress.no_text_error(timeout=self._deadline.seconds)
         paragraphs = [block for page in pages for block in page.blocks if isinstance(block, PdfParagraph)]
@@ -77,8 +81,30 @@ class _PdfConverter:
                 self._progress.pages_by_fault[page.fault].append(page.number)
             elif page.has_picture and not blocks:
                 self._progress.pages_by_fault[PageFault.SCANNED].append(page.number)
+            elif is_mostly_picture(page):
+                self._progress.mostly_pictures.append(page.number)
+            scan = scan_of(page) if page.pictures and not page.fault else None
+            if scan:
+                self._scans.append(scan)
             if blocks:
                 yield PageBlocks(page.number, blocks)
+
+    def _with_scans(self, pages: list[PageBlocks], language: str | None) -> list[PageBlocks]:
+        """The pages with text, and among them those that OCR could read."""
+        if not self._scans:
+            return pages
+        program = find_tesseract(self._ocr)
+        if program is None:
+            self._progress.ocr_problem = how_to_enable(self._ocr)
+            return pages
+        tesseract = Tesseract(program, self._ocr, language)
+        by_number = {page.number: page for page in pages}
+        for number, outcome in read_scans(self._file, self._scans, tesseract, self._reading_deadline):
+            self._progress.record_ocr(number, outcome, tesseract)
+            if isinstance(outcome, RecognizedText) and outcome.paragraphs:
+                page = by_number.get(number, PageBlocks(number, []))
+                by_number[number] = page._replace(recognized=outcome.paragraphs)
+        return [by_number[number] for number in sorted(by_number)]
 
     def _read_pages(self) -> Iterator[PdfPage]:
         fonts = FontCache()

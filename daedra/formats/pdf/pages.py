@@ -12,7 +12,7 @@ from ...models.deadline import Deadline
 from .annotations import apply_annotations
 from .blocks import FoundTable
 from .characters import UNKNOWN
-from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter
+from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter, PlacedPicture
 from .drawing import Drawing
 from .file import MAX_STREAM_BYTES, PdfFile
 from .fonts import FontCache
@@ -57,6 +57,7 @@ class PdfPage:
     fault: PageFault | None
     #: In the coordinates of `rows`.
     drawing: Drawing = field(default_factory=Drawing)
+    pictures: list[PlacedPicture] = field(default_factory=list)
     tagged_tables: list[FoundTable] = field(default_factory=list)
 
 
@@ -97,6 +98,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
         rotated_rows=[rows for rows in rotated_rows if rows],
         has_picture=interpreter.has_picture,
+        pictures=interpreter.pictures,
         fault=fault or glyph_fault,
         drawing=drawing,
         tagged_tables=tagged_tables,

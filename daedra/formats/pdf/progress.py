@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from ...errors import DaedraError, DeadlineError, NoTextError, TooLargeError
+from ...errors import CancelledError, DaedraError, DeadlineError, NoTextError, TooLargeError
+from ..ocr import RecognizedText, Tesseract
 from .file import PdfFile
 from .pages import PageFault
 from .ranges import name_pages
@@ -26,10 +27,33 @@ class PdfProgress:
         self.layout_timed_out = False
         #: The limit on the amount of text that stopped the reading, in words.
         self.limit_reached: str | None = None
+        #: Pages with a few words beside large pictures.
+        self.mostly_pictures: list[int] = []
+        #: Why OCR was not run or failed, in words.
+        self.ocr_problem: str | None = None
+        self._read_by_ocr: list[int] = []
+        self._doubtful_ocr: list[int] = []
+        self._ocr_timed_out: list[int] = []
+        self._tesseract: Tesseract | None = None
+
+    def record_ocr(self, number: int, outcome: RecognizedText | DaedraError, tesseract: Tesseract) -> None:
+        self._tesseract = tesseract
+        if isinstance(outcome, CancelledError):
+            raise outcome
+        if isinstance(outcome, DeadlineError):
+            self._ocr_timed_out.append(number)
+        elif isinstance(outcome, DaedraError):
+            self.ocr_problem = f"OCR failed: {outcome}"
+        elif not outcome.paragraphs:
+            self.ocr_problem = self.ocr_problem or f"OCR ({tesseract.languages}) found no words in the pictures"
+        else:
+            self._read_by_ocr.append(number)
+            if outcome.is_doubtful:
+                self._doubtful_ocr.append(number)
 
     @property
     def partial(self) -> bool:
-        return self.reading_timed_out or self.layout_timed_out
+        return self.reading_timed_out or self.layout_timed_out or bool(self._ocr_timed_out)
 
     def notes(self) -> Iterator[str]:
         if self._wanted:
@@ -38,7 +62,10 @@ class PdfProgress:
             yield "Time ran out, so the last text is not laid out."
         if self._file.truncated and PageFault.DAMAGED in self.pages_by_fault:
             yield "The PDF is truncated: its end is missing."
+        yield from self._picture_notes()
         for fault, numbers in self.pages_by_fault.items():
+            if fault is PageFault.SCANNED:
+                continue
             extent = "" if fault in _FAULTS_THAT_LEAVE_NO_TEXT else " in full"
             yield f"Could not read {name_pages(numbers)}{extent}: {fault.value}."
         unread = [number for number in self._wanted_pages() if number > self.last_page_read]
@@ -51,10 +78,26 @@ class PdfProgress:
         else:
             yield f"Could not find {name_pages(unread)}: the PDF is damaged."
 
+    def _picture_notes(self) -> Iterator[str]:
+        if self._read_by_ocr:
+            yield f"The text of {name_pages(self._read_by_ocr)} was read by OCR, and may have mistakes."
+        if self._doubtful_ocr and self._tesseract:
+            yield self._tesseract.doubt_note(name_pages(self._doubtful_ocr))
+        if self._ocr_timed_out:
+            yield f"Time ran out before OCR of {name_pages(self._ocr_timed_out)}; use pages to read on."
+        mentioned = {*self._read_by_ocr, *self._ocr_timed_out}
+        cause = f" ({self.ocr_problem})" if self.ocr_problem else ""
+        scanned = [number for number in self.pages_by_fault.get(PageFault.SCANNED, ()) if number not in mentioned]
+        if scanned:
+            yield f"Could not read {name_pages(scanned)}: {PageFault.SCANNED.value}{cause}."
+        pictured = [number for number in self.mostly_pictures if number not in mentioned]
+        if pictured:
+            yield f"Pictures take up much of {name_pages(pictured)}, and any text in them is not read{cause}."
+
     def no_text_error(self, timeout: float) -> DaedraError:
         """Why there is no text at all."""
         faults = self.pages_by_fault
-        if self.reading_timed_out:
+        if self.reading_timed_out or self._ocr_timed_out:
             return DeadlineError(f"timed out after {timeout:g} s, before any text of the PDF was read")
         if PageFault.TOO_LARGE in faults:
             pages = name_pages(faults[PageFault.TOO_LARGE])
@@ -66,7 +109,8 @@ class PdfProgress:
         if PageFault.UNMAPPED_FONTS in faults:
             return NoTextError(f"the PDF has{where} {PageFault.UNMAPPED_FONTS.value}")
         if PageFault.SCANNED in faults:
-            return NoTextError(f"the PDF has no text{where}: it is a scan or holds only pictures, and needs OCR")
+            cause = f"; {self.ocr_problem}" if self.ocr_problem else ""
+            return NoTextError(f"the PDF has no text{where}: it is a scan or holds only pictures, and needs OCR{cause}")
         return NoTextError(f"the PDF has no text{where}: it is blank, or needs OCR if a viewer shows any")
 
     def _wanted_pages(self) -> Iterator[int]:

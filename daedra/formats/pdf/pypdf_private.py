@@ -54,3 +54,8 @@ def standard_widths(font_name: str) -> dict[str, float]:
 def stored_length(stream: object) -> int:
     """The length of a stream as the file stores it, before it is decompressed."""
     return len(stream._data) if isinstance(stream, StreamObject) else 0
+
+
+def stored_bytes(stream: StreamObject) -> bytes:
+    """A stream as the file stores it, before it is decompressed."""
+    return stream._data

@@ -28,18 +28,19 @@ class PdfMarkdownWriter:
 
     def write(self, *, page_markers: bool) -> str:
         for page, next_page in pairwise(self._pages):
-            if next_page.number == page.number + 1:
+            if next_page.number == page.number + 1 and not (page.recognized or next_page.recognized):
                 _finish_sentence(page.blocks, next_page.blocks)
                 repeat_table_head(page.blocks, next_page.blocks)
         parts: list[str] = []
         for page in self._pages:
-            if page_markers and page.blocks:
+            if page_markers and (page.blocks or page.recognized):
                 parts.append(f"<!-- page {page.number} -->")
             for is_list, blocks in groupby(page.blocks, key=_is_list_item):
                 if is_list:
                     parts.append(markdown.nested_list(self._list_items(blocks)))
                 else:
                     parts.extend(map(self._block, blocks))
+            parts.extend(markdown.paragraph(markdown.escape(text)) for text in page.recognized)
         return markdown.document(parts)
 
     def plain_text(self, paragraph: PdfParagraph) -> str:

@@ -1,0 +1,185 @@
+"""Reading the text in a picture with the program tesseract."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+from statistics import mean
+from typing import NamedTuple
+
+from ..errors import ConfigError, ExtractionError
+from ..models.deadline import Deadline
+from ..models.source import OcrSettings
+from ..settings import program_environment
+
+#: How many programs run at once, in the whole process.
+MAX_PROCESSES = min(os.cpu_count() or 1, 4)
+#: The signatures of the pictures that tesseract reads: PNG, JPEG, TIFF, GIF, WebP and JPEG 2000.
+PICTURE_SIGNATURE = re.compile(
+    rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WEBP|\0\0\0\x0cjP  \r\n", re.S
+)
+
+# Each further language slows tesseract down and makes it less accurate.
+_MAX_LANGUAGES = 3
+_TESSERACT_NAMES = dict(
+    pair.split(":")
+    for pair in [
+        "ar:ara",
+        "cs:ces",
+        "da:dan",
+        "de:deu",
+        "el:ell",
+        "en:eng",
+        "es:spa",
+        "fi:fin",
+        "fr:fra",
+        "he:heb",
+        "hi:hin",
+        "hu:hun",
+        "id:ind",
+        "it:ita",
+        "ja:jpn",
+        "ko:kor",
+        "nl:nld",
+        "no:nor",
+        "pl:pol",
+        "pt:por",
+        "ro:ron",
+        "ru:rus",
+        "sv:swe",
+        "th:tha",
+        "tr:tur",
+        "uk:ukr",
+        "vi:vie",
+        "zh:chi_sim",
+    ]
+)
+# tesseract's confidence runs from 0 to 100. Clean print gets over 90, and the "words" that it sees in a photo under 50.
+_MIN_CONFIDENCE = 50
+_SURE_CONFIDENCE = 80
+_POLL_SECONDS = 0.05
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zß-öø-ÿа-я])")
+
+_process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
+
+
+class RecognizedText(NamedTuple):
+    paragraphs: list[str]
+    #: tesseract was unsure of the words, or some were left out as noise.
+    is_doubtful: bool
+
+
+def find_tesseract(settings: OcrSettings) -> str | None:
+    if settings.program == "off":
+        return None
+    found = shutil.which(settings.program or "tesseract")
+    if settings.program and not found:
+        raise ConfigError(f"DAEDRA_OCR names {settings.program}, which is not a program; give tesseract's path, or off")
+    return found
+
+
+def how_to_enable(settings: OcrSettings) -> str:
+    if settings.program == "off":
+        return "OCR is turned off by DAEDRA_OCR"
+    return "for OCR, install the program tesseract (apt install tesseract-ocr, or brew install tesseract)"
+
+
+class Tesseract:
+    """Thread-safe. `language` is the document's own, such as `de-AT`."""
+
+    def __init__(self, program: str, settings: OcrSettings, language: str | None = None) -> None:
+        installed = _installed_languages(program)
+        self.languages = _choose_languages(installed - {"osd"}, settings.languages, language)
+        # Mode 1 first finds which way up the page is, for which it needs the data named osd.
+        mode = "1" if "osd" in installed else "3"
+        self._command = [program, "stdin", "stdout", "-l", self.languages, "--psm", mode, "-c", "tessedit_create_tsv=1"]
+
+    def read(self, picture: bytes, deadline: Deadline) -> RecognizedText:
+        # tesseract takes any other input for a list of files and addresses to open.
+        if not PICTURE_SIGNATURE.match(picture):
+            raise ExtractionError("the picture is damaged")
+        return _recognized_text(run_program(self._command, picture, deadline).decode(errors="replace"))
+
+    def doubt_note(self, where: str) -> str:
+        return (
+            f"OCR was unsure of {where}, so words may be wrong or missing. If the language is not {self.languages}, "
+            "install tesseract's data for it and name it in DAEDRA_OCR_LANGUAGES."
+        )
+
+
+def run_program(command: list[str], data: bytes, deadline: Deadline) -> bytes:
+    """The program's output. It waits for its turn, and is killed at the deadline or on cancellation."""
+    name = os.path.basename(command[0])
+    while not _process_slots.acquire(timeout=_POLL_SECONDS):
+        deadline.check()
+    try:
+        deadline.check()
+        # Pages already run side by side, and tesseract's own threads would only compete with each other.
+        environment = program_environment() | {"OMP_THREAD_LIMIT": "1"}
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as process:
+            timer = threading.Timer(deadline.remaining(), process.kill)
+            timer.start()
+            try:
+                with deadline.on_cancel(process.kill):
+                    output, _ = process.communicate(data)
+            finally:
+                timer.cancel()
+                process.kill()
+    except OSError as error:
+        raise ConfigError(f"cannot run {command[0]}: {error.strerror}") from error
+    finally:
+        _process_slots.release()
+    if process.returncode:
+        deadline.check()
+        raise ExtractionError(f"the picture is damaged, or {name} cannot read its kind")
+    return output
+
+
+@lru_cache(maxsize=4)
+def _installed_languages(program: str) -> frozenset[str]:
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run([program, "--list-langs"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+        # The first line is a heading.
+        names = done.stdout.decode(errors="replace").splitlines()[1:]
+        if set(names) - {"osd"}:
+            return frozenset(names)
+    raise ConfigError(f"{program} lists no language; install one, such as: apt install tesseract-ocr-eng")
+
+
+def _choose_languages(installed: frozenset[str], asked: tuple[str, ...], document_language: str | None) -> str:
+    """The operator's choice; else the few that are installed; else the document's own language and English."""
+    for name in asked:
+        if name not in installed:
+            raise ConfigError(f"DAEDRA_OCR_LANGUAGES names {name}, but tesseract has {', '.join(sorted(installed))}")
+    own = _TESSERACT_NAMES.get((document_language or "")[:2].lower())
+    likely = [name for name in (own, "eng") if name in installed]
+    others = sorted(installed) if len(installed) <= _MAX_LANGUAGES or not likely else []
+    return "+".join(asked or list(dict.fromkeys(filter(None, [*likely, *others])))[:_MAX_LANGUAGES])
+
+
+def _recognized_text(table: str) -> RecognizedText:
+    """`table` has a row for each word, with its place in the layout and tesseract's confidence."""
+    lines_of_paragraph: defaultdict[tuple[str, ...], defaultdict[str, list[str]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    confidences: defaultdict[tuple[str, ...], list[float]] = defaultdict(list)
+    for row in table.splitlines()[1:]:
+        cells = row.split("\t")
+        if len(cells) == 12 and cells[11].strip():
+            _, page, block, paragraph, line, *_, confidence, word = cells
+            lines_of_paragraph[page, block, paragraph][line].append(word)
+            confidences[page, block, paragraph].append(float(confidence))
+    paragraphs = [
+        _BROKEN_WORD.sub("", "\n".join(map(" ".join, lines.values()))).replace("\n", " ")
+        for place, lines in lines_of_paragraph.items()
+        if mean(confidences[place]) >= _MIN_CONFIDENCE
+    ]
+    every_confidence = [value for values in confidences.values() for value in values]
+    return RecognizedText(paragraphs, is_doubtful=bool(every_confidence) and mean(every_confidence) < _SURE_CONFIDENCE)

@@ -1,0 +1,129 @@
+"""OCR with the real tesseract, on pages that Pillow draws."""
+
+import io
+import shutil
+import sys
+import zlib
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from daedra import Client, Settings
+from daedra.errors import ConfigError, DeadlineError, ExtractionError, UnsupportedError
+from tests.support.pdf import Builder, plain_stream, stream, text
+
+LINES = [
+    "The miller opens the sluice when the tide",
+    "has left the pond, and the wheel turns",
+    "for five hours before the sea comes back.",
+]
+SENTENCE = " ".join(LINES)
+needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="the program tesseract is not installed")
+
+
+def picture(repeats=1):
+    image = Image.new("L", (900, 60 + 150 * repeats), 255)
+    ImageDraw.Draw(image).multiline_text(
+        (30, 30), "\n".join(LINES * repeats), font=ImageFont.load_default(36), spacing=12
+    )
+    return image
+
+
+def saved(image, format, **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def scan(entries, data, *pages, size=(900, 210)):
+    """A PDF whose pages draw one image; each of `pages` is further content."""
+    builder = Builder()
+    image = builder.add(plain_stream(data, b"/Subtype /Image /Width %d /Height %d %s" % (*size, entries)))
+    font = builder.add(b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>")
+    resources = b"/Resources << /XObject << /Scan %s >> /Font << /Plain %s >> >>" % (image, font)
+    contents = [b"q 612 0 0 792 0 0 cm /Scan Do Q " + page for page in pages or [b""]]
+    tree = builder.page_tree(contents, b"/MediaBox [0 0 612 792] " + resources, b"", stream)
+    return builder.save(b"/Root " + builder.add(b"<< /Type /Catalog /Pages %s >>" % tree))
+
+
+def extract(body, timeout=100, **settings):
+    return Client(Settings(**settings)).extract(body, timeout=timeout)
+
+
+def flate(mode, entries):
+    return scan(b"/Filter /FlateDecode " + entries, zlib.compress(picture().convert(mode).tobytes()))
+
+
+SCANS = {
+    "jpeg": lambda: saved(picture(), "PDF"),
+    "ccitt": lambda: saved(picture().point(lambda shade: 255 * (shade > 128)).convert("1"), "PDF"),
+    "palette": lambda: saved(picture().convert("P"), "PDF"),
+    "rgb": lambda: flate("RGB", b"/ColorSpace /DeviceRGB /BitsPerComponent 8"),
+    "cmyk": lambda: flate("CMYK", b"/ColorSpace /DeviceCMYK /BitsPerComponent 8"),
+    "upside down": lambda: saved(picture(3).rotate(180), "PDF"),
+    "sideways": lambda: saved(picture(3).rotate(90, expand=True), "PDF"),
+    "png": lambda: saved(picture(), "PNG"),
+}
+
+
+@needs_tesseract
+@pytest.mark.parametrize("kind", SCANS)
+def test_a_scan_is_read_and_says_so(kind):
+    page = extract(SCANS[kind]())
+    assert SENTENCE in " ".join(page.content.split())
+    assert len(page.notes) == 1 and "read by OCR" in page.notes[0]
+
+
+@needs_tesseract
+def test_scans_keep_their_place_among_pages_with_text():
+    typed = b"".join(text(f"Typed line {n} of a page that has its own text.", y=700 - 14 * n) for n in range(9))
+    body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), b"", typed, text("Stamped copy"))
+    page = extract(body)
+    _, first, second, third = page.content.split("<!-- page ")
+    assert "miller" in first and "miller" not in second and "Stamped copy" in third and "miller" in third
+    assert "pages 1, 3" in page.notes[0] or "pages 1 and 3" in page.notes[0]
+
+
+@needs_tesseract
+def test_data_that_is_no_picture_is_never_given_to_tesseract(tmp_path):
+    """tesseract would take it for a list of files to read."""
+    picture().save(tmp_path / "private.png")
+    with pytest.raises(ExtractionError, match="picture is damaged"):
+        extract(scan(b"/Filter /DCTDecode", f"{tmp_path / 'private.png'}\n".encode()))
+
+
+@needs_tesseract
+def test_a_language_that_is_not_installed_is_named():
+    with pytest.raises(ConfigError, match=r"names xyz, but tesseract has .*eng"):
+        extract(SCANS["jpeg"](), ocr_languages="eng+xyz")
+
+
+def test_without_the_programs_the_error_says_how_to_install_them(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(ExtractionError, match="apt install tesseract-ocr"):
+        extract(SCANS["jpeg"]())
+    with pytest.raises(UnsupportedError, match=r"PNG image.*apt install tesseract-ocr"):
+        extract(SCANS["png"]())
+    stamped = extract(scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), text("Stamped copy")))
+    assert "any text in them is not read" in stamped.notes[0]
+
+
+@needs_tesseract
+def test_a_jbig2_scan_names_the_missing_program(monkeypatch):
+    program = shutil.which("tesseract")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(ExtractionError, match="apt install jbig2dec"):
+        extract(scan(b"/Filter /JBIG2Decode", b"data"), ocr=program)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
+def test_the_program_is_ended_at_the_deadline_and_the_rest_is_kept(tmp_path):
+    program = tmp_path / "tesseract"
+    program.write_text('#!/bin/sh\n[ "$1" = --list-langs ] && printf "List\\neng\\n" || exec sleep 600\n')
+    program.chmod(0o755)
+    jpeg = saved(picture(), "JPEG")
+    with pytest.raises(DeadlineError):
+        extract(scan(b"/Filter /DCTDecode", jpeg), timeout=0.5, ocr=program)
+    page = extract(scan(b"/Filter /DCTDecode", jpeg, text("Stamped copy"), b""), timeout=2, ocr=program)
+    assert (page.partial, "Stamped copy" in page.content) == (True, True)
+    assert "Time ran out before OCR" in page.notes[0]
