@@ -2,11 +2,13 @@
 
 1. Open the file with pypdf: `file`, `metadata`, `objects`, `pypdf_private`; `ranges` selects the pages.
 2. Run each page's content stream, to learn where its text is: `syntax`, `content`, `fonts`, `glyphs`, `annotations`.
+   Learn its rules and fills too (`drawing`), and with them what the page shows (`visible`, `vertical`).
    pypdf's own text extraction gives no reliable positions and cannot be stopped at a deadline.
-3. Group the fragments of text into `lines` and `rows`, which make a `PdfPage` (`pages`). Drop the running headers
-   and footers (`margins`).
-4. Turn each page into `blocks` (`layout`): find `columns`, then `tables` and `table_cells`, `code`, `paragraphs` and
-   `lists`.
+3. Group the fragments of text into `lines` and `rows` (`spacing`, `tight_cells`), which make a `PdfPage` (`pages`).
+   Drop the running headers and footers (`margins`) and the `line_numbers`.
+4. Turn each page into `blocks` (`layout`). First set aside the `tagged_tables` and the `ruled_tables`
+   (`table_regions`, `table_columns`, `table_grid`). Then find `columns`, and in them aligned `tables` (`table_cells`),
+   `code`, `paragraphs` and `lists`. `false_tables` tells tables from what looks like one.
    A page without text is read by OCR (`scans`, `pictures`).
 5. Over the whole document, find the `headings`, mend the `hyphens` and write the Markdown (`writing`).
 6. Say what could not be read (`progress`).

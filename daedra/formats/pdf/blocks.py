@@ -87,6 +87,10 @@ class PageBlocks(NamedTuple):
     recognized: Sequence[str] = ()
 
 
+def cell_text(cell: RunLines) -> str:
+    return " ".join("".join(run.text for run in line) for line in cell)
+
+
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-_MAX_SENTENCE_END_CHARS:]))
 

@@ -1,11 +1,11 @@
-"""Text that lines up like a table without being one: charts, tables of contents, columns of prose and equations."""
+"""What only lines up like a table: charts, tables of contents, columns of prose, footnotes and equations."""
 
 from __future__ import annotations
 
 import re
 from itertools import chain, pairwise
 
-from .blocks import PdfTable, RunLines
+from .blocks import PdfTable, RunLines, cell_text
 from .drawing import Drawing
 from .geometry import Rectangle
 from .lines import TextLine
@@ -33,12 +33,14 @@ _WORD = re.compile(r"[^\W\d_]{4}")
 def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     """Whether the cells are scattered labels among bars or curves."""
     cells = list(chain.from_iterable(table.rows))
-    if sum(map(bool, cells)) >= _MIN_FILLED_SHARE * len(cells):
+    if all(cells) and any(_WORD.search(line.text) for line in lines):
         return False
+    is_sparse = sum(map(bool, cells)) < _MIN_FILLED_SHARE * len(cells)
     if _is_axis([row[0] for row in table.rows]):
         return True
     head, *body = table.rows
-    if all(head[1:]) and len(head) > 2 and all(row[0] for row in body):
+    has_words = any(_WORD.search(cell_text(cell)) for cell in head)
+    if has_words and all(head[1:]) and len(head) > 2 and all(row[0] for row in body):
         return False
     if sum(1 for line in lines if len(line.text) > _MAX_LABEL_CHARS) > len(lines) / 3:
         return False
@@ -50,14 +52,16 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
         if shape.overlaps(box) and not shape.contains(box) and max(shape.width, shape.height) > _MIN_SHAPE_SIZE * size
     ]
     # The filled cells of a table line up with each other on all sides. Bars end anywhere.
-    fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box)][:_MAX_COMPARED_MARKS]
+    fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box.grown(size))][:_MAX_COMPARED_MARKS]
     bars = [fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width]
-    return bool(shapes) or len(bars) >= _MIN_CHART_MARKS
+    # Highlighted cells have the same few sizes.
+    bar_sizes = {(round(bar.width), round(bar.height)) for bar in bars}
+    return (is_sparse and bool(shapes)) or len(bar_sizes) >= _MIN_CHART_MARKS
 
 
 def _is_axis(cells: list[RunLines]) -> bool:
     """Whether the cells are only numbers that fall in equal steps, with no head above them."""
-    texts = ["".join(run.text for line in cell for run in line) for cell in cells if cell]
+    texts = [cell_text(cell) for cell in cells if cell]
     if len(texts) < 3 or not cells[0] or not all(map(_AXIS_LABEL.fullmatch, texts)):
         return False
     values = [float(text.rstrip("%").replace(",", "")) for text in texts]
@@ -98,6 +102,15 @@ def is_contents(rows: list[TextRow]) -> bool:
         return False
     pages = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
     return pages == sorted(pages)
+
+
+def are_footnotes(table: PdfTable) -> bool:
+    """Whether each row, the first too, is the next number and then a note that is long enough to wrap."""
+    numbers = [cell_text(row[0]) for row in table.rows]
+    if len(table.rows[0]) != 2 or not all(number.isdecimal() and len(number) <= 4 for number in numbers):
+        return False
+    count_on = all(int(below) == int(above) + 1 for above, below in pairwise(numbers))
+    return count_on and any(len(cell_text(note)) > 2 * _MIN_PROSE_CHARS for _, note in table.rows)
 
 
 def is_side_by_side_prose(rows: list[TextRow]) -> bool:

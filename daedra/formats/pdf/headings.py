@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...text.words import fold
@@ -85,6 +86,8 @@ def _ids_in_contents(paragraphs: list[PdfParagraph]) -> set[int]:
     """The entries of a table of contents, and the titles of its parts, which stand between two entries."""
     is_entry = [paragraph.in_contents or bool(DOT_LEADER.search(paragraph.text)) for paragraph in paragraphs]
     ids = {id(paragraph) for paragraph in paragraphs if paragraph.in_contents}
+    # After a long title, the dots and the page number may have a line of their own.
+    ids.update(id(title) for title, rest in pairwise(paragraphs) if DOT_LEADER.match(rest.text))
     for index in range(1, len(paragraphs) - 1):
         paragraph, entry = paragraphs[index], paragraphs[index + 1]
         if (

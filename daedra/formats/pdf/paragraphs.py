@@ -32,6 +32,7 @@ _MIN_ROWS_FOR_MARGIN = 6
 # Type that is this much larger than most in its column is that of a heading.
 _HEADING_SIZE_RATIO = 1.13
 _SCATTERED_GAP = 3
+_MANY_SPACES = re.compile(r"[^\W\d_] {12}")
 _UNFINISHED_TITLE = re.compile(r"(?:[,&–-]| (?:and|or|of|the|for|in|on|to|with))$", re.IGNORECASE)
 
 
@@ -102,7 +103,9 @@ def _starts_paragraph(
     centred = same_centre and abs(indent) > _MIN_CENTRED_INDENT
     if (line.bold or line.size > LARGE_FONT_SIZE) and not line.text[0].isdigit():
         is_large = line.size > _HEADING_SIZE_RATIO * metrics.body_size
-        if centred or (is_large and not sentence_ended):
+        # Its longest line shows how much room the heading has.
+        wraps = metrics.is_full(above, line, max(map(metrics.end_of, [*current.lines, line])))
+        if centred or (is_large and wraps and not sentence_ended):
             return False
         if line.bold and (starts_lower or _UNFINISHED_TITLE.search(above.text)):
             return sentence_ended
@@ -138,6 +141,8 @@ def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
 def _is_scattered(line: TextLine) -> bool:
     """A wide gap after a section's number does not count."""
     visible = [fragment for fragment in line.fragments if fragment.text.strip()]
+    if _MANY_SPACES.search("".join(fragment.text for fragment in line.fragments).strip()):
+        return True
     return any(
         after.left - before.right > _SCATTERED_GAP * line.size
         and before.text.strip()[-1].isalpha()

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from .characters import combine_accent
 from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine
+from .tight_cells import split_tight_cells
 
 #: The lines on one baseline, from the left: table cells, or the lines of neighbouring columns.
 TextRow = list[TextLine]
@@ -31,7 +32,7 @@ def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
     rows = group_rows(line for line in lines if line.text)
     starts = Counter(round(line.left) for line in lines if len(line.text) >= _MIN_PROSE_CHARS)
     column_starts = {left for left, count in starts.items() if count >= _MIN_COLUMN_LINES}
-    return [_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows]
+    return split_tight_cells([_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows])
 
 
 def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from ...models.deadline import Deadline
-from .blocks import CAPTION, FoundTable, PdfTable
+from .blocks import CAPTION, FoundTable, PdfTable, cell_text
 from .drawing import RULE_TOLERANCE, Drawing, Rule
 from .false_tables import is_chart, is_contents, is_side_by_side_prose
 from .geometry import Rectangle
@@ -18,6 +18,11 @@ from .table_grid import NUMBER, read_grid
 from .table_regions import TableRegion, covers, grids, rules_and_edges, stacks
 
 _MAX_HEAD_LINES = 5
+_MAX_FRAME_RULES = 4
+_MAX_SPACE = 1.5
+# In points.
+_MIN_CELL_HEIGHT = 10
+_MIN_RULE_INDENT = 10
 # A line that is alone in its row and wider than this share of the rules is prose.
 _PROSE_WIDTH_SHARE = 0.7
 # Distances in ems: of a band without text, and from the outermost rule to a row beyond it.
@@ -47,7 +52,7 @@ def find_ruled_tables(
     if len(page.horizontal) < 2:
         return
     text = _PageText(lines)
-    for region in _regions(page, text, deadline):
+    for region in _regions(page, text, drawing.vertical, deadline):
         if deadline.expired:
             return
         inside = text.touching(region.box)
@@ -60,20 +65,48 @@ def find_ruled_tables(
             yield FoundTable(table, inside)
 
 
-def _regions(page: TableRegion, text: _PageText, deadline: Deadline) -> Iterator[TableRegion]:
+def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: Deadline) -> Iterator[TableRegion]:
+    """Grids of drawn lines come first. Then the largest regions do, as a stripe may be part of a larger table."""
+    rest = []
     for grid in grids(page, deadline):
-        # A frame around the page, or around an article, may have a rule between its columns.
-        is_frame = len({rule.position for rule in grid.horizontal}) < 5
         lines = text.touching(grid.box)
-        positions = [rule.position for rule in grid.horizontal]
+        positions = sorted({rule.position for rule in grid.horizontal})
         # A single row of filled cells is only the head or a stripe of a table.
-        has_rows = len({bisect_right(positions, line.middle) for line in lines}) > 1
-        if has_rows and not (is_frame and is_side_by_side_prose(group_rows(lines))):
+        if len({bisect_right(positions, line.middle) for line in lines}) < 2:
+            continue
+        # A frame around the page, or around an article, may have a rule between its columns.
+        if len(positions) <= _MAX_FRAME_RULES and is_side_by_side_prose(group_rows(lines)):
+            continue
+        if _inner_rules(stroked, grid.box):
             yield _with_outer_rows(grid, text)
+        else:
+            rest.append(grid)
     for stack in stacks(page):
+        if deadline.expired:
+            return
         for rules in _tabular_stretches(stack, text, page.vertical):
             box = Rectangle(rules[0].start, rules[0].position, rules[0].end, rules[-1].position)
-            yield _with_outer_rows(TableRegion(box, rules, []), text)
+            # The rule between two rows starts later if they share their first cell.
+            shorter = [
+                rule
+                for rule in page.horizontal
+                if box.top < rule.position < box.bottom
+                and abs(rule.end - box.right) < RULE_TOLERANCE
+                and box.left + _MIN_RULE_INDENT < rule.start < box.right - box.width / 2
+            ]
+            rest.append(TableRegion(box, sorted(rules + shorter), _inner_rules(page.vertical, box)))
+    for region in sorted(rest, key=lambda region: -round(region.box.width) * round(region.box.height)):
+        yield _with_outer_rows(region, text)
+
+
+def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
+    inner = box.grown(-2 * RULE_TOLERANCE)
+    return [
+        rule
+        for rule in vertical
+        if inner.left < rule.position < inner.right
+        and min(rule.end, box.bottom) - max(rule.start, box.top) > _MIN_CELL_HEIGHT
+    ]
 
 
 def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
@@ -81,7 +114,9 @@ def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
 
 
 def _has_rows_and_columns(table: PdfTable) -> bool:
-    return sum(1 for row in table.rows if sum(map(bool, row)) > 1) > 1 or _is_blank_form(table)
+    return sum(1 for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1) > 1 or _is_blank_form(
+        table
+    )
 
 
 def _is_blank_form(table: PdfTable) -> bool:
@@ -131,7 +166,7 @@ def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
         return False
     if len(lines) > 2 and all(line.monospaced for line in lines):
         return False
-    prose = [row for row in rows if not has_cells(row) and row[-1].width > _PROSE_WIDTH_SHARE * box.width]
+    prose = [row for row in rows if _is_prose(row, box)]
     if not any(map(has_cells, rows)) and len({round(line.left) for line in lines}) == 1:
         # A subheading within the table fills its band.
         return len(rows) == 1 and box.height < 3 * lines[0].size and (lines[0].bold or not prose)
@@ -140,11 +175,19 @@ def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
     return len(prose) <= len(rows) / 8 and widest_gap < 7 * lines[0].size
 
 
+def _is_prose(row: TextRow, box: Rectangle) -> bool:
+    if not has_cells(row):
+        return row[-1].width > _PROSE_WIDTH_SHARE * box.width
+    # A justified line has wide spaces, but runs from end to end. Cells keep some distance from the ends of their rules.
+    fills_width = max(abs(row[0].left - box.left), abs(row[-1].right - box.right)) < 1
+    return fills_width and all(after.left - before.right < _MAX_SPACE * after.size for before, after in pairwise(row))
+
+
 def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
     """Take in a head above the first rule and a row below the last, as when only the inner rules are drawn."""
     box = region.box
     rows = group_rows(text.touching(box))
-    if not rows:
+    if not any(map(has_cells, rows)):
         return region
     size = rows[0][0].size
     reach = _MAX_OUTER_ROW_DISTANCE * size
@@ -154,8 +197,27 @@ def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
         fits = len(lines) >= min_cells and len(group_rows(lines)) == 1 and not _stick_out(lines, box)
         return fits and has_cells(sorted(lines, key=lambda line: line.left)) and not CAPTION.match(lines[0].text)
 
-    while is_row(above := text.touching(box._replace(top=box.top - reach, bottom=box.top))):
+    head = [] if all(line.bold for line in rows[0]) else _bold_head(text, box, size)
+    if head:
+        box = box._replace(top=min(line.middle for line in head) - size / 4)
+    while not head and is_row(above := text.touching(box._replace(top=box.top - reach, bottom=box.top))):
         box = box._replace(top=min(line.middle for line in above) - size / 4)
     while is_row(below := text.touching(box._replace(top=box.bottom, bottom=box.bottom + reach))):
         box = box._replace(bottom=max(line.middle for line in below) + size / 4)
     return region._replace(box=box)
+
+
+def _bold_head(text: _PageText, box: Rectangle, size: float) -> list[TextLine]:
+    """The bold lines right above the box, up to the last that shares its baseline or stands over a later column."""
+    above = text.touching(box._replace(top=box.top - _MAX_HEAD_LINES * size, bottom=box.top))
+    head: list[TextRow] = []
+    edge = box.top
+    for row in reversed(group_rows(above)):
+        is_near = edge - row[0].middle < _MAX_OUTER_ROW_DISTANCE * size
+        if not is_near or not all(line.bold for line in row) or _stick_out(row, box) or CAPTION.match(row[0].text):
+            break
+        head.append(row)
+        edge = row[0].middle
+    while head and len(head[-1]) == 1 and (head[-1][0].left < box.left + 2 * size or head[-1][0].width > box.width / 3):
+        head.pop()
+    return list(chain.from_iterable(head)) if any(map(has_cells, head)) else []

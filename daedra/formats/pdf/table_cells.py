@@ -22,6 +22,8 @@ _MIN_ROW_DROP = 0.3
 # Spacing below this share of the table's widest is a sign of a wrapped line.
 _TIGHT_SPACING_SHARE = 0.85
 _MIN_SIGNS_OF_WRAPPING = 2
+_MAX_SPACING_IN_CELL = 2.1
+_MIN_CHANGES_PER_COLUMN = 3
 
 
 class _CellLine(NamedTuple):
@@ -47,7 +49,7 @@ def group_into_table_rows(rows: list[TextRow], column_starts: list[float]) -> li
 
 def _table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
     by_baseline = _assign_columns(rows, column_starts)
-    groups = _rows_by_drawing_order(by_baseline) or by_baseline
+    groups = _rows_by_drawing_order(by_baseline) or _rows_of_whole_cells(by_baseline, len(column_starts)) or by_baseline
     spacings = [min(_baselines(below)) - max(_baselines(above)) for above, below in pairwise(groups)]
     widest_spacing = max(spacings, default=0)
     table_rows: list[list[_CellLine]] = []
@@ -100,6 +102,29 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
         rows[-1].append(current)
         bottom = max(bottom, current.line.y)
     return rows if len(rows) > 1 else None
+
+
+def _rows_of_whole_cells(by_baseline: list[list[_CellLine]], column_count: int) -> list[list[_CellLine]] | None:
+    """The lines of each row, if each cell was drawn in one go but the cells in any order, as on a slide."""
+    drawn = sorted(chain.from_iterable(by_baseline), key=lambda member: member.line.draw_order)
+    column_changes = sum(1 for before, after in pairwise(drawn) if before.column != after.column)
+    # In a table that was drawn column by column, a whole column would be taken for one cell.
+    if column_changes < _MIN_CHANGES_PER_COLUMN * column_count:
+        return None
+    cells = [[drawn[0]]]
+    for previous, current in pairwise(drawn):
+        drop = (current.line.y - previous.line.y) / current.line.size
+        if current.column != previous.column or not 0 < drop < _MAX_SPACING_IN_CELL:
+            cells.append([])
+        cells[-1].append(current)
+    rows: list[list[_CellLine]] = []
+    bottom = -math.inf
+    for cell in sorted(cells, key=lambda cell: cell[0].line.y):
+        if cell[0].line.y - bottom > _NEW_ROW_DROP * cell[0].line.size:
+            rows.append([])
+        rows[-1] += cell
+        bottom = max(bottom, cell[-1].line.y)
+    return rows if len(rows) > 2 else None
 
 
 def _starts_row(current: _CellLine, previous: _CellLine, drop: float) -> bool:

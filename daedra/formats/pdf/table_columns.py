@@ -14,6 +14,7 @@ from .rows import TextRow
 from .table_regions import TableRegion, covers
 
 _MIN_COLUMN_GAP = 0.3
+_MIN_TIGHT_GAP = 0.42
 # White space is no boundary if more lines cross it than this share of the rows that it divides.
 _MAX_CROSSING_SHARE = 0.5
 # The place of a space within a fragment is only estimated, and may be this far from the rule that is drawn in it.
@@ -29,6 +30,20 @@ def split_at_rules(line: TextLine, vertical: list[Rule]) -> list[TextLine]:
         if line.left + 1 < rule.position < line.right - 1 and covers(rule, line.middle)
     ]
     return split_at(line, cuts) if cuts else [line]
+
+
+def split_at_gaps(line: TextLine, boundaries: list[float]) -> list[TextLine]:
+    """Split a line where a gap that is wider than a space meets a boundary between columns."""
+    if bisect_right(boundaries, line.left) == bisect_right(boundaries, line.right):
+        return [line]
+    visible = [fragment for fragment in line.fragments if fragment.text.strip()]
+    cuts = [
+        (before.right + after.left) / 2
+        for before, after in pairwise(visible)
+        if after.left - before.right > _MIN_TIGHT_GAP * line.size
+        and any(before.right - line.size < boundary < after.left + line.size for boundary in boundaries)
+    ]
+    return split_at(line, sorted(cuts)) if cuts else [line]
 
 
 def split_at(line: TextLine, cuts: list[float]) -> list[TextLine]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .blocks import PdfBlock, PdfParagraph, PdfTable, RunLines
+from .blocks import PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text
 
-# The two parts of a table differ in width by at most this share.
-_MAX_WIDTH_CHANGE = 0.25
+# The text of a table's two parts differs in width by at most this share.
+_MAX_WIDTH_CHANGE = 0.5
 _FOOTNOTE_SIZE_RATIO = 0.9
 
 
@@ -28,4 +28,4 @@ def _is_footnote(block: PdfBlock, table: PdfTable) -> bool:
 
 
 def _texts(row: list[RunLines]) -> list[str]:
-    return ["".join(run.text for line in cell for run in line) for cell in row]
+    return [cell_text(cell) for cell in row]

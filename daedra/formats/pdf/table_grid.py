@@ -13,7 +13,7 @@ from .drawing import Rule
 from .lines import TextLine
 from .rows import TextRow, group_rows
 from .table_cells import group_into_table_rows
-from .table_columns import column_boundaries, split_at_rules
+from .table_columns import column_boundaries, split_at_gaps, split_at_rules
 from .table_regions import TableRegion, covers
 
 _MAX_COLUMNS = 60
@@ -46,6 +46,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]
     boundaries = column_boundaries(group_rows(lines), region)
     if not boundaries or len(boundaries) >= _MAX_COLUMNS:
         return None
+    lines = [part for line in lines for part in split_at_gaps(line, boundaries)]
     rows = _rows(lines, region, boundaries)
     borders = [_border_by_row(position, rows, stroked, region) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]

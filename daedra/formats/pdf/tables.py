@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from .blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines
+from .blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines, cell_text
 from .drawing import Drawing
-from .false_tables import are_equations, is_chart, is_contents, is_side_by_side_prose
+from .false_tables import are_equations, are_footnotes, is_chart, is_contents, is_side_by_side_prose
 from .lines import TextLine
 from .lists import is_marker
 from .rows import TextRow
@@ -27,6 +27,7 @@ _RETRY_ROWS = 10
 _HEADING_SIZE_RATIO = 1.2
 # Distances between baselines: of two rows, of a line that is alone in its row, and of the lines of one cell.
 _MAX_ROW_SPACING = 3.5
+_MAX_SPACING_OF_MANY_CELLS = 4.5
 _MAX_LONE_LINE_SPACING = 2.2
 _MAX_WRAPPED_SPACING = 1.6
 # The white space between columns: in any table, in one of only two rows, and within what was taken for one line.
@@ -73,7 +74,7 @@ def _as_blocks(aligned: _AlignedRows, drawing: Drawing) -> list[PdfTable] | list
     listed_contents = is_contents(aligned.rows)
     rows, columns = _split_tight_cells(aligned)
     table = build_table(rows, column_starts=_column_starts(rows, columns))
-    if listed_contents:
+    if listed_contents or are_footnotes(table):
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
     return [] if is_chart(table, list(chain.from_iterable(rows)), drawing) else [table]
 
@@ -96,8 +97,7 @@ def _column_starts(rows: list[TextRow], columns: list[_TableColumn]) -> list[flo
 
 def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
     lines = list(chain.from_iterable(cells))
-    text = " ".join("".join(run.text for run in line) for line in lines)
-    return PdfParagraph(lines, text, size=round(size, 1), in_contents=True)
+    return PdfParagraph(lines, cell_text(lines), size=round(size, 1), in_contents=True)
 
 
 def _has_cells(row: TextRow) -> bool:
@@ -115,12 +115,14 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
     # A line that is alone in its row is accepted only with a later row, unless it is the rest of a wrapped cell.
     accepted_end = start + 1
     accepted_columns = columns
+    head_size = rows[start][0].size
     for index in range(start + 1, len(rows)):
         row = rows[index]
         first, first_above = row[0], rows[index - 1][0]
-        size = first_above.size
+        size = max(line.size for each in (rows[accepted_end - 1], rows[index - 1]) for line in each)
         spacing = first.y - first_above.y
-        if spacing > _MAX_ROW_SPACING * size or first.size > _HEADING_SIZE_RATIO * size:
+        max_spacing = _MAX_ROW_SPACING if len(row) < 3 else _MAX_SPACING_OF_MANY_CELLS
+        if spacing > max_spacing * size or min(line.size for line in row) > _HEADING_SIZE_RATIO * max(size, head_size):
             break
         if index - accepted_end > _MAX_WRAPPED_LINES or (len(row) > 1 and not _has_cells(row)):
             break
@@ -133,9 +135,20 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         if len(row) > 1 or is_wrapped:
             accepted_end = index + 1
             accepted_columns = columns
-        elif spacing > _MAX_LONE_LINE_SPACING * size or len(columns) > len(accepted_columns):
+        elif (spacing > _MAX_LONE_LINE_SPACING * size and not _starts_tall_cell(rows, index)) or len(columns) > len(
+            accepted_columns
+        ):
             break
     return _AlignedRows(rows[start:accepted_end], accepted_columns)
+
+
+def _starts_tall_cell(rows: list[TextRow], index: int) -> bool:
+    """Cells are often centred vertically, so that the first line of the tallest is alone on its baseline."""
+    line = rows[index][0]
+    following = rows[index + 1 : index + 3]
+    return any(
+        len(row) > 1 and row[0].draw_order < line.draw_order < row[-1].draw_order + len(row) for row in following
+    )
 
 
 def _fit_row(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
@@ -154,7 +167,8 @@ def _fit_row(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
 
 
 def _count_rows_with_cells(rows: list[TextRow]) -> int:
-    return sum(1 for row in rows if len(row) > 1)
+    """The tall brackets and the operators of a formula are no cells."""
+    return sum(1 for row in rows if sum(1 for line in row if line.text.strip("()[]{}=, ")) > 1)
 
 
 def _is_table(aligned: _AlignedRows) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, groupby
@@ -124,27 +125,49 @@ def _span(cell: Dictionary, key: str) -> int:
     return min(max(1, *(int(number(each, key)) for each in attributes)), _MAX_SPAN)
 
 
-def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
-    """None if the tags do not make a table of at least two columns that holds all the lines."""
+def _lay_out(
+    rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float]
+) -> list[dict[int, GridCell]]:
+    """The cell in each column of each row. A cell skips the columns that end before its text starts."""
     places: list[dict[int, GridCell]] = [{} for _ in rows]
     for index, row in enumerate(rows):
         column = 0
-        for element in map(resolve, array(row, "/K") or [entry(row, "/K")]):
-            if text(element, "/S") not in ("/TD", "/TH"):
-                return None
-            while column in places[index]:
+        elements = [resolve(kid) for kid in array(row, "/K")[:_MAX_COLUMNS] or [entry(row, "/K")]]
+        for position, element in enumerate(elements):
+            cell = cells[id(element)]
+            left = min((line.left for line in cell.lines), default=-math.inf)
+            width = _span(element, "/ColSpan")
+            last_possible = len(column_ends) - (len(elements) - position)
+            while column in places[index] or (width == 1 and column < last_possible and column_ends[column] < left):
+                places[index].setdefault(column, GridCell())
                 column += 1
-            end = column + _span(element, "/ColSpan")
-            if end > _MAX_COLUMNS:
-                return None
             for covered in places[index : index + _span(element, "/RowSpan")]:
-                covered.update(dict.fromkeys(range(column, end), cells[id(element)]))
-            column = end
-    width = len(places[0])
-    # Rows of different lengths have spans that the tags leave out.
-    if width < 2 or len(rows) < 2 or any(sorted(row) != list(range(width)) for row in places):
+                covered.update(dict.fromkeys(range(column, min(column + width, _MAX_COLUMNS)), cell))
+            column += width
+    return places
+
+
+def _column_ends(places: list[dict[int, GridCell]], width: int) -> list[float]:
+    """Where the text of each column ends, in the rows that have all their cells."""
+    ends = [-math.inf] * width
+    for row in places:
+        if sorted(row) == list(range(width)):
+            for column, cell in row.items():
+                if row.get(column + 1) is not cell:
+                    ends[column] = max([ends[column], *(line.right for line in cell.lines)])
+    return ends
+
+
+def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
+    """None if the tags do not make a table of at least two columns that holds all the lines."""
+    places = _lay_out(rows, cells, column_ends=[])
+    width = max(map(len, places))
+    # Chromium leaves out the tags of empty cells.
+    if any(len(row) < width for row in places):
+        places = _lay_out(rows, cells, _column_ends(places, width))
+    if width < 2 or len(rows) < 2:
         return None
-    grid = [[row[column] for column in range(width)] for row in places]
+    grid = [[row.get(column) or GridCell() for column in range(width)] for row in places]
     lengths = [sum(len(line.text) for line in cell.lines) for cell in set(chain.from_iterable(grid))]
     # Spaces are lost where a line is split between cells.
     is_whole = sum(lengths) >= sum(len(line.text.replace(" ", "")) for line in lines)

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from .drawing import Rule
 from .geometry import Rectangle
-from .lines import TextFragment
+from .lines import CELL_GAP, TextFragment
 
 # A rule strikes text out if it is this far above the baseline, and if this share of it lies on text.
 _MIN_STRIKE_HEIGHT = 0.17
@@ -32,11 +32,19 @@ def drop_text_outside(fragments_by_angle: dict[int, list[TextFragment]], corners
         first, second = (Rectangle.from_corners(each, angle) for each in (corners, [x1, y2, x2, y1]))
         left, right = min(first.left, second.left), max(first.right, second.right)
         top, bottom = min(first.top, second.top), max(first.bottom, second.bottom)
-        fragments[:] = [
-            fragment
-            for fragment in fragments
-            if fragment.right >= left and fragment.left <= right and top <= fragment.y <= bottom + fragment.size
-        ]
+        kept: list[TextFragment] = []
+        for fragment in fragments:
+            is_inside = (
+                fragment.right >= left and fragment.left <= right and top <= fragment.y <= bottom + fragment.size
+            )
+            if is_inside or (kept and _runs_on(kept[-1], fragment)):
+                kept.append(fragment)
+        fragments[:] = kept
+
+
+def _runs_on(before: TextFragment, fragment: TextFragment) -> bool:
+    """A line that is too long for the page, as code often is, is kept to its end."""
+    return abs(fragment.y - before.y) < 1 and abs(fragment.left - before.right) < CELL_GAP * fragment.size
 
 
 def mark_struck_text(fragments: list[TextFragment], rules: list[Rule]) -> None:

@@ -1,0 +1,188 @@
+"""Tables from rules, fills, tags and alignment, and what must not become one."""
+
+import random
+
+import pytest
+
+from daedra.models.deadline import Deadline
+from tests.support.pdf import HEIGHT, lines, markdown, pdf, read, text
+
+PROSE = [
+    "The salt works stand on a flat shelf of",
+    "clay behind the sea wall, and they have",
+    "been worked by the same families for",
+    "three generations. Sea water is let in",
+    "on the spring tides and led through a",
+    "chain of shallow ponds, where the wind",
+    "and the sun dry it, until the crystals",
+    "can be raked to the edge of the last.",
+]
+
+
+def rule(x1, y1, x2, y2):
+    return f"{x1} {HEIGHT - y1} m {x2} {HEIGHT - y2} l S\n".encode()
+
+
+def thin_rectangle(x1, y1, x2, y2):
+    return f"{x1} {HEIGHT - y2} {x2 - x1 + 0.5} {y2 - y1 + 0.5} re f\n".encode()
+
+
+def fill(x1, y1, x2, y2):
+    return f"q 0.8 g {x1} {HEIGHT - y2} {x2 - x1} {y2 - y1} re f Q\n".encode()
+
+
+def grid(xs, ys, draw=rule):
+    return b"".join([draw(xs[0], y, xs[-1], y) for y in ys] + [draw(x, ys[0], x, ys[-1]) for x in xs])
+
+
+def cells(rows, xs, baselines, **style):
+    """A cell is a string, or the list of its lines."""
+    return b"".join(
+        lines([cell] if isinstance(cell, str) else cell, x + 2, y, **style)
+        for row, y in zip(rows, baselines, strict=True)
+        for cell, x in zip(row, xs, strict=False)
+        if cell
+    )
+
+
+def table_rows(content):
+    rows = [line for line in content.splitlines() if line.startswith("|") and "---" not in line]
+    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows]
+
+
+WRAPPED = [["Pond", "State"], [["North", "Shelf"], ["Mended in", "May"]], ["South", ""], ["East", "Dry"]]
+UNWRAPPED = [["Pond", "State"], ["North Shelf", "Mended in May"], ["South", ""], ["East", "Dry"]]
+XS, YS, BASELINES = [72, 160, 260], [200, 212, 236, 248, 260], [209, 221, 245, 257]
+
+
+@pytest.mark.parametrize("draw", [rule, thin_rectangle])
+@pytest.mark.parametrize("turn", [b"", b"0 1 -1 0 700 0 cm\n"])
+def test_rules_tell_rows_from_wrapped_lines(draw, turn):
+    assert table_rows(markdown(turn + grid(XS, YS, draw) + cells(WRAPPED, XS, BASELINES))) == UNWRAPPED
+
+
+def test_horizontal_rules_are_enough():
+    rules = b"".join(rule(72, y, 260, y) for y in YS)
+    assert table_rows(markdown(rules + cells(WRAPPED, XS, BASELINES))) == UNWRAPPED
+
+
+def test_stripes_are_enough():
+    stripes = fill(72, 200, 260, 212) + fill(72, 236, 260, 248)
+    assert table_rows(markdown(stripes + cells(WRAPPED, XS, BASELINES))) == UNWRAPPED
+
+
+def test_rows_without_rules_between_them():
+    rows = [["Pond", "Tonnes"], ["North", "12"], ["South", "3"], ["East", "5"]]
+    assert table_rows(markdown(grid(XS, [200, 212, 250]) + cells(rows, XS, [209, 222, 234, 246]))) == rows
+
+
+def test_merged_cells_are_repeated_and_empty_ones_are_not():
+    rules = grid([72, 140, 260], [200, 228, 242, 256]) + rule(140, 214, 260, 214) + rule(200, 214, 200, 256)
+    head = text("Pond", 74, 217) + text("Harvest", 182, 210) + text("Coarse", 142, 224) + text("Fine", 202, 224)
+    body = cells([["North", "12", ""], ["South", "", "3"]], [72, 140, 200], [238, 252])
+    assert table_rows(markdown(rules + head + body)) == [
+        ["Pond", "Harvest", "Harvest"],
+        ["Pond", "Coarse", "Fine"],
+        ["North", "12", ""],
+        ["South", "", "3"],
+    ]
+
+
+def test_a_rule_separates_cells_that_nearly_touch():
+    xs, rows = [72, 105, 150], [["Harbor", "Tonnes"], ["Harbor", "12"]]
+    assert table_rows(markdown(grid(xs, [200, 214, 228]) + cells(rows, xs, [210, 224]))) == rows
+
+
+def test_alignment_separates_cells_that_nearly_touch():
+    rows = [["Pond", "State"], ["Northern", "Mended"], ["East", "Dry"]]
+    assert table_rows(markdown(cells(rows, [72, 116], [210, 224, 238]))) == rows
+
+
+def test_a_table_keeps_its_place_in_a_column():
+    left = lines(PROSE, 72, 90) + grid(XS, YS) + cells(WRAPPED, XS, BASELINES)
+    content = markdown(left + lines(["Right " + line for line in PROSE * 2], 320, 90))
+    assert table_rows(content) == UNWRAPPED
+    assert content.index("of the last.") < content.index("| Pond") < content.index("Right")
+
+
+@pytest.mark.parametrize("repeats_head", [False, True])
+def test_a_table_that_runs_on_has_its_head_on_each_page(repeats_head):
+    head, first, second, third = ["Pond", "Tonnes"], ["North", "12"], ["South", "3"], ["East", "5"]
+    rest = [head, second, third] if repeats_head else [second, third]
+    pages = [
+        grid(XS, range(top, top + 14 * len(rows) + 1, 14)) + cells(rows, XS, range(top + 10, top + 14 * len(rows), 14))
+        for rows, top in (([head, first], 500), (rest, 200))
+    ]
+    assert table_rows(markdown(*pages)) == [head, first, head, second, third]
+
+
+def test_tags_give_the_cells():
+    """The rows are as close as the lines of a cell, and the empty cell has no tag."""
+    rows = [[["Pond"], ["Crew"], ["State"]], [["North", "Shelf"], ["Ann", "Bo"], ["Dry"]], [["South"], [], ["Wet"]]]
+    content, elements, parents = b"", {}, []
+    # The helper numbers its objects in order, and these come after the three simple and three composite fonts.
+    table, first_row, first_cell = 7, 8, 11
+    elements["Table"] = b"<< /S /Table >>"
+    cell_elements = {}
+    for index, (row, y) in enumerate(zip(rows, [200, 212, 236], strict=True)):
+        kids = []
+        for cell, x in zip(row, [72, 160, 260], strict=True):
+            if cell:
+                content += b"/P <</MCID %d>> BDC %s EMC\n" % (len(parents), lines(cell, x, y))
+                cell_elements[f"Cell{len(parents)}"] = b"<< /S /TD /P %d 0 R >>" % (first_row + index)
+                parents.append(b"%d 0 R" % (first_cell + len(parents)))
+                kids.append(parents[-1])
+        elements[f"Row{index}"] = b"<< /S /TR /P %d 0 R /K [%s] >>" % (table, b" ".join(kids))
+    tree = b"/StructTreeRoot << /ParentTree << /Nums [0 [%s]] >> >>" % b" ".join(parents)
+    parts = {"fonts": elements | cell_elements, "catalog": tree}
+    expected = [[" ".join(cell) for cell in row] for row in rows]
+    assert table_rows(markdown(content, page_entries=b"/StructParents 0", **parts)) == expected
+
+
+def test_contents_are_lines():
+    rows = [["Introduction", "iv"], ["The salt works", "3"], ["The harvest", "11"]]
+    assert markdown(cells(rows, [72, 400], [200, 214, 228])) == "Introduction iv\n\nThe salt works 3\n\nThe harvest 11"
+
+
+def test_rising_numbers_under_a_head_are_a_table():
+    rows = [["Name of the pond", "Tonnes"], ["Northern shelf", "3"], ["Southern shelf", "11"]]
+    assert table_rows(markdown(cells(rows, [72, 400], [200, 214, 228]))) == rows
+
+
+LOOKALIKES = {
+    "chart": cells([["30", "", "28"], ["20", "17", ""], ["10", "", "", "9"]], [72, 120, 170, 220], [200, 220, 240])
+    + b"".join(fill(x, top, x + 20, 260) for x, top in [(120, 224), (170, 204), (220, 244)]),
+    "footnotes": cells([["7", PROSE[:3]], ["8", PROSE[3:5]], ["9", PROSE[5:]]], [72, 100], [200, 236, 260]),
+    "equations": cells([["a = b + c", "(1)"], ["d = 2a", "(2)"], ["e = d - c", "(3)"]], [200, 400], [200, 216, 232]),
+    "framed prose": grid([70, 300, 530], [188, 300]) + lines(PROSE, 74) + lines(PROSE, 304),
+    "prose between a header's rule and a footer's": rule(72, 188, 500, 188)
+    + rule(72, 300, 500, 300)
+    + lines(PROSE, 72)
+    + lines(PROSE, 304),
+    "boxed note": grid([70, 300], [188, 300]) + lines(PROSE, 74),
+}
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_no_false_table(name):
+    content = markdown(LOOKALIKES[name])
+    assert content
+    assert table_rows(content) == []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_drawing_loses_a_word(seed):
+    chance = random.Random(seed)
+    xs, ys = (sorted(chance.sample(range(80, 500, 15), 6)) for _ in range(2))
+    drawn = [rule(chance.choice(xs[:2]), y, chance.choice(xs[-2:]), y) for y in ys]
+    drawn += [rule(x, chance.choice(ys[:3]), x, chance.choice(ys[3:])) for x in xs if chance.random() < 0.7]
+    drawn += [fill(xs[0], ys[1], chance.choice(xs[1:]), ys[2])]
+    places = chance.sample([(x, y) for x in range(85, 480, 45) for y in range(210, 480, 14)], 60)
+    words = [f"w{index}x" for index in range(len(places))]
+    content = markdown(b"".join(drawn + [text(word, x, y) for word, (x, y) in zip(words, places, strict=True)]))
+    assert [word for word in words if word not in content] == []
+
+
+def test_a_dense_drawing_does_not_hide_the_text():
+    hatching = b"".join(rule(x / 10, 300, x / 10 + 5, 300 + x % 97) for x in range(30_000))
+    assert read(pdf(hatching + text("Map of the ponds")), deadline=Deadline(600)).content == "Map of the ponds"
