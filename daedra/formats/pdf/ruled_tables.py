@@ -17,6 +17,8 @@ from .table_columns import has_cells
 from .table_grid import NUMBER, read_grid
 from .table_regions import TableRegion, covers, grids, rules_and_edges, stacks
 
+# This bounds the time for one table, within which the deadline is not checked.
+_MAX_PAGE_LINES = 5000
 _MAX_HEAD_LINES = 5
 _MAX_FRAME_RULES = 4
 _MAX_SPACE = 1.5
@@ -49,7 +51,7 @@ def find_ruled_tables(
     lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
 ) -> Iterator[FoundTable]:
     page = rules_and_edges(drawing, page_box)
-    if len(page.horizontal) < 2:
+    if len(page.horizontal) < 2 or len(lines) > _MAX_PAGE_LINES:
         return
     text = _PageText(lines)
     for region in _regions(page, text, drawing.vertical, deadline):
