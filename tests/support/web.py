@@ -19,7 +19,7 @@ KEYLESS = [backend.name for backend in REGISTRY if not backend.provider]
 def environment(base_url, *, providers=(), **variables):
     """Each keyless backend, and each of `providers` with the key `secret-NAME`, is served at base_url/NAME."""
     env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "XDG_CACHE_HOME") if name in os.environ}
-    env |= {"PYTHONPATH": str(ROOT), "DAEDRA_STATE_DIR": "off"}
+    env |= {"PYTHONPATH": str(ROOT), "DAEDRA_STATE_DIR": "off", "DAEDRA_BROWSER": "off"}
     for backend in REGISTRY:
         if backend.key_variable or not backend.provider or backend.name in providers:
             env[backend_variable(backend.name, "URL")] = f"{base_url}/{backend.name}"
