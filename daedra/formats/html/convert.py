@@ -124,8 +124,11 @@ class _ContentExtractor:
             return self.render([embedded] if is_shell else [document.body, embedded])
         if is_shell:
             raise NoTextError("the page is a shell that gets its text from JavaScript")
-        if not rendering.markdown or not (text or has_picture or document.all("noframes") or "$" in rendering.markdown):
+        frames = missing.frames_note(document, self._base)
+        # Links to frames are no text. A `noframes` element is, even if it was left out as a mere notice.
+        has_only_frames = frames and not (text or has_picture or document.all("noframes"))
+        if not rendering.markdown or has_only_frames:
             raise NoTextError(emptiness.reason(document))
-        if frames := missing.frames_note(document, self._base):
+        if frames:
             self.notes.append(frames)
         return rendering
