@@ -15,6 +15,7 @@ from .ooxml.elements import RELATIONSHIP_ID, integer, without_namespaces
 from .ooxml.graphics import plain_text
 from .ooxml.package import Package, PackagePart, convert_package
 from .ooxml.shapes import paragraph_runs, shape_blocks, visible_shapes
+from .slide_order import ShapeBox, in_reading_order, own_box
 
 with dependencies_of("Reading PPTX"):
     from lxml import etree
@@ -30,11 +31,15 @@ class _Placeholder(NamedTuple):
     position: str
 
 
-class _ListStyles(NamedTuple):
-    """What a slide's placeholders inherit from its layout, and so their bullets."""
+class _SlideLayout(NamedTuple):
+    """What a slide's placeholders inherit: their list styles, and so their bullets, and their boxes."""
 
-    by_position: dict[str, list[Element]]
-    body: list[Element]
+    styles_by_position: dict[str, list[Element]]
+    body_styles: list[Element]
+    boxes_by_position: dict[str, ShapeBox | None]
+
+    def box_of(self, shape: Element) -> ShapeBox | None:
+        return self.boxes_by_position.get(_placeholder(shape).position)
 
 
 class _PowerPointPackage(Package):
@@ -75,26 +80,27 @@ def _title_text_box(shapes: list[Element]) -> Element:
 def _read_presentation(package: Package) -> None:
     output, unread = package.output, []
     footers: set[str] = set()
-    layouts: dict[str, _ListStyles] = {}
+    layouts: dict[str, _SlideLayout] = {}
     for number, entry in enumerate(without_namespaces(package.main.parse()).iterfind("sldIdLst/sldId"), 1):
         part = package.main.part_by_id(entry.get(RELATIONSHIP_ID))
         slide = None if part is None else part.parse_without_namespaces()
         if part is None or slide is None or slide.tag != "sld":
             unread.append(str(number))
             continue
-        shapes = _shapes(slide)
+        layout_part = part.related("slideLayout")
+        if layout_part.name not in layouts:
+            layouts[layout_part.name] = _read_layout(layout_part)
+        layout = layouts[layout_part.name]
+        shapes = [shape for tree in slide.iterfind("cSld/spTree") for shape in in_reading_order(tree, layout.box_of)]
         title = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), _title_text_box(shapes))
         if number == 1:
             output.title = plain_text(title.find("txBody"))
         hidden = " (hidden)" if slide.get("show") in ("0", "false") else ""
         output.blocks.append(_heading(f"Slide {number}{hidden}", title, part))
-        layout = part.related("slideLayout")
-        if layout.name not in layouts:
-            layouts[layout.name] = _list_styles(layout)
         for shape in shapes:
             if shape is not title:
                 # Rendered one by one, so that the lists of two shapes stay two lists.
-                text = render(_content(shape, part, layouts[layout.name], footers))
+                text = render(_content(shape, part, layout, footers))
                 output.blocks += [Block(text, "markdown")] if text else []
         output.blocks += _speaker_notes(part)
         output.blocks += _comments(part)
@@ -113,23 +119,28 @@ def _heading(label: str, title: Element, part: PackagePart) -> Block:
     return Block(f"{label}: {text}" if text else label, "heading", level=2)
 
 
-def _content(shape: Element, part: PackagePart, styles: _ListStyles, footers: set[str]) -> list[Block]:
+def _content(shape: Element, part: PackagePart, layout: _SlideLayout, footers: set[str]) -> list[Block]:
     """A footer is given only the first time that it appears."""
     kind, position = _placeholder(shape)
     if kind == "ftr":
         if plain_text(shape.find("txBody")) in footers:
             return []
         footers.add(plain_text(shape.find("txBody")))
-    inherited = [*styles.by_position.get(position, []), *(styles.body if kind in _BODIES else [])]
+    inherited = [*layout.styles_by_position.get(position, []), *(layout.body_styles if kind in _BODIES else [])]
     return [] if kind in _SKIPPED_PLACEHOLDERS else shape_blocks(shape, part, inherited)
 
 
-def _list_styles(layout: PackagePart) -> _ListStyles:
+def _read_layout(layout: PackagePart) -> _SlideLayout:
     master = layout.related("slideMaster").parse_without_namespaces()
     body = next((shape for shape in _shapes(master) if _placeholder(shape).kind == "body"), Element("sp"))
     placeholders = [shape for shape in _shapes(layout.parse_without_namespaces()) if _placeholder(shape).kind]
     by_position = {_placeholder(shape).position: shape.findall("txBody/lstStyle") for shape in placeholders}
-    return _ListStyles(by_position, [*body.findall("txBody/lstStyle"), *master.findall("txStyles/bodyStyle")])
+    master_boxes = {_placeholder(shape).kind: own_box(shape) for shape in _shapes(master)} | {"obj": own_box(body)}
+    boxes = {
+        _placeholder(shape).position: own_box(shape) or master_boxes.get(_placeholder(shape).kind)
+        for shape in placeholders
+    }
+    return _SlideLayout(by_position, [*body.findall("txBody/lstStyle"), *master.findall("txStyles/bodyStyle")], boxes)
 
 
 def _speaker_notes(slide: PackagePart) -> Iterator[Block]:

@@ -23,7 +23,7 @@ def test_slides_come_in_order_with_titles_first_and_notes_last():
     )
 
 
-@pytest.mark.parametrize(("size", "expected"), [(4000, "## Slide 1: Top\n\nRest"), (1000, "Rest\n\nTop")])
+@pytest.mark.parametrize(("size", "expected"), [(4000, "## Slide 1: Top\n\nRest"), (1000, "Top\n\nRest")])
 def test_a_large_text_box_at_the_top_is_the_title(size, expected):
     def box(text, points, top):
         return shape(f'<a:p><a:r><a:rPr sz="{points}"/><a:t>{text}</a:t></a:r></a:p>').replace('y="0"', f'y="{top}"')
@@ -106,3 +106,27 @@ def test_pictures_are_text_only_on_request():
 def test_a_missing_slide_is_named():
     result = read(without(pptx(Slide(shape("a")), Slide(shape("b"))), "ppt/slides/slide2.xml"))
     assert (result.content, result.notes) == ("## Slide 2\n\nb", ("Slides that are missing or damaged: 1.",))
+
+
+def placed(content, x, y, **options):
+    return shape(content, **options).replace('x="0" y="0"', f'x="{x}" y="{y}"')
+
+
+@pytest.mark.parametrize(
+    ("shapes", "expected"),
+    [
+        ([("c", 0, 40), ("a", 1, 0), ("b", 0, 20)], "abc"),
+        ([("b", 20, 0), ("a", 0, 2)], "ab"),
+        # A grid keeps its author's order, whether that is by columns or by rows.
+        ([("a", 0, 0), ("b", 0, 20), ("c", 20, 0), ("d", 20, 20)], "abcd"),
+        ([("a", 0, 0), ("b", 20, 0), ("c", 0, 20), ("d", 20, 20)], "abcd"),
+        ([("ב", 0, 0), ("א", 20, 0)], "אב"),
+    ],
+)
+def test_shapes_are_read_as_they_are_placed(shapes, expected):
+    assert text_of("".join(placed(*each) for each in shapes)) == "\n\n".join(expected)
+
+
+def test_a_placeholder_is_where_its_layout_puts_it():
+    body = shape("a", "subTitle").replace("a:xfrm", "a:none")
+    assert text_of(placed("b", 0, 50) + body, layout=placed("", 0, 10, kind="subTitle")) == "a\n\nb"

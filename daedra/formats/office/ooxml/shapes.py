@@ -38,10 +38,13 @@ class _Count(NamedTuple):
 
 
 def visible_shapes(tree: Element) -> Iterator[Element]:
-    """Shapes in the order that their author gave them, which is the order that a screen reader follows."""
-    for shape in unwrapped(tree):
-        if not is_true(_shape_properties(shape).get("hidden")):
-            yield from visible_shapes(shape) if shape.tag in _CONTAINERS else [shape]
+    """Shapes in the file's order, with the members of a group in its place."""
+    for shape in visible_children(tree):
+        yield from visible_shapes(shape) if shape.tag in _CONTAINERS else [shape]
+
+
+def visible_children(tree: Element) -> Iterator[Element]:
+    return (shape for shape in unwrapped(tree) if not is_true(_shape_properties(shape).get("hidden")))
 
 
 def _shape_properties(shape: Element) -> Element:
