@@ -31,6 +31,7 @@ _NEAR_MARGIN_SHARE = 0.2
 _MIN_ROWS_FOR_MARGIN = 6
 # Type that is this much larger than most in its column is that of a heading.
 _HEADING_SIZE_RATIO = 1.13
+_MIN_WRAPPED_HEADING_WIDTH = 7
 _SCATTERED_GAP = 3
 _MANY_SPACES = re.compile(r"[^\W\d_] {12}")
 _UNFINISHED_TITLE = re.compile(r"(?:[,&–-]| (?:and|or|of|the|for|in|on|to|with))$", re.IGNORECASE)
@@ -103,8 +104,9 @@ def _starts_paragraph(
     centred = same_centre and abs(indent) > _MIN_CENTRED_INDENT
     if (line.bold or line.size > LARGE_FONT_SIZE) and not line.text[0].isdigit():
         is_large = line.size > _HEADING_SIZE_RATIO * metrics.body_size
-        # Its longest line shows how much room the heading has.
-        wraps = metrics.is_full(above, line, max(map(metrics.end_of, [*current.lines, line])))
+        # Its longest line shows how much room the heading has. Shorter lines are a list, as of authors.
+        room = max(map(metrics.end_of, [*current.lines, line]))
+        wraps = metrics.is_full(above, line, room) and above.width > _MIN_WRAPPED_HEADING_WIDTH * line.size
         if centred or (is_large and wraps and not sentence_ended):
             return False
         if line.bold and (starts_lower or _UNFINISHED_TITLE.search(above.text)):

@@ -98,7 +98,8 @@ def has_cells(row: TextRow) -> bool:
 def _white_space(rows: list[TextRow]) -> list[float]:
     # The rows with most cells come first, so that a heading over several columns cannot merge them.
     columns: list[tuple[float, float]] = []
-    for line in chain.from_iterable(sorted(rows, key=len, reverse=True)):
+    fullest_first = sorted(rows, key=len, reverse=True)
+    for line in chain.from_iterable(fullest_first):
         gap = _MIN_COLUMN_GAP * line.size
         touched = [(left, right) for left, right in columns if line.left < right + gap and line.right > left - gap]
         if not touched:

@@ -18,9 +18,15 @@ def repeat_table_head(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> No
     start = body[-1] if body else None
     if not isinstance(start, PdfTable) or len(start.rows[0]) != len(rest.rows[0]):
         return
-    has_own_head = rest.starts_bold or _texts(start.rows[0]) == _texts(rest.rows[0])
+    has_own_head = rest.starts_bold or _starts_with_words(rest) or _texts(start.rows[0]) == _texts(rest.rows[0])
     if not has_own_head and abs(start.width - rest.width) <= _MAX_WIDTH_CHANGE * start.width:
         rest.rows.insert(0, start.rows[0])
+
+
+def _starts_with_words(table: PdfTable) -> bool:
+    """Whether the first row is the only one without a digit."""
+    first, *others = (any(map(str.isdigit, "".join(_texts(row)))) for row in table.rows)
+    return not first and bool(others) and all(others)
 
 
 def _is_footnote(block: PdfBlock, table: PdfTable) -> bool:
