@@ -18,7 +18,8 @@ from pathlib import Path
 
 from benchmarks.site_questions import MANUALS, QUESTIONS, served
 from daedra import Client, Settings
-from daedra.crawling.stored_crawl import StoredCrawl, StoredCrawlOptions
+from daedra.crawling.options import CrawlOptions
+from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.models.crawl import Validators
 from daedra.models.deadline import Deadline
 from daedra.models.page import Page
@@ -39,7 +40,7 @@ def cpu_seconds(function, *args):
 
 
 def crawl_into(store, client, root):
-    options = StoredCrawlOptions(root, max_pages=500)
+    options = CrawlOptions(root, max_pages=500)
     for _ in StoredCrawl(client._reader, options, Deadline(3600), store).changes():
         pass
 

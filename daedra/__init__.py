@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .api import check, crawl, extract, fetch, fetch_many, search, search_site
     from .checking.report import HealthReport
     from .client import Client
+    from .crawling.mirror.run import MirrorResult
     from .crawling.results import CrawlResult
     from .errors import DaedraError
     from .models.deadline import CancelToken
@@ -30,6 +31,7 @@ __all__ = [
     "CrawlResult",
     "DaedraError",
     "HealthReport",
+    "MirrorResult",
     "Page",
     "SearchResponse",
     "SearchResult",
@@ -50,6 +52,7 @@ _MODULE_OF_NAME = {
     "CancelToken": ".models.deadline",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
+    "MirrorResult": ".crawling.mirror.run",
     "DaedraError": ".errors",
     "HealthReport": ".checking.report",
     "Page": ".models.page",

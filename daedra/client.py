@@ -53,6 +53,7 @@ from .version import VERSION
 if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .crawling.crawler import Crawler
+    from .crawling.mirror.run import MirrorResult
     from .crawling.results import CrawlResult
 
 CRAWL_SECONDS = 3600.0
@@ -256,6 +257,7 @@ class Client:
         exclude: Sequence[str] = (),
         query: str | None = None,
         urls_only: bool = False,
+        links: bool = True,
         render: str = "auto",
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
@@ -266,6 +268,9 @@ class Client:
 
         `on_progress(done, total, url)` is called after each page. The pages are left in the cache for `fetch`.
         """
+        from .crawling.options import check_result_fits
+
+        check_result_fits(max_pages, urls_only=urls_only)
         return self.iter_crawl(
             root_url,
             max_pages=max_pages,
@@ -277,6 +282,7 @@ class Client:
             exclude=exclude,
             query=query,
             urls_only=urls_only,
+            links=links,
             render=render,
             headers=headers,
             timeout=timeout,
@@ -298,10 +304,37 @@ class Client:
         from .crawling.options import CrawlOptions
 
         known_names("iter_crawl", options, inspect.signature(CrawlOptions).parameters)
-        if on_progress is not None and not callable(on_progress):
-            raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")
+        _check_on_progress(on_progress)
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         return Crawler(self._reader, CrawlOptions(root_url, **options), deadline, on_progress)
+
+    def mirror(
+        self,
+        root_url: str,
+        folder: str | os.PathLike[str],
+        *,
+        prune: bool = False,
+        relative_links: bool = False,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+        on_progress: Callable[[int, int, str], object] | None = None,
+        **options: Any,
+    ) -> MirrorResult:
+        """As `crawl`, with its options, but into a folder of Markdown files, which a later call resumes or refreshes.
+
+        `prune` removes the files of pages that answer 404 or 410. `relative_links` makes links lead to the files.
+        """
+        from .crawling.mirror.run import MirrorOptions, mirror_site
+        from .crawling.options import CrawlOptions
+
+        known_names("mirror", options, inspect.signature(CrawlOptions).parameters)
+        _check_on_progress(on_progress)
+        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
+        crawl_options = CrawlOptions(root_url, **options)
+        has_login = bool(crawl_options.login) or self._web.has_login_for(crawl_options.root_url)
+        mirror_options = MirrorOptions(prune=bool(prune), relative_links=bool(relative_links), has_login=has_login)
+        path = file_path("folder", folder)
+        return mirror_site(self._reader, path, crawl_options, mirror_options, deadline, on_progress)
 
     def search_site(
         self,
@@ -326,8 +359,7 @@ class Client:
         from .store.store_folder import StoreFolder
 
         question = Question(query, max_length)
-        if on_progress is not None and not callable(on_progress):
-            raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")
+        _check_on_progress(on_progress)
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
         guard = AddressGuard.from_settings(self.settings)
         folder = folder_named(root)
@@ -437,3 +469,8 @@ def _read_options(selector: object, include_images: object, full: object, pages:
         full=bool(full),
         pages=optional_text("pages", pages),
     )
+
+
+def _check_on_progress(on_progress: object) -> None:
+    if on_progress is not None and not callable(on_progress):
+        raise InvalidInputError(f"on_progress must be a function, not {shown(on_progress)}")

@@ -3,24 +3,38 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import sys
+from typing import Any
 
 from ..client import Client
+from ..crawling.mirror.disk import make_folder
+from ..crawling.mirror.index_file import write_address_list
+from ..crawling.options import check_result_fits
 from ..crawling.results import CrawledPage, CrawlResult
+from ..errors import InvalidInputError
+from ..models.deadline import CancelToken
 from ..settings import Settings
-from ..text.printable import printable_line
 from . import INTERRUPTED
 from .console import Console
-from .folder import Folder
 from .logins import add_login_flags, headers_of, with_cookies
 from .pages import add_render_flag
+from .progress import ProgressBar
+from .signals import cancel_on_signals
+
+# A shell reports this plus the number of the signal that ended a program.
+_SIGNAL_STATUS = 128
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("url", metavar="URL")
-    add("-m", "--max-pages", type=int, default=25, metavar="N", help="1 to 500 (25)")
+    add(
+        "-m",
+        "--max-pages",
+        type=int,
+        default=25,
+        metavar="N",
+        help="1 to 500; with --output or --urls-only, 100000 (25)",
+    )
     add("-c", "--concurrency", type=int, default=4, metavar="N", help="1 to 16 (4)")
     add("-d", "--depth", type=int, metavar="N", help="layers of links to follow, 1 to 5 (as many as needed)")
     add("--delay-ms", type=int, default=0, metavar="MS", help="the least time between requests")
@@ -29,49 +43,63 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", default=[], metavar="GLOB", help="no addresses like this; repeatable")
     add("--query", metavar="WORDS", help="prefer pages whose address or link text has these words")
     add("--urls-only", action="store_true", help="list the pages' addresses, without their text")
-    add("--output", metavar="DIR", help="write a Markdown file for each page, and an index")
+    add("--output", metavar="DIR", help="mirror the pages as Markdown files; run it again to resume or refresh")
+    add("--prune", action="store_true", help="with --output: remove the files of pages that answer 404 or 410")
+    add("--relative-links", action="store_true", help="with --output: make links between pages lead to their files")
+    add("--no-links", action="store_true", help="leave out where links lead")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
     add_render_flag(parser)
     add_login_flags(parser)
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
+    is_mirror = bool(args.output) and not args.urls_only
+    if (args.prune or args.relative_links) and not is_mirror:
+        raise InvalidInputError("--prune and --relative-links need --output, and cannot go with --urls-only")
+    with Client(with_cookies(settings, args)) as client:
+        return _mirror(client, args, console) if is_mirror else _crawl(client, args, console)
+
+
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "max_pages": args.max_pages,
+        "concurrency": args.concurrency,
+        "depth": args.depth,
+        "delay_ms": args.delay_ms,
+        "ignore_robots": args.ignore_robots,
+        "include": args.include,
+        "exclude": args.exclude,
+        "query": args.query,
+        "urls_only": args.urls_only,
+        "links": not args.no_links,
+        "render": args.render,
+        "headers": headers_of(args),
+        "timeout": args.timeout,
+    }
+
+
+def _crawl(client: Client, args: argparse.Namespace, console: Console) -> int:
+    check_result_fits(args.max_pages, urls_only=args.urls_only)
+    crawler = client.iter_crawl(args.url, **_options(args))
+    folder = make_folder(args.output) if args.output else None
+    progress = ProgressBar(quiet=console.quiet)
     pages: list[CrawledPage] = []
     interrupted = False
-    with Client(with_cookies(settings, args)) as client:
-        crawler = client.iter_crawl(
-            args.url,
-            max_pages=args.max_pages,
-            concurrency=args.concurrency,
-            depth=args.depth,
-            delay_ms=args.delay_ms,
-            ignore_robots=args.ignore_robots,
-            include=args.include,
-            exclude=args.exclude,
-            query=args.query,
-            urls_only=args.urls_only,
-            render=args.render,
-            headers=headers_of(args),
-            timeout=args.timeout,
-        )
-        folder = Folder(args.output) if args.output else None
-        try:
-            for page in crawler:
-                _show_progress("", console)
-                if folder:
-                    folder.add(page)
-                elif console.pretty:
-                    _show_page(page, console)
-                # Only the JSON document needs each page's text until the end.
-                pages.append(CrawledPage(page.url, page.title) if console.pretty else page)
-                _show_progress(f"{len(pages)}/{args.max_pages} {page.url}", console)
-        except KeyboardInterrupt:
-            interrupted = True
-        finally:
-            crawler.close()
-            _show_progress("", console)
+    try:
+        for page in crawler:
+            if console.pretty and not folder:
+                progress.clear()
+                _show_page(page, console)
+            # Only the JSON document needs each page's text until the end.
+            pages.append(CrawledPage(page.url, page.title) if console.pretty else page)
+            progress.update(len(pages), crawler.pages_expected, page.url)
+    except KeyboardInterrupt:
+        interrupted = True
+    finally:
+        crawler.close()
+        progress.clear()
     result = crawler.result(pages)
-    index = folder.write_index(result) if folder else None
+    index = write_address_list(folder, result) if folder else None
     if console.pretty:
         _show_summary(result, console)
         if index:
@@ -81,10 +109,31 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     return INTERRUPTED if interrupted else 0
 
 
-def _show_progress(text: str, console: Console) -> None:
-    if sys.stderr.isatty() and not console.quiet:
-        line = printable_line(text)[: shutil.get_terminal_size().columns - 1]
-        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+def _mirror(client: Client, args: argparse.Namespace, console: Console) -> int:
+    cancel = CancelToken()
+    progress = ProgressBar(quiet=console.quiet)
+    with cancel_on_signals(cancel) as signals:
+        try:
+            result = client.mirror(
+                args.url,
+                args.output,
+                prune=args.prune,
+                relative_links=args.relative_links,
+                cancel=cancel,
+                on_progress=progress.update,
+                **_options(args),
+            )
+        finally:
+            progress.clear()
+    if console.pretty:
+        _show_summary(result.crawl, console)
+        counts = f"{result.added} added, {result.changed} changed, {result.unchanged} unchanged, {result.gone} gone"
+        pruned = f", {result.pruned} pruned" if args.prune else ""
+        console.note(f"{'Resumed and mirrored' if result.resumed else 'Mirrored'}: {counts}{pruned}.")
+        console.write(str(result.index))
+    else:
+        console.json(result.to_dict())
+    return _SIGNAL_STATUS + signals[0] if signals else 0
 
 
 def _show_page(page: CrawledPage, console: Console) -> None:

@@ -39,6 +39,11 @@ class Crawler(Iterator[CrawledPage]):
             self._on_progress(self._pages_yielded, self._max_pages, page.url)
         return page
 
+    @property
+    def pages_expected(self) -> int:
+        """`max_pages`, or fewer while fewer pages are known."""
+        return self._run.report.pages_expected
+
     def close(self) -> None:
         """End the crawl now, and cancel its requests."""
         report = self._run.report

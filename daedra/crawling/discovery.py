@@ -60,7 +60,7 @@ class Discovery:
             guesses = self._accept_guesses(self._first_guesses())[: self._concurrency - 1]
             self._prefetched = {url: self._pool.submit(self._download, url) for url in guesses}
 
-    def listed_pages(self, scope: Scope, root_sitemap: Reply | None) -> Iterator[Anchor]:
+    def listed_pages(self, scope: Scope, root_sitemap: Reply | None, max_pages: int) -> Iterator[Anchor]:
         """The listed pages that are in scope. If the crawl's root is itself a sitemap, no other is looked for."""
         self._begin(scope)
         in_scope = 0
@@ -70,7 +70,7 @@ class Discovery:
                 if not self._scope.covers(entry.url):
                     first_out_of_scope = first_out_of_scope or entry.url
                     continue
-                if in_scope == MAX_ENTRIES:
+                if in_scope == max(MAX_ENTRIES, max_pages):
                     self._note(_INCOMPLETE_NOTE)
                     return
                 in_scope += 1

@@ -68,7 +68,8 @@ class Frontier:
         if url in self._state.marked(Mark.FAILED_URL):
             return
         known = self._state.get(key)
-        if known is None and self._state.count() >= MAX_CANDIDATES:
+        if known is None and self._state.count() >= candidate_limit(self._options):
+            self._state.progress.links_dropped = True
             return
         if known and url not in (known.url, known.alternative_url):
             known = known._replace(alternative_url=url)
@@ -145,6 +146,11 @@ class Frontier:
                 return
             yield candidate
 
+    def has_wanted_pages_left(self) -> bool:
+        # Unwanted candidates rank last.
+        best = self._state.best_queued()
+        return best is not None and not best.rank.unwanted
+
     def _best_first(self) -> Iterator[Candidate]:
         """Take candidates from the queue, and drop those that must not or need not be read."""
         while candidate := self._state.best_queued():
@@ -203,6 +209,11 @@ class Frontier:
         # The stored copy may be newer: a link found during the visit can add an alternative address.
         current = self._state.get(candidate.key) or candidate
         self._state.put(current._replace(status=status))
+
+
+def candidate_limit(options: CrawlOptions) -> int:
+    """How many addresses a crawl remembers. Some of them turn out to be duplicates, so it needs more than pages."""
+    return max(MAX_CANDIDATES, 2 * options.max_pages)
 
 
 def root_candidate(url: str) -> Candidate:

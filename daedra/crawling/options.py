@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import ClassVar
 
 from ..errors import InvalidInputError
 from ..models.arguments import choice, optional_text, shown, whole_number
@@ -13,7 +12,9 @@ from ..models.query import MAX_QUERY_LENGTH
 from ..models.source import RENDER_MODES
 from ..models.urls import clean_url, without_credentials
 
-MAX_PAGES = 500
+MAX_PAGES = 100_000
+#: The limit for a crawl whose result holds the text of all its pages.
+MAX_PAGES_IN_MEMORY = 500
 MAX_CONCURRENCY = 16
 MAX_DEPTH = 5
 MAX_DELAY_MS = 60_000
@@ -24,9 +25,6 @@ MAX_GLOB_LENGTH = 500
 @dataclass(frozen=True)
 class CrawlOptions:
     """Raises InvalidInputError, naming the argument and its valid values."""
-
-    #: The highest `max_pages` that is accepted.
-    page_limit: ClassVar[int] = MAX_PAGES
 
     root_url: str
     _: KW_ONLY
@@ -39,13 +37,14 @@ class CrawlOptions:
     exclude: Sequence[str] = ()
     query: str | None = None
     urls_only: bool = False
+    links: bool = True
     render: str = "auto"
     headers: Mapping[str, str] | None = field(default=None, repr=False)
     #: Made of `headers` and of a password in `root_url`, which is taken out of the address.
     login: Login | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        whole_number("max_pages", self.max_pages, 1, self.page_limit)
+        whole_number("max_pages", self.max_pages, 1, MAX_PAGES)
         whole_number("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
         whole_number("delay_ms", self.delay_ms, 0, MAX_DELAY_MS)
         if self.depth is not None:
@@ -58,6 +57,16 @@ class CrawlOptions:
         object.__setattr__(self, "root_url", without_credentials(root_url))
         for name in ("include", "exclude"):
             object.__setattr__(self, name, _globs(name, getattr(self, name)))
+
+
+def check_result_fits(max_pages: object, *, urls_only: bool) -> None:
+    """For a crawl that keeps every page until its end."""
+    if urls_only:
+        return
+    try:
+        whole_number("max_pages", max_pages, 1, MAX_PAGES_IN_MEMORY)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}; --output, iter_crawl and urls_only take up to {MAX_PAGES:,}") from None
 
 
 def _globs(name: str, value: object) -> tuple[str, ...]:

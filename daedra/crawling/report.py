@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..errors import DaedraError
-from ..models.crawl import FailedPage
+from ..models.crawl import CandidateStatus, FailedPage
 from ..store.crawl_state import CrawlState, Mark
-from .options import MAX_PAGES, CrawlOptions
+from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
 from .robots import RobotsDisallowedError
 
+_MAX_DISALLOWED = 500
 _STOP_REASONS = {
     "timeout": "The time ran out",
     "cancelled": "The crawl was cancelled",
@@ -34,7 +35,17 @@ class CrawlReport:
 
     @property
     def pages_needed(self) -> int:
-        return self._options.max_pages - self.pages_found
+        # A crawl that resumes may already have more pages than it is now asked for.
+        return max(self._options.max_pages - self.pages_found, 0)
+
+    @property
+    def pages_expected(self) -> int:
+        """The pages found and those that are known and still to be read, up to `max_pages`."""
+        unread = self._state.count() - self._state.count(CandidateStatus.DONE)
+        return self.pages_found + min(unread, self.pages_needed)
+
+    def page_urls(self) -> Iterable[str]:
+        return self._state.pages()
 
     def next_position(self) -> int:
         """Positions are given out when a visit starts, so the result's order does not depend on the site's speed."""
@@ -70,5 +81,5 @@ class CrawlReport:
 
 def record_disallowed(state: CrawlState, url: str) -> None:
     """Note an address that robots.txt forbids. A site may have any number, so only the first are kept."""
-    if len(state.marked(Mark.DISALLOWED_URL)) < MAX_PAGES:
+    if len(state.marked(Mark.DISALLOWED_URL)) < _MAX_DISALLOWED:
         state.mark(Mark.DISALLOWED_URL, url)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from ..errors import CancelledError, DaedraError, DeadlineError, RefusedError
+from ..markdown.outline import Layout
 from ..models.crawl import Candidate
 from ..models.deadline import Deadline
 from ..models.page import Page
@@ -19,7 +20,7 @@ from ..reading.reader import Reader
 from ..store.crawl_state import CrawlState
 from .discovery import Discovery
 from .duplicates import DuplicateFilter
-from .frontier import Frontier, root_candidate
+from .frontier import Frontier, candidate_limit, root_candidate
 from .options import CrawlOptions
 from .report import CrawlReport
 from .results import CrawledPage
@@ -88,6 +89,13 @@ class CrawlRun:
             yield from self._list_without_visit(self._frontier.remaining_wanted())
         elif report.pages_needed and not report.stopped:
             report.notes += self._reasons_for_few_pages()
+        elif not report.pages_needed and self._frontier.has_wanted_pages_left():
+            report.notes.append(f"The crawl stopped at max_pages ({self._options.max_pages:,}); more pages remain.")
+        if self._progress.links_dropped:
+            report.notes.append(
+                f"The site has more than {candidate_limit(self._options):,} addresses, and further ones were passed "
+                "over. To reach them, crawl one folder at a time, or use exclude."
+            )
 
     def _read_root_and_sitemaps(self) -> Iterator[CrawledPage]:
         options = self._options
@@ -108,7 +116,7 @@ class CrawlRun:
                 self._root_failure = root.outcome
             yield from self._handle_visit(root, root_candidate(root.url), position=0)
         if self.report.pages_needed:
-            for entry in discovery.listed_pages(self._scope, root_sitemap):
+            for entry in discovery.listed_pages(self._scope, root_sitemap, options.max_pages):
                 self._frontier.add_listed(entry)
             self._progress.sitemap_found = discovery.sitemap_found
             self._discovery_timed_out = discovery.timed_out
@@ -176,13 +184,16 @@ class CrawlRun:
         if self._duplicates.was_read(target):
             raise AlreadyReadError
 
-    def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
-        outcome = visit.outcome
-        # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
+    def _follow_links(self, visit: Visit, candidate: Candidate) -> None:
         # Links in the main text go before those of the navigation.
-        main_text_links = set(outcome.links) if isinstance(outcome, Page) else set()
+        main_text_links = set(visit.outcome.links) if isinstance(visit.outcome, Page) else set()
         links = sorted(visit.anchors, key=lambda link: link.url not in main_text_links)
         self._frontier.add_links(links, found_on=candidate._replace(url=visit.url))
+
+    def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
+        # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
+        self._follow_links(visit, candidate)
+        outcome = visit.outcome
         if isinstance(outcome, DaedraError):
             self._handle_error(outcome, visit.url, candidate)
             return
@@ -191,10 +202,7 @@ class CrawlRun:
         if self._scope.is_wanted(outcome.url) and self._duplicates.accept(outcome):
             self.report.add_page(outcome.url, position)
             self.on_page(outcome)
-            if self._options.urls_only:
-                yield CrawledPage(outcome.url, outcome.title)
-            else:
-                yield CrawledPage(outcome.url, outcome.title, outcome.content, outcome.links, outcome.notes)
+            yield crawled_page(outcome, self._options)
 
     def _handle_error(self, error: DaedraError, url: str, candidate: Candidate) -> None:
         crawl_is_over = self._deadline.expired or self._deadline.cancelled
@@ -222,3 +230,10 @@ class CrawlRun:
             folder = without_credentials(self._scope.origin + self._scope.path)
             advice = f"; to get its neighbours, crawl {folder.rpartition('/')[0]}/" if self._scope.path else ""
             yield f"No link or sitemap leads to another page at or below {folder}/{advice}"
+
+
+def crawled_page(page: Page, options: CrawlOptions) -> CrawledPage:
+    if options.urls_only:
+        return CrawledPage(page.url, page.title)
+    text = page.content if options.links else Layout(page.content).without_links()
+    return CrawledPage(page.url, page.title, text, page.links, page.notes)

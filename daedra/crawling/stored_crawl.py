@@ -12,7 +12,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from enum import Enum
 from http import HTTPStatus
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import DaedraError, DeadlineError, HttpError, NoTextError, RateLimitedError, StoreError
 from ..models.crawl import Candidate, CandidateStatus, Rank, Validators
@@ -32,16 +32,11 @@ from .run import AlreadyReadError, CrawlRun
 from .scope import page_key
 from .visitor import Visit
 
-MAX_STORED_PAGES = 100_000
 _PASS_FACT = "pass"
 # Any link to a page gives it a better place in the queue than this.
 _LAST = 10**9
 # No match between a query and a link is as good as this.
 _FIRST = -(10**6)
-
-
-class StoredCrawlOptions(CrawlOptions):
-    page_limit: ClassVar[int] = MAX_STORED_PAGES
 
 
 class Change(Enum):
@@ -69,6 +64,8 @@ class CrawlPass:
     #: Where the root led, and how deep links are followed from there. None until the root has been read.
     start_url: str | None = None
     max_depth: int | None = None
+    #: The root gave an error, although other pages could be read.
+    root_failed: bool = False
     sitemaps_read: bool = False
     sitemap_notes: list[str] = field(default_factory=list)
     #: The query that the queue is ordered for.
@@ -80,13 +77,16 @@ class CrawlPass:
     #: The pages that are known and not yet read, and those whose failure may pass.
     pages_queued: int = 0
     pages_to_retry: int = 0
+    #: The site has more addresses than a crawl remembers.
+    links_dropped: bool = False
     #: How many pages had each Change, by its value.
     changes: dict[str, int] = field(default_factory=dict)
 
     @property
     def has_every_page(self) -> bool:
         """Whether reading on could give no further page."""
-        return self.finished and self.sitemaps_read and self.pages_queued == 0 and self.pages_to_retry == 0
+        has_pages_left = self.pages_queued or self.pages_to_retry or self.links_dropped
+        return self.finished and self.sitemaps_read and not has_pages_left
 
     @staticmethod
     def of(store: SiteStore) -> CrawlPass | None:
@@ -157,6 +157,7 @@ class StoredCrawl(CrawlRun):
     def _commit(self) -> None:
         state = self._stored_state
         self.current_pass.pages_queued = state.count() - state.count(CandidateStatus.DONE)
+        self.current_pass.links_dropped = state.progress.links_dropped
         self._store.set_fact(_PASS_FACT, asdict(self.current_pass))
         state.commit()
 
@@ -172,6 +173,7 @@ class StoredCrawl(CrawlRun):
             self.report.notes += current.sitemap_notes
         else:
             yield from super()._read_root_and_sitemaps()
+            current.root_failed = self._root_failure is not None and not isinstance(self._root_failure, NoTextError)
             self._queue_stored_pages()
             current.sitemaps_read = not self._discovery_timed_out
             current.sitemap_notes = list(self.report.notes)
@@ -190,7 +192,7 @@ class StoredCrawl(CrawlRun):
     def _queue_stored_pages(self) -> None:
         """A page that was removed is usually no longer linked, so only asking for it shows that it is gone."""
         max_depth = self.current_pass.max_depth
-        for record in self._store.pages.records():
+        for record in self._pages_to_check():
             is_selected = self._scope.address(record.url) and self._scope.is_wanted(record.url)
             is_within_depth = max_depth is None or record.depth <= max_depth
             if is_selected and is_within_depth and self._is_unknown(record):
@@ -203,6 +205,9 @@ class StoredCrawl(CrawlRun):
                     discovery_order=_LAST + record.id,
                 )
                 self._state.put(Candidate(record.key, record.url, rank, link_text=record.title))
+
+    def _pages_to_check(self) -> Iterator[PageRecord]:
+        return self._store.pages.records()
 
     def _is_unknown(self, record: PageRecord) -> bool:
         return self._state.get(record.key) is None and record.url not in self._state.marked(Mark.FAILED_URL)

@@ -87,6 +87,10 @@ class Transport:
             headers.update(login.headers)
         return headers
 
+    def has_login_for(self, url: str) -> bool:
+        """Whether the operator's files add a header or a cookie to a request for `url`."""
+        return bool(self._logins.headers_for(url))
+
     def logins_digest(self) -> str:
         """Stands for all that the operator's files hold."""
         return self._logins.digest()

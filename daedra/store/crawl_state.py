@@ -34,6 +34,8 @@ class CrawlProgress:
     #: A sitemap or llms.txt lists a page that matches `include`.
     wanted_page_listed: bool = False
     calendar_cut_short: bool = False
+    #: The crawl knew of as many addresses as it may, and passed over further ones.
+    links_dropped: bool = False
     sitemap_found: bool = False
 
 

@@ -77,6 +77,11 @@ class PageTable:
         query = f"SELECT * FROM pages WHERE id IN ({','.join(map(str, page_ids))}) AND +status = 'kept'"
         return {record.id: record for record in map(_record, self._database.execute(query))}
 
+    def kept_keys(self, content_hash: str) -> list[str]:
+        """The keys of the kept pages that have this text."""
+        rows = self._database.execute("SELECT key FROM pages WHERE hash = ? AND +status = 'kept'", content_hash)
+        return [key for (key,) in rows]
+
     def records(self, status: PageStatus = PageStatus.KEPT) -> Iterator[PageRecord]:
         """In the order in which they were first stored. Few are in memory at once."""
         last_id = 0

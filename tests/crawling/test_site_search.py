@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra import Client, Settings
-from daedra.crawling.stored_crawl import StoredCrawl, StoredCrawlOptions
+from daedra.crawling.options import CrawlOptions
+from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.errors import InvalidInputError, RefusedError
 from daedra.mcp.toolbox import Toolbox
 from daedra.models.deadline import Deadline
@@ -145,7 +146,7 @@ def mirror(manual, tmp_path):
     """A folder with stored pages, but no index yet."""
     web = manual({"/a": "<p>Barley is ground.</p>"})
     with SiteStore(tmp_path / "mirror" / MIRROR_FOLDER) as store, store.writing():
-        list(StoredCrawl(web.client._reader, StoredCrawlOptions(web.url), Deadline(30), store).changes())
+        list(StoredCrawl(web.client._reader, CrawlOptions(web.url), Deadline(30), store).changes())
     web.forget_requests()
     yield tmp_path / "mirror"
     assert web.server.requests == []

@@ -6,7 +6,8 @@ from itertools import islice
 import pytest
 
 from daedra.crawling import visitor
-from daedra.crawling.stored_crawl import CrawlPass, StoredCrawl, StoredCrawlOptions
+from daedra.crawling.options import CrawlOptions
+from daedra.crawling.stored_crawl import CrawlPass, StoredCrawl
 from daedra.errors import DaedraError
 from daedra.models.deadline import Deadline
 from daedra.store.site_store import SiteStore
@@ -26,7 +27,7 @@ def run(web, tmp_path):
 
     def run(stop_after=None, resume=None, **options):
         with SiteStore(tmp_path) as store, store.writing():
-            options = StoredCrawlOptions(web.url, **{"max_pages": 1000, "concurrency": 1} | options)
+            options = CrawlOptions(web.url, **{"max_pages": 1000, "concurrency": 1} | options)
             crawl = StoredCrawl(web.client._reader, options, Deadline(30), store, resume=resume)
             with closing(crawl.changes()) as changes:
                 return {

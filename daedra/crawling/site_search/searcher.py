@@ -16,7 +16,8 @@ from ...store.database import StoreBusyError
 from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
 from ...store.store_folder import StoreFolder
-from ..stored_crawl import MAX_STORED_PAGES, CrawlPass, StoredCrawl, StoredCrawlOptions
+from ..options import MAX_PAGES, CrawlOptions
+from ..stored_crawl import CrawlPass, StoredCrawl
 from .answer import age_text, answer_from
 from .question import Question
 
@@ -56,7 +57,7 @@ class SiteSearcher:
         self._is_full = False
 
     def search(self, root_url: str, question: Question, deadline: Deadline, *, refresh: bool) -> SiteResponse:
-        options = StoredCrawlOptions(root_url, max_pages=MAX_STORED_PAGES, query=question.text)
+        options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
         with self._folder.open(options.root_url, self._identity(options)) as store:
             failure = self._update(store, options, question, deadline, refresh=refresh)
@@ -69,7 +70,7 @@ class SiteSearcher:
             self._folder.remove(store.folder)
         raise failure
 
-    def _identity(self, options: StoredCrawlOptions) -> str:
+    def _identity(self, options: CrawlOptions) -> str:
         """All that decides what a caller may see. A stored page cannot be checked against its host's IP address."""
         guard = self._guard
         denied_addresses = sorted(host for host in guard.deny_hosts if parse_address(host))
@@ -77,7 +78,7 @@ class SiteSearcher:
         return repr((own_headers, self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
 
     def _update(
-        self, store: SiteStore, options: StoredCrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
     ) -> DaedraError | None:
         """Returns the error that kept the site from being read, if one did."""
         index = SiteIndex(store)
@@ -119,7 +120,7 @@ class SiteSearcher:
         return abs(self._clock() - crawl_pass.started_at) > MAX_AGE
 
     def _read(
-        self, store: SiteStore, options: StoredCrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
     ) -> None:
         last = CrawlPass.of(store)
         resume = last is not None and not refresh and not self._is_outdated(last)
