@@ -21,6 +21,7 @@ _MAX_LEVELS = 5
 _MAX_LABEL_LENGTH = 100
 _MAX_LABEL_ITEMS = 60
 _TAB_CLASS = re.compile(r"(?<![a-z])tab(?:s|bed)?(?![a-z])", re.IGNORECASE)
+_PANEL_CLASS = re.compile(r"(?<![a-z])tabs?[-_]*(?:body|content|pane|panel)(?![a-z])", re.IGNORECASE)
 
 _TabSet = list[tuple[Node, Node | None]]
 
@@ -28,6 +29,10 @@ _TabSet = list[tuple[Node, Node | None]]
 def open_tabs(document: Document) -> None:
     panels = [node for node in document.having("role") if node.attrs.get("role") == "tabpanel"]
     for tab_set in [*_declared_sets(document, panels), *_radio_sets(document)]:
+        document.deadline.check()
+        _label(tab_set)
+    # By now the sets that say more about themselves have their labels.
+    for tab_set in list(_named_sets(document)):
         document.deadline.check()
         _label(tab_set)
     for panel in panels:
@@ -142,3 +147,28 @@ def _radio_sets(document: Document) -> Iterator[_TabSet]:
             panels = following[0].child_elements() if len(following) == 1 else following
         if len(panels) == len(labels):
             yield list(zip(labels, panels, strict=True))
+
+
+def _named_sets(document: Document) -> Iterator[_TabSet]:
+    """Panels that only a class such as `tab-pane` marks, after an element that holds as many labels."""
+    candidates = [node for name in ("data-tab", "hidden", "id", "style") for node in document.having(name)]
+    for holder in dict.fromkeys([node.parent for node in candidates if _is_named_panel(node)]):
+        children = holder.child_elements() if holder else []
+        panels = list(filter(_is_named_panel, children))
+        if holder is None or len(panels) < 2 or any(TAB_LABEL in each.attrs or "role" in each.attrs for each in panels):
+            continue
+        before = children[: children.index(panels[0])]
+        if not before and holder.parent:
+            before = [each for each in holder.parent.children[:_MAX_LABEL_ITEMS] if isinstance(each, Node)]
+            before = before[: before.index(holder)] if holder in before else []
+        tabs = before[-1:]
+        for _ in range(_MAX_LEVELS):
+            if len(tabs) == 1:
+                tabs = tabs[0].child_elements()
+        if len(tabs) == len(panels):
+            yield list(zip(tabs, panels, strict=True))
+
+
+def _is_named_panel(node: Node) -> bool:
+    classes = node.attrs.get("class", "")
+    return ("tab" in classes or "Tab" in classes) and bool(_PANEL_CLASS.search(classes[:300]))

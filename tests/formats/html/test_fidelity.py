@@ -66,6 +66,11 @@ LABELS = "<label for=r1>Oak</label><label for=r2>Elm</label>"
         f"{SENTENCE}</div></div></div>",
         f"### Oak\n\n{SENTENCE}",
     ),
+    by_class=(
+        "<div><div><button>Oak</button><button>Elm</button></div>"
+        "<div><div class=tab-content>Slow.</div><div class=tab-content hidden>Wet.</div></div></div>",
+        TABS,
+    ),
     mkdocs=(
         f"<div class=tabbed-set>{radio(1)}{radio(2)}<div class=tabbed-labels>{LABELS}</div>"
         "<div class=tabbed-content><div class=tabbed-block>Slow.</div><div class=tabbed-block>Wet.</div></div></div>",
