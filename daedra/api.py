@@ -6,7 +6,6 @@ Each function has the parameters and the docstring of its method; tests/test_api
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +21,7 @@ if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .crawling.results import CrawlResult
 
-_lock = threading.Lock()
-#: By process id, because a forked child must not use its parent's connections.
-_clients: dict[int, Client] = {}
+_client: Client | None = None
 
 
 def search(
@@ -248,11 +245,11 @@ def check(
 
 def _shared_client() -> Client:
     """This process's client. It is replaced when a variable that daedra reads has changed."""
+    global _client
     settings = Settings.from_env()
-    process_id = os.getpid()
-    with _lock:
-        client = _clients.get(process_id)
-        if client is None or client.settings != settings:
-            # The old client is not closed, since another thread may still be using it.
-            client = _clients[process_id] = Client(settings)
-        return client
+    # There is no lock, which a fork could leave held. At worst, two first calls each make a client, and one is dropped.
+    client = _client
+    if client is None or client.settings != settings:
+        # The old client is not closed, since another thread may still be using it.
+        client = _client = Client(settings)
+    return client

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import re
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View, narrow
 from .formats.extraction import extract_page
+from .formats.sniffing import check_opening
 from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
 from .models.login import Login
@@ -82,9 +84,16 @@ class Client:
         readers = ReaderCatalog(extra_readers, settings.exclude_readers)
         settings = _with_variables_of(readers.extra_services, settings)
         self.settings = settings
+        self._catalog = BackendCatalog(settings, REGISTRY, extra_backends)
+        self._site_readers = readers
+        self._make_parts()
+        _open_clients.add(self)
+
+    def _make_parts(self) -> None:
+        """Everything that holds a connection, a lock, a thread or a process, and so cannot be shared across a fork."""
+        settings, readers = self.settings, self._site_readers
         #: Cancelled by `close`.
         self._lifetime = CancelToken()
-        self._catalog = BackendCatalog(settings, REGISTRY, extra_backends)
         health = HealthTracker(SharedStore(settings.state_dir) if settings.state_dir else StateStore())
         self._counters = Counters(backend.name for backend in self._catalog.enabled)
         self._services = ServiceCaller(
@@ -94,7 +103,7 @@ class Client:
         cache = Cache(settings.cache_bytes)
         open_runner = partial(open_thread_runner, self._services.transport)
         self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
-        downloader = Downloader(self._web, error_for)
+        downloader = Downloader(self._web, error_for, check_opening)
         self._reader = Reader(RouteResources(settings, cache, downloader, self._services, readers))
 
     def search(
@@ -242,7 +251,7 @@ class Client:
             deadline=deadline,
             ocr=self.settings.ocr_settings,
         )
-        return narrow(page, view)
+        return narrow(page, view, deadline=deadline)
 
     def crawl(
         self,
@@ -414,6 +423,7 @@ class Client:
 
     def close(self) -> None:
         """Cancel running calls and release connections."""
+        _open_clients.discard(self)
         self._lifetime.cancel()
         self._reader.close()
         self._services.transport.close()
@@ -435,6 +445,27 @@ class Client:
         # Closing the client cancels the call.
         self._lifetime.adopt(deadline)
         return deadline
+
+
+_open_clients: weakref.WeakSet[Client] = weakref.WeakSet()
+# A forked child keeps its parent's parts here unused. Freeing them would close a database that the parent has open.
+_parts_of_parent: list[object] = []
+
+
+def _before_fork() -> None:
+    # SQLite forbids carrying an open database across a fork. The parent opens it again at its next use.
+    for client in list(_open_clients):
+        client._services.health.store.close()
+
+
+def _after_fork_in_child() -> None:
+    for client in list(_open_clients):
+        _parts_of_parent.append(dict(vars(client)))
+        client._make_parts()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)
 
 
 def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) -> Settings:

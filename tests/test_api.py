@@ -37,9 +37,3 @@ def test_a_function_passes_on_every_argument(name, monkeypatch):
 @pytest.mark.parametrize("attribute", ["errors.BlockedError", "backends.Backend"])
 def test_the_public_modules_need_no_import_of_their_own(attribute):
     subprocess.run([sys.executable, "-c", f"import daedra; daedra.{attribute}"], cwd=ROOT, check=True)
-
-
-def test_a_forked_child_gets_a_client_of_its_own(monkeypatch):
-    parent = api._shared_client()
-    monkeypatch.setattr(api.os, "getpid", lambda: -1)
-    assert api._shared_client() is not parent

@@ -17,7 +17,7 @@ from .admission import not_asked_by_default
 from .evidence import save_replies
 from .local import local_checks
 from .probes import Probe, probe_all
-from .report import HealthReport, LocalCheck
+from .report import SAVING_CHECK, HealthReport, LocalCheck
 
 _DEFAULT_MIN_HEALTHY = 2
 
@@ -57,6 +57,13 @@ class Checker:
         health |= {probe.backend: probe.health for probe in probes}
         indexes = _web_indexes(_working(probes))
         verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
+        saved: tuple[str, ...] = ()
+        if save is not None:
+            try:
+                saved = save_replies(probes, save)
+            except ConfigError as error:
+                # The report is worth more than the files, so it is still returned.
+                checks += (LocalCheck(SAVING_CHECK, "failed", str(error)),)
         return HealthReport(
             verdict=verdict,
             summary=summary,
@@ -64,7 +71,7 @@ class Checker:
             backends=tuple(health[backend] for backend in backends),
             checks=checks,
             timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
-            saved=() if save is None else save_replies(probes, save),
+            saved=saved,
         )
 
     def _probe(self, backends: Sequence[ConfiguredBackend], deadline: Deadline) -> list[Probe]:

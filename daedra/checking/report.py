@@ -11,6 +11,9 @@ from .prometheus import Sample, metric
 #: In the order of the exit statuses of monitoring plugins.
 VERDICTS = ("healthy", "degraded", "failing")
 
+#: The name of the check that reports a folder for `save` that cannot be written.
+SAVING_CHECK = "saving"
+
 
 @dataclass(frozen=True)
 class BackendHealth:

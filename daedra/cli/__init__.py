@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -22,14 +23,20 @@ PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
+        return _run(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        # The library turns its own failures into DaedraError, so this one comes from writing the output.
         # Python flushes stdout at exit, which would raise the same error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        # On Windows, writing to a closed pipe gives EINVAL.
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
+            return PIPE_CLOSED
+        print(f"daedra: cannot write {error.filename or 'the output'}: {error.strerror or error}", file=sys.stderr)
+        return CHECK_COULD_NOT_RUN if "check" in arguments else FAILED
 
 
 def _run(argv: Sequence[str]) -> int:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..checking.report import HealthReport
+from ..checking.report import SAVING_CHECK, HealthReport
 from ..client import Client
 from ..errors import ConfigError
 from ..services.service import fingerprint
 from ..settings import Settings
+from ..text.printable import printable
+from . import CHECK_COULD_NOT_RUN
 from .console import Console
 
 _STYLE_OF_STATUS = {"healthy": "green", "degraded": "yellow", "failing": "red", "ok": None, "skipped": "dim"}
@@ -38,8 +41,12 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             save=args.save,
             timeout=args.timeout,
         )
+    write_failures = [check.detail for check in report.checks if check.name == SAVING_CHECK]
     if args.prometheus:
-        _write_atomically(Path(args.prometheus), report.to_prometheus())
+        try:
+            _write_atomically(Path(args.prometheus), report.to_prometheus())
+        except ConfigError as error:
+            write_failures.append(str(error))
     last_verdict = None
     if verdict_file:
         last_verdict = _read_verdict(verdict_file)
@@ -53,7 +60,9 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             _show(report, console)
         else:
             console.json(report.to_dict())
-    return report.exit_status
+    for failure in write_failures:
+        print(f"daedra: {printable(failure)}", file=sys.stderr)
+    return CHECK_COULD_NOT_RUN if write_failures else report.exit_status
 
 
 def _verdict_file(args: argparse.Namespace, settings: Settings) -> Path:

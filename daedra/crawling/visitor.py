@@ -144,6 +144,7 @@ class Visitor:
             check_redirect=check_redirect,
             cache_downloads=False,
             first_reply=downloaded,
+            conversion_seconds=FETCH_SECONDS,
         )
         try:
             page = self._reader.run(job)

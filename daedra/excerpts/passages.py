@@ -59,6 +59,7 @@ def _scores(layout: Layout, passages: list[Passage], counter: TermCounter) -> li
     in_headings = {each: counter.count(without_addresses(layout.text[each.start : each.end])) for each in every_heading}
     counts, lengths = [], []
     for span, headings in passages:
+        layout.deadline.check()
         text = without_addresses(layout.text[span.start : span.end])
         count = counter.count(text)
         for heading in headings:

@@ -68,6 +68,7 @@ def split_passages(layout: Layout, size: int, budget: int) -> Iterator[Passage]:
         if division.text_start > division.start and start >= division_end:
             yield Passage(division.headings[-1], division.headings[:-1])
         while start < division_end:
+            layout.deadline.check()
             end = division_end if division_end - start <= size else end_of_part(layout, start, size)
             fence = layout.fence_around(end)
             if fence and fence.end - start <= min(_WHOLE_FENCE_FACTOR * size, budget // 2):

@@ -9,6 +9,7 @@ from ..errors import InvalidInputError
 from ..formats.registry import FORMATS
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
+from ..models.deadline import Deadline
 from ..models.page import Page, Part
 from .paging import end_of_part
 from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
@@ -41,7 +42,7 @@ class View:
                 raise InvalidInputError(f"{name} must be a whole number of at least {minimum}, not {number!r}")
 
 
-def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
+def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Deadline | None = None) -> Page:
     """Reduce a whole page to what `view` asks for. If it names no section, the URL's `fragment` is used as one.
 
     Raises InvalidInputError for an unknown section, or a `start_index` past the end.
@@ -49,7 +50,9 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
     if view == View() and not fragment:
         return page
     markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
-    layout = Layout(page.content, markdown=markdown)
+    if page.partial:
+        deadline = None  # It has passed already, and what was read by then is still to be shown.
+    layout = Layout(page.content, markdown=markdown, deadline=deadline)
     notes = list(page.notes)
 
     section = find_fragment(layout, fragment, page.targets) if fragment and not view.section else None
@@ -57,12 +60,12 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
         section = find_section(layout, view.section, page.targets)
     if section:
         text = layout.text[section.span.start : section.span.end].rstrip()
-        layout = Layout(_dedented(text) if markdown else text, markdown=markdown)
+        layout = Layout(_dedented(text) if markdown else text, markdown=markdown, deadline=deadline)
         notes.append(section.note)
     elif fragment and (unknown := unknown_fragment_note(layout, fragment, page.targets)):
         notes.append(unknown)
     if not view.links and markdown:
-        layout = Layout(layout.without_links())
+        layout = Layout(layout.without_links(), deadline=deadline)
     if view.query:
         text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
         layout = Layout(text, markdown=markdown)
@@ -71,7 +74,7 @@ def narrow(page: Page, view: View, *, fragment: str | None = None) -> Page:
 
     if content != page.content:
         links = links_within(content, page.links, page.url)
-        page = replace(page, content=content, word_count=count_words(content), links=links, targets={})
+        page = replace(page, content=content, word_count=count_words(content, deadline), links=links, targets={})
     return replace(page, notes=tuple(notes), part=part)
 
 

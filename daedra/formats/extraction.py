@@ -41,7 +41,7 @@ def extract_page(
     format_name, conversion = convert(
         body, content_type=content_type, url=url, options=options, deadline=deadline, ocr=ocr
     )
-    return make_page(conversion, format=format_name, url=url)
+    return make_page(conversion, format=format_name, url=url, deadline=deadline)
 
 
 def convert(
@@ -84,7 +84,7 @@ def convert(
     return found.name, conversion
 
 
-def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
+def make_page(conversion: Conversion, *, format: str, url: str | None, deadline: Deadline | None = None) -> Page:
     """Raises NoTextError if the conversion has no content."""
     content = conversion.content
     if not content or content.isspace():
@@ -95,7 +95,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None) -> Page:
         url=url or "",
         title=" ".join(without_tag_characters(title).split())[:MAX_TITLE_CHARS],
         content=content,
-        word_count=count_words(content),
+        word_count=count_words(content, None if conversion.partial else deadline),
         links=tuple(map(_without_surrogates, conversion.links)),
         timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         format=format,

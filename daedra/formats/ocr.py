@@ -69,6 +69,16 @@ _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zß-öø-ÿа-я])")
 _process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
 
 
+def _free_all_slots() -> None:
+    """A forked child has none of the threads that held a slot."""
+    global _process_slots
+    _process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_free_all_slots)
+
+
 class RecognizedText(NamedTuple):
     paragraphs: list[str]
     #: tesseract was unsure of the words, or some were left out as noise.

@@ -6,11 +6,15 @@ import codecs
 import json
 import re
 
-from ..errors import ExtractionError
+from ..errors import ExtractionError, TooLargeError
+from ..models.source import MAX_HTML_BYTES
+from ..net.messages import parse_content_type
+from .compression import GZIP_SIGNATURE
 from .containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, format_of_compound, format_of_zip, unsupported
 from .registry import BY_EXTENSION, BY_MEDIA_TYPE, FORMATS, Format
 
 _HEAD_BYTES = 8192
+_LARGE_DOWNLOAD_BYTES = 100_000
 _UTF16_OR_32_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _UTF16_OR_32_CHARSET = re.compile(r"utf[-_]?(?:16|32)|ucs", re.I)
 # The control bytes that text lacks. It may have bell, backspace, white space, escape, Ctrl-Z and field separators.
@@ -107,6 +111,25 @@ def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Fo
     if _is_binary(head, charset):
         raise _binary_error(head, media_type, claimed)
     return _text_format(body, opening, root, claimed)
+
+
+def check_opening(opening: bytes, content_type: str | None, size: int) -> None:
+    """Raise for a large download whose first bytes already show that it cannot be read."""
+    if size < _LARGE_DOWNLOAD_BYTES:
+        return
+    description = _description(opening, _UNSUPPORTED_SIGNATURES)
+    # A gzip file is unpacked later, and a web app in the browser may need a WebAssembly module.
+    if description and not opening.startswith((GZIP_SIGNATURE, b"\0asm")):
+        raise unsupported(description)
+    media_type = parse_content_type(content_type).media_type
+    if media_type.startswith(("video/", "audio/")) and _is_binary(opening, None):
+        raise unsupported(f"video or audio (sent as {media_type})")
+    prolog, root = _root_element(opening.lstrip(b"\xef\xbb\xbf \t\r\n"))
+    is_html = (
+        _HTML_DOCTYPE.search(prolog) or root == b"html" or (media_type == "text/html" and _HTML_TAG.fullmatch(root))
+    )
+    if is_html and size > MAX_HTML_BYTES:
+        raise TooLargeError(f"the page has at least {size:,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}")
 
 
 def _description(head: bytes, signatures: dict[bytes, str]) -> str | None:

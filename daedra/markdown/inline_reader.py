@@ -55,6 +55,10 @@ class WrittenLink(NamedTuple):
     label: str
 
 
+# A long text is counted in pieces that end at white space, so that the deadline is checked between them.
+_PIECE = re.compile(r".{1,200000}\S{0,10000}", re.S)
+
+
 def plain(markdown: str) -> str:
     """One line of Markdown as it is shown."""
     shown = _without_markup(markdown) if _FIRST_CHARACTER_OF_MARKUP.search(markdown) else markdown
@@ -91,9 +95,13 @@ def rewrite_addresses(markdown: str, rewrite: Callable[[str, bool], str | None])
     return _LINK.sub(rewritten, markdown)
 
 
-def count_words(markdown: str) -> int:
+def count_words(markdown: str, deadline: Deadline | None = None) -> int:
     """Marks such as `#`, `-` and `|` are not words, and neither are addresses."""
-    _, count = _WORD.subn("", without_addresses(markdown))
+    count = 0
+    for piece in _PIECE.finditer(markdown):
+        if deadline:
+            deadline.check()
+        count += _WORD.subn("", without_addresses(piece[0]))[1]
     return count
 
 

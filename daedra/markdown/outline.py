@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -61,6 +62,8 @@ class Layout:
     def __init__(self, text: str, *, markdown: bool = True, deadline: Deadline | None = None) -> None:
         self.text = text
         self.markdown = markdown
+        #: For work on this text, such as ranking its passages.
+        self.deadline = deadline or Deadline(math.inf)
         #: The text with every kind of line end as "\n", and each character still at its index.
         self.lines = text.replace("\r\n", " \n").replace("\r", "\n")
         front_matter = _FRONT_MATTER.match(self.lines) if markdown else None

@@ -12,6 +12,8 @@ import socket
 import ssl
 import string
 import threading
+import zlib
+from collections.abc import Iterator
 from contextvars import ContextVar
 from http.cookiejar import CookieJar
 from typing import Any
@@ -37,17 +39,19 @@ from ..errors import (
 )
 from ..models.deadline import Deadline
 from ..models.urls import host_of, without_credentials
+from .decompression import ENCODINGS, decompress
 from .guard import AddressGuard
 from .header_repair import HeadersTooLargeError, TolerantResponse
-from .messages import REDIRECT_STATUSES, Reply, Request
+from .messages import REDIRECT_STATUSES, OpeningCheck, Reply, Request
 from .sockets import SocketWatchdog
 from .socks_proxy import SocksProxy, is_socks
 
 _CHUNK_BYTES = 65_536
+_OPENING_BYTES = 1024
 _MAX_REASON_CHARS = 120
 _POOLED_HOSTS = 32
 _CONNECTIONS_PER_HOST = 32
-_LIBRARY_ERRORS = (OSError, ValueError, urllib3.exceptions.HTTPError, http.client.HTTPException)
+_LIBRARY_ERRORS = (OSError, ValueError, zlib.error, urllib3.exceptions.HTTPError, http.client.HTTPException)
 
 # urllib3 passes no argument of ours to its connections, so they find the current request's watchdog here.
 _watchdog: ContextVar[SocketWatchdog] = ContextVar("watchdog")
@@ -100,7 +104,14 @@ class Adapter(HTTPAdapter):
         return CookieJar()
 
     def exchange(
-        self, request: Request, deadline: Deadline, *, proxy: str | None, cookies: CookieJar, max_bytes: int
+        self,
+        request: Request,
+        deadline: Deadline,
+        *,
+        proxy: str | None,
+        cookies: CookieJar,
+        max_bytes: int,
+        check_opening: OpeningCheck | None = None,
     ) -> Reply:
         """Send one request and read its whole reply. Redirects are not followed."""
         prepared = _prepare(request, cookies)
@@ -117,7 +128,7 @@ class Adapter(HTTPAdapter):
             timeout = deadline.remaining() + 1
             with watchdog.running(), self.send(prepared, stream=True, timeout=timeout, proxies=proxies) as response:
                 extract_cookies_to_jar(cookies, prepared, response.raw)  # type: ignore[no-untyped-call, unused-ignore]
-                body = _read_body(response, deadline, max_bytes)
+                body = _read_body(response, deadline, max_bytes, check_opening if response.ok else None)
         except (DaedraError, *_LIBRARY_ERRORS) as error:
             _raise_if_stopped(watchdog, deadline)
             if isinstance(error, DaedraError):
@@ -202,7 +213,9 @@ def _headers(response: requests.Response) -> dict[str, str]:
     return headers
 
 
-def _read_body(response: requests.Response, deadline: Deadline, max_bytes: int) -> bytes:
+def _read_body(
+    response: requests.Response, deadline: Deadline, max_bytes: int, check_opening: OpeningCheck | None
+) -> bytes:
     declared_size = response.raw.length_remaining
     if response.status_code in REDIRECT_STATUSES and (declared_size is None or declared_size > _CHUNK_BYTES):
         # A redirect's body is read only so that the connection can be reused, which is not worth a long download.
@@ -212,13 +225,25 @@ def _read_body(response: requests.Response, deadline: Deadline, max_bytes: int) 
         raise too_large
     chunks = []
     size = 0
-    for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=True):
+    opening = b""
+    for chunk in _body_chunks(response):
         deadline.check()
         size += len(chunk)
         if size > max_bytes:
             raise too_large
         chunks.append(chunk)
+        if check_opening:
+            opening += chunk[: _OPENING_BYTES - len(opening)]
+            check_opening(opening, response.headers.get("content-type"), max(size, declared_size or 0))
     return b"".join(chunks)
+
+
+def _body_chunks(response: requests.Response) -> Iterator[bytes]:
+    """The decompressed body, in the pieces in which it arrives."""
+    encoding = response.headers.get("content-encoding", "").strip().lower()
+    is_ours_to_decode = encoding in ENCODINGS
+    chunks = iter(lambda: response.raw.read1(_CHUNK_BYTES, decode_content=not is_ours_to_decode) or b"", b"")
+    return decompress(chunks, encoding) if is_ours_to_decode else chunks
 
 
 def _raise_if_stopped(watchdog: SocketWatchdog, deadline: Deadline) -> None:
@@ -236,7 +261,7 @@ def _translate(error: BaseException, host: str) -> DaedraError:
             return CertificateError(
                 f"the TLS certificate of {host} is not trusted ({reason}); for a private CA, set REQUESTS_CA_BUNDLE"
             )
-        if isinstance(cause, urllib3.exceptions.DecodeError):
+        if isinstance(cause, urllib3.exceptions.DecodeError | zlib.error):
             return BadReplyError(f"the compressed reply of {host} is damaged")
         if isinstance(cause, http.client.IncompleteRead):
             return NetworkError(f"the reply of {host} was cut short")

@@ -11,7 +11,7 @@ from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.source import MAX_BODY_BYTES
 from .backoff import FIRST_BACKOFF, backoff, fits
-from .messages import Reply, Request
+from .messages import OpeningCheck, Reply, Request
 from .transport import Transport
 
 # A wrong name or port is more likely than an outage, and should not take the whole deadline to report.
@@ -63,7 +63,10 @@ class DownloadPolicy:
 class Downloader:
     """Thread-safe. `error_for` turns a reply whose status is not 2xx into the error that it stands for."""
 
-    def __init__(self, transport: Transport, error_for: Callable[[Reply], DaedraError]) -> None:
+    def __init__(
+        self, transport: Transport, error_for: Callable[[Reply], DaedraError], check_opening: OpeningCheck | None = None
+    ) -> None:
+        self._check_opening = check_opening
         self._transport = transport
         self._error_for = error_for
 
@@ -102,7 +105,12 @@ class Downloader:
         follow = partial(_follow_redirect, policy, check_redirect, deadline)
         with policy.attempt(deadline) as attempt_deadline:
             reply = self._transport.send(
-                request, attempt_deadline, max_bytes=MAX_BODY_BYTES, follow=follow, login=policy.login
+                request,
+                attempt_deadline,
+                max_bytes=MAX_BODY_BYTES,
+                follow=follow,
+                login=policy.login,
+                check_opening=self._check_opening,
             )
             if not reply.ok:
                 raise self._error_for(reply)

@@ -74,7 +74,10 @@ class _RepairingStream:
             # http.client would take a lone carriage return for the end of a line.
             line = line.rstrip().replace(b"\r", b" ")
             match = _HEADER_LINE.fullmatch(line)
-            if match:
+            if match and match["name"].lower() == b"transfer-encoding" and b"chunked" in match["value"].lower():
+                # With any other spelling, http.client would return the sizes of the chunks as text.
+                headers.insert(0, b"Transfer-Encoding: chunked")
+            elif match:
                 headers.append(match["name"] + b": " + match["value"].strip())
             elif headers and line.startswith((b" ", b"\t")):
                 headers[-1] += b" " + line.strip()

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
@@ -18,6 +18,10 @@ from ..text.decoding import decode
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 # The email package could parse this, but it raises on malformed parameters.
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+
+#: Called while a body arrives, with its first bytes, its Content-Type and the least size that it will have. It raises
+#: to end a download that would be refused anyway.
+OpeningCheck = Callable[[bytes, str | None, int], None]
 
 
 class ContentType(NamedTuple):

@@ -57,6 +57,7 @@ class Transport:
         follow: Callable[[str], bool] = lambda url: True,
         login: Login | None = None,
         anonymous: bool = False,
+        check_opening: OpeningCheck | None = None,
     ) -> Reply:
         """Return the last reply, whatever its status. A redirect is followed if `follow(target)` is true.
 
@@ -72,7 +73,9 @@ class Transport:
             self._check_host(current.url, deadline, proxied=bool(proxy))
             login_headers = {} if anonymous else self.login_headers(current.url, login)
             outgoing = replace(current, headers={**current.headers, **login_headers})
-            reply = adapter.exchange(outgoing, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes)
+            reply = adapter.exchange(
+                outgoing, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes, check_opening=check_opening
+            )
             log.debug("%s %s: HTTP %d, %d bytes", current.method, host_of(current.url), reply.status, len(reply.body))
             target = reply.location
             if target is None or not follow(target):

@@ -72,6 +72,8 @@ class ReadJob:
     cache_downloads: bool = True
     #: The site's reply to `request.url`, if the caller has downloaded it already.
     first_reply: Reply | None = None
+    #: A limit for converting the page, if `deadline` covers more than this page.
+    conversion_seconds: float | None = None
 
     #: The site's latest successful reply, kept even if it could not be converted.
     last_reply: Reply | None = field(default=None, init=False)

@@ -72,7 +72,7 @@ class Reader:
         fragment = urldefrag(request.url).fragment
         if hash_route(request.url):
             fragment = fragment.partition("#")[2]
-        excerpt = narrow(page, view, fragment=fragment)
+        excerpt = narrow(page, view, fragment=fragment, deadline=deadline)
         if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
             seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)
             self._cache.put(Reader.read_excerpt, request, page, seconds)
@@ -180,16 +180,19 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
             url = _refresh_target(target)
             job.before_redirect(url)
             continue
+        deadline = Deadline(job.conversion_seconds, job.deadline) if job.conversion_seconds else job.deadline
         format_name, conversion = convert(
             reply.body,
             content_type=reply.content_type,
             url=reply.base_url or page_url,
             options=job.request.options,
-            deadline=job.deadline,
+            deadline=deadline,
             ocr=route.resources.settings.ocr_settings,
         )
         if not conversion.refresh_url:
-            page = make_page(_with_route_metadata(conversion, reply), format=format_name, url=page_url)
+            page = make_page(
+                _with_route_metadata(conversion, reply), format=format_name, url=page_url, deadline=deadline
+            )
             page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name, no_store=reply.no_store)
             if route.name == DIRECT and is_provisional(job, has_placeholders=conversion.has_placeholders):
                 job.provisional_page = page

@@ -66,6 +66,13 @@ def test_on_change_prints_only_when_the_verdict_changes(serve, tmp_path):
     assert printed == ["", "FAILING", "", "HEALTHY", ""]
 
 
+@pytest.mark.parametrize("flag", ["--prometheus", "--save"])
+def test_a_path_that_cannot_be_written_does_not_cost_the_report(serve, tmp_path, flag):
+    (tmp_path / "file").touch()
+    done = run_daedra(environment(serve(only(["mwmbl", "brave"])).url), "check", flag, str(tmp_path / "file" / "below"))
+    assert (done.returncode, done.stdout.partition(":")[0], "daedra: cannot" in done.stderr) == (3, "HEALTHY", True)
+
+
 def test_json_and_prometheus_output(serve, tmp_path):
     file = tmp_path / "daedra.prom"
     done = run_daedra(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +33,7 @@ class Browser:
         self._lock = threading.Lock()
         self._closed = False
         self.session: Session | None = None
+        self._process_id = os.getpid()
         atexit.register(self.close)
 
     @contextmanager
@@ -50,6 +52,8 @@ class Browser:
 
     def close(self) -> None:
         atexit.unregister(self.close)
+        if os.getpid() != self._process_id:
+            return  # A forked child is exiting. The browser is its parent's.
         with self._lock:
             self._closed = True
         if self.session:
