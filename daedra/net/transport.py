@@ -19,7 +19,7 @@ from ..models.urls import DEFAULT_PORTS, clean_url, host_matches, host_of
 from ..settings import Settings
 from .guard import AddressGuard, parse_address
 from .logins import OperatorLogins
-from .messages import Reply, Request
+from .messages import OpeningCheck, Reply, Request
 from .sockets import resolve
 from .socks_proxy import is_socks
 
