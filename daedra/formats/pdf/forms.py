@@ -173,7 +173,7 @@ def _find_place(field: FormField, fields: list[FormField], labels: list[TextFrag
             value = _following(left, f" {field.value}", limit=box.right)
             if right and right.left - box.right < right.size:
                 # The sentence goes on after the field.
-                value = replace(value, text=f"{value.text} ", right=box.right)
+                value = replace(value, text=value.text + _space_before(right), right=box.right)
             return _Place(value, left)
 
     above = _label_above(box, labels)
@@ -187,12 +187,17 @@ def _find_place(field: FormField, fields: list[FormField], labels: list[TextFrag
     value = fragment_in(box, field.value)
     neighbour = left or right
     if neighbour:
-        value.text, value.y, value.size = f" {field.value} ", neighbour.y, neighbour.size
+        value.text = f" {field.value}{_space_before(right)}"
+        value.y, value.size = neighbour.y, neighbour.size
         value.monospaced = neighbour.monospaced
         return _Place(value, neighbour, precedes_label=left is None)
     if field.description and not in_row:
         value.text = f"{field.description.rstrip(':')}: {field.value}"
     return _Place(value, None)
+
+
+def _space_before(fragment: TextFragment | None) -> str:
+    return "" if fragment and fragment.text[0] in ".,;)" else " "
 
 
 def _left_edge(fragment: TextFragment) -> float:
