@@ -22,6 +22,7 @@ from .sniffing import sniff
 MAX_TITLE_CHARS = 300
 # The options that apply to one format only, each with that format's name.
 _OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
+_UNFILLED_NOTE = "Parts of this page are filled in by JavaScript, and may be missing here."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
 # A heading can serve as the title only if it is within this many characters of the start.
@@ -41,6 +42,9 @@ def extract_page(
     format_name, conversion = convert(
         body, content_type=content_type, url=url, options=options, deadline=deadline, ocr=ocr
     )
+    # No browser can help here, as one can when a page is fetched.
+    if conversion.has_placeholders:
+        conversion = replace(conversion, notes=(*conversion.notes, _UNFILLED_NOTE))
     return make_page(conversion, format=format_name, url=url, deadline=deadline)
 
 

@@ -282,6 +282,10 @@ def test_one_page_of_several_says_where_the_next_is(path, link, note):
     assert note in notes[0] if note else not notes
 
 
+def test_a_template_that_no_script_has_filled_says_so():
+    assert "JavaScript" in page("<p>High water is at {{ tide.time }}.</p><script src=a.js></script>").notes[0]
+
+
 def test_the_data_of_next_js_is_read_where_the_page_shows_nothing():
     paragraph = ["$", "p", None, {"children": ["$2", " It costs ", "$$5", ["$", "$L9", None, {"children": "."}]]}]
     tree = ["$", "main", None, {"children": [["$", "nav", None, {"children": "Home"}], "$L3"]}]
