@@ -159,7 +159,7 @@ def test_a_read_only_mirror_is_searched_and_left_as_it_is(mirror, monkeypatch, i
         client.search_site(mirror, "barley")
     before = {path: path.read_bytes() for path in (mirror / MIRROR_FOLDER).iterdir()}
     # Permissions do not stop the superuser, whom tests may run as.
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode == os.R_OK)
     response = client.search_site(str(mirror), "barley")
     assert (response.complete, response.results[0].content[:17]) == (True, "Barley is ground.")
     assert {path: path.read_bytes() for path in (mirror / MIRROR_FOLDER).iterdir()} == before

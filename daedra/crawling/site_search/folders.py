@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import tempfile
@@ -13,23 +12,20 @@ from pathlib import Path
 
 from ...errors import InvalidInputError
 from ...models.arguments import file_path, shown
-from ...models.crawl import Validators
 from ...models.deadline import Deadline
-from ...models.page import Page
 from ...models.site import SiteResponse
 from ...net.guard import AddressGuard
 from ...store.database import StoreBusyError, store_errors
 from ...store.index import SiteIndex
-from ...store.pages import PageStatus
 from ...store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore
+from ..mirror.folder import store_file
+from ..mirror.page_file import PageFile
 from ..stored_crawl import CrawlPass
 from .answer import age_text, answer_from
 from .question import Question
 from .searcher import MAX_AGE
 
 _PATH_START = re.compile(r"\.{1,2}(?:$|[/\\])|~|/(?!/)|\\|[A-Za-z]:[/\\]")
-_JSON_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_PAGE_FILE = re.compile(rf"---\nurl: (?P<url>{_JSON_STRING})\ntitle: (?P<title>{_JSON_STRING})\n(?:.+\n)*?---\n\n")
 
 
 def folder_named(root: object) -> Path | None:
@@ -77,9 +73,8 @@ def _bring_index_up_to_date(store: SiteStore, index: SiteIndex, deadline: Deadli
 @contextmanager
 def _store_of(folder: Path, deadline: Deadline) -> Iterator[SiteStore]:
     """The mirror's own store, or for a folder that has only its Markdown files, a temporary one made from them."""
-    with store_errors(folder):
-        has_store = (folder / MIRROR_FOLDER / FILE_NAME).exists()
-    if has_store:
+    # A store is private to the user who made it, but others may be allowed to read the Markdown files.
+    if os.access(folder / MIRROR_FOLDER / FILE_NAME, os.R_OK):
         with SiteStore(folder / MIRROR_FOLDER) as store:
             yield store
         return
@@ -98,14 +93,6 @@ def _add_file(store: SiteStore, path: Path) -> None:
     if not path.is_file():
         return
     with store_errors(path):
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        written_at = path.stat().st_mtime
-    front_matter = _PAGE_FILE.match(text)
-    if front_matter is None:
-        return
-    try:
-        url, title = json.loads(front_matter["url"]), json.loads(front_matter["title"])
-    except ValueError:
-        return
-    page = Page(url, title, text[front_matter.end() :], word_count=0, links=(), timestamp="", format="markdown")
-    store.pages.put(url, page, status=PageStatus.KEPT, validators=Validators(), now=written_at, depth=0)
+        content = PageFile.read(path)
+        if content:
+            store_file(store, content, path.stat().st_mtime)
