@@ -315,3 +315,11 @@ def test_a_photograph_stays_with_its_credit_only_when_images_are_asked_for():
     figure = '<figure class="photo"><img src="/a.jpg" alt="Dunes"><figcaption>Photo: Coast</figcaption></figure>'
     assert story(middle=figure) == BARE_STORY
     assert "![Dunes](https://example.org/a.jpg)" in story(middle=figure, include_images=True)
+
+
+def test_a_reference_keeps_its_last_short_entry():
+    def entry(name, text):
+        return f'<dl class="function"><dt class="sig" id="{name}">{name}()</dt><dd>{text}</dd></dl>'
+
+    entries = "".join(entry(f"gauge{n}", paragraphs(n, n + 2)) for n in range(6))
+    assert "Reset it." in main_text(f"<h1>Gauges</h1>{entries}<section>{entry('reset', 'Reset it.')}</section>")

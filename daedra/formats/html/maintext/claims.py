@@ -28,6 +28,13 @@ class PageClaims(NamedTuple):
     descriptions: str
     has_date: bool
 
+    @property
+    def is_article(self) -> bool:
+        """Blog software calls every page an article and dates it, so a claim to be a list or a product counts more."""
+        if "news" in self.kinds:
+            return True
+        return ("article" in self.kinds or self.has_date) and self.kinds.isdisjoint(("listing", "product"))
+
 
 def claims_of(document: Document) -> PageClaims:
     meta = document.meta

@@ -107,7 +107,7 @@ class GroupedBlocks:
         self.size_sums = prefix_sums(self.sizes)
         self.prose_sums = prefix_sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
         #: News or a blog post, which has much inserted into its text. A manual's short parts only look inserted.
-        self.is_story = ("article" in claims.kinds or claims.has_date) and all(block.tag != "pre" for block in blocks)
+        self.is_story = claims.is_article and all(block.tag != "pre" for block in blocks)
         self.link_kinds = _link_kinds(blocks)
         headings = list(compress(range(len(blocks)), self.is_heading))
         #: For each block, the index of the last heading up to it.

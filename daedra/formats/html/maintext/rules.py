@@ -80,6 +80,7 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
         selection.fill_template()
     selection.add_notes()
     selection.add_code_and_formulas()
+    selection.add_definitions()
     selection.add_short_parts()
     selection.fill_lists()
     selection.add_headings()
@@ -216,6 +217,17 @@ class _Selection:
             is_formula = regions & REGION["formula"] and not self._blocks[index].link_size
             if is_formula or (regions & REGION["code"] and self._eligible[index]):
                 self.keep[index] |= self.keep[index - 1]
+
+    def add_definitions(self) -> None:
+        """An API reference may end with a short entry, whose term has the same markup as those that were kept."""
+        terms = [box for box in self._page.layout.boxes if box.node.tag == "dt" and box.hints.identifiers]
+        kept_classes = {term.node.attrs.get("class") for term in terms if self.keep[term.start]} - {None}
+        handled_until = 0
+        for term in terms:
+            if term.parent and term.start >= handled_until and term.node.attrs.get("class") in kept_classes:
+                handled_until = term.parent.end
+                if self._regions[term.start] & DECLARED_CONTENT and not any(self.keep[term.start : handled_until]):
+                    self.keep[term.start : handled_until] = self._eligible[term.start : handled_until]
 
     def add_figures(self) -> None:
         """Keep the captions that follow kept text, since a picture is dropped with its caption."""
