@@ -53,9 +53,10 @@ def with_daedra(body, sample):
 def with_trafilatura(body, sample):
     import trafilatura
 
-    # The labels of WCXB's forums include the replies, and those of the articles leave out the comments.
-    options = {"include_formatting": True, "include_comments": sample.benchmark == "wcxb"}
-    return trafilatura.extract(body, url=sample.url, output_format="markdown", **options) or ""
+    # WCXB's labels include a forum's replies. Those of the articles are plain text without the comments.
+    if sample.benchmark == "wcxb":
+        return trafilatura.extract(body, url=sample.url, output_format="markdown", include_formatting=True) or ""
+    return trafilatura.extract(body, url=sample.url, include_comments=False) or ""
 
 
 class Scores:

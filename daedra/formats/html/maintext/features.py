@@ -1,12 +1,13 @@
-"""The features that the model judges blocks by. Each is a named column of bytes, with one byte for each block.
+"""The features that both passes of the model judge blocks by.
 
-The model stores the names, and is refused if they differ from `FEATURE_NAMES`. After adding a feature or changing what
+The model stores the names, and is refused if they differ from the code's. After adding a feature or changing what
 one means, run benchmarks/fit_main_text.py.
 """
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from operator import mul
 
@@ -97,7 +98,7 @@ def feature_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
 
 def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
     copies = Counter([block.text for block in page.blocks])
-    images = Counter(page.layout.images)
+    images = set(page.layout.images)
     stated = f"{page.claims.titles}\n{page.claims.descriptions}"
     keywords = {word for word in _WORD.findall(stated) if len(word) >= _MIN_KEYWORD_LENGTH}
     # For each text so far, its score and its number of keywords.
@@ -222,8 +223,7 @@ def _group_rows(
     repeated_sizes = prefix_sums(map(mul, block_columns["block.is_repeat"], page.sizes))
     weighted_scores = prefix_sums(map(mul, text_scores, page.sizes))
     images = prefix_sums(block_columns["block.images"])
-    field_counts = Counter(page.layout.fields)
-    fields = prefix_sums([index in field_counts for index in range(len(page.blocks))])
+    fields = page.layout.fields
     child_counts = Counter([group.parent for group in page.groups])
     rows = {}
     for group in page.groups:
@@ -244,7 +244,7 @@ def _group_rows(
             log_byte(prices[end] - prices[start]),  # prices
             int(16 * (repeated_sizes[end] - repeated_sizes[start]) / size),  # repeat_share
             int(32 * (images[end] - images[start]) / (end - start)),  # images
-            fields[end] > fields[start],  # fields
+            bisect_left(fields, end) > bisect_left(fields, start),  # fields
         )
         rows[group] = bytes(row)
     return rows

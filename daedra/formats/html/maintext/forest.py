@@ -54,7 +54,7 @@ class Forest:
         pairs = (rows + 1) // 2
         outcomes = [from_bytes(columns[column].translate(table), "little") for column, table in self._splits]
         ones, even_bytes = from_bytes(b"\1" * rows, "little"), from_bytes(b"\xff\0" * pairs, "little")
-        operands = [value * ones for value in range(LEAF_VALUES)]
+        operands = list(range(0, LEAF_VALUES * ones, ones))
         push = operands.append
         sums = [0] * (2 * pairs)
         for start in range(0, len(self._trees), _TREES_PER_SUM):

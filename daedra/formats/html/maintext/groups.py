@@ -118,6 +118,7 @@ class GroupedBlocks:
         self.title_index = self._find_title(headings)
         #: Parents come before their children.
         self.groups = [BlockGroup(0, len(blocks), parent=None, path=0)]
+        self._boxes_by_tag: dict[str, list[LayoutBox]] = defaultdict(list)
         self.box_contexts = self._group_boxes(layout.boxes, lexicon)
         self._relate_groups()
         #: One for each block.
@@ -128,6 +129,10 @@ class GroupedBlocks:
         self.size_by_path = {
             path: sum(map(self.sizes.__getitem__, indexes)) for path, indexes in self.indexes_by_path.items()
         }
+
+    def boxes_of(self, *tags: str) -> list[LayoutBox]:
+        """The boxes with these tags, one tag after the other."""
+        return [box for tag in tags for box in self._boxes_by_tag[tag]]
 
     def boxes_from(self, start: int, end: int) -> list[LayoutBox]:
         """The boxes whose first block is in this range."""
@@ -158,6 +163,7 @@ class GroupedBlocks:
         known: dict[Hints, tuple[MarkupScore, str]] = {}
         for box in boxes[1:]:
             outer, hints = contexts[box.parent or box], box.hints
+            self._boxes_by_tag[hints.tag].append(box)
             found = known.get(hints)
             if found is None:
                 found = known[hints] = lexicon.markup_score(hints), hints.identifiers[:12].partition(" ")[0]

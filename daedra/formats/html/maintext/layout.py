@@ -48,6 +48,9 @@ class Hints(NamedTuple):
     hidden: bool
 
 
+_NO_HINTS = Hints("", "", "", False)
+
+
 class LayoutBox:
     """An element that breaks the flow of text. It holds the blocks from `start` to `end`."""
 
@@ -55,7 +58,8 @@ class LayoutBox:
 
     def __init__(self, node: Node, parent: LayoutBox | None, start: int) -> None:
         self.node = node
-        self.hints = hints_of(node)
+        #: Read only when the box turns out to have text.
+        self.hints = _NO_HINTS
         self.parent = parent
         self.start = self.end = start
         #: How many non-blank text nodes the page has up to the end of this box.
@@ -162,6 +166,8 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     texts, link_length = [], 0
                 box.end, box.text_end = len(blocks), text_count
                 if box.parent is None:
+                    for each in boxes:
+                        each.hints = hints_of(each.node)
                     return BlockLayout(blocks, boxes, images, fields)
                 if box.start == box.end:
                     boxes.pop()
@@ -172,7 +178,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
 def _is_menu(box: LayoutBox) -> bool:
     """A menu is judged as one block, which saves a third of the work."""
     if box.node.tag == "ul":
-        return bool(_MENU_IDENTIFIER.search(box.hints.identifiers))
+        return bool(_MENU_IDENTIFIER.search(hints_of(box.node).identifiers))
     # A page that forgets to end its `nav` has all the rest inside it.
     return not any(isinstance(child, Node) and child.tag in _CONTENT for child in box.node.children)
 
@@ -185,7 +191,7 @@ def _is_site_footer(box: LayoutBox) -> bool:
     for _ in range(_MAX_FOOTER_DEPTH):
         if outer is None:
             return True
-        if outer.node.tag in _TEXT_LANDMARKS or outer.hints.role in _TEXT_LANDMARKS:
+        if outer.node.tag in _TEXT_LANDMARKS or outer.node.attrs.get("role", "").lower() in _TEXT_LANDMARKS:
             return False
         outer = outer.parent
     return False

@@ -135,7 +135,7 @@ class _Selection:
     def keep_plain_page(self) -> None:
         """A small page, or one without class names, is kept whole, except for declared boilerplate."""
         boxes = self._page.box_contexts
-        is_plain = sum([bool(box.hints.identifiers) for box in boxes]) < _MIN_NAMED_SHARE * len(boxes)
+        is_plain = len([box for box in boxes if box.hints.identifiers]) < _MIN_NAMED_SHARE * len(boxes)
         kept, content = self._kept_sizes()[-1], self._eligible_sizes[-1]
         is_small = max(content, kept) < _SMALL_PAGE_SIZE
         if kept < _SENTENCE_SIZE or ((is_plain or is_small) and len(self._blocks) < _FEW_BLOCKS):
@@ -213,14 +213,14 @@ class _Selection:
     def add_code_and_formulas(self) -> None:
         """A listing or a formula has no prose to judge it by. It belongs to the text that leads up to it."""
         for index in range(1, len(self._blocks)):
-            regions = self._regions[index]
-            is_formula = regions & REGION["formula"] and not self._blocks[index].link_size
-            if is_formula or (regions & REGION["code"] and self._eligible[index]):
-                self.keep[index] |= self.keep[index - 1]
+            if self.keep[index - 1] and not self.keep[index]:
+                regions = self._regions[index]
+                is_formula = regions & REGION["formula"] and not self._blocks[index].link_size
+                self.keep[index] = bool(is_formula or (regions & REGION["code"] and self._eligible[index]))
 
     def add_definitions(self) -> None:
         """An API reference may end with a short entry, whose term has the same markup as those that were kept."""
-        terms = [box for box in self._page.layout.boxes if box.node.tag == "dt" and box.hints.identifiers]
+        terms = [box for box in self._page.boxes_of("dt") if box.hints.identifiers]
         kept_classes = {term.node.attrs.get("class") for term in terms if self.keep[term.start]} - {None}
         handled_until = 0
         for term in terms:
@@ -243,13 +243,15 @@ class _Selection:
     def fill_lists(self) -> None:
         """Keep all or none of a list, a table or a code listing."""
         kept, sizes = self._kept_sizes(), self._page.size_sums
-        boxes = list(self._page.box_contexts)[1:]
-        item_starts = Counter([box.start for box in boxes if box.node.tag in _ITEMS])
+        boxes = [
+            box for box in self._page.layout.boxes[1:] if box.end - box.start > 1 and kept[box.end] > kept[box.start]
+        ]
+        item_starts = Counter([box.start for box in self._page.boxes_of(*_ITEMS)])
         items = prefix_sums([item_starts.get(index, 0) for index in range(len(self._blocks))])
         handled_until = 0
         for box in boxes:
             start, end = box.start, box.end
-            if end - start == 1 or start < handled_until or kept[end] == kept[start]:
+            if start < handled_until:
                 continue
             if box.node.tag in _LISTS:
                 is_unit = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
@@ -276,7 +278,8 @@ class _Selection:
             if self._page.is_heading[index]:
                 level = int(self._blocks[index].tag[1]) - 1
                 text = nearest[level]
-                self.keep[index] |= text is not None and self._is_heading_of(index, text)
+                if text is not None and not self.keep[index]:
+                    self.keep[index] = self._is_heading_of(index, text)
                 nearest[level:] = [None] * (6 - level)
             if self.keep[index]:
                 nearest[:level] = [index] * level

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from itertools import compress
 from operator import mul
 
-from ..dom import word_set
 from ..tabs import TAB_LABEL
 from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
 from .layout import LayoutBox
@@ -42,7 +41,6 @@ _MAX_HEADING_SIZE = 60
 _MAX_PANEL_BLOCKS = 8
 # The model can judge a longer post by itself.
 _MAX_SHORT_POST_SIZE = 200
-_LISTS = word_set("ol ul")
 _DIGITS = re.compile(r"\d+")
 # The element of the text is the innermost one with this share of what was kept.
 _TEXT_SHARE = 0.75
@@ -135,8 +133,8 @@ def _answer(page: GroupedBlocks, start: int, end: int) -> list[int]:
 def _details(page: GroupedBlocks, text: BlockGroup) -> Iterator[int]:
     """A `details` element among the text's paragraphs, unless it holds links, as a table of contents does."""
     handled_until = 0
-    for box in page.boxes_from(text.start, text.end):
-        if box.node.tag != "details" or not box.parent or box.start < handled_until:
+    for box in page.boxes_of("details"):
+        if not box.parent or box.start < handled_until:
             continue
         if page.box_contexts[box.parent].group is text and not _is_apart(page, box.start, _BESIDE_TEXT):
             handled_until = box.end
@@ -146,8 +144,8 @@ def _details(page: GroupedBlocks, text: BlockGroup) -> Iterator[int]:
 
 def _summaries(page: GroupedBlocks, kept_sizes: list[float]) -> Iterator[int]:
     """The title of a `details` element whose text is kept."""
-    for box in page.layout.boxes:
-        if box.node.tag == "summary" and box.parent and kept_sizes[box.parent.end] > kept_sizes[box.end]:
+    for box in page.boxes_of("summary"):
+        if box.parent and kept_sizes[box.parent.end] > kept_sizes[box.end]:
             yield from range(box.start, box.end)
 
 
@@ -193,8 +191,8 @@ def _sources(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterato
 
 def _outside_links(page: GroupedBlocks, keep: list[bool], text: BlockGroup) -> Iterator[int]:
     """A plain list of links to other sites among the text's paragraphs. Teasers link to the same site."""
-    for box in page.boxes_from(text.start, text.end):
-        if box.node.tag not in _LISTS or box.hints.identifiers or not box.parent:
+    for box in page.boxes_of("ol", "ul"):
+        if box.hints.identifiers or not box.parent:
             continue
         if page.box_contexts[box.parent].group is text and any(keep[max(0, box.start - 2) : box.start]):
             kinds = set(page.link_kinds[box.start : box.end]) - {LinkKind.NONE}
