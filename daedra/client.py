@@ -15,8 +15,8 @@ from .backends.base import Backend
 from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View, narrow
+from .formats.admission import admit_download
 from .formats.extraction import extract_page
-from .formats.sniffing import check_opening
 from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
 from .models.login import Login
@@ -103,7 +103,7 @@ class Client:
         cache = Cache(settings.cache_bytes)
         open_runner = partial(open_thread_runner, self._services.transport)
         self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
-        downloader = Downloader(self._web, error_for, check_opening)
+        downloader = Downloader(self._web, error_for, admit_download)
         self._reader = Reader(RouteResources(settings, cache, downloader, self._services, readers))
 
     def search(

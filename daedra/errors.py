@@ -10,6 +10,7 @@ DaedraError
 ├── BlockedError           blocked
 ├── RateLimitedError       rate_limited
 ├── DeadlineError          timeout
+│   └── BusyError
 ├── CancelledError         cancelled
 ├── NetworkError           network
 │   ├── UnreachableError
@@ -100,6 +101,10 @@ class DeadlineError(DaedraError):
     """The time allowed ran out."""
 
     kind = "timeout"
+
+
+class BusyError(DeadlineError):
+    """The time ran out because the document had to wait for its turn behind other large ones."""
 
 
 class CancelledError(DaedraError):

@@ -15,6 +15,7 @@ from ..models.page import Page
 from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, OcrSettings, ReadOptions, Source
 from ..net.messages import parse_content_type
 from ..text.printable import without_tag_characters
+from .admission import admit
 from .compression import GZIP_SIGNATURE, gunzip
 from .registry import FORMATS, Format
 from .sniffing import sniff
@@ -39,13 +40,14 @@ def extract_page(
     ocr: OcrSettings = NO_OCR,
 ) -> Page:
     """`url` may also be a file's name or URI: its extension is the last hint at the format."""
-    format_name, conversion = convert(
-        body, content_type=content_type, url=url, options=options, deadline=deadline, ocr=ocr
-    )
-    # No browser can help here, as one can when a page is fetched.
-    if conversion.has_placeholders:
-        conversion = replace(conversion, notes=(*conversion.notes, _UNFILLED_NOTE))
-    return make_page(conversion, format=format_name, url=url, deadline=deadline)
+    with admit(deadline) as admission, admission.turn(body) as conversion_deadline:
+        format_name, conversion = convert(
+            body, content_type=content_type, url=url, options=options, deadline=conversion_deadline, ocr=ocr
+        )
+        # No browser can help here, as one can when a page is fetched.
+        if conversion.has_placeholders:
+            conversion = replace(conversion, notes=(*conversion.notes, _UNFILLED_NOTE))
+        return make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
 
 
 def convert(

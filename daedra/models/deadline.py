@@ -66,12 +66,25 @@ class CancelToken:
 
 
 class Deadline(CancelToken):
-    """A time limit that never outlasts its parent's, and is cancelled with it."""
+    """A time limit that never outlasts its parent's, and is cancelled with it.
 
-    def __init__(self, seconds: float, parent: CancelToken | None = None, *, clock: Clock = time.monotonic) -> None:
+    `on_check` is called at each check of this deadline, and of those made from it.
+    """
+
+    def __init__(
+        self,
+        seconds: float,
+        parent: CancelToken | None = None,
+        *,
+        clock: Clock = time.monotonic,
+        on_check: Callable[[], None] | None = None,
+    ) -> None:
         super().__init__(parent)
         self.seconds: float = seconds
         self._clock: Clock = parent._clock if isinstance(parent, Deadline) else clock
+        self._on_check: Callable[[], None] | None = on_check
+        if on_check is None and isinstance(parent, Deadline):
+            self._on_check = parent._on_check
         self._end: float = self._clock() + seconds
         if isinstance(parent, Deadline) and parent._end < self._end:
             self.seconds = parent.seconds
@@ -86,6 +99,8 @@ class Deadline(CancelToken):
 
     def check(self) -> None:
         """Raise if the work should stop. Cheap enough for the inner loop of a parser."""
+        if self._on_check:
+            self._on_check()
         if self.cancelled:
             raise CancelledError("cancelled")
         if self.expired:

@@ -9,6 +9,7 @@ from urllib.parse import urldefrag
 
 from ..errors import BlockedError, CancelledError, DaedraError, DeadlineError, InvalidInputError, RefusedError
 from ..excerpts.view import View, narrow
+from ..formats.admission import Admission, admit
 from ..formats.extraction import convert, make_page
 from ..models.deadline import Deadline
 from ..models.login import Login
@@ -93,7 +94,8 @@ class Reader:
             if route.name in job.errors or not route.accepts(job):
                 continue
             try:
-                page = _read_by_route(route, job, self.downloader)
+                with admit(job.deadline) as admission:
+                    page = _read_by_route(route, job, self.downloader, admission)
                 if page is not job.provisional_page:
                     return _with_reader_failure(page, job)
             except RouteDeclined:
@@ -164,7 +166,7 @@ class Reader:
         return combined
 
 
-def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
+def _read_by_route(route: Route, job: ReadJob, downloader: Downloader, admission: Admission) -> Page:
     """Convert the route's reply. If that is only a meta refresh, get its target by the same route."""
     url = job.request.url
     for _ in range(MAX_REDIRECTS + 1):
@@ -180,23 +182,25 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader) -> Page:
             url = _refresh_target(target)
             job.before_redirect(url)
             continue
-        deadline = Deadline(job.conversion_seconds, job.deadline) if job.conversion_seconds else job.deadline
-        format_name, conversion = convert(
-            reply.body,
-            content_type=reply.content_type,
-            url=reply.base_url or page_url,
-            options=job.request.options,
-            deadline=deadline,
-            ocr=route.resources.settings.ocr_settings,
-        )
-        if not conversion.refresh_url:
-            page = make_page(
-                _with_route_metadata(conversion, reply), format=format_name, url=page_url, deadline=deadline
+        with admission.turn(reply.body, job.conversion_seconds) as deadline:
+            format_name, conversion = convert(
+                reply.body,
+                content_type=reply.content_type,
+                url=reply.base_url or page_url,
+                options=job.request.options,
+                deadline=deadline,
+                ocr=route.resources.settings.ocr_settings,
             )
-            page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name, no_store=reply.no_store)
-            if route.name == DIRECT and is_provisional(job, has_placeholders=conversion.has_placeholders):
-                job.provisional_page = page
-            return page
+            if not conversion.refresh_url:
+                page = make_page(
+                    _with_route_metadata(conversion, reply), format=format_name, url=page_url, deadline=deadline
+                )
+                page = replace(
+                    page, url=page.url + reply.hash_route, via=reply.via or route.name, no_store=reply.no_store
+                )
+                if route.name == DIRECT and is_provisional(job, has_placeholders=conversion.has_placeholders):
+                    job.provisional_page = page
+                return page
         url = _refresh_target(conversion.refresh_url)
         job.before_redirect(url)
     raise too_many_redirects()

@@ -1,0 +1,152 @@
+"""Large documents take turns, so that many at once neither fill the memory nor all miss their deadlines.
+
+Python runs one thread at a time. Converting eight pages together is therefore no faster than converting them in turn,
+but it takes eight times the memory, and none is finished until nearly all are. The budgets belong to the process and
+not to a client, as the memory and the interpreter do.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from ..errors import BusyError, DeadlineError
+from ..models.budget import Budget
+from ..models.deadline import Deadline
+from .compression import GZIP_SIGNATURE
+from .ocr import PICTURE_SIGNATURE
+from .sniffing import check_opening
+
+# A body's weight is the size of the HTML that would take about as much work. These are the bounds of the three classes.
+MAX_SMALL_WEIGHT = 100_000
+MAX_MEDIUM_WEIGHT = 1_500_000
+#: A download up to this size is not counted, and never waits.
+MAX_UNCOUNTED_BYTES = 1_000_000
+
+#: The weight being converted. Medium documents have their own queue, so that ordinary pages do not wait behind a book.
+MEDIUM_CONVERSIONS = Budget(6_000_000)
+LARGE_CONVERSIONS = Budget(6_000_000)
+#: The bytes of the bodies that are arriving, waiting for their turn, or being converted.
+BODIES = Budget(200_000_000)
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_PDF_SIGNATURE = b"%PDF"
+# Markup is compressed to about a tenth. Most of a PDF is fonts and pictures, which take little work.
+_COMPRESSED_WEIGHT = 10
+_PDF_WEIGHT = 0.25
+# A call that timed out after waiting for less than this share of its time was slow for another reason.
+_BUSY_SHARE = 0.1
+_SECONDS_BETWEEN_PAUSES = 0.0005
+# The system rounds this up. A sleep of 0 may return before another thread has woken.
+_PAUSE_SECONDS = 0.00001
+
+_current: ContextVar[Admission | None] = ContextVar("admission", default=None)
+
+
+class Admission:
+    """What one document holds of the budgets. It belongs to one thread."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self.waited_seconds = 0.0
+
+    def wait_for_room(self, size: int) -> None:
+        if size > MAX_UNCOUNTED_BYTES:
+            self._acquire(BODIES, size)
+
+    @contextmanager
+    def turn(self, body: bytes, max_seconds: float | None = None) -> Iterator[Deadline]:
+        """Wait until `body` may be converted, and yield the deadline for that. `max_seconds` excludes the wait."""
+        if len(body) > MAX_UNCOUNTED_BYTES:
+            BODIES.charge(self, len(body))
+        weight = _weight_of(body)
+        if weight <= MAX_SMALL_WEIGHT:
+            yield Deadline(max_seconds, self._deadline) if max_seconds else self._deadline
+            return
+        budget = MEDIUM_CONVERSIONS if weight <= MAX_MEDIUM_WEIGHT else LARGE_CONVERSIONS
+        try:
+            self._acquire(budget, weight)
+            yield Deadline(max_seconds or math.inf, self._deadline, on_check=_Pauses().pause_if_due)
+        finally:
+            budget.release(self)
+
+    def _acquire(self, budget: Budget, amount: int) -> None:
+        if budget.try_acquire(self, amount):
+            return
+        remaining_before = self._deadline.remaining()
+        try:
+            budget.acquire(self, amount, self._deadline)
+        finally:
+            self.waited_seconds += remaining_before - self._deadline.remaining()
+
+
+class _Pauses:
+    """Lets other threads run during a long conversion.
+
+    A thread that returns from a socket call waits 5 ms for a busy thread to give up the interpreter, and a small page
+    makes dozens of such calls. `sys.setswitchinterval` would shorten the wait, but for the whole of the user's program.
+    """
+
+    def __init__(self) -> None:
+        self._next_pause = 0.0
+
+    def pause_if_due(self) -> None:
+        started = time.perf_counter()
+        if started < self._next_pause or threading.active_count() == 1:
+            return
+        time.sleep(_PAUSE_SECONDS)
+        ended = time.perf_counter()
+        # After a long pause this thread runs for as long, so that another busy thread cannot take all of the time.
+        self._next_pause = ended + max(_SECONDS_BETWEEN_PAUSES, ended - started)
+
+
+@contextmanager
+def admit(deadline: Deadline) -> Iterator[Admission]:
+    """Surrounds the download and the conversion of one document. A timeout due to waiting becomes a BusyError."""
+    admission = Admission(deadline)
+    allowed_seconds = deadline.remaining()
+    token = _current.set(admission)
+    try:
+        yield admission
+    except DeadlineError as error:
+        if deadline.expired and admission.waited_seconds > _BUSY_SHARE * allowed_seconds:
+            raise BusyError(
+                f"daedra is busy with other large documents: this one waited {admission.waited_seconds:.1f} s for its "
+                f"turn and timed out after {deadline.seconds:g} s; try again later, or ask for fewer at once"
+            ) from error
+        raise
+    finally:
+        _current.reset(token)
+        BODIES.release(admission)
+
+
+def admit_download(opening: bytes, content_type: str | None, size: int) -> None:
+    """An `OpeningCheck` that refuses what could not be read, and holds up the rest until there is room for it."""
+    check_opening(opening, content_type, size)
+    admission = _current.get()
+    if admission:
+        admission.wait_for_room(size)
+
+
+def _weight_of(body: bytes) -> int:
+    if PICTURE_SIGNATURE.match(body):
+        return 0  # Another program reads it, and OCR has a queue of its own.
+    if body.startswith((_ZIP_SIGNATURE, GZIP_SIGNATURE)):
+        return len(body) * _COMPRESSED_WEIGHT
+    if body.startswith(_PDF_SIGNATURE):
+        return int(len(body) * _PDF_WEIGHT)
+    return len(body)
+
+
+def _reset_budgets() -> None:
+    for budget in (MEDIUM_CONVERSIONS, LARGE_CONVERSIONS, BODIES):
+        budget.reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_reset_budgets)
