@@ -1,7 +1,7 @@
 """The strategy `auto`: a few backends at once, and more only as those fail, fall short or take long.
 
 It turns to these groups in order: leading providers, singly; the category's keyless engines; its engines with a small
-allowance, singly; its metered engines, singly; the backends of other categories; the last resort.
+allowance, singly; its metered engines, singly; the backends of other categories, web engines first; the last resort.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import math
 from collections.abc import Mapping
 
 from .catalog import ConfiguredBackend, Selection
-from .order import LATE, PROVEN, ignores_filter, in_category, leading_backends
+from .order import LATE, PROVEN, ignores_filter, in_category, is_specialist, leading_backends
 from .run import BackendCall, Phase, SearchRun
 
 #: How many backends it starts with.
@@ -26,16 +26,20 @@ HEAD_START_SECONDS = 2.0
 SECOND_OPINION_SECONDS = 0.5
 #: How long it waits for more after the first results, if those are too few.
 MORE_RESULTS_SECONDS = 1.0
+#: How long it waits for more after first results that came late.
+LATE_RESULTS_SECONDS = 0.25
 
-# The next four times count from the start of the first keyless backend.
+# The next five times count from the start of the first keyless backend.
 #: A search that began with WARM_WIDTH backends and lacks results widens to COLD_WIDTH.
 WIDEN_SECONDS = 0.4
 #: A search that is still short of results asks all the keyless engines of its category.
 WHOLE_CATEGORY_SECONDS = 1.0
 #: It stops counting on those, and asks the other categories too.
-OTHER_CATEGORIES_SECONDS = 1.4
-#: It settles for the results that it has, however few.
-SETTLE_SECONDS = 2.0
+OTHER_CATEGORIES_SECONDS = 1.25
+#: It settles for the on-topic results that it has, however few.
+SETTLE_SECONDS = 1.75
+#: With nothing on topic, it turns to a small allowance, or else settles for off-topic results.
+OFF_TOPIC_SECONDS = 2.0
 
 
 class Auto:
@@ -87,14 +91,16 @@ class Auto:
         useful = [call.ended for call in run.calls if call.useful]
         if self._awaits_better_source(now):
             return math.inf
-        if useful and self._has_enough():
-            return min(useful) + SECOND_OPINION_SECONDS
-        if useful and not self._is_short():
-            return min(useful) + MORE_RESULTS_SECONDS
-        answered = useful or [call.ended for call in run.calls if run.has_answer_from(call)]
+        if useful:
+            latest = max(min(useful) + LATE_RESULTS_SECONDS, self._keyless_began + SETTLE_SECONDS)
+            if self._is_short():
+                return latest
+            wait = SECOND_OPINION_SECONDS if self._has_enough() else MORE_RESULTS_SECONDS
+            return min(min(useful) + wait, latest)
+        answered = [call.ended for call in run.calls if run.has_answer_from(call)]
         if not answered:
             return math.inf
-        return max(min(answered) + SECOND_OPINION_SECONDS, self._keyless_began + SETTLE_SECONDS)
+        return max(min(answered) + SECOND_OPINION_SECONDS, self._keyless_began + OFF_TOPIC_SECONDS)
 
     def _awaits_better_source(self, now: float) -> bool:
         run = self._run
@@ -111,7 +117,7 @@ class Auto:
     def _next_decision(self, now: float) -> float:
         """The next time at which the search may act although no backend has finished."""
         run = self._run
-        since_keyless = (WIDEN_SECONDS, WHOLE_CATEGORY_SECONDS, OTHER_CATEGORIES_SECONDS, SETTLE_SECONDS)
+        since_keyless = (WIDEN_SECONDS, WHOLE_CATEGORY_SECONDS, OTHER_CATEGORIES_SECONDS, OFF_TOPIC_SECONDS)
         times = [self._keyless_began + seconds for seconds in since_keyless]
         times += [call.started + HEAD_START_SECONDS for call in run.in_phase(Phase.RUNNING)]
         times += [call.due for call in run.in_phase(Phase.DEFERRED)]
@@ -145,7 +151,7 @@ class Auto:
             return True
         if self._track_records[call.backend] == LATE:
             return False
-        return now < self._keyless_began + SETTLE_SECONDS or bool(self._run.on_topic)
+        return now < self._keyless_began + OFF_TOPIC_SECONDS or bool(self._run.on_topic)
 
     def _is_free_soon(self, call: BackendCall) -> bool:
         return call.waits_for_pace and call.due <= self._keyless_began + OTHER_CATEGORIES_SECONDS
@@ -208,7 +214,9 @@ class Auto:
         if self._has_enough():  # Only a second opinion is missing.
             return next((call for call in candidates if call.backend.index not in answered), None)
         if not candidates and self._needs_other_categories(now):
-            candidates = waiting
+            candidates = [call for call in waiting if not is_specialist(call.backend, run.query)]
+            if not candidates and self._needs_specialists(now):
+                candidates = waiting
         taken = answered | {call.backend.index for call in run.in_phase(Phase.RUNNING)}
         return min(candidates, key=lambda call: call.backend.index in taken, default=None)
 
@@ -217,6 +225,16 @@ class Auto:
         if not self._is_short() or self._next_single(now):
             return False
         return not any(self._is_still_expected(call, now) for call in self._in_category)
+
+    def _needs_specialists(self, now: float) -> bool:
+        """Whether a short search turns to backends that search neither the web nor its category."""
+        run = self._run
+        if run.query.category == "web":
+            return True
+        # A few news articles are not topped up with repositories, so these join only a search that has found nothing.
+        general = [call for call in self._keyless if not is_specialist(call.backend, run.query)]
+        has_found_any = any(call.useful for call in run.calls)
+        return not has_found_any and not any(self._is_still_expected(call, now) for call in general)
 
     def _is_still_expected(self, call: BackendCall, now: float) -> bool:
         if call.phase is Phase.RUNNING and call.backend.asked_singly and call not in self._leading:

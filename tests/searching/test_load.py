@@ -7,6 +7,7 @@ import pytest
 
 from daedra.backends import REGISTRY
 from daedra.errors import BlockedError, ConfigError
+from daedra.services.health import Permit
 from tests.support.simulation import EMPTY, HANGS, Simulation, hits
 from tests.support.web import unpaced
 
@@ -14,6 +15,7 @@ KEYLESS = [backend for backend in REGISTRY if not backend.provider]
 GENERAL = {backend.name for backend in KEYLESS if "web" in backend.categories}
 SMALL = {"parallel", "exa-mcp"}
 SPECIALISTS = {backend.name for backend in KEYLESS if {"news", "code", "reference"} & set(backend.categories)}
+NEWS = {backend.name for backend in KEYLESS if "news" in backend.categories}
 BLOCKED = (0.1, BlockedError("blocked"))
 
 
@@ -68,10 +70,23 @@ class TestWhoJoins:
         assert (run.times("parallel"), sources(run), run.seconds) == ([2], {"parallel"}, 3.4)
 
     @pytest.mark.parametrize("alive", sorted((GENERAL - SMALL) | SPECIALISTS))
-    @pytest.mark.parametrize("count", [1, 10])
-    def test_one_backend_alive_answers_within_two_seconds(self, alive, count):
+    @pytest.mark.parametrize("count", [1, 6, 10])
+    def test_one_backend_alive_answers_soon(self, alive, count):
         run = world(answering([alive], 0.1, count=count), default=HANGS).search()
-        assert (sources(run), run.seconds <= 2) == ({alive}, True)
+        assert (sources(run), run.seconds <= 1.75) == ({alive}, True)
+
+    @pytest.mark.parametrize(("web", "most"), [((0.3, hits("web")), 7), (BLOCKED, 12), (HANGS, 12)])
+    def test_a_few_news_results_are_topped_up_by_web_engines_only(self, web, most):
+        script = dict.fromkeys(GENERAL, web) | dict.fromkeys(NEWS, (0.2, EMPTY)) | answering(["bing-news"], count=4)
+        run = world(script).search(category="news")
+        assert set(run.asked) <= NEWS | (GENERAL - SMALL)
+        assert len(NEWS) < len(run.asked) <= most
+
+    def test_other_specialists_join_a_news_search_that_found_nothing(self):
+        assert sources(world(answering(["wikipedia"])).search(category="news")) == {"wikipedia"}
+        assert sources(world(answering(["wikipedia"]), default=HANGS).search(category="news")) == {"wikipedia"}
+        run = world(answering(GENERAL | {"wikipedia"}, 0.95)).search(category="news")
+        assert "wikipedia" not in run.asked
 
     def test_a_small_allowance_that_the_user_put_first_is_asked_first_and_alone(self):
         assert world(answering(GENERAL)).search(backends=["exa-mcp", "mwmbl"]).asked == ["exa-mcp"]
@@ -138,10 +153,15 @@ class TestBurst:
 
 def test_a_month_of_hourly_checks_and_200_searches_a_day_keeps_every_quota():
     # The hardest case: the only general engines that answer are those with the smallest quotas.
-    simulation = world(answering(["mwmbl", *SMALL, *SPECIALISTS], count=1))
+    # Backends without a quota are left out, since they would only make the test slow.
+    registry = [backend for backend in KEYLESS if backend.quota and backend.name in GENERAL | SPECIALISTS]
+    simulation = Simulation(answering(["mwmbl", *SMALL, *SPECIALISTS], count=1), registry=registry)
     start = datetime(2027, 1, 1, tzinfo=timezone.utc).timestamp()
     # Checks on the hour, and searches through a working day of ten hours.
-    one_day = [(hour * 3600, "check") for hour in range(24)] + [(8 * 3600 + n * 180 + 60, "search") for n in range(200)]
+    # For speed, only one search in twenty runs the strategy. The others ask every backend that lets them, which is
+    # the most that a search can spend.
+    one_day = [(hour * 3600, "check") for hour in range(24)]
+    one_day += [(8 * 3600 + n * 180 + 60, "ask all" if n % 20 else "search") for n in range(200)]
     quotas = {backend.name: backend.quota for backend in simulation.catalog.enabled if backend.quota}
     requests, checks, days_with_mwmbl = Counter(), Counter(), set()
     for day in range(31):
@@ -149,6 +169,9 @@ def test_a_month_of_hourly_checks_and_200_searches_a_day_keeps_every_quota():
             now = simulation.clock.now = start + day * 86_400 + seconds
             if action == "check":
                 asked = simulation.check()
+            elif action == "ask all":
+                admissions = [simulation.health.admit(backend, 5) for backend in simulation.catalog.enabled]
+                asked = [admission.service.name for admission in admissions if isinstance(admission, Permit)]
             else:
                 run = simulation.search(limit=1)
                 asked = run.asked

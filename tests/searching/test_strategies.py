@@ -102,7 +102,7 @@ class TestAuto:
 
     def test_a_slow_search_widens_to_its_category_and_then_to_the_others(self):
         run = Simulation(default=HANGS).search()
-        assert [at for _, at in run.starts] == [0] * 4 + [1] * 3 + [1.4] * 7
+        assert [at for _, at in run.starts] == [0] * 4 + [1] * 3 + [1.25] * 7
         assert set(run.asked[:7]) == set(WEB)
 
     @pytest.mark.parametrize("alive", KEYLESS)
@@ -110,7 +110,7 @@ class TestAuto:
     def test_one_backend_alive_is_enough_and_quick(self, alive, answer):
         run = Simulation({alive: (0.1, answer)}, default=HANGS).search()
         assert run.response.results
-        assert run.seconds <= 2
+        assert run.seconds <= 1.75
 
     @pytest.mark.parametrize("alive", WEB)
     def test_unrelated_results_of_a_general_engine_are_shown_quickly(self, alive):
