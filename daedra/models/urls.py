@@ -18,6 +18,8 @@ _TRACKING = re.compile(
 )
 # "localhost:8080/x" has a port where "mailto:x" has a scheme.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+# `user:pass/word@`. Digits before the slash would be a port, as in example.org:8080/@name.
+_UNESCAPED_PASSWORD = re.compile(r"([a-z][a-z0-9+.-]*://)[^/?#@:\[]*:(?!\d*[/?#])[^/?#@]*[/?#].*@", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f.:]*:[0-9a-f.:]*")
 _KEPT_UNQUOTED = "%/?:@!$&'()*+,;=~[]"
 
@@ -45,6 +47,10 @@ def clean_url(pasted: object) -> str:
         text = text[1:-1].strip()
     if markdown_link := re.fullmatch(r"\[[^\]]*\]\((\S+)\)", text):
         text = markdown_link[1]
+    if _UNESCAPED_PASSWORD.match(text):
+        raise InvalidInputError(
+            f"the password for {shown(without_credentials(text))} has a /, ? or #; write these as %2F, %3F and %23"
+        )
     has_scheme = bool(_SCHEME.match(text))
     try:
         parts = urlsplit(text if has_scheme else "//" + text.removeprefix("//"))
@@ -66,6 +72,8 @@ def clean_url(pasted: object) -> str:
 
 def without_credentials(url: str) -> str:
     """The address without `user:password@`, for showing."""
+    if unescaped := _UNESCAPED_PASSWORD.match(url):
+        return unescaped[1] + url[unescaped.end() :]
     return re.sub(r"^((?:[^/?#@]*//)?)[^/?#]*@", r"\1", url)
 
 

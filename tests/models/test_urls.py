@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra.errors import InvalidInputError
-from daedra.models.urls import Site, canonical, clean_url
+from daedra.models.urls import Site, canonical, clean_url, without_credentials
 
 
 @pytest.mark.parametrize(
@@ -80,3 +80,16 @@ def test_a_path_prefix_ends_at_a_segment(written):
     for path in ("/psf/requests-html", "/psf/requests2/issues", "/psf", "/"):
         assert not site.contains(f"https://code.example{path}")
     assert not site.covers(Site.parse("code.example/psf/requests-html"))
+
+
+@pytest.mark.parametrize("password", ["se/cret", "se#cret", "se?cret", "1se/cr@et=="])
+def test_a_password_that_needs_escaping_is_explained_and_not_shown(password):
+    url = f"https://me:{password}@example.org/docs"
+    assert without_credentials(url) == "https://example.org/docs"
+    with pytest.raises(InvalidInputError, match=r"^the password for 'https://example.org/docs' has a /"):
+        clean_url(url)
+
+
+@pytest.mark.parametrize("url", ["https://a.org:8080/@me", "http://[::1]/@me", "https://a.org/x:y/@me"])
+def test_an_at_sign_in_a_path_is_no_password(url):
+    assert clean_url(url) == without_credentials(url) == without_credentials(url.replace("//", "//me:pw@")) == url
