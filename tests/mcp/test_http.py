@@ -183,3 +183,10 @@ def test_sigterm_drains_the_running_calls(web):
 def test_a_port_in_use_is_named(web):
     done = run_daedra(web.env, "serve", "-t", "sse", "-p", str(web.server.server_port))
     assert (done.returncode, done.stderr.startswith("daedra: cannot listen on 127.0.0.1")) == (1, True)
+
+
+@pytest.mark.parametrize("body", [b"{", b"7", b"x" * 2_000_000], ids=["not JSON", "no object", "too long"])
+def test_only_the_stateless_revision_omits_an_id_that_could_not_be_read(start, body):
+    url = start()
+    assert json.loads(send(url, body, {}).text)["id"] is None
+    assert set(json.loads(send(url, body, stateless_headers("ping")).text)) == {"jsonrpc", "error"}

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.mcp.servers import SERVE, Stdio, call, rpc
+from tests.mcp.servers import SERVE, STATELESS, Stdio, call, rpc
 
 
 @pytest.fixture
@@ -88,3 +88,8 @@ def test_listing_the_tools_loads_no_dependency_and_no_client(web):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "web_search" in done.stdout
     assert not imported & {"requests", "bs4", "sqlite3", "daedra.client", "concurrent.futures"}
+
+
+def test_a_stateless_client_gets_no_id_for_an_unreadable_message(server):
+    server.ask(rpc("tools/list", _meta=STATELESS))
+    assert [set(server.ask(line)) for line in (b"not json", b"7")] == [{"jsonrpc", "error"}] * 2

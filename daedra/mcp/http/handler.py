@@ -215,7 +215,9 @@ class Handler(BaseHTTPRequestHandler):
     def _refuse(self, refusal: _RefusalError) -> None:
         self.close_connection = True
         code = INTERNAL_ERROR if refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR else INVALID_REQUEST
-        self._send(refusal.status, encode(RpcError(code, str(refusal)).response()), extra=refusal.headers)
+        stateless = self.headers.get(VERSION_HEADER, "").strip() == STATELESS_REVISION
+        response = RpcError(code, str(refusal)).response(stateless=stateless)
+        self._send(refusal.status, encode(response), extra=refusal.headers)
         self.wfile.flush()
         # Closing with input unread would reset the connection, and the client might never see the reason.
         self.connection.shutdown(socket.SHUT_WR)
