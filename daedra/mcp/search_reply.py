@@ -1,43 +1,77 @@
-"""A search as a tool's reply, within the byte limit."""
+"""A search as a tool's reply, within the byte limit. Results that do not fit wait for a call with `start_index`."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from ..models.results import SearchResponse
+from ..backends import REGISTRY
+from ..errors import InvalidInputError
+from ..excerpts.view import View, narrow
+from ..models.arguments import whole_number
+from ..models.page import Page
+from ..models.query import MAX_LIMIT
+from ..models.results import SearchResponse, SearchResult
 from .jsonrpc import compact
-from .size import byte_length, shrink_to_fit
+from .size import KEEP_SECONDS, byte_length, shrink_to_fit
 from .tools.base import ToolCall
 
 # When the reply is too large, the passages of `read` may keep this part of it.
 _PASSAGE_FRACTION = 0.45
+# Their terms forbid keeping results.
+_NEVER_KEPT = {backend.name for backend in REGISTRY if backend.ttl == 0}
 
 
 def search_reply(call: ToolCall) -> str:
-    response, page = _search(call), call.arguments.get("page", 1)
-    passages = "".join(result.content or "" for result in response.results)
-    passage_bytes, allowed_bytes = byte_length(compact(passages)), call.max_bytes * _PASSAGE_FRACTION
-    if passage_bytes > allowed_bytes and byte_length(_text(response, len(response.results), page)) > call.max_bytes:
-        # The search and the pages are cached, so this only chooses fewer passages.
-        response = _search(call, max_length=int(len(passages) * allowed_bytes / passage_bytes))
-    return shrink_to_fit(lambda count: _text(response, count, page), len(response.results), call.max_bytes)
+    arguments = dict(call.arguments)
+    start = whole_number("start_index", arguments.pop("start_index", 0), 0, MAX_LIMIT)
+    key = compact(dict(sorted(arguments.items())))
+    kept: SearchResponse | None = call.cache.get(search_reply, key) if start else None
+    response = kept or _fitted(call.client.search(**arguments, cancel=call.cancel), call.max_bytes)
+    total = len(response.results)
+    if start and start >= total:
+        raise InvalidInputError(
+            f"start_index {start} is past the end: this page has {total} results; use page for more"
+        )
+
+    def render(count: int) -> str:
+        end = start + count
+        document = replace(response, results=response.results[start:end]).to_dict()
+        notes = []
+        if start and not kept:
+            notes.append("The search was made again, so the order of its results may have changed.")
+        if end < total:
+            document["metadata"]["next_index"] = end
+            notes.append(
+                f"Results {start + 1} to {end} of {total} fit in this reply. "
+                f"For the rest, keep the other arguments and pass start_index={end}."
+            )
+            if not any(_NEVER_KEPT.intersection(result.backends) for result in response.results):
+                call.cache.put(search_reply, key, response, KEEP_SECONDS)
+        if notes:
+            document["metadata"]["notes"] = notes
+        return compact(document)
+
+    return shrink_to_fit(render, total - start, call.max_bytes)
 
 
-def _search(call: ToolCall, **overrides: int) -> SearchResponse:
-    response = call.client.search(**{**call.arguments, **overrides}, cancel=call.cancel)
-    if len(response.results) < response.limit:
+def _fitted(response: SearchResponse, max_bytes: int) -> SearchResponse:
+    """Without the reports that no longer matter, and with passages that leave room for the results."""
+    if len(response.results) >= response.limit:
+        # With all the results that were asked for, it does not matter which backends were not needed.
+        reports = [report for report in response.backends if report.status not in ("skipped", "cancelled")]
+        response = replace(response, backends=tuple(reports))
+    passage_bytes = byte_length(compact("".join(result.content or "" for result in response.results)))
+    fraction = max_bytes * _PASSAGE_FRACTION / passage_bytes
+    if fraction >= 1 or byte_length(compact(response.to_dict())) <= max_bytes:
         return response
-    # With all the results that were asked for, it does not matter which backends were not needed.
-    reports = [report for report in response.backends if report.status not in ("skipped", "cancelled")]
-    return replace(response, backends=tuple(reports))
+    results = (_with_fewer_passages(result, response.query, fraction) for result in response.results)
+    return replace(response, results=tuple(results))
 
 
-def _text(response: SearchResponse, count: int, page: int) -> str:
-    """The JSON with the first `count` results."""
-    document = replace(response, results=response.results[:count]).to_dict()
-    if count < len(response.results):
-        note = f"Only {count} of {len(response.results)} results fit in one reply. "
-        first_left_out = (page - 1) * response.limit + count
-        note += f"For the next, search again with limit={count} and page={first_left_out // count + 1}."
-        document["metadata"].setdefault("notes", []).append(note)
-    return compact(document)
+def _with_fewer_passages(result: SearchResult, query: str, fraction: float) -> SearchResult:
+    """Chosen from the passages at hand, since a second search would not always come from the cache."""
+    if not result.content:
+        return result
+    passages = Page(result.url, result.title, result.content, word_count=0, links=(), timestamp="", format="markdown")
+    view = View(query=query, max_length=max(1, int(len(result.content) * fraction)))
+    return replace(result, content=narrow(passages, view).content)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+#: How long results that did not fit into one reply wait for the call that continues it.
+KEEP_SECONDS = 900.0
 _CUT_NOTICE = (
     "\n\n[The reply was cut at the server's limit of {limit} bytes. Ask for less, such as a smaller max_length.]"
 )

@@ -53,6 +53,7 @@ def site(serve, sentence):
 @pytest.fixture
 def call(site, limit):
     variables = {"DAEDRA_ALLOW_PRIVATE": "1", "DAEDRA_BACKENDS": "searxng", "DAEDRA_MCP_MAX_BYTES": str(limit)}
+    variables["DAEDRA_SEARXNG_TTL"] = "0"  # As after failures, when a search is not cached.
     toolbox = Toolbox(Settings.from_env(environment(site.url, providers=["searxng"], **variables, **unpaced())))
 
     def call(name, **arguments):
@@ -91,7 +92,28 @@ def test_a_long_list_of_results_is_shortened_and_says_so(call, sentence):
     reply = json.loads(call("web_search", query=sentence, limit=100, read=3))
     count = len(reply["data"])
     assert 3 <= count < 100 and all(result["content"] for result in reply["data"][:3])
-    assert f"limit={count} and page=2" in reply["metadata"]["notes"][-1]
+    assert f"start_index={count}" in reply["metadata"]["notes"][-1]
+
+
+@pytest.mark.parametrize("page", [1, 2])
+def test_a_search_is_continued_to_its_last_result_without_searching_again(call, site, sentence, page):
+    arguments = {"query": sentence, "limit": 50, "page": page}
+    reply = json.loads(call("web_search", **arguments))
+    requests, results = len(site.requests), reply["data"]
+    while "next_index" in reply["metadata"]:
+        reply = json.loads(call("web_search", **arguments, start_index=reply["metadata"]["next_index"]))
+        results += reply["data"]
+    assert (len({result["url"] for result in results}), len(results), len(site.requests)) == (50, 50, requests)
+
+
+def test_shortening_the_passages_costs_no_second_search(call, site, sentence):
+    call("web_search", query=sentence, read=2, max_length=10**6)
+    assert len([request for request in site.requests if request.route.startswith("/searxng")]) == 1
+
+
+def test_a_search_that_was_not_kept_says_that_it_was_made_again(call, sentence):
+    reply = json.loads(call("web_search", query=sentence, start_index=8))
+    assert (len(reply["data"]), "made again" in reply["metadata"]["notes"][0]) == (2, True)
 
 
 @pytest.mark.parametrize("urls_only", [False, True])

@@ -5,13 +5,11 @@ from __future__ import annotations
 from ...errors import InvalidInputError
 from ...models.arguments import whole_number
 from ..jsonrpc import compact
-from ..size import shrink_to_fit
+from ..size import KEEP_SECONDS, shrink_to_fit
 from .base import Tool, ToolCall, boolean, integer, string, string_list
 
 # Hosts give up on a call after 60 s.
 MAX_SECONDS = 48.0
-# How long a crawl that did not fit into one reply waits for the call that continues it.
-_KEEP_SECONDS = 900.0
 
 
 def run(call: ToolCall) -> str:
@@ -33,7 +31,7 @@ def run(call: ToolCall) -> str:
     def render(max_chars: int) -> str:
         reply = shorten_result(document, max_chars, arguments.get("query"), start)
         if "next_index" in reply:
-            call.cache.put(run, key, document, _KEEP_SECONDS)
+            call.cache.put(run, key, document, KEEP_SECONDS)
         return compact(reply)
 
     return shrink_to_fit(render, call.max_bytes, call.max_bytes)

@@ -18,7 +18,8 @@ TOOL = Tool(
     properties={
         "query": string(),
         "limit": integer("Default 10", minimum=1, maximum=100),
-        "page": integer("2 for the next results", minimum=1, maximum=50),
+        "page": integer(minimum=1, maximum=50),
+        "start_index": integer(),
         "region": string("Such as us-en or de"),
         "safe_search": string(enum=["off", "moderate", "strict"]),
         "time_range": string(enum=["day", "week", "month", "year"]),
@@ -26,7 +27,7 @@ TOOL = Tool(
         "include_domains": string_list(),
         "exclude_domains": string_list(),
         "read": integer("Add the best passages of this many top results", minimum=0, maximum=5),
-        "max_length": integer("Characters for all passages of read"),
+        "max_length": integer("Characters for read"),
     },
     required=("query",),
     run=run,

@@ -24,6 +24,7 @@ TOOL = Tool(
     properties={
         "query": string(),
         "limit": integer(f"Default {DEFAULT_LIMIT}", minimum=1, maximum=100),
+        "start_index": integer(),
     },
     required=("query",),
     run=run,
