@@ -26,7 +26,8 @@ class RevalidatingVisitor(Visitor):
         self._pages = pages
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
-        if downloaded:
+        # A page that was stored without rendering must not be confirmed when the caller asks for rendering.
+        if downloaded or self._render == "always":
             return super().visit(url, check_redirect, downloaded)
         record = self._stored(url)
         if record:

@@ -6,6 +6,7 @@ import pytest
 
 from daedra import CancelToken, CrawlResult, DaedraError
 from daedra.crawling.results import CrawledPage, FailedPage
+from daedra.errors import InvalidInputError
 from tests.crawling.site import leaves, page
 from tests.support.sites import CHALLENGE
 
@@ -103,3 +104,24 @@ def test_a_crawl_replaces_an_older_page_in_the_cache(site):
     web.client.fetch(web.url)
     web.routes["/"] = page("after")
     assert web.crawl().pages[0].markdown == web.client.fetch(web.url).content
+
+
+def test_a_crawl_that_stops_at_its_cap_says_that_pages_remain(site):
+    web = site({"/": page("home", "/a", "/b"), **leaves("/a", "/b")})
+    assert web.crawl(max_pages=2).notes == ("The crawl stopped at max_pages (2); more pages remain.",)
+    assert web.crawl(max_pages=2, urls_only=True).notes == web.crawl(max_pages=2).notes
+    assert web.crawl(max_pages=3).notes == ()
+
+
+def test_only_a_crawl_that_keeps_no_text_may_have_over_500_pages(site):
+    web = site({"/": page("home")})
+    assert len(list(web.client.iter_crawl(web.url, max_pages=100_000))) == 1
+    assert len(web.crawl(max_pages=100_000, urls_only=True).pages) == 1
+    with pytest.raises(InvalidInputError, match="iter_crawl"):
+        web.crawl(max_pages=501)
+
+
+def test_addresses_past_the_limit_are_passed_over_with_a_note(site, monkeypatch):
+    monkeypatch.setattr("daedra.crawling.frontier.MAX_CANDIDATES", 4)
+    result = site({"/": page("home", *(f"/{number}" for number in range(9)))}).crawl(max_pages=2)
+    assert "more than 4 addresses" in result.notes[-1]

@@ -53,7 +53,11 @@ class MirrorCrawl(StoredCrawl):
             yield from self._handle_visits_waiting_for(key)
 
     def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
-        """Of pages with the same text, the first to arrive is kept. The one that has the file must stay that first."""
+        """Of pages with the same text the first is kept, so a copy waits until the page that has the file is read."""
+        if not self.report.pages_needed:
+            # A visit that had waited took the last place.
+            self._frontier.requeue(candidate)
+            return
         original = self._unread_original(visit)
         if original and sum(map(len, self._waiting.values())) < _MAX_WAITING_VISITS:
             self._follow_links(visit, candidate)

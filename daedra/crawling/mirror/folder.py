@@ -14,7 +14,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...models.crawl import Validators
-from ...models.deadline import Deadline
 from ...models.page import Page
 from ...store.mirror_files import FileRecord, FileTable
 from ...store.pages import PageStatus
@@ -29,7 +28,7 @@ from .page_file import PageFile
 _SCANNED_FACT = "folder_scanned"
 _NAMES_IN_A_NOTE = 5
 _IN_USE = "These files are open in another program, or protected, and stay as they were until the next run"
-_EDITS_MOVED = "Pages changed whose files you had edited. Your versions are now"
+_EDITS_MOVED = "Files that you had edited were written anew. Your versions are now"
 _EDITS_KEPT = "These files are for pages that are gone, but were not removed because you have edited them"
 
 
@@ -44,7 +43,7 @@ class MirrorFolder:
         self._store = store
         self._names_by_note: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
-    def scan(self, deadline: Deadline) -> None:
+    def scan(self) -> None:
         """Bring the table up to date with the folder, and store the pages that only have a file."""
         is_first_scan = not self._store.fact(_SCANNED_FACT)
         for file in self.files.records():
@@ -52,7 +51,6 @@ class MirrorFolder:
                 self.files.delete(file.name)
         with disk_errors(self.path), os.scandir(self.path) as entries:
             for entry in entries:
-                deadline.check()
                 # No page's name has a character that cannot be printed, and SQLite would refuse some.
                 if entry.name.lower().endswith(".md") and entry.name.isprintable():
                     self._scan_file(entry.name, is_first_scan=is_first_scan)

@@ -78,4 +78,5 @@ def _starts_with(path: Path, opening: str) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(len(opening)) == opening
+        # An empty file is what a failed write by the first release left.
+        return file.read(len(opening)) in (opening, "")

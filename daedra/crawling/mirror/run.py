@@ -29,7 +29,7 @@ from .index_file import write_index
 from .links import with_relative_links
 from .page_file import PageFile
 
-# How links are written in all of the folder's files: `absolute`, `relative` or `none`. Unset while they differ.
+# How links are written in the folder's files: `absolute`, `relative`, `none` or `mixed`. At first they are absolute.
 _LINK_STYLE_FACT = "link_style"
 _LOGIN_FACT = "had_login"
 
@@ -78,7 +78,7 @@ def mirror_site(
     folder_path = make_folder(path)
     with SiteStore(folder_path / MIRROR_FOLDER) as store, store.writing():
         folder = MirrorFolder(folder_path, store)
-        folder.scan(deadline)
+        folder.scan()
         return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(on_progress)
 
 
@@ -103,8 +103,8 @@ class _MirrorRun:
 
     def run(self, on_progress: Callable[[int, int, str], object] | None) -> MirrorResult:
         crawl, store = self._crawl, self._store
-        if store.fact(_LINK_STYLE_FACT) != self._link_style:
-            store.set_fact(_LINK_STYLE_FACT, None)
+        if self._folder_link_style != self._link_style:
+            store.set_fact(_LINK_STYLE_FACT, "mixed")
         if self._mirror_options.has_login:
             store.set_fact(_LOGIN_FACT, True)
         with closing(self._changes()) as changes:
@@ -139,6 +139,10 @@ class _MirrorRun:
             return "relative"
         return "absolute" if self._options.links else "none"
 
+    @property
+    def _folder_link_style(self) -> str:
+        return self._store.fact(_LINK_STYLE_FACT) or "absolute"
+
     def _write(self, record: PageRecord, page: Page) -> None:
         text = crawled_page(page, self._options).markdown
         if self._mirror_options.relative_links:
@@ -151,7 +155,7 @@ class _MirrorRun:
 
     def _update_links(self) -> None:
         """Rewrite the files that have links of another style, or that link to a page that has come or gone since."""
-        if self._store.fact(_LINK_STYLE_FACT) == self._link_style and not self._mirror_options.relative_links:
+        if self._folder_link_style == self._link_style and not self._mirror_options.relative_links:
             return
         for file in self._folder.files.pages():
             if self._deadline.expired or self._deadline.cancelled:
