@@ -10,7 +10,7 @@ from ..document import Document, squeeze
 from .sources import creative_works, first, marked_elements, name_of, short_text
 
 _META_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")
-_BYLINE_MARK = re.compile(r"(?<![a-z])(?:author|autor|auteur)(?!it|iz|is)|byline|[a-z]author(?!it|iz|is)|writer")
+_BYLINE_MARK = re.compile(r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!it|iz|is)|byline|writer")
 _WRITTEN = r"(?:written|posted|geschrieben|eingestellt|verfasst|écrit|publié|escrito|ein \w+)"
 _BY = rf"(?:{_WRITTEN} )?(?:by|von|par|por|di|door|av|af|przez)"
 _AUTHOR_LABEL = r"(?:authors?|autor(?:in|en|a|e)?|auteur|text|автор|作者|著者)"

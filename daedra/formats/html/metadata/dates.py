@@ -29,9 +29,10 @@ _META_NAMES = (
     *("dc.date.created", "dc.date", "dcterms.date", "parsely-pub-date", "sailthru.date", "pubdate", "publishdate"),
     *("publish-date", "publish_date", "publication_date", "datecreated", "uploaddate", "date"),
 )
+# Each alternative starts with a letter and looks behind it only afterwards, which is several times faster.
 _DATE_MARK = re.compile(
-    r"(?<!up)(?<!vali)(?<!candi)dat(?:e|um)|publi[sc]|posted|created|byline|timestamp|fecha|(?<![a-z])time(?![a-z])"
-    r"|(?:post|entry|article)[-_]?(?:meta|info)|(?<![\w-])(?:meta|submitted)(?![\w-])"
+    r"dat(?<!updat)(?<!validat)(?<!candidat)(?:e|um)|publi[sc]|posted|created|byline|timestamp|fecha"
+    r"|time(?<![a-z]time)(?![a-z])|(?:post|entry|article)[-_]?(?:meta|info)|meta(?<![\w-]meta)(?![\w-])|submitted"
 )
 _MODIFIED = re.compile(r"updat|modif|aktualis|geändert|mis à jour|actualiz|edited|änderung", re.IGNORECASE)
 _PUBLISHED = re.compile(r"publi[sc]|entry-date|pubdate|created|posted")
@@ -136,7 +137,9 @@ def _shown_dates(document: Document) -> Iterator[str]:
         if label:
             yield text.text[label.end() :]
     for node in document.all("script"):
-        yield from _IN_SCRIPT.findall(node.text())[:1]
+        script = node.text()
+        if "ublish" in script or "uploadDate" in script:
+            yield from _IN_SCRIPT.findall(script)[:1]
     # Far from the heading and without a label, a date counts only if the page shows no other.
     datelines = {_iso_date(text.text, day_first=False): text.text for text in texts if _is_dateline(text.text)}
     if len(datelines) == 1:

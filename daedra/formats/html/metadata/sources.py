@@ -28,7 +28,8 @@ _MAX_TEXTS = 300
 # A byline stands within this many pieces of text from the heading.
 _TEXTS_BEFORE_HEADING = 3
 _TEXTS_AFTER_HEADING = 12
-_NOT_THE_PAGES_TEXT = NEVER_TEXT | {"nav", "aside", "figcaption", "pre", "code"}
+_NEVER_A_BYLINE = NEVER_TEXT | {"nav", "aside", "pre", "code", "button"}
+_NOT_THE_PAGES_TEXT = _NEVER_A_BYLINE | {"figcaption"}
 _YEAR_DIGITS = re.compile(r"(?:19|20)\d\d|\d\.\d\d\.\d\d")
 
 
@@ -56,8 +57,10 @@ def marked_elements(document: Document, pattern: re.Pattern[str], tag: str) -> I
     matches = cache(pattern.search)
     marked = (
         node
-        for node in document.body.elements()
-        if (node.tag == tag or (node.attrs and matches(marks_of(node)))) and node is not document.body
+        for node in document.body.walk(_NEVER_A_BYLINE)
+        if not isinstance(node, str)
+        and (node.tag == tag or (node.attrs and matches(marks_of(node))))
+        and node is not document.body
     )
     return (node for node in islice(marked, _MAX_MARKED_ELEMENTS) if not _is_in_other_content(node))
 
@@ -98,7 +101,7 @@ def _is_in_other_content(node: Node) -> bool:
     for _ in range(_MAX_ANCESTORS):
         if ancestor is None or ancestor.tag in ("body", "main"):
             break
-        if ancestor.tag in ("nav", "aside") or _OTHER_CONTENT.search(marks_of(ancestor)):
+        if _OTHER_CONTENT.search(marks_of(ancestor)):
             return True
         ancestor = ancestor.parent
     return False
