@@ -323,3 +323,11 @@ def test_a_reference_keeps_its_last_short_entry():
 
     entries = "".join(entry(f"gauge{n}", paragraphs(n, n + 2)) for n in range(6))
     assert "Reset it." in main_text(f"<h1>Gauges</h1>{entries}<section>{entry('reset', 'Reset it.')}</section>")
+
+
+def test_the_summary_line_of_a_manual_page_is_kept():
+    header = '<div id="header"><h1>dredge(1)</h1><h2>NAME</h2>'
+    header += '<div class="sectionbody"><p>dredge - Deepen a channel by a given amount</p></div></div>'
+    body = f'<div id="content"><div class="sect1"><h2>DESCRIPTION</h2>{paragraphs(0, 25)}</div></div>'
+    text = read(f'<title>dredge(1)</title><body class="manpage">{header}{body}', "text/html").content
+    assert text.startswith("# dredge(1)\n\n## NAME\n\ndredge - Deepen a channel by a given amount\n\n## DESCRIPTION")

@@ -66,6 +66,9 @@ _BLOCKS_PER_ITEM = 2
 _MIN_LIST_SHARE = 0.2
 # A byline or a row of buttons may stand between a heading and its text.
 _MAX_HEADING_DISTANCE = 3
+# Shorter text under a title is a date or a label.
+_MIN_SUBTITLE_SIZE = 25
+_MIN_SUBTITLE_PROBABILITY = 0.1
 # A rating and a few labels may stand between a product's name and its price.
 _MAX_PRICE_DISTANCE = 8
 
@@ -85,6 +88,8 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
     selection.fill_lists()
     selection.add_headings()
     selection.add_title()
+    if not page.is_story:
+        selection.add_subtitle()
     selection.add_price()
     selection.drop_duplicates()
     selection.drop_advert_labels()
@@ -294,6 +299,20 @@ class _Selection:
             return
         if regions & DECLARED_CONTENT or block.text.lower() in self._page.claims.titles:
             self.keep[title] = all(kept.text != block.text for kept in compress(self._blocks, self.keep))
+
+    def add_subtitle(self) -> None:
+        """Keep the line under the title that says what the page is. The model tends to drop it for being short."""
+        title = self._page.title_index
+        if title is None or not self.keep[title]:
+            return
+        # A manual page has it under a heading of its own, such as "Name".
+        line = title + 2 if any(self._page.is_heading[title + 1 : title + 2]) else title + 1
+        if line >= len(self._blocks) or not self._eligible[line] or self._regions[line] & _INSERTS:
+            return
+        block = self._blocks[line]
+        is_phrase = block.tag == "p" and block.size >= _MIN_SUBTITLE_SIZE and not block.link_size
+        if is_phrase and self._probabilities[line] > _MIN_SUBTITLE_PROBABILITY:
+            self.keep[title : line + 1] = [True] * (line + 1 - title)
 
     def add_price(self) -> None:
         """Keep the first price under the title. The model tends to drop it, because it is so short."""
