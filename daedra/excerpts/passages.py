@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from ..markdown.block_reader import Span
 from ..markdown.inline_reader import without_addresses
@@ -20,6 +21,11 @@ MAX_DEFAULT_BUDGET = 10_000
 _MIN_SHARE_OF_BEST = 0.15
 _BLOCK_GAP = f"\n\n{GAP}\n\n"
 _VISIBLE = re.compile(r"\S")
+_PAGE_MARKER = re.compile(r"^<!-- page \d+ -->$", re.MULTILINE)
+# In a printed table of contents or index, a line ends with leader dots and page numbers.
+_CONTENTS_LINE = re.compile(r"… [\divx, ]{1,40}$", re.MULTILINE)
+_MIN_CONTENTS_LINES = 3
+_CONTENTS_WEIGHT = 0.2
 
 
 def default_budget(text: str) -> int:
@@ -69,12 +75,19 @@ def _scores(layout: Layout, passages: list[Passage], counter: TermCounter) -> li
         counts.append(count)
         lengths.append(len(text))
     own_scores = bm25(counts, lengths)
+    for index, passage in enumerate(passages):
+        if own_scores[index] and _is_contents(layout, passage.span):
+            own_scores[index] *= _CONTENTS_WEIGHT
     scores = own_scores.copy()
     for index in range(1, len(passages)):
         if passages[index].headings == passages[index - 1].headings:
             scores[index] += PREVIOUS_WEIGHT * own_scores[index - 1]
             scores[index - 1] += NEXT_WEIGHT * own_scores[index]
     return scores
+
+
+def _is_contents(layout: Layout, span: Span) -> bool:
+    return len(_CONTENTS_LINE.findall(layout.lines, span.start, span.end)) >= _MIN_CONTENTS_LINES
 
 
 def _best_piece(layout: Layout, span: Span, query: str, budget: int) -> str:
@@ -90,25 +103,32 @@ def _best_piece(layout: Layout, span: Span, query: str, budget: int) -> str:
 
 
 class _Excerpt:
-    """Pieces of a text within a budget. Each brings along its headings, its table's head and its code fences."""
+    """Pieces of a text within a budget. Each brings along its headings, table head, code fences and page marker."""
 
     def __init__(self, layout: Layout, budget: int) -> None:
         self._layout = layout
         self._chars_left = budget - len(_BLOCK_GAP)
         self._spans: set[Span] = set()
+        self._page_markers = [Span(*marker.span()) for marker in _PAGE_MARKER.finditer(layout.lines)]
 
     def add(self, passage: Passage) -> bool:
         """Add the passage if it fits, and return whether it did."""
         if passage.span.end - passage.span.start > self._chars_left:
             return False
-        context = filter(None, (opening_of(self._layout, passage.span), closing_of(self._layout, passage.span)))
-        new = {*passage.headings, *context, passage.span} - self._spans
+        span = passage.span
+        context = (opening_of(self._layout, span), closing_of(self._layout, span), self._page_marker_of(span))
+        new = {*passage.headings, *filter(None, context), span} - self._spans
         cost = sum(end - start + len(_BLOCK_GAP) for start, end in new)
         if cost > self._chars_left:
             return False
         self._chars_left -= cost
         self._spans |= new
         return True
+
+    def _page_marker_of(self, span: Span) -> Span | None:
+        """Without its own marker, a passage would seem to be on the page of the last marker that is shown."""
+        markers_before = bisect_right(self._page_markers, span.start, key=lambda marker: marker.start)
+        return self._page_markers[markers_before - 1] if markers_before else None
 
     def render(self) -> str:
         text = self._layout.text

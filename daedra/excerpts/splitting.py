@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..markdown.block_reader import Span
@@ -42,7 +42,7 @@ def _heading_spans(section: Section | None) -> tuple[Span, ...]:
     return tuple(each.heading_span for each in section.path()) if section else ()
 
 
-def _divisions(layout: Layout) -> list[_Division]:
+def _divisions(layout: Layout, definitions: Iterable[Span]) -> list[_Division]:
     """The text divides at each heading, at each defined term, and where a section ends with its list item or quote."""
     divisions = {0: _Division(0, 0, ())}
     for section in layout.sections:
@@ -55,12 +55,31 @@ def _divisions(layout: Layout) -> list[_Division]:
         if not is_in_heading and not layout.fence_around(term.start()):
             span = Span(term.start(), term.end(1))
             divisions[span.start] = _Division(span.start, span.end, (*above, span))
+    _end_definitions(layout, definitions, divisions)
     return sorted(divisions.values())
 
 
-def split_passages(layout: Layout, size: int, budget: int) -> Iterator[Passage]:
-    """The whole text as passages of up to `size` characters, or more to keep a code block whole."""
-    divisions = _divisions(layout)
+def _end_definitions(layout: Layout, definitions: Iterable[Span], divisions: dict[int, _Division]) -> None:
+    """The text after a definition is not under its term, but under the term or the heading around it."""
+    enclosing: list[Span] = []
+    for definition in sorted(each for each in definitions if each.start in divisions):
+        while enclosing and enclosing[-1].end <= definition.start:
+            enclosing.pop()
+        if not enclosing:
+            headings = _heading_spans(layout.section_at(definition.end))
+            divisions.setdefault(definition.end, _Division(definition.end, definition.end, headings))
+        elif definition.end < enclosing[-1].end:
+            headings = divisions[enclosing[-1].start].headings
+            divisions.setdefault(definition.end, _Division(definition.end, definition.end, headings))
+        enclosing.append(definition)
+
+
+def split_passages(layout: Layout, size: int, budget: int, definitions: Iterable[Span] = ()) -> Iterator[Passage]:
+    """The whole text as passages of up to `size` characters, or more to keep a code block whole.
+
+    `definitions` are the terms with their definitions, where known. Markdown does not show where one ends.
+    """
+    divisions = _divisions(layout, definitions)
     ends = [*(division.start for division in divisions[1:]), len(layout.text)]
     for division, division_end in zip(divisions, ends, strict=True):
         start = _after_blank_lines(layout, division.text_start)

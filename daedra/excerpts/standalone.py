@@ -14,6 +14,7 @@ from ..markdown.inline_reader import WrittenLink, written_links
 from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout, Section
 from ..models.page import Page
 from .splitting import PASSAGE_CHARS, Passage, closing_of, opening_of, split_passages
+from .terms import definition_spans
 
 # Large enough that every code block of a usual size stays in one passage.
 _ANY_BUDGET = 100_000
@@ -117,7 +118,10 @@ def standalone_passages(page: Page) -> list[StandalonePassage]:
         layout = Layout(unlinked.text)
     fragments = _Fragments(layout, {name: unlinked.new_index(index) for name, index in page.targets.items()})
     sections = {section.heading_span: section for section in layout.sections}
-    passages = list(split_passages(layout, PASSAGE_CHARS, _ANY_BUDGET))
+    definitions = [
+        Span(unlinked.new_index(span.start), unlinked.new_index(span.end)) for span in definition_spans(page.targets)
+    ]
+    passages = list(split_passages(layout, PASSAGE_CHARS, _ANY_BUDGET, definitions))
     result: list[StandalonePassage] = []
     for number, passage in enumerate(passages):
         span = passage.span

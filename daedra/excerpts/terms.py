@@ -23,15 +23,21 @@ class Definition(NamedTuple):
     span: Span
 
 
+def definition_spans(targets: Mapping[str, int]) -> list[Span]:
+    """Each defined term with its definition, in page order."""
+    spans = []
+    for key, end in targets.items():
+        if key.startswith(DEFINITION_KEY_PREFIX) and key.removeprefix(DEFINITION_KEY_PREFIX).isdecimal():
+            spans.append(Span(int(key.removeprefix(DEFINITION_KEY_PREFIX)), end))
+    return sorted(spans)
+
+
 def definitions_of(layout: Layout, name: str, targets: Mapping[str, int]) -> list[Definition]:
     """Those whose term is `name`, or else lists it. Case counts if it can, since `-a` and `-A` are different flags."""
     definitions = []
-    for key, end in targets.items():
-        if key.startswith(DEFINITION_KEY_PREFIX) and key.removeprefix(DEFINITION_KEY_PREFIX).isdecimal():
-            start = int(key.removeprefix(DEFINITION_KEY_PREFIX))
-            line = layout.lines[start : start + _MAX_TERM_CHARS].partition("\n")[0]
-            definitions.append(Definition(plain(_CONTAINER_MARKS.sub("", line, count=1)).strip(), Span(start, end)))
-    definitions.sort(key=lambda definition: definition.span.start)
+    for span in definition_spans(targets):
+        line = layout.lines[span.start : span.start + _MAX_TERM_CHARS].partition("\n")[0]
+        definitions.append(Definition(plain(_CONTAINER_MARKS.sub("", line, count=1)).strip(), span))
     name = name.strip("`")
     matches = [each for each in definitions if name in _names(each.term)]
     if matches or name.startswith("-"):

@@ -218,3 +218,21 @@ def test_lesser_passages_are_cut_to_their_best_sentences(manual):
     results = manual({"/log": "".join(map(passage, range(12)))}).ask("barley", max_length=2000).results
     assert results[0].content.startswith("Day0x0 was calm")
     assert re.fullmatch(r"Barley came in sack\d+\.", results[-1].content)
+
+
+def test_text_after_a_definition_is_not_quoted_under_its_term(manual):
+    inner = "<p>One of:</p><dl><dt>fine</dt><dd>Makes flour.</dd></dl>"
+    body = (
+        f"<h2>Options</h2><p>See <a href=/x>the list</a>.</p><dl><dt>--grind</dt><dd>{inner}<p>It wears the stones.</p>"
+        "</dd></dl><p>Any option may be abbreviated.</p>"
+    )
+    web = manual({"/mill": body})
+    assert web.ask("wears").results[0].content == "**--grind**\n\nIt wears the stones."
+    assert web.ask("abbreviated").results[0].content.startswith("Any option")
+
+
+def test_a_bare_heading_is_no_result_beside_text_of_its_page(manual):
+    web = manual({"/mill": "<h2>Sluices</h2><h3>Timber</h3><p>Sluices are of elm, and sluices rot.</p>"})
+    contents = [result.content for result in web.ask("sluices elm").results]
+    assert len(contents) == 1
+    assert "of elm" in contents[0]

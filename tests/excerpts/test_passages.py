@@ -76,3 +76,16 @@ def test_a_tiny_budget_still_shows_the_match():
 def test_the_budget_holds_and_a_match_is_never_lost(pieces, budget):
     found = best_passages("".join(pieces) + "\notter", "otter", budget)
     assert 0 < len(found) <= budget
+
+
+def test_a_passage_of_a_pdf_keeps_the_marker_of_its_own_page():
+    text = f"<!-- page 1 -->\n\nHerons wade.\n\n{FILLER * 2}<!-- page 2 -->\n\n{FILLER * 4}## Otters\n\nThey swim."
+    excerpt = best_passages(text, "herons otters", 700)
+    assert "Herons wade." in excerpt.partition("<!-- page 2 -->")[0]
+    assert "They swim." in excerpt.partition("<!-- page 2 -->")[2]
+
+
+def test_a_printed_index_does_not_crowd_out_the_text():
+    index = "".join(f"otter {name} … {number}\n\n" for number, name in enumerate(["dens", "food", "cubs"], 1))
+    text = f"## Habits\n\nAn otter sleeps through most of the day, and hunts at dusk.\n\n## Index\n\n{index}"
+    assert "hunts at dusk" in best_passages(text, "otter", 120)

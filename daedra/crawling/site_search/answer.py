@@ -31,7 +31,8 @@ _MIN_PIECE_CHARS = 60
 # gives about three times as many of them a chance.
 _SHARE_FOR_SENTENCES = 0.5
 _MIN_SENTENCE_CHARS = 120
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z`(\[])|\n\n|[。！？]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.\.)(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`(\[])|\n\n|[。！？]")
+_ONLY_HEADING = re.compile(r"#{1,6} [^\n]*\s*")
 _NOT_PROSE = re.compile(r"```|~~~|^(?:[ |>]|[-*+] |\d+\. )", re.MULTILINE)
 
 
@@ -132,6 +133,9 @@ def _choose(
         key = (candidate.page.id, candidate.passage.division)
         quotation = quotations.get(key) or _Quotation(candidate)
         if candidate.id in quotation.pieces or (key not in quotations and len(quotations) == max_results):
+            continue
+        # A heading without text only points to its page, which says nothing new once that page is quoted.
+        if _ONLY_HEADING.fullmatch(candidate.passage.text) and any(page_id == key[0] for page_id, _ in quotations):
             continue
         piece = _Piece(candidate.passage)
         if chars_left < _SHARE_FOR_SENTENCES * question.max_length:
