@@ -24,6 +24,7 @@ MAX_TITLE_CHARS = 300
 # The options that apply to one format only, each with that format's name.
 _OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
 _UNFILLED_NOTE = "Parts of this page are filled in by JavaScript, and may be missing here."
+_TAGS_NOTE = "Invisible Unicode tag characters were left out."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
 # A heading can serve as the title only if it is within this many characters of the start.
@@ -92,7 +93,10 @@ def convert(
 
 def make_page(conversion: Conversion, *, format: str, url: str | None, deadline: Deadline | None = None) -> Page:
     """Raises NoTextError if the conversion has no content."""
-    content = conversion.content
+    content = without_tag_characters(conversion.content)
+    if len(content) < len(conversion.content):
+        # The targets are positions in the text as it was.
+        conversion = replace(conversion, notes=(*conversion.notes, _TAGS_NOTE), targets={})
     if not content or content.isspace():
         forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
         raise NoTextError(_without_surrogates(f"the content has no text{forwards}"))

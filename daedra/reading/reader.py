@@ -187,7 +187,7 @@ def _read_by_route(route: Route, job: ReadJob, downloader: Downloader, admission
                 reply.body,
                 content_type=reply.content_type,
                 url=reply.base_url or page_url,
-                options=job.request.options,
+                options=replace(job.request.options, full=True) if reply.is_all_content else job.request.options,
                 deadline=deadline,
                 ocr=route.resources.settings.ocr_settings,
             )

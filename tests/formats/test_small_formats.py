@@ -106,3 +106,24 @@ def test_a_gzipped_file_is_read_by_its_inner_name():
         extract(gzip.compress(PICTURE)[:-20])
     with pytest.raises(TooLargeError, match="unpacks"):
         extract(gzip.compress(b" " * 1_000_000) * 60)
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<table><tr><th>Tide<th>Feet<tr><td>Neap<td>9</table>", "| Neap | 9 |"),
+        ("<script>draw()</script>", "is left out"),
+    ],
+)
+def test_a_notebook_output_that_is_only_html(html, shown):
+    data = {"text/html": html, "text/plain": "<pandas.io.formats.style.Styler at 0x7f3a>"}
+    cells = [{"cell_type": "code", "source": "table", "outputs": [{"output_type": "display_data", "data": data}]}]
+    content = extract(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}).encode()).content
+    assert shown in content
+    assert "Styler" not in content
+
+
+@pytest.mark.parametrize("content_type", ["text/plain", "text/markdown", "text/csv"])
+def test_tag_characters_are_left_out_of_any_format_with_a_note(content_type):
+    page = extract("High\U000e0068\U000e0069 water".encode(), content_type=content_type)
+    assert (page.content, page.notes) == ("High water", ("Invisible Unicode tag characters were left out.",))

@@ -128,7 +128,7 @@ class _ContentExtractor:
         # Links to frames are no text. A `noframes` element is, even if it was left out as a mere notice.
         has_only_frames = frames and not (text or has_picture or document.all("noframes"))
         if not rendering.markdown or has_only_frames:
-            raise NoTextError(emptiness.reason(document))
+            raise NoTextError(emptiness.reason(document, self._base))
         if frames:
             self.notes.append(frames)
         return rendering

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .document import NEVER_TEXT, Document, squeeze
+from .document import NEVER_TEXT, Document, absolute, squeeze
 from .dom import HEADINGS, Node
 from .lookahead import short_text
 
@@ -65,11 +65,12 @@ def has_placeholders(document: Document) -> bool:
     return any(map(_LOADING.fullmatch, texts)) or _shows_template_expression(document) or _has_empty_container(document)
 
 
-def reason(document: Document) -> str:
+def reason(document: Document, base: str | None) -> str:
     """For a page without text that is not a shell."""
     frames = [node.attrs["src"] for node in document.all("frame") + document.all("iframe") if node.attrs.get("src")]
     if frames:
-        return f"the page has no text of its own, only frames: {', '.join(address[:200] for address in frames[:5])}"
+        frames = [absolute(base, address) or address for address in frames[:5]]
+        return f"the page has no text of its own, only frames: {', '.join(address[:200] for address in frames)}"
     if document.all("img"):
         return "the page has no text, only images"
     return "the page is empty"

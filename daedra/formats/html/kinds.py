@@ -54,6 +54,13 @@ def kind_of_style(style: str) -> str:
     return "lines" if _KEEPS_LINES.search(style) else ""
 
 
+def is_struck(node: Node) -> bool:
+    attrs = node.attrs
+    if not attrs:
+        return False
+    return "struck" in (kind_of_classes(attrs.get("class", "")[:300]), kind_of_style(attrs.get("style", "")[:1000]))
+
+
 def is_icon_name(node: Node) -> bool:
     """Whether an element that is hidden from screen readers holds a word that an icon font draws as a picture."""
     name = short_text(node, 4) or ""

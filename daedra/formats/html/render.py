@@ -291,7 +291,11 @@ class _Renderer(BlockRenderer):
         steps: list[RenderStep] = [*table.outside, self._start_cells]
         for row in table.rows:
             for cell in row:
-                steps += *cell.children, partial(self._end_cell, cell, texts)
+                content: list[RenderStep] = [*cell.children]
+                if kinds.is_struck(cell) or (cell.parent and kinds.is_struck(cell.parent)):
+                    struck = partial(self._restore_style, self._style._replace(strike=True))
+                    content = [struck, *content, partial(self._restore_style, self._style)]
+                steps += *content, partial(self._end_cell, cell, texts)
         steps.append(partial(self._end_cells, table, texts))
         self._steps += reversed(steps)
 

@@ -63,6 +63,14 @@ def specification(document: Document, url: str, code: str) -> str | None:
     return absolute(base_url(document, url), reference) if reference else None
 
 
+def shown_specification(document: Document, url: str) -> str | None:
+    """The OpenAPI file that a rendered Swagger UI links to under its title."""
+    for node in document.all("span"):
+        if node.attrs.get("class") == "url" and node.parent and node.parent.attrs.get("href"):
+            return absolute(base_url(document, url), node.parent.attrs["href"])
+    return None
+
+
 def swagger_initializer(document: Document, url: str) -> str | None:
     """Swagger UI's own distribution keeps its settings in a script file."""
     for node in document.all("script"):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from daedra.errors import InvalidInputError
+from daedra.errors import InvalidInputError, NoTextError
 from daedra.excerpts.view import View, narrow
 from tests.support.extracting import read
 
@@ -358,3 +358,17 @@ def test_a_stray_byte_does_not_overturn_a_declared_encoding(text, encoding, medi
     found = read(f"{head}<p>{text} ".encode(encoding) + b"\xff end", media_type)
     assert found.content == f"{text} \ufffd end"
     assert "replaced" in found.notes[0]
+
+
+def test_a_struck_row_or_cell_does_not_read_as_current():
+    rows = '<tr style="text-decoration: line-through"><td>Rye<td>4<tr><td>Oats<td class=line-through>5<tr><td>Peas<td>6'
+    assert shown(f"<table><tr><th>Grain<th>Price{rows}</table>").splitlines()[2:] == [
+        "| ~~Rye~~ | ~~4~~ |",
+        "| Oats | ~~5~~ |",
+        "| Peas | 6 |",
+    ]
+
+
+def test_a_frameset_names_addresses_that_can_be_fetched():
+    with pytest.raises(NoTextError, match=r"only frames: https://example\.org/mill/menu\.html"):
+        page("<frameset><frame src=menu.html></frameset>")

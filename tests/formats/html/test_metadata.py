@@ -166,3 +166,8 @@ def test_targets_and_encoding_notes_come_with_every_way_of_reading(options):
     found = read(html.encode("cp1252"), "text/html", **options)
     assert found.content[found.targets["next"] :] == "## Next\n\nMore."
     assert "encoding was guessed" in found.notes[0]
+
+
+def test_a_short_sentence_about_a_day_does_not_date_the_page():
+    assert page(body="<h1>The mill</h1><p>On 4 July 1976 the mill burnt.</p>").published is None
+    assert page(body="<h1>The mill</h1><p>On 4 July 1976</p>").published == "1976-07-04"

@@ -74,7 +74,11 @@ def test_a_short_page_with_a_script_is_no_shell(text):
 
 @pytest.mark.parametrize(
     ("html", "reason"),
-    [("<p> </p>", "empty"), ('<img src="a.png">', "only images"), ('<frameset><frame src="a.html">', "frames: a.html")],
+    [
+        ("<p> </p>", "empty"),
+        ('<img src="a.png">', "only images"),
+        ('<frameset><frame src="a.html">', "frames: .*/a.html"),
+    ],
 )
 def test_a_page_without_text_says_what_it_has(html, reason):
     with pytest.raises(NoTextError, match=reason):

@@ -40,6 +40,7 @@ def test_swagger_ui(client, serve, node_modules):
     assert page.via == "browser"
     assert "Harbour API" in page.content
     assert "List the free berths" in page.content
+    assert page.notes[0].endswith(f"specification: {page.url}api.json")
 
 
 def test_react_with_slow_data(client, serve, node_modules):

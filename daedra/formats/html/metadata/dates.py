@@ -77,6 +77,8 @@ _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/(0[1-9]|1[0-2])/")
 # An element with more text than this tells of a date; it does not give the page's.
 _MAX_BYLINE_LENGTH = 200
 _MAX_DATELINE_LENGTH = 50
+# "On 4 July 1976 the mill burnt." is short, but tells of a date.
+_SENTENCE_END = re.compile(r"\b[a-z]{4,}[.!?]$")
 _LOCAL_ZONE = re.compile(r":\d\d(?:\.\d+)?[+-](?!00:?00)\d\d:?\d\d$")
 # In the late evening and the night, UTC is on another day than the Americas or Europe.
 _UTC = re.compile(r"T(?:2[2-3]|0[0-7]):[\d:.]+(?:Z|\+00:?00)$")
@@ -148,7 +150,7 @@ def _shown_dates(document: Document) -> Iterator[str]:
 
 def _is_dateline(text: str) -> bool:
     """Whether the text is a date with at most a weekday, a time or a few words around it."""
-    if len(text) > _MAX_DATELINE_LENGTH or _MODIFIED.search(text):
+    if len(text) > _MAX_DATELINE_LENGTH or _MODIFIED.search(text) or _SENTENCE_END.search(text):
         return False
     return _iso_date(text, day_first=True) is not None or _iso_date(text, day_first=False) is not None
 

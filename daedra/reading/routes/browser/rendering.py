@@ -10,7 +10,7 @@ from queue import Empty
 from typing import TYPE_CHECKING
 
 from ....errors import DaedraError, DeadlineError, NoTextError
-from ....formats.html import emptiness
+from ....formats.html import emptiness, sources
 from ....formats.html.document import Document
 from ....models.deadline import Deadline
 from ....models.urls import hash_route, without_credentials
@@ -41,7 +41,7 @@ _POLL_SECONDS = 0.005
 _OPTIONAL_FILES = ("/favicon.ico", "/_sidebar.md", "/_navbar.md", "/_coverpage.md")
 _UNFILLED_NOTE = "The page still showed placeholders after its scripts ran, so parts of it may be missing."
 _CONTENT_TYPE = "text/html; charset=utf-8"
-_SWAGGER_NOTE = "Swagger UI hides each operation's details. They are in the specification, which the page links to."
+_SWAGGER_NOTE = "Swagger UI hides each operation's parameters and replies. They are in the specification"
 _UNSETTLED_NOTE = "The page was still loading or changing when it was read, so parts of it may be missing."
 
 
@@ -70,13 +70,15 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
         if emptiness.shows_only_shell(rendered):
             raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
         is_unfilled = emptiness.has_placeholders(rendered)
+        is_swagger_ui = "opblock-summary" in load.html
+        specification = sources.shown_specification(rendered, load.url) if is_swagger_ui else None
     notes = []
     if not settled:
         notes.append(_UNSETTLED_NOTE)
     elif is_unfilled:
         notes.append(_UNFILLED_NOTE)
-    if "opblock-summary" in load.html:
-        notes.append(_SWAGGER_NOTE)
+    if is_swagger_ui:
+        notes.append(f"{_SWAGGER_NOTE}: {specification}" if specification else f"{_SWAGGER_NOTE}.")
     if failures:
         notes.append(f"The page may be incomplete: {failures}.")
     return RouteReply(
@@ -87,6 +89,7 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
         no_store=traffic.no_store,
         hash_route=hash_route(load.url),
         partial=not settled,
+        is_all_content=is_swagger_ui,
     )
 
 
