@@ -21,6 +21,8 @@ _SIGN_IN_PATH = re.compile(
 _SIGN_IN_HOST = re.compile(r"(?:login|signin|sso|auth|accounts?|idp?)\.")
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,1000}?\btype\s*=\s*["']?password""", re.IGNORECASE)
 _SIGN_IN_TITLE = re.compile(rb"<title[^<>]{0,200}>[^<]{0,100}\b(?:log|sign) ?-?in\b", re.IGNORECASE)
+_PARAGRAPH = re.compile(rb"<p[\s>]", re.IGNORECASE)
+_PARAGRAPHS_OF_ARTICLE = 10
 # OAuth and SAML carry the way back in these parameters, in a form that cannot be compared with the address.
 _RETURN_PARAMETERS = ("redirect_uri", "SAMLRequest")
 
@@ -32,13 +34,12 @@ def check_not_sign_in(requested_url: str, reply: Reply) -> None:
     """
     if "html" not in reply.media_type or _is_sign_in_address(requested_url) or _same_page(requested_url, reply.url):
         return
-    signs = (
-        _is_sign_in_address(reply.url),
-        _leads_back(reply.url, requested_url),
-        bool(_PASSWORD_FIELD.search(reply.body)),
-        bool(_SIGN_IN_TITLE.search(reply.body)),
-    )
-    if signs.count(True) >= 2:
+    names = [_is_sign_in_address(reply.url), bool(_SIGN_IN_TITLE.search(reply.body))]
+    workings = [_leads_back(reply.url, requested_url), bool(_PASSWORD_FIELD.search(reply.body))]
+    # A manual's page about signing in has the same address and title as a form, but it has more text.
+    if not any(workings) and len(_PARAGRAPH.findall(reply.body)) >= _PARAGRAPHS_OF_ARTICLE:
+        return
+    if (names + workings).count(True) >= 2:
         form = host_of(reply.url) + urlsplit(reply.url).path
         raise SignInRequiredError(f"the site redirects to its sign-in form at {form}; {HOW_TO_AUTHENTICATE}")
 

@@ -6,7 +6,7 @@ import logging
 import pytest
 
 from daedra import Client, Settings
-from daedra.errors import BlockedError, ConfigError, HttpError, InvalidInputError
+from daedra.errors import BlockedError, ConfigError, DaedraError, HttpError, InvalidInputError
 from tests.support.sites import ARTICLE, PARAGRAPHS
 from tests.support.web import environment, run_daedra
 
@@ -127,6 +127,7 @@ def test_the_command_sends_its_header(serve):
         ("/report/", f"<title>Sign in or read on</title>{FORM}{ARTICLE}", False),
         ("/moved", FORM + ARTICLE, False),
         ("/docs/auth/", ARTICLE, False),
+        ("/docs/auth/google", "<title>Sign in with Google</title>" + f"<p>{PARAGRAPHS[0]}</p>" * 10, False),
     ],
 )
 def test_a_redirect_to_a_sign_in_form_is_a_block(serve, target, body, is_sign_in):
@@ -142,3 +143,16 @@ def test_a_401_says_how_to_authenticate(serve):
     server = serve(lambda exchange: exchange.reply(status=401, headers={"WWW-Authenticate": 'Bearer realm="x"'}))
     with pytest.raises(HttpError, match=r"Authorization: Bearer.*--header"):
         client().fetch(server.url)
+
+
+@pytest.mark.parametrize("target", ["/missing", "/report", "/login?next=/report", "ftp://me:hunter2@127.0.0.1/"])
+def test_an_error_after_a_redirect_does_not_show_the_password(serve, target):
+    def respond(exchange):
+        if exchange.route == "/report":
+            exchange.redirect(target)
+        else:
+            exchange.reply("<title>Sign in</title>", status=200 if exchange.route == "/login" else 404)
+
+    with pytest.raises(DaedraError) as raised:
+        client().fetch(serve(respond).url.replace("//", "//me:hunter2@") + "/report")
+    assert "hunter2" not in f"{raised.value!r} {raised.value.__cause__!r} {raised.value.to_dict()}"
