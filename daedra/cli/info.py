@@ -11,6 +11,8 @@ from .console import Console
 
 _STYLE_OF_STATE = {"ready": None, "off": "dim"}
 
+_CURRENT_PERIOD = {"hour": "this hour", "day": "today", "month": "this month"}
+
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -50,7 +52,7 @@ def _remark(backend: dict[str, Any]) -> str:
     quota = backend["quota"] if backend["enabled"] else None
     remarks = (
         backend["detail"],
-        f"{quota['left']} of {quota['requests']} left this {quota['period']}" if quota else "",
+        f"{quota['left']} of {quota['requests']} left {_CURRENT_PERIOD[quota['period']]}" if quota else "",
         "metered" if backend["metered"] and backend["enabled"] else "",
         "answered lately" if backend["answered_lately"] else "",
         f"failed {backend['failures']} in a row" if backend["failures"] else "",
