@@ -11,14 +11,13 @@ from ..models.arguments import whole_number
 from ..models.page import Page
 from ..models.query import MAX_LIMIT
 from ..models.results import SearchResponse, SearchResult
+from ..settings import Settings
 from .jsonrpc import compact
 from .size import KEEP_SECONDS, byte_length, shrink_to_fit
 from .tools.base import ToolCall
 
 # When the reply is too large, the passages of `read` may keep this part of it.
 _PASSAGE_FRACTION = 0.45
-# Their terms forbid keeping results.
-_NEVER_KEPT = {backend.name for backend in REGISTRY if backend.ttl == 0}
 
 
 def search_reply(call: ToolCall) -> str:
@@ -45,7 +44,7 @@ def search_reply(call: ToolCall) -> str:
                 f"Results {start + 1} to {end} of {total} fit in this reply. "
                 f"For the rest, keep the other arguments and pass start_index={end}."
             )
-            if not any(_NEVER_KEPT.intersection(result.backends) for result in response.results):
+            if _may_be_kept(response, call.client.settings):
                 call.cache.put(search_reply, key, response, KEEP_SECONDS)
         if notes:
             document["metadata"]["notes"] = notes
@@ -54,11 +53,22 @@ def search_reply(call: ToolCall) -> str:
     return shrink_to_fit(render, total - start, call.max_bytes)
 
 
+def _may_be_kept(response: SearchResponse, settings: Settings) -> bool:
+    """False if a result comes from a backend whose time in the cache is 0, as some services' terms require."""
+    ttls = {backend.name: backend.ttl for backend in REGISTRY} | dict(settings.ttls)
+    return all(ttls.get(name) != 0 for result in response.results for name in result.backends)
+
+
 def _fitted(response: SearchResponse, max_bytes: int) -> SearchResponse:
     """Without the reports that no longer matter, and with passages that leave room for the results."""
     if len(response.results) >= response.limit:
-        # With all the results that were asked for, it does not matter which backends were not needed.
-        reports = [report for report in response.backends if report.status not in ("skipped", "cancelled")]
+        # With all the results that were asked for, it does not matter which backends were not needed, or how one
+        # blocked us. An `error` keeps its detail, since it may name a setting to correct.
+        reports = [
+            replace(report, detail="") if report.status in ("blocked", "rate_limited", "timeout") else report
+            for report in response.backends
+            if report.status not in ("skipped", "cancelled")
+        ]
         response = replace(response, backends=tuple(reports))
     passage_bytes = byte_length(compact("".join(result.content or "" for result in response.results)))
     fraction = max_bytes * _PASSAGE_FRACTION / passage_bytes

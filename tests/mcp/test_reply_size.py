@@ -37,6 +37,8 @@ def site(serve, sentence):
                 {"title": f"{n} {sentence}", "url": f"{server.url}/{n}", "content": sentence * 8} for n in range(100)
             ]
             exchange.reply({"results": hits})
+        elif exchange.route.startswith("/wiby"):
+            exchange.reply(status=403)
         elif exchange.route == "/":
             exchange.reply("".join(f"[{sentence * 2}](/{n})\n\n" for n in range(1, PAGES)), "text/markdown")
         elif exchange.route[1:].isdigit():
@@ -51,9 +53,14 @@ def site(serve, sentence):
 
 
 @pytest.fixture
-def call(site, limit):
-    variables = {"DAEDRA_ALLOW_PRIVATE": "1", "DAEDRA_BACKENDS": "searxng", "DAEDRA_MCP_MAX_BYTES": str(limit)}
-    variables["DAEDRA_SEARXNG_TTL"] = "0"  # As after failures, when a search is not cached.
+def variables():
+    return {}
+
+
+@pytest.fixture
+def call(site, limit, variables):
+    usual = {"DAEDRA_ALLOW_PRIVATE": "1", "DAEDRA_BACKENDS": "searxng", "DAEDRA_MCP_MAX_BYTES": str(limit)}
+    variables = usual | variables
     toolbox = Toolbox(Settings.from_env(environment(site.url, providers=["searxng"], **variables, **unpaced())))
 
     def call(name, **arguments):
@@ -88,6 +95,10 @@ def test_several_pages_share_one_reply(call, site):
     assert "Error (http_error)" in failed
 
 
+def test_addresses_in_one_text_are_read_as_several(call, site):
+    assert "Page 3 of 3" in call("visit_page", urls=f"{site.url}/2, {site.url}/3\n{site.url}/4")
+
+
 def test_a_long_list_of_results_is_shortened_and_says_so(call, sentence):
     reply = json.loads(call("web_search", query=sentence, limit=100, read=3))
     count = len(reply["data"])
@@ -103,12 +114,22 @@ def test_a_search_is_continued_to_its_last_result_without_searching_again(call, 
     while "next_index" in reply["metadata"]:
         reply = json.loads(call("web_search", **arguments, start_index=reply["metadata"]["next_index"]))
         results += reply["data"]
+        assert "made again" not in str(reply["metadata"])
     assert (len({result["url"] for result in results}), len(results), len(site.requests)) == (50, 50, requests)
 
 
-def test_shortening_the_passages_costs_no_second_search(call, site, sentence):
-    call("web_search", query=sentence, read=2, max_length=10**6)
+@pytest.mark.parametrize("variables", [{"DAEDRA_SEARXNG_TTL": "0"}])
+def test_results_that_may_not_be_cached_are_asked_for_once_a_call_and_not_kept(call, site, sentence):
+    arguments = {"query": sentence, "limit": 100, "read": 2, "max_length": 10**6}
+    reply = json.loads(call("web_search", **arguments))
     assert len([request for request in site.requests if request.route.startswith("/searxng")]) == 1
+    assert "made again" in call("web_search", **arguments, start_index=reply["metadata"]["next_index"])
+
+
+@pytest.mark.parametrize("variables", [{"DAEDRA_BACKENDS": "wiby,searxng", "DAEDRA_STRATEGY": "chain"}])
+def test_a_full_page_of_results_names_a_block_without_describing_it(call, sentence):
+    reports = json.loads(call("web_search", query=sentence))["metadata"]["backends"]
+    assert [(report["status"], report["detail"]) for report in reports] == [("blocked", ""), ("ok", "")]
 
 
 def test_a_search_that_was_not_kept_says_that_it_was_made_again(call, sentence):

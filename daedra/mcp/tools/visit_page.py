@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...errors import InvalidInputError
 from ...models.source import RENDER_MODES
 from .base import Tool, ToolCall, boolean, integer, string, string_list
@@ -14,7 +16,7 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     from ..page_replies import batch_reply, page_reply
 
     arguments = {**call.arguments, "fallback": fallback, "cancel": call.cancel}
-    urls = arguments.pop("urls", [])
+    urls = [url for entry in arguments.pop("urls", []) for url in _addresses_in(entry)]
     if "url" in arguments and arguments["url"] not in urls:
         urls = [arguments["url"], *urls]
     arguments.pop("url", None)
@@ -25,6 +27,11 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     if len(urls) == 1:
         return page_reply(call.client, urls[0], arguments, call.max_bytes)
     return batch_reply(call.client, urls, arguments, call.max_bytes)
+
+
+def _addresses_in(entry: object) -> list[object]:
+    """Models sometimes send a list as one text, which would be read as one address with spaces in it."""
+    return [*re.split(r",?\s+(?=https?://)", entry.strip())] if isinstance(entry, str) else [entry]
 
 
 TOOL = Tool(
