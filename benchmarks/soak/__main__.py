@@ -2,102 +2,30 @@
 
 import argparse
 import multiprocessing
-import os
 import random
-import re
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import NamedTuple
+from functools import partial
 
+from daedra import DaedraError
 from daedra.models.pace import Pace
+from daedra.reading.routes.browser.program import find_program
 from daedra.settings import backend_variable
 from tests.support.web import KEYLESS, environment
 
 from . import web
 from .callers import HttpCaller, LibraryCaller, StdioCaller
+from .calls import GRACE_SECONDS, QUICK_KINDS, SLOW_KINDS, load_per_core, plan_round, run_call
+from .footprint import descendants, find_leaks, footprint, survivors
 
-DEADLINE = 4.0
-# A call counts as late if it ends more than this long after its deadline.
-GRACE_SECONDS = 0.5
 PACE = Pace(10, 1)
 # Between taking a token and reaching the server, a request may wait for a processor.
 ARRIVAL_JITTER = 0.5
 ROUNDS = 10
-
-
-class PlannedCall(NamedTuple):
-    caller: object
-    #: A word of this call's request. Its answer must hold this word, and not that of another call.
-    token: str
-    tool: str
-    arguments: dict
-
-
-class Footprint(NamedTuple):
-    threads: int
-    descriptors: int
-    megabytes: int
-
-
-ALLOWED_GROWTH = Footprint(threads=8, descriptors=16, megabytes=10)
-
-
-def plan_call(chance, callers, number, base):
-    """A fifth of the calls repeat a recent one, to exercise the cache and identical calls that overlap."""
-    caller = chance.choice(callers)
-    if chance.random() < 0.2:
-        number = max(0, number - chance.randrange(40))
-    token = f"tok{number}x"
-    tool, arguments = chance.choices(
-        [
-            ("web_search", {"query": f"tides {token}"}),
-            ("web_search", {"query": f"tides {token}", "read": 2}),
-            ("visit_page", {"url": f"{base}/site/{token}/"}),
-            ("crawl_site", {"root_url": f"{base}/site/{token}/", "max_pages": 3}),
-        ],
-        weights=[45, 5, 47, 3],
-    )[0]
-    return PlannedCall(caller, token, tool, arguments)
-
-
-def run_call(call):
-    """The outcome's name, starting with BROKEN if it breaks a promise, and the seconds that it took."""
-    started = time.monotonic()
-    try:
-        succeeded, text = call.caller.call(call.tool, call.arguments)
-    except Exception as error:
-        return f"BROKEN no answer, or an error that is not a DaedraError: {error!r}", 0
-    seconds = time.monotonic() - started
-    tokens = set(web.TOKEN.findall(text))
-    if tokens - {call.token} or (succeeded and not tokens):
-        return f"BROKEN {call.tool} gave another call's answer", seconds
-    if seconds > DEADLINE + GRACE_SECONDS:
-        return f"BROKEN {call.tool} was late", seconds
-    if call.tool == "web_search" and not succeeded:
-        return "BROKEN search failed although a backend was healthy", seconds
-    return f"{call.tool} {'answered' if succeeded else 'gave a typed error'}", seconds
-
-
-def footprint(pid):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return Footprint(
-        threads=int(re.search(r"Threads:\s+(\d+)", status)[1]),
-        descriptors=len(os.listdir(f"/proc/{pid}/fd")),
-        megabytes=round(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024),
-    )
-
-
-def find_leaks(name, footprints):
-    """Compare the last three rounds with the three after the two rounds of warm-up."""
-    for resource in Footprint._fields:
-        series = [getattr(sample, resource) for sample in footprints]
-        print(f"{name:8} {resource:12}", *series)
-        if max(series[-3:]) > max(series[2:5]) + getattr(ALLOWED_GROWTH, resource):
-            yield f"BROKEN {name} {resource} grow"
 
 
 def pace_exceeded(times):
@@ -114,32 +42,71 @@ def pace_exceeded(times):
     return False
 
 
-def soak(base, state_dir, args):
+def has_browser():
+    try:
+        return bool(find_program(None))
+    except DaedraError:
+        return False
+
+
+def available_slow_kinds():
+    is_available = {"render": has_browser(), "scan": shutil.which("tesseract")}
+    kinds = [kind for kind in SLOW_KINDS if is_available.get(kind, True)]
+    for kind in set(SLOW_KINDS) - set(kinds):
+        print(f"No call of the kind {kind!r} is made, because its program is not installed.")
+    return kinds
+
+
+def soak_environment(base, folder, deadline):
     rates = {backend_variable(name, "RATE"): "100000/1s" if name == web.HEALTHY else str(PACE) for name in KEYLESS}
-    settings = {"TIMEOUT": str(DEADLINE), "STATE_DIR": state_dir, "ALLOW_PRIVATE": "1", "CACHE_BYTES": "4000000"}
+    settings = {
+        "TIMEOUT": str(deadline),
+        "STATE_DIR": f"{folder}/state",
+        "STORE_DIR": f"{folder}/store",
+        # Too small for all the sites, so that some are removed while others are in use.
+        "STORE_BYTES": "1000000",
+        "ALLOW_PRIVATE": "1",
+        "CACHE_BYTES": "4000000",
+    }
     env = environment(base, **rates, **{f"DAEDRA_{name}": value for name, value in settings.items()})
+    del env["DAEDRA_BROWSER"]
+    return env
+
+
+def soak(base, folder, args, web_pid):
+    slowdown = max(1, load_per_core())
+    slow_kinds = available_slow_kinds()
+    env = soak_environment(base, folder, args.deadline)
     callers = {"library": LibraryCaller(env), "stdio": StdioCaller(env), "http": HttpCaller(env)}
+    not_the_librarys = [web_pid, callers["stdio"].pid, callers["http"].pid]
     chance = random.Random(args.seed)
-    outcomes = Counter()
-    slowest = 0
+    outcomes = []
     samples = {name: [] for name in callers}
     try:
         for round_number in range(ROUNDS):
             numbers = range(round_number * args.calls // ROUNDS, (round_number + 1) * args.calls // ROUNDS)
-            calls = [plan_call(chance, list(callers.values()), number, base) for number in numbers]
+            calls = plan_round(chance, list(callers.values()), numbers, base, slow_kinds)
             with ThreadPoolExecutor(args.threads) as pool:
-                for outcome, seconds in pool.map(run_call, calls):
-                    outcomes[outcome] += 1
-                    slowest = max(slowest, seconds)
+                outcomes += pool.map(partial(run_call, deadline=args.deadline, slowdown=slowdown), calls)
             time.sleep(0.5)
             for name, caller in callers.items():
-                samples[name].append(footprint(caller.pid))
+                samples[name].append(footprint(caller.pid, not_the_librarys))
     finally:
+        started_processes = descendants(callers["library"].pid, [web_pid])
         for caller in callers.values():
             caller.close()
-    outcomes.update(problem for name, series in samples.items() for problem in find_leaks(name, series))
-    print(f"Slowest call: {slowest:.2f} s, with a deadline of {DEADLINE:g} s")
-    return outcomes
+    counts = Counter(outcome.name for outcome in outcomes)
+    counts.update(f"BROKEN {name} outlived its client" for name in survivors(started_processes))
+    counts.update(problem for name, series in samples.items() for problem in find_leaks(name, series))
+    counts.update(
+        f"BROKEN no {kind} was ever answered" for kind in (*QUICK_KINDS, *slow_kinds) if not counts[f"{kind} answered"]
+    )
+    latest = max(outcomes, key=lambda outcome: outcome.seconds_late)
+    past_grace = sum(1 for outcome in outcomes if outcome.seconds_late > GRACE_SECONDS)
+    print(f"Load per core: {slowdown:.1f} before (1 at least), {load_per_core():.1f} after")
+    print(f"Grace: {GRACE_SECONDS * slowdown:.1f} s. Calls late by over {GRACE_SECONDS} s: {past_grace}")
+    print(f"Latest call: {latest.seconds_late:.2f} s late ({latest.name})")
+    return counts
 
 
 def main():
@@ -147,11 +114,13 @@ def main():
     parser.add_argument("--calls", type=int, default=20_000)
     parser.add_argument("--threads", type=int, default=32)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--deadline", type=float, default=4.0, help="seconds for each call")
     args = parser.parse_args()
     ours, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=web.run, args=(theirs, args.seed), daemon=True).start()
-    with tempfile.TemporaryDirectory() as state_dir:
-        outcomes = soak(ours.recv(), state_dir, args)
+    servers = multiprocessing.Process(target=web.run, args=(theirs, args.seed), daemon=True)
+    servers.start()
+    with tempfile.TemporaryDirectory() as folder:
+        outcomes = soak(ours.recv(), folder, args, servers.pid)
     ours.send("report")
     faults, arrivals = ours.recv()
     outcomes.update(

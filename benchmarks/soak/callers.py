@@ -1,19 +1,30 @@
-"""One interface over the library and both MCP transports: `call(tool, arguments)` gives (succeeded, text)."""
+"""One interface over the library and both MCP transports.
+
+`call(tool, arguments, cancel_after)` gives an Answer, or None if the call was cancelled after that many seconds.
+"""
 
 import http.client
 import itertools
 import json
 import os
 import re
+import select
 import subprocess
 import sys
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from typing import NamedTuple
 
-from daedra import Client, DaedraError, Settings
+from daedra import CancelToken, Client, DaedraError, Settings
+from daedra.errors import CancelledError
 
 SERVE = [sys.executable, "-m", "daedra", "serve"]
 LOST_AFTER_SECONDS = 30
+
+
+class Answer(NamedTuple):
+    succeeded: bool
+    text: str
 
 
 class LibraryCaller:
@@ -21,16 +32,27 @@ class LibraryCaller:
         self.pid = os.getpid()
         self._client = Client(Settings.from_env(env))
 
-    def call(self, tool, arguments):
+    def call(self, tool, arguments, cancel_after):
         method = {
             "web_search": self._client.search,
             "visit_page": self._client.fetch,
             "crawl_site": self._client.crawl,
+            "search_site": lambda root_url, **options: self._client.search_site(root_url, **options),
         }[tool]
+        token = CancelToken()
+        timer = threading.Timer(cancel_after, token.cancel)
+        if cancel_after is not None:
+            timer.start()
         try:
-            return True, json.dumps(method(**arguments).to_dict())
+            text = json.dumps(method(**arguments, cancel=token).to_dict())
         except DaedraError as error:
-            return False, str(error)
+            if isinstance(error, CancelledError) and not token.cancelled:
+                raise AssertionError("the call got another call's cancellation") from error
+            return None if token.cancelled else Answer(False, str(error))
+        finally:
+            timer.cancel()
+        # A cancelled crawl returns the pages that it has, which may be none.
+        return None if token.cancelled else Answer(True, text)
 
     def close(self):
         self._client.close()
@@ -39,17 +61,19 @@ class LibraryCaller:
 class McpCaller:
     _ids = itertools.count()
 
-    def call(self, tool, arguments):
+    def call(self, tool, arguments, cancel_after):
         request = {
             "jsonrpc": "2.0",
             "id": next(self._ids),
             "method": "tools/call",
             "params": {"name": tool, "arguments": arguments},
         }
-        answer = self._exchange(request)
+        answer = self._exchange(request, cancel_after)
+        if answer is None:
+            return None
         if answer["id"] != request["id"]:
             raise AssertionError("the answer has another request's id")
-        return not answer["result"].get("isError"), answer["result"]["content"][0]["text"]
+        return Answer(not answer["result"].get("isError"), answer["result"]["content"][0]["text"])
 
     @property
     def pid(self):
@@ -71,12 +95,18 @@ class StdioCaller(McpCaller):
         for answer in map(json.loads, self._process.stdout):
             self._waiting.pop(answer["id"]).set_result(answer)
 
-    def _exchange(self, request):
+    def _exchange(self, request, cancel_after):
         future = self._waiting[request["id"]] = Future()
-        with self._lock:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
+        self._send(request)
+        if cancel_after is not None and not wait([future], cancel_after).done:
+            self._send({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": request["id"]}})
+            return None
         return future.result(LOST_AFTER_SECONDS)
+
+    def _send(self, message):
+        with self._lock:
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
 
 
 class HttpCaller(McpCaller):
@@ -85,11 +115,13 @@ class HttpCaller(McpCaller):
         self._port = int(re.search(r"127\.0\.0\.1:(\d+)", self._process.stderr.readline())[1])
         threading.Thread(target=sys.stderr.writelines, args=(self._process.stderr,), daemon=True).start()
 
-    def _exchange(self, request):
+    def _exchange(self, request, cancel_after):
         connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=LOST_AFTER_SECONDS)
         try:
             headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
             connection.request("POST", "/mcp", json.dumps(request), headers)
+            if cancel_after is not None and not select.select([connection.sock], [], [], cancel_after)[0]:
+                return None  # Hanging up is all that this transport has.
             return json.load(connection.getresponse())
         finally:
             connection.close()

@@ -1,11 +1,15 @@
 """Engines and a site that reset, hang, drip, truncate, send garbage and rate-limit, in a process of their own."""
 
+import io
 import random
 import re
 import time
 from collections import Counter, defaultdict
 from urllib.parse import unquote_plus
 
+from PIL import Image, ImageDraw, ImageFont
+
+from tests.support.browser import app
 from tests.support.engines import results_reply
 from tests.support.loopback import LoopbackServer
 from tests.support.sites import ARTICLE
@@ -28,6 +32,47 @@ FAULTS = {
 }
 
 
+def scanned_words(token):
+    """OCR may misread a made-up word, so a scan shows the token's number in a sentence."""
+    return f"Berth {100_000 + int(token[3:-1])} is free"
+
+
+def scan(token):
+    picture = Image.new("L", (700, 120), 255)
+    ImageDraw.Draw(picture).text((30, 30), f"{scanned_words(token)} tonight", font=ImageFont.load_default(40))
+    file = io.BytesIO()
+    picture.save(file, "PDF")
+    return file.getvalue()
+
+
+def forum_posts(token, numbers):
+    """A topic of 21 posts. The last one takes a further request."""
+    posts = [
+        {"id": n, "post_number": n, "username": "ann", "cooked": f"<p>{'Last post' if n == 21 else 'Post'} of {token}"}
+        for n in numbers
+    ]
+    return {"title": f"Tides {token}", "post_stream": {"posts": posts, "stream": list(range(1, 22))}}
+
+
+def respond_as_site(exchange, token):
+    name = exchange.route.rpartition("/")[2]
+    if name == "app":
+        return exchange.reply(app("fetch('data').then(reply => reply.json()).then(data => show(data.text))"))
+    if name == "data":
+        return exchange.reply({"text": f"Loaded {token}"})
+    if name == "scan":
+        return exchange.reply(scan(token), "application/pdf")
+    if name == "large":
+        return exchange.reply(f"Table of {token}\n" + "high water,low water\n" * 80_000, "text/plain")
+    if name == "12.json":
+        return exchange.reply(forum_posts(token, range(1, 21)))
+    if name == "posts.json":
+        return exchange.reply(forum_posts(token, [21]))
+    links = "".join(f"<a href='/site/{token}/{number}'>Part {number}</a>" for number in range(3))
+    page = ARTICLE.replace("creek", f"creek {exchange.route}").replace("</nav>", f"{links}</nav>")
+    return exchange.reply(page, headers={"X-Discourse-Route": "topics/show" if name == "12" else None})
+
+
 def run(pipe, seed):
     """Send the base URL; then, when asked, the faults served and the times at which each backend was asked."""
     chance = random.Random(seed)
@@ -47,10 +92,7 @@ def run(pipe, seed):
         if not token:
             return exchange.reply(status=404)
         if name == "site":
-            links = "".join(f"<a href='/site/{token[0]}/{number}'>Part {number}</a>" for number in range(3))
-            return exchange.reply(
-                ARTICLE.replace("creek", f"creek {exchange.route}").replace("</nav>", f"{links}</nav>")
-            )
+            return respond_as_site(exchange, token[0])
         hits = [(f"Tides {token[0]} {n}", f"{server.url}/site/{token[0]}/{name}-{n}", "Tides") for n in range(10)]
         return exchange.reply(*results_reply(name, hits))
 
