@@ -9,18 +9,19 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from ..errors import BusyError, DeadlineError
 from ..models.budget import Budget
 from ..models.deadline import Deadline
 from .compression import GZIP_SIGNATURE
-from .ocr import PICTURE_SIGNATURE
-from .sniffing import check_opening
+from .containers import ZIP_SIGNATURES
+from .sniffing import IMAGE_SIGNATURE, check_opening
 
 # A body's weight is the size of the HTML that would take about as much work. These are the bounds of the three classes.
 MAX_SMALL_WEIGHT = 100_000
@@ -34,7 +35,6 @@ LARGE_CONVERSIONS = Budget(6_000_000)
 #: The bytes of the bodies that are arriving, waiting for their turn, or being converted.
 BODIES = Budget(200_000_000)
 
-_ZIP_SIGNATURE = b"PK\x03\x04"
 _PDF_SIGNATURE = b"%PDF"
 # Markup is compressed to about a tenth. Most of a PDF is fonts and pictures, which take little work.
 _COMPRESSED_WEIGHT = 10
@@ -74,6 +74,8 @@ class Admission:
             yield Deadline(max_seconds or math.inf, self._deadline, on_check=_Pauses().pause_if_due)
         finally:
             budget.release(self)
+            if budget is LARGE_CONVERSIONS:
+                _return_free_memory()
 
     def _acquire(self, budget: Budget, amount: int) -> None:
         if budget.try_acquire(self, amount):
@@ -134,13 +136,23 @@ def admit_download(opening: bytes, content_type: str | None, size: int) -> None:
 
 
 def _weight_of(body: bytes) -> int:
-    if PICTURE_SIGNATURE.match(body):
+    if IMAGE_SIGNATURE.match(body):
         return 0  # Another program reads it, and OCR has a queue of its own.
-    if body.startswith((_ZIP_SIGNATURE, GZIP_SIGNATURE)):
+    if body.startswith((*ZIP_SIGNATURES, GZIP_SIGNATURE)):
         return len(body) * _COMPRESSED_WEIGHT
     if body.startswith(_PDF_SIGNATURE):
         return int(len(body) * _PDF_WEIGHT)
     return len(body)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a thread has freed for that thread's later use, unless it is asked to give it back."""
+    if sys.platform == "linux":
+        # Python may be built without ctypes, and other C libraries lack the function.
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _reset_budgets() -> None:

@@ -57,7 +57,7 @@ _WEAK_UNSUPPORTED_SIGNATURES = {
     rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}": "UTF-16 text that does not say so (name its charset in the content type)",
 }
 
-_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a[^ ]|RIFF....WEBP|\0\0\0\x0cjP  ", re.S)
+IMAGE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a[^ ]|RIFF....WEBP|\0\0\0\x0cjP  ", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d")
 _SUBTITLES = re.compile(rb"WEBVTT\b|\d+\s+\d\d?:\d\d:\d\d[,.]\d+ *-->")
 _HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:[ \t]")
@@ -88,7 +88,7 @@ def sniff(body: bytes, *, media_type: str, charset: str | None, name: str) -> Fo
     if body.startswith(COMPOUND_SIGNATURE):
         return format_of_compound(body)
     head = body[:_HEAD_BYTES]
-    if _IMAGE.match(head):
+    if IMAGE_SIGNATURE.match(head):
         return FORMATS["image"]
     if description := _description(head, _UNSUPPORTED_SIGNATURES):
         raise unsupported(description)

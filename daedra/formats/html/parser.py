@@ -16,7 +16,7 @@ from .treebuilder import TreeBuilder
 #: The most characters in one tag, not counting the values of its attributes. The parser cannot be interrupted inside a
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
-# The deadline is checked between chunks, and at every token of a long one.
+# The deadline is checked between chunks, at every start tag, and at every token of a long one.
 _CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
@@ -83,8 +83,7 @@ class _TreeParser(HTMLParser):
         return line_start + 1 + column
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._in_long_chunk:
-            self._deadline.check()
+        self._deadline.check()
         attributes: dict[str, str] = {}
         for name, value in attrs:
             if name in attributes:

@@ -29,7 +29,7 @@ from .tabs import TAB_LABEL, UNLOADED_TABS
 from .writer import NO_GAP, PLAIN
 
 _RARE_ATTRIBUTES = frozenset({TAB_LABEL, UNLOADED_TABS, "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES})
-_STEPS_PER_DEADLINE_CHECK = 512
+_STEPS_PER_DEADLINE_CHECK = 32
 
 
 class Rendering(NamedTuple):

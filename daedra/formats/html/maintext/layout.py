@@ -146,7 +146,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                         texts, link_length = [], 0
                     box = LayoutBox(child, box, len(blocks))
                     boxes.append(box)
-                    if not len(boxes) % 1024:
+                    if not len(boxes) % 32:
                         deadline.check()
                     in_single_block = tag in _MENUS and _is_menu(box)
                     if tag == "footer":
