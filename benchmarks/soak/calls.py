@@ -88,7 +88,7 @@ def run_call(call, deadline, slowdown):
     seconds_late = time.monotonic() - started - (deadline if call.cancel_after is None else call.cancel_after)
     if seconds_late > GRACE_SECONDS * slowdown:
         since = "its deadline" if call.cancel_after is None else "it was cancelled"
-        return Outcome(f"BROKEN {call.kind} ended late after {since}", seconds_late)
+        return Outcome(f"BROKEN {call.kind} by {type(call.caller).__name__} ended late after {since}", seconds_late)
     return Outcome(_judge(call, answer), seconds_late)
 
 
@@ -100,7 +100,8 @@ def _judge(call, answer):
     if not answer.succeeded:
         if call.tool == "web_search":
             return "BROKEN search failed although a backend was healthy"
-        return f"{call.kind} gave a typed error"
+        ran_out_of_time = re.search("timed out|had not finished", answer.text)
+        return f"{call.kind} {'timed out' if ran_out_of_time else 'gave a typed error'}"
     if call.expected in answer.text:
         return f"{call.kind} answered"
     # These two can go on after a fault, with the plain page or with fewer pages.

@@ -18,6 +18,7 @@ from tests.support.web import backend_of
 #: The backend that always has the answer. It is late in the chain, so that searches meet the faulty ones first.
 HEALTHY = "wikipedia"
 TOKEN = re.compile(r"tok\d+x")
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 FAULT_SHARE = 0.2
 FAULTS = {
     "reset": lambda exchange, noise: exchange.reset(),
@@ -33,12 +34,12 @@ FAULTS = {
 
 
 def scanned_words(token):
-    """OCR may misread a made-up word, so a scan shows the token's number in a sentence."""
-    return f"Berth {100_000 + int(token[3:-1])} is free"
+    """OCR may misread digits and made-up words, so a scan spells out the token's number."""
+    return f"Berth {' '.join(DIGITS[int(digit)] for digit in token[3:-1])} is free"
 
 
 def scan(token):
-    picture = Image.new("L", (700, 120), 255)
+    picture = Image.new("L", (1000, 120), 255)
     ImageDraw.Draw(picture).text((30, 30), f"{scanned_words(token)} tonight", font=ImageFont.load_default(40))
     file = io.BytesIO()
     picture.save(file, "PDF")
