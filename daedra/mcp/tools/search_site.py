@@ -56,11 +56,11 @@ TOOL = Tool(
     name="search_site",
     description=(
         "Answer a question from a whole site or manual: its best passages, with URLs. "
-        "The first call reads the site; later ones are instant."
+        "Calls take up to 30 s until the site is read, then are instant."
     ),
     properties={
         "root_url": string("The site, or a folder of it"),
-        "query": string(),
+        "query": string("Matches words, not meaning. After a miss, try the site's own terms"),
         "max_length": integer("Characters; default 6000", minimum=1, maximum=MAX_LENGTH),
     },
     required=("root_url", "query"),

@@ -18,7 +18,7 @@ TOOL = Tool(
     properties={
         "query": string(),
         "limit": integer("Default 10", minimum=1, maximum=100),
-        "page": integer(minimum=1, maximum=50),
+        "page": integer("2 for the next results", minimum=1, maximum=50),
         "start_index": integer(),
         "region": string("Such as us-en or de"),
         "safe_search": string(enum=["off", "moderate", "strict"]),
