@@ -149,7 +149,7 @@ def _continues(layout: Layout, passage: Passage, following: Passage) -> bool:
     return is_adjacent and passage.headings == following.headings
 
 
-class _Place(NamedTuple):
+class _PassagePlace(NamedTuple):
     headings: tuple[str, ...]
     term: str
     fragment: str
@@ -158,12 +158,12 @@ class _Place(NamedTuple):
 
 def _place(
     layout: Layout, passage: Passage, sections: Mapping[Span, Section], fragments: _Fragments, division: int
-) -> _Place:
+) -> _PassagePlace:
     above = passage.headings
     headings = tuple(sections[span].heading.text for span in above if span in sections)
     term = _text_of(layout, above[-1]) if above and above[-1] not in sections else ""
     # A heading or term with no text of its own is itself the passage.
-    return _Place(headings, term, fragments.leading_to((*above, passage.span)), division)
+    return _PassagePlace(headings, term, fragments.leading_to((*above, passage.span)), division)
 
 
 def _text_of(layout: Layout, span: Span | None) -> str:

@@ -24,7 +24,7 @@ _MAX_BYLINE_LENGTH = 400
 _ARTICLE_DETAILS = frozenset({"doi", "arxiv_id", "publisher"})
 
 
-class Ranking(NamedTuple):
+class BackendRanking(NamedTuple):
     backend: ConfiguredBackend
     hits: Sequence[JudgedHit]
     weight: float = 1.0
@@ -37,7 +37,7 @@ class _Vote(NamedTuple):
     score: float
 
 
-def merge(rankings: Iterable[Ranking], limit: int) -> tuple[SearchResult, ...]:
+def merge(rankings: Iterable[BackendRanking], limit: int) -> tuple[SearchResult, ...]:
     votes: list[_Vote] = []
     for backend, hits, weight in rankings:
         trusted = backend.definition.provider or 2 * sum(judged.on_topic for judged in hits) >= len(hits)

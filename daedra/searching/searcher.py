@@ -22,7 +22,7 @@ from .attempt import Cursor
 from .catalog import Selection
 from .classify import query_topics
 from .hedging import Auto
-from .merge import Ranking, merge
+from .merge import BackendRanking, merge
 from .order import auto_order, chain_order, ignores_filter, in_category, track_record
 from .paging import advance, has_failed
 from .reports import has_only_unrelated_results, is_truly_empty, leaves_doubt, report, search_failed
@@ -204,14 +204,14 @@ def _merged(calls: Sequence[BackendCall], search: Search) -> tuple[SearchResult,
     return merge([_ranking(call, search) for call in calls], limit=sum(len(call.hits) for call in calls))
 
 
-def _ranking(call: BackendCall, search: Search) -> Ranking:
+def _ranking(call: BackendCall, search: Search) -> BackendRanking:
     backend = call.backend
     weight = 1.0
     if not backend.definition.provider and not in_category(backend, search.query, search.selection):
         weight *= _OTHER_CATEGORY_WEIGHT
     if ignores_filter(backend, search.query):
         weight *= _IGNORED_FILTER_WEIGHT
-    return Ranking(backend, call.hits, weight)
+    return BackendRanking(backend, call.hits, weight)
 
 
 def _ttl(calls: list[BackendCall], response: SearchResponse) -> float:

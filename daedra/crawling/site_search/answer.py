@@ -36,7 +36,7 @@ _ONLY_HEADING = re.compile(r"#{1,6} [^\n]*\s*")
 _NOT_PROSE = re.compile(r"```|~~~|^(?:[ |>]|[-*+] |\d+\. )", re.MULTILINE)
 
 
-class Answer(NamedTuple):
+class SiteAnswer(NamedTuple):
     results: tuple[SiteResult, ...]
     #: How many pages were searched, and whether those are all that are stored.
     pages: int
@@ -46,7 +46,7 @@ class Answer(NamedTuple):
     notes: tuple[str, ...]
 
 
-class _Piece(NamedTuple):
+class _PassagePart(NamedTuple):
     """A passage, or some sentences of one."""
 
     passage: StandalonePassage
@@ -59,7 +59,7 @@ class _Quotation:
 
     def __init__(self, best: RankedPassage) -> None:
         self.best = best
-        self.pieces: dict[int, _Piece] = {}
+        self.pieces: dict[int, _PassagePart] = {}
 
     def result(self, question: Question) -> SiteResult:
         page, passage = self.best.page, self.best.passage
@@ -70,12 +70,14 @@ class _Quotation:
         return SiteResult(url, page.title, passage.headings, content)
 
 
-def answer_from(store: SiteStore, question: Question, guard: AddressGuard, index: SiteIndex | None = None) -> Answer:
+def answer_from(
+    store: SiteStore, question: Question, guard: AddressGuard, index: SiteIndex | None = None
+) -> SiteAnswer:
     """Raises RefusedError if `guard` refuses the host of every page that matches."""
     index = index or SiteIndex(store)
     with store.database.snapshot():
         if not index.exists:
-            return Answer((), pages=0, is_indexed=False, checked_at=None, notes=())
+            return SiteAnswer((), pages=0, is_indexed=False, checked_at=None, notes=())
         ranking = rank_passages(index, store.pages, question)
         quotations = _choose(_permitted(ranking.passages, guard), index, question, ranking.term_weights)
         notes = []
@@ -89,7 +91,7 @@ def answer_from(store: SiteStore, question: Question, guard: AddressGuard, index
         if count_disallowed(store.database):
             notes.append("robots.txt keeps some pages out.")
         checks = [quotation.best.page.checked_at for quotation in quotations]
-        return Answer(
+        return SiteAnswer(
             results=tuple(quotation.result(question) for quotation in quotations),
             pages=index.size().pages,
             is_indexed=index.pages_waiting() == 0,
@@ -137,7 +139,7 @@ def _choose(
         # A heading without text only points to its page, which says nothing new once that page is quoted.
         if _ONLY_HEADING.fullmatch(candidate.passage.text) and any(page_id == key[0] for page_id, _ in quotations):
             continue
-        piece = _Piece(candidate.passage)
+        piece = _PassagePart(candidate.passage)
         if chars_left < _SHARE_FOR_SENTENCES * question.max_length:
             piece = _best_sentences(candidate.passage, question, term_weights)
         room = chars_left + len(_joined(quotation.pieces))
@@ -160,11 +162,11 @@ def _choose(
     return list(quotations.values())
 
 
-def _best_sentences(passage: StandalonePassage, question: Question, term_weights: dict[str, float]) -> _Piece:
+def _best_sentences(passage: StandalonePassage, question: Question, term_weights: dict[str, float]) -> _PassagePart:
     """The sentence that matches best, and more after it if it is short. Only plain prose is cut."""
     text = passage.text
     if passage.opening or _NOT_PROSE.search(text):
-        return _Piece(passage)
+        return _PassagePart(passage)
     bounds = [0, *(match.end() for match in _SENTENCE_END.finditer(text.rstrip())), len(text)]
 
     def weight(sentence: tuple[int, int]) -> float:
@@ -174,14 +176,14 @@ def _best_sentences(passage: StandalonePassage, question: Question, term_weights
 
     start, end = max(pairwise(bounds), key=weight)
     end = next((bound for bound in bounds if bound >= max(end, start + _MIN_SENTENCE_CHARS)), len(text))
-    return _Piece(passage._replace(text=text[start:end]), gap_before=start > 0, gap_after=end < len(text))
+    return _PassagePart(passage._replace(text=text[start:end]), gap_before=start > 0, gap_after=end < len(text))
 
 
 def _repeats(words: set[str], other_words: set[str]) -> bool:
     return len(words & other_words) >= _MIN_SHARE_OF_REPEAT * len(words | other_words)
 
 
-def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> dict[int, _Piece]:
+def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> dict[int, _PassagePart]:
     """Every piece of the table or code block that the passage is a piece of; nothing if that is too long."""
     pieces = {candidate.id: candidate.passage}
     first = last = candidate.id
@@ -192,13 +194,13 @@ def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> 
             continue
         following = index.passages([last + 1]).get(last + 1)
         if following is None or not following.opening:
-            return {passage_id: _Piece(passage) for passage_id, passage in pieces.items()} if first < last else {}
+            return {passage_id: _PassagePart(passage) for passage_id, passage in pieces.items()} if first < last else {}
         last += 1
         pieces[last] = following
     return {}
 
 
-def _joined(pieces: dict[int, _Piece]) -> str:
+def _joined(pieces: dict[int, _PassagePart]) -> str:
     """The passages in page order under their term, with a mark at each gap, and every table and fence valid."""
     if not pieces:
         return ""

@@ -18,7 +18,7 @@ _SITE = "https://news.ycombinator.com/"
 _UNRANKED_NOTE = "The comments are not in the site's order, which could not be read."
 
 
-class _Pending(NamedTuple):
+class _UnwrittenComment(NamedTuple):
     comment: Record
     depth: int
     #: The number of the comment that it answers; 0 for the opening post.
@@ -48,12 +48,12 @@ class HackerNewsReader(SiteReader):
             if not ranks:
                 thread.notes.append(_UNRANKED_NOTE)
         # A stack in place of recursion, since a thread can be nested to any depth.
-        pending = [_Pending(comment, 0, 0) for comment in reversed(replies)]
+        pending = [_UnwrittenComment(comment, 0, 0) for comment in reversed(replies)]
         while pending:
             comment, depth, parent = pending.pop()
             position = len(thread.posts)
             thread.posts.append(_post(f"Comment {position}", comment, context, depth, parent))
-            pending += [_Pending(child, depth + 1, position) for child in reversed(_replies(comment))]
+            pending += [_UnwrittenComment(child, depth + 1, position) for child in reversed(_replies(comment))]
         return thread.document(context)
 
 
