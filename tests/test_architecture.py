@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+from collections import Counter
 from importlib.util import resolve_name
 
 from tests.support.web import ROOT
@@ -73,3 +74,9 @@ def test_backends_know_neither_the_transport_nor_the_cache():
     assert not [
         name for name in used if name.startswith(("daedra.store.cache", "daedra.net.transport", "socket", "time."))
     ]
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for source in SOURCES.values() for node in ast.parse(source).body)
+    counts = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in counts.items() if count > 1] == []

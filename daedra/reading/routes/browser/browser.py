@@ -16,7 +16,7 @@ from .messages import Tab
 from .program import find_program
 
 if TYPE_CHECKING:
-    from .session import Session
+    from .session import BrowserSession
 
 MAX_TABS = 4
 IDLE_SECONDS = 60.0
@@ -32,12 +32,12 @@ class Browser:
         self._free_tabs = threading.Semaphore(MAX_TABS)
         self._lock = threading.Lock()
         self._closed = False
-        self.session: Session | None = None
+        self.session: BrowserSession | None = None
         self._process_id = os.getpid()
         atexit.register(self.close)
 
     @contextmanager
-    def opened(self, tab: Tab, deadline: Deadline) -> Iterator[Session]:
+    def opened(self, tab: Tab, deadline: Deadline) -> Iterator[BrowserSession]:
         """Load the tab in a context of its own, once fewer than MAX_TABS are open."""
         while not self._free_tabs.acquire(timeout=_POLL_SECONDS):
             deadline.check()
@@ -59,8 +59,8 @@ class Browser:
         if self.session:
             self.session.stop()
 
-    def _open(self, tab: Tab) -> Session:
-        from .session import Session
+    def _open(self, tab: Tab) -> BrowserSession:
+        from .session import BrowserSession
 
         with self._lock:
             if self._closed:
@@ -69,5 +69,5 @@ class Browser:
                 if self.session:
                     # Stopping a frozen browser takes seconds, which this caller should not lose.
                     threading.Thread(target=self.session.stop, name="daedra-browser-stop").start()
-                self.session = Session(self._program, self._user_agent, IDLE_SECONDS)
+                self.session = BrowserSession(self._program, self._user_agent, IDLE_SECONDS)
             return self.session

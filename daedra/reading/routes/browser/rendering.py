@@ -23,7 +23,7 @@ from .messages import PageRequest, PageResponse, Snapshot, Tab
 from .traffic import Traffic
 
 if TYPE_CHECKING:
-    from .session import Session
+    from .session import BrowserSession
 
 #: The most that one page may take, even in a crawl that has an hour.
 MAX_SECONDS = 30.0
@@ -94,7 +94,7 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
 
 
 class _PageLoad:
-    def __init__(self, session: Session, tab: Tab, traffic: Traffic, call_deadline: Deadline) -> None:
+    def __init__(self, session: BrowserSession, tab: Tab, traffic: Traffic, call_deadline: Deadline) -> None:
         self._session = session
         self._tab = tab
         self._traffic = traffic

@@ -33,7 +33,7 @@ class BrowserLostError(ExtractionError):
     """The browser crashed or was stopped. A new one may succeed."""
 
 
-class Session:
+class BrowserSession:
     """The public methods may be called from any thread. They queue work for the session's thread."""
 
     def __init__(self, program: str, user_agent: str, idle_seconds: float) -> None:
