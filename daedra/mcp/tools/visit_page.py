@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from ...errors import InvalidInputError
 from ...models.source import RENDER_MODES
@@ -29,9 +30,9 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     return batch_reply(call.client, urls, arguments, call.max_bytes)
 
 
-def _addresses_in(entry: object) -> list[object]:
+def _addresses_in(entry: Any) -> list[Any]:
     """Models sometimes send a list as one text, which would be read as one address with spaces in it."""
-    return [*re.split(r",?\s+(?=https?://)", entry.strip())] if isinstance(entry, str) else [entry]
+    return re.split(r",?\s+(?=https?://)", entry.strip()) if isinstance(entry, str) else [entry]
 
 
 TOOL = Tool(
