@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 
 from ..errors import InvalidInputError
@@ -57,6 +58,12 @@ class CrawlOptions:
         object.__setattr__(self, "root_url", without_credentials(root_url))
         for name in ("include", "exclude"):
             object.__setattr__(self, name, _globs(name, getattr(self, name)))
+
+    def with_root(self, root_url: str) -> CrawlOptions:
+        """For another root at the same origin. `dataclasses.replace` would lose the password that was in this one."""
+        options = copy(self)
+        object.__setattr__(options, "root_url", root_url)
+        return options
 
 
 def check_result_fits(max_pages: object, *, urls_only: bool) -> None:

@@ -73,6 +73,8 @@ class Reader:
         fragment = urldefrag(request.url).fragment
         if hash_route(request.url):
             fragment = fragment.partition("#")[2]
+        elif page.via not in self._routes and self._site_readers.fragment_to_keep(request.url):
+            fragment = ""  # The site's reader has acted on it.
         excerpt = narrow(page, view, fragment=fragment, deadline=deadline)
         if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
             seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)

@@ -44,7 +44,7 @@ class StoreFolder:
 
     def open(self, root_url: str, reader_identity: str) -> SiteStore:
         """The store of a site, created if need be. Readers whose identities differ never share one."""
-        digest = hashlib.sha256(f"{root_url}\n{reader_identity}".encode()).hexdigest()[:32]
+        digest = hashlib.sha256(f"{_folder_address(root_url)}\n{reader_identity}".encode()).hexdigest()[:32]
         host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".")
         folder = self.path / f"{host}-{digest}"
         if not folder.exists():
@@ -69,8 +69,8 @@ class StoreFolder:
 
     def sites_at(self, root_url: str) -> list[StoredSite]:
         """One for each login with which the site was read."""
-        wanted = canonical(without_credentials(root_url))
-        return [site for site in self.sites() if site.root and canonical(site.root) == wanted]
+        wanted = canonical(_folder_address(without_credentials(root_url)))
+        return [site for site in self.sites() if site.root and canonical(_folder_address(site.root)) == wanted]
 
     def remove(self, folder: str | Path) -> None:
         """Raises StoreBusyError if the site is being read."""
@@ -98,6 +98,11 @@ class StoreFolder:
             entries = list(self.path.iterdir()) if self.path.exists() else []
         folders = [path for path in entries if _SITE_FOLDER.fullmatch(path.name) and not path.is_symlink()]
         return sorted(filter(Path.is_dir, folders), key=_used_at)
+
+
+def _folder_address(root_url: str) -> str:
+    """`/docs`, `/docs/` and `/docs/index.html` are one site, which need be read only once."""
+    return root_url if "?" in root_url else re.sub(r"/(?:index\.html?)?$", "", root_url)
 
 
 def _describe(folder: Path) -> StoredSite:

@@ -236,3 +236,20 @@ def test_a_bare_heading_is_no_result_beside_text_of_its_page(manual):
     contents = [result.content for result in web.ask("sluices elm").results]
     assert len(contents) == 1
     assert "of elm" in contents[0]
+
+
+def test_spellings_of_a_root_share_one_store(serve, tmp_path):
+    routes = {"/docs/": page("home", "/docs/a"), "/docs/a": article("Stones", f"<p>They grind barley.</p>{FILLER}")}
+    web = ChangingSite(serve, routes, store_dir=str(tmp_path))
+    web.client.search_site(f"{web.url}/docs/", "barley")
+    web.forget_requests()
+    for spelling in ("/docs", "/docs/index.html"):
+        response = web.client.search_site(web.url + spelling, "barley")
+        assert (response.results[0].url, response.complete) == (f"{web.url}/docs/a", True)
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_mistyped_folder_is_not_looked_up_as_a_host(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InvalidInputError, match="mill-dosc"):
+        Client(Settings(store_dir=str(tmp_path), allow_hosts=("127.0.0.1",))).search_site("mill-dosc", "barley")

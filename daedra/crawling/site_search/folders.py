@@ -36,7 +36,10 @@ def folder_named(root: object) -> Path | None:
         return None
     # `docs.example.org` is an address, even if a folder that is no mirror happens to have that name.
     is_mirror = any(os.path.exists(os.path.join(root, name)) for name in (MIRROR_FOLDER, "index.md"))
-    return Path(root) if is_mirror or (os.path.isdir(root) and "." not in root) else None
+    # A name without a dot or a port, such as `mill-docs`, is more likely a mistyped folder than a host.
+    first_name = root.strip().partition("/")[0]
+    could_be_host = "." in first_name or ":" in first_name or first_name in ("", "localhost")
+    return Path(root) if is_mirror or not could_be_host else None
 
 
 def search_folder(folder: Path, question: Question, guard: AddressGuard, deadline: Deadline) -> SiteResponse:
@@ -83,7 +86,10 @@ def _store_of(folder: Path, deadline: Deadline) -> Iterator[SiteStore]:
             deadline.check()
             _add_file(store, path)
         if store.pages.count() == 0:
-            raise InvalidInputError(f"{shown(str(folder))} is not a folder that `daedra crawl --output` wrote")
+            raise InvalidInputError(
+                f"{shown(str(folder))} is not a folder that `daedra crawl --output` wrote; "
+                "for a site, give its address with https://"
+            )
         store.database.commit()
         yield store
 

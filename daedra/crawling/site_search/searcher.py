@@ -126,6 +126,9 @@ class SiteSearcher:
         resume = last is not None and not refresh and not self._is_outdated(last)
         if resume and not self._has_room(store):
             return
+        if last and resume:
+            # The pass may have begun with another spelling of the root, and would not go on under this one.
+            options = options.with_root(last.selection["root_url"])
         # If there is no time to revalidate every page, those in the answer matter most.
         first = [] if resume else [result.url for result in answer_from(store, question, self._guard).results]
         store.set_fact(_READ_AT_FACT, self._clock())

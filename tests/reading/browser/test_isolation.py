@@ -45,6 +45,12 @@ def test_a_page_cannot_navigate_to_a_denied_server(client, serve, denied):
     assert denied.requests == []
 
 
+def test_a_refusal_by_another_origin_says_that_it_got_no_login(client, serve):
+    api = serve(lambda exchange: exchange.reply("who are you?", status=401))
+    server = serve(site({"/": app(f"fetch('{api.url}').catch(() => show('Please sign in.'))")}))
+    assert "HTTP 401; daedra sends no login" in client.fetch(server.url, headers={"X-Key": "mine"}).notes[0]
+
+
 def test_another_origin_gets_no_login_and_is_read_only_if_it_allows_that(client, serve):
     other = serve(lambda exchange: exchange.reply("private"))
     script = f"""Promise.allSettled(['/own', '{other.url}', '/away'].map(url => fetch(url)))

@@ -159,3 +159,16 @@ def test_the_token_opens_no_private_repository(web, part):
     with pytest.raises(DaedraError, match="or it is private"):
         web.client(GITHUB_TOKEN="secret").fetch(REPO + part)
     assert [route for route in web.asked if route.startswith("api.")] == [API]
+
+
+def test_a_link_to_a_comment_says_which_section_that_is(web):
+    add_issue(web, comments=2)
+    comments = [post("bo", day, "So it does.", html_url=f"{REPO}/issues/3#issuecomment-{day}0") for day in (2, 3)]
+    web.add(f"{API}/issues/3/comments", comments)
+    assert web.fetch(f"{REPO}/issues/3#issuecomment-30").notes == ('The address points to the section "Comment 2".',)
+    assert "not among these" in web.fetch(f"{REPO}/issues/3#issuecomment-99").notes[0]
+
+
+def test_a_range_of_lines_is_not_called_an_unknown_fragment(web):
+    web.add(f"{RAW}/main/a.py", "a\nb\nc\n", "text/plain")
+    assert len(web.fetch(f"{REPO}/blob/main/a.py#L2-L3").notes) == 1

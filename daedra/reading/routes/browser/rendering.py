@@ -20,7 +20,7 @@ from ...sign_in import check_not_sign_in
 from ..base import RouteReply, RouteResources
 from .browser import Browser
 from .messages import PageRequest, PageResponse, Snapshot, Tab
-from .traffic import Traffic
+from .traffic import Traffic, is_cross_origin
 
 if TYPE_CHECKING:
     from .session import BrowserSession
@@ -153,7 +153,9 @@ class _PageLoad:
                 if request.is_navigation:
                     raise
                 self._add_failure(request, str(error))
-            if response and response.status >= 400:
+            if response and response.status in (401, 403) and is_cross_origin(request):
+                self._add_failure(request, f"HTTP {response.status}; daedra sends no login to a page's other origins")
+            elif response and response.status >= 400:
                 self._add_failure(request, f"HTTP {response.status}")
             self._session.answer(self._tab, request, response)
 

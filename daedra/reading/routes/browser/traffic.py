@@ -126,6 +126,10 @@ class Traffic:
         )
 
 
+def is_cross_origin(request: PageRequest) -> bool:
+    return _origin(request.url) != _origin(request.initiator)
+
+
 def _origin(url: str) -> tuple[str, str]:
     parts = urlsplit(url)
     return parts.scheme, parts.netloc

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..base import Address, SiteContext, SiteDocument, SiteReader, Steps
 from .api import Repository, refuse_if_private
 from .files import LINE_RANGE, read_file, read_folder, read_gist, read_readme
-from .issues import read_issue, read_pull_request, read_pull_request_files
+from .issues import COMMENT_LINK, read_issue, read_pull_request, read_pull_request_files
 from .releases import read_release, read_releases
 
 _ReadPart = Callable[[Repository, str, SiteContext], Steps[SiteDocument | None]]
@@ -58,7 +58,7 @@ class GitHubReader(SiteReader):
         "https://github.com/octo/tides/releases/tag/v1.0",
         "https://gist.github.com/octo/0123456789abcdef0123",
     )
-    fragment_pattern = LINE_RANGE
+    fragment_pattern = f"{LINE_RANGE}|{COMMENT_LINK}"
 
     def match(self, address: Address) -> _RepositoryLink | _GistLink | None:
         path = address.path.rstrip("/")

@@ -70,7 +70,7 @@ def read_file(repository: Repository, ref_and_path: str, context: SiteContext) -
         reply = yield ApiCall(None, Request(f"{repository.url}/raw/{ref_and_path}"))
     known_format = BY_EXTENSION.get(extension)
     is_text = b"\0" not in reply.body[:8000] and not (known_format and known_format.has_signature)
-    if is_text and context.fragment:
+    if is_text and re.fullmatch(LINE_RANGE, context.fragment):
         return _line_range(decode(reply.body, None).text, context.fragment, title, extension)
     if is_text and extension in _MARKUP_EXTENSIONS:
         return SiteDocument(markdown.fence(decode(reply.body, None).text, "html"), title=title)

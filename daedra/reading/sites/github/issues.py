@@ -12,6 +12,9 @@ from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, required
 
 # A hunk ends at the line that a comment is about. This much of its end shows the place.
 _HUNK_LINES = 6
+#: The fragment of a link to one comment or review.
+COMMENT_LINK = r"(?:issuecomment-|discussion_r|pullrequestreview-)\d+"
+_LINKED = "the linked comment"
 _VERDICTS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes requested", "DISMISSED": "dismissed"}
 # Other authors have no part in the project that a reader of the thread needs to know.
 _ROLES = {"OWNER": "owner", "MEMBER": "member", "COLLABORATOR": "collaborator"}
@@ -30,6 +33,7 @@ def read_issue(repository: Repository, issue_number: str, context: SiteContext) 
         comments = yield from _listed(thread, "comments", f"/repos/{repository}/issues/{issue_number}/comments")
     for position, comment in enumerate(comments, 1):
         thread.posts.append(_post(f"Comment {position}", comment, repository, context))
+    _note_linked_comment(thread, context)
     return thread.document(context)
 
 
@@ -61,6 +65,7 @@ def read_pull_request(repository: Repository, pull_number: str, context: SiteCon
         thread.posts.append(_post(f"{label} {position}", entry, repository, context))
         for answer in replies.get(entry.get("id"), []) if "diff_hunk" in entry else []:
             thread.posts.append(_post(f"Comment {len(thread.posts)}", answer, repository, context, reply_to=position))
+    _note_linked_comment(thread, context)
     return thread.document(context)
 
 
@@ -73,6 +78,14 @@ def read_pull_request_files(repository: Repository, pull_number: str, context: S
         body = markdown.fence(patch, "diff") if patch else "GitHub gives no diff for this file."
         thread.posts.append(Post(text(file, "filename"), "", None, body, [text(file, "status"), _line_counts(file)]))
     return thread.document(context)
+
+
+def _note_linked_comment(thread: Thread, context: SiteContext) -> None:
+    linked = next((post for post in thread.posts if _LINKED in post.facts), None)
+    if linked:
+        thread.notes.append(f'The address points to the section "{linked.label}".')
+    elif context.fragment:
+        thread.notes.append(f"The address points to #{context.fragment}, which is not among these comments.")
 
 
 def _opened(label: str, record: Record, repository: Repository, facts: list[str], context: SiteContext) -> Thread:
@@ -118,6 +131,8 @@ def _post(label: str, record: Record, repository: Repository, context: SiteConte
     for reaction, words in (("+1", "thumbs up"), ("-1", "thumbs down")):
         count = number(record, "reactions", reaction)
         facts.append(f"{count:.0f} {words}" if count else "")
+    if context.fragment and text(record, "html_url").endswith(f"#{context.fragment}"):
+        facts.append(_LINKED)
     if reply_to:
         facts.append(f"reply to {reply_to}")
     elif text(record, "diff_hunk"):
