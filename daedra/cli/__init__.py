@@ -7,12 +7,15 @@ import errno
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from ..errors import DaedraError, InvalidInputError
 from ..settings import Settings
 from .console import Console
 from .parser import UsageError, command_module, parse_arguments
+from .signals import prompt_ctrl_c
+from .terminal import takes_escapes
 
 # Exit statuses. The last two are what a shell reports for SIGINT and SIGPIPE.
 FAILED = 1
@@ -49,9 +52,11 @@ def _run(argv: Sequence[str]) -> int:
     console = Console("pretty" if args.command == "serve" else args.format, quiet=args.quiet)
     try:
         settings = _settings(args)
-        console.color = not settings.no_color and sys.stdout.isatty()
+        console.color = not settings.no_color and takes_escapes(sys.stdout)
         console.show_logs(verbose=args.verbose)
-        status: int = command_module(args.command).run(args, settings, console)
+        # These two commands finish their work on Ctrl-C.
+        with nullcontext() if args.command in ("crawl", "serve") else prompt_ctrl_c():
+            status: int = command_module(args.command).run(args, settings, console)
     except DaedraError as error:
         console.error(error)
         return _exit_status(error, args.command)

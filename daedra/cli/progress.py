@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from ..models.deadline import Clock
 from ..text.printable import printable
+from .terminal import takes_escapes
 
 _BAR_WIDTH = 20
 _REDRAW_SECONDS = 0.1
@@ -18,7 +19,7 @@ class ProgressBar:
     """Draws nothing unless stderr is a terminal."""
 
     def __init__(self, *, quiet: bool, clock: Clock = time.monotonic) -> None:
-        self._is_shown = sys.stderr.isatty() and not quiet
+        self._is_shown = takes_escapes(sys.stderr) and not quiet
         self._clock = clock
         # The rate counts from the first page, since a resumed crawl starts with pages that took no time now.
         self._first_done = 0

@@ -11,6 +11,7 @@ from ..models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from ..settings import Settings
 from ..text.printable import printable_line
 from .console import Console
+from .terminal import takes_escapes
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
-    shows_progress = sys.stderr.isatty() and not console.quiet
+    shows_progress = takes_escapes(sys.stderr) and not console.quiet
     with Client(settings) as client:
         try:
             response = client.search_site(

@@ -3,12 +3,31 @@
 from __future__ import annotations
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
 
 from ..models.deadline import CancelToken
+
+
+@contextmanager
+def prompt_ctrl_c() -> Iterator[None]:
+    """For work that has nothing to save. On Windows, let the system end the process.
+
+    There Python raises KeyboardInterrupt only once the main thread has stopped waiting, which may be at the deadline.
+    """
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    is_python_handling = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not (is_main_thread and is_python_handling and sys.platform == "win32"):
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from itertools import islice
 
 from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError
@@ -21,6 +21,7 @@ MAX_SITEMAPS = 50
 # Discovery may take this fraction of the crawl's time, up to a limit.
 _TIME_FRACTION = 0.25
 _MAX_SECONDS = 60.0
+_SIGNAL_POLL_SECONDS = 0.5
 _INCOMPLETE_NOTE = "The sitemaps are too many or too slow; only a part of them was read."
 # No further broken sitemap is named once there are this many notes.
 _MAX_NOTES = 3
@@ -142,6 +143,9 @@ class Discovery:
             batch = [self._queue.popleft() for _ in range(min(len(self._queue), self._concurrency))]
             downloads = [self._prefetched.get(url) or self._pool.submit(self._download, url) for url in batch]
             for download in downloads:
+                # On Windows, Ctrl-C is noticed only when a wait ends.
+                while not download.done():
+                    wait([download], _SIGNAL_POLL_SECONDS)
                 reply = download.result()
                 if reply:
                     yield from self._read(reply)

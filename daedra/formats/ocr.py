@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import subprocess
 import threading
 from collections import defaultdict
@@ -13,6 +12,7 @@ from functools import lru_cache
 from statistics import mean
 from typing import NamedTuple
 
+from ..dependencies.programs import find_program
 from ..errors import ConfigError, ExtractionError
 from ..models.deadline import Deadline
 from ..models.source import OcrSettings
@@ -88,7 +88,7 @@ class RecognizedText(NamedTuple):
 def find_tesseract(settings: OcrSettings) -> str | None:
     if settings.program == "off":
         return None
-    found = shutil.which(settings.program or "tesseract")
+    found = find_program(settings.program or "tesseract")
     if settings.program and not found:
         raise ConfigError(f"DAEDRA_OCR names {settings.program}, which is not a program; give tesseract's path, or off")
     return found

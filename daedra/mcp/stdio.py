@@ -37,6 +37,7 @@ MAX_OPEN_CALLS = 512
 # and then to react to being cancelled.
 _GRACE_SECONDS = 1.4
 _CANCELLING_SECONDS = 0.3
+_SIGNAL_POLL_SECONDS = 0.5
 
 #: Called exactly once for each message, with None if it gets no answer.
 Respond = Callable[[Message | None], None]
@@ -49,11 +50,16 @@ def serve(settings: Settings) -> None:
     # From here on stdout leads to stderr, so that no library or child process can print into the protocol.
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    # On Windows, loading a native module can block while another thread waits to read standard input.
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     toolbox = Toolbox(settings)
     session = Session(Dispatcher(toolbox), outgoing)
     threading.Thread(target=session.read, args=(incoming,), name="daedra-stdin", daemon=True).start()
     try:
-        session.ended.wait()
+        # On Windows, Ctrl-C is noticed only when a wait ends.
+        while not session.ended.wait(_SIGNAL_POLL_SECONDS):
+            pass
         session.wait_for_calls(_GRACE_SECONDS)
     finally:
         session.lifetime.cancel()

@@ -39,6 +39,7 @@ from ..errors import (
 )
 from ..models.deadline import Deadline
 from ..models.urls import host_of, without_credentials
+from . import polling
 from .decompression import ENCODINGS, decompress
 from .guard import AddressGuard
 from .header_repair import HeadersTooLargeError, TolerantResponse
@@ -161,6 +162,8 @@ class Adapter(HTTPAdapter):
             if self._tls is None:
                 bundle = self._ca_bundle or DEFAULT_CA_BUNDLE_PATH
                 context = urllib3.util.create_urllib3_context()
+                if polling.IS_NEEDED:
+                    context.sslsocket_class = polling.PollingTlsSocket
                 try:
                     if os.path.isdir(bundle):
                         context.load_verify_locations(capath=bundle)

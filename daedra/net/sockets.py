@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ..errors import UnknownHostError, UnreachableError
 from ..models.deadline import Deadline
+from . import polling
 from .guard import AddressGuard, parse_address
 from .socks_proxy import SocksProxy
 
@@ -60,7 +61,9 @@ def resolve(host: str, port: int, deadline: Deadline, guard: AddressGuard | None
         # A DNS lookup cannot be interrupted, so it runs on a daemon thread that can be left behind.
         threading.Thread(target=lookup.run, name="daedra-dns", daemon=True).start()
         with deadline.on_cancel(lookup.done.set):
-            lookup.done.wait(deadline.remaining())
+            # On Windows a wait can end before the clock, which is coarse, has reached the deadline.
+            while not lookup.done.wait(deadline.remaining()):
+                deadline.check()
     deadline.check()
     addresses = lookup.addresses
     if not addresses:
@@ -93,7 +96,7 @@ class SocketWatchdog:
         timer.daemon = True
         timer.start()
         try:
-            with self._deadline.on_cancel(self._interrupt):
+            with self._deadline.on_cancel(self._interrupt), polling.under(self._deadline):
                 yield
         finally:
             timer.cancel()
@@ -104,6 +107,7 @@ class SocketWatchdog:
         if self._socks:
             return self._connect_through(self._socks, host, port)
         addresses = resolve(host, port, self._deadline, self._guard)
+        socket_class = polling.PollingSocket if polling.IS_NEEDED else socket.socket
         failure: OSError | None = None
         for address in addresses:
             self._deadline.check()
@@ -111,7 +115,7 @@ class SocketWatchdog:
             if address is not addresses[-1]:
                 seconds = min(seconds, _SECONDS_PER_ADDRESS)
             try:
-                sock = socket.socket(address.family, address.socket_type, address.protocol)
+                sock = socket_class(address.family, address.socket_type, address.protocol)
                 return self._open(sock, address.socket_address, seconds)
             except OSError as error:
                 failure = error

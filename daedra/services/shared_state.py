@@ -81,7 +81,17 @@ class SharedStore(StateStore):
                     with suppress(FileNotFoundError):
                         os.remove(self._path + suffix)
             except OSError as error:
-                raise ConfigError(f"cannot reset the state in {self._path}: {error.strerror}") from error
+                # Windows cannot delete a file that another process has open.
+                if not (isinstance(error, PermissionError) and self._delete_records()):
+                    raise ConfigError(f"cannot reset the state in {self._path}: {error.strerror}") from error
+
+    def _delete_records(self) -> bool:
+        with self._tolerating_trouble():
+            database = self._connect()
+            if database:
+                database.execute("DELETE FROM backends")
+                return True
+        return False
 
     @property
     def location(self) -> str:

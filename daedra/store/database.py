@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from ..errors import StoreError
@@ -34,11 +34,11 @@ class Database:
         self.path = path
         self.read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
         self._lock = threading.Lock()
-        address = path.absolute().as_uri() + "?mode=rw"
+        address = file_uri(path.absolute()) + "?mode=rw"
         if self.read_only:
             # To read a write-ahead log SQLite wants to create files beside it, unless told that nothing can change.
             has_log = path.with_name(f"{path.name}-wal").exists()
-            address = path.absolute().as_uri() + ("?mode=ro" if has_log else "?immutable=1")
+            address = file_uri(path.absolute()) + ("?mode=ro" if has_log else "?immutable=1")
         with store_errors(path):
             self._connection = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS, check_same_thread=False)
 
@@ -92,6 +92,12 @@ class Database:
     def close(self) -> None:
         with self._lock, suppress(sqlite3.Error):
             self._connection.close()
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a Windows share becomes part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 @contextmanager

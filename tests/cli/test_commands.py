@@ -69,6 +69,7 @@ def test_fetch_needs_the_opt_in_for_loopback(daedra, serve):
     assert (status, PARAGRAPHS[0] in out, "--start-index" in out) == (0, True, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no control character in a file's name")
 @pytest.mark.parametrize("output", ["pretty", "json"])
 def test_control_characters_never_reach_the_terminal(daedra, tmp_path, output):
     text = "A long enough line of plain text to read. " * 9 + "\x1b]0;title\x07 \x9b2J \u202e end"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import struct
 import tempfile
 import zlib
@@ -11,6 +10,7 @@ from typing import Any
 
 import pypdf
 
+from ...dependencies.programs import find_program
 from ...errors import ConfigError, ExtractionError, TooLargeError
 from ...models.deadline import Deadline
 from ..ocr import run_program
@@ -46,7 +46,7 @@ def picture_file(image: Any, deadline: Deadline) -> bytes:
 
 def _from_jbig2(image: Any, deadline: Deadline) -> bytes:
     """pypdf can run jbig2dec too, but could not stop it at the deadline."""
-    program = shutil.which("jbig2dec")
+    program = find_program("jbig2dec")
     if program is None:
         raise ConfigError("this scan is compressed with JBIG2, which needs the program jbig2dec (apt install jbig2dec)")
     parameters = dictionary(image, "/DecodeParms") or resolve(next(iter(array(image, "/DecodeParms")), None)) or {}

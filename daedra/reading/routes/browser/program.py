@@ -22,6 +22,9 @@ _PROGRAMS = (
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+    # MCP hosts pass on only a few variables, and not always those two.
+    r"%SystemDrive%\Program Files\Google\Chrome\Application\chrome.exe",
+    r"%SystemDrive%\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
 
 
