@@ -1,16 +1,16 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run and print what it shows, and its links lead somewhere."""
 
+import doctest
+import functools
 import json
 import re
 import shlex
-import sys
 
 import pytest
 
 from daedra.cli.parser import build_parser
-from tests.support.engines import results_reply
-from tests.support.sites import ARTICLE
-from tests.support.web import ROOT, backend_of, environment, run_daedra, unpaced
+from tests.support import example_site
+from tests.support.web import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
@@ -22,49 +22,61 @@ def blocks(language):
     return [pytest.param(code, id=f"{path.stem}-{number}") for number, (path, code) in enumerate(found)]
 
 
+def commands_with_output():
+    """The `console` blocks that show output. The others hold commands that cannot run here, such as installing."""
+    return [block for block in blocks("console") if re.search(r"^(?!\$ ).", block.values[0], re.M)]
+
+
+def python_examples():
+    """Each with the `text` block that follows it and shows its output, or with an empty string."""
+    return [
+        pytest.param(code, output, id=f"{path.stem}-{number}")
+        for path, text in PAGES.items()
+        for number, (code, output) in enumerate(
+            re.findall(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", text, re.S)
+        )
+    ]
+
+
+def assert_shown(shown, printed):
+    """In `shown`, three dots stand for any text."""
+    # Times change from run to run, and so do the backends that answer first.
+    varying = re.compile(r"\| via .*|^Backends: .*|\d+ ms|\"elapsed_ms\": \d+|\d{4}-\d\d-\d\dT[\d:+]+", re.M)
+    shown, printed = (" ".join(varying.sub("*", text).split()) for text in (shown, printed))
+    if not doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS):
+        assert printed == shown
+
+
 @pytest.fixture
 def run(serve, tmp_path):
     """The examples' hosts become a loopback server."""
-
-    def respond(exchange):
-        hits = [("How a tide mill grinds barley: python programming", f"{url}/mill/", "About it")]
-        if exchange.route == "/mill/":
-            exchange.reply(ARTICLE)
-        elif exchange.route == "/api":
-            exchange.reply({"results": [{"title": title, "url": link} for title, link, _ in hits]})
-        elif re.search("robots|sitemap|llms", exchange.route):
-            exchange.reply(status=404)
-        else:
-            name = backend_of(exchange)
-            exchange.reply(*results_reply(name, hits))
-
-    url = serve(respond).url
-    # Wikipedia's results have addresses of its own making, which `read` would ask for.
-    env = environment(url, DAEDRA_ALLOW_PRIVATE="1", DAEDRA_ALLOW_HOSTS="127.0.0.1", **unpaced())
-
-    def run(*args, **options):
-        local = [re.sub(r"https://(?:search\.)?example\.org", url, arg) for arg in args]
-        done = run_daedra(env, *local, cwd=tmp_path, **options)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    return run
+    url = serve(lambda exchange: example_site.respond(exchange, url)).url
+    return functools.partial(example_site.run_example, url, tmp_path)
 
 
-@pytest.mark.parametrize("code", blocks("python"))
-def test_python_examples_run(run, code):
-    assert run("-c", code, command=(sys.executable,))
+@pytest.mark.parametrize(("code", "output"), python_examples())
+def test_python_examples_print_what_is_shown(run, code, output):
+    done = run("python", "-c", code)
+    assert done.returncode == 0 and done.stdout, done.stdout
+    if output:
+        assert_shown(output, done.stdout)
+
+
+@pytest.mark.parametrize("block", commands_with_output())
+def test_commands_print_what_is_shown(run, block):
+    for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
+        command, _, output = example.partition("\n")
+        assert_shown(output, run(*shlex.split(command)).stdout)
 
 
 @pytest.mark.parametrize("script", blocks("sh"))
 def test_command_examples_run(run, tmp_path, script):
     for line in script.splitlines():
         command, _, target = line.partition(" > ")
-        program, *args = shlex.split(command)
-        assert program == "daedra"
-        output = run(*args)
+        done = run(*shlex.split(command, comments=True))
+        assert done.returncode == 0, done.stdout
         if target:
-            (tmp_path / target).write_text(output, encoding="utf-8")
+            (tmp_path / target).write_text(done.stdout, encoding="utf-8")
 
 
 @pytest.mark.parametrize("text", blocks("json"))
