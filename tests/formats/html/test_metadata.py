@@ -90,6 +90,14 @@ def test_the_byline_gives_author_and_date(byline, author, published):
     assert (found.author, found.published) == (author, published)
 
 
+@pytest.mark.parametrize(
+    ("shown", "published"), [("March 4, 2024", "2024-03-04"), ("<b>Updated:</b> June 1, 2024", "2024-03-05")]
+)
+def test_the_date_by_the_heading_outranks_a_stated_one_unless_it_is_an_update(shown, published):
+    head = meta("article:published_time", "2024-03-05T02:00:00Z")
+    assert page(head, f"<h1>Tides</h1><p>{shown}</p><p>Some text.</p>").published == published
+
+
 def test_comments_give_neither_author_nor_date_but_the_address_gives_a_date():
     comment = "<div class=comment><b class=author>Visitor</b><time datetime=2025-01-02>later</time></div>"
     found = read(f"<p>Some text.</p>{comment}", "text/html", "https://example.org/2024/03/05/tides")

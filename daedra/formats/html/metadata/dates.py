@@ -14,6 +14,7 @@ from ..document import Document
 from ..dom import Node
 from .sources import (
     MAX_VALUE_LENGTH,
+    ShortText,
     creative_works,
     first,
     marked_elements,
@@ -73,6 +74,7 @@ _DATE_FORMS = tuple(
 )
 _EITHER_ORDER = re.compile(rf"(?<!\d)(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-]{_YEAR}")
 _IN_ADDRESS = re.compile(r"[/_-](?P<year>(?:19|20)\d\d)[/-](?P<month>\d\d)[/-](?P<day>\d\d)(?:[/_.-]|$)")
+_DAY_FIRST_IN_ADDRESS = re.compile(r"(?<!\d)(?P<day>1[3-9]|[23]\d)-(?P<month>\d\d)-(?P<year>20\d\d)(?!\d)")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/(0[1-9]|1[0-2])/")
 # An element with more text than this tells of a date; it does not give the page's.
 _MAX_BYLINE_LENGTH = 200
@@ -80,8 +82,6 @@ _MAX_DATELINE_LENGTH = 50
 # "On 4 July 1976 the mill burnt." is short, but tells of a date.
 _SENTENCE_END = re.compile(r"\b[a-z]{4,}[.!?]$")
 _LOCAL_ZONE = re.compile(r":\d\d(?:\.\d+)?[+-](?!00:?00)\d\d:?\d\d$")
-# In the late evening and the night, UTC is on another day than the Americas or Europe.
-_UTC = re.compile(r"T(?:2[2-3]|0[0-7]):[\d:.]+(?:Z|\+00:?00)$")
 _IN_SCRIPT = re.compile(r'"(?:datePublished|uploadDate|published_?[aA]t|publish(?:ed)?_?[dD]ate)" ?: ?"([^"]{8,40})"')
 
 
@@ -93,7 +93,7 @@ def published(document: Document, url: str | None, language: str | None) -> str 
     if found:
         return found
     path = _path(url)
-    in_address = _IN_ADDRESS.search(path)
+    in_address = _IN_ADDRESS.search(path) or _DAY_FIRST_IN_ADDRESS.search(path)
     if in_address:
         return _valid(in_address["year"], in_address["month"], in_address["day"])
     month = _MONTH_IN_ADDRESS.search(path)
@@ -112,17 +112,18 @@ def _stated_date(document: Document, *, day_first: bool) -> str | None:
     for text in stated:
         day = _iso_date(text, day_first=day_first)
         if day:
-            return _local_day(document, day, day_first=day_first) if _UTC.search(text) else day
+            return _day_as_shown(document, day, day_first=day_first)
     return None
 
 
-def _local_day(document: Document, utc_day: str, *, day_first: bool) -> str:
-    """The day before or after, if that is what the page shows by its heading."""
-    for text in short_texts_with_digits(document):
-        shown = _iso_date(text.text, day_first=day_first) if text.is_near_heading else None
-        if shown and abs(date.fromisoformat(shown) - date.fromisoformat(utc_day)).days <= 1:
-            return shown
-    return utc_day
+def _day_as_shown(document: Document, stated_day: str, *, day_first: bool) -> str:
+    """The date that stands by the heading, if it contradicts the stated one.
+
+    Stated dates are often in UTC, or are those of a draft. The page's visitors go by the one that they see.
+    """
+    texts = [text for text in short_texts_with_digits(document) if text.is_near_heading]
+    shown = [_iso_date(text.text, day_first=day_first) for text in texts if _is_dateline(text)]
+    return stated_day if stated_day in shown else first(shown) or stated_day
 
 
 def _shown_dates(document: Document) -> Iterator[str]:
@@ -130,7 +131,7 @@ def _shown_dates(document: Document) -> Iterator[str]:
     marked = list(marked_elements(document, _DATE_MARK, tag="time"))
     yield from (_date_text(node) for node in marked if "pubdate" in node.attrs or "published" in marks_of(node))
     texts = short_texts_with_digits(document)
-    yield from (text.text for text in texts if text.is_near_heading and _is_dateline(text.text))
+    yield from (text.text for text in texts if text.is_near_heading and _is_dateline(text))
     for node in marked:
         if _PUBLISHED.search(marks_of(node)) or not _MODIFIED.search(marks_of(node)):
             yield _date_text(node)
@@ -143,14 +144,15 @@ def _shown_dates(document: Document) -> Iterator[str]:
         if "ublish" in script or "uploadDate" in script:
             yield from _IN_SCRIPT.findall(script)[:1]
     # Far from the heading and without a label, a date counts only if the page shows no other.
-    datelines = {_iso_date(text.text, day_first=False): text.text for text in texts if _is_dateline(text.text)}
+    datelines = {_iso_date(text.text, day_first=False): text.text for text in texts if _is_dateline(text)}
     if len(datelines) == 1:
         yield from datelines.values()
 
 
-def _is_dateline(text: str) -> bool:
+def _is_dateline(found: ShortText) -> bool:
     """Whether the text is a date with at most a weekday, a time or a few words around it."""
-    if len(text) > _MAX_DATELINE_LENGTH or _MODIFIED.search(text) or _SENTENCE_END.search(text):
+    text = found.text
+    if len(text) > _MAX_DATELINE_LENGTH or _MODIFIED.search(f"{found.label} {text}") or _SENTENCE_END.search(text):
         return False
     return _iso_date(text, day_first=True) is not None or _iso_date(text, day_first=False) is not None
 

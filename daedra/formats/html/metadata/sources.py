@@ -25,6 +25,7 @@ _MAX_NODES = 60
 _MAX_ANCESTORS = 12
 _MAX_HEADINGS = 3
 _MAX_TEXTS = 300
+_MAX_LABEL_LENGTH = 30
 # A byline stands within this many pieces of text from the heading.
 _TEXTS_BEFORE_HEADING = 3
 _TEXTS_AFTER_HEADING = 12
@@ -74,14 +75,17 @@ def short_text(node: Node) -> str:
 
 class ShortText(NamedTuple):
     text: str
+    #: The few words before it, if any.
+    label: str
     is_near_heading: bool
 
 
 def short_texts_with_digits(document: Document) -> list[ShortText]:
     """The short pieces of text that may hold a date, and whether each stands by a main heading."""
-    found: list[tuple[int, str]] = []
+    found: list[tuple[int, str, str]] = []
     headings: list[int] = []
     position = 0
+    previous = ""
     for item in document.body.walk(_NOT_THE_PAGES_TEXT):
         if not isinstance(item, str):
             if item.tag == "h1" and len(headings) < _MAX_HEADINGS:
@@ -89,10 +93,15 @@ def short_texts_with_digits(document: Document) -> list[ShortText]:
         elif not item.isspace():
             position += 1
             if len(item) < MAX_VALUE_LENGTH and len(found) < _MAX_TEXTS and _YEAR_DIGITS.search(item):
-                found.append((position, squeeze(item)))
+                # A label such as "Updated:" often has an element of its own.
+                label = previous if len(previous) <= _MAX_LABEL_LENGTH and not _YEAR_DIGITS.search(previous) else ""
+                found.append((position, squeeze(item), label))
+            previous = item.strip()
     return [
-        ShortText(text, any(-_TEXTS_BEFORE_HEADING <= place - heading <= _TEXTS_AFTER_HEADING for heading in headings))
-        for place, text in found
+        ShortText(
+            text, label, any(-_TEXTS_BEFORE_HEADING <= place - heading <= _TEXTS_AFTER_HEADING for heading in headings)
+        )
+        for place, text, label in found
     ]
 
 
