@@ -94,6 +94,8 @@ class _ContentExtractor:
         document = self._document
         if next_page := missing.next_page_note(document, self._url, self._base):
             self.notes.append(next_page)
+        if unloaded_rows := missing.unloaded_rows_note(document):
+            self.notes.append(unloaded_rows)
         reveal(document)
         if not self._options.full:
             if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:

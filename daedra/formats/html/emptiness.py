@@ -61,6 +61,8 @@ def has_placeholders(document: Document) -> bool:
     if _has_more_content_than(document, _MAX_UNFILLED_TEXT):
         # A long page with braces in its prose is more often about templates than one itself.
         return _has_template_attributes(document) and _shows_template_expression(document)
+    if any(node.attrs.get("aria-busy") == "true" for node in document.having("aria-busy")):
+        return True
     texts = (squeeze(item) for item in document.body.walk(_NOT_STATUS) if isinstance(item, str))
     return any(map(_LOADING.fullmatch, texts)) or _shows_template_expression(document) or _has_empty_container(document)
 

@@ -1,4 +1,4 @@
-"""What a page leaves to other addresses: its frames, and its later pages."""
+"""What a page leaves to other addresses: its frames, its later pages, and the rows that scrolling loads."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from .document import Document, absolute, squeeze
 from .dom import Node
 
 _MAX_FRAMES_NAMED = 5
+_MAX_TABLES_COUNTED = 5
 _MAX_ADDRESS_LENGTH = 500
 _FRAME_SOURCES = ("data-src", "data-lazy-src", "src")
 # Frames for adverts, statistics, consent and buttons.
@@ -35,6 +36,17 @@ def frame_source(frame: Node) -> str | None:
         return None
     names = (source.partition("?")[0], attrs.get("id", ""), attrs.get("name", ""))
     return None if any(_NOT_CONTENT.search(name[:_MAX_ADDRESS_LENGTH]) for name in names) else source
+
+
+def unloaded_rows_note(document: Document) -> str | None:
+    """For a table that says how many rows it has, and holds only those that are in view."""
+    for table in document.having("aria-rowcount")[:_MAX_TABLES_COUNTED]:
+        stated = table.attrs.get("aria-rowcount", "").strip()[:12]
+        elements = (item for item in table.walk() if isinstance(item, Node))
+        rows = sum(1 for element in elements if element.tag == "tr" or element.attrs.get("role") == "row")
+        if stated.isdecimal() and rows < int(stated):
+            return f"A table has {int(stated):,} rows, but only {rows:,} are on the page without scrolling or paging."
+    return None
 
 
 def frames_note(document: Document, base: str | None) -> str | None:

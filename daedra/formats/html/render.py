@@ -24,7 +24,7 @@ from .dom import Node
 from .formulas import TEX_ATTRIBUTES, Formula, formula_in, formula_in_attribute, is_tex_script, source_in
 from .inline import RenderStep
 from .links import LinkResolver
-from .tables import HtmlTable, holds_data, icon_label, read_table, table_blocks
+from .tables import TABLE_ROLES, HtmlTable, holds_data, icon_label, read_table, table_blocks
 from .tabs import TAB_LABEL, UNLOADED_TABS
 from .writer import NO_GAP, PLAIN
 
@@ -135,7 +135,7 @@ class _Renderer(BlockRenderer):
             if attrs["role"] == "heading":
                 self._heading(node)
                 return True
-            if attrs["role"] == "table":
+            if attrs["role"] in TABLE_ROLES:
                 self._table(node)
                 return True
         if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):

@@ -11,7 +11,10 @@ from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, word_set
 from .lookahead import first_elements
 
-_CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr", "table": "table"}
+TABLE_ROLES = ("grid", "table", "treegrid")
+_CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr"}
+_CELL_ROLES |= dict.fromkeys(TABLE_ROLES, "table")
+_ROW_HOLDER_ROLES = ("none", "presentation", "rowgroup")
 _PROSE_BLOCKS = HEADINGS | word_set("blockquote br div li p")
 # A cell with blocks and more text than this is a column of the page. A header row makes data more likely.
 _MAX_CELL_LENGTH = 700
@@ -49,7 +52,7 @@ def read_table(node: Node) -> HtmlTable:
             if cells and len(table.rows) == table.header_rows and (section == "thead" or _is_header(cells)):
                 table.header_rows += 1
             (footer if section == "tfoot" else table.rows).append(cells)
-        elif item.tag in ("thead", "tbody", "tfoot") or item.attrs.get("role") == "rowgroup":
+        elif item.tag in ("thead", "tbody", "tfoot") or _holds_rows(item):
             pending += [(child, item.tag) for child in reversed(item.children)]
         else:
             table.outside.append(item)
@@ -57,6 +60,10 @@ def read_table(node: Node) -> HtmlTable:
     if table.header_rows == len(table.rows):
         table.header_rows = min(table.header_rows, 1)
     return table
+
+
+def _holds_rows(node: Node) -> bool:
+    return node.tag != "table" and node.attrs.get("role") in _ROW_HOLDER_ROLES
 
 
 def _cells(row: Node, outside: list[Node | str]) -> list[Node]:

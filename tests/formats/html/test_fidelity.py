@@ -372,3 +372,14 @@ def test_a_struck_row_or_cell_does_not_read_as_current():
 def test_a_frameset_names_addresses_that_can_be_fetched():
     with pytest.raises(NoTextError, match=r"only frames: https://example\.org/mill/menu\.html"):
         page("<frameset><frame src=menu.html></frameset>")
+
+
+def test_a_data_grid_is_a_table_and_says_that_it_has_more_rows():
+    def row(role, *cells):
+        return "<div role=row>" + "".join(f"<div role={role}>{cell}</div>" for cell in cells) + "</div>"
+
+    rows = row("columnheader", "Berth", "Metres") + row("gridcell", "North", "12") + row("gridcell", "South", "9")
+    grid = f"<div role=grid aria-rowcount=5000><div role=presentation>{rows}</div></div>"
+    assert shown(grid) == "| Berth | Metres |\n| --- | --- |\n| North | 12 |\n| South | 9 |"
+    assert "has 5,000 rows, but only 3 are" in article(grid).notes[0]
+    assert article(grid.replace("5000", "3")).notes == ()

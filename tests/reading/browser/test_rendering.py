@@ -5,6 +5,8 @@ import pytest
 from daedra.errors import BlockedError, NoTextError
 from tests.support.browser import PROSE, app, site
 
+STYLES = ".error { display: none } .old { text-decoration: line-through }"
+
 
 def test_a_plain_page_is_rendered_only_on_request(client, serve):
     server = serve(site({"/": f"<p id=text>{PROSE}</p><script>text.append(' Gulls follow them.')</script>"}))
@@ -77,3 +79,19 @@ def test_more_threads_than_tabs_each_get_their_page(client, serve):
     with ThreadPoolExecutor(5) as pool:
         pages = list(pool.map(client.fetch, [f"{server.url}/?{number}" for number in range(5)]))
     assert [page.content.split()[-1] for page in pages] == [f"Number{number}" for number in range(5)]
+
+
+def test_what_style_sheets_and_controls_show_is_what_is_read(client, serve):
+    body = f"""<link rel=stylesheet href=/a.css><p>{PROSE}</p><p class=error>The payment failed.</p>
+        <p>It costs <span class=old>10</span> 8, in all <input id=total readonly><input type=password readonly value=pw>
+        <ul><li><input type=checkbox id=paid>Paid<li><input type=checkbox id=sent checked>Sent</ul>"""
+    script = "total.value = 16; paid.checked = true; sent.checked = false"
+    files = {"/": app(script, body), "/a.css": lambda exchange: exchange.reply(STYLES, "text/css")}
+    content = client.fetch(serve(site(files)).url, full=True, render="always").content
+    assert content == f"{PROSE}\n\nIt costs ~~10~~ 8, in all 16\n\n- [x] Paid\n- [ ] Sent"
+
+
+def test_a_busy_part_is_waited_for(client, serve):
+    script = "setTimeout(() => spinner.outerHTML = '<p>The ebb begins at noon.</p>', 1600)"
+    server = serve(site({"/": app(script + "; show('')", f"<p>{PROSE}</p><div id=spinner aria-busy=true></div>")}))
+    assert "The ebb begins at noon." in client.fetch(server.url, full=True).content

@@ -10,9 +10,10 @@ REPORT_FUNCTION = "__daedraReport"
 _SOURCE = r"""
 (reportName, maxLength) => {
   if (window !== top || !location.protocol.startsWith("http")) return;
-  const TICK_MS = 50, SHORT_TIMER_MS = 1500;
+  const TICK_MS = 50, SHORT_TIMER_MS = 1500, MAX_HIDDEN_CHARS = 200;
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const LEFT_OUT = new Set(["noscript", "style", "template"]);
+  const SHOWN_FIELDS = new Set("date email number tel text textarea time url".split(" "));
   const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 
   // Content often follows a short timer. Only the early ones are awaited, or a page that polls would never settle.
@@ -46,6 +47,23 @@ _SOURCE = r"""
     return name === "href" && window.$docsify ? value.replace(/^(#\/[^?]*)\?id=.*/, "$1") : value;
   }
 
+  // Style sheets and a control's state are not in the HTML, so what they show is written into the attributes.
+  function attributesOf(element) {
+    const attributes = new Map([...element.attributes].map(item => [item.name, attributeValue(element, item)]));
+    if (element.localName === "input") {
+      if (element.checked) attributes.set("checked", "");
+      else attributes.delete("checked");
+    }
+    if ((attributes.has("class") || attributes.has("id")) && element.firstChild && element.localName !== "script") {
+      const style = getComputedStyle(element);
+      let rule = style.textDecorationLine.includes("line-through") ? "text-decoration:line-through" : "";
+      // Longer hidden text is more often a panel that a click opens than a message that does not apply.
+      if (style.display === "none" && element.textContent.length <= MAX_HIDDEN_CHARS) rule = "display:none";
+      if (rule) attributes.set("style", `${rule};${attributes.get("style") ?? ""}`);
+    }
+    return [...attributes].map(([name, value]) => ` ${name}="${escape(value)}"`).join("");
+  }
+
   function write(node, out) {
     if (node.nodeType === Node.TEXT_NODE) {
       out.html.push(escape(node.data));
@@ -69,9 +87,12 @@ _SOURCE = r"""
       out.text.push(label);
       return;
     }
+    // A field that cannot be edited is there to show its value.
+    if (node.matches("input[readonly], textarea[readonly]") && SHOWN_FIELDS.has(node.type)) {
+      [tag, children] = ["span", [new Text(node.value)]];
+    }
     if (tag === "frameset") tag = "div";
-    const attributes = [...node.attributes].map(item => ` ${item.name}="${escape(attributeValue(node, item))}"`);
-    out.html.push(`<${tag}${attributes.join("")}>`);
+    out.html.push(`<${tag}${attributesOf(node)}>`);
     if (tag === "script") {
       // Metadata and formulas are kept in scripts. The code has run, and is of no more use.
       if (/ld\+json|math\//.test(node.type)) out.html.push(node.textContent.replace(/<\//g, "<\\/"));
