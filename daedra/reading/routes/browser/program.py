@@ -33,7 +33,7 @@ def find_program(configured: str | None) -> str:
     if configured == "off":
         raise ConfigError("it is turned off (DAEDRA_BROWSER=off)")
     if find_spec("playwright") is None:
-        raise ConfigError("rendering needs the package playwright; install it with: pip install 'daedra[browser]'")
+        raise ConfigError("rendering needs the package playwright; install it with: pip install playwright")
     for candidate in [configured] if configured else _PROGRAMS:
         path = shutil.which(os.path.expandvars(candidate))
         if path:
