@@ -42,7 +42,12 @@ def definitions_of(layout: Layout, name: str, targets: Mapping[str, int]) -> lis
     matches = [each for each in definitions if name in _names(each.term)]
     if matches or name.startswith("-"):
         return matches
-    return [each for each in definitions if fold(name) in {fold(known).lstrip("-") for known in _names(each.term)}]
+    return [each for each in definitions if _loosely(name) in map(_loosely, _names(each.term))]
+
+
+def _loosely(name: str) -> str:
+    """`dry run` is `--dry-run`."""
+    return fold(name).lstrip("-").replace("-", " ")
 
 
 def _names(term: str) -> set[str]:

@@ -57,7 +57,8 @@ _MAX_HEADER_LENGTH = 200
 
 def remove_unseen_text(document: Document) -> None:
     hidden = []
-    for node in dict.fromkeys(document.having("hidden") + document.having("style") + _apply_style_sheets(document)):
+    styled_by_sheets = _apply_style_sheets(document)
+    for node in dict.fromkeys(document.having("hidden") + document.having("style") + styled_by_sheets):
         if node.tag == "iframe" and _is_hidden(node):
             node.attrs = {}
         elif node.children and node.tag not in _KEPT_TAGS and _is_hidden(node):
@@ -72,6 +73,10 @@ def remove_unseen_text(document: Document) -> None:
         return
     hidden_length = sum(length for node in unseen for length in _prose_lengths(node, unseen))
     is_only_text = not _shows(document.body, unseen, min(hidden_length / _MIN_HIDDEN_RATIO, _MIN_ARTICLE_LENGTH))
+    if is_only_text:
+        # A script is about to lift these rules, so they must not count against the text when the main text is chosen.
+        for node in styled_by_sheets:
+            node.attrs.pop("style", None)
     for node in unseen:
         if is_only_text and (node.tag not in _INLINE or short_text(node) is None):
             continue

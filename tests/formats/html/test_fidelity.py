@@ -6,6 +6,9 @@ import pytest
 
 from daedra.errors import InvalidInputError, NoTextError
 from daedra.excerpts.view import View, narrow
+from daedra.formats.html.document import Document
+from daedra.formats.html.visibility import remove_unseen_text
+from daedra.models.deadline import Deadline
 from tests.support.extracting import read
 
 URL = "https://example.org/mill/guide"
@@ -383,3 +386,16 @@ def test_a_data_grid_is_a_table_and_says_that_it_has_more_rows():
     assert shown(grid) == "| Berth | Metres |\n| --- | --- |\n| North | 12 |\n| South | 9 |"
     assert "has 5,000 rows, but only 3 are" in article(grid).notes[0]
     assert article(grid.replace("5000", "3")).notes == ()
+
+
+def test_a_page_that_hides_itself_until_a_script_runs_keeps_no_sign_of_that():
+    html = f"<style>.part {{ visibility: hidden }}</style><div class=part>{PROSE}</div><div class=part>{PROSE}</div>"
+    document = Document(html, Deadline(30))
+    remove_unseen_text(document)
+    assert [node.attrs for node in document.all("div")] == [{"class": "part"}] * 2
+    assert SENTENCE in document.body.text()
+
+
+def test_a_term_is_found_with_a_space_for_its_hyphen():
+    glossary = article("<dl><dt>mill-race</dt><dd>The channel to the wheel.</dd></dl>")
+    assert narrow(glossary, View(section="mill race")).content.endswith("The channel to the wheel.")
