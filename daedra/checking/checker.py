@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
-from ..errors import ConfigError, DeadlineError, NetworkError
+from ..errors import ConfigError
 from ..models.arguments import whole_number
 from ..models.deadline import Deadline
 from ..searching.catalog import BackendCatalog, ConfiguredBackend
@@ -77,10 +77,10 @@ class Checker:
     def _probe(self, backends: Sequence[ConfiguredBackend], deadline: Deadline) -> list[Probe]:
         transport, health, user_agent = self.services.transport, self.services.health, self.settings.user_agent
         probes = probe_all(backends, transport, health, user_agent, deadline, trust_recent_success=True)
-        outcomes = [probe.outcome for probe in probes if probe.outcome is not None]
-        if not outcomes or not all(isinstance(outcome, NetworkError | DeadlineError) for outcome in outcomes):
+        asked = [probe for probe in probes if probe.outcome is not None]
+        if not asked or _working(asked):
             return probes
-        # The network may be down, so an earlier success no longer shows that a backend can be reached.
+        # The network may be down or this address blocked, so an earlier success no longer shows that a backend works.
         again = probe_all(_working(probes), transport, health, user_agent, deadline, trust_recent_success=False)
         asked_again = {probe.backend: probe for probe in again if probe.outcome is not None}
         return [asked_again.get(probe.backend, probe) for probe in probes]

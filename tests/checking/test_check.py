@@ -183,9 +183,10 @@ def test_a_recent_success_stands_in_for_a_request_where_the_quota_is_small(serve
     assert "to save its quota of 1000/month" in by_name(report)["mwmbl"].detail
 
 
-def test_a_recent_success_does_not_hide_that_the_network_is_down(serve):
+@pytest.mark.parametrize("fail", [lambda exchange: exchange.reset(), only([])], ids=["network down", "blocked"])
+def test_a_recent_success_does_not_hide_that_everything_fails(serve, fail):
     down = []
-    server = serve(lambda exchange: exchange.reset() if down else site_of_engines(exchange))
+    server = serve(lambda exchange: fail(exchange) if down else site_of_engines(exchange))
     client = Client(settings_for(server.url, DAEDRA_BACKENDS="mwmbl,brave", DAEDRA_MWMBL_RATE="9/s"))
     assert client.check().verdict == "healthy"
     down.append(True)
