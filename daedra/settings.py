@@ -170,6 +170,10 @@ class Settings:
             variables = _checked("variables", _without_blanks, self.variables)
             object.__setattr__(self, "variables", _FrozenMapping(variables))
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # The first release pickled no `quotas`. Its other missing fields have their defaults on the class.
+        vars(self).update({"quotas": _FrozenMapping({}), **state})
+
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:
         """Read `environ`, by default the process's. With `shared_state`, `state_dir` defaults to the user's."""
