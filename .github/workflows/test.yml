@@ -10,17 +10,20 @@ permissions:
 
 jobs:
   tox:
-    runs-on: ubuntu-latest
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { python: "3.10", environments: "py3,lowest,lint,types" }
-          - { python: "3.x", environments: "py3" }
+          - { system: ubuntu-latest, python: "3.10", environments: "py3,lowest,lint,types" }
+          - { system: ubuntu-latest, python: "3.x", environments: "py3" }
+          - { system: windows-latest, python: "3.12", environments: "py3" }
+          - { system: macos-latest, python: "3.12", environments: "py3" }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install tox
-      - run: tox -e ${{ matrix.environments }}
+      - run: tox -e "${{ matrix.environments }}"
