@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 import os
 import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +16,7 @@ from .backends import REGISTRY
 from .backends.base import Backend
 from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
-from .excerpts.view import View, narrow
+from .excerpts.view import View
 from .formats.admission import admit_download
 from .formats.extraction import extract_page
 from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
@@ -31,6 +33,7 @@ from .net.guard import AddressGuard
 from .net.transport import Transport
 from .reading.http_errors import error_for
 from .reading.job import ReadRequest
+from .reading.parts import PartServer
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
@@ -101,6 +104,7 @@ class Client:
         )
         self._web = Transport(settings, AddressGuard.from_settings(settings))
         cache = Cache(settings.cache_bytes)
+        self._extracted_parts = PartServer(cache, lambda page: settings.cache_ttl)
         open_runner = partial(open_thread_runner, self._services.transport)
         self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
         downloader = Downloader(self._web, error_for, admit_download)
@@ -243,15 +247,19 @@ class Client:
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         content_type = optional_text("content_type", content_type)
         url = optional_text("url", url)
-        page = extract_page(
-            bytes(body),
-            content_type=content_type,
-            url=url,
-            options=options,
-            deadline=deadline,
-            ocr=self.settings.ocr_settings,
-        )
-        return narrow(page, view, deadline=deadline)
+
+        def load(enough_chars: int | None) -> Page:
+            return extract_page(
+                bytes(body),
+                content_type=content_type,
+                url=url,
+                options=replace(options, enough_chars=enough_chars),
+                deadline=deadline,
+                ocr=self.settings.ocr_settings,
+            )
+
+        key = (hashlib.sha256(bytes(body)).digest(), content_type, url, options)
+        return self._extracted_parts.excerpt(key, load, view, deadline)
 
     def crawl(
         self,

@@ -45,4 +45,6 @@ def show_page(page: Page, console: Console) -> None:
         console.write(f"\n[Note: {note}]", "yellow")
     if page.part and page.part.next_index is not None:
         of_total = f"{page.part.next_index:,} of {page.part.total_length:,} characters"
+        if page.partial:
+            of_total += " read so far"
         console.write(f"\n[Shown up to {of_total}; go on with --start-index {page.part.next_index}]", "yellow")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from ..errors import InvalidInputError
+from ..errors import DeadlineError, InvalidInputError
 from ..formats.registry import FORMATS
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
 from ..models.deadline import Deadline
 from ..models.page import Page, Part
+from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
 from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
 from .sections import find_fragment, find_section, unknown_fragment_note
@@ -58,6 +59,8 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
     section = find_fragment(layout, fragment, page.targets) if fragment and not view.section else None
     if view.section:
         section = find_section(layout, view.section, page.targets)
+    # More may follow the text of a document that is converted only in part.
+    is_open_ended = bool(page.remainder) and not view.query and (not section or section.span.end == len(layout.text))
     if section:
         text = layout.text[section.span.start : section.span.end].rstrip()
         layout = Layout(_dedented(text) if markdown else text, markdown=markdown, deadline=deadline)
@@ -70,7 +73,9 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
         text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
         layout = Layout(text, markdown=markdown)
         notes.append(note)
-    content, part = _part(layout, view)
+    content, part = _part(layout, view, is_open_ended=is_open_ended)
+    if part and page.remainder and not section:
+        part = replace(part, bookmarks=bookmarks_ahead(page.remainder))
 
     if content != page.content:
         links = links_within(content, page.links, page.url)
@@ -106,13 +111,18 @@ def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[
     return opening, f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
 
 
-def _part(layout: Layout, view: View) -> tuple[str, Part | None]:
+def _part(layout: Layout, view: View, *, is_open_ended: bool) -> tuple[str, Part | None]:
     if view.start_index is None and view.max_length is None:
         return layout.text, None
     start, total = view.start_index or 0, len(layout.text)
+    if is_open_ended and start >= total:
+        raise DeadlineError(
+            f"timed out with {total} characters of the document converted, before start_index {start}; "
+            "repeat the call with the same client to carry on, or give a longer timeout or, for a PDF, pages"
+        )
     if start and start >= total:
         raise InvalidInputError(f"start_index {start} is past the end: the text has {total} characters")
     end = end_of_part(layout, start, view.max_length or total)
-    next_index = end if end < total else None
+    next_index = end if end < total or is_open_ended else None
     part = Part(start_index=start, next_index=next_index, total_length=total, outline=layout.outline(start))
     return layout.text[start:end], part

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timezone
 from urllib.parse import unquote
@@ -66,14 +68,13 @@ def convert(
     if not body:
         raise NoTextError("the content is empty")
     deadline.check()
-    label = "any known format"
-    try:
+    with translating_errors("any known format"):
         media_type, charset = parse_content_type(content_type)
         name = _last_segment(url)
         if body.startswith(GZIP_SIGNATURE):
             body, name = gunzip(body), re.sub(r"\.gz$", "", name, flags=re.IGNORECASE)
         found = sniff(body, media_type=media_type, charset=charset, name=name)
-        label = found.label
+    with translating_errors(found.label):
         # HTML is checked after conversion: it may just redirect to the document that the options are meant for.
         if found.name != "html":
             _check_options(options, found)
@@ -81,14 +82,21 @@ def convert(
         conversion = found.convert(
             Source(body, deadline, media_type=detected_type, charset=charset, url=url, options=options, ocr=ocr)
         )
-    except DaedraError:
-        raise
-    except Exception as error:
-        # On damaged input, parsers raise exceptions of every kind.
-        raise ExtractionError(f"the content could not be read as {label} ({type(error).__name__}: {error})") from error
     if not conversion.refresh_url:
         _check_options(options, found)
     return found.name, conversion
+
+
+@contextmanager
+def translating_errors(format_label: str) -> Iterator[None]:
+    """On damaged input, parsers raise exceptions of every kind."""
+    try:
+        yield
+    except DaedraError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise ExtractionError(f"the content could not be read as {format_label} ({cause})") from error
 
 
 def make_page(conversion: Conversion, *, format: str, url: str | None, deadline: Deadline | None = None) -> Page:
@@ -99,14 +107,14 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         conversion = replace(conversion, notes=(*conversion.notes, _TAGS_NOTE), targets={})
     if not content or content.isspace():
         forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
-        raise NoTextError(_without_surrogates(f"the content has no text{forwards}"))
+        raise NoTextError(without_surrogates(f"the content has no text{forwards}"))
     title = conversion.title.strip() or _opening_heading(content, FORMATS[format]) or _last_segment(url)
     page = Page(
         url=url or "",
         title=" ".join(without_tag_characters(title).split())[:MAX_TITLE_CHARS],
         content=content,
         word_count=count_words(content, None if conversion.partial else deadline),
-        links=tuple(map(_without_surrogates, conversion.links)),
+        links=tuple(map(without_surrogates, conversion.links)),
         timestamp=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         format=format,
         site_name=conversion.site_name,
@@ -114,13 +122,14 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         published=conversion.published,
         language=conversion.language,
         encoding=conversion.encoding,
-        notes=tuple(map(_without_surrogates, conversion.notes)),
+        notes=tuple(map(without_surrogates, conversion.notes)),
         partial=conversion.partial,
+        remainder=conversion.remainder,
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
         targets=conversion.targets,
     )
-    texts = {name: _without_surrogates(value) for name, value in vars(page).items() if isinstance(value, str)}
+    texts = {name: without_surrogates(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]
 
 
@@ -144,6 +153,6 @@ def _opening_heading(content: str, found: Format) -> str:
     return Layout(whole_lines, markdown=found.gives_markdown).title()
 
 
-def _without_surrogates(text: str) -> str:
+def without_surrogates(text: str) -> str:
     """Replace lone surrogates. Damaged files yield them, and they cannot be encoded as UTF-8."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

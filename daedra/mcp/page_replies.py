@@ -70,5 +70,5 @@ def _text(page: Page, arguments: dict[str, Any], max_bytes: int) -> str:
     show_via = arguments["fallback"] or page.via != "local"
     header = page_text(replace(page, content=""), show_via=show_via)
     if page.part and byte_length(header) > max_bytes * _MAX_HEADER_FRACTION:
-        page = replace(page, part=replace(page.part, outline=()))
+        page = replace(page, part=replace(page.part, outline=(), bookmarks=()))
     return page_text(page, show_via=show_via)

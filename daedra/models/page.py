@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from .source import Anchor
+from .source import Anchor, Bookmark, Remainder
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,17 @@ class Heading:
 
 @dataclass(frozen=True)
 class Part:
-    """Where a page's `content` lies in the whole text. `next_index` is None on the last part."""
+    """Where a page's `content` lies in the whole text. `next_index` is None on the last part.
+
+    If the page is `partial`, `total_length` and `outline` are those of the text that is converted so far.
+    """
 
     start_index: int
     next_index: int | None
     total_length: int
     outline: tuple[Heading, ...] = ()
+    #: Of a partly converted PDF: the outline of the pages that are still to come.
+    bookmarks: tuple[Bookmark, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,12 +64,17 @@ class Page:
     site_name: str | None = None
     #: The site forbids keeping the page (`Cache-Control: no-store`). Not in `to_dict()`.
     no_store: bool = field(default=False, repr=False)
+    #: For internal use: how to convert more of a partial page. It is None on a page that a client returns.
+    remainder: Remainder | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        internal = ("anchors", "targets", "no_store")
+        internal = ("anchors", "targets", "no_store", "remainder")
         document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:
             document["part"] = vars(self.part) | {"outline": [asdict(heading) for heading in self.part.outline]}
+            del document["part"]["bookmarks"]
+            if self.part.bookmarks:
+                document["part"]["bookmarks"] = [asdict(bookmark) for bookmark in self.part.bookmarks]
         return document

@@ -28,6 +28,9 @@ class ReadOptions:
     pages: str | None = None
     #: Collect the links of an HTML page's navigation too. Only the crawler needs them.
     anchors: bool = False
+    #: A document that cannot be converted whole in time may stop early, once it has so much text. That never changes
+    #: a whole page, so it is no part of the key in the cache.
+    enough_chars: int | None = field(default=None, compare=False)
 
 
 class OcrSettings(NamedTuple):
@@ -51,6 +54,31 @@ class Source:
     url: str | None = None
     options: ReadOptions = ReadOptions()
     ocr: OcrSettings = NO_OCR
+    #: Where an earlier conversion stopped, in the converter's own terms. The new `content` is then only the text to
+    #: append, with the line breaks before it, while the notes are about the whole document.
+    checkpoint: object = None
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """An entry in the outline of a PDF. Levels and pages count from 1."""
+
+    title: str
+    level: int
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Remainder:
+    """What is left of a document whose conversion stopped early, and can go on."""
+
+    #: With the checkpoint. Given a new deadline, it converts to the text that follows.
+    source: Source
+    #: The conversion's notes, which those of the next one replace.
+    notes: tuple[str, ...]
+    #: Of a PDF: all its bookmarks, and the first page that is not converted.
+    bookmarks: tuple[Bookmark, ...] = ()
+    next_page: int = 0
 
 
 class Anchor(NamedTuple):
@@ -84,5 +112,6 @@ class Conversion:
     notes: tuple[str, ...] = ()
     #: The deadline ended the conversion early, and another try may read more.
     partial: bool = False
+    remainder: Remainder | None = None
     #: The page shows places that its scripts have yet to fill.
     has_placeholders: bool = False

@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import urldefrag
 
 from ..errors import BlockedError, CancelledError, DaedraError, DeadlineError, InvalidInputError, RefusedError
-from ..excerpts.view import View, narrow
+from ..excerpts.view import View
 from ..formats.admission import Admission, admit
 from ..formats.extraction import convert, make_page
 from ..models.deadline import Deadline
@@ -19,6 +19,7 @@ from ..models.urls import clean_url, hash_route, host_of
 from ..net.downloader import Downloader, DownloadPolicy
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 from .job import BROWSER, DIRECT, SITE_READER, ReadJob, ReadRequest
+from .parts import PartServer
 from .privacy import check_shareable
 from .routes import ROUTES
 from .routes.archive import could_have_helped
@@ -27,8 +28,6 @@ from .scripts import is_provisional
 
 #: The default time limit for reading one page.
 FETCH_SECONDS = 30.0
-# How long a page that must not be stored waits for the request for its next part.
-_NEXT_PART_SECONDS = 120.0
 # A page that only says where it has moved is no larger than this.
 _FORWARDING_PAGE_BYTES = 1000
 # The share of the time that is kept for a route that reserves some.
@@ -51,6 +50,7 @@ class Reader:
         self._site_readers = resources.readers
         self._routes = {route.name: route(resources) for route in routes}
         self._cached_page = self._cache.cached(self._cache_seconds)(self._load_page)
+        self._parts = PartServer(self._cache, lambda page: self._route_of(page).cache_seconds)
 
     def read(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy | None = None) -> Page:
         """The whole page, from the cache if it is there."""
@@ -64,24 +64,20 @@ class Reader:
         return self._cached_page(request, deadline, policy or DownloadPolicy(login=request.login))
 
     def read_excerpt(self, request: ReadRequest, view: View, deadline: Deadline) -> Page:
-        """What `view`, or else the address's fragment, shows of the page.
+        """What `view`, or else the address's fragment, shows of the page."""
 
-        A page that the site forbids storing is kept only from one of its parts to the next, so that they join.
-        """
-        page: Page | None = self._cache.get(Reader.read_excerpt, request) if view.start_index else None
-        page = page or self.read(request, deadline)
-        fragment = urldefrag(request.url).fragment
-        if hash_route(request.url):
-            fragment = fragment.partition("#")[2]
-        elif page.via not in self._routes and self._site_readers.fragment_to_keep(request.url):
-            fragment = ""  # The site's reader has acted on it.
-        excerpt = narrow(page, view, fragment=fragment, deadline=deadline)
-        if page.no_store and not page.partial and excerpt.part and excerpt.part.next_index is not None:
-            seconds = min(_NEXT_PART_SECONDS, self._route_of(page).cache_seconds)
-            self._cache.put(Reader.read_excerpt, request, page, seconds)
-        else:
-            self._cache.forget(Reader.read_excerpt, request)
-        return excerpt
+        def load(enough_chars: int | None) -> Page:
+            return self.read(replace(request, options=replace(request.options, enough_chars=enough_chars)), deadline)
+
+        def fragment_of(page: Page) -> str:
+            fragment = urldefrag(request.url).fragment
+            if hash_route(request.url):
+                return fragment.partition("#")[2]
+            if page.via not in self._routes and self._site_readers.fragment_to_keep(request.url):
+                return ""  # The site's reader has acted on it.
+            return fragment
+
+        return self._parts.excerpt(request, load, view, deadline, fragment_of)
 
     def run(self, job: ReadJob) -> Page:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""

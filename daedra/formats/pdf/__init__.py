@@ -1,6 +1,7 @@
 """PDF as Markdown. `document` runs these steps in order.
 
-1. Open the file with pypdf: `file`, `metadata`, `objects`, `pypdf_private`; `ranges` selects the pages.
+1. Open the file with pypdf: `file`, `metadata`, `bookmarks`, `objects`, `pypdf_private`; `ranges` selects the pages,
+   and `page_run` decides how many are read in one run.
 2. Run each page's content stream, to learn where its text is: `syntax`, `content`, `fonts`, `glyphs`, `annotations`.
    Learn its rules and fills too (`drawing`), and with them what the page shows (`visible`, `vertical`).
    pypdf's own text extraction gives no reliable positions and cannot be stopped at a deadline.

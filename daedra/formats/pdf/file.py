@@ -5,16 +5,17 @@ from __future__ import annotations
 import io
 import logging
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, TypeVar
 
 import pypdf
-from pypdf.errors import DependencyError, LimitReachedError
+from pypdf.errors import DependencyError, LimitReachedError, PdfReadError
+from pypdf.generic import IndirectObject, read_object
 
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError
 from ...models.deadline import Deadline
-from .objects import Dictionary, array, dictionary, number, resolve
+from .objects import Dictionary, array, dictionary, number, resolve, stream_data
 from .pypdf_private import CAN_DECRYPT_AES
 
 MAX_STREAM_BYTES = 20_000_000
@@ -27,6 +28,8 @@ _END_SEARCH_BYTES = 2048
 _SEEKS_PER_CHECK = 256
 _MAX_DETAIL_CHARS = 200
 _NULL_HANDLER = logging.NullHandler()
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -55,11 +58,18 @@ class _TimedBytes(io.BytesIO):
         return super().seek(offset, whence)
 
 
+class _ObjectStream(NamedTuple):
+    data: bytes
+    #: Where each object starts, by its number.
+    offsets: dict[int, int]
+
+
 class _TimedReader(pypdf.PdfReader):
     """Checks the deadline for each object too, because pypdf parses compressed objects from a buffer of its own."""
 
     def __init__(self, body: bytes, deadline: Deadline) -> None:
         self._deadline = deadline
+        self._object_streams: dict[int, _ObjectStream | None] = {}
         # pypdf sets up decryption while it opens the file, so these failures leave no reader to ask afterwards.
         try:
             super().__init__(_TimedBytes(body, deadline))
@@ -73,6 +83,38 @@ class _TimedReader(pypdf.PdfReader):
     def cache_indirect_object(self, generation: int, idnum: int, obj: Any) -> Any:
         self._deadline.check()
         return super().cache_indirect_object(generation, idnum, obj)
+
+    def get_object(self, indirect_reference: int | IndirectObject) -> Any:
+        """Parse only the object asked for. pypdf would parse all that are compressed together with it.
+
+        In a long manual those are mostly links within the file, which a range of pages or the outline does not
+        need. Whatever is irregular is left to pypdf.
+        """
+        reference = indirect_reference
+        if isinstance(reference, IndirectObject) and not reference.generation and reference.idnum in self.xref_objStm:
+            parsed = self.cache_get_indirect_object(0, reference.idnum)
+            if parsed is not None:
+                return parsed
+            stream = self._object_stream(self.xref_objStm[reference.idnum][0])
+            if stream and reference.idnum in stream.offsets:
+                with suppress(PdfReadError, ValueError):
+                    # A buffer of its own, as parsing one object may ask for another.
+                    buffer = _TimedBytes(stream.data, self._deadline)
+                    buffer.seek(stream.offsets[reference.idnum])
+                    return self.cache_indirect_object(0, reference.idnum, read_object(buffer, self))
+        return super().get_object(reference)
+
+    def _object_stream(self, stream_number: int) -> _ObjectStream | None:
+        if stream_number not in self._object_streams:
+            # Set first, in case the stream's dictionary refers to an object inside it.
+            self._object_streams[stream_number] = None
+            with suppress(PdfReadError, ValueError):
+                stream = super().get_object(stream_number)
+                data, first = stream_data(stream), int(number(stream, "/First"))
+                index = [int(word) for word in data[:first].split()]
+                offsets = {key: first + offset for key, offset in zip(index[::2], index[1::2], strict=True)}
+                self._object_streams[stream_number] = _ObjectStream(data, offsets)
+        return self._object_streams[stream_number]
 
 
 def _missing_package(error: DependencyError, *, encrypted: bool) -> ConfigError:
@@ -121,6 +163,18 @@ class PdfFile:
             self._deadline.check()
             raise self.damage_error(str(error)[:_MAX_DETAIL_CHARS] or type(error).__name__) from error
 
+    def unless_damaged(self, read: Callable[[], T]) -> T | None:
+        """For a part that the text can do without."""
+        try:
+            with self.translating_errors():
+                return read()
+        except (ExtractionError, TooLargeError):
+            return None
+
+    def page_numbers(self) -> dict[int, int]:
+        """By the `id` of the page's object, of which pypdf keeps one copy."""
+        return {id(node): page_number for page_number, node, _ in self._walk_pages(None)}
+
     def _count_pages(self) -> int:
         tree = dictionary(self.catalog, "/Pages")
         # The pages are counted one by one only if the root's children disagree with the count that it declares.
@@ -137,6 +191,10 @@ class PdfFile:
 
         The dictionary of a damaged page is empty. Branches of the page tree without a wanted page are not opened.
         """
+        for page_number, node, inherited in self._walk_pages(wanted):
+            yield page_number, (inherited | node) if isinstance(node, dict) else {}
+
+    def _walk_pages(self, wanted: list[range] | None) -> Iterator[tuple[int, Any, Dictionary]]:
         # One page more than the limit lets `_count_pages` see that it is exceeded.
         ranges = deque([range(1, MAX_PAGES + 2)] if wanted is None else wanted)
         stack: list[tuple[Any, Dictionary]] = [(dictionary(self.catalog, "/Pages"), {})]
@@ -158,8 +216,7 @@ class PdfFile:
                     stack += [(kid, inherited) for kid in reversed(array(node, "/Kids"))]
             else:
                 if next_number in current_range:
-                    page = (inherited | node) if isinstance(node, dict) else {}
-                    yield next_number, page
+                    yield next_number, node, inherited
                 next_number += 1
             if next_number >= current_range.stop:
                 ranges.popleft()

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict, deque
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...models.source import Bookmark
 from ...text.words import fold
 from .blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph, ends_sentence
-from .metadata import Bookmark
 from .metrics import LARGE_FONT_SIZE
 
 _MAX_LINES = 3

@@ -15,7 +15,7 @@ from .pages import PdfPage
 from .rows import TextRow
 
 # Pages compared on each side: enough for a header on odd pages only, few enough for one that changes by chapter.
-_NEIGHBOURS = 4
+NEIGHBOURS = 4
 # With no more neighbours than this, one repeat is all that can be expected.
 _FEW_NEIGHBOURS = 2
 # The limits of a header or a footer. The margin is a share of the page's height.
@@ -60,11 +60,11 @@ class _PageMargins(NamedTuple):
 def without_headers_and_footers(pages: Iterable[PdfPage]) -> Iterator[PdfPage]:
     """Only a page and its neighbours are held in memory at a time."""
     # The padding lets the first and the last page reach the middle of the window.
-    padding = [None] * _NEIGHBOURS
-    window: deque[_PageMargins | None] = deque(padding, maxlen=2 * _NEIGHBOURS + 1)
+    padding = [None] * NEIGHBOURS
+    window: deque[_PageMargins | None] = deque(padding, maxlen=2 * NEIGHBOURS + 1)
     for margins in chain(map(_find_margins, pages), padding):
         window.append(margins)
-        current = window[_NEIGHBOURS] if len(window) == window.maxlen else None
+        current = window[NEIGHBOURS] if len(window) == window.maxlen else None
         if current:
             neighbours = [other for other in window if other and other is not current and other.has_body]
             dropped = {id(each.row) for each in current.rows if _is_header_or_footer(each, current, neighbours)}

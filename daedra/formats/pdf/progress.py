@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -17,12 +18,15 @@ _FAULTS_THAT_LEAVE_NO_TEXT = (PageFault.SCANNED, PageFault.UNMAPPED_FONTS)
 
 class PdfProgress:
     def __init__(self, file: PdfFile, wanted: list[range] | None) -> None:
-        self._file = file
+        self._page_count = file.page_count
+        self._truncated = file.truncated
         self._wanted = wanted
         self.last_page_read = 0
         self.pages_by_fault: defaultdict[PageFault, list[int]] = defaultdict(list)
         #: Time ran out while pages were being read.
         self.reading_timed_out = False
+        #: The caller has enough text for now, and the time would not have been enough for all.
+        self.stopped_early = False
         #: Time ran out while text that had been read was being laid out.
         self.layout_timed_out = False
         #: The limit on the amount of text that stopped the reading, in words.
@@ -33,7 +37,7 @@ class PdfProgress:
         self.ocr_problem: str | None = None
         self._read_by_ocr: list[int] = []
         self._doubtful_ocr: list[int] = []
-        self._ocr_timed_out: list[int] = []
+        self.ocr_timed_out: list[int] = []
         self._tesseract: Tesseract | None = None
 
     def record_ocr(self, number: int, outcome: RecognizedText | DaedraError, tesseract: Tesseract) -> None:
@@ -41,7 +45,7 @@ class PdfProgress:
         if isinstance(outcome, CancelledError):
             raise outcome
         if isinstance(outcome, DeadlineError):
-            self._ocr_timed_out.append(number)
+            self.ocr_timed_out.append(number)
         elif isinstance(outcome, DaedraError):
             self.ocr_problem = f"OCR failed: {outcome}"
         elif not outcome.paragraphs:
@@ -51,16 +55,50 @@ class PdfProgress:
             if outcome.is_doubtful:
                 self._doubtful_ocr.append(number)
 
+    def continued(self) -> PdfProgress:
+        """A copy for the next run. This one stays as it is, in case that run fails."""
+        following = copy.copy(self)
+        following._forget_from(self.last_page_read + 1)
+        following.reading_timed_out = following.stopped_early = False
+        return following
+
+    def stop_before(self, number: int) -> None:
+        """Leave this page and all later ones to the next run."""
+        self._forget_from(number)
+        self.last_page_read = number - 1
+        self.reading_timed_out, self.stopped_early, self.limit_reached = True, False, None
+
+    def _forget_from(self, first: int) -> None:
+        def earlier(numbers: list[int]) -> list[int]:
+            return [number for number in numbers if number < first]
+
+        faults = {fault: earlier(numbers) for fault, numbers in self.pages_by_fault.items()}
+        self.pages_by_fault = defaultdict(list, {fault: numbers for fault, numbers in faults.items() if numbers})
+        self.mostly_pictures = earlier(self.mostly_pictures)
+        self._read_by_ocr = earlier(self._read_by_ocr)
+        self._doubtful_ocr = earlier(self._doubtful_ocr)
+        self.ocr_timed_out = earlier(self.ocr_timed_out)
+
+    def unread_pages(self) -> list[int]:
+        return [number for number in self._wanted_pages() if number > self.last_page_read]
+
+    @property
+    def can_continue(self) -> bool:
+        # A page that still waits for OCR could not be put in its place later.
+        stopped = self.reading_timed_out or self.stopped_early
+        return stopped and not self.ocr_timed_out and bool(self.unread_pages())
+
     @property
     def partial(self) -> bool:
-        return self.reading_timed_out or self.layout_timed_out or bool(self._ocr_timed_out)
+        has_gaps = self.ocr_timed_out or PageFault.TIMED_OUT in self.pages_by_fault
+        return self.reading_timed_out or self.stopped_early or self.layout_timed_out or bool(has_gaps)
 
     def notes(self) -> Iterator[str]:
         if self._wanted:
-            yield f"The PDF has {self._file.page_count} pages; this is {name_pages(self._wanted_pages())}."
+            yield f"The PDF has {self._page_count} pages; this is {name_pages(self._wanted_pages())}."
         if self.layout_timed_out and not self.reading_timed_out:
             yield "Time ran out, so the last text is not laid out."
-        if self._file.truncated and PageFault.DAMAGED in self.pages_by_fault:
+        if self._truncated and PageFault.DAMAGED in self.pages_by_fault:
             yield "The PDF is truncated: its end is missing."
         yield from self._picture_notes()
         for fault, numbers in self.pages_by_fault.items():
@@ -68,11 +106,13 @@ class PdfProgress:
                 continue
             extent = "" if fault in _FAULTS_THAT_LEAVE_NO_TEXT else " in full"
             yield f"Could not read {name_pages(numbers)}{extent}: {fault.value}."
-        unread = [number for number in self._wanted_pages() if number > self.last_page_read]
+        unread = self.unread_pages()
         if not unread:
             return
         if self.reading_timed_out:
             yield f"Time ran out before {name_pages(unread)}; use pages to read on."
+        elif self.stopped_early:
+            yield f"Reading stopped before {name_pages(unread)}, for lack of time; use pages to read on."
         elif self.limit_reached:
             yield f"The limit of {self.limit_reached} was reached before {name_pages(unread)}; use pages to read on."
         else:
@@ -83,9 +123,9 @@ class PdfProgress:
             yield f"The text of {name_pages(self._read_by_ocr)} was read by OCR, and may have mistakes."
         if self._doubtful_ocr and self._tesseract:
             yield self._tesseract.doubt_note(name_pages(self._doubtful_ocr))
-        if self._ocr_timed_out:
-            yield f"Time ran out before OCR of {name_pages(self._ocr_timed_out)}; use pages to read on."
-        mentioned = {*self._read_by_ocr, *self._ocr_timed_out}
+        if self.ocr_timed_out:
+            yield f"Time ran out before OCR of {name_pages(self.ocr_timed_out)}; use pages to read on."
+        mentioned = {*self._read_by_ocr, *self.ocr_timed_out}
         cause = f" ({self.ocr_problem})" if self.ocr_problem else ""
         scanned = [number for number in self.pages_by_fault.get(PageFault.SCANNED, ()) if number not in mentioned]
         if scanned:
@@ -94,18 +134,18 @@ class PdfProgress:
         if pictured:
             yield f"Pictures take up much of {name_pages(pictured)}, and any text in them is not read{cause}."
 
-    def no_text_error(self, timeout: float) -> DaedraError:
+    def no_text_error(self, file: PdfFile, timeout: float) -> DaedraError:
         """Why there is no text at all."""
         faults = self.pages_by_fault
-        if self.reading_timed_out or self._ocr_timed_out:
+        if self.reading_timed_out or self.ocr_timed_out:
             return DeadlineError(f"timed out after {timeout:g} s, before any text of the PDF was read")
         if PageFault.TOO_LARGE in faults:
             pages = name_pages(faults[PageFault.TOO_LARGE])
             return TooLargeError(f"the PDF is too large at {pages}: {PageFault.TOO_LARGE.value}")
         if PageFault.DAMAGED in faults or not self.last_page_read:
             pages = name_pages(faults.get(PageFault.DAMAGED) or self._wanted_pages())
-            return self._file.damage_error(f"{pages} could not be read")
-        where = f" on {name_pages(self._wanted_pages())} of {self._file.page_count}" if self._wanted else ""
+            return file.damage_error(f"{pages} could not be read")
+        where = f" on {name_pages(self._wanted_pages())} of {self._page_count}" if self._wanted else ""
         if PageFault.UNMAPPED_FONTS in faults:
             return NoTextError(f"the PDF has{where} {PageFault.UNMAPPED_FONTS.value}")
         if PageFault.SCANNED in faults:
@@ -114,4 +154,4 @@ class PdfProgress:
         return NoTextError(f"the PDF has no text{where}: it is blank, or needs OCR if a viewer shows any")
 
     def _wanted_pages(self) -> Iterator[int]:
-        return chain.from_iterable(self._wanted or [range(1, self._file.page_count + 1)])
+        return chain.from_iterable(self._wanted or [range(1, self._page_count + 1)])

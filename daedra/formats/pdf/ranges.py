@@ -42,6 +42,17 @@ def parse_pages(typed: str, page_count: int) -> list[range]:
     return ranges
 
 
+def widened(numbers: Iterable[int], margin: int) -> list[range]:
+    """Disjoint ranges that hold the ascending numbers, and so many pages on each side of them."""
+    ranges: list[range] = []
+    for number in numbers:
+        start = max(number - margin, 1)
+        if ranges and start <= ranges[-1].stop:
+            start = ranges.pop().start
+        ranges.append(range(start, number + margin + 1))
+    return ranges
+
+
 def name_pages(numbers: Iterable[int]) -> str:
     """`page 3` or `pages 1, 4-6`, from ascending numbers."""
     ranges: list[range] = []

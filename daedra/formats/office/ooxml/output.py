@@ -24,13 +24,19 @@ class Output:
         self.links: dict[str, None] = {}
         #: The title that the document shows, which ranks above the one in its properties.
         self.title = ""
-        self._characters = 0
+        self.characters = 0
+        #: Where an earlier run stopped, if the format can go on from there.
+        self.resumed_from = source.checkpoint
+        #: Where the deadline stopped this run.
+        self.checkpoint: object = None
+        #: What joins this run's text to that of the earlier one.
+        self.separator = "\n\n" if source.checkpoint else ""
 
     def count_characters(self, characters: int) -> None:
         """Count text that is about to be kept. Raises past the deadline or the limit on characters."""
         self.deadline.check()
-        self._characters += characters
-        if self._characters > MAX_CHARACTERS:
+        self.characters += characters
+        if self.characters > MAX_CHARACTERS:
             raise OutputFullError
 
     def note(self, text: str) -> None:

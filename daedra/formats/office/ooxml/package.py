@@ -5,12 +5,13 @@ from __future__ import annotations
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
 from ....errors import DeadlineError, ExtractionError, NoTextError
-from ....models.source import Conversion, Source
+from ....models.source import Conversion, Remainder, Source
 from .blocks import render
 from .elements import without_namespaces
 from .normalize import NormalizedArchive, parsing
@@ -117,7 +118,7 @@ def convert_package(source: Source, package_type: type[_Package], read: Callable
     try:
         read(package)
     except DeadlineError as error:
-        if not output.blocks:
+        if not output.blocks and not (source.checkpoint and output.checkpoint):
             raise
         partial = True
         output.notes[f"Reading {error}, so the text ends early."] = None
@@ -126,16 +127,18 @@ def convert_package(source: Source, package_type: type[_Package], read: Callable
     except RecursionError as error:
         raise ExtractionError("the file is damaged: its content is nested too deeply") from error
     content = render(output.blocks)
-    if not content:
+    if not content and not source.checkpoint:
         raise NoTextError(" ".join(["The file has no text.", *output.notes]))
     stated = {element.tag: " ".join((element.text or "").split()) for element in properties}
+    notes = tuple(output.notes)
     return Conversion(
-        content,
+        output.separator + content if content else "",
         title=" ".join(output.title.split()) or stated.get("title", ""),
         author=stated.get("creator") or None,
         published=stated.get("created", "")[:10] or None,
         language=stated.get("language") or None,
         links=tuple(output.links),
-        notes=tuple(output.notes),
+        notes=notes,
         partial=partial,
+        remainder=Remainder(replace(source, checkpoint=output.checkpoint), notes) if output.checkpoint else None,
     )

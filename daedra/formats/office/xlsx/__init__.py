@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .... import markdown
-from ....errors import ExtractionError
+from ....errors import DeadlineError, ExtractionError
 from ....models.source import Conversion, Source
 from ..ooxml.blocks import Block, list_item
 from ..ooxml.output import Output
 from ..ooxml.package import PackagePart, convert_package
 from ..ooxml.shapes import shape_blocks, visible_shapes
-from .layout import lay_out
+from .layout import continues_table, lay_out
 from .package import ExcelPackage
-from .sheet import Sheet
+from .sheet import Sheet, SheetProgress
 from .values import CellReader, rich_text
+
+
+class _WorkbookCheckpoint(NamedTuple):
+    sheet_index: int = 0
+    sheet: SheetProgress = SheetProgress()
+    #: About the earlier sheets.
+    notes: tuple[str, ...] = ()
+    empty: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()
+    characters: int = 0
 
 
 def convert(source: Source) -> Conversion:
@@ -24,24 +35,39 @@ def convert(source: Source) -> Conversion:
 def _read_workbook(package: ExcelPackage) -> None:
     output, workbook = package.output, package.workbook()
     reader = CellReader(package, date1904=bool(workbook.properties and workbook.properties.date1904))
-    hidden, empty, damaged = [], [], []
-    for entry in workbook.sheets:
+    earlier = output.resumed_from if isinstance(output.resumed_from, _WorkbookCheckpoint) else _WorkbookCheckpoint()
+    output.notes |= dict.fromkeys(earlier.notes)
+    output.characters += earlier.characters
+    hidden, empty, damaged = [], list(earlier.empty), list(earlier.damaged)
+    for index, entry in enumerate(workbook.sheets):
         name, part = entry.name, package.main.part_by_id(entry.id)
         is_hidden = entry.state != "visible"
         if is_hidden and not output.options.full:
             hidden.append(name)
             continue
-        start = len(output.blocks)
+        if index < earlier.sheet_index:
+            continue
+        if part is None:
+            damaged.append(name)
+            continue
+        sheet = Sheet(name, part, reader, earlier.sheet if index == earlier.sheet_index else SheetProgress())
+        has_heading = bool(sheet.earlier.last_filled_row)
+        start, notes = len(output.blocks), tuple(output.notes)
         try:
-            if part is None or not _read_sheet(Sheet(name, part, reader), output):
+            if not _read_sheet(sheet, output):
                 damaged.append(name)
-            elif len(output.blocks) == start:
+            elif len(output.blocks) == start and not has_heading:
                 empty.append(name)
+        except DeadlineError:
+            output.checkpoint = _WorkbookCheckpoint(
+                index, sheet.progress(), notes, tuple(empty), tuple(damaged), output.characters
+            )
+            raise
         finally:
-            if len(output.blocks) > start:
+            if len(output.blocks) > start and not has_heading:
                 title = markdown.escape(name) + (" (hidden)" if is_hidden else "")
                 output.blocks.insert(start, Block(title, "heading", level=2))
-    if damaged and not output.blocks:
+    if damaged and not output.blocks and not output.resumed_from:
         raise ExtractionError(f"the file is damaged: the sheet {damaged[0]} cannot be read")
     output.note_names("Hidden sheets, read only with the option full", hidden)
     output.note_names("Empty sheets", empty)
@@ -55,13 +81,17 @@ def _read_sheet(sheet: Sheet, output: Output) -> bool:
     except ExtractionError:
         return False
     finally:
+        if continues_table(sheet):
+            output.separator = "\n"
         output.blocks += lay_out(sheet)
         sheet.write_notes()
+    # Added all at once, so that a later run does not repeat some of them.
+    shapes: list[Block] = []
     for drawing in sheet.part.all_related("drawing"):
         for shape in visible_shapes(drawing.parse_without_namespaces()):
-            output.blocks += shape_blocks(shape, drawing)
-    if comments := list(_comments(sheet.part)):
-        output.blocks += [Block("Comments:"), *comments]
+            shapes += shape_blocks(shape, drawing)
+    comments = list(_comments(sheet.part))
+    output.blocks += [*shapes, Block("Comments:"), *comments] if comments else shapes
     return True
 
 

@@ -19,7 +19,13 @@ _MAX_REPEATED_LENGTH = 120
 
 def lay_out(sheet: Sheet) -> list[Block]:
     grid, rows = sheet.grid, sorted(sheet.grid)
-    titles = _count_title_rows(grid, rows, sheet.merged)
+    if continues_table(sheet):
+        columns = list(sheet.table_columns)
+        _repeat_merged(grid, rows, columns, sheet.merged)
+        text = markdown.table(([grid[row].get(column, "") for column in columns] for row in rows), header=False)
+        _empty_header, _rule, body = text.split("\n", 2)
+        return [Block(body, "markdown")]
+    titles = 0 if sheet.earlier.last_filled_row else _count_title_rows(grid, rows, sheet.merged)
     blocks = [Block(_line(grid[row])) for row in rows[:titles]]
     rows = rows[titles:]
     if rows:
@@ -28,9 +34,17 @@ def lay_out(sheet: Sheet) -> list[Block]:
         _repeat_merged(grid, rows, columns, sheet.merged)
         table = ([grid[row].get(column, "") for column in columns] for row in rows)
         blocks.append(Block(markdown.table(filter(any, table)), "markdown"))
+        sheet.table_columns = tuple(columns)
         if len(columns) < len(counts):
+            sheet.table_columns = ()
             blocks += [Block("Cells outside the table:"), *_cells_outside_table(grid, rows, set(columns))]
     return blocks
+
+
+def continues_table(sheet: Sheet) -> bool:
+    """Whether the rows fit in the table that an earlier run ended with."""
+    columns = set(sheet.earlier.table_columns)
+    return bool(sheet.grid) and all(columns.issuperset(cells) for cells in sheet.grid.values())
 
 
 def _line(cells: dict[int, str]) -> str:

@@ -44,8 +44,20 @@ def _area(element: Element) -> Area | None:
     return Area(*filter(None, bounds)) if all(bounds) else None
 
 
+class SheetProgress(NamedTuple):
+    """What earlier runs have read of a sheet."""
+
+    rows_read: int = 0
+    #: The number of the last row that had any text.
+    last_filled_row: int = 0
+    #: The columns of the table that their text ends with.
+    table_columns: tuple[int, ...] = ()
+    hidden_rows: int = 0
+    uncalculated: int = 0
+
+
 class Sheet:
-    def __init__(self, name: str, part: PackagePart, reader: CellReader) -> None:
+    def __init__(self, name: str, part: PackagePart, reader: CellReader, earlier: SheetProgress) -> None:
         self.name = name
         self.part = part
         self.grid: Grid = {}
@@ -53,9 +65,22 @@ class Sheet:
         self._reader = reader
         self._output = part.output
         self._row = 0
-        self._hidden_rows = 0
+        self._rows_read = 0
+        self._hidden_rows = earlier.hidden_rows
         self._hidden_columns: list[range] = []
-        self._uncalculated = 0
+        self._uncalculated = earlier.uncalculated
+        self.earlier = earlier
+        #: Set by `lay_out`.
+        self.table_columns = earlier.table_columns
+
+    def progress(self) -> SheetProgress:
+        return SheetProgress(
+            rows_read=max(self._rows_read, self.earlier.rows_read),
+            last_filled_row=max(self.grid, default=self.earlier.last_filled_row),
+            table_columns=self.table_columns,
+            hidden_rows=self._hidden_rows,
+            uncalculated=self._uncalculated,
+        )
 
     def read(self) -> None:
         links = []
@@ -63,17 +88,25 @@ class Sheet:
             tag = local_name(element)
             area = _area(element) if "ref" in element.attrib else None
             if tag == "row":
-                self._read_row(element)
+                self._row = integer(element.get("r"), self._row + 1)
+                if self._rows_read >= self.earlier.rows_read:
+                    self._read_row(element)
+                self._rows_read += 1
             elif tag == "mergeCell" and area:
                 self.merged.append(area)
             elif tag == "hyperlink" and area:
                 links.append((area, self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))))
             elif tag == "col" and is_true(element.get("hidden")):
                 self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
+        if any(area.top <= self.earlier.last_filled_row for area in [*self.merged, *(area for area, _ in links)]):
+            # The file lists them after the rows, and text that has been served cannot change.
+            self._output.note(
+                f"The sheet {self.name} was read in several runs, so up to row {self.earlier.last_filled_row:,} "
+                "its links are missing and the text of merged cells is not repeated."
+            )
         self._add_links([(area, url) for area, url in links if url])
 
     def _read_row(self, row: Element) -> None:
-        self._row = integer(row.get("r"), self._row + 1)
         cells: dict[int, str] = {}
         for cell, column, shown in self._reader.cells(row):
             text = markdown.escape(shown.strip())
