@@ -14,6 +14,8 @@
 5. Over the whole document, find the `headings`, mend the `hyphens` and write the Markdown (`writing`).
 6. Say what could not be read (`progress`).
 
+The content of a portfolio (`attachments`) or of a dynamic form (`xfa`) is not on its pages.
+
 Positions are in points. Thresholds for distances are in ems, multiples of the font size, unless a comment says
 otherwise.
 """

@@ -12,6 +12,7 @@ from ...errors import DeadlineError
 from ...models.deadline import Deadline
 from ...models.source import Bookmark, Conversion, Remainder, Source
 from ..ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
+from .attachments import attachments_of, read_portfolio, unread_note
 from .blocks import PageBlocks, PdfParagraph
 from .bookmarks import read_bookmarks, read_bookmarks_with_pages
 from .file import PdfFile, guarded_pypdf
@@ -24,6 +25,7 @@ from .progress import PdfProgress
 from .ranges import parse_pages
 from .scans import Scan, is_mostly_picture, read_scans, scan_of
 from .writing import PdfMarkdownWriter
+from .xfa import UNREAD_XFA_NOTE, XFA_NOTE, form_text, is_dynamic_form
 
 # Pages are read within the first share of the time. The rest is for writing what was read and, within the second
 # share, for finding the pages of the bookmarks.
@@ -41,11 +43,30 @@ class _PdfCheckpoint:
     bookmarks: tuple[Bookmark, ...]
 
 
-def read_document(source: Source) -> Conversion:
+def read_document(source: Source, *, is_embedded: bool = False) -> Conversion:
+    """A portfolio that is itself embedded is not unpacked, which bounds the depth."""
+
+    def read_embedded(body: bytes) -> Conversion:
+        options = replace(source.options, enough_chars=None)
+        return read_document(replace(source, body=body, options=options), is_embedded=True)
+
     with guarded_pypdf():
         reading_deadline = _share_of(source.deadline, _READING_SHARE)
         file = PdfFile(source.body, _share_of(source.deadline, _FILE_SHARE))
-        return _PdfConverter(source, file, reading_deadline).convert()
+        attachments = file.unless_damaged(lambda: list(attachments_of(file, reading_deadline))) or []
+        notes = [unread_note(attachments)] if attachments else []
+        elsewhere = None
+        if file.unless_damaged(lambda: is_dynamic_form(file)):
+            content = file.unless_damaged(lambda: form_text(file, reading_deadline))
+            elsewhere = Conversion(content or "", notes=(XFA_NOTE, *notes))
+            notes.append(UNREAD_XFA_NOTE)
+        elif attachments and "/Collection" in file.catalog and not (is_embedded or source.options.pages):
+            elsewhere = read_portfolio(file, attachments, read_embedded)
+            notes = list(elsewhere.notes)
+        if elsewhere and elsewhere.content:
+            metadata = read_metadata(file)
+            return replace(elsewhere, title=metadata.title, author=metadata.author, published=metadata.created)
+        return _PdfConverter(source, file, reading_deadline).convert(notes)
 
 
 def _share_of(deadline: Deadline, share: float) -> Deadline:
@@ -74,7 +95,7 @@ class _PdfConverter:
         #: The pages that have text, by their number.
         self._pages: dict[int, PageBlocks] = {}
 
-    def convert(self) -> Conversion:
+    def convert(self, file_notes: list[str]) -> Conversion:
         metadata = read_metadata(self._file)
         self._read_with_ocr(self._lay_out_pages(), metadata.language)
         pages = self._pages_to_write()
@@ -87,7 +108,7 @@ class _PdfConverter:
         writer = PdfMarkdownWriter(pages)
         title = metadata.title or (_title_from_headings(pages[0], writer) if pages else "")
         content = writer.write(page_markers=self._file.page_count > 1)
-        notes = tuple(self._progress.notes())
+        notes = (*self._progress.notes(), *file_notes)
         return Conversion(
             f"\n\n{content}" if self._checkpoint and content else content,
             title,

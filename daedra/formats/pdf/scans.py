@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import Any, NamedTuple
@@ -48,7 +48,7 @@ def is_mostly_picture(page: PdfPage) -> bool:
 
 
 def read_scans(
-    file: PdfFile, scans: list[Scan], tesseract: Tesseract, deadline: Deadline
+    file: PdfFile, scans: Iterable[Scan], tesseract: Tesseract, deadline: Deadline
 ) -> Iterator[tuple[int, RecognizedText | DaedraError]]:
     """Each page's number, in order, with its text or the reason why it has none."""
     pending: deque[tuple[int, Future[RecognizedText]]] = deque()
