@@ -7,7 +7,7 @@ To add one:
 2. Add a `Format` to `_ALL` below. A text format is then recognised by its media types and extensions.
 3. If its files have a signature, recognise that: in `sniff` in `sniffing.py`, or in `containers.py` if they are zip
    archives or OLE files. Remove it from the tables of unsupported content there, if it is listed.
-4. Add it to the table of formats in `docs/reading.md`.
+4. Add it to the table of formats in `docs/formats.md`.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ class Page:
     notes: tuple[str, ...] = ()
     #: The deadline ended the conversion early.
     partial: bool = False
-    #: How the page was obtained: `local`, `archive`, `firecrawl` or the name of a site reader.
+    #: How the page was obtained: `local`, `browser`, `source`, `archive`, `firecrawl` or the name of a site reader.
     via: str = "local"
     #: Set when `start_index` or `max_length` was given.
     part: Part | None = None

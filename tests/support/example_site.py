@@ -1,8 +1,12 @@
 """The site and the search results that the manual's examples show as `example.org`."""
 
+import io
 import re
 import subprocess
 import sys
+from datetime import datetime
+
+import docx
 
 from daedra.backends import REGISTRY
 
@@ -49,6 +53,20 @@ RESULTS = [
 ]
 
 
+def _price_list():
+    document = docx.Document()
+    document.core_properties.author = ""
+    document.core_properties.created = datetime(2026, 3, 1)
+    document.add_heading("Prices")
+    rows = [("Flour", "Price of a sack"), ("Barley", "12.00"), ("Rye", "14.50")]
+    table = document.add_table(len(rows), 2)
+    for row, texts in zip(table.rows, rows, strict=True):
+        row.cells[0].text, row.cells[1].text = texts
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
 def respond(exchange, url):
     """Answers as the site, or as the backend that the request is for. `url` is the server's own address."""
     route = exchange.route
@@ -56,6 +74,8 @@ def respond(exchange, url):
         exchange.reply(status=502)
     elif route in PAGES:
         exchange.reply(PAGES[route])
+    elif route == "/mill/prices.docx":
+        exchange.reply(_price_list(), "application/octet-stream")
     elif route == "/app/quickstart.md":
         exchange.reply(APP_TEXT, "text/markdown")
     elif route == "/staff/rota":
