@@ -74,7 +74,7 @@ class Page:
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:
             document["part"] = vars(self.part) | {"outline": [asdict(heading) for heading in self.part.outline]}
-            del document["part"]["bookmarks"]
+            document["part"].pop("bookmarks", None)
             if self.part.bookmarks:
                 document["part"]["bookmarks"] = [asdict(bookmark) for bookmark in self.part.bookmarks]
         return document
