@@ -24,6 +24,8 @@ _NUMBERING = re.compile(
 _NOT_A_LETTER = re.compile(r"[\s!-/:-@\[-`{-~\xa1-\xbf\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001faff]+")
 # Site generators number the slugs of equal headings. The second "Usage" is `usage-1` in some and `Usage_2` in others.
 _NUMBERED_SLUG = re.compile(r"(.+)([-_])(\d{1,4})")
+# Docsify links to a heading as #/guide?id=usage.
+_HEADING_IN_ROUTE = re.compile(r"/[^?]*\?id=(?!\d+$)([^&]+)")
 _PATH_SEPARATOR = " > "
 _HEADING_LEVELS = 6
 _MIN_SIMILARITY = 0.85
@@ -67,6 +69,14 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     """The section that a fragment points to; None if it is unknown or means the whole page."""
     written = fragment.removeprefix("#").partition(":~:")[0]
     name = unquote(written)
+    in_route = _HEADING_IN_ROUTE.fullmatch(name)
+    if in_route:
+        matches = _by_slug(layout.headings, in_route[1])
+        # The first heading stands for the whole page. In other apps the id names a record, and fits no heading.
+        if not matches or matches[0].start_index == 0:
+            return None
+        note = f'Only the section "{shortened(matches[0].text)}" is shown; leave ?id= out for the whole page.'
+        return FoundSection(_span_of(layout, matches[0]), note)
     # GitHub prefixes the ids in a README, and its links leave the prefix out.
     known = next((each for each in (name, written, f"user-content-{name}") if each in targets), None)
     if known is not None:

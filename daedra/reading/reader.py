@@ -72,7 +72,7 @@ class Reader:
         def fragment_of(page: Page) -> str:
             fragment = urldefrag(request.url).fragment
             if hash_route(request.url):
-                return fragment.partition("#")[2]
+                return fragment.partition("#")[2] or fragment
             if page.via not in self._routes and self._site_readers.fragment_to_keep(request.url):
                 return ""  # The site's reader has acted on it.
             return fragment

@@ -253,3 +253,10 @@ def test_a_mistyped_folder_is_not_looked_up_as_a_host(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InvalidInputError, match="mill-dosc"):
         Client(Settings(store_dir=str(tmp_path), allow_hosts=("127.0.0.1",))).search_site("mill-dosc", "barley")
+
+
+def test_a_doubt_about_the_best_page_reaches_the_answer(manual):
+    web = manual(
+        {"/mill": "<p>They grind barley.</p><table aria-rowcount=90><tr><td>Rye<td>4<tr><td>Oats<td>5</table>"}
+    )
+    assert web.ask("barley").notes[0].startswith("On the first result's page: A table has 90 rows")

@@ -31,6 +31,13 @@ def test_a_fragment_after_the_route_names_a_section(client, serve):
     assert client.fetch(serve(site(DOCSIFY)).url + "/#/guide/mooring#knots").content.startswith("## Knots")
 
 
+def test_docsifys_own_link_to_a_heading_names_a_section(client, serve):
+    url = serve(site(DOCSIFY)).url + "/#/guide/mooring"
+    assert client.fetch(f"{url}?id=knots").content.startswith("## Knots")
+    whole, of_record = client.fetch(url), client.fetch(f"{url}?id=ab12")
+    assert (of_record.content, of_record.notes) == (whole.content, whole.notes)
+
+
 def test_docsifys_base_path_and_homepage_count(client, serve):
     shell = app("window.$docsify = {basePath: '/docs', homepage: 'start.md'}")
     assert PROSE in client.fetch(serve(site({"/": shell, "/docs/start.md": PROSE})).url).content

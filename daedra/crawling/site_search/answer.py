@@ -85,6 +85,10 @@ def answer_from(
             notes.append(f'No page matches "{shortened(question.text)}".')
         elif ranking.missing_words:
             notes.append(f"No page has these words: {shortened(', '.join(ranking.missing_words))}.")
+        if quotations:
+            # Such a note says that the text came from OCR, or where the rest of it is.
+            best_page = quotations[0].best.page
+            notes += [f"On the first result's page: {note}" for note in store.pages.page(best_page).notes]
         failed = count_failures(store.database)
         if failed:
             notes.append(f"Pages that could not be read: {failed:,}.")

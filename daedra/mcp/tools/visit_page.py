@@ -55,4 +55,5 @@ TOOL = Tool(
     },
     required=(),
     run=run,
+    aliases={"question": "query"},
 )
