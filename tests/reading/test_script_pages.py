@@ -108,7 +108,7 @@ def test_without_playwright_the_error_gives_the_install_command(serve, monkeypat
     server = serve(site({"/": app(""), "/plain": f"<p>{PROSE}"}))
     with Client(Settings(allow_private=True)) as client:
         for path, render in (("/", "auto"), ("/plain", "always")):
-            with pytest.raises(DaedraError, match=r"pip install 'daedra\[browser\]'"):
+            with pytest.raises(DaedraError, match="pip install playwright"):
                 client.fetch(server.url + path, render=render)
 
 
