@@ -174,7 +174,8 @@ class Auto:
                 return
             self._keyless_began = now
             self._first_width = self._starting_width()
-        while self._has_room(now) and (call := self._next_keyless(now)):
+        # Each start may wait for the shared state, so the time can run out within this loop.
+        while not self._run.out_of_time and self._has_room(now) and (call := self._next_keyless(now)):
             self._run.start(call)
 
     def _leader_has_head_start(self, now: float) -> bool:

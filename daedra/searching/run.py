@@ -158,6 +158,8 @@ class SearchRun:
 
     def start(self, call: BackendCall) -> bool:
         """Ask the backend, unless it cannot take the query or its health or pace forbids it."""
+        if self._deadline.cancelled:
+            self._deadline.check()
         backend = call.backend
         ignore = ("rate_limit",) if call.backing_off else ()
         call.phase = Phase.DONE
