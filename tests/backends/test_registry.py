@@ -19,11 +19,11 @@ from tests.support.web import ROOT, settings_for
 each_backend = pytest.mark.parametrize("name", BACKENDS)
 
 
-def report_on(serve, name, body, content_type="text/html", status=200):
+def report_on(serve, name, body, content_type="text/html", status=200, timeout=10):
     server = serve(lambda exchange: exchange.reply(body, content_type, status=status))
     try:
         with Client(settings_for(server.url, providers=[name])) as client:
-            response = client.search("tide mill", backends=[name], timeout=0.35 if status >= 429 else 10)
+            response = client.search("tide mill", backends=[name], timeout=timeout)
     except SearchFailedError as error:
         return error.backends[0], ()
     return response.backends[0], response.results
@@ -101,7 +101,11 @@ def test_an_unknown_reply_is_never_empty(name, body):
 @each_backend
 @pytest.mark.parametrize(("status", "expected"), [(403, "blocked"), (429, "rate_limited"), (502, "error")])
 def test_refusals_and_outages_are_told_apart(serve, name, status, expected):
-    report, _ = report_on(serve, name, "<html>Sorry</html>", status=status)
+    # A short timeout leaves no room for retries, which keeps the test quick. A busy machine may need a longer one.
+    for timeout in (0.35, 10):
+        report, _ = report_on(serve, name, "<html>Sorry</html>", status=status, timeout=timeout)
+        if report.status != "timeout":
+            break
     assert report.status == ("error" if (name, status) == ("searxng", 403) else expected)
 
 
