@@ -14,6 +14,7 @@ import json
 import math
 import re
 from pathlib import Path
+from types import GenericAlias
 
 import pytest
 
@@ -57,7 +58,8 @@ def members(cls):
 def current_lines():
     for name, value in exported():
         yield name
-        if inspect.isclass(value):
+        # Python 3.10 takes an alias such as `Generator[...]` for a class.
+        if inspect.isclass(value) and not isinstance(value, GenericAlias):
             yield from members(value)
     for cls in RETURNED_CLASSES:
         yield from members(cls)
