@@ -2,11 +2,12 @@
 
 import io
 import shutil
+import struct
 import sys
 import zlib
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, TiffImagePlugin
 
 from daedra import Client, Settings
 from daedra.errors import ConfigError, DeadlineError, ExtractionError, UnsupportedError
@@ -107,6 +108,27 @@ def test_without_the_programs_the_error_says_how_to_install_them(monkeypatch):
         extract(SCANS["png"]())
     stamped = extract(scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), text("Stamped copy")))
     assert "any text in them is not read" in stamped.notes[0]
+
+
+def jbig2(image):
+    """A page segment and a generic region in MMR coding, which is CCITT group 4 with ones for black."""
+    tiff = saved(image.point(lambda shade: 255 * (shade < 128)).convert("1"), "TIFF", compression="group4")
+    tags = Image.open(io.BytesIO(tiff)).tag_v2
+    (start,), (length,) = tags[TiffImagePlugin.STRIPOFFSETS], tags[TiffImagePlugin.STRIPBYTECOUNTS]
+    page = struct.pack(">IIIIBH", *image.size, 0, 0, 0, 0)
+    region = struct.pack(">IIIIBB", *image.size, 0, 0, 0, 1) + tiff[start : start + length]
+    page_type, region_type = 48, 38
+    return b"".join(
+        struct.pack(">IBBBI", number, segment_type, 0, 1, len(data)) + data
+        for number, (segment_type, data) in enumerate([(page_type, page), (region_type, region)])
+    )
+
+
+@needs_tesseract
+@pytest.mark.skipif(not shutil.which("jbig2dec"), reason="the program jbig2dec is not installed")
+def test_a_jbig2_scan_is_read():
+    page = extract(scan(b"/Filter /JBIG2Decode /ColorSpace /DeviceGray /BitsPerComponent 1", jbig2(picture())))
+    assert SENTENCE in " ".join(page.content.split())
 
 
 @needs_tesseract
