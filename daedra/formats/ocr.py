@@ -83,6 +83,8 @@ class RecognizedText(NamedTuple):
     paragraphs: list[str]
     #: tesseract was unsure of the words, or some were left out as noise.
     is_doubtful: bool
+    #: How many pictures it was read from.
+    pictures: int = 1
 
 
 def find_tesseract(settings: OcrSettings) -> str | None:

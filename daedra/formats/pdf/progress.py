@@ -37,6 +37,7 @@ class PdfProgress:
         self.ocr_problem: str | None = None
         self._read_by_ocr: list[int] = []
         self._doubtful_ocr: list[int] = []
+        self._read_in_pieces: list[int] = []
         self.ocr_timed_out: list[int] = []
         self._tesseract: Tesseract | None = None
 
@@ -52,7 +53,9 @@ class PdfProgress:
             self.ocr_problem = self.ocr_problem or f"OCR ({tesseract.languages}) found no words in the pictures"
         else:
             self._read_by_ocr.append(number)
-            if outcome.is_doubtful:
+            if outcome.pictures > 1:
+                self._read_in_pieces.append(number)
+            elif outcome.is_doubtful:
                 self._doubtful_ocr.append(number)
 
     def continued(self) -> PdfProgress:
@@ -77,6 +80,7 @@ class PdfProgress:
         self.mostly_pictures = earlier(self.mostly_pictures)
         self._read_by_ocr = earlier(self._read_by_ocr)
         self._doubtful_ocr = earlier(self._doubtful_ocr)
+        self._read_in_pieces = earlier(self._read_in_pieces)
         self.ocr_timed_out = earlier(self.ocr_timed_out)
 
     def unread_pages(self) -> list[int]:
@@ -121,6 +125,9 @@ class PdfProgress:
     def _picture_notes(self) -> Iterator[str]:
         if self._read_by_ocr:
             yield f"The text of {name_pages(self._read_by_ocr)} was read by OCR, and may have mistakes."
+        if self._read_in_pieces:
+            pages = name_pages(self._read_in_pieces)
+            yield f"The pictures of {pages} were read one by one, so a line cut between two may be wrong or lost."
         if self._doubtful_ocr and self._tesseract:
             yield self._tesseract.doubt_note(name_pages(self._doubtful_ocr))
         if self.ocr_timed_out:

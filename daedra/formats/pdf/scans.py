@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ...errors import DaedraError
+from ...errors import DaedraError, TooLargeError
 from ...models.deadline import Deadline
 from ..ocr import MAX_PROCESSES, RecognizedText, Tesseract
 from .file import PdfFile
@@ -40,7 +40,7 @@ def scan_of(page: PdfPage) -> Scan | None:
     images = [
         image for image in drawn if number(image, "/Width") >= _MIN_WIDTH and number(image, "/Height") >= _MIN_HEIGHT
     ]
-    return Scan(page.number, images) if 0 < len(images) <= _MAX_PICTURES else None
+    return Scan(page.number, images) if images else None
 
 
 def is_mostly_picture(page: PdfPage) -> bool:
@@ -73,6 +73,8 @@ def _start(
     """The pictures are unpacked in the caller's thread, since pypdf is not thread-safe."""
     try:
         deadline.check()
+        if len(scan.images) > _MAX_PICTURES:
+            raise TooLargeError(f"a page is stored as {len(scan.images)} pictures; the limit is {_MAX_PICTURES}")
         with file.translating_errors():
             pictures = [picture_file(image, deadline) for image in scan.images]
     except DaedraError as error:
@@ -85,7 +87,7 @@ def _start(
 def _read_pictures(pictures: list[bytes], tesseract: Tesseract, deadline: Deadline) -> RecognizedText:
     texts = [tesseract.read(picture, deadline) for picture in pictures]
     paragraphs = [paragraph for text in texts for paragraph in text.paragraphs]
-    return RecognizedText(paragraphs, is_doubtful=any(text.is_doubtful for text in texts))
+    return RecognizedText(paragraphs, is_doubtful=any(text.is_doubtful for text in texts), pictures=len(pictures))
 
 
 def _outcome(page_number: int, future: Future[RecognizedText]) -> tuple[int, RecognizedText | DaedraError]:

@@ -151,3 +151,20 @@ def test_the_program_is_ended_at_the_deadline_and_the_rest_is_kept(tmp_path):
     page = extract(scan(b"/Filter /DCTDecode", jpeg, text("Stamped copy"), b""), timeout=2, ocr=program)
     assert (page.partial, "Stamped copy" in page.content) == (True, True)
     assert "Time ran out before OCR" in page.notes[0]
+
+
+def page_of_strips(count):
+    builder = Builder()
+    entries = b"/Subtype /Image /Width 900 /Height 210 /Filter /DCTDecode"
+    strips = {f"S{n}": plain_stream(saved(picture(), "JPEG"), entries) for n in range(count)}
+    content = b"".join(b"q 612 0 0 30 0 %d cm /S%d Do Q " % (30 * n, n) for n in range(count))
+    resources = b"/MediaBox [0 0 612 792] /Resources << /XObject << %s >> >>" % builder.named(strips)
+    tree = builder.page_tree([content], resources, b"", stream)
+    return builder.save(b"/Root " + builder.add(b"<< /Type /Catalog /Pages %s >>" % tree))
+
+
+@needs_tesseract
+def test_a_page_stored_in_strips_says_what_that_costs():
+    assert "read one by one" in extract(page_of_strips(2)).notes[-1]
+    with pytest.raises(ExtractionError, match="stored as 17 pictures"):
+        extract(page_of_strips(17))
