@@ -151,6 +151,19 @@ def test_a_folder_of_the_first_release_is_taken_over(released):
     assert (counts(web.mirror(prune=True)), web.bodies_sent) == ({"unchanged": 5, "pruned": 1}, [])
 
 
+def test_edits_to_files_of_the_first_release_survive_rewriting_and_pruning(released):
+    web = released
+    edited = {name: web.text(name) + "\nMy own remark.\n" for name in ("unlinked.md", "old.md")}
+    for name, text in edited.items():
+        (web.folder / name).write_text(text, encoding="utf-8")
+    web.routes["/old"] = status(404)
+    result = web.mirror(prune=True)
+    assert (result.pruned, ".daedra/originals" in result.crawl.notes[-1]) == (1, True)
+    web.routes["/unlinked"] = page("new unlinked")
+    assert not any("originals" in note for note in web.mirror().crawl.notes)
+    assert {name: web.text(f".daedra/originals/{name}") for name in edited} == edited
+
+
 def test_a_short_run_on_a_folder_of_the_first_release_loses_none_of_its_pages(released):
     web = released
     before = contents(web.folder)

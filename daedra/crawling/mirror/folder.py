@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from ...models.crawl import Validators
 from ...models.page import Page
 from ...store.mirror_files import FileRecord, FileTable
 from ...store.pages import PageStatus
-from ...store.site_store import SiteStore
+from ...store.site_store import MIRROR_FOLDER, SiteStore
 from ...text.printable import printable_line
 from ..options import MAX_DEPTH
 from ..scope import page_key
@@ -30,6 +31,11 @@ _NAMES_IN_A_NOTE = 5
 _IN_USE = "These files are open in another program, or protected, and stay as they were until the next run"
 _EDITS_MOVED = "Files that you had edited were written anew. Your versions are now"
 _EDITS_KEPT = "These files are for pages that are gone, but were not removed because you have edited them"
+_ORIGINALS_FOLDER = "originals"
+_ORIGINALS_KEPT = (
+    "These files had no hash that would show your edits, so they were copied to "
+    f"{MIRROR_FOLDER}/{_ORIGINALS_FOLDER} before being rewritten or removed"
+)
 
 
 class MirrorFolder:
@@ -66,6 +72,8 @@ class MirrorFolder:
         with self._noting_if_in_use(name):
             if file and file.is_edited:
                 self._keep_edited_version(name)
+            elif file:
+                self._copy_if_without_hash(name)
             replace_file(self.path / name, [content.text()], self.temporary)
             self._record(name, content, is_provisional=file is None or file.is_provisional)
 
@@ -79,6 +87,7 @@ class MirrorFolder:
             self._names_by_note[_EDITS_KEPT][file.name] = None
             return False
         with self._noting_if_in_use(file.name):
+            self._copy_if_without_hash(file.name)
             remove_file(self.path / file.name)
             self.files.delete(file.name)
             return True
@@ -179,6 +188,17 @@ class MirrorFolder:
         copy = next(filter(self._is_free, copies))
         move_file(self.path / name, self.path / copy)
         self._names_by_note[_EDITS_MOVED][copy] = None
+
+    def _copy_if_without_hash(self, name: str) -> None:
+        """The first release wrote no hash, so any of its files may hold the user's edits."""
+        content = self._read(name)
+        if content is None or content.hash is not None:
+            return
+        copy = self._store.folder / _ORIGINALS_FOLDER / name
+        with disk_errors(copy):
+            copy.parent.mkdir(mode=0o700, exist_ok=True)
+            shutil.copyfile(self.path / name, copy)
+        self._names_by_note[_ORIGINALS_KEPT][name] = None
 
     @contextmanager
     def _noting_if_in_use(self, name: str) -> Iterator[None]:
