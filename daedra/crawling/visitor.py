@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -147,7 +148,8 @@ class Visitor:
             conversion_seconds=FETCH_SECONDS,
         )
         try:
-            page = self._reader.run(job)
+            # A crawl converts no more of a long document, so it need not hold the file's bytes.
+            page = replace(self._reader.run(job), remainder=None)
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
                 anchors = _anchors(job.last_reply, self._deadline)

@@ -55,6 +55,8 @@ def clean_url(pasted: object) -> str:
     try:
         parts = urlsplit(text if has_scheme else "//" + text.removeprefix("//"))
         if has_scheme and parts.scheme not in DEFAULT_PORTS:
+            if parts.scheme != "mailto" and "@" in parts.path.partition("/")[0]:
+                raise ValueError("an address with user:password@ must start with http:// or https://")
             raise ValueError(f"only http and https are read, not {parts.scheme}:")
         if not parts.hostname:
             raise ValueError("it has no host")

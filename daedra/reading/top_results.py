@@ -66,4 +66,6 @@ def read_top_results(
 
 
 def _read(url: str, reader: Reader, deadline: Deadline) -> Page:
-    return reader.read(ReadRequest(clean_url(url)), deadline, DownloadPolicy(max_retries=0))
+    page = reader.read(ReadRequest(clean_url(url)), deadline, DownloadPolicy(max_retries=0))
+    # A search converts no more of a long document, so it need not hold the file's bytes.
+    return replace(page, remainder=None)

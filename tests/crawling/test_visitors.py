@@ -1,0 +1,42 @@
+"""What a crawl's visitors ask for, and what they hand on."""
+
+from dataclasses import replace
+
+import pytest
+
+from daedra.crawling.visitor import Visitor
+from daedra.errors import DaedraError, InvalidInputError
+from daedra.reading.reader import Reader
+from tests.crawling.mirrors import MirroredSite
+from tests.crawling.site import page
+
+
+@pytest.fixture
+def web(serve, tmp_path):
+    return MirroredSite(serve, {"/": page("home")}, tmp_path, browser="off")
+
+
+def test_a_stored_page_is_not_confirmed_when_rendering_is_asked_for(web):
+    web.mirror()
+    assert (web.mirror().unchanged, web.bodies_sent) == (1, [])
+    with pytest.raises(DaedraError, match=r"(?i)browser"):
+        web.mirror(render="always")
+
+
+def test_a_visit_does_not_hold_the_rest_of_a_long_document(web, monkeypatch):
+    run, visit, visits = Reader.run, Visitor.visit, []
+
+    def recorded_visit(*args):
+        visits.append(visit(*args))
+        return visits[-1]
+
+    monkeypatch.setattr(Reader, "run", lambda *args: replace(run(*args), remainder=object()))
+    monkeypatch.setattr(Visitor, "visit", recorded_visit)
+    web.mirror()
+    assert [found.outcome.remainder for found in visits] == [None]
+
+
+def test_a_root_with_a_login_and_no_scheme_is_told_what_it_lacks(web):
+    with pytest.raises(InvalidInputError, match="must start with http://") as caught:
+        web.client.crawl(web.url.replace("http://", "me:secret@"))
+    assert "secret" not in str(caught.value)
