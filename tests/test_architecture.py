@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from tests.support.web import ROOT
@@ -34,14 +35,28 @@ SHARED = ["errors", "settings", "version"]
 SOURCES = {path.relative_to(ROOT): path.read_text(encoding="utf-8") for path in (ROOT / "daedra").rglob("*.py")}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(SOURCES[path])):
+def imports(path, walk=ast.walk):
+    for node in walk(ast.parse(SOURCES[path])):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             assert node.level or not node.module.startswith("daedra"), f"{path} could not be vendored"
             module = resolve_name("." * node.level + (node.module or ""), ".".join(path.parent.parts))
             yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def run_on_import(node):
+    """Like `ast.walk`, but without functions and `if TYPE_CHECKING` blocks."""
+    yield node
+    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    if not (is_for_types or isinstance(node, ast.FunctionDef)):
+        for child in ast.iter_child_nodes(node):
+            yield from run_on_import(child)
+
+
+def with_packages(name):
+    parts = name.split(".")
+    return {".".join(parts[:length]) for length in range(1, len(parts) + 1)}
 
 
 def part_of(path):
@@ -60,6 +75,18 @@ def test_imports_run_one_way():
         above = tuple(f"daedra.{part}." for part in LAYERS[:own_layer])
         upward += [(path.as_posix(), name) for name in imports(path) if f"{name}.".startswith(above)]
     assert upward == []
+
+
+def test_no_module_is_in_an_import_cycle():
+    paths = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES}
+    needs = {module: set() for module in paths}
+    for module, path in paths.items():
+        for name in imports(path, run_on_import):
+            source = name if name in paths else name.rpartition(".")[0]
+            # Importing a module first runs its packages, except those that the importer has already entered.
+            needs[module] |= {source} | (with_packages(source) - with_packages(module))
+    # This raises CycleError, which names the modules.
+    TopologicalSorter(needs).prepare()
 
 
 def test_only_the_adapter_imports_requests_and_only_the_settings_read_the_environment():

@@ -8,9 +8,9 @@ from ...errors import HttpError, UnknownHostError
 from ...models.urls import host_of
 from ..job import ReadJob
 from ..privacy import is_plainly_private
-from ..site_calls import SiteCaller
 from ..sites.base import FinalError
 from .base import Route, RouteDeclined, RouteReply, RouteResources
+from .site_calls import SiteCaller
 
 
 def could_have_helped(job: ReadJob) -> bool:

@@ -16,11 +16,11 @@ from ...errors import (
     RefusedError,
 )
 from ..job import DIRECT, SITE_READER, ReadJob
-from ..site_calls import SiteCaller
 from ..sites.base import FinalError
 from ..sites.catalog import SiteMatch
 from .base import Route, RouteDeclined, RouteReply, RouteResources
 from .direct import DirectRoute
+from .site_calls import SiteCaller
 
 _SITE_FAILURES = (BlockedError, DeadlineError, HttpError, NetworkError, NoTextError, RateLimitedError)
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..errors import BadReplyError, CancelledError, DaedraError, HttpError
-from ..models.deadline import Deadline
-from ..models.login import Login
-from ..models.urls import host_of
-from ..net.downloader import DownloadPolicy
-from ..net.guard import AddressGuard
-from ..net.messages import Reply, Request
-from .job import ReadJob
-from .routes.base import RouteReply, RouteResources
-from .sites.base import ApiCall, FinalError, SiteContext, SiteDocument, Steps
+from ...errors import BadReplyError, CancelledError, DaedraError, HttpError
+from ...models.deadline import Deadline
+from ...models.login import Login
+from ...models.urls import host_of
+from ...net.downloader import DownloadPolicy
+from ...net.guard import AddressGuard
+from ...net.messages import Reply, Request
+from ..job import ReadJob
+from ..sites.base import ApiCall, FinalError, SiteContext, SiteDocument, Steps
+from .base import RouteReply, RouteResources
 
 # A service that hangs must leave time for the plain page, or for converting what has been read.
 _SHARE_OF_TIME_PER_CALL = 2 / 3
