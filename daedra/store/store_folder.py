@@ -16,8 +16,9 @@ from ..settings import Settings, default_store_dir
 from .database import LOCK_NAME, create_private_file, store_errors, write_lock
 from .site_store import SiteStore
 
+_DIGEST_LENGTH = 20
 # Only folders with such a name are ever listed or deleted. A mirror's store has another.
-_SITE_FOLDER = re.compile(r"[a-z0-9.-]*-[0-9a-f]{32}")
+_SITE_FOLDER = re.compile(rf"[a-z0-9.-]*(?:-[0-9a-f]{{{_DIGEST_LENGTH}}}){{2}}")
 _ROOT_FACT = "root"
 
 
@@ -44,9 +45,9 @@ class StoreFolder:
 
     def open(self, root_url: str, reader_identity: str) -> SiteStore:
         """The store of a site, created if need be. Readers whose identities differ never share one."""
-        digest = hashlib.sha256(f"{_folder_address(root_url)}\n{reader_identity}".encode()).hexdigest()[:32]
         host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".")
-        folder = self.path / f"{host}-{digest}"
+        reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
+        folder = self.path / f"{host}-{reader_digest}-{_site_digest(root_url)}"
         if not folder.exists():
             with store_errors(self.path):
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,9 +69,8 @@ class StoreFolder:
         return [_describe(folder) for folder in reversed(self._least_recent_first())]
 
     def sites_at(self, root_url: str) -> list[StoredSite]:
-        """One for each login with which the site was read."""
-        wanted = canonical(_folder_address(without_credentials(root_url)))
-        return [site for site in self.sites() if site.root and canonical(_folder_address(site.root)) == wanted]
+        """One for each login with which the site was read. They are found by name, so damaged ones are too."""
+        return [site for site in self.sites() if site.folder.endswith(_site_digest(root_url))]
 
     def remove(self, folder: str | Path) -> None:
         """Raises StoreBusyError if the site is being read."""
@@ -103,6 +103,15 @@ class StoreFolder:
 def _folder_address(root_url: str) -> str:
     """`/docs`, `/docs/` and `/docs/index.html` are one site, which need be read only once."""
     return root_url if "?" in root_url else re.sub(r"/(?:index\.html?)?$", "", root_url)
+
+
+def _site_digest(root_url: str) -> str:
+    """The end of the folder's name. It is the same for every spelling of the root, and for every reader."""
+    return _digest(canonical(_folder_address(root_url)))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
 
 
 def _describe(folder: Path) -> StoredSite:

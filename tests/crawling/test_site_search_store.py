@@ -1,5 +1,6 @@
 """When `search_site` reads a site, and how its store behaves."""
 
+import json
 import os
 import sqlite3
 import time
@@ -19,6 +20,7 @@ from daedra.store.site_store import FILE_NAME, SiteStore
 from daedra.store.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
 from tests.crawling.site import page
+from tests.support.web import environment, run_daedra
 
 DAY = 86_400
 
@@ -206,7 +208,7 @@ def make_newer(path):
         (make_newer, "newer daedra"),
     ],
 )
-def test_a_damaged_or_newer_file_is_named_and_kept_and_other_sites_work(new_site, folder, spoil, message):
+def test_a_damaged_or_newer_file_is_named_and_kept_until_removed_and_other_sites_work(new_site, folder, spoil, message):
     web, other = new_site(), new_site()
     web.ask("oats")
     (path,) = folder.glob(f"*/{FILE_NAME}")
@@ -216,6 +218,11 @@ def test_a_damaged_or_newer_file_is_named_and_kept_and_other_sites_work(new_site
         web.ask("oats")
     assert titles(other.ask("oats")) == ["oats"]
     assert path.read_bytes() == spoiled
+
+    env = environment(web.url, DAEDRA_STORE_DIR=str(folder))
+    left = json.loads(run_daedra(env, "-f", "json", "store", "--remove", f"{web.url}/index.html").stdout)
+    assert [site["root"] for site in left["data"]] == [f"{other.url}/"]
+    assert titles(web.ask("oats")) == ["oats"]
 
 
 def test_a_full_disk_loses_nothing(web, monkeypatch):
