@@ -139,6 +139,7 @@ def extract(
     query: str | None = None,
     start_index: int | None = None,
     max_length: int | None = None,
+    links: bool = True,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
 ) -> Page:
@@ -155,6 +156,7 @@ def extract(
         query=query,
         start_index=start_index,
         max_length=max_length,
+        links=links,
         timeout=timeout,
         cancel=cancel,
     )

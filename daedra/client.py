@@ -234,6 +234,7 @@ class Client:
         query: str | None = None,
         start_index: int | None = None,
         max_length: int | None = None,
+        links: bool = True,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
     ) -> Page:
@@ -242,7 +243,7 @@ class Client:
             raise InvalidInputError(
                 f"body must be bytes, not {type(body).__name__}; encode text, or read the file as rb"
             )
-        view = View(section=section, query=query, start_index=start_index, max_length=max_length)
+        view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
         options = _read_options(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         content_type = optional_text("content_type", content_type)

@@ -26,7 +26,6 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add_reading_flags(parser)
     add("--fallback", action="store_true", help="let Firecrawl read a page that is blocked or needs JavaScript")
     add("--archive", action="store_true", help="read the Wayback Machine's copy of a page that is gone")
-    add("--no-links", action="store_true", help="leave out where links lead")
     add_render_flag(parser)
     add_login_flags(parser)
 
@@ -35,7 +34,6 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     options: dict[str, Any] = reading_options(args) | {
         "fallback": args.fallback,
         "archive": args.archive,
-        "links": not args.no_links,
         "render": args.render,
         "headers": headers_of(args),
     }

@@ -16,6 +16,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("-s", "--selector", metavar="CSS", help="read only what this selector matches")
     add("--include-images", action="store_true", help="keep images as Markdown")
     add("--full", action="store_true", help="the whole page, not only its main text")
+    add("--no-links", action="store_true", help="leave out where links lead")
     add("--pages", metavar="RANGE", help="pages of a PDF, such as 3 or 1,4-6")
     add("--section", metavar="HEADING", help="only the text under this heading")
     add("--query", metavar="WORDS", help="only the passages that best match these words")
@@ -30,7 +31,7 @@ def add_render_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _OPTIONS}
+    return {name: getattr(args, name) for name in _OPTIONS} | {"links": not args.no_links}
 
 
 def show_page(page: Page, console: Console) -> None:

@@ -115,3 +115,9 @@ def test_a_closed_pipe_is_no_traceback(tmp_path):
     ) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_extract_leaves_out_where_links_lead(daedra, tmp_path):
+    file = tmp_path / "mill.md"
+    file.write_text("See [the wheel](https://example.org/wheel).")
+    assert daedra("extract", str(file), "--no-links")[:2] == (0, "See the wheel.\n")
