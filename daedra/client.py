@@ -331,6 +331,7 @@ class Client:
         root_url: str,
         folder: str | os.PathLike[str],
         *,
+        max_pages: int | None = None,
         prune: bool = False,
         relative_links: bool = False,
         timeout: float | None = None,
@@ -340,17 +341,25 @@ class Client:
     ) -> MirrorResult:
         """As `crawl`, with its options, but into a folder of Markdown files, which a later call resumes or refreshes.
 
+        `max_pages` defaults to the value last given for this folder, and is then enough for all the pages that it has.
         `prune` removes the files of pages that answer 404 or 410. `relative_links` makes links lead to the files.
         """
         from .crawling.mirror.run import MirrorOptions, mirror_site
-        from .crawling.options import CrawlOptions
+        from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
 
         known_names("mirror", options, inspect.signature(CrawlOptions).parameters)
         _check_on_progress(on_progress)
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
-        crawl_options = CrawlOptions(root_url, **options)
+        crawl_options = CrawlOptions(
+            root_url, max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages, **options
+        )
         has_login = bool(crawl_options.login) or self._web.has_login_for(crawl_options.root_url)
-        mirror_options = MirrorOptions(prune=bool(prune), relative_links=bool(relative_links), has_login=has_login)
+        mirror_options = MirrorOptions(
+            prune=bool(prune),
+            relative_links=bool(relative_links),
+            has_login=has_login,
+            has_max_pages=max_pages is not None,
+        )
         path = file_path("folder", folder)
         return mirror_site(self._reader, path, crawl_options, mirror_options, deadline, on_progress)
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..client import Client
 from ..crawling.mirror.disk import make_folder
 from ..crawling.mirror.index_file import write_address_list
-from ..crawling.options import check_result_fits
+from ..crawling.options import DEFAULT_MAX_PAGES, check_result_fits
 from ..crawling.results import CrawledPage, CrawlResult
 from ..errors import InvalidInputError
 from ..models.deadline import CancelToken
@@ -31,9 +31,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "-m",
         "--max-pages",
         type=int,
-        default=25,
         metavar="N",
-        help="1 to 500; with --output or --urls-only, 100000 (25)",
+        help="1 to 500; with --output or --urls-only, 100000 (25, or for a mirror as before)",
     )
     add("-c", "--concurrency", type=int, default=4, metavar="N", help="1 to 16 (4)")
     add("-d", "--depth", type=int, metavar="N", help="layers of links to follow, 1 to 5 (as many as needed)")
@@ -62,7 +61,6 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
 
 def _options(args: argparse.Namespace) -> dict[str, Any]:
     return {
-        "max_pages": args.max_pages,
         "concurrency": args.concurrency,
         "depth": args.depth,
         "delay_ms": args.delay_ms,
@@ -79,8 +77,9 @@ def _options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _crawl(client: Client, args: argparse.Namespace, console: Console) -> int:
-    check_result_fits(args.max_pages, urls_only=args.urls_only)
-    crawler = client.iter_crawl(args.url, **_options(args))
+    max_pages = DEFAULT_MAX_PAGES if args.max_pages is None else args.max_pages
+    check_result_fits(max_pages, urls_only=args.urls_only)
+    crawler = client.iter_crawl(args.url, max_pages=max_pages, **_options(args))
     folder = make_folder(args.output) if args.output else None
     progress = ProgressBar(quiet=console.quiet)
     pages: list[CrawledPage] = []
@@ -117,6 +116,7 @@ def _mirror(client: Client, args: argparse.Namespace, console: Console) -> int:
             result = client.mirror(
                 args.url,
                 args.output,
+                max_pages=args.max_pages,
                 prune=args.prune,
                 relative_links=args.relative_links,
                 cancel=cancel,

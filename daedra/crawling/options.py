@@ -13,6 +13,7 @@ from ..models.query import MAX_QUERY_LENGTH
 from ..models.source import RENDER_MODES
 from ..models.urls import clean_url, without_credentials
 
+DEFAULT_MAX_PAGES = 25
 MAX_PAGES = 100_000
 #: The limit for a crawl whose result holds the text of all its pages.
 MAX_PAGES_IN_MEMORY = 500
@@ -29,7 +30,7 @@ class CrawlOptions:
 
     root_url: str
     _: KW_ONLY
-    max_pages: int = 25
+    max_pages: int = DEFAULT_MAX_PAGES
     concurrency: int = 4
     depth: int | None = None
     delay_ms: int = 0
@@ -60,9 +61,16 @@ class CrawlOptions:
             object.__setattr__(self, name, _globs(name, getattr(self, name)))
 
     def with_root(self, root_url: str) -> CrawlOptions:
-        """For another root at the same origin. `dataclasses.replace` would lose the password that was in this one."""
+        """For another root at the same origin."""
+        return self._with("root_url", root_url)
+
+    def with_max_pages(self, max_pages: int) -> CrawlOptions:
+        return self._with("max_pages", min(max_pages, MAX_PAGES))
+
+    def _with(self, name: str, value: object) -> CrawlOptions:
+        # `dataclasses.replace` would lose the password that was in the root's address.
         options = copy(self)
-        object.__setattr__(options, "root_url", root_url)
+        object.__setattr__(options, name, value)
         return options
 
 

@@ -48,6 +48,18 @@ def test_a_later_run_rewrites_only_what_changed(web):
     assert "--prune removes them" in result.crawl.notes[0]
 
 
+def test_without_max_pages_a_refresh_covers_the_whole_folder(web):
+    paths = [f"/{number}" for number in range(40)]
+    web.routes |= {"/": page("home", *paths[:30]), **leaves(*paths)}
+    assert counts(web.mirror(max_pages=35)) == {"added": 31}
+    web.routes["/"] = page("home", *paths)
+    assert counts(web.mirror()) == {"added": 4, "changed": 1, "unchanged": 30}
+    web.mirror(max_pages=2)
+    assert counts(web.mirror()) == {"unchanged": 35}
+    shutil.rmtree(web.folder / ".daedra")
+    assert len(web.mirror().crawl.pages) == 35
+
+
 def test_a_deleted_file_comes_back_without_a_download(web):
     web.mirror()
     before = contents(web.folder)

@@ -32,6 +32,7 @@ from .page_file import PageFile
 # How links are written in the folder's files: `absolute`, `relative`, `none` or `mixed`. At first they are absolute.
 _LINK_STYLE_FACT = "link_style"
 _LOGIN_FACT = "had_login"
+_MAX_PAGES_FACT = "max_pages"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class MirrorOptions:
     relative_links: bool = False
     #: Whether any credentials go with the requests.
     has_login: bool = False
+    #: Whether the caller chose the crawl's `max_pages`. If not, it is raised to suit the folder.
+    has_max_pages: bool = True
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,11 @@ def mirror_site(
     with SiteStore(folder_path / MIRROR_FOLDER) as store, store.writing():
         folder = MirrorFolder(folder_path, store)
         folder.scan()
+        if mirror_options.has_max_pages:
+            store.set_fact(_MAX_PAGES_FACT, options.max_pages)
+        else:
+            last_given = store.fact(_MAX_PAGES_FACT) or 0
+            options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
         return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(on_progress)
 
 

@@ -54,8 +54,10 @@ def search_folder(folder: Path, question: Question, guard: AddressGuard, deadlin
     notes = []
     if last is None:
         notes.append("The folder does not record whether it has the whole site. Run its crawl again to find out.")
-    elif not last.finished or last.pages_queued:
-        notes.append("The mirror is unfinished, or stopped at --max-pages. Run its crawl again to get more pages.")
+    elif not last.finished:
+        notes.append("The mirror is unfinished. Run its crawl again to get more pages.")
+    elif last.pages_queued:
+        notes.append("The mirror stopped at --max-pages. Run its crawl with a higher value to get more pages.")
     if not answer.is_indexed:
         notes.append(f"Only {answer.pages:,} of the folder's pages are indexed so far. Ask again for the rest.")
     if answer.checked_at is not None and time.time() - answer.checked_at > MAX_AGE:
