@@ -1,7 +1,7 @@
 """A crawl that keeps its pages and its state in a SiteStore, so that it can resume and later refresh.
 
-A pass is one walk through the site from its root, and may take any number of runs. A later pass walks the site again
-with conditional requests, and follows the stored links of the pages that have not changed.
+A later pass walks the site again with conditional requests, and follows the stored links of the pages that have not
+changed.
 """
 
 from __future__ import annotations
@@ -9,89 +9,33 @@ from __future__ import annotations
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
-from enum import Enum
-from http import HTTPStatus
-from typing import Any, NamedTuple
+from dataclasses import replace
 
-from ..errors import DaedraError, DeadlineError, HttpError, NoTextError, RateLimitedError, StoreError
-from ..models.crawl import Candidate, CandidateStatus, Rank, Validators
+from ..errors import DaedraError, DeadlineError, NoTextError, RateLimitedError, StoreError
+from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.deadline import Clock, Deadline
 from ..models.page import Page
 from ..net.messages import Reply
+from ..reading.http_errors import is_gone
 from ..reading.reader import Reader
 from ..store.crawl_state import Mark
-from ..store.pages import PageRecord, PageStatus
+from ..store.pages import PageRecord
 from ..store.site_store import SiteStore
 from ..store.sqlite_crawl_state import SqliteCrawlState
+from .crawl_pass import CrawlPass, selection_of
 from .options import CrawlOptions
 from .ranking import Ranker
+from .recorder import PageChange, PageRecorder
 from .results import CrawledPage
 from .revalidation import RevalidatingVisitor
 from .run import AlreadyReadError, CrawlRun
 from .scope import page_key
 from .visitor import Visit
 
-_PASS_FACT = "pass"
 # Any link to a page gives it a better place in the queue than this.
-_LAST = 10**9
+_LAST_IN_QUEUE = 10**9
 # No match between a query and a link is as good as this.
-_FIRST = -(10**6)
-
-
-class Change(Enum):
-    ADDED = "added"
-    CHANGED = "changed"
-    UNCHANGED = "unchanged"
-    #: The site answered 404 or 410. No other failure counts.
-    GONE = "gone"
-
-
-class PageChange(NamedTuple):
-    change: Change
-    record: PageRecord
-    #: None for a page that is gone.
-    page: Page | None
-
-
-@dataclass
-class CrawlPass:
-    """What is known about the latest pass."""
-
-    #: The options that decide which pages belong to it. A run with others starts a new pass.
-    selection: dict[str, Any]
-    started_at: float
-    #: Where the root led, and how deep links are followed from there. None until the root has been read.
-    start_url: str | None = None
-    max_depth: int | None = None
-    #: The root gave an error, although other pages could be read.
-    root_failed: bool = False
-    sitemaps_read: bool = False
-    sitemap_notes: list[str] = field(default_factory=list)
-    #: The query that the queue is ordered for.
-    query: str | None = None
-    #: It reached the end of the site, or `max_pages`.
-    finished: bool = False
-    #: How many runs have reached that end. Those after the first only retry what failed.
-    finished_runs: int = 0
-    #: The pages that are known and not yet read, and those whose failure may pass.
-    pages_queued: int = 0
-    pages_to_retry: int = 0
-    #: The site has more addresses than a crawl remembers.
-    links_dropped: bool = False
-    #: How many pages had each Change, by its value.
-    changes: dict[str, int] = field(default_factory=dict)
-
-    @property
-    def has_every_page(self) -> bool:
-        """Whether reading on could give no further page."""
-        has_pages_left = self.pages_queued or self.pages_to_retry or self.links_dropped
-        return self.finished and self.sitemaps_read and not has_pages_left
-
-    @staticmethod
-    def of(store: SiteStore) -> CrawlPass | None:
-        fact = store.fact(_PASS_FACT)
-        return CrawlPass(**fact) if fact else None
+_FIRST_IN_QUEUE = -(10**6)
 
 
 class StoredCrawl(CrawlRun):
@@ -116,15 +60,15 @@ class StoredCrawl(CrawlRun):
         self._store = store
         self._clock = clock
         self._first = list(first)
-        self._changes: list[PageChange] = []
+        self._recorder = PageRecorder(store.pages, clock)
         last = CrawlPass.of(store)
         self._root_is_stored = bool(last and last.start_url and store.pages.get(page_key(last.start_url)))
-        if last and last.selection == _selection(options) and (not last.finished if resume is None else resume):
+        if last and last.selection == selection_of(options) and (not last.finished if resume is None else resume):
             self.resumed = True
             self.current_pass = replace(last, finished=False)
         else:
             self.resumed = False
-            self.current_pass = CrawlPass(_selection(options), started_at=clock(), query=options.query)
+            self.current_pass = CrawlPass(selection_of(options), started_at=clock(), query=options.query)
             SqliteCrawlState.clear(store.database)
         self._stored_state = SqliteCrawlState(store.database)
         self._stored_state.queue_retries()
@@ -142,23 +86,25 @@ class StoredCrawl(CrawlRun):
         """
         with closing(self.pages()) as pages:
             for _ in pages:
-                yield from self._hand_over()
-        yield from self._hand_over()
+                yield from self._yield_and_commit()
+        yield from self._yield_and_commit()
         if not self.report.stopped:
             self.current_pass.finished = True
             self.current_pass.finished_runs += 1
         self._commit()
 
-    def _hand_over(self) -> Iterator[PageChange]:
-        changes, self._changes = self._changes, []
-        yield from changes
+    def _yield_and_commit(self) -> Iterator[PageChange]:
+        counts = self.current_pass.changes
+        for page_change in self._recorder.take_changes():
+            counts[page_change.change.value] = counts.get(page_change.change.value, 0) + 1
+            yield page_change
         self._commit()
 
     def _commit(self) -> None:
         state = self._stored_state
         self.current_pass.pages_queued = state.count() - state.count(CandidateStatus.DONE)
         self.current_pass.links_dropped = state.progress.links_dropped
-        self._store.set_fact(_PASS_FACT, asdict(self.current_pass))
+        self.current_pass.save(self._store)
         state.commit()
 
     # Starting and resuming
@@ -201,8 +147,8 @@ class StoredCrawl(CrawlRun):
                     outside_start_folder=True,
                     unlisted=True,
                     depth=record.depth,
-                    path_depth=_LAST,
-                    discovery_order=_LAST + record.id,
+                    path_depth=_LAST_IN_QUEUE,
+                    discovery_order=_LAST_IN_QUEUE + record.id,
                 )
                 self._state.put(Candidate(record.key, record.url, rank, link_text=record.title))
 
@@ -221,7 +167,7 @@ class StoredCrawl(CrawlRun):
         for url in self._first:
             known = self._state.get(page_key(url))
             if known:
-                self._set_relevance(known, _FIRST)
+                self._set_relevance(known, _FIRST_IN_QUEUE)
 
     def _set_relevance(self, candidate: Candidate, negated_relevance: int) -> None:
         if candidate.rank.negated_relevance != negated_relevance:
@@ -241,86 +187,25 @@ class StoredCrawl(CrawlRun):
         accepted = list(super()._handle_visit(visit, candidate, position))
         if isinstance(outcome, Page):
             if not was_read or accepted:
-                self._record_page(visit, outcome, candidate, is_accepted=bool(accepted))
+                is_wanted = self._scope.is_wanted(outcome.url)
+                self._recorder.record_page(visit, outcome, candidate, is_accepted=bool(accepted), is_wanted=is_wanted)
             if page_key(outcome.url) != candidate.key:
-                self._record_moved(candidate)
+                self._recorder.record_moved(candidate)
         else:
             self._record_error(visit, outcome, candidate)
         yield from accepted
 
-    def _record_page(self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool) -> None:
-        pages = self._store.pages
-        key = page_key(page.url)
-        old = pages.get(key)
-        was_kept = old is not None and old.status is PageStatus.KEPT
-        # A run with a narrower `include` does not take pages away from the store.
-        is_kept = is_accepted or (was_kept and not self._scope.is_wanted(page.url))
-        status = PageStatus.KEPT if is_kept else PageStatus.SKIPPED
-        if old and visit.not_modified:
-            record = pages.update(old, status=status, checked_at=self._clock())
-        else:
-            validators = Validators() if page.partial else visit.validators
-            page = replace(page, anchors=visit.anchors)
-            record = pages.put(
-                key, page, status=status, validators=validators, now=self._clock(), depth=candidate.rank.depth
-            )
-        if not is_accepted:
-            return
-        if old is None or not was_kept:
-            self._add_change(Change.ADDED, record, page)
-        elif (old.hash, old.title) == (record.hash, record.title):
-            self._add_change(Change.UNCHANGED, record, page)
-        else:
-            self._add_change(Change.CHANGED, record, page)
-
-    def _record_moved(self, candidate: Candidate) -> None:
-        old = self._store.pages.get(candidate.key)
-        if old:
-            self._store.pages.update(old, status=PageStatus.SKIPPED, checked_at=self._clock())
-
     def _record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
-        pages = self._store.pages
-        old = pages.get(candidate.key)
-        was_kept = old is not None and old.status is PageStatus.KEPT
         if isinstance(error, AlreadyReadError):
-            self._record_moved(candidate)
-        elif isinstance(error, HttpError) and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            # Another spelling of the address may fail while the stored one still works.
-            if old and old.url == visit.url:
-                record = pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
-                if was_kept:
-                    self._add_change(Change.GONE, record, None)
+            self._recorder.record_moved(candidate)
+        elif is_gone(error):
+            self._recorder.record_gone(visit, candidate)
         elif isinstance(error, NoTextError):
-            if not was_kept and not visit.not_modified and page_key(visit.url) == candidate.key:
-                # Its links and validators are kept, so that the next pass need not download it.
-                empty = Page(visit.url, "", "", 0, (), timestamp="", format="html", anchors=visit.anchors)
-                pages.put(
-                    candidate.key,
-                    empty,
-                    status=PageStatus.SKIPPED,
-                    validators=visit.validators,
-                    now=self._clock(),
-                    depth=candidate.rank.depth,
-                )
-        elif _may_pass(error) and candidate.url in self._state.marked(Mark.FAILED_URL):
+            self._recorder.record_without_text(visit, candidate)
+        elif _is_temporary(error) and candidate.url in self._state.marked(Mark.FAILED_URL):
             self._stored_state.retry_later(candidate)
             self.current_pass.pages_to_retry += 1
 
-    def _add_change(self, change: Change, record: PageRecord, page: Page | None) -> None:
-        counts = self.current_pass.changes
-        counts[change.value] = counts.get(change.value, 0) + 1
-        self._changes.append(PageChange(change, record, page))
 
-
-def _may_pass(error: DaedraError) -> bool:
+def _is_temporary(error: DaedraError) -> bool:
     return error.transient or isinstance(error, DeadlineError | RateLimitedError)
-
-
-def _selection(options: CrawlOptions) -> dict[str, Any]:
-    return {
-        "root_url": options.root_url,
-        "depth": options.depth,
-        "include": list(options.include),
-        "exclude": list(options.exclude),
-        "ignore_robots": options.ignore_robots,
-    }

@@ -35,6 +35,11 @@ def error_for(reply: Reply) -> DaedraError:
     return error
 
 
+def is_gone(error: DaedraError | None) -> bool:
+    """Whether the site said that it has no such page."""
+    return isinstance(error, HttpError) and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+
+
 def _status_with_phrase(status: int) -> str:
     try:
         return f"{status} {HTTPStatus(status).phrase}"

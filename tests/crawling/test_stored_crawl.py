@@ -6,8 +6,9 @@ from itertools import islice
 import pytest
 
 from daedra.crawling import visitor
+from daedra.crawling.crawl_pass import CrawlPass
 from daedra.crawling.options import CrawlOptions
-from daedra.crawling.stored_crawl import CrawlPass, StoredCrawl
+from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.errors import DaedraError
 from daedra.models.deadline import Deadline
 from daedra.store.site_store import SiteStore

@@ -18,10 +18,10 @@ from ...store.index import SiteIndex
 from ...store.pages import PageRecord, PageStatus
 from ...store.site_store import MIRROR_FOLDER, SiteStore
 from ..options import MAX_PAGES_IN_MEMORY, CrawlOptions
+from ..recorder import Change, PageChange
 from ..results import CrawledPage, CrawlResult
 from ..run import crawled_page
 from ..scope import page_key
-from ..stored_crawl import Change, PageChange
 from .crawl import MirrorCrawl
 from .disk import make_folder
 from .folder import MirrorFolder

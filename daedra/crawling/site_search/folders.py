@@ -18,9 +18,9 @@ from ...net.guard import AddressGuard
 from ...store.database import StoreBusyError, store_errors
 from ...store.index import SiteIndex
 from ...store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore
+from ..crawl_pass import CrawlPass
 from ..mirror.folder import store_file
 from ..mirror.page_file import PageFile
-from ..stored_crawl import CrawlPass
 from .answer import age_text, answer_from
 from .question import Question
 from .searcher import MAX_AGE

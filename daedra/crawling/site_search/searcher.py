@@ -16,8 +16,9 @@ from ...store.database import StoreBusyError
 from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
 from ...store.store_folder import StoreFolder
+from ..crawl_pass import CrawlPass
 from ..options import MAX_PAGES, CrawlOptions
-from ..stored_crawl import CrawlPass, StoredCrawl
+from ..stored_crawl import StoredCrawl
 from .answer import age_text, answer_from
 from .question import Question
 

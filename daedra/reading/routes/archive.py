@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...errors import HttpError, UnknownHostError
+from ...errors import UnknownHostError
 from ...models.urls import host_of
+from ..http_errors import is_gone
 from ..job import ReadJob
 from ..privacy import is_plainly_private
 from ..sites.base import FinalError
@@ -18,13 +19,13 @@ def could_have_helped(job: ReadJob) -> bool:
     request = job.request
     is_crawl = request.options.anchors
     is_secret = request.has_credentials or is_plainly_private(host_of(request.url))
-    return _is_gone(job) and not (request.archive or is_crawl or is_secret)
+    return _no_longer_exists(job) and not (request.archive or is_crawl or is_secret)
 
 
-def _is_gone(job: ReadJob) -> bool:
-    """Whether the page no longer exists. A block, a paywall or an outage is no reason to ask the archive."""
+def _no_longer_exists(job: ReadJob) -> bool:
+    """A block, a paywall or an outage is no reason to ask the archive."""
     error = job.direct_error
-    missing = isinstance(error, UnknownHostError) or (isinstance(error, HttpError) and error.status in (404, 410))
+    missing = isinstance(error, UnknownHostError) or is_gone(error)
     return missing and host_of(job.request.url) != "web.archive.org"
 
 
@@ -37,7 +38,7 @@ class ArchiveRoute(Route):
         self._caller = SiteCaller(resources)
 
     def accepts(self, job: ReadJob) -> bool:
-        return job.request.archive and _is_gone(job)
+        return job.request.archive and _no_longer_exists(job)
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
         from ..sites.wayback import last_good_capture

@@ -12,6 +12,7 @@ from ...models.urls import host_of
 from ...net.downloader import DownloadPolicy
 from ...net.guard import AddressGuard
 from ...net.messages import Reply, Request
+from ..http_errors import is_gone
 from ..job import ReadJob
 from ..sites.base import ApiCall, FinalError, SiteContext, SiteDocument, Steps
 from .base import RouteReply, RouteResources
@@ -100,7 +101,7 @@ class SiteCaller:
         try:
             return self._cached_send(key, deadline, call)
         except HttpError as error:
-            if call.not_found and error.status in (404, 410):
+            if call.not_found and is_gone(error):
                 raise FinalError(HttpError(f"{call.not_found} (HTTP {error.status})", error.status)) from None
             raise
 

@@ -1,0 +1,64 @@
+"""A pass is one walk through a stored site from its root. It may take any number of runs."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..store.site_store import SiteStore
+from .options import CrawlOptions
+
+_PASS_FACT = "pass"
+
+
+@dataclass
+class CrawlPass:
+    """What is known about the latest pass."""
+
+    #: The options that decide which pages belong to it. A run with others starts a new pass.
+    selection: dict[str, Any]
+    started_at: float
+    #: Where the root led, and how deep links are followed from there. None until the root has been read.
+    start_url: str | None = None
+    max_depth: int | None = None
+    #: The root gave an error, although other pages could be read.
+    root_failed: bool = False
+    sitemaps_read: bool = False
+    sitemap_notes: list[str] = field(default_factory=list)
+    #: The query that the queue is ordered for.
+    query: str | None = None
+    #: It reached the end of the site, or `max_pages`.
+    finished: bool = False
+    #: How many runs have reached that end. Those after the first only retry what failed.
+    finished_runs: int = 0
+    #: The pages that are known and not yet read, and those whose failure may be temporary.
+    pages_queued: int = 0
+    pages_to_retry: int = 0
+    #: The site has more addresses than a crawl remembers.
+    links_dropped: bool = False
+    #: How many pages had each Change, by its value.
+    changes: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def has_every_page(self) -> bool:
+        """Whether reading on could give no further page."""
+        has_pages_left = self.pages_queued or self.pages_to_retry or self.links_dropped
+        return self.finished and self.sitemaps_read and not has_pages_left
+
+    @staticmethod
+    def of(store: SiteStore) -> CrawlPass | None:
+        fact = store.fact(_PASS_FACT)
+        return CrawlPass(**fact) if fact else None
+
+    def save(self, store: SiteStore) -> None:
+        store.set_fact(_PASS_FACT, asdict(self))
+
+
+def selection_of(options: CrawlOptions) -> dict[str, Any]:
+    return {
+        "root_url": options.root_url,
+        "depth": options.depth,
+        "include": list(options.include),
+        "exclude": list(options.exclude),
+        "ignore_robots": options.ignore_robots,
+    }

@@ -1,0 +1,102 @@
+"""Keeping the outcome of each visit in the stored pages, and telling what has changed since the last one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
+
+from ..models.crawl import Candidate, Validators
+from ..models.deadline import Clock
+from ..models.page import Page
+from ..store.pages import PageRecord, PageStatus, PageTable
+from .scope import page_key
+from .visitor import Visit
+
+
+class Change(Enum):
+    ADDED = "added"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    #: The site answered 404 or 410. No other failure counts.
+    GONE = "gone"
+
+
+class PageChange(NamedTuple):
+    change: Change
+    record: PageRecord
+    #: None for a page that is gone.
+    page: Page | None
+
+
+class PageRecorder:
+    """Nothing here commits. `clock` gives the seconds since the epoch."""
+
+    def __init__(self, pages: PageTable, clock: Clock) -> None:
+        self._pages = pages
+        self._clock = clock
+        self._changes: list[PageChange] = []
+
+    def take_changes(self) -> list[PageChange]:
+        """Those since the last call."""
+        changes, self._changes = self._changes, []
+        return changes
+
+    def record_page(
+        self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
+    ) -> None:
+        """`is_wanted`: it passes `include` and `exclude`. `is_accepted`: it is no duplicate either."""
+        key = page_key(page.url)
+        old = self._pages.get(key)
+        # A run with a narrower `include` does not take pages away from the store.
+        status = PageStatus.KEPT if is_accepted or (_is_kept(old) and not is_wanted) else PageStatus.SKIPPED
+        if old and visit.not_modified:
+            record = self._pages.update(old, status=status, checked_at=self._clock())
+        else:
+            # Without validators, the next pass reads a partial page again.
+            validators = Validators() if page.partial else visit.validators
+            page = replace(page, anchors=visit.anchors)
+            record = self._pages.put(
+                key, page, status=status, validators=validators, now=self._clock(), depth=candidate.rank.depth
+            )
+        if is_accepted:
+            self._changes.append(PageChange(_change(old, record), record, page))
+
+    def record_moved(self, candidate: Candidate) -> None:
+        old = self._pages.get(candidate.key)
+        if old:
+            self._pages.update(old, status=PageStatus.SKIPPED, checked_at=self._clock())
+
+    def record_gone(self, visit: Visit, candidate: Candidate) -> None:
+        old = self._pages.get(candidate.key)
+        # Another spelling of the address may fail while the stored one still works.
+        if old and old.url == visit.url:
+            record = self._pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
+            if _is_kept(old):
+                self._changes.append(PageChange(Change.GONE, record, None))
+
+    def record_without_text(self, visit: Visit, candidate: Candidate) -> None:
+        """Keep its links and validators, so that the next pass need not download it."""
+        if _is_kept(self._pages.get(candidate.key)) or visit.not_modified or page_key(visit.url) != candidate.key:
+            return
+        empty = Page(
+            visit.url, title="", content="", word_count=0, links=(), timestamp="", format="html", anchors=visit.anchors
+        )
+        self._pages.put(
+            candidate.key,
+            empty,
+            status=PageStatus.SKIPPED,
+            validators=visit.validators,
+            now=self._clock(),
+            depth=candidate.rank.depth,
+        )
+
+
+def _is_kept(record: PageRecord | None) -> bool:
+    return record is not None and record.status is PageStatus.KEPT
+
+
+def _change(old: PageRecord | None, new: PageRecord) -> Change:
+    if old is None or not _is_kept(old):
+        return Change.ADDED
+    return Change.UNCHANGED if (old.hash, old.title) == (new.hash, new.title) else Change.CHANGED
