@@ -34,6 +34,8 @@ class CrawlPass:
     #: The pages that are known and not yet read, and those whose failure may be temporary.
     pages_queued: int = 0
     pages_to_retry: int = 0
+    #: How many documents were too long to be converted whole in the time that one page has.
+    partial_pages: int = 0
     #: The site has more addresses than a crawl remembers.
     links_dropped: bool = False
     #: How many pages had each Change, by its value.

@@ -21,8 +21,10 @@ class _RedirectedError(DaedraError):
 
 
 class RevalidatingVisitor(Visitor):
-    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, pages: PageTable) -> None:
-        super().__init__(reader, options, deadline)
+    def __init__(
+        self, reader: Reader, options: CrawlOptions, deadline: Deadline, page_seconds: float, pages: PageTable
+    ) -> None:
+        super().__init__(reader, options, deadline, page_seconds)
         self._pages = pages
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:

@@ -11,7 +11,7 @@ from ..errors import InvalidInputError
 from ..models.urls import canonical, clean_url, hash_route, without_tracking
 
 _ASSET = re.compile(
-    r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
+    r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|jp2|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
     |mov|avi|mkv|webm|wav|flac|og[gv]|zip|t?gz|bz2|[xl]z|zst|7z|rar|tar|whl|jar|deb|rpm|apk|dmg|exe|msi|iso
     |ics|rss|atom|xml|webmanifest)$
     # Scripts and data, unless the name is a product's, as in /wiki/Node.js.

@@ -17,7 +17,7 @@ from ..models.deadline import Clock, Deadline
 from ..models.page import Page
 from ..net.messages import Reply
 from ..reading.http_errors import is_gone
-from ..reading.reader import Reader
+from ..reading.reader import FETCH_SECONDS, Reader
 from ..store.crawl_state import Mark
 from ..store.pages import PageRecord
 from ..store.site_store import SiteStore
@@ -55,6 +55,7 @@ class StoredCrawl(CrawlRun):
         *,
         resume: bool | None = None,
         first: Iterable[str] = (),
+        page_seconds: float = FETCH_SECONDS,
         clock: Clock = time.time,
     ) -> None:
         self._store = store
@@ -73,7 +74,7 @@ class StoredCrawl(CrawlRun):
         self._stored_state = SqliteCrawlState(store.database)
         self._stored_state.queue_retries()
         super().__init__(reader, options, deadline, self._stored_state)
-        self._visitor = RevalidatingVisitor(reader, options, self._deadline, store.pages)
+        self._visitor = RevalidatingVisitor(reader, options, self._deadline, page_seconds, store.pages)
         # Visits that were interrupted or that failed in earlier runs must not use up this one's allowance.
         self._max_visits += self._progress.visits
 
@@ -189,6 +190,8 @@ class StoredCrawl(CrawlRun):
             if not was_read or accepted:
                 is_wanted = self._scope.is_wanted(outcome.url)
                 self._recorder.record_page(visit, outcome, candidate, is_accepted=bool(accepted), is_wanted=is_wanted)
+            if accepted and outcome.partial:
+                self.current_pass.partial_pages += 1
             if page_key(outcome.url) != candidate.key:
                 self._recorder.record_moved(candidate)
         else:

@@ -55,12 +55,14 @@ class CrawlPolicy(DownloadPolicy):
         throttle: Throttle,
         *,
         max_retries: int,
+        attempt_seconds: float = FETCH_SECONDS,
         login: Login | None = None,
         connections: AbstractContextManager[object] | None = None,
         allows: Callable[[str], bool] | None = None,
     ) -> None:
         super().__init__(max_retries, login)
         self._throttle = throttle
+        self._attempt_seconds = attempt_seconds
         self._connections = connections or nullcontext()
         self._allows = allows
 
@@ -74,7 +76,7 @@ class CrawlPolicy(DownloadPolicy):
             self._throttle.wait(deadline)
             try:
                 # The extra time is for two redirects, each of which waits for its turn.
-                yield Deadline(FETCH_SECONDS + 2 * self._throttle.delay, deadline)
+                yield Deadline(self._attempt_seconds + 2 * self._throttle.delay, deadline)
             except DaedraError as error:
                 if _site_asks_to_wait(error):
                     self._throttle.slow_down(retry_after_of(error))
@@ -93,9 +95,12 @@ class CrawlPolicy(DownloadPolicy):
 
 
 class Visitor:
-    """Thread-safe."""
+    """Thread-safe. A page has `page_seconds` for each download, and as long for its conversion, OCR included."""
 
-    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline) -> None:
+    def __init__(
+        self, reader: Reader, options: CrawlOptions, deadline: Deadline, page_seconds: float = FETCH_SECONDS
+    ) -> None:
+        self._page_seconds = page_seconds
         self._reader = reader
         self._deadline = deadline
         self._render = options.render
@@ -105,7 +110,12 @@ class Visitor:
         self.throttle = Throttle(options.delay_ms / 1000)
         connections = threading.Semaphore(options.concurrency)
         self._page_policy = CrawlPolicy(
-            self.throttle, max_retries=_PAGE_RETRIES, login=options.login, connections=connections, allows=self.allows
+            self.throttle,
+            max_retries=_PAGE_RETRIES,
+            attempt_seconds=page_seconds,
+            login=options.login,
+            connections=connections,
+            allows=self.allows,
         )
         self._list_policy = CrawlPolicy(self.throttle, max_retries=0, login=options.login, connections=connections)
         # robots.txt may be needed during a redirect, which already holds a connection, so it waits for none.
@@ -145,7 +155,7 @@ class Visitor:
             check_redirect=check_redirect,
             cache_downloads=False,
             first_reply=downloaded,
-            conversion_seconds=FETCH_SECONDS,
+            conversion_seconds=self._page_seconds,
         )
         try:
             # A crawl converts no more of a long document, so it need not hold the file's bytes.

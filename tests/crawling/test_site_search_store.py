@@ -1,6 +1,7 @@
 """When `search_site` reads a site, and how its store behaves."""
 
 import json
+import math
 import os
 import sqlite3
 import time
@@ -11,15 +12,20 @@ from functools import partial
 import pytest
 
 from daedra import CancelToken, Client, Settings
+from daedra.client import SITE_SEARCH_SECONDS
 from daedra.crawling import visitor
 from daedra.crawling.site_search import searcher
 from daedra.errors import CancelledError, HttpError, RefusedError, StoreError
+from daedra.formats import ocr
+from daedra.formats.pdf import document
 from daedra.store import index
 from daedra.store.database import write_lock
 from daedra.store.site_store import FILE_NAME, SiteStore
 from daedra.store.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
 from tests.crawling.site import page
+from tests.formats.pdf.test_scans import picture, saved, scan
+from tests.support.pdf import text
 from tests.support.web import environment, run_daedra
 
 DAY = 86_400
@@ -255,3 +261,27 @@ def test_an_index_of_another_version_is_made_again_without_a_request(web, monkey
     web.forget_requests()
     monkeypatch.setattr(index, "INDEX_VERSION", 999)
     assert (titles(web.ask("oats")), web.server.requests) == (["oats"], [])
+
+
+def test_one_page_has_less_time_than_a_call():
+    assert searcher._PAGE_SECONDS + searcher._MAX_ANSWER_SECONDS < SITE_SEARCH_SECONDS
+
+
+def test_a_scan_that_takes_too_long_is_stored_in_part_and_not_read_again(web, monkeypatch):
+    def never_finish(picture, deadline):
+        deadline.sleep(math.inf)
+
+    monkeypatch.setattr(document, "find_tesseract", lambda settings: "tesseract")
+    monkeypatch.setattr(ocr, "_installed_languages", lambda program: frozenset({"eng"}))
+    monkeypatch.setattr(ocr.Tesseract, "read", staticmethod(never_finish))
+    monkeypatch.setattr(searcher, "_PAGE_SECONDS", 2)
+    lines = b"".join(text(72, 700 - 14 * number, "Spelt is ground on Mondays.") for number in range(12))
+    body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), lines, b"")
+    web.routes["/"] = page("home", "/scan.pdf")
+    web.routes["/scan.pdf"] = lambda exchange: exchange.reply(body, "application/pdf")
+
+    response = web.ask("spelt")
+    assert response.results[0].url.startswith(f"{web.url}/scan.pdf")
+    assert "Long documents that were read only in part: 1." in response.notes
+    web.forget_requests()
+    assert (web.ask("spelt").notes, web.server.requests) == (response.notes, [])

@@ -16,6 +16,7 @@ from ...net.guard import AddressGuard
 from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
 from ...store.sqlite_crawl_state import count_disallowed, count_failures
+from ..crawl_pass import CrawlPass
 from .question import Question
 from .ranking import RankedPassage, rank_passages
 
@@ -92,6 +93,9 @@ def answer_from(
         failed = count_failures(store.database)
         if failed:
             notes.append(f"Pages that could not be read: {failed:,}.")
+        last = CrawlPass.of(store)
+        if last and last.partial_pages:
+            notes.append(f"Long documents that were read only in part: {last.partial_pages:,}.")
         if count_disallowed(store.database):
             notes.append("robots.txt keeps some pages out.")
         checks = [quotation.best.page.checked_at for quotation in quotations]

@@ -26,6 +26,9 @@ from .question import Question
 MAX_AGE = 86_400
 # Pages that failed are tried again by the next call, and from then on only after this many seconds.
 _RETRY_SECONDS = 600
+# A page that the end of a call interrupts is read again by the next. So one page must have less time than a call has
+# by default, or a long scan or a page that never answers would use up every call.
+_PAGE_SECONDS = 20.0
 _READ_AT_FACT = "read_at"
 # This share of the time, up to a limit, is kept back for indexing the last pages and for answering.
 _ANSWER_SHARE = 0.2
@@ -133,7 +136,16 @@ class SiteSearcher:
         # If there is no time to revalidate every page, those in the answer matter most.
         first = [] if resume else [result.url for result in answer_from(store, question, self._guard).results]
         store.set_fact(_READ_AT_FACT, self._clock())
-        crawl = StoredCrawl(self._reader, options, deadline, store, resume=resume, first=first, clock=self._clock)
+        crawl = StoredCrawl(
+            self._reader,
+            options,
+            deadline,
+            store,
+            resume=resume,
+            first=first,
+            page_seconds=_PAGE_SECONDS,
+            clock=self._clock,
+        )
         upkeep_due = Deadline(_UPKEEP_SECONDS)
         with closing(crawl.changes()) as changes:
             for change in changes:
