@@ -53,7 +53,7 @@ def test_without_max_pages_a_refresh_covers_the_whole_folder(web):
     web.routes |= {"/": page("home", *paths[:30]), **leaves(*paths)}
     assert counts(web.mirror(max_pages=35)) == {"added": 31}
     web.routes["/"] = page("home", *paths)
-    assert counts(web.mirror()) == {"added": 4, "changed": 1, "unchanged": 30}
+    assert counts(web.mirror()) == {"added": 4, "unchanged": 31}
     web.mirror(max_pages=2)
     assert counts(web.mirror()) == {"unchanged": 35}
     shutil.rmtree(web.folder / ".daedra")

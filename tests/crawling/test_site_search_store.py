@@ -25,7 +25,7 @@ from daedra.store.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
 from tests.crawling.site import page
 from tests.formats.pdf.test_scans import picture, saved, scan
-from tests.support.pdf import text
+from tests.support.pdf import lines
 from tests.support.web import environment, run_daedra
 
 DAY = 86_400
@@ -275,8 +275,8 @@ def test_a_scan_that_takes_too_long_is_stored_in_part_and_not_read_again(web, mo
     monkeypatch.setattr(ocr, "_installed_languages", lambda program: frozenset({"eng"}))
     monkeypatch.setattr(ocr.Tesseract, "read", staticmethod(never_finish))
     monkeypatch.setattr(searcher, "_PAGE_SECONDS", 2)
-    lines = b"".join(text(72, 700 - 14 * number, "Spelt is ground on Mondays.") for number in range(12))
-    body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), lines, b"")
+    text_page = lines(["Spelt is ground on Mondays."] * 12)
+    body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), text_page, b"")
     web.routes["/"] = page("home", "/scan.pdf")
     web.routes["/scan.pdf"] = lambda exchange: exchange.reply(body, "application/pdf")
 
