@@ -5,24 +5,22 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from ipaddress import ip_network
 from typing import Any
-from urllib.parse import urlsplit
 
-from .errors import ConfigError, InvalidInputError
-from .models.arguments import choice, file_path, listed, seconds, shown, whole_number
+from .errors import ConfigError
 from .models.pace import Pace
 from .models.quota import Quota
+from .models.setting_checks import BACKEND_CHECKS, CHECKS, checked, mapping_by_name, without_blanks
+from .models.setting_checks import NO_QUOTA as NO_QUOTA
+from .models.setting_checks import STRATEGIES as STRATEGIES
+from .models.setting_checks import backend_name as backend_name
 from .models.source import OcrSettings
-from .models.urls import Site, clean_url, without_credentials
+from .models.urls import without_credentials
 from .version import VERSION
 
-STRATEGIES = ("auto", "chain", "all")
 MASK = "***"
-#: In `Settings.quotas`, this lifts a service's quota.
-NO_QUOTA = "off"
 #: The variables that daedra's own backends name. Add a new backend's `key_variable` and `url_variable` here.
 SERVICE_VARIABLES = (
     "BRAVE_API_KEY",
@@ -83,7 +81,7 @@ class _EnvironmentVariables(_FrozenMapping):
         unclaimed = self._unclaimed
         if unclaimed is None:
             # This is an unpickled copy. A worker process inherits its parent's environment, so look there.
-            unclaimed = _keys_and_addresses(_without_blanks(os.environ)) if self._of_process else {}
+            unclaimed = _keys_and_addresses(without_blanks(os.environ)) if self._of_process else {}
         claimed = {name: unclaimed[name] for name in names if name in unclaimed}
         return _EnvironmentVariables(claimed | self._entries, of_process=self._of_process, unclaimed=unclaimed)
 
@@ -122,6 +120,8 @@ class Settings:
     contact: str | None = None
 
     allow_private: bool = False
+    #: Private ranges that the address guard lets through, such as 198.18.0.0/15.
+    allow_networks: tuple[str, ...] = ()
     #: If set, only these hosts and their subdomains are fetched.
     allow_hosts: tuple[str, ...] = ()
     deny_hosts: tuple[str, ...] = ()
@@ -130,25 +130,9 @@ class Settings:
     no_proxy: str = ""
     ca_bundle: str | None = None
 
-    #: The folder in which processes share the backends' pace and health. None keeps both in memory.
-    state_dir: str | None = None
-    http_token: str | None = None
-    #: Host names and origins that the HTTP server accepts besides its own.
-    http_hosts: tuple[str, ...] = ()
-    http_origins: tuple[str, ...] = ()
-    no_color: bool = False
-    #: Private ranges that the address guard lets through, such as 198.18.0.0/15.
-    allow_networks: tuple[str, ...] = ()
     #: The operator's logins for reading: a JSON file from origin to headers, and a Netscape cookies.txt.
     headers_file: str | None = None
     cookies_file: str | None = None
-    #: Where `search_site` keeps pages, and how many bytes of them. None is the user's cache folder.
-    store_dir: str | None = None
-    store_bytes: int = 1_000_000_000
-    #: The largest reply of an MCP tool, in UTF-8 bytes.
-    mcp_max_bytes: int = 36_000
-    #: The MCP tools to list. Empty means all.
-    mcp_tools: tuple[str, ...] = ()
     #: The site readers to leave out, or `all`.
     exclude_readers: tuple[str, ...] = ()
     #: The path of Chromium, Chrome or Edge, or `off`. None looks for one on the machine.
@@ -157,17 +141,33 @@ class Settings:
     ocr: str | None = None
     ocr_languages: tuple[str, ...] = ()
 
+    #: The folder in which processes share the backends' pace and health. None keeps both in memory.
+    state_dir: str | None = None
+    #: Where `search_site` keeps pages, and how many bytes of them. None is the user's cache folder.
+    store_dir: str | None = None
+    store_bytes: int = 1_000_000_000
+
+    #: The largest reply of an MCP tool, in UTF-8 bytes.
+    mcp_max_bytes: int = 36_000
+    #: The MCP tools to list. Empty means all.
+    mcp_tools: tuple[str, ...] = ()
+    http_token: str | None = None
+    #: Host names and origins that the HTTP server accepts besides its own.
+    http_hosts: tuple[str, ...] = ()
+    http_origins: tuple[str, ...] = ()
+    no_color: bool = False
+
     def __post_init__(self) -> None:
-        for name, check in _CHECKS.items():
+        for name, check in CHECKS.items():
             value = getattr(self, name)
             if value is not None or name not in _OPTIONAL:
-                object.__setattr__(self, name, _checked(name, check, value))
-        for name, check in _BACKEND_CHECKS.items():
-            entries = _checked(name, _mapping, getattr(self, name)).items()
-            checked = {backend_name(key): _checked(f"{name}[{key!r}]", check, value) for key, value in entries}
-            object.__setattr__(self, name, _FrozenMapping(checked))
+                object.__setattr__(self, name, checked(name, check, value))
+        for name, check in BACKEND_CHECKS.items():
+            entries = checked(name, mapping_by_name, getattr(self, name)).items()
+            by_backend = {backend_name(key): checked(f"{name}[{key!r}]", check, value) for key, value in entries}
+            object.__setattr__(self, name, _FrozenMapping(by_backend))
         if not isinstance(self.variables, _EnvironmentVariables):
-            variables = _checked("variables", _without_blanks, self.variables)
+            variables = checked("variables", without_blanks, self.variables)
             object.__setattr__(self, "variables", _FrozenMapping(variables))
 
     def __setstate__(self, state: dict[str, object]) -> None:
@@ -177,20 +177,20 @@ class Settings:
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:
         """Read `environ`, by default the process's. With `shared_state`, `state_dir` defaults to the user's."""
-        env = _checked("environ", _without_blanks, os.environ if environ is None else environ)
-        values: dict[str, Any] = {name: {} for name in _BACKEND_CHECKS}
+        env = checked("environ", without_blanks, os.environ if environ is None else environ)
+        values: dict[str, Any] = {name: {} for name in BACKEND_CHECKS}
         for variable, text in env.items():
             per_backend = re.fullmatch(r"DAEDRA_(?P<backend>\w+)_(?P<suffix>[A-Z]+)", variable)
             if variable in _FIELD_OF_VARIABLE:
                 name = _FIELD_OF_VARIABLE[variable]
-                values[name] = _checked(variable, _CHECKS[name], text)
+                values[name] = checked(variable, CHECKS[name], text)
             elif per_backend and per_backend["suffix"] in _FIELD_OF_SUFFIX:
                 name = _FIELD_OF_SUFFIX[per_backend["suffix"]]
-                values[name][per_backend["backend"]] = _checked(variable, _BACKEND_CHECKS[name], text)
+                values[name][per_backend["backend"]] = checked(variable, BACKEND_CHECKS[name], text)
         for name, candidates in _CUSTOMARY_VARIABLES.items():
             found = next((variable for variable in candidates if variable in env), None)
             if found:
-                values[name] = _checked(found, _CHECKS[name], env[found])
+                values[name] = checked(found, CHECKS[name], env[found])
         if shared_state and "state_dir" not in values:
             values["state_dir"] = _user_state_dir(env)
         cache_home = env.get("XDG_CACHE_HOME") or env.get("LOCALAPPDATA") or ""
@@ -248,135 +248,17 @@ def program_environment() -> dict[str, str]:
     return dict(os.environ)
 
 
-def backend_name(typed: str) -> str:
-    return typed.strip().lower().replace("_", "-")
-
-
 def backend_variable(backend: str, suffix: str) -> str:
     return f"DAEDRA_{backend.upper().replace('-', '_')}_{suffix}"
 
 
 def endpoint(variable: str, value: object) -> str:
     """The address that replaces a backend's scheme and host. Raises ConfigError."""
-    return str(_checked(variable, _endpoint, value))
-
-
-def _checked(name: str, check: Callable[[Any], Any], value: object) -> Any:
-    """Returns `check(value)`. If that fails, raises a ConfigError that names the field or variable."""
-    try:
-        return check(value)
-    except InvalidInputError as error:
-        raise ConfigError(f"{name}: {error}") from error
-
-
-def _mapping(value: object) -> Mapping[str, Any]:
-    # The value is not quoted, since it may hold secrets.
-    if not isinstance(value, Mapping):
-        raise InvalidInputError(f"must be a mapping, not {type(value).__name__}")
-    if not all(isinstance(name, str) for name in value):
-        raise InvalidInputError("every name must be text")
-    return value
-
-
-def _without_blanks(variables: object) -> dict[str, str]:
-    """The variables with their values trimmed. A blank one counts as not set."""
-    trimmed = {}
-    for name, value in _mapping(variables).items():
-        if not isinstance(value, str):
-            raise InvalidInputError(f"the value of {name} must be text, not {type(value).__name__}")
-        if value.strip():
-            trimmed[name] = value.strip()
-    return trimmed
+    return str(checked(variable, BACKEND_CHECKS["urls"], value))
 
 
 def _keys_and_addresses(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name.endswith(("_KEY", "_TOKEN", "_URL"))}
-
-
-def _number(value: object) -> object:
-    """Text such as "5" or "2.5s" as a number. Anything else is returned unchanged, for the caller to reject."""
-    if isinstance(value, str) and re.fullmatch(r"\d{1,18}(?:\.\d+)?s?", value):
-        return float(value.rstrip("s")) if "." in value else int(value.rstrip("s"))
-    return value
-
-
-def _cache_seconds(value: object) -> float:
-    number = _number(value)
-    if not isinstance(number, int | float) or not 0 <= number <= sys.float_info.max:
-        raise InvalidInputError(f"must be a number of seconds, 0 or more, not {shown(value)}")
-    return number
-
-
-def _boolean(value: object) -> bool:
-    on = ("1", "true", "yes", "on")
-    off = ("0", "false", "no", "off")
-    return choice("value", str(value), on + off) in on
-
-
-def _names(value: object) -> tuple[str, ...]:
-    return tuple(map(backend_name, listed("the value", value)))
-
-
-def _hosts(value: object) -> tuple[str, ...]:
-    sites = [Site.parse(f"[{host}]" if _is_bare_ipv6(host) else host) for host in listed("the value", value)]
-    for site in sites:
-        if site.path:
-            raise InvalidInputError(f"{shown(str(site))} is not a host; paths and address ranges are not supported")
-    return tuple(site.host for site in sites)
-
-
-def _networks(value: object) -> tuple[str, ...]:
-    try:
-        return tuple(str(ip_network(text, strict=False)) for text in listed("the value", value))
-    except ValueError as error:
-        raise InvalidInputError(f"must be address ranges such as 198.18.0.0/15, not {shown(value)}") from error
-
-
-def _login_file(value: object) -> str:
-    path = file_path("the value", value)
-    # The value is not quoted, since it would be the secret itself.
-    if path.startswith("{") or re.match(r"[\w-]+(?:=|: )", path):
-        raise InvalidInputError("must be the path of a file, not its content")
-    return os.path.expanduser(path)
-
-
-def _is_bare_ipv6(host: str) -> bool:
-    return host.count(":") > 1 and not set(host) & set("[/")
-
-
-def _endpoint(value: object) -> str:
-    parts = urlsplit(clean_url(value))
-    if parts.query or parts.fragment:
-        raise InvalidInputError("give a scheme, a host and optionally a path, but no query or fragment")
-    return parts.geturl().rstrip("/")
-
-
-def _proxy(value: object) -> str:
-    return str(value) if "://" in str(value) else f"http://{value}"
-
-
-def _pace(value: object) -> Pace:
-    return Pace.parse(str(value))
-
-
-def _quota(value: object) -> Quota | str:
-    return NO_QUOTA if str(value).strip().lower() == NO_QUOTA else Quota.parse(str(value))
-
-
-def _header_text(value: object) -> str:
-    if not (isinstance(value, str) and value.isascii() and value.isprintable()):
-        raise InvalidInputError("must be one line of ASCII text, since it goes into an HTTP header")
-    return value
-
-
-def _state_dir(value: object) -> str | None:
-    path = file_path("the value", value)
-    return None if path.lower() == "off" else os.path.expanduser(path)
-
-
-def _browser(value: object) -> str:
-    path = file_path("the value", value)
-    return "off" if path.lower() == "off" else os.path.expanduser(path)
 
 
 def _user_state_dir(env: Mapping[str, str]) -> str | None:
@@ -385,46 +267,7 @@ def _user_state_dir(env: Mapping[str, str]) -> str | None:
     return os.path.join(base, "daedra") if os.path.isabs(base) else None
 
 
-#: For each field, the function that checks its value and returns it in its normal form.
-_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "backends": _names,
-    "exclude": _names,
-    "exclude_readers": _names,
-    "strategy": lambda value: choice("strategy", value, STRATEGIES),
-    "timeout": lambda value: seconds("the value", _number(value)),
-    "cache_ttl": _cache_seconds,
-    "cache_bytes": lambda value: whole_number("the value", _number(value), 0, 10**12),
-    "contact": _header_text,
-    "allow_private": _boolean,
-    "allow_hosts": _hosts,
-    "deny_hosts": _hosts,
-    "allow_networks": _networks,
-    "headers_file": _login_file,
-    "cookies_file": _login_file,
-    "state_dir": _state_dir,
-    "store_dir": lambda value: os.path.expanduser(file_path("the value", value)),
-    "store_bytes": lambda value: whole_number("the value", _number(value), 1, 10**15),
-    "browser": _browser,
-    "http_token": _header_text,
-    "http_hosts": _hosts,
-    "ocr": lambda value: "off" if str(value).lower() == "off" else os.path.expanduser(file_path("the value", value)),
-    "ocr_languages": lambda value: listed("the value", value.replace("+", ",") if isinstance(value, str) else value),
-    "mcp_max_bytes": lambda value: whole_number("the value", _number(value), 2000, 10**9),
-    "mcp_tools": lambda value: tuple(name.lower().replace("-", "_") for name in listed("the value", value)),
-    "http_origins": lambda value: listed("the value", value),
-    "http_proxy": _proxy,
-    "https_proxy": _proxy,
-    "no_proxy": lambda value: ",".join(listed("the value", value)),
-    "ca_bundle": lambda value: file_path("the value", value),
-}
 _OPTIONAL = {item.name for item in fields(Settings) if item.default is None}
-#: The same for the fields that hold one value for each backend.
-_BACKEND_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "urls": _endpoint,
-    "rates": _pace,
-    "ttls": _cache_seconds,
-    "quotas": _quota,
-}
 #: The field that DAEDRA_<NAME>_<SUFFIX> sets.
 _FIELD_OF_SUFFIX = {"URL": "urls", "RATE": "rates", "TTL": "ttls", "QUOTA": "quotas"}
 #: Fields whose variables have other names, mostly those that other programs use too. The first one that is set counts.
@@ -437,4 +280,4 @@ _CUSTOMARY_VARIABLES = {
     "ca_bundle": ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"),
 }
 #: Every other field is read from DAEDRA_<FIELD>.
-_FIELD_OF_VARIABLE = {f"DAEDRA_{name.upper()}": name for name in _CHECKS if name not in _CUSTOMARY_VARIABLES}
+_FIELD_OF_VARIABLE = {f"DAEDRA_{name.upper()}": name for name in CHECKS if name not in _CUSTOMARY_VARIABLES}
