@@ -8,6 +8,7 @@ DaedraError
 │   └── StoreError
 ├── RefusedError           refused
 ├── BlockedError           blocked
+│   └── SignInRequiredError
 ├── RateLimitedError       rate_limited
 ├── DeadlineError          timeout
 │   └── BusyError
@@ -15,7 +16,8 @@ DaedraError
 ├── NetworkError           network
 │   ├── UnreachableError
 │   │   └── UnknownHostError
-│   └── CertificateError
+│   ├── CertificateError
+│   └── NotHttpError
 ├── HttpError              http_error
 │   └── BadReplyError
 ├── TooLargeError          too_large
@@ -27,6 +29,7 @@ DaedraError
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -191,3 +194,10 @@ class SearchFailedError(DaedraError):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"metadata": {"backends": [report.to_dict() for report in self.backends]}}
+
+
+def with_message(error: DaedraError, message: str) -> DaedraError:
+    """A copy. Callers that shared a request share its error too, so the original must not change."""
+    changed = copy.copy(error)
+    changed.args = (message,)
+    return changed

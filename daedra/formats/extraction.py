@@ -25,7 +25,7 @@ from .sniffing import sniff
 MAX_TITLE_CHARS = 300
 # The options that apply to one format only, each with that format's name.
 _OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
-_UNFILLED_NOTE = "Parts of this page are filled in by JavaScript, and may be missing here."
+UNFILLED_NOTE = "Parts of this page are filled in by JavaScript, and may be missing here."
 _TAGS_NOTE = "Invisible Unicode tag characters were left out."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PATH = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?)?([^?#]*)", re.I)
@@ -49,7 +49,7 @@ def extract_page(
         )
         # No browser can help here, as one can when a page is fetched.
         if conversion.has_placeholders:
-            conversion = replace(conversion, notes=(*conversion.notes, _UNFILLED_NOTE))
+            conversion = replace(conversion, notes=(*conversion.notes, UNFILLED_NOTE))
         return make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
 
 

@@ -83,10 +83,12 @@ def test_long_plain_text_keeps_to_the_deadline_and_to_cancellation():
 
 
 def test_a_crawled_page_is_converted_within_the_time_of_one_fetch(serve, client, monkeypatch):
-    from daedra.reading import reader
+    from daedra.reading import route_reading
 
-    allowed, convert = [], reader.convert
-    monkeypatch.setattr(reader, "convert", lambda *a, **k: allowed.append(k["deadline"].seconds) or convert(*a, **k))
+    allowed, convert = [], route_reading.convert
+    monkeypatch.setattr(
+        route_reading, "convert", lambda *a, **k: allowed.append(k["deadline"].seconds) or convert(*a, **k)
+    )
     client.crawl(serve(lambda exchange: exchange.reply(ARTICLE)).url, max_pages=1, ignore_robots=True)
     assert set(allowed) == {visitor.FETCH_SECONDS}
 

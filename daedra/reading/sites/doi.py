@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from ... import markdown
 from ...backends.common.fields import Record, from_markup, joined, text, texts, value_at
-from ...errors import DaedraError, HttpError
+from ...errors import DaedraError, HttpError, with_message
 from ...models.urls import clean_url, host_of
 from ...net.messages import Request
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
@@ -73,10 +72,7 @@ def _look_up(call: ApiCall, failures: list[DaedraError]) -> Steps[Record]:
         found = (yield call).json()
     except DaedraError as error:
         if not (isinstance(error, HttpError) and error.status == 404):
-            # Callers that shared a request share its error too, so the original must not change.
-            named = copy.copy(error)
-            named.args = (f"{host_of(call.request.url)}: {error}",)
-            failures.append(named)
+            failures.append(with_message(error, f"{host_of(call.request.url)}: {error}"))
         return {}
     return found if isinstance(found, dict) else {}
 
