@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import inspect
 import os
-import re
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,22 +14,22 @@ from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
-from .formats.extraction import extract_page
-from .models.arguments import choice, file_path, known_names, optional_text, seconds, shown, whole_number
+from .models.arguments import choice, file_path, known_names, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
+from .models.forking import renewed_after_fork
 from .models.login import Login
 from .models.page import Page
 from .models.query import MAX_PAGE, parse_query
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .models.source import RENDER_MODES, ReadOptions
-from .models.urls import clean_url, without_credentials
+from .models.urls import clean_url, pages_in_fragment, without_credentials
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
+from .reading.extractor import Extractor
 from .reading.http_errors import error_for
 from .reading.job import ReadRequest
-from .reading.parts import PartServer
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
@@ -90,7 +86,7 @@ class Client:
         self._catalog = BackendCatalog(settings, REGISTRY, extra_backends)
         self._site_readers = readers
         self._make_parts()
-        _open_clients.add(self)
+        renewed_after_fork.add(self)
 
     def _make_parts(self) -> None:
         """Everything that holds a connection, a lock, a thread or a process, and so cannot be shared across a fork."""
@@ -104,11 +100,15 @@ class Client:
         )
         self._web = Transport(settings, AddressGuard.from_settings(settings))
         cache = Cache(settings.cache_bytes)
-        self._extracted_parts = PartServer(cache, lambda page: settings.cache_ttl)
+        self._extractor = Extractor(settings, cache)
         open_runner = partial(open_thread_runner, self._services.transport)
         self._searcher = Searcher(open_runner, health, cache, settings.user_agent, self._counters.add)
         downloader = Downloader(self._web, error_for, admit_download)
         self._reader = Reader(RouteResources(settings, cache, downloader, self._services, readers))
+
+    def _before_fork(self) -> None:
+        # SQLite forbids carrying an open database across a fork. The parent opens it again at its next use.
+        self._services.health.store.close()
 
     def search(
         self,
@@ -189,8 +189,8 @@ class Client:
         address = clean_url(url)
         view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
         if pages is None:
-            pages = _pages_in_fragment(address)
-        options = _read_options(selector, include_images, full, pages)
+            pages = pages_in_fragment(address)
+        options = ReadOptions.checked(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         request = ReadRequest(
             without_credentials(address),
@@ -239,28 +239,10 @@ class Client:
         cancel: CancelToken | None = None,
     ) -> Page:
         """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
-        if not isinstance(body, bytes | bytearray | memoryview):
-            raise InvalidInputError(
-                f"body must be bytes, not {type(body).__name__}; encode text, or read the file as rb"
-            )
         view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
-        options = _read_options(selector, include_images, full, pages)
+        options = ReadOptions.checked(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
-        content_type = optional_text("content_type", content_type)
-        url = optional_text("url", url)
-
-        def load(enough_chars: int | None) -> Page:
-            return extract_page(
-                bytes(body),
-                content_type=content_type,
-                url=url,
-                options=replace(options, enough_chars=enough_chars),
-                deadline=deadline,
-                ocr=self.settings.ocr_settings,
-            )
-
-        key = (hashlib.sha256(bytes(body)).digest(), content_type, url, options)
-        return self._extracted_parts.excerpt(key, load, view, deadline)
+        return self._extractor.read_excerpt(body, content_type, url, options, view, deadline)
 
     def crawl(
         self,
@@ -441,7 +423,7 @@ class Client:
 
     def close(self) -> None:
         """Cancel running calls and release connections."""
-        _open_clients.discard(self)
+        renewed_after_fork.discard(self)
         self._lifetime.cancel()
         self._reader.close()
         self._services.transport.close()
@@ -465,27 +447,6 @@ class Client:
         return deadline
 
 
-_open_clients: weakref.WeakSet[Client] = weakref.WeakSet()
-# A forked child keeps its parent's parts here unused. Freeing them would close a database that the parent has open.
-_parts_of_parent: list[object] = []
-
-
-def _before_fork() -> None:
-    # SQLite forbids carrying an open database across a fork. The parent opens it again at its next use.
-    for client in list(_open_clients):
-        client._services.health.store.close()
-
-
-def _after_fork_in_child() -> None:
-    for client in list(_open_clients):
-        _parts_of_parent.append(dict(vars(client)))
-        client._make_parts()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)
-
-
 def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) -> Settings:
     """The given settings, or else the environment's, with the variables that the extra backends name."""
     if settings is None:
@@ -500,24 +461,6 @@ def _settings_for(settings: Settings | None, extra_backends: Iterable[Backend]) 
 def _with_variables_of(services: Iterable[Service], settings: Settings) -> Settings:
     names = [name for service in services for name in (service.key_variable, service.url_variable) if name]
     return with_variables(settings, names)
-
-
-def _pages_in_fragment(url: str) -> str | None:
-    """PDF viewers open `file.pdf#page=3` at that page, so it is read from there on."""
-    match = re.search(r"\.pdf(?:\?[^#]*)?#page=([1-9]\d{0,5})\b", url, re.IGNORECASE)
-    return f"{match[1]}-" if match else None
-
-
-def _read_options(selector: object, include_images: object, full: object, pages: object) -> ReadOptions:
-    # A single page may be given as a number. A bool is an int too, but is refused.
-    if type(pages) is int:
-        pages = str(pages)
-    return ReadOptions(
-        selector=optional_text("selector", selector),
-        include_images=bool(include_images),
-        full=bool(full),
-        pages=optional_text("pages", pages),
-    )
 
 
 def _check_on_progress(on_progress: object) -> None:

@@ -8,7 +8,6 @@ not to a client, as the memory and the interpreter do.
 from __future__ import annotations
 
 import math
-import os
 import sys
 import threading
 import time
@@ -19,6 +18,7 @@ from contextvars import ContextVar
 from ..errors import BusyError, DeadlineError
 from ..models.budget import Budget
 from ..models.deadline import Deadline
+from ..models.forking import call_in_forked_child
 from .compression import GZIP_SIGNATURE
 from .containers import ZIP_SIGNATURES
 from .sniffing import IMAGE_SIGNATURE, check_opening
@@ -160,5 +160,4 @@ def _reset_budgets() -> None:
         budget.reset()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_reset_budgets)
+call_in_forked_child(_reset_budgets)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ..dependencies.programs import find_program
 from ..errors import ConfigError, ExtractionError
 from ..models.deadline import Deadline
+from ..models.forking import call_in_forked_child
 from ..models.source import OcrSettings
 from ..settings import program_environment
 
@@ -75,8 +76,7 @@ def _free_all_slots() -> None:
     _process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_free_all_slots)
+call_in_forked_child(_free_all_slots)
 
 
 class RecognizedText(NamedTuple):

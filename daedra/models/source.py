@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .arguments import optional_text
 from .deadline import Deadline
 
 MAX_BODY_BYTES = 50_000_000
@@ -31,6 +32,19 @@ class ReadOptions:
     #: A document that cannot be converted whole in time may stop early, once it has so much text. That never changes
     #: a whole page, so it is no part of the key in the cache.
     enough_chars: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def checked(cls, selector: object, include_images: object, full: object, pages: object) -> ReadOptions:
+        """From a caller's arguments. Raises InvalidInputError."""
+        # A single page may be given as a number. A bool is an int too, but is refused.
+        if type(pages) is int:
+            pages = str(pages)
+        return cls(
+            selector=optional_text("selector", selector),
+            include_images=bool(include_images),
+            full=bool(full),
+            pages=optional_text("pages", pages),
+        )
 
 
 class OcrSettings(NamedTuple):

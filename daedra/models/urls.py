@@ -107,6 +107,12 @@ def hash_route(url: str) -> str:
     return f"#{fragment}" if fragment.startswith(("/", "!/")) and fragment.strip("!/") else ""
 
 
+def pages_in_fragment(url: str) -> str | None:
+    """PDF viewers open `file.pdf#page=3` at that page, so it is read from there on."""
+    match = re.search(r"\.pdf(?:\?[^#]*)?#page=([1-9]\d{0,5})\b", url, re.IGNORECASE)
+    return f"{match[1]}-" if match else None
+
+
 def canonical(url: str) -> str:
     """A key that is equal for spellings of one page: scheme, www., tracking, final slash and fragment do not count."""
     try:
