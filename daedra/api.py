@@ -6,11 +6,12 @@ Each function has the parameters and the docstring of its method; tests/test_api
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .client import Client
 from .errors import DaedraError
+from .models.arguments import OnProgress
 from .models.deadline import CancelToken
 from .models.page import Page
 from .models.results import SearchResponse
@@ -179,7 +180,7 @@ def crawl(
     headers: Mapping[str, str] | None = None,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
-    on_progress: Callable[[int, int, str], object] | None = None,
+    on_progress: OnProgress | None = None,
 ) -> CrawlResult:
     """The pages at and below `root_url`. A deadline or a cancellation ends the crawl and keeps what it has.
 
@@ -213,7 +214,7 @@ def search_site(
     refresh: bool = False,
     timeout: float | None = None,
     cancel: CancelToken | None = None,
-    on_progress: Callable[[int, int, str], object] | None = None,
+    on_progress: OnProgress | None = None,
 ) -> SiteResponse:
     """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
 

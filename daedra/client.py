@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
-from .models.arguments import choice, file_path, known_names, seconds, shown, whole_number
+from .models.arguments import OnProgress, choice, file_path, known_names, seconds, shown, whole_number
 from .models.deadline import CancelToken, Deadline
 from .models.forking import renewed_after_fork
 from .models.login import Login
@@ -262,7 +262,7 @@ class Client:
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
-        on_progress: Callable[[int, int, str], object] | None = None,
+        on_progress: OnProgress | None = None,
     ) -> CrawlResult:
         """The pages at and below `root_url`. A deadline or a cancellation ends the crawl and keeps what it has.
 
@@ -296,7 +296,7 @@ class Client:
         *,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
-        on_progress: Callable[[int, int, str], object] | None = None,
+        on_progress: OnProgress | None = None,
         **options: Any,
     ) -> Crawler:
         """As `crawl`, with its options, but an iterator that yields each page as it arrives and keeps none."""
@@ -318,7 +318,7 @@ class Client:
         relative_links: bool = False,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
-        on_progress: Callable[[int, int, str], object] | None = None,
+        on_progress: OnProgress | None = None,
         **options: Any,
     ) -> MirrorResult:
         """As `crawl`, with its options, but into a folder of Markdown files, which a later call resumes or refreshes.
@@ -354,7 +354,7 @@ class Client:
         refresh: bool = False,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
-        on_progress: Callable[[int, int, str], object] | None = None,
+        on_progress: OnProgress | None = None,
     ) -> SiteResponse:
         """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
 

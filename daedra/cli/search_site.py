@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import sys
 
 from ..client import Client
 from ..models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from ..settings import Settings
 from ..text.printable import printable_line
 from .console import Console
-from .terminal import takes_escapes
+from .progress import ProgressBar
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +23,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
-    shows_progress = takes_escapes(sys.stderr) and not console.quiet
+    progress = ProgressBar(quiet=console.quiet)
     with Client(settings) as client:
         try:
             response = client.search_site(
@@ -34,25 +32,15 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
                 max_length=args.max_length,
                 refresh=args.refresh,
                 timeout=args.timeout,
-                on_progress=_show_progress if shows_progress else None,
+                on_progress=progress.update,
             )
         finally:
-            if shows_progress:
-                _replace_line("")
+            progress.clear()
     if console.pretty:
         _show(response, console)
     else:
         console.json(response.to_dict())
     return 0
-
-
-def _show_progress(done: int, known: int, url: str) -> None:
-    _replace_line(f"{done}/{known} {url}")
-
-
-def _replace_line(text: str) -> None:
-    line = printable_line(text)[: shutil.get_terminal_size().columns - 1]
-    print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
 
 
 def _show(response: SiteResponse, console: Console) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from ..errors import CancelledError
+from ..models.arguments import OnProgress
 from ..models.deadline import Deadline
 from ..reading.reader import Reader
 from ..store.memory_crawl_state import MemoryCrawlState
@@ -21,7 +22,7 @@ class Crawler(Iterator[CrawledPage]):
         reader: Reader,
         options: CrawlOptions,
         deadline: Deadline,
-        on_progress: Callable[[int, int, str], object] | None = None,
+        on_progress: OnProgress | None = None,
     ) -> None:
         self._reader = reader
         self._max_pages = options.max_pages

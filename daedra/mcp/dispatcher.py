@@ -5,13 +5,12 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 
-from ..models.arguments import shown
+from ..models.arguments import OnProgress, shown
 from ..models.deadline import CancelToken
 from ..version import VERSION
 from .jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Message, RpcError, RpcRequest, is_id
 from .revisions import REVISIONS, SERVER_INFO_KEY, Headers, check_stateless, is_stateless, negotiated
 from .toolbox import Toolbox
-from .tools.base import Progress
 
 Notify = Callable[[Message], object]
 
@@ -92,7 +91,7 @@ def _check_method(request: RpcRequest, stateless: bool) -> None:
         raise RpcError(INVALID_PARAMS, "params must be an object")
 
 
-def _progress(request: RpcRequest, notify: Notify | None) -> Progress | None:
+def _progress(request: RpcRequest, notify: Notify | None) -> OnProgress | None:
     token = request.meta.get("progressToken")
     if notify is None or not is_id(token):
         return None

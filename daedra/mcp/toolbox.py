@@ -6,6 +6,7 @@ import threading
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import ConfigError, DaedraError
+from ..models.arguments import OnProgress
 from ..models.deadline import CancelToken
 from ..settings import Settings
 from ..store.cache import Cache
@@ -13,7 +14,7 @@ from .coercion import coerce
 from .page_text import error_text
 from .size import cut
 from .tools import TOOLS
-from .tools.base import Progress, ToolCall
+from .tools.base import ToolCall
 
 if TYPE_CHECKING:
     from ..client import Client
@@ -47,7 +48,7 @@ class Toolbox:
                 self._client = Client(self._settings)
             return self._client
 
-    def call(self, name: str, sent: object, cancel: CancelToken | None, progress: Progress | None) -> ToolResult:
+    def call(self, name: str, sent: object, cancel: CancelToken | None, progress: OnProgress | None) -> ToolResult:
         """A failure is a result too, since models are not shown JSON-RPC errors."""
         tool = self.tools[name]
         try:

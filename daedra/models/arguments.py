@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from ..errors import InvalidInputError
 
 MAX_SECONDS = 86_400
+#: Called after each page with the number of pages done, the number expected, and the page's address.
+OnProgress = Callable[[int, int, str], object]
 
 
 def shown(value: object) -> str:

@@ -77,9 +77,9 @@ class PageTable:
         query = f"SELECT * FROM pages WHERE id IN ({','.join(map(str, page_ids))}) AND +status = 'kept'"
         return {record.id: record for record in map(_record, self._database.execute(query))}
 
-    def kept_keys(self, content_hash: str) -> list[str]:
+    def kept_keys(self, content: str) -> list[str]:
         """The keys of the kept pages that have this text."""
-        rows = self._database.execute("SELECT key FROM pages WHERE hash = ? AND +status = 'kept'", content_hash)
+        rows = self._database.execute("SELECT key FROM pages WHERE hash = ? AND +status = 'kept'", text_hash(content))
         return [key for (key,) in rows]
 
     def records(self, status: PageStatus = PageStatus.KEPT) -> Iterator[PageRecord]:
@@ -117,7 +117,7 @@ class PageTable:
     ) -> PageRecord:
         """Store a page that was downloaded, in place of any with the same key."""
         old = self.get(key)
-        content_hash = hashlib.sha256(page.content.encode()).hexdigest()
+        content_hash = text_hash(page.content)
         is_same = old is not None and (old.hash, old.title) == (content_hash, page.title)
         changed_at = old.changed_at if old and is_same else now
         page_id = old.id if old else self._database.value("SELECT coalesce(max(id), 0) + 1 FROM pages")
@@ -138,6 +138,10 @@ class PageTable:
 
     def _note_change(self, page_id: int) -> None:
         self._database.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", page_id)
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _record(row: tuple[Any, ...]) -> PageRecord:

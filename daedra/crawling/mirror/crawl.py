@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -70,7 +69,7 @@ class MirrorCrawl(StoredCrawl):
         """The key of another kept page that had this text, if this pass is still to read it."""
         if not isinstance(visit.outcome, Page):
             return None
-        keys = self._store.pages.kept_keys(hashlib.sha256(visit.outcome.content.encode()).hexdigest())
+        keys = self._store.pages.kept_keys(visit.outcome.content)
         if not keys or page_key(visit.url) in keys:
             return None
         original = self._state.get(keys[0])

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from urllib.parse import quote
 
+from ...markdown.block_reader import changed_outside_code
 from ...markdown.inline_reader import rewrite_addresses
-from ...markdown.outline import Layout
 from ...models.urls import hash_route
 
 
@@ -21,9 +21,4 @@ def with_relative_links(text: str, file_name: Callable[[str], str | None]) -> st
         fragment = "" if hash_route(address) else address.partition("#")[2]
         return quote(name) + (f"#{fragment}" if fragment else "")
 
-    pieces = []
-    position = 0
-    for fence in Layout(text).fences:
-        pieces += [rewrite_addresses(text[position : fence.start], relative), text[fence.start : fence.end]]
-        position = fence.end
-    return "".join(pieces) + rewrite_addresses(text[position:], relative)
+    return changed_outside_code(text, lambda prose: rewrite_addresses(prose, relative))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
+from ...store.pages import text_hash
 from ...text.printable import printable, printable_json, printable_line
 
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%z"
@@ -34,7 +34,7 @@ class PageFile:
     @staticmethod
     def of(url: str, title: str, markdown: str, notes: Sequence[str], fetched_at: float) -> PageFile:
         body = printable(markdown).rstrip() + "\n"
-        return PageFile(url, printable_line(title), body, printable_line(" ".join(notes)), fetched_at, sha256(body))
+        return PageFile(url, printable_line(title), body, printable_line(" ".join(notes)), fetched_at, text_hash(body))
 
     @staticmethod
     def read(path: Path) -> PageFile | None:
@@ -64,12 +64,12 @@ class PageFile:
 
     @property
     def is_edited(self) -> bool:
-        return self.has_other_fields or (self.hash is not None and self.hash != sha256(self.body))
+        return self.has_other_fields or (self.hash is not None and self.hash != text_hash(self.body))
 
     @property
     def digest(self) -> str:
         """Equal for two files that daedra wrote with the same content, at whatever time."""
-        return sha256(repr((self.url, self.title, self.notes, self.hash)))
+        return text_hash(repr((self.url, self.title, self.notes, self.hash)))
 
     def text(self) -> str:
         fields = {"url": self.url, "title": self.title}
@@ -85,7 +85,3 @@ class PageFile:
 def front_matter(fields: Mapping[str, str]) -> str:
     lines = (f"{name}: {printable_json(json.dumps(value, ensure_ascii=False))}\n" for name, value in fields.items())
     return f"---\n{''.join(lines)}---\n"
-
-
-def sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

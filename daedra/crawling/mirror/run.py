@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CancelledError, InvalidInputError, StoreError
+from ...models.arguments import OnProgress
 from ...models.deadline import Deadline
 from ...models.page import Page
 from ...reading.reader import Reader
@@ -72,7 +73,7 @@ def mirror_site(
     options: CrawlOptions,
     mirror_options: MirrorOptions,
     deadline: Deadline,
-    on_progress: Callable[[int, int, str], object] | None = None,
+    on_progress: OnProgress | None = None,
 ) -> MirrorResult:
     if options.urls_only:
         raise InvalidInputError("a mirror needs the pages' text, so it cannot be made with urls_only")
@@ -109,7 +110,7 @@ class _MirrorRun:
         self._page_key = lru_cache(maxsize=2048)(page_key)
         self._notes: list[str] = []
 
-    def run(self, on_progress: Callable[[int, int, str], object] | None) -> MirrorResult:
+    def run(self, on_progress: OnProgress | None) -> MirrorResult:
         crawl, store = self._crawl, self._store
         if self._folder_link_style != self._link_style:
             store.set_fact(_LINK_STYLE_FACT, "mixed")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from contextlib import closing, suppress
 
 from ...errors import CancelledError, DaedraError, StoreError
+from ...models.arguments import OnProgress
 from ...models.deadline import Clock, Deadline
 from ...models.site import SiteResponse
 from ...models.urls import host_of
@@ -36,8 +36,6 @@ _MAX_ANSWER_SECONDS = 2.0
 # While a site is read, its index and the store's size are brought up to date this often.
 _UPKEEP_SECONDS = 1.0
 
-Progress = Callable[[int, int, str], object]
-
 
 class SiteSearcher:
     """One call. `logins` stands for the operator's headers and cookies; `clock` gives the seconds since the epoch."""
@@ -48,7 +46,7 @@ class SiteSearcher:
         guard: AddressGuard,
         folder: StoreFolder,
         logins: str,
-        on_progress: Progress | None = None,
+        on_progress: OnProgress | None = None,
         clock: Clock = time.time,
     ) -> None:
         self._reader = reader

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...models.arguments import OnProgress
 from ...models.deadline import CancelToken
 from ...settings import Settings
 from ...store.cache import Cache
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
     from ...client import Client
 
 Schema = dict[str, Any]
-#: Called with the number of pages done, the number wanted, and the latest address.
-Progress = Callable[[int, int, str], object]
 
+#: The time limit of a tool that reads many pages. Hosts give up on a call after 60 s.
+MAX_SECONDS = 48.0
 _ANNOTATIONS = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": True}
 
 
@@ -32,7 +33,7 @@ class ToolCall(NamedTuple):
     arguments: Mapping[str, Any]
     cancel: CancelToken | None
     #: None if the caller did not ask for progress notifications.
-    progress: Progress | None
+    progress: OnProgress | None
     #: For results that a later call continues.
     cache: Cache
 

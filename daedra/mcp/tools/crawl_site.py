@@ -6,10 +6,7 @@ from ...errors import InvalidInputError
 from ...models.arguments import whole_number
 from ..jsonrpc import compact
 from ..size import KEEP_SECONDS, shrink_to_fit
-from .base import Tool, ToolCall, boolean, integer, string, string_list
-
-# Hosts give up on a call after 60 s.
-MAX_SECONDS = 48.0
+from .base import MAX_SECONDS, Tool, ToolCall, boolean, integer, string, string_list
 
 
 def run(call: ToolCall) -> str:

@@ -5,16 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...text.printable import printable_line
+from ..page_text import RULE
 from ..size import byte_length
-from .base import Tool, ToolCall, integer, string
+from .base import MAX_SECONDS, Tool, ToolCall, integer, string
 
 if TYPE_CHECKING:
     from ...models.site import SiteResponse, SiteResult
 
-# Hosts give up on a call after 60 s.
-MAX_SECONDS = 48.0
 MAX_LENGTH = 20_000
-_RULE = "\n\n---\n\n"
 
 
 def run(call: ToolCall) -> str:
@@ -39,12 +37,12 @@ def _reply(response: SiteResponse, max_bytes: int) -> str:
     header = [f"Pages searched: {response.pages} ({extent})"]
     header += [f"Note: {printable_line(note)}" for note in response.notes]
     passages = [_passage(result) for result in response.results]
-    reply = _RULE.join(["\n".join(header), *passages])
+    reply = RULE.join(["\n".join(header), *passages])
     while passages and byte_length(reply) > max_bytes:
         passages.pop()
         left_out = len(response.results) - len(passages)
         note = f"Note: The last {left_out} results are left out, because the reply would be too large."
-        reply = _RULE.join(["\n".join([*header, note]), *passages])
+        reply = RULE.join(["\n".join([*header, note]), *passages])
     return reply
 
 

@@ -12,6 +12,7 @@ from ...errors import (
 )
 from ...models.source import MAX_HTML_BYTES
 from ..job import ReadJob
+from ..sites.base import MARKDOWN
 from .base import Route, RouteReply, RouteResources
 
 
@@ -50,7 +51,7 @@ class FirecrawlRoute(Route):
         return RouteReply(
             url=scraped.url or url,
             body=scraped.markdown.encode(errors="replace"),
-            content_type="text/markdown; charset=utf-8",
+            content_type=MARKDOWN,
             title=scraped.title,
             language=scraped.language,
             notes=(f"Read by Firecrawl, because reading it here failed: {job.direct_error}",),

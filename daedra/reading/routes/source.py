@@ -13,13 +13,13 @@ from ...models.urls import clean_url
 from ...net.messages import Reply, Request
 from ..job import SOURCE, ReadJob
 from ..scripts import wants_rendering
+from ..sites.base import MARKDOWN
 from .base import Route, RouteReply
 
 if TYPE_CHECKING:
     from ...formats.html.document import Document
     from ...formats.html.sources import Docsify
 
-_MARKDOWN = "text/markdown; charset=utf-8"
 # Links to a docsify site's own pages have no scheme, and either no extension or `.md`.
 _PAGE_LINK = re.compile(r"(?<!!)\[([^\[\]\n]{0,200})\]\((?:#/|\./|/)?([^\s().:#?]{1,500})(?:\.md)?[\s)#?]")
 
@@ -54,7 +54,7 @@ class SourceRoute(Route):
             twin = sources.markdown_twin(document, page_url)
             if twin:
                 reply = self._download(twin, job)
-                return RouteReply(page_url, reply.body, _MARKDOWN, notes=_notes(reply), no_store=reply.no_store)
+                return RouteReply(page_url, reply.body, MARKDOWN, notes=_notes(reply), no_store=reply.no_store)
             code = sources.inline_code(document)
             initializer = sources.swagger_initializer(document, page_url)
             if initializer:
@@ -74,7 +74,7 @@ class SourceRoute(Route):
         return RouteReply(
             page_url,
             reply.body,
-            _MARKDOWN,
+            MARKDOWN,
             notes=_notes(reply),
             no_store=reply.no_store,
             hash_route=job.request.hash_route,

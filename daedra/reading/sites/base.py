@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
@@ -52,6 +52,11 @@ class SiteContext:
 def check_status(reply: Reply) -> None:
     if not reply.ok:
         raise failure(reply)
+
+
+def with_bearer_token(request: Request, key: str) -> Request:
+    """The usual `ApiCall.add_key`."""
+    return replace(request, headers={**request.headers, "Authorization": f"Bearer {key}"})
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from ... import markdown
-from ...backends.common.fields import Record, from_markup, joined, text, texts, value_at
+from ...backends.common.fields import Record, entries, first_text, from_markup, joined, text, texts, value_at
 from ...errors import DaedraError, HttpError, with_message
 from ...models.urls import clean_url, host_of
 from ...net.messages import Request
-from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
+from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps, with_bearer_token
 from .common.bodies import below_heading, from_html
 from .common.ncbi import pmc_article, pmc_url, pubmed_abstract
 from .common.paper import PaperRecord
@@ -38,7 +38,9 @@ class DoiReader(SiteReader):
         failures: list[DaedraError] = []
         encoded = quote(target)
         openalex = ApiCall(
-            "openalex-reader", Request(f"https://api.openalex.org/works/https://doi.org/{encoded}"), add_key=_with_key
+            "openalex-reader",
+            Request(f"https://api.openalex.org/works/https://doi.org/{encoded}"),
+            add_key=with_bearer_token,
         )
         work = yield from _look_up(openalex, failures)
         full_text = yield from _open_full_text(work, context)
@@ -62,10 +64,6 @@ class DoiReader(SiteReader):
         return record.document(search_failure or _other_copies(work), partial=bool(failures))
 
 
-def _with_key(request: Request, key: str) -> Request:
-    return replace(request, headers={**request.headers, "Authorization": f"Bearer {key}"})
-
-
 def _look_up(call: ApiCall, failures: list[DaedraError]) -> Steps[Record]:
     """Empty if the service does not know the work, or fails."""
     try:
@@ -77,21 +75,20 @@ def _look_up(call: ApiCall, failures: list[DaedraError]) -> Steps[Record]:
     return found if isinstance(found, dict) else {}
 
 
-def _entries(document: object, *path: str) -> list[Record]:
-    found = value_at(document, *path)
-    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+def _optional_records(document: object, *path: str) -> list[Record]:
+    return [entry for entry in entries(document, *path) if isinstance(entry, dict)]
 
 
 def _open_locations(work: Record) -> list[Record]:
     """The published version comes first."""
-    locations = [location for location in _entries(work, "locations") if location.get("is_oa")]
+    locations = [location for location in _optional_records(work, "locations") if location.get("is_oa")]
     return sorted(locations, key=lambda location: location.get("version") != "publishedVersion")
 
 
 def _open_full_text(work: Record, context: SiteContext) -> Steps[SiteDocument | None]:
     addresses = [
         text(work, "ids", "pmcid"),
-        *(text(place, "landing_page_url") for place in _entries(work, "locations")),
+        *(text(place, "landing_page_url") for place in _optional_records(work, "locations")),
     ]
     pmc = re.search(
         r"(?i)(?:nih\.gov/(?:pmc/)?articles/(?:PMC)?|europepmc\.org/articles/PMC)(\d+)", " ".join(addresses)
@@ -128,7 +125,7 @@ def _registered_record(encoded: str, context: SiteContext, failures: list[Daedra
     if texts(found, "message", "title"):
         return _crossref_record(found["message"], context)
     found = yield from _look_up(ApiCall("datacite", Request(f"https://api.datacite.org/dois/{encoded}")), failures)
-    if _entries(found, "data", "attributes", "titles"):
+    if _optional_records(found, "data", "attributes", "titles"):
         return _datacite_record(found["data"]["attributes"], context)
     return None
 
@@ -141,19 +138,21 @@ def _crossref_record(work: Record, context: SiteContext) -> PaperRecord:
     abstract = from_html(fragment_as_html(markup, context.deadline), "https://doi.org/", context)
     return PaperRecord(
         title=from_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
-        authors=[_person(author, "given", "family") for author in _entries(work, "author")],
-        venue=from_markup(next(iter(texts(work, "container-title")), "") or text(work, "publisher")),
+        authors=[_person(author, "given", "family") for author in _optional_records(work, "author")],
+        venue=from_markup(first_text(work, "container-title") or text(work, "publisher")),
         published="-".join(f"{part:02}" for part in date_parts if isinstance(part, int)) or None,
         abstract=below_heading(abstract, 2, context),
     )
 
 
 def _datacite_record(work: Record, context: SiteContext) -> PaperRecord:
-    abstracts = [entry for entry in _entries(work, "descriptions") if entry.get("descriptionType") == "Abstract"]
+    abstracts = [
+        entry for entry in _optional_records(work, "descriptions") if entry.get("descriptionType") == "Abstract"
+    ]
     markup = "".join(f"<p>{text(entry, 'description')}</p>" for entry in abstracts)
     return PaperRecord(
-        title=text(_entries(work, "titles")[0], "title"),
-        authors=[_person(creator, "givenName", "familyName") for creator in _entries(work, "creators")],
+        title=text(_optional_records(work, "titles")[0], "title"),
+        authors=[_person(creator, "givenName", "familyName") for creator in _optional_records(work, "creators")],
         venue=text(work, "publisher") or text(work, "publisher", "name"),
         published=str(work.get("publicationYear") or "") or None,
         abstract=below_heading(from_html(markup, "https://doi.org/", context), 2, context),
@@ -163,7 +162,7 @@ def _datacite_record(work: Record, context: SiteContext) -> PaperRecord:
 def _openalex_record(work: Record) -> PaperRecord:
     return PaperRecord(
         title=from_markup(text(work, "title")),
-        authors=[text(entry, "author", "display_name") for entry in _entries(work, "authorships")],
+        authors=[text(entry, "author", "display_name") for entry in _optional_records(work, "authorships")],
         venue=text(work, "primary_location", "source", "display_name"),
         published=text(work, "publication_date") or None,
     )

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from contextlib import closing, suppress
 from urllib.parse import urljoin
 
 from .... import markdown
-from ....markdown.block_reader import read_blocks
+from ....markdown.block_reader import changed_outside_code, read_blocks
 from ....markdown.inline_reader import rewrite_addresses
 from ..base import SiteContext
 
@@ -46,7 +45,7 @@ def from_markdown(text: str, context: SiteContext, *, link_base: str, image_base
         return re.sub(r"\n{3,}", "\n\n", rewrite_addresses(converted, absolute))
 
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _outside_code(lines, tidy, context).strip("\n")
+    return changed_outside_code(lines, tidy, context.deadline).strip("\n")
 
 
 def below_heading(text: str, level: int, context: SiteContext) -> str:
@@ -62,14 +61,6 @@ def below_heading(text: str, level: int, context: SiteContext) -> str:
         pieces += [text[position : block.span.start], line, "\n" if text[block.span.end - 1] == "\n" else ""]
         position = block.span.end
     return ("".join(pieces) + text[position:]).rstrip()
-
-
-def _outside_code(text: str, change: Callable[[str], str], context: SiteContext) -> str:
-    pieces, position = [], 0
-    for fence in read_blocks(text, deadline=context.deadline).fences:
-        pieces += [change(text[position : fence.start]), text[fence.start : fence.end]]
-        position = fence.end
-    return "".join(pieces) + change(text[position:])
 
 
 def _with_fence_closed(text: str, context: SiteContext) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from datetime import datetime, timezone
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -12,7 +11,7 @@ from ....backends.common.fields import Record, records, text, value_at
 from ....backends.github import failure_of, seconds_until_reset
 from ....errors import BadReplyError, CredentialError, HttpError, RateLimitedError, TooLargeError
 from ....net.messages import Reply, Request
-from ..base import ApiCall, FinalError, SiteContext, Steps
+from ..base import ApiCall, FinalError, SiteContext, Steps, with_bearer_token
 from ..services import GitHubRest
 
 API = "https://api.github.com"
@@ -35,7 +34,7 @@ class Repository(NamedTuple):
 
 def api_call(path: str, *, not_found: str | None = None, **query: str | int) -> ApiCall:
     request = Request(API + path, query, {"Accept": "application/vnd.github+json"})
-    return ApiCall(GitHubRest.name, request, not_found=not_found, check=_check, add_key=_with_token)
+    return ApiCall(GitHubRest.name, request, not_found=not_found, check=_check, add_key=with_bearer_token)
 
 
 def refuse_if_private(repository: Repository, context: SiteContext) -> Steps[None]:
@@ -79,10 +78,6 @@ def required(record: Record, field: str) -> str:
 
 def author_of(record: Record) -> str:
     return text(record, "user", "login") or text(record, "author", "login") or text(record, "owner", "login")
-
-
-def _with_token(request: Request, token: str) -> Request:
-    return replace(request, headers={**request.headers, "Authorization": f"Bearer {token}"})
 
 
 def _check(reply: Reply) -> float | None:
