@@ -10,7 +10,6 @@ because documentation in MDX or for MkDocs wraps its Markdown in tags and indent
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -305,12 +304,3 @@ def _cells(row: str) -> list[str]:
 def _without_closing_marks(text: str) -> str:
     bare = text.rstrip("#")
     return bare if not bare or bare.endswith(" ") else text
-
-
-def changed_outside_code(text: str, change: Callable[[str], str], deadline: Deadline | None = None) -> str:
-    """The text with `change` applied to each stretch between its fenced code blocks."""
-    pieces, position = [], 0
-    for fence in read_blocks(text, deadline=deadline).fences:
-        pieces += [change(text[position : fence.start]), text[fence.start : fence.end]]
-        position = fence.end
-    return "".join(pieces) + change(text[position:])

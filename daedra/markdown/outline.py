@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..models.deadline import Deadline
@@ -180,3 +180,12 @@ def _is_subsection(block: HeadingBlock, section: Section) -> bool:
 def _span_around(spans: list[Span], index: int) -> Span | None:
     count = bisect_left(spans, index, key=lambda span: span.start)
     return spans[count - 1] if count and index < spans[count - 1].end else None
+
+
+def changed_outside_code(text: str, change: Callable[[str], str], deadline: Deadline | None = None) -> str:
+    """The text with `change` applied to each stretch between its fenced code blocks."""
+    pieces, position = [], 0
+    for fence in Layout(text, deadline=deadline).fences:
+        pieces += [change(text[position : fence.start]), text[fence.start : fence.end]]
+        position = fence.end
+    return "".join(pieces) + change(text[position:])

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from urllib.parse import quote
 
-from ...markdown.block_reader import changed_outside_code
 from ...markdown.inline_reader import rewrite_addresses
+from ...markdown.outline import changed_outside_code
 from ...models.urls import hash_route
 
 

@@ -7,8 +7,9 @@ from contextlib import closing, suppress
 from urllib.parse import urljoin
 
 from .... import markdown
-from ....markdown.block_reader import changed_outside_code, read_blocks
+from ....markdown.block_reader import read_blocks
 from ....markdown.inline_reader import rewrite_addresses
+from ....markdown.outline import changed_outside_code
 from ..base import SiteContext
 
 # Code spans are matched only so that the search passes over them.
