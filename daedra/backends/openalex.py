@@ -89,13 +89,13 @@ def _hit(work: Record, query: Query) -> Hit:
     return Hit(
         from_paper_markup(text(work, "title")),
         url,
-        best_snippet(_abstract(work), query.text),
+        best_snippet(abstract_of(work), query.text),
         published,
         details=details,
     )
 
 
-def _abstract(work: Record) -> str:
+def abstract_of(work: Record) -> str:
     """The service gives an abstract as each word with the positions at which it stands."""
     index = work.get("abstract_inverted_index")
     if not isinstance(index, dict):

@@ -8,7 +8,9 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from ... import markdown
-from ...backends.common.fields import Record, entries, first_text, from_markup, joined, text, texts, value_at
+from ...backends.common.fields import Record, entries, first_text, joined, text, texts, value_at
+from ...backends.common.papers import from_paper_markup
+from ...backends.openalex import abstract_of
 from ...errors import DaedraError, HttpError, with_message
 from ...models.urls import clean_url, host_of
 from ...net.messages import Request
@@ -54,7 +56,7 @@ class DoiReader(SiteReader):
             record = _openalex_record(work)
         if record is None:
             raise failures[0] if failures else HttpError("OpenAlex, Crossref and DataCite do not know this DOI", 404)
-        abstract = record.abstract or _uninverted(work.get("abstract_inverted_index"))
+        abstract = record.abstract or markdown.paragraph(markdown.escape(abstract_of(work)))
         pmid = text(work, "ids", "pmid").rstrip("/").rpartition("/")[2]
         if not abstract and pmid.isdecimal():
             with suppress(DaedraError):
@@ -106,7 +108,7 @@ def _open_full_text(work: Record, context: SiteContext) -> Steps[SiteDocument | 
                 version = _VERSIONS.get(text(location, "version"))
                 caveat = f": {version}, which may differ from the published text" if version else ""
                 notes = (f"This is an open copy that OpenAlex lists{caveat}.",)
-                title = from_markup(text(work, "title")) or None
+                title = from_paper_markup(text(work, "title")) or None
                 return SiteDocument(reply.body, "application/pdf", title=title, url=reply.url, notes=notes)
     return None
 
@@ -137,9 +139,9 @@ def _crossref_record(work: Record, context: SiteContext) -> PaperRecord:
     markup = re.sub(r"(?i)^\s*<(jats:)?title>\s*abstract\s*</(jats:)?title>", "", text(work, "abstract"))
     abstract = from_html(fragment_as_html(markup, context.deadline), "https://doi.org/", context)
     return PaperRecord(
-        title=from_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
+        title=from_paper_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
         authors=[_person(author, "given", "family") for author in _optional_records(work, "author")],
-        venue=from_markup(first_text(work, "container-title") or text(work, "publisher")),
+        venue=from_paper_markup(first_text(work, "container-title") or text(work, "publisher")),
         published="-".join(f"{part:02}" for part in date_parts if isinstance(part, int)) or None,
         abstract=below_heading(abstract, 2, context),
     )
@@ -161,7 +163,7 @@ def _datacite_record(work: Record, context: SiteContext) -> PaperRecord:
 
 def _openalex_record(work: Record) -> PaperRecord:
     return PaperRecord(
-        title=from_markup(text(work, "title")),
+        title=from_paper_markup(text(work, "title")),
         authors=[text(entry, "author", "display_name") for entry in _optional_records(work, "authorships")],
         venue=text(work, "primary_location", "source", "display_name"),
         published=text(work, "publication_date") or None,
@@ -171,11 +173,3 @@ def _openalex_record(work: Record) -> PaperRecord:
 def _person(person: Record, given: str, family: str) -> str:
     """An organisation has only a `name`."""
     return joined(text(person, given), text(person, family), separator=" ") or text(person, "name")
-
-
-def _uninverted(index: object) -> str:
-    """OpenAlex gives an abstract as the positions of each word."""
-    if not isinstance(index, dict):
-        return ""
-    words = {position: word for word, positions in index.items() for position in positions}
-    return markdown.paragraph(markdown.escape(" ".join(words[position] for position in sorted(words))))
