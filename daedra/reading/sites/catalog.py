@@ -16,7 +16,7 @@ from .services import SERVICES
 
 _NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
 # `Page.via` and DAEDRA_EXCLUDE_READERS have other meanings for these.
-_RESERVED_NAMES = ("all", "local", "browser", "archive", "firecrawl")
+_RESERVED_NAMES = ("all", "local", "browser", "source", "archive", "firecrawl")
 
 
 class SiteMatch(NamedTuple):

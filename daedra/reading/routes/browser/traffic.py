@@ -6,11 +6,11 @@ import json
 import re
 import threading
 from dataclasses import replace
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag
 
 from ....errors import RefusedError, TooLargeError
 from ....models.deadline import Deadline
-from ....models.login import Login
+from ....models.login import Login, origin_of
 from ....models.source import MAX_BODY_BYTES
 from ....models.urls import clean_url
 from ....net.messages import Reply, Request
@@ -36,7 +36,7 @@ class Traffic:
 
     def __init__(self, document: Reply, job: ReadJob, resources: RouteResources) -> None:
         self._document: Reply | None = document
-        self._site = _origin(document.url)
+        self._site = origin_of(document.url)
         self._job = job
         self._resources = resources
         self._lock = threading.Lock()
@@ -47,7 +47,7 @@ class Traffic:
     def is_needed(self, request: PageRequest) -> bool:
         """A frame of another origin is not read, and reading a page is no reason to PUT or DELETE."""
         if request.kind == "document" and not request.is_navigation:
-            return _origin(request.url) == _origin(request.initiator)
+            return origin_of(request.url) == origin_of(request.initiator)
         return request.method in ("GET", "HEAD", "POST")
 
     def respond(self, request: PageRequest, deadline: Deadline) -> PageResponse:
@@ -87,18 +87,18 @@ class Traffic:
 
     def _send(self, request: PageRequest, deadline: Deadline) -> Reply:
         url = urldefrag(clean_url(request.url)).url
-        if _origin(url) == self._site:
+        if origin_of(url) == self._site:
             self._job.policy.check_url(url)
         with self._lock:
             self._requests += 1
             if self._requests > MAX_REQUESTS or self._bytes > MAX_BODY_BYTES:
                 raise TooLargeError(f"a page may load {MAX_REQUESTS} files and {MAX_BODY_BYTES / 1e6:g} MB")
         # A page must not act with the user's login on another origin.
-        is_own_origin = _origin(url) == _origin(request.initiator)
+        is_own_origin = origin_of(url) == origin_of(request.initiator)
         with_login = is_own_origin or (request.is_navigation and request.method == "GET")
         login = self._job.request.login
         cache = self._resources.cache
-        key = (url, request.headers.get("cookie"), _origin(request.initiator), login)
+        key = (url, request.headers.get("cookie"), origin_of(request.initiator), login)
         is_code = request.kind in _CODE_KINDS
         reply: Reply | None = cache.get(Traffic._send, key) if is_code else None
         if reply is None:
@@ -127,16 +127,11 @@ class Traffic:
 
 
 def is_cross_origin(request: PageRequest) -> bool:
-    return _origin(request.url) != _origin(request.initiator)
-
-
-def _origin(url: str) -> tuple[str, str]:
-    parts = urlsplit(url)
-    return parts.scheme, parts.netloc
+    return origin_of(request.url) != origin_of(request.initiator)
 
 
 def _redirected(request: PageRequest, status: int, target: str) -> PageRequest:
-    if _origin(target) != _origin(request.url):
+    if origin_of(target) != origin_of(request.url):
         headers = {name: value for name, value in request.headers.items() if name in ("accept", "origin")}
         return replace(request, url=target, method="GET", headers=headers, initiator="")
     return replace(request, url=target, method=request.method if status in (307, 308) else "GET")
@@ -145,7 +140,7 @@ def _redirected(request: PageRequest, status: int, target: str) -> PageRequest:
 def _check_readable(request: PageRequest, reply: Reply) -> None:
     """The browser does not see a redirect to another origin, so its rule for reading one is applied here."""
     is_public = request.kind in _CODE_KINDS or (request.kind != "document" and _ALLOW_ORIGIN in reply.headers)
-    if _origin(reply.url) != _origin(request.url) and not is_public:
+    if origin_of(reply.url) != origin_of(request.url) and not is_public:
         raise RefusedError("it redirects to another origin, which does not let the page read it")
 
 
