@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,7 +17,6 @@ from daedra.client import SITE_SEARCH_SECONDS
 from daedra.crawling import visitor
 from daedra.crawling.site_search import searcher
 from daedra.errors import CancelledError, HttpError, RefusedError, StoreError
-from daedra.formats import ocr
 from daedra.formats.pdf import document
 from daedra.store import index
 from daedra.store.database import write_lock
@@ -272,8 +272,7 @@ def test_a_scan_that_takes_too_long_is_stored_in_part_and_not_read_again(web, mo
         deadline.sleep(math.inf)
 
     monkeypatch.setattr(document, "find_tesseract", lambda settings: "tesseract")
-    monkeypatch.setattr(ocr, "_installed_languages", lambda program: frozenset({"eng"}))
-    monkeypatch.setattr(ocr.Tesseract, "read", staticmethod(never_finish))
+    monkeypatch.setattr(document, "Tesseract", lambda *args: SimpleNamespace(read=never_finish, languages="eng"))
     monkeypatch.setattr(searcher, "_PAGE_SECONDS", 2)
     text_page = lines(["Spelt is ground on Mondays."] * 12)
     body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), text_page, b"")

@@ -9,7 +9,7 @@ from daedra.errors import BlockedError, CancelledError, HttpError, NetworkError,
 from daedra.models.deadline import Deadline
 from daedra.net.downloader import Downloader
 from daedra.net.transport import Transport
-from daedra.reading import reader as reader_module
+from daedra.reading import route_reading
 from daedra.reading.http_errors import error_for
 from daedra.reading.job import DIRECT, ReadRequest
 from daedra.reading.reader import Reader
@@ -113,7 +113,7 @@ def test_nor_is_it_told_the_private_target_of_a_meta_refresh():
 
 @pytest.mark.parametrize("first_call", ["fetch", "crawl"])
 def test_a_partial_page_is_not_cached_but_a_whole_one_is(serve, monkeypatch, first_call):
-    convert, conversions = reader_module.convert, []
+    convert, conversions = route_reading.convert, []
 
     def cut_short_the_first_time(body, **arguments):
         format_name, conversion = convert(body, **arguments)
@@ -122,7 +122,7 @@ def test_a_partial_page_is_not_cached_but_a_whole_one_is(serve, monkeypatch, fir
             conversion = replace(conversion, content="The beginning", partial=True)
         return format_name, conversion
 
-    monkeypatch.setattr(reader_module, "convert", cut_short_the_first_time)
+    monkeypatch.setattr(route_reading, "convert", cut_short_the_first_time)
     url = serve(lambda exchange: exchange.reply(ARTICLE, status=200 if exchange.path == "/" else 404)).url
     with Client(Settings(allow_private=True)) as client:
         if first_call == "fetch":

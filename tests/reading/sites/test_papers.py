@@ -109,6 +109,11 @@ def test_a_publisher_that_hangs_leaves_time_for_the_record(refused):
     assert refused.fetch(DOI, timeout=4).title == "Tides"
 
 
+def test_a_title_loses_its_tags_but_not_what_only_looks_like_one(web):
+    web.add("api.crossref.org/works/10.1234/tide", {"message": {"title": ["<i>Tides</i> in a List<T>"]}})
+    assert web.fetch(DOI).title == "Tides in a List<T>"
+
+
 def test_a_doi_of_datacite(web):
     web.add("api.datacite.org/dois/10.1234/tide", {"data": {"attributes": {"titles": [{"title": "Tide tables"}]}}})
     assert web.fetch(DOI).title == "Tide tables"
