@@ -29,7 +29,7 @@ def admit_probe(
     """A permit for a request of at most `seconds`, or the report that stands in for the request."""
     # A check passes the breaker and tries a refused key again, but respects a cooldown that the service asked for.
     ignore = ("breaker", "key")
-    state = health.states([backend])[backend]
+    state = health.states([backend], deadline)[backend]
     since_success = state.updated - state.last_success
     is_recent = state.last_success > 0 and since_success < check_interval(backend.quota, state.updated)
     if is_recent and trust_recent_success:
@@ -38,7 +38,7 @@ def admit_probe(
             detail += f"; now {refusal.describe(backend)}"
         return BackendHealth(backend.name, "ok", detail=detail)
     while True:
-        admission = health.admit(backend, seconds, ignore=ignore, is_check=True)
+        admission = health.admit(backend, seconds, ignore=ignore, is_check=True, deadline=deadline)
         if isinstance(admission, Permit):
             return admission
         if admission.cause != "pace" or not fits(admission.wait + 1, deadline):

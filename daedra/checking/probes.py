@@ -76,6 +76,7 @@ def probe_all(
         ]
         for future in wait(futures, deadline.remaining() + _OVERRUN_SECONDS).done:
             future.result()
+        health.store.flush(deadline)
         return [Probe(probe.backend, probe.health, list(probe.replies), probe.outcome) for probe in probes]
     finally:
         probing.cancel()
@@ -95,7 +96,11 @@ def _ask(
     if isinstance(attempt, DaedraError):
         probe.health = _judged(backend, attempt, 0)
         return
-    permit = admit_probe(backend, health, limit, deadline, trust_recent_success=trust_recent_success)
+    try:
+        permit = admit_probe(backend, health, limit, deadline, trust_recent_success=trust_recent_success)
+    except DeadlineError as error:
+        probe.health = _judged(backend, error, deadline.seconds)
+        return
     if isinstance(permit, BackendHealth):
         probe.health = permit
         return

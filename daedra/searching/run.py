@@ -172,7 +172,11 @@ class SearchRun:
             call.outcome = attempt
             return False
         limit = time_limit(backend, self._deadline.seconds)
-        admission = self._health.admit(backend, limit, retry=call.tries > 0, ignore=ignore)
+        try:
+            admission = self._health.admit(backend, limit, retry=call.tries > 0, ignore=ignore, deadline=self._deadline)
+        except DeadlineError as error:
+            call.skipped, call.skipped_for_health = str(error), True
+            return False
         if isinstance(admission, Refusal):
             call.skipped, call.skipped_for_health = admission.describe(backend), True
             if admission.cause == "pace":
@@ -201,8 +205,14 @@ class SearchRun:
 
     def finish(self) -> None:
         """Cancel whatever still runs."""
+        if self.out_of_time:
+            # Answers may have come in time, while the search waited for the shared state or for a processor.
+            for attempt_deadline, outcome in self._runner.wait(0):
+                if attempt_deadline in self._running and isinstance(outcome, Answer):
+                    self._complete(attempt_deadline, outcome)
         for attempt_deadline in list(self._running):
             self._complete(attempt_deadline, CancelledError("not needed: others answered first"))
+        self._health.store.flush(self._deadline)
 
     def _complete(self, attempt_deadline: Deadline, outcome: Outcome) -> BackendCall:
         """Record how a request ended, and plan its retry if it deserves one."""

@@ -161,7 +161,8 @@ class Searcher:
         selection = replace(search.selection, backends=backends)
         with self._open_runner(len(backends), deadline) as runner:
             deadline.check()
-            track_records = {backend: track_record(state) for backend, state in self._health.states(backends).items()}
+            states = self._health.states(backends, deadline)
+            track_records = {backend: track_record(state) for backend, state in states.items()}
             order = auto_order(query, selection, track_records) if strategy == "auto" else chain_order(query, selection)
             run = SearchRun(
                 query,

@@ -34,7 +34,7 @@ def run_all(run: SearchRun, selection: Selection) -> None:
             reason = "metered" if call.backend.metered else "small allowance"
             call.phase = Phase.DONE
             call.skipped = f"{reason}; with the strategy all, it is asked only when named"
-        else:
+        elif not run.out_of_time:
             run.start(call)
     while not run.out_of_time:
         for call in run.worth_waiting_for():

@@ -98,8 +98,11 @@ class ServiceCaller:
             concerns_service = isinstance(error, RateLimitedError | ConfigError | NetworkError)
             self.health.record(permit, error if concerns_service else CancelledError(str(error)))
             raise error from None
-        self.health.record(permit, Success(cooldown_seconds=cooldown(parsed)))
-        return parsed
+        else:
+            self.health.record(permit, Success(cooldown_seconds=cooldown(parsed)))
+            return parsed
+        finally:
+            self.health.store.flush(deadline)
 
     def _with_shared_key(self, service: ConfiguredService) -> ConfiguredService:
         owner = self._services.get(service.definition.key_from or "")
@@ -111,7 +114,7 @@ class ServiceCaller:
 
     def _wait_for_permit(self, service: ConfiguredService, deadline: Deadline) -> Permit:
         while True:
-            admission = self.health.admit(service, deadline.remaining())
+            admission = self.health.admit(service, deadline.remaining(), deadline=deadline)
             if not isinstance(admission, Refusal):
                 return admission
             if admission.cause != "pace" or not fits(admission.wait, deadline):

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import NamedTuple, TypeVar
 
 from ..errors import CancelledError, ConfigError, CredentialError, DaedraError, QueryRejectedError, RateLimitedError
-from ..models.deadline import Clock
+from ..models.deadline import Clock, Deadline
 from .breaker import doubled
 from .service import ConfiguredService, fingerprint
-from .state import Result, ServiceState, StateStore
+from .state import ServiceState, StateStore
 
 BAD_KEY_COOLDOWN = 3600.0
 LONGEST_COOLDOWN = 86_400.0
@@ -88,8 +88,10 @@ class HealthTracker:
         self.store = store
         self._clock = clock
 
-    def states(self, services: Sequence[AnyService]) -> dict[AnyService, ServiceState]:
-        stored = self.store.read([service.state_key for service in services])
+    def states(
+        self, services: Sequence[AnyService], deadline: Deadline | None = None
+    ) -> dict[AnyService, ServiceState]:
+        stored = self.store.read([service.state_key for service in services], deadline)
         return {service: self._current(state, service) for service, state in zip(services, stored, strict=True)}
 
     def admit(
@@ -100,14 +102,16 @@ class HealthTracker:
         retry: bool = False,
         ignore: Sequence[str] = (),
         is_check: bool = False,
+        deadline: Deadline | None = None,
     ) -> Permit | Refusal:
         """Ask to send a request that takes at most `seconds`. `ignore` lists causes of refusal to disregard.
 
         A permit counts against the quota at once, since a request that is cancelled may still have arrived.
+        `deadline` limits the wait for the store.
         """
 
         def take_token(state: ServiceState) -> Permit | Refusal:
-            if refusal := refusal_of(state, service, ignore, is_check=is_check):
+            if refusal := refusal_of(self._current(state, service), service, ignore, is_check=is_check):
                 return refusal
             state.bucket.take()
             if service.quota:
@@ -117,14 +121,17 @@ class HealthTracker:
             is_probe = state.breaker.pass_request(seconds)
             return Permit(service, probe=is_probe, retry=retry, during_cooldown=state.cooldown > 0)
 
-        return self._edit(service, take_token)
+        return self.store.edit(service.state_key, take_token, deadline)
 
     def record(self, permit: Permit, outcome: Success | DaedraError, *, late: bool = False) -> None:
-        """Note how a request ended. `late` marks one that was cancelled because other services had answered."""
-        self._edit(permit.service, lambda state: _record(state, permit, outcome, late))
+        """Note how a request ended, without waiting for the store.
 
-    def _edit(self, service: ConfiguredService, change: Callable[[ServiceState], Result]) -> Result:
-        return self.store.edit(service.state_key, lambda state: change(self._current(state, service)))
+        `late` marks one that was cancelled because other services had answered.
+        """
+        service = permit.service
+        self.store.edit_later(
+            service.state_key, lambda state: _record(self._current(state, service), permit, outcome, late)
+        )
 
     def _current(self, state: ServiceState, service: ConfiguredService) -> ServiceState:
         state.age(self._clock(), service.pace, service.quota)

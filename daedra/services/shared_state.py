@@ -1,44 +1,49 @@
 """The services' state, which processes share through one SQLite file.
 
-The file never fails or stalls a search: on any trouble the store goes on in memory, from the last state that it saw,
-and tries the file again later.
+The file never fails a search: on any trouble the store goes on in memory, from the last state that it saw, and tries
+the file again later.
+
+Only a thread of the store's own uses the file, so that a caller can stop waiting at its deadline. That thread writes
+all the waiting changes together. Each call of SQLite gives up the GIL, and in a busy process it takes milliseconds to
+get it back, so writing them one by one would let the queue grow to seconds.
 """
 
 from __future__ import annotations
 
-import json
 import logging
 import math
-import os
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, is_dataclass
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from ..errors import ConfigError
-from ..models.deadline import Clock
+from ..errors import ConfigError, DeadlineError
+from ..models.deadline import Clock, Deadline
 from .state import Result, ServiceState, StateStore
+from .state_file import StateFile
 
-if TYPE_CHECKING:
-    import sqlite3
-
-FILE_NAME = "state.sqlite3"
-FORMAT_VERSION = 1
-# A write takes microseconds. This covers a holder of the lock that the scheduler has put aside.
-_LOCK_SECONDS = 0.25
 _RETRY_SECONDS = 30.0
-_MOST_SWAPS = 100
-#: The fields of ServiceState that have another name in the file.
-_STORED_NAMES = {
-    "cooldown": "rest",
-    "cooldown_cause": "rest_cause",
-    "last_backoff": "rest_step",
-    "refused_key": "rest_key",
-}
+_FLUSH_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Task:
+    """Something that the store's thread is asked to do. With neither a change nor a read, it only marks a place."""
+
+    key: str = ""
+    change: Callable[[ServiceState], Any] | None = None
+    reads: bool = False
+    result: Any = None
+    error: Exception | None = None
+    is_done: bool = False
+    #: Set when it is done, and when its caller is cancelled.
+    wake_up: threading.Event = field(default_factory=threading.Event)
 
 
 class SharedStore(StateStore):
@@ -46,170 +51,151 @@ class SharedStore(StateStore):
 
     def __init__(self, folder: str, clock: Clock = time.monotonic) -> None:
         super().__init__()
-        self._path = os.path.join(folder, FILE_NAME)
+        self._file = StateFile(folder)
         self._clock = clock
         self._file_lock = threading.Lock()
-        self._database: sqlite3.Connection | None = None
-        self._opened: tuple[int, int] | None = None
         self._trouble = ""
         self._retry_at = -math.inf
+        # `_lock` guards these two. The thread runs only while there are tasks.
+        self._tasks: list[_Task] = []
+        self._is_working = False
 
-    def read(self, keys: Sequence[str]) -> list[ServiceState]:
-        with self._file_lock:
-            with self._tolerating_trouble():
-                if database := self._connect():
-                    rows = dict(database.execute("SELECT key, state FROM backends"))
-                    self._states.update((key, _decode(rows.get(key))) for key in keys)
-            return super().read(keys)
+    def read(self, keys: Sequence[str], deadline: Deadline | None = None) -> list[ServiceState]:
+        self._run(_Task(reads=True), deadline)
+        return super().read(keys)
 
-    def edit(self, key: str, change: Callable[[ServiceState], Result]) -> Result:
-        with self._file_lock:
-            with self._tolerating_trouble():
-                if database := self._connect():
-                    self._states[key], result = _swap(database, key, change)
-                    return result
-            return super().edit(key, change)
+    def edit(self, key: str, change: Callable[[ServiceState], Result], deadline: Deadline | None = None) -> Result:
+        result: Result = self._run(_Task(key, change), deadline)
+        return result
+
+    def edit_later(self, key: str, change: Callable[[ServiceState], object]) -> None:
+        self._submit(_Task(key, change))
+
+    def flush(self, deadline: Deadline | None = None) -> None:
+        if self._is_working:
+            marker = _Task()
+            self._submit(marker)
+            _wait_for(marker, Deadline(_FLUSH_SECONDS, deadline) if deadline else None)
 
     def reset(self) -> None:
         """Delete the file, which also clears a damaged one. Other processes notice and open the new one."""
+        self.flush()
         with self._file_lock:
-            self._disconnect()
             self._trouble, self._retry_at = "", -math.inf
             super().reset()
             try:
-                for suffix in ("-wal", "-shm", ""):
-                    with suppress(FileNotFoundError):
-                        os.remove(self._path + suffix)
+                self._file.delete()
             except OSError as error:
                 # Windows cannot delete a file that another process has open.
                 if not (isinstance(error, PermissionError) and self._delete_records()):
-                    raise ConfigError(f"cannot reset the state in {self._path}: {error.strerror}") from error
+                    raise ConfigError(f"cannot reset the state in {self.location}: {error.strerror}") from error
 
     def _delete_records(self) -> bool:
         with self._tolerating_trouble():
-            database = self._connect()
-            if database:
-                database.execute("DELETE FROM backends")
-                return True
+            self._file.delete_records()
+            return True
         return False
 
     @property
     def location(self) -> str:
-        return self._path
+        return self._file.path
 
     @property
     def trouble(self) -> str:
         return self._trouble
 
     def close(self) -> None:
+        self.flush()
         with self._file_lock:
-            self._disconnect()
+            self._file.close()
+
+    def _run(self, task: _Task, deadline: Deadline | None) -> Any:
+        self._submit(task)
+        _wait_for(task, deadline)
+        if deadline and not task.is_done:
+            with self._lock:
+                if task in self._tasks:
+                    self._tasks.remove(task)
+            if deadline.cancelled:
+                deadline.check()
+            raise DeadlineError(f"timed out after {deadline.seconds:g} s, waiting for {self.location}")
+        if task.error:
+            raise task.error
+        return task.result
+
+    def _submit(self, task: _Task) -> None:
+        with self._lock:
+            self._tasks.append(task)
+            if not self._is_working:
+                # Not a daemon, so that a program that ends now still writes what it has learnt.
+                threading.Thread(target=self._work, name="daedra-state", daemon=False).start()
+                self._is_working = True
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                tasks, self._tasks = self._tasks, []
+                if not tasks:
+                    self._is_working = False
+                    return
+            with self._file_lock:
+                self._carry_out(tasks)
+            for task in tasks:
+                task.is_done = True
+                task.wake_up.set()
+
+    def _carry_out(self, tasks: Sequence[_Task]) -> None:
+        unwritten: defaultdict[str, list[_Task]] = defaultdict(list)
+        for task in tasks:
+            if task.change:
+                unwritten[task.key].append(task)
+        if self._clock() >= self._retry_at:
+            with self._tolerating_trouble():
+                if unwritten:
+                    self._write(unwritten)
+                if any(task.reads for task in tasks):
+                    self._load()
+        for key, tasks_of_key in unwritten.items():
+            super().edit(key, partial(_apply, tasks_of_key))
+
+    def _write(self, unwritten: dict[str, list[_Task]]) -> None:
+        """Takes each key out of `unwritten` once its tasks' changes are in the file."""
+        for key, state in self._file.edit({key: partial(_apply, tasks) for key, tasks in unwritten.items()}):
+            del unwritten[key]
+            with self._lock:
+                self._states[key] = state
+        self._trouble = ""
+
+    def _load(self) -> None:
+        states = self._file.read()
+        with self._lock:
+            self._states = defaultdict(ServiceState, states)
+        self._trouble = ""
 
     @contextmanager
     def _tolerating_trouble(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # sqlite3 may be missing, so its error types cannot be named here.
-            self._disconnect()
+            self._file.close()
             self._trouble, self._retry_at = str(error), self._clock() + _RETRY_SECONDS
-            log.info("cannot use %s (%s); keeping the backends' state in memory", self._path, error)
-        except BaseException:
-            self._disconnect()  # Ctrl-C must not leave a transaction open.
-            raise
+            log.info("cannot use %s (%s); keeping the backends' state in memory", self.location, error)
 
-    def _connect(self) -> sqlite3.Connection | None:
-        if self._database and self._opened != self._identity():
-            self._disconnect()
-        if self._database is None and self._clock() >= self._retry_at:
-            import sqlite3
 
-            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-            self._database = sqlite3.connect(
-                self._path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            _prepare(self._database)
-            self._opened, self._trouble = self._identity(), ""
-        return self._database
-
-    def _identity(self) -> tuple[int, int] | None:
-        """Changes with a fork, and when the file is deleted or replaced."""
+def _apply(tasks: Sequence[_Task], state: ServiceState) -> None:
+    for task in tasks:
+        assert task.change
         try:
-            return os.getpid(), os.stat(self._path).st_ino
-        except FileNotFoundError:
-            return None
-
-    def _disconnect(self) -> None:
-        database, self._database = self._database, None
-        if database:
-            with suppress(Exception):
-                database.close()
+            task.result, task.error = task.change(state), None
+        except Exception as error:  # It belongs to the task's caller, and must not end the store's thread.
+            task.error = error
 
 
-def _swap(
-    database: sqlite3.Connection, key: str, change: Callable[[ServiceState], Result]
-) -> tuple[ServiceState, Result]:
-    """Write only if nobody else has. A transaction would hold the file's lock while this thread waits for the GIL."""
-    for _ in range(_MOST_SWAPS):
-        rows = database.execute("SELECT state FROM backends WHERE key = ?", (key,)).fetchall()
-        state = _decode(rows[0][0] if rows else None)
-        result = change(state)
-        values = (_encode(state), key, *(rows[0] if rows else ()))
-        update = "UPDATE backends SET state = ? WHERE key = ? AND state = ?"
-        insert = "INSERT OR IGNORE INTO backends (state, key) VALUES (?, ?)"
-        if database.execute(update if rows else insert, values).rowcount:
-            return state, result
-    raise TimeoutError("other processes keep changing it")
-
-
-def _prepare(database: sqlite3.Connection) -> None:
-    # The write-ahead log survives a killed process. Waiting for the disk would only guard against a power cut.
-    database.execute("PRAGMA synchronous = OFF")
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        raise ValueError(f"its format {version} is that of a newer daedra")
-    if version == 0:
-        _switch_to_wal(database)
-        database.executescript(
-            "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS backends (key TEXT PRIMARY KEY, state TEXT NOT NULL);"
-            f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
-        )
-
-
-def _switch_to_wal(database: sqlite3.Connection) -> None:
-    """SQLite does not wait for the lock here, and processes that start together all create the file."""
-    give_up = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            database.execute("PRAGMA journal_mode = WAL")
-            return
-        except database.OperationalError:
-            if time.monotonic() > give_up:
-                raise
-            time.sleep(0.002)
-
-
-def _encode(state: ServiceState) -> str:
-    return json.dumps({_STORED_NAMES.get(name, name): value for name, value in asdict(state).items()})
-
-
-def _decode(record: str | None) -> ServiceState:
-    """A record that is missing or damaged starts afresh."""
-    state = ServiceState()
-    try:
-        _fill(state, json.loads(record or "{}"))
-    except (ValueError, TypeError, AttributeError):
-        return ServiceState()
-    return state
-
-
-def _fill(target: Any, values: dict[str, Any]) -> None:
-    for name, default in vars(target).items():
-        stored_name = _STORED_NAMES.get(name, name)
-        if is_dataclass(default):
-            _fill(default, values.get(stored_name, {}))
-            continue
-        value = values.get(stored_name, default)
-        if isinstance(value, str) != isinstance(default, str):
-            raise TypeError(name)
-        if isinstance(value, str) or (math.isfinite(value) and value >= 0):
-            setattr(target, name, value)
+def _wait_for(task: _Task, deadline: Deadline | None) -> None:
+    """Until the task is done, or the deadline has passed or is cancelled."""
+    if deadline is None:
+        task.wake_up.wait()
+        return
+    with deadline.on_cancel(task.wake_up.set):
+        while not (task.wake_up.wait(deadline.remaining()) or deadline.expired):
+            pass

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from ..models.deadline import Deadline
 from ..models.pace import Pace
 from ..models.quota import Quota
 from .breaker import Breaker
@@ -58,21 +59,28 @@ class ServiceState:
 
 
 class StateStore:
-    """Thread-safe."""
+    """Thread-safe. A store that has to wait for a file raises when the `deadline` passes or is cancelled."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._states: defaultdict[str, ServiceState] = defaultdict(ServiceState)
 
-    def read(self, keys: Sequence[str]) -> list[ServiceState]:
+    def read(self, keys: Sequence[str], deadline: Deadline | None = None) -> list[ServiceState]:
         """Copies of the records."""
         with self._lock:
             return [self._states[key].copy() for key in keys]
 
-    def edit(self, key: str, change: Callable[[ServiceState], Result]) -> Result:
+    def edit(self, key: str, change: Callable[[ServiceState], Result], deadline: Deadline | None = None) -> Result:
         """Apply `change` to the record, atomically. It may be called again, on a newer record."""
         with self._lock:
             return change(self._states[key])
+
+    def edit_later(self, key: str, change: Callable[[ServiceState], object]) -> None:
+        """As `edit`, without waiting. Every later call of this store sees the change."""
+        self.edit(key, change)
+
+    def flush(self, deadline: Deadline | None = None) -> None:
+        """Wait until other processes see the changes too. With a `deadline` it waits only briefly, and never raises."""
 
     def reset(self) -> None:
         with self._lock:

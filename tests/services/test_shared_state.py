@@ -10,7 +10,8 @@ import pytest
 
 from daedra import Client
 from daedra.errors import BlockedError, CredentialError
-from daedra.services.shared_state import FILE_NAME, FORMAT_VERSION, SharedStore
+from daedra.services.shared_state import SharedStore
+from daedra.services.state_file import FILE_NAME, FORMAT_VERSION
 from tests.support.simulation import Simulation, hits
 from tests.support.web import environment, run_daedra, settings_for, site_of_engines
 
