@@ -12,34 +12,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from daedra import DaedraError
-from daedra.models.pace import Pace
 from daedra.reading.routes.browser.program import find_program
-from daedra.settings import backend_variable
-from tests.support.web import KEYLESS, environment
+from tests.support.web import environment
 
-from . import web
+from . import limits, web
 from .callers import HttpCaller, LibraryCaller, StdioCaller
 from .calls import GRACE_SECONDS, QUICK_KINDS, SLOW_KINDS, load_per_core, plan_round, run_call
 from .footprint import descendants, find_leaks, footprint, survivors
 
-PACE = Pace(10, 1)
-# Between taking a token and reaching the server, a request may wait for a processor.
-ARRIVAL_JITTER = 0.5
 ROUNDS = 10
-
-
-def pace_exceeded(times):
-    """Whether some span of time saw more requests than the burst and the rate allow."""
-    rate = PACE.requests / PACE.seconds
-    allowed_burst = PACE.requests + ARRIVAL_JITTER * rate
-    # A request's lead is how many requests ahead of the steady rate it is. A burst is a rise of that lead.
-    smallest_lead = float("inf")
-    for count, arrived_at in enumerate(sorted(times)):
-        lead = count - arrived_at * rate
-        smallest_lead = min(smallest_lead, lead)
-        if lead - smallest_lead + 1 > allowed_burst:
-            return True
-    return False
 
 
 def has_browser():
@@ -57,10 +38,11 @@ def available_slow_kinds():
     return kinds
 
 
-def soak_environment(base, folder, deadline):
-    rates = {backend_variable(name, "RATE"): "100000/1s" if name == web.HEALTHY else str(PACE) for name in KEYLESS}
+def soak_environment(base, folder, args):
+    # When a site's reader fails, daedra asks for the page itself. The proxy keeps that request on loopback.
+    proxies = {"HTTP_PROXY": base, "HTTPS_PROXY": base, "NO_PROXY": "127.0.0.1"}
     settings = {
-        "TIMEOUT": str(deadline),
+        "TIMEOUT": str(args.deadline),
         "STATE_DIR": f"{folder}/state",
         "STORE_DIR": f"{folder}/store",
         # Too small for all the sites, so that some are removed while others are in use.
@@ -68,7 +50,8 @@ def soak_environment(base, folder, deadline):
         "ALLOW_PRIVATE": "1",
         "CACHE_BYTES": "4000000",
     }
-    env = environment(base, **rates, **{f"DAEDRA_{name}": value for name, value in settings.items()})
+    env = environment(base, **proxies, **limits.variables(args.calls))
+    env |= {f"DAEDRA_{name}": value for name, value in settings.items()}
     del env["DAEDRA_BROWSER"]
     return env
 
@@ -76,7 +59,7 @@ def soak_environment(base, folder, deadline):
 def soak(base, folder, args, web_pid):
     slowdown = max(1, load_per_core())
     slow_kinds = available_slow_kinds()
-    env = soak_environment(base, folder, args.deadline)
+    env = soak_environment(base, folder, args)
     callers = {"library": LibraryCaller(env), "stdio": StdioCaller(env), "http": HttpCaller(env)}
     not_the_librarys = [web_pid, callers["stdio"].pid, callers["http"].pid]
     chance = random.Random(args.seed)
@@ -119,15 +102,14 @@ def main():
     ours, theirs = multiprocessing.Pipe()
     servers = multiprocessing.Process(target=web.run, args=(theirs, args.seed), daemon=True)
     servers.start()
+    started_at = time.time()
     with tempfile.TemporaryDirectory() as folder:
         outcomes = soak(ours.recv(), folder, args, servers.pid)
     ours.send("report")
     faults, arrivals = ours.recv()
-    outcomes.update(
-        f"BROKEN pace of {name}" for name in KEYLESS if name != web.HEALTHY and pace_exceeded(arrivals.get(name, []))
-    )
+    outcomes.update(limits.find_breaches(arrivals, args.calls, started_at, time.time()))
     print("Faults served:", dict(faults))
-    print("Requests:", {name: len(arrivals.get(name, [])) for name in KEYLESS})
+    print("Requests:", {name: len(arrivals.get(name, [])) for name in limits.PACES})
     for outcome, count in sorted(outcomes.items()):
         print(f"{count:6} {outcome}")
     return any(outcome.startswith("BROKEN") for outcome in outcomes)

@@ -12,7 +12,17 @@ GRACE_SECONDS = 0.5
 CANCELLED_SHARE = 0.05
 REPEATED_SHARE = 0.2
 #: The kinds of call that are drawn by chance, with their weights.
-QUICK_KINDS = {"search": 42, "search and read": 5, "page": 42, "crawl": 3, "forum": 5, "site search": 3}
+QUICK_KINDS = {
+    "search": 42,
+    "search and read": 5,
+    "code search": 2,
+    "page": 42,
+    "crawl": 3,
+    "forum": 5,
+    "issue": 3,
+    "question": 3,
+    "site search": 3,
+}
 #: These take seconds of CPU, so each caller gets a fixed number of them in a round.
 SLOW_KINDS = ("render", "scan", "large page")
 # The sites of a site search are few, so that threads and processes meet in one store.
@@ -48,10 +58,17 @@ def plan_call(chance, caller, kind, number, base):
     tool, arguments, expected = {
         "search": ("web_search", {"query": f"tides {token}"}, token),
         "search and read": ("web_search", {"query": f"tides {token}", "read": 2}, token),
+        "code search": ("web_search", {"query": f"tides {token}", "category": "code"}, token),
         "page": ("visit_page", {"url": site}, token),
         "crawl": ("crawl_site", {"root_url": site, "max_pages": 3}, token),
         "site search": ("search_site", {"root_url": site, "query": "creek"}, f"creek /site/{token}"),
         "forum": ("visit_page", {"url": f"{base}/site/{token}/t/12"}, f"Last post of {token}"),
+        "issue": ("visit_page", {"url": f"http://github.com/harbour/{token}/issues/1"}, f"Last post of {token}"),
+        "question": (
+            "visit_page",
+            {"url": f"http://stackoverflow.com/questions/{number}/{token}"},
+            f"Last post of {token}",
+        ),
         "render": ("visit_page", {"url": f"{site}app"}, f"Loaded {token}"),
         "scan": ("visit_page", {"url": f"{site}scan"}, web.scanned_words(token)),
         "large page": ("visit_page", {"url": f"{site}large"}, f"Table of {token}"),
@@ -99,13 +116,13 @@ def _judge(call, answer):
         return f"BROKEN {call.kind} gave another call's answer"
     if not answer.succeeded:
         if call.tool == "web_search":
-            return "BROKEN search failed although a backend was healthy"
+            return f"BROKEN search failed although a backend was healthy: {answer.text!r}"
         ran_out_of_time = re.search("timed out|had not finished", answer.text)
         return f"{call.kind} {'timed out' if ran_out_of_time else 'gave a typed error'}"
     if call.expected in answer.text:
         return f"{call.kind} answered"
-    # These two can go on after a fault, with the plain page or with fewer pages.
+    # These can go on after a fault, with the plain page or with fewer pages.
     admits_gap = re.search(r"reader failed|could not be read|not the whole site|\"complete\": false", answer.text)
-    if call.kind in ("forum", "site search") and admits_gap:
+    if call.kind in ("forum", "issue", "question", "site search") and admits_gap:
         return f"{call.kind} answered in part, and said so"
     return f"BROKEN {call.kind} lacks its text: {answer.text[:400]!r}"

@@ -17,6 +17,8 @@ from tests.support.web import backend_of
 
 #: The backend that always has the answer. It is late in the chain, so that searches meet the faulty ones first.
 HEALTHY = "wikipedia"
+#: The services that count against the pace and quota of another.
+LIMITS_FROM = {"stackexchange-reader": "stackexchange"}
 TOKEN = re.compile(r"tok\d+x")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 FAULT_SHARE = 0.2
@@ -74,6 +76,21 @@ def respond_as_site(exchange, token):
     return exchange.reply(page, headers={"X-Discourse-Route": "topics/show" if name == "12" else None})
 
 
+def github_reply(route, token):
+    """An issue, and in a further request its comments."""
+    if route.endswith("/comments"):
+        return [{"body": f"Last post of {token}", "user": {"login": "bob"}}]
+    return {"number": 1, "title": f"Tides {token}", "body": "Why?", "state": "open", "comments": 1}
+
+
+def stackexchange_reply(route):
+    """A question, and in a further request its answers. The question's number is that of its token."""
+    token = f"tok{re.search(r'/questions/([0-9]+)', route)[1]}x"
+    if route.endswith("/answers"):
+        return {"items": [{"answer_id": 1, "body": f"<p>Last post of {token}"}]}
+    return {"items": [{"title": f"Tides {token}", "body": "<p>Why?", "answer_count": 1}]}
+
+
 def run(pipe, seed):
     """Send the base URL; then, when asked, the faults served and the times at which each backend was asked."""
     chance = random.Random(seed)
@@ -81,19 +98,24 @@ def run(pipe, seed):
     arrivals = defaultdict(list)
 
     def respond(exchange):
-        name = backend_of(exchange)
+        is_proxied = not exchange.path.startswith("/")
+        name = "site" if is_proxied else backend_of(exchange)
         # A follow-up to DuckDuckGo lite belongs to the attempt before it.
         if name != "site" and "/lite" not in exchange.route:
-            arrivals[name].append(time.monotonic())
+            arrivals[LIMITS_FROM.get(name, name)].append(time.monotonic())
         if name != HEALTHY and exchange.route != "/robots.txt" and chance.random() < FAULT_SHARE:
             fault = chance.choice(list(FAULTS))
             faults[fault] += 1
             return FAULTS[fault](exchange, chance.randbytes(300))
+        if name == "stackexchange-reader":
+            return exchange.reply(stackexchange_reply(exchange.route))
         token = TOKEN.search(unquote_plus(exchange.path + exchange.body.decode()))
         if not token:
             return exchange.reply(status=404)
         if name == "site":
             return respond_as_site(exchange, token[0])
+        if name == "github-reader":
+            return exchange.reply(github_reply(exchange.route, token[0]))
         hits = [(f"Tides {token[0]} {n}", f"{server.url}/site/{token[0]}/{name}-{n}", "Tides") for n in range(10)]
         return exchange.reply(*results_reply(name, hits))
 
