@@ -13,6 +13,8 @@ from .arguments import shown
 
 Clock = Callable[[], float]
 
+_POLL_SECONDS = 0.05
+
 
 class CancelToken:
     """Pass one as `cancel=` and call `cancel()` from any thread to end that call with a CancelledError."""
@@ -110,3 +112,13 @@ class Deadline(CancelToken):
         """Wait, but raise as soon as the work should stop."""
         self._event.wait(min(seconds, self.remaining()))
         self.check()
+
+    @contextmanager
+    def holding(self, semaphore: threading.Semaphore) -> Iterator[None]:
+        """As `with semaphore`, but the wait for it raises as soon as the work should stop."""
+        while not semaphore.acquire(timeout=_POLL_SECONDS):
+            self.check()
+        try:
+            yield
+        finally:
+            semaphore.release()

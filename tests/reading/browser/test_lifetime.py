@@ -100,3 +100,30 @@ def test_no_process_outlives_daedra(program, serve, ending):
         process.send_signal(getattr(signal, ending))
     assert len(started) > 2
     wait_until(lambda: started.isdisjoint(parents()))
+
+
+ABANDON_PAGE = """
+import gc, sys, threading, daedra
+
+client, token = daedra.Client(), daedra.CancelToken()
+stop = threading.Thread(target=lambda: (input(), token.cancel() if sys.argv[2] == "cancel" else client.close()))
+stop.start()
+try:
+    client.fetch(sys.argv[1], cancel=token, timeout=60)
+except daedra.errors.CancelledError:
+    stop.join()
+client.close()
+del client
+gc.collect()
+"""
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close"])
+def test_a_page_that_is_abandoned_amid_its_requests_prints_nothing(program, serve, ending):
+    busy = app("let n = 0; setInterval(() => fetch('/slow?' + n++), 20)")
+    server = serve(site({"/": busy, "/slow": lambda exchange: exchange.hang()}))
+    env = os.environ | {"DAEDRA_BROWSER": program, "DAEDRA_ALLOW_PRIVATE": "1"}
+    command = [sys.executable, "-c", ABANDON_PAGE, server.url, ending]
+    with subprocess.Popen(command, env=env, cwd=ROOT, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: len(server.requests) > 4)
+        assert process.communicate(b"\n", timeout=60)[1] == b""

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 MAX_TABS = 4
 IDLE_SECONDS = 60.0
-_POLL_SECONDS = 0.05
 
 
 class Browser:
@@ -39,16 +38,12 @@ class Browser:
     @contextmanager
     def opened(self, tab: Tab, deadline: Deadline) -> Iterator[BrowserSession]:
         """Load the tab in a context of its own, once fewer than MAX_TABS are open."""
-        while not self._free_tabs.acquire(timeout=_POLL_SECONDS):
-            deadline.check()
-        try:
+        with deadline.holding(self._free_tabs):
             session = self._open(tab)
             try:
                 yield session
             finally:
                 session.close(tab)
-        finally:
-            self._free_tabs.release()
 
     def close(self) -> None:
         atexit.unregister(self.close)

@@ -97,7 +97,11 @@ class BrowserSession:
                 # A port that is bound without listening refuses connections, and no other program can take it.
                 dead_proxy.bind(("127.0.0.1", 0))
                 self._launch(driver, dead_proxy.getsockname()[1])
-                self._serve()
+                try:
+                    self._serve()
+                finally:
+                    for tab in list(self._pages):
+                        self._close(tab)
                 self._browser.close()
         except Exception as error:  # Playwright raises a plain Exception when its driver dies.
             if self.process_id is None:
@@ -157,38 +161,19 @@ class BrowserSession:
         page.evaluate("url => { setTimeout(() => location.replace(url)) }", tab.url)
 
     def _intercept(self, tab: Tab, page: playwright.Page, route: playwright.Route) -> None:
-        # The tab may close at any moment, which fails these calls.
+        request = None
+        # The tab may close at any moment, which fails Playwright's calls.
         with suppress(playwright.Error):
-            request = route.request
-            frame = request.frame
-            if request.resource_type in _SKIPPED_KINDS or frame.page is not page:
-                route.abort()
-                return
-            loads_document = request.is_navigation_request()
-            asking = frame.parent_frame if loads_document and frame.parent_frame else frame
-            while asking.parent_frame and asking.url.startswith("about:"):
-                asking = asking.parent_frame
-            page_request = PageRequest(
-                url=request.url,
-                method=request.method,
-                headers=request.all_headers(),
-                body=request.post_data_buffer,
-                kind=request.resource_type,
-                initiator=asking.url,
-                is_navigation=loads_document and frame.parent_frame is None,
-            )
-            if tab in self._waiting:
-                self._waiting[tab][page_request] = route
-                tab.events.put(page_request)
+            request = _page_request(route.request, page)
+        if request and tab in self._waiting:
+            self._waiting[tab][request] = route
+            tab.events.put(request)
+        else:
+            _end_route(route, None, "failed")
 
     def _answer(self, tab: Tab, request: PageRequest, response: PageResponse | None) -> None:
-        route = self._waiting.get(tab, {}).pop(request, None)
-        # The page may have withdrawn the request.
-        with suppress(playwright.Error):
-            if route and response:
-                route.fulfill(status=response.status, headers=dict(response.headers), body=response.body)
-            elif route:
-                route.abort("aborted")
+        if route := self._waiting.get(tab, {}).pop(request, None):
+            _end_route(route, response)
 
     def _lose(self, tab: Tab, reason: str) -> None:
         # If the whole browser is gone, closing finds that out, and its error reaches the tab first.
@@ -196,13 +181,46 @@ class BrowserSession:
         tab.events.put(ExtractionError(reason))
 
     def _close(self, tab: Tab) -> None:
-        for request in list(self._waiting.get(tab, ())):
-            self._answer(tab, request, None)
-        self._waiting.pop(tab, None)
+        for route in self._waiting.pop(tab, {}).values():
+            _end_route(route, None)
         page = self._pages.pop(tab, None)
         if page:
             with suppress(playwright.Error):
                 page.context.close()
+
+
+def _page_request(request: playwright.Request, page: playwright.Page) -> PageRequest | None:
+    """None for one that the page's text cannot depend on."""
+    frame = request.frame
+    if request.resource_type in _SKIPPED_KINDS or frame.page is not page:
+        return None
+    loads_document = request.is_navigation_request()
+    asking = frame.parent_frame if loads_document and frame.parent_frame else frame
+    while asking.parent_frame and asking.url.startswith("about:"):
+        asking = asking.parent_frame
+    return PageRequest(
+        url=request.url,
+        method=request.method,
+        headers=request.all_headers(),
+        body=request.post_data_buffer,
+        kind=request.resource_type,
+        initiator=asking.url,
+        is_navigation=loads_document and frame.parent_frame is None,
+    )
+
+
+def _end_route(route: playwright.Route, response: PageResponse | None, failure: str = "aborted") -> None:
+    """Every route must come here: Playwright keeps a task for each, and prints a warning if one is left pending."""
+    if response:
+        with suppress(playwright.Error):
+            route.fulfill(status=response.status, headers=dict(response.headers), body=response.body)
+            return
+    with suppress(playwright.Error):
+        route.abort(failure)
+        return
+    # The request or its tab is gone, so nothing is sent. This call ends the task without asking the browser.
+    with suppress(playwright.Error):
+        route.fallback()
 
 
 def _report(tab: Tab, source: dict[str, Any], html: object = None, busy: object = True) -> None:
