@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 from ..dependencies.optional import PACKAGE_NAMES
-from ..errors import DaedraError
+from ..errors import DaedraError, DeadlineError
 from ..formats.extraction import extract_page
 from ..models.deadline import Deadline
 from ..models.source import ReadOptions
@@ -33,7 +33,7 @@ The harbour café posts the times every Monday, and they hold to within a few mi
 def local_checks(
     settings: Settings, catalog: BackendCatalog, services: ServiceCaller, deadline: Deadline
 ) -> tuple[LocalCheck, ...]:
-    problems = list(_setting_problems(settings, catalog, services))
+    problems = list(_setting_problems(settings, catalog, services, deadline))
     missing = [
         f"{feature} needs: pip install {PACKAGE_NAMES.get(module, module)}"
         for module, feature in _FEATURE_OF_MODULE.items()
@@ -51,7 +51,9 @@ def _is_installed(module: str) -> bool:
     return any(map(find_spec, ("Crypto", "cryptography") if module == "Crypto" else (module,)))
 
 
-def _setting_problems(settings: Settings, catalog: BackendCatalog, services: ServiceCaller) -> Iterator[str]:
+def _setting_problems(
+    settings: Settings, catalog: BackendCatalog, services: ServiceCaller, deadline: Deadline
+) -> Iterator[str]:
     yield from services.warnings
     for name in settings.backends:
         if reason := catalog.why_off(catalog.by_name[name]):
@@ -59,7 +61,10 @@ def _setting_problems(settings: Settings, catalog: BackendCatalog, services: Ser
     if settings.ca_bundle and not os.path.exists(settings.ca_bundle):
         yield f"the CA bundle {settings.ca_bundle} does not exist"
     store = services.health.store
-    store.read([])
+    try:
+        store.read([], deadline)
+    except DeadlineError as error:
+        yield str(error)
     if store.trouble:
         yield f"{store.location} cannot be used ({store.trouble}), so processes do not share limits"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -57,13 +57,13 @@ class CrawlPolicy(DownloadPolicy):
         max_retries: int,
         attempt_seconds: float = FETCH_SECONDS,
         login: Login | None = None,
-        connections: AbstractContextManager[object] | None = None,
+        connections: threading.Semaphore | None = None,
         allows: Callable[[str], bool] | None = None,
     ) -> None:
         super().__init__(max_retries, login)
         self._throttle = throttle
         self._attempt_seconds = attempt_seconds
-        self._connections = connections or nullcontext()
+        self._connections = connections
         self._allows = allows
 
     def check_url(self, url: str) -> None:
@@ -72,7 +72,7 @@ class CrawlPolicy(DownloadPolicy):
 
     @contextmanager
     def attempt(self, deadline: Deadline) -> Iterator[Deadline]:
-        with self._connections:
+        with deadline.holding(self._connections) if self._connections else nullcontext():
             self._throttle.wait(deadline)
             try:
                 # The extra time is for two redirects, each of which waits for its turn.

@@ -15,7 +15,7 @@ def convert(source: Source) -> Conversion:
     program = find_tesseract(source.ocr)
     if program is None:
         raise UnsupportedError(f"{what}; {how_to_enable(source.ocr)}")
-    tesseract = Tesseract(program, source.ocr)
+    tesseract = Tesseract(program, source.ocr, source.deadline)
     try:
         text = tesseract.read(source.body, source.deadline)
     except ExtractionError as error:

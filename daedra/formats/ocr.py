@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import subprocess
+import sys
 import threading
 from collections import defaultdict
 from contextlib import suppress
-from functools import lru_cache
+from functools import partial
 from statistics import mean
 from typing import NamedTuple
 
 from ..dependencies.programs import find_program
-from ..errors import ConfigError, ExtractionError
+from ..errors import ConfigError, DeadlineError, ExtractionError
 from ..models.deadline import Deadline
 from ..models.forking import call_in_forked_child
 from ..models.source import OcrSettings
@@ -64,9 +66,9 @@ _TESSERACT_NAMES = dict(
 # tesseract's confidence runs from 0 to 100. Clean print gets over 90, and the "words" that it sees in a photo under 50.
 _MIN_CONFIDENCE = 50
 _SURE_CONFIDENCE = 80
-_POLL_SECONDS = 0.05
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zß-öø-ÿа-я])")
 
+_languages_of_program: dict[str, frozenset[str]] = {}
 _process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
 
 
@@ -105,18 +107,21 @@ def how_to_enable(settings: OcrSettings) -> str:
 class Tesseract:
     """Thread-safe. `language` is the document's own, such as `de-AT`."""
 
-    def __init__(self, program: str, settings: OcrSettings, language: str | None = None) -> None:
-        installed = _installed_languages(program)
-        self.languages = _choose_languages(installed - {"osd"}, settings.languages, language)
-        # Mode 1 first finds which way up the page is, for which it needs the data named osd.
-        mode = "1" if "osd" in installed else "3"
-        self._command = [program, "stdin", "stdout", "-l", self.languages, "--psm", mode, "-c", "tessedit_create_tsv=1"]
+    def __init__(self, program: str, settings: OcrSettings, deadline: Deadline, language: str | None = None) -> None:
+        self._program = program
+        self._asked_languages = settings.languages
+        self._document_language = language
+        #: As tesseract names them, such as `deu+eng`.
+        self.languages = ""
+        # A wrong setting fails the whole document, here. A timeout is left to `read`, so that other pages are kept.
+        with suppress(DeadlineError):
+            self._command(deadline)
 
     def read(self, picture: bytes, deadline: Deadline) -> RecognizedText:
         # tesseract takes any other input for a list of files and addresses to open.
         if not PICTURE_SIGNATURE.match(picture):
             raise ExtractionError("the picture is damaged")
-        return _recognized_text(run_program(self._command, picture, deadline).decode(errors="replace"))
+        return _recognized_text(run_program(self._command(deadline), picture, deadline).decode(errors="replace"))
 
     def doubt_note(self, where: str) -> str:
         return (
@@ -124,45 +129,67 @@ class Tesseract:
             "install tesseract's data for it and name it in DAEDRA_OCR_LANGUAGES."
         )
 
+    def _command(self, deadline: Deadline) -> list[str]:
+        installed = _installed_languages(self._program, deadline)
+        self.languages = _choose_languages(installed - {"osd"}, self._asked_languages, self._document_language)
+        # Mode 1 first finds which way up the page is, for which it needs the data named osd.
+        mode = "1" if "osd" in installed else "3"
+        return [self._program, "stdin", "stdout", "-l", self.languages, "--psm", mode, "-c", "tessedit_create_tsv=1"]
+
 
 def run_program(command: list[str], data: bytes, deadline: Deadline) -> bytes:
     """The program's output. It waits for its turn, and is killed at the deadline or on cancellation."""
-    name = os.path.basename(command[0])
-    while not _process_slots.acquire(timeout=_POLL_SECONDS):
+    with deadline.holding(_process_slots):
         deadline.check()
-    try:
+        try:
+            status, output = _run_until(command, data, deadline)
+        except OSError as error:
+            raise ConfigError(f"cannot run {command[0]}: {error.strerror}") from error
+    if status:
         deadline.check()
-        # Pages already run side by side, and tesseract's own threads would only compete with each other.
-        environment = program_environment() | {"OMP_THREAD_LIMIT": "1"}
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as process:
-            timer = threading.Timer(deadline.remaining(), process.kill)
-            timer.start()
-            try:
-                with deadline.on_cancel(process.kill):
-                    output, _ = process.communicate(data)
-            finally:
-                timer.cancel()
-                process.kill()
-    except OSError as error:
-        raise ConfigError(f"cannot run {command[0]}: {error.strerror}") from error
-    finally:
-        _process_slots.release()
-    if process.returncode:
-        deadline.check()
-        raise ExtractionError(f"the picture is damaged, or {name} cannot read its kind")
+        raise ExtractionError(f"the picture is damaged, or {os.path.basename(command[0])} cannot read its kind")
     return output
 
 
-@lru_cache(maxsize=4)
-def _installed_languages(program: str) -> frozenset[str]:
-    with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run([program, "--list-langs"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+def _run_until(command: list[str], data: bytes, deadline: Deadline) -> tuple[int, bytes]:
+    # Pages already run side by side, and tesseract's own threads would only compete with each other.
+    environment = program_environment() | {"OMP_THREAD_LIMIT": "1"}
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
+    ) as process:
+        kill = partial(_kill, process)
+        timer = threading.Timer(deadline.remaining(), kill)
+        timer.start()
+        try:
+            with deadline.on_cancel(kill):
+                output, _ = process.communicate(data)
+        finally:
+            timer.cancel()
+            kill()
+    return process.returncode, output
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """The command may be a script that starts the real program, which would keep the pipes open."""
+    if sys.platform == "win32":
+        process.kill()
+    elif process.returncode is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _installed_languages(program: str, deadline: Deadline) -> frozenset[str]:
+    if program not in _languages_of_program:
+        listing = b""
+        with suppress(ExtractionError):
+            listing = run_program([program, "--list-langs"], b"", deadline)
         # The first line is a heading.
-        names = done.stdout.decode(errors="replace").splitlines()[1:]
-        if set(names) - {"osd"}:
-            return frozenset(names)
-    raise ConfigError(f"{program} lists no language; install one, such as: apt install tesseract-ocr-eng")
+        names = frozenset(listing.decode(errors="replace").splitlines()[1:])
+        if not names - {"osd"}:
+            raise ConfigError(f"{program} lists no language; install one, such as: apt install tesseract-ocr-eng")
+        _languages_of_program[program] = names
+    return _languages_of_program[program]
 
 
 def _choose_languages(installed: frozenset[str], asked: tuple[str, ...], document_language: str | None) -> str:

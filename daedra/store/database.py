@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeVar
 
-from ..errors import StoreError
+from ..errors import CancelledError, StoreError
 from ..models.deadline import Deadline
 
 try:
@@ -21,6 +22,11 @@ LOCK_NAME = "lock"
 _LOCK_POLL_SECONDS = 0.05
 # Writers take turns through a lock of their own, so this only has to cover a checkpoint or a recovery.
 _BUSY_SECONDS = 10.0
+# A lock is waited for this long even after the deadline, since the pages that were read should not be lost to it.
+_BRIEF_LOCK_SECONDS = 0.1
+_BUSY_POLL_SECONDS = 0.01
+
+Result = TypeVar("Result")
 
 
 class StoreBusyError(StoreError):
@@ -28,10 +34,14 @@ class StoreBusyError(StoreError):
 
 
 class Database:
-    """Thread-safe. A change lasts only once it is committed; closing discards the rest."""
+    """Thread-safe. A change lasts only once it is committed; closing discards the rest.
 
-    def __init__(self, path: Path) -> None:
+    `deadline` ends only a wait for another program's lock, so work that is done can still be committed after it.
+    """
+
+    def __init__(self, path: Path, deadline: Deadline | None = None) -> None:
         self.path = path
+        self._deadline = deadline
         self.read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
         self._lock = threading.Lock()
         address = file_uri(path.absolute()) + "?mode=rw"
@@ -40,33 +50,35 @@ class Database:
             has_log = path.with_name(f"{path.name}-wal").exists()
             address = file_uri(path.absolute()) + ("?mode=ro" if has_log else "?immutable=1")
         with store_errors(path):
-            self._connection = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS, check_same_thread=False)
+            self._connection = sqlite3.connect(address, uri=True, timeout=0, check_same_thread=False)
 
     def execute(self, statement: str, *values: object) -> list[Any]:
         """The rows that the statement gives. A statement that changes rows begins a transaction."""
-        with self._lock:
-            try:
-                return self._connection.execute(statement, values).fetchall()
-            except sqlite3.Error as error:
-                raise _explained(error, self.path) from error
+        return self._when_unlocked(lambda: self._connection.execute(statement, values).fetchall())
 
     def value(self, statement: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         rows = self.execute(statement, *values)
         return rows[0][0] if rows else None
 
-    def execute_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._lock, store_errors(self.path):
-            self._connection.executemany(statement, rows)
+    def execute_many(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        self._when_unlocked(lambda: self._connection.executemany(statement, rows))
 
     def execute_script(self, script: str) -> None:
-        """Commits first."""
-        with self._lock, store_errors(self.path):
-            self._connection.executescript(script)
+        """Commits first. A script that met a lock is run again from its start."""
+
+        def run_script() -> None:
+            try:
+                self._connection.executescript(script)
+            except sqlite3.Error:
+                self._connection.rollback()
+                raise
+
+        self.commit()
+        self._when_unlocked(run_script)
 
     def commit(self) -> None:
-        with self._lock, store_errors(self.path):
-            self._connection.commit()
+        self._when_unlocked(self._connection.commit)
 
     def rollback(self) -> None:
         with self._lock, suppress(sqlite3.Error):
@@ -74,11 +86,7 @@ class Database:
 
     def checkpoint(self) -> None:
         with self._lock, store_errors(self.path):
-            self._connection.execute("PRAGMA busy_timeout = 0")
-            try:
-                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            finally:
-                self._connection.execute(f"PRAGMA busy_timeout = {int(1000 * _BUSY_SECONDS)}")
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -92,6 +100,28 @@ class Database:
     def close(self) -> None:
         with self._lock, suppress(sqlite3.Error):
             self._connection.close()
+
+    def _when_unlocked(self, action: Callable[[], Result]) -> Result:
+        """Waits here, because SQLite's own wait for a lock cannot be cancelled."""
+        started = time.monotonic()
+        while True:
+            try:
+                with self._lock:
+                    return action()
+            except sqlite3.Error as error:
+                if "database is locked" not in str(error) or not self.wait_for_lock(since=started):
+                    raise _explained(error, self.path) from error
+
+    def wait_for_lock(self, since: float) -> bool:
+        """Pause briefly. False if the wait, which began at that monotonic time, should end instead."""
+        waited = time.monotonic() - since
+        if self._deadline and waited > _BRIEF_LOCK_SECONDS:
+            if self._deadline.cancelled:
+                raise CancelledError("cancelled")
+            if self._deadline.expired:
+                return False
+        time.sleep(_BUSY_POLL_SECONDS)
+        return waited < _BUSY_SECONDS
 
 
 def file_uri(path: PurePath) -> str:

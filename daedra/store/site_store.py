@@ -19,8 +19,6 @@ FORMAT_VERSION = 1
 FILE_NAME = "site.sqlite3"
 #: The store's folder inside the folder of a mirror.
 MIRROR_FOLDER = ".daedra"
-_POLL_SECONDS = 0.05
-_MAX_CREATION_SECONDS = 10
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
 
@@ -28,17 +26,18 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT N
 class SiteStore:
     """A context manager. Any number of them may read one folder; to write, enter `writing`.
 
-    The folder and its file are created if they are missing. Every method raises StoreError.
+    The folder and its file are created if they are missing. Every method raises StoreError. A wait for a lock ends
+    with `deadline`.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], deadline: Deadline | None = None) -> None:
         self.folder = Path(folder)
         path = self.folder / FILE_NAME
         with store_errors(self.folder):
             if not path.exists():
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 create_private_file(path)
-        self.database = Database(path)
+        self.database = Database(path, deadline)
         self.pages = pages.PageTable(self.database)
         try:
             self._prepare()
@@ -96,16 +95,15 @@ class SiteStore:
             )
         # With a write-ahead log this survives a killed process, and a power cut loses only the last pages.
         database.execute("PRAGMA synchronous = NORMAL")
-        give_up = Deadline(_MAX_CREATION_SECONDS)
+        started = time.monotonic()
         while database.value("PRAGMA user_version") == 0:
             try:
                 with self.writing():
                     self._create_tables()
             except StoreBusyError:
                 # Another process is creating them, and may then keep the lock for a whole crawl.
-                if give_up.expired:
+                if not database.wait_for_lock(since=started):
                     raise
-                time.sleep(_POLL_SECONDS)
 
     def _create_tables(self) -> None:
         self.database.execute("PRAGMA journal_mode = WAL")

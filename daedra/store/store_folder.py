@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import StoreError
+from ..models.deadline import Deadline
 from ..models.urls import canonical, host_of, without_credentials
 from ..settings import Settings, default_store_dir
 from .database import LOCK_NAME, create_private_file, store_errors, write_lock
@@ -43,7 +44,7 @@ class StoreFolder:
     def from_settings(cls, settings: Settings) -> StoreFolder:
         return cls(settings.store_dir or default_store_dir(), settings.store_bytes)
 
-    def open(self, root_url: str, reader_identity: str) -> SiteStore:
+    def open(self, root_url: str, reader_identity: str, deadline: Deadline | None = None) -> SiteStore:
         """The store of a site, created if need be. Readers whose identities differ never share one."""
         host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".")
         reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
@@ -51,7 +52,7 @@ class StoreFolder:
         if not folder.exists():
             with store_errors(self.path):
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        store = SiteStore(folder)
+        store = SiteStore(folder, deadline)
         # The lock file's time is when the site was last used. A read-only store cannot record that, and need not.
         with suppress(OSError, StoreError):
             create_private_file(folder / LOCK_NAME)

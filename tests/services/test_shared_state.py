@@ -195,3 +195,16 @@ def test_a_change_is_made_again_if_another_process_wrote_meanwhile(tmp_path):
 
     ours.edit("wiby", take)
     assert theirs.read(["wiby"])[0].bucket.spent == 3
+
+
+def test_no_change_is_lost_or_made_twice_among_threads_and_stores(tmp_path):
+    stores, keys = [SharedStore(str(tmp_path)) for _ in range(2)], ["a", "b", "c"]
+
+    def take(state):
+        state.bucket.take()
+        return state.bucket.spent
+
+    with ThreadPoolExecutor(12) as pool:
+        counts = list(pool.map(lambda n: stores[n % 2].edit(keys[n % 3], take), range(300)))
+    assert not any(store.trouble for store in stores)
+    assert sorted(counts) == sorted(3 * list(range(1, 101)))

@@ -80,7 +80,7 @@ def mirror_site(
     if mirror_options.relative_links and not options.links:
         raise InvalidInputError("links cannot be both relative and left out; choose one")
     folder_path = make_folder(path)
-    with SiteStore(folder_path / MIRROR_FOLDER) as store, store.writing():
+    with SiteStore(folder_path / MIRROR_FOLDER, deadline) as store, store.writing():
         folder = MirrorFolder(folder_path, store)
         folder.scan()
         if mirror_options.has_max_pages:

@@ -80,7 +80,7 @@ def _store_of(folder: Path, deadline: Deadline) -> Iterator[SiteStore]:
     """The mirror's own store, or for a folder that has only its Markdown files, a temporary one made from them."""
     # A store is private to the user who made it, but others may be allowed to read the Markdown files.
     if os.access(folder / MIRROR_FOLDER / FILE_NAME, os.R_OK):
-        with SiteStore(folder / MIRROR_FOLDER) as store:
+        with SiteStore(folder / MIRROR_FOLDER, deadline) as store:
             yield store
         return
     with tempfile.TemporaryDirectory(prefix="daedra-") as temporary, SiteStore(temporary) as store:

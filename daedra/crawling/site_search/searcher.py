@@ -61,7 +61,7 @@ class SiteSearcher:
     def search(self, root_url: str, question: Question, deadline: Deadline, *, refresh: bool) -> SiteResponse:
         options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
-        with self._folder.open(options.root_url, self._identity(options)) as store:
+        with self._folder.open(options.root_url, self._identity(options), deadline) as store:
             failure = self._update(store, options, question, deadline, refresh=refresh)
             if deadline.cancelled:
                 raise CancelledError("cancelled")

@@ -151,7 +151,7 @@ class _PdfConverter:
             for _ in scans:
                 pass
             return
-        tesseract = Tesseract(program, self._source.ocr, language)
+        tesseract = Tesseract(program, self._source.ocr, self._reading_deadline, language)
         for number, outcome in read_scans(self._file, chain([first], scans), tesseract, self._reading_deadline):
             self._progress.record_ocr(number, outcome, tesseract)
             if isinstance(outcome, RecognizedText) and outcome.paragraphs:
