@@ -210,6 +210,8 @@ class SearchRun:
             for attempt_deadline, outcome in self._runner.wait(0):
                 if attempt_deadline in self._running and isinstance(outcome, Answer):
                     self._complete(attempt_deadline, outcome)
+            for attempt_deadline in list(self._running):
+                self._complete(attempt_deadline, DeadlineError(f"timed out after {attempt_deadline.seconds:g} s"))
         for attempt_deadline in list(self._running):
             self._complete(attempt_deadline, CancelledError("not needed: others answered first"))
         self._health.store.flush(self._deadline)

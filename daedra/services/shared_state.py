@@ -118,7 +118,7 @@ class SharedStore(StateStore):
                     self._tasks.remove(task)
             if deadline.cancelled:
                 deadline.check()
-            raise DeadlineError(f"timed out after {deadline.seconds:g} s, waiting for {self.location}")
+            raise DeadlineError(f"timed out after {deadline.seconds:g} s, waiting for the shared state")
         if task.error:
             raise task.error
         return task.result

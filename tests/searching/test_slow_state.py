@@ -89,7 +89,7 @@ def test_waiting_changes_are_written_together_without_those_that_gave_up(tmp_pat
         assert stuck_file.reached.wait(60)
         for key in "abab":
             store.edit_later(key, take)
-        with pytest.raises(DeadlineError, match=r"waiting for .*state\.sqlite3"):
+        with pytest.raises(DeadlineError, match="waiting for the shared state"):
             store.edit("a", take, Deadline(0.01))
         store.flush(Deadline(0.01))
         stuck_file.released.set()
