@@ -16,7 +16,8 @@ from .treebuilder import TreeBuilder
 #: The most characters in one tag, not counting the values of its attributes. The parser cannot be interrupted inside a
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
-# The deadline is checked between chunks, at every start tag, and at every token of a long one.
+# The deadline is checked between chunks and after every few start tags. In a long chunk it is checked at every token.
+_TAGS_PER_DEADLINE_CHECK = 24
 _CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
@@ -52,6 +53,7 @@ class _TreeParser(HTMLParser):
         self._deadline = deadline
         self._in_long_chunk = False
         self._in_cdata_section = False
+        self._tag_count = 0
 
     def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
@@ -83,7 +85,9 @@ class _TreeParser(HTMLParser):
         return line_start + 1 + column
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._deadline.check()
+        self._tag_count += 1
+        if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
+            self._deadline.check()
         attributes: dict[str, str] = {}
         for name, value in attrs:
             if name in attributes:

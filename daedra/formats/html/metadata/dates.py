@@ -121,7 +121,7 @@ def _day_as_shown(document: Document, stated_day: str, *, day_first: bool) -> st
 
     Stated dates are often in UTC, or are those of a draft. The page's visitors go by the one that they see.
     """
-    texts = [text for text in short_texts_with_digits(document) if text.is_near_heading]
+    texts = [text for text in short_texts_with_digits(document, stop_after_headings=True) if text.is_near_heading]
     shown = [_iso_date(text.text, day_first=day_first) for text in texts if _is_dateline(text)]
     return stated_day if stated_day in shown else first(shown) or stated_day
 

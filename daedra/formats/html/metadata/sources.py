@@ -80,8 +80,9 @@ class ShortText(NamedTuple):
     is_near_heading: bool
 
 
-def short_texts_with_digits(document: Document) -> list[ShortText]:
+def short_texts_with_digits(document: Document, *, stop_after_headings: bool = False) -> list[ShortText]:
     """The short pieces of text that may hold a date, and whether each stands by a main heading."""
+    heading_count = min(len(document.all("h1")), _MAX_HEADINGS)
     found: list[tuple[int, str, str]] = []
     headings: list[int] = []
     position = 0
@@ -92,6 +93,9 @@ def short_texts_with_digits(document: Document) -> list[ShortText]:
                 headings.append(position)
         elif not item.isspace():
             position += 1
+            has_all_headings = stop_after_headings and len(headings) == heading_count
+            if has_all_headings and position > max(headings, default=0) + _TEXTS_AFTER_HEADING:
+                break
             if len(item) < MAX_VALUE_LENGTH and len(found) < _MAX_TEXTS and _YEAR_DIGITS.search(item):
                 # A label such as "Updated:" often has an element of its own.
                 label = previous if len(previous) <= _MAX_LABEL_LENGTH and not _YEAR_DIGITS.search(previous) else ""
