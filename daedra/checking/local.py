@@ -20,6 +20,9 @@ _FEATURE_OF_MODULE = {
     "protego": "crawling",
     "pypdf": "PDF",
     "Crypto": "AES-encrypted PDF",
+    "lxml": "DOCX, XLSX and PPTX",
+    "docx": "DOCX",
+    "openpyxl": "XLSX",
     "anydoc": "DOC, XLS, PPT, RTF, OpenDocument and EPUB",
 }
 _SAMPLE = """<html><head><title>Tide tables</title></head><body>

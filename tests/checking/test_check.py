@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from daedra import Client
+from daedra.checking import local
 from daedra.errors import SearchFailedError
 from tests.support.engines import empty_reply, results_reply
 from tests.support.web import (
@@ -158,6 +159,14 @@ def test_saved_replies_have_no_keys_or_cookies(serve, tmp_path):
     assert saved.keys() == {"exa-1.body", "exa-1.json"}
     assert saved["exa-1.body"] == "***, ***, evidence"
     assert "cookie" not in saved["exa-1.json"].lower()
+
+
+@pytest.mark.parametrize(("module", "package"), [("lxml", "lxml"), ("docx", "python-docx"), ("openpyxl", "openpyxl")])
+def test_a_missing_package_for_office_files_is_warned_of(serve, monkeypatch, module, package):
+    monkeypatch.setattr(local, "find_spec", lambda name: name != module)
+    with Client(settings_for(serve(site_of_engines).url)) as client:
+        (packages,) = (check for check in client.check().local if check.name == "packages")
+    assert packages.status == "warning" and packages.detail.endswith(f"pip install {package}")
 
 
 def test_settings_that_do_nothing_are_warned_of(serve):
