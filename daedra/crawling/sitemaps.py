@@ -10,6 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..errors import ExtractionError
+from ..formats.compression import GZIP_SIGNATURE
 from ..markdown.outline import Layout
 from ..models.deadline import Deadline
 from ..text.xml_reader import XmlError, stream_texts
@@ -18,7 +19,6 @@ from ..text.xml_reader import XmlError, stream_texts
 MAX_ENTRIES = 50_000
 MAX_UNPACKED_BYTES = 52_428_800
 _CHUNK_SIZE = 65_536
-_GZIP_SIGNATURE = b"\x1f\x8b"
 _ROOT_TAG = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 _URL_LINE = re.compile(r"https?://\S+", re.ASCII)
 _LINE_BREAK = re.compile(r"[\r\n]")
@@ -95,7 +95,7 @@ def _lines(chunks: Iterable[str]) -> Iterator[str]:
 def _unpacked(body: bytes, deadline: Deadline) -> Iterator[bytes]:
     chunks: Iterable[bytes] = (body[start : start + _CHUNK_SIZE] for start in range(0, len(body), _CHUNK_SIZE))
     # Gzip is recognised by its signature, because the file's name and Content-Type are often wrong.
-    if body.startswith(_GZIP_SIGNATURE):
+    if body.startswith(GZIP_SIGNATURE):
         chunks = _decompressed(chunks)
     size = 0
     for chunk in chunks:

@@ -1,7 +1,7 @@
 """A crawl that keeps its pages and its state in a SiteStore, so that it can resume and later refresh.
 
-A later pass walks the site again with conditional requests, and follows the stored links of the pages that have not
-changed.
+After the first pass (see `crawl_pass`), each walks the site again with conditional requests, and follows the
+stored links of the pages that have not changed.
 """
 
 from __future__ import annotations

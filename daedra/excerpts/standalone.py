@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ..formats.registry import FORMATS
+from ..formats.registry import gives_markdown
 from ..markdown.block_reader import Span
 from ..markdown.inline_reader import WrittenLink, written_links
 from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout, Section
@@ -109,7 +109,7 @@ class _Fragments:
 
 
 def standalone_passages(page: Page) -> list[StandalonePassage]:
-    is_markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
+    is_markdown = gives_markdown(page.format)
     # Finding the code blocks is the slow part. Few hold anything like a link, so it is first assumed that none does.
     unlinked = _UnlinkedText(page.content, written_links(page.content, 0, len(page.content)) if is_markdown else ())
     layout = Layout(unlinked.text, markdown=is_markdown)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..errors import DeadlineError, InvalidInputError
-from ..formats.registry import FORMATS
+from ..formats.registry import gives_markdown
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
 from ..models.deadline import Deadline
@@ -50,7 +50,7 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
     """
     if view == View() and not fragment:
         return page
-    markdown = page.format not in FORMATS or FORMATS[page.format].gives_markdown
+    markdown = gives_markdown(page.format)
     if page.partial:
         deadline = None  # It has passed already, and what was read by then is still to be shown.
     layout = Layout(page.content, markdown=markdown, deadline=deadline)

@@ -263,3 +263,8 @@ _ALL = (
 FORMATS = {entry.name: entry for entry in _ALL}
 BY_MEDIA_TYPE = {media_type: entry for entry in _ALL for media_type in entry.media_types}
 BY_EXTENSION = {extension: entry for entry in _ALL for extension in entry.extensions}
+
+
+def gives_markdown(format_name: str) -> bool:
+    """Whether a page of this format has Markdown as its content. One of an unknown format is taken to."""
+    return format_name not in FORMATS or FORMATS[format_name].gives_markdown

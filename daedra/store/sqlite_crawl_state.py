@@ -124,7 +124,7 @@ class SqliteCrawlState(CrawlState):
         return [FailedPage(*row) for row in self._database.execute("SELECT * FROM failures ORDER BY rowid")]
 
     def retry_later(self, candidate: Candidate) -> None:
-        """Remember a candidate whose failure may pass, for `queue_retries`."""
+        """Remember a candidate whose failure may be temporary, for `queue_retries`."""
         self._database.execute("INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?, ?)", *_row(candidate))
 
     def queue_retries(self) -> None:

@@ -1,4 +1,4 @@
-"""Text that people wrote on a site, in HTML or Markdown, made fit to be one part of a longer document."""
+"""Text that people wrote on a site, in HTML or Markdown, prepared as one part of a longer document."""
 
 from __future__ import annotations
 
