@@ -165,7 +165,7 @@ def test_saved_replies_have_no_keys_or_cookies(serve, tmp_path):
 def test_a_missing_package_for_office_files_is_warned_of(serve, monkeypatch, module, package):
     monkeypatch.setattr(local, "find_spec", lambda name: name != module)
     with Client(settings_for(serve(site_of_engines).url)) as client:
-        (packages,) = (check for check in client.check().local if check.name == "packages")
+        (packages,) = (check for check in client.check().checks if check.name == "packages")
     assert packages.status == "warning" and packages.detail.endswith(f"pip install {package}")
 
 
