@@ -49,7 +49,7 @@ class Checker:
             raise ConfigError(
                 "every enabled backend is metered or has a small allowance; ask them with --metered or --require"
             )
-        self.services.transport.load()
+        self.services.transport.load(deadline)
         checks = local_checks(self.settings, self.catalog, self.services, deadline)
         probes = self._probe(asked, deadline)
         if deadline.cancelled:

@@ -14,7 +14,9 @@ from __future__ import annotations
 
 import importlib
 from dataclasses import dataclass
+from importlib.util import resolve_name
 
+from ..dependencies.preloading import preload
 from ..models.source import Conversion, Source
 
 
@@ -33,8 +35,12 @@ class Format:
     has_signature: bool = True
     #: Whether the converter returns Markdown. In other text, `#` starts no heading.
     gives_markdown: bool = True
+    #: Large modules that the converter imports only when it runs.
+    late_imports: tuple[str, ...] = ()
 
     def convert(self, source: Source) -> Conversion:
+        for name in (self.module, *self.late_imports):
+            preload(resolve_name(name, __package__), source.deadline.check)
         conversion: Conversion = importlib.import_module(self.module, __package__).convert(source)
         return conversion
 
@@ -47,6 +53,7 @@ _ALL = (
         name="html",
         label="HTML",
         module=".html.convert",
+        late_imports=("bs4",),
         media_types=("text/html", "application/xhtml+xml"),
         extensions=("html", "htm", "xhtml"),
         has_signature=False,
@@ -55,6 +62,7 @@ _ALL = (
         name="markdown",
         label="Markdown",
         module=".text",
+        late_imports=("bs4",),
         media_types=("text/markdown", "text/x-markdown"),
         extensions=("md", "markdown", "mdx"),
         has_signature=False,
@@ -63,6 +71,7 @@ _ALL = (
         name="text",
         label="plain text",
         module=".text",
+        late_imports=("bs4",),
         media_types=(
             "text/plain",
             "application/javascript",
@@ -99,6 +108,7 @@ _ALL = (
         name="json",
         label="JSON",
         module=".text",
+        late_imports=("bs4",),
         media_types=("application/json", "text/json", "application/x-ndjson"),
         extensions=("json", "jsonl", "ndjson", "geojson"),
         has_signature=False,
@@ -108,6 +118,7 @@ _ALL = (
         name="csv",
         label="CSV",
         module=".text",
+        late_imports=("bs4",),
         media_types=("text/csv", "application/csv", "text/tab-separated-values"),
         extensions=("csv", "tsv"),
         has_signature=False,
@@ -117,6 +128,7 @@ _ALL = (
         name="xml",
         label="XML",
         module=".text",
+        late_imports=("bs4",),
         media_types=("application/xml", "text/xml"),
         extensions=("xml", "xsd", "xsl", "svg"),
         has_signature=False,
@@ -141,6 +153,7 @@ _ALL = (
         name="pdf",
         label="PDF",
         module=".pdf",
+        late_imports=(".pdf.document",),
         media_types=("application/pdf", "application/x-pdf"),
         extensions=("pdf",),
     ),

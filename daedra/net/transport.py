@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, urlsplit
 
 from ..dependencies.optional import dependencies_of
+from ..dependencies.preloading import preload
 from ..errors import ConfigError, DeadlineError, HttpError, InvalidInputError, RefusedError, UnreachableError
 from ..models.deadline import Deadline
 from ..models.login import Login
@@ -64,7 +65,7 @@ class Transport:
         Cookies are kept for this chain of redirects only. A login, given here or by the operator, is added to each
         request on its origin and to no other. An `anonymous` request gets neither.
         """
-        adapter = self.load()
+        adapter = self.load(deadline)
         cookies = adapter.new_cookie_jar()
         current = replace(request, headers={"User-Agent": self._settings.user_agent, **request.headers})
         for _ in range(MAX_REDIRECTS + 1):
@@ -98,8 +99,9 @@ class Transport:
         """Stands for all that the operator's files hold."""
         return self._logins.digest()
 
-    def load(self) -> Adapter:
+    def load(self, deadline: Deadline) -> Adapter:
         """Import the HTTP libraries, if this is the first use."""
+        preload(f"{__package__}.adapter", deadline.check)
         with self._lock, dependencies_of("Using the network"):
             if self._adapter is None:
                 from .adapter import Adapter

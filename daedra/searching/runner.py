@@ -29,7 +29,7 @@ OpenRunner = Callable[[int, Deadline], AbstractContextManager[Runner]]
 @contextmanager
 def open_thread_runner(transport: Transport, backends: int, deadline: Deadline) -> Iterator[Runner]:
     # Loaded first, so that a missing package is not blamed on the backends, nor its import time.
-    transport.load()
+    transport.load(deadline)
     runner = ThreadRunner(transport, backends)
     try:
         with deadline.on_cancel(runner.wake):

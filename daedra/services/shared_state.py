@@ -28,6 +28,8 @@ from .state_file import StateFile
 
 _RETRY_SECONDS = 30.0
 _FLUSH_SECONDS = 0.25
+# Starting a thread is slow in a busy process, so the store's thread waits this long for more work.
+_IDLE_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +58,11 @@ class SharedStore(StateStore):
         self._file_lock = threading.Lock()
         self._trouble = ""
         self._retry_at = -math.inf
-        # `_lock` guards these two. The thread runs only while there are tasks.
+        #: Guards the three below.
+        self._changed = threading.Condition()
         self._tasks: list[_Task] = []
-        self._is_working = False
+        self._thread: threading.Thread | None = None
+        self._is_closing = False
 
     def read(self, keys: Sequence[str], deadline: Deadline | None = None) -> list[ServiceState]:
         self._run(_Task(reads=True), deadline)
@@ -72,7 +76,7 @@ class SharedStore(StateStore):
         self._submit(_Task(key, change))
 
     def flush(self, deadline: Deadline | None = None) -> None:
-        if self._is_working:
+        if self._thread:
             marker = _Task()
             self._submit(marker)
             _wait_for(marker, Deadline(_FLUSH_SECONDS, deadline) if deadline else None)
@@ -105,7 +109,11 @@ class SharedStore(StateStore):
         return self._trouble
 
     def close(self) -> None:
+        """The store can still be used afterwards, and then opens the file again."""
         self.flush()
+        with self._changed:
+            self._is_closing = True
+            self._changed.notify()
         with self._file_lock:
             self._file.close()
 
@@ -113,7 +121,7 @@ class SharedStore(StateStore):
         self._submit(task)
         _wait_for(task, deadline)
         if deadline and not task.is_done:
-            with self._lock:
+            with self._changed:
                 if task in self._tasks:
                     self._tasks.remove(task)
             if deadline.cancelled:
@@ -124,19 +132,23 @@ class SharedStore(StateStore):
         return task.result
 
     def _submit(self, task: _Task) -> None:
-        with self._lock:
+        with self._changed:
             self._tasks.append(task)
-            if not self._is_working:
+            self._is_closing = False
+            self._changed.notify()
+            if self._thread is None:
                 # Not a daemon, so that a program that ends now still writes what it has learnt.
-                threading.Thread(target=self._work, name="daedra-state", daemon=False).start()
-                self._is_working = True
+                thread = threading.Thread(target=self._work, name="daedra-state", daemon=False)
+                thread.start()
+                self._thread = thread
 
     def _work(self) -> None:
         while True:
-            with self._lock:
+            with self._changed:
+                self._changed.wait_for(lambda: self._tasks or self._is_closing, _IDLE_SECONDS)
                 tasks, self._tasks = self._tasks, []
                 if not tasks:
-                    self._is_working = False
+                    self._thread = None
                     return
             with self._file_lock:
                 self._carry_out(tasks)

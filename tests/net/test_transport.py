@@ -19,7 +19,7 @@ GENEROUS = 10
 def send(request, *, seconds=GENEROUS, transport=None, cancel=None, max_bytes=1_000_000, **settings):
     request = Request(request) if isinstance(request, str) else request
     sender = transport or Transport(Settings(**settings))
-    sender.load()
+    sender.load(Deadline(60))
     try:
         return sender.send(request, Deadline(seconds, cancel), max_bytes=max_bytes)
     finally:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from queue import Empty
 from typing import TYPE_CHECKING
 
+from ....dependencies.preloading import preload
 from ....errors import DaedraError, DeadlineError, NoTextError
 from ....formats.html import emptiness, sources
 from ....formats.html.document import Document
@@ -47,6 +48,7 @@ _UNSETTLED_NOTE = "The page was still loading or changing when it was read, so p
 
 def render(browser: Browser, job: ReadJob, resources: RouteResources) -> RouteReply:
     """Render `job.last_reply`. If the browser is lost on the way, a new one tries once more."""
+    preload(f"{__package__}.session", job.deadline.check)
     from .session import BrowserLostError
 
     document = job.last_reply
