@@ -127,3 +127,27 @@ def test_a_page_that_is_abandoned_amid_its_requests_prints_nothing(program, serv
     with subprocess.Popen(command, env=env, cwd=ROOT, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         wait_until(lambda: len(server.requests) > 4)
         assert process.communicate(b"\n", timeout=60)[1] == b""
+
+
+FORK_AFTER_RENDERING = """
+import multiprocessing, sys, threading, daedra
+
+client = daedra.Client(daedra.Settings.from_env())
+
+def read(name):
+    return client.fetch(f"{sys.argv[1]}/?{name}", timeout=60).content.split()[-1]
+
+assert read("before") == "?before"
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply(read, ["child"]) == "?child"
+    assert read("after") == "?after"
+    client.close()
+    assert "daedra-browser" not in [thread.name for thread in threading.enumerate()]
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_forked_child_has_its_own_browser_and_does_not_keep_its_parents_alive(program, serve):
+    server = serve(site({"/": app("show(location.search)")}))
+    env = os.environ | {"DAEDRA_BROWSER": program, "DAEDRA_ALLOW_PRIVATE": "1"}
+    subprocess.run([sys.executable, "-c", FORK_AFTER_RENDERING, server.url], env=env, cwd=ROOT, timeout=200, check=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ class Browser:
         self.session: BrowserSession | None = None
         self._process_id = os.getpid()
         atexit.register(self.close)
+        _browsers.add(self)
 
     @contextmanager
     def opened(self, tab: Tab, deadline: Deadline) -> Iterator[BrowserSession]:
@@ -66,3 +68,17 @@ class Browser:
                     threading.Thread(target=self.session.stop, name="daedra-browser-stop").start()
                 self.session = BrowserSession(self._program, self._user_agent, IDLE_SECONDS)
             return self.session
+
+
+_browsers: weakref.WeakSet[Browser] = weakref.WeakSet()
+
+
+def _stop_idle_browsers() -> None:
+    """A forked child would hold the pipes to Playwright's driver, which could then not end before the child does."""
+    for browser in list(_browsers):
+        if browser.session:
+            browser.session.stop_if_idle()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_stop_idle_browsers, after_in_child=_browsers.clear)

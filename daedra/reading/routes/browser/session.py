@@ -84,6 +84,13 @@ class BrowserSession:
                 os.kill(self.process_id, getattr(signal, "SIGKILL", signal.SIGTERM))
             self._thread.join(_STOP_SECONDS)
 
+    def stop_if_idle(self) -> None:
+        with self._lock:
+            if self._tabs:
+                return
+            self._ended = True
+        self.stop()
+
     def _end(self, error: DaedraError) -> None:
         with self._lock:
             self._ended = True
