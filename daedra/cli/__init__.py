@@ -27,8 +27,13 @@ PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
+    _replace_closed_streams()
     try:
-        return _run(arguments)
+        try:
+            return _run(arguments)
+        finally:
+            # argparse prints --help without flushing it.
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:
@@ -40,6 +45,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             return PIPE_CLOSED
         print(f"daedra: cannot write {error.filename or 'the output'}: {error.strerror or error}", file=sys.stderr)
         return CHECK_COULD_NOT_RUN if "check" in arguments else FAILED
+
+
+def _replace_closed_streams() -> None:
+    """Python gives None for a stream that the caller closed. Such a stream is taken as the null device."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def _run(argv: Sequence[str]) -> int:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator
 from dataclasses import replace
-from email import message_from_bytes, policy
+from email import policy
 from email.message import EmailMessage
+from email.parser import BytesFeedParser
 from typing import Any
 
 from .. import markdown
@@ -17,10 +18,11 @@ from .html import convert as html
 from .text import from_markdown
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
+_BYTES_BETWEEN_CHECKS = 65_536
 
 
 def convert(source: Source) -> Conversion:
-    message = message_from_bytes(source.body.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy.default)
+    message = _parse(source)
     page: Any = message.get_body(("html",))
     if page is not None and (page["Content-Location"] or "To" not in message) and _is_related(message):
         url = "".join(str(page["Content-Location"] or "").split()) or source.url
@@ -35,6 +37,15 @@ def convert(source: Source) -> Conversion:
         published=sent.date().isoformat() if sent else None,
         notes=("The message is damaged or cut short, so some of it may be missing.",) if is_damaged else (),
     )
+
+
+def _parse(source: Source) -> EmailMessage:
+    body = source.body.removeprefix(codecs.BOM_UTF8).lstrip()
+    parser = BytesFeedParser(EmailMessage, policy=policy.default)
+    for start in range(0, len(body), _BYTES_BETWEEN_CHECKS):
+        source.deadline.check()
+        parser.feed(body[start : start + _BYTES_BETWEEN_CHECKS])
+    return parser.close()
 
 
 def _is_related(message: EmailMessage) -> bool:

@@ -54,8 +54,8 @@ _WEAK_UNSUPPORTED_SIGNATURES = {
     rb"wOF[F2]|OTTO|\0\x01\0\0\0": "a font",
     rb"PAR1": "a Parquet table",
     rb".{60}BOOKMOBI": "a Kindle book",
-    rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}": "UTF-16 text that does not say so (name its charset in the content type)",
 }
+_UNDECLARED_UTF16 = re.compile(rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}")
 
 IMAGE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a[^ ]|RIFF....WEBP|\0\0\0\x0cjP  ", re.S)
 _PDF_HEADER = re.compile(rb"%PDF-\d")
@@ -121,7 +121,9 @@ def check_opening(opening: bytes, content_type: str | None, size: int) -> None:
     # A gzip file is unpacked later, and a web app in the browser may need a WebAssembly module.
     if description and not opening.startswith((GZIP_SIGNATURE, b"\0asm")):
         raise unsupported(description)
-    media_type = parse_content_type(content_type).media_type
+    media_type, charset = parse_content_type(content_type)
+    if _is_binary(opening, charset) and (description := _description(opening, _WEAK_UNSUPPORTED_SIGNATURES)):
+        raise unsupported(description)
     if media_type.startswith(("video/", "audio/")) and _is_binary(opening, None):
         raise unsupported(f"video or audio (sent as {media_type})")
     prolog, root = _root_element(opening.lstrip(b"\xef\xbb\xbf \t\r\n"))
@@ -217,6 +219,8 @@ def _is_binary(head: bytes, charset: str | None) -> bool:
 def _binary_error(head: bytes, media_type: str, claimed: Format | None) -> Exception:
     if description := _description(head, _WEAK_UNSUPPORTED_SIGNATURES):
         return unsupported(description)
+    if _UNDECLARED_UTF16.match(head):
+        return unsupported("UTF-16 text that does not say so (name its charset in the content type)")
     if claimed and claimed.has_signature:
         return ExtractionError(f"the file is damaged: it is said to be {claimed.label}, but does not begin like it")
     return unsupported("binary data of an unknown kind" + (f" (sent as {media_type})" if media_type else ""))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import http.client
 import os
+import re
 import socket
 import ssl
 import string
@@ -15,6 +16,7 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextvars import ContextVar
+from http import HTTPStatus
 from http.cookiejar import CookieJar
 from typing import Any
 from urllib.parse import quote
@@ -49,6 +51,7 @@ from .socks_proxy import SocksProxy, is_socks
 
 _CHUNK_BYTES = 65_536
 _OPENING_BYTES = 1024
+_MAX_ENCODINGS = 5
 _MAX_REASON_CHARS = 120
 _POOLED_HOSTS = 32
 _CONNECTIONS_PER_HOST = 32
@@ -226,6 +229,7 @@ def _read_body(
     too_large = TooLargeError(f"the reply is larger than the limit of {max_bytes / 1e6:g} MB")
     if declared_size is not None and declared_size > max_bytes:
         raise too_large
+    _check_not_a_part(response)
     chunks = []
     size = 0
     opening = b""
@@ -243,10 +247,27 @@ def _read_body(
 
 def _body_chunks(response: requests.Response) -> Iterator[bytes]:
     """The decompressed body, in the pieces in which it arrives."""
-    encoding = response.headers.get("content-encoding", "").strip().lower()
-    is_ours_to_decode = encoding in ENCODINGS
-    chunks = iter(lambda: response.raw.read1(_CHUNK_BYTES, decode_content=not is_ours_to_decode) or b"", b"")
-    return decompress(chunks, encoding) if is_ours_to_decode else chunks
+    listed = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
+    encodings = [encoding for encoding in listed if encoding != "identity"]
+    if len(encodings) > _MAX_ENCODINGS:
+        raise BadReplyError(f"the reply is compressed {len(encodings)} times over; the limit is {_MAX_ENCODINGS}")
+    is_ours_to_decode = set(encodings) <= set(ENCODINGS)
+    chunks: Iterator[bytes] = iter(
+        lambda: response.raw.read1(_CHUNK_BYTES, decode_content=not is_ours_to_decode) or b"", b""
+    )
+    # The header lists them in the order in which they were applied.
+    for encoding in reversed(encodings) if is_ours_to_decode else ():
+        chunks = decompress(chunks, encoding)
+    return chunks
+
+
+def _check_not_a_part(response: requests.Response) -> None:
+    """Some servers answer 206 although no range was asked for. That is harmless if the range is the whole."""
+    if response.status_code != HTTPStatus.PARTIAL_CONTENT or "Range" in response.request.headers:
+        return
+    span = re.fullmatch(r"bytes (\d{1,18})-(\d{1,18})/(\d{1,18})", response.headers.get("content-range", "").strip())
+    if span and int(span[2]) - int(span[1]) + 1 < int(span[3]):
+        raise BadReplyError(f"the server sent only a part of the content (HTTP 206, {span[0]})")
 
 
 def _raise_if_stopped(watchdog: SocketWatchdog, deadline: Deadline) -> None:

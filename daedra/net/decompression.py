@@ -33,5 +33,6 @@ def decompress(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
             waiting = stream.unused_data if stream.eof else stream.unconsumed_tail
     if stream is not None:
         yield stream.flush()
-    if (stream is None and waiting) or (stream is not None and not stream.eof):
+    is_cut_in_signature = waiting == _GZIP_SIGNATURE[:1]
+    if is_cut_in_signature or (waiting if stream is None else not stream.eof):
         raise IncompleteRead(b"")

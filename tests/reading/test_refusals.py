@@ -11,7 +11,7 @@ import pytest
 
 from daedra import CancelToken, Client, Settings
 from daedra.crawling import visitor
-from daedra.errors import CancelledError, DeadlineError, NetworkError, TooLargeError, UnsupportedError
+from daedra.errors import BadReplyError, CancelledError, DeadlineError, NetworkError, TooLargeError, UnsupportedError
 from daedra.excerpts.view import View, narrow
 from daedra.formats.extraction import extract_page
 from daedra.models.deadline import Deadline
@@ -35,8 +35,10 @@ def client():
         ("gzip", gzip.compress(TEXT[:100]) + gzip.compress(TEXT[100:]) + b"\n"),
         ("deflate", zlib.compress(TEXT)),
         ("deflate", zlib.compress(TEXT)[2:-4]),
+        ("deflate, gzip", gzip.compress(zlib.compress(TEXT))),
+        ("gzip, identity", gzip.compress(TEXT)),
     ],
-    ids=["gzip", "members", "zlib", "bare"],
+    ids=["gzip", "members", "zlib", "bare", "twice", "with identity"],
 )
 def test_half_a_compressed_stream_is_an_error_and_is_not_cached(serve, client, encoding, body):
     sent = [body[: len(body) // 2]]
@@ -47,11 +49,30 @@ def test_half_a_compressed_stream_is_an_error_and_is_not_cached(serve, client, e
     assert client.fetch(url).content == TEXT.decode()
 
 
+def test_a_gzip_stream_that_stops_in_the_signature_of_its_next_member_is_cut_short(serve, client):
+    body = gzip.compress(b"first") + b"\x1f"
+    url = serve(lambda exchange: exchange.reply(body, "text/plain", headers={"Content-Encoding": "gzip"})).url
+    with pytest.raises(NetworkError, match="cut short"):
+        client.fetch(url, timeout=1.5)
+
+
+def test_a_part_that_was_not_asked_for_is_no_page(serve, client):
+    def respond(exchange):
+        exchange.reply("tide", "text/plain", status=206, headers={"Content-Range": f"bytes 0-3{exchange.route}"})
+
+    url = serve(respond).url
+    with pytest.raises(BadReplyError, match="only a part"):
+        client.fetch(f"{url}/9")
+    assert client.fetch(f"{url}/4").content == "tide"
+    assert client.fetch(f"{url}/9", headers={"Range": "bytes=0-3"}).content == "tide"
+
+
 @pytest.mark.parametrize(
     ("content_type", "opening", "error"),
     [
         ("application/octet-stream", b"\0\0\0\x18ftypmp42", UnsupportedError),
         ("video/mp2t", b"G\0\0\1\2\3", UnsupportedError),
+        ("application/octet-stream", b"MZ\x90\0\3\0\0\0", UnsupportedError),
         ("text/html", b"<!doctype html><p>", TooLargeError),
     ],
 )
@@ -82,6 +103,13 @@ def test_long_plain_text_keeps_to_the_deadline_and_to_cancellation():
         narrow(page, View(query="ebb"), deadline=Deadline(100, token))
 
 
+def test_a_long_mail_keeps_to_the_deadline(monkeypatch):
+    monkeypatch.setattr("email.parser.BytesFeedParser.close", lambda parser: pytest.fail("all of it was parsed"))
+    mail = b"From: ann@example.org\n\n" + b"ebb\n" * 2_000_000
+    with pytest.raises(DeadlineError):
+        extract_page(mail, content_type="message/rfc822", url=None, options=ReadOptions(), deadline=ticking(60))
+
+
 def test_a_crawled_page_is_converted_within_the_time_of_one_fetch(serve, client, monkeypatch):
     from daedra.reading import route_reading
 
@@ -94,10 +122,20 @@ def test_a_crawled_page_is_converted_within_the_time_of_one_fetch(serve, client,
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-def test_a_failed_write_is_one_line_and_no_traceback():
+@pytest.mark.parametrize("arguments", [("-q", "extract", "-"), ("--help",)])
+def test_a_failed_write_is_one_line_and_no_traceback(arguments):
     with open("/dev/full", "w") as full:
-        command = [sys.executable, "-m", "daedra", "-q", "extract", "-"]
+        command = [sys.executable, "-m", "daedra", *arguments]
         done = subprocess.run(
             command, input=ARTICLE, stdout=full, stderr=subprocess.PIPE, text=True, env=environment("http://unused")
         )
     assert (done.returncode, done.stderr) == (1, "daedra: cannot write the output: No space left on device\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell that closes streams")
+@pytest.mark.parametrize(("closing", "status"), [("<&-", 1), (">&-", 0), ("2>&-", 0)])
+def test_a_closed_stream_is_taken_as_the_null_device(closing, status):
+    command = ["sh", "-c", f'"$0" -m daedra extract - {closing}', sys.executable]
+    done = subprocess.run(command, input=ARTICLE, capture_output=True, text=True, env=environment("http://unused"))
+    assert done.returncode == status
+    assert "Traceback" not in done.stderr and " words\n" not in done.stdout
