@@ -12,7 +12,7 @@ from ...models.deadline import Deadline
 from .annotations import apply_annotations
 from .blocks import FoundTable
 from .characters import UNKNOWN
-from .content import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS, ContentInterpreter, PlacedPicture
+from .content import ContentInterpreter, PlacedPicture
 from .drawing import Drawing
 from .file import MAX_STREAM_BYTES, PdfFile
 from .fonts import FontCache
@@ -20,6 +20,7 @@ from .geometry import Rectangle
 from .lines import TextFragment
 from .objects import Dictionary, array, numbers
 from .rows import TextRow, make_rows
+from .shown_text import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS
 from .tagged_tables import find_tagged_tables
 from .vertical import DOWNWARDS, take_vertical_text
 from .visible import drop_text_outside, mark_struck_text
@@ -63,7 +64,7 @@ class PdfPage:
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
     interpreter = ContentInterpreter(fonts, deadline)
-    by_angle = interpreter.fragments_by_angle
+    by_angle = interpreter.text.fragments_by_angle
     fault = None if source else PageFault.DAMAGED
     corners = []
     try:
