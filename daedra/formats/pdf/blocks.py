@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _MAX_SENTENCE_END_CHARS = 8
 _MIN_SIZE_RATIO = 0.95
 _MAX_SIZE_RATIO = 1.05
 _MAX_BLOCKS_BACK = 10
+_CURRENCY_SIGNS = frozenset("$€£¥₹")
 
 
 @dataclass(slots=True)
@@ -44,6 +46,8 @@ class PdfParagraph:
     in_contents: bool = False
     #: Its parts stand far apart on one line, as those of a running header or a legend do.
     is_scattered: bool = False
+    #: It runs in another direction than the page's text, as a watermark or the label of an axis does.
+    is_rotated: bool = False
 
 
 @dataclass(slots=True)
@@ -60,13 +64,41 @@ class PdfTable:
     width: float
     #: Its first row is bold, as a head usually is.
     starts_bold: bool
+    #: Where the text of each column starts and ends, by the column's index. Merged cells do not count.
+    extents: dict[int, tuple[float, float]]
+    #: It has neither rules nor tags.
+    is_only_aligned: bool = False
 
     @classmethod
     def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:
         top = min(line.y for line in lines)
         width = max(line.right for line in lines) - min(line.left for line in lines)
         starts_bold = all(line.bold for line in lines if line.y < top + line.size / 2)
-        return cls(rows, most_common_size(lines), width, starts_bold)
+        rows = _with_currency_signs_joined(rows)
+        return cls(rows, most_common_size(lines), width, starts_bold, _column_extents(rows, lines))
+
+
+def _with_currency_signs_joined(rows: list[list[RunLines]]) -> list[list[RunLines]]:
+    """Accounts put the sign at the left of a cell and the amount at its right, which looks like two columns."""
+    for column in reversed(range(len(rows[0]) - 1)):
+        filled = [row for row in rows if row[column] and row[column] != row[column + 1]]
+        if filled and all(cell_text(row[column]) in _CURRENCY_SIGNS and row[column + 1] for row in filled):
+            for row in filled:
+                row[column + 1] = row[column] + row[column + 1]
+            rows = [row[:column] + row[column + 1 :] for row in rows]
+    return rows
+
+
+def _column_extents(rows: list[list[RunLines]], lines: list[TextLine]) -> dict[int, tuple[float, float]]:
+    lines_by_runs = {id(line.runs): line for line in lines}
+    columns: defaultdict[int, list[TextLine]] = defaultdict(list)
+    for row in rows:
+        for column, cell in enumerate(row):
+            if cell and sum(1 for other in row if other and other[0] is cell[0]) == 1:
+                columns[column] += [lines_by_runs[id(runs)] for runs in cell]
+    return {
+        column: (min(line.left for line in each), max(line.right for line in each)) for column, each in columns.items()
+    }
 
 
 class FoundTable(NamedTuple):
@@ -103,7 +135,7 @@ def continued_paragraph(earlier: list[PdfBlock], first: PdfParagraph) -> PdfPara
         if not isinstance(before, PdfParagraph) or before.heading_level:
             return None
         # Footnotes, in smaller type, may stand between the two parts.
-        if before.size <= _MIN_SIZE_RATIO * first.size:
+        if before.size <= _MIN_SIZE_RATIO * first.size or before.is_rotated != first.is_rotated:
             continue
         same_style = before.size < _MAX_SIZE_RATIO * first.size and before.bold == first.bold
         is_unfinished = before.may_continue and not ends_sentence(before.text)

@@ -24,6 +24,7 @@ from .pages import PageFault
 from .progress import PdfProgress
 from .ranges import parse_pages
 from .scans import Scan, is_mostly_picture, read_scans, scan_of
+from .table_continuation import open_table
 from .writing import PdfMarkdownWriter
 from .xfa import UNREAD_XFA_NOTE, XFA_NOTE, form_text, is_dynamic_form
 
@@ -125,7 +126,8 @@ class _PdfConverter:
         """Keep the pages that have text, and yield those that need OCR, which runs while the next ones are read."""
         run = PageRun(self._file, self._progress, self._chars_by_size, self._reading_deadline)
         for page in run.pages(self._source.options.enough_chars):
-            blocks = page_blocks(page, self._source.deadline)
+            before = self._pages.get(page.number - 1)
+            blocks = page_blocks(page, self._source.deadline, open_table(before.blocks) if before else None)
             if self._source.deadline.expired:
                 self._progress.layout_timed_out = True
             if page.fault:

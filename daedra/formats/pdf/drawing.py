@@ -17,6 +17,7 @@ _MAX_RULE_THICKNESS = 3.2
 _MIN_RULE_LENGTH = 3.5
 _MAX_SLANT = 0.6
 _MAX_CORNER_RADIUS = 8
+_MAX_MARK_SIZE = 10
 #: Rules this close, in points, are on one line or touch.
 RULE_TOLERANCE = 2.5
 
@@ -46,6 +47,8 @@ class Drawing:
     fills: list[Fill] = field(default_factory=list)
     #: The bounds of curved and slanted shapes, such as the lines of a chart.
     shapes: list[Rectangle] = field(default_factory=list)
+    #: The bounds of whatever is as small as a character.
+    marks: list[Rectangle] = field(default_factory=list)
 
 
 class _PaintedPath(NamedTuple):
@@ -114,7 +117,10 @@ class PathRecorder:
 def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> None:
     xs, ys = zip(*points, strict=True)
     box = Rectangle(min(xs), min(ys), max(xs), max(ys))
-    if max(box.width, box.height) < _MIN_RULE_LENGTH:
+    extent = max(box.width, box.height)
+    if extent < _MAX_MARK_SIZE:
+        drawing.marks.append(box)
+    if extent < _MIN_RULE_LENGTH:
         return
     if min(box.width, box.height) < _MAX_RULE_THICKNESS:
         if box.width > box.height:

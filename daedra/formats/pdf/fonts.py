@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from .glyphs import GlyphMap
@@ -97,12 +98,16 @@ class PdfFont:
         """Judged by the name and the widths, because the font's FixedPitch flag is often wrong."""
         if _MONOSPACED_NAME.search(self.name):
             return True
-        widths = {
-            self._glyphs[code]: width for code, width in self._widths.items() if code < _SIMPLE_FONT_CODES and width
-        }
-        latin = {glyph: width for glyph, width in widths.items() if glyph.isascii() and glyph.isalpha()}
-        narrow = latin.keys() & _NARROW_LETTERS
-        if not narrow or len(latin) - len(narrow) < _MIN_OTHER_LETTERS or len(set(latin.values())) > 1:
+        latin, latin_widths = set(), set()
+        for code, width in self._widths.items():
+            glyph = self._glyphs[code] if code < _SIMPLE_FONT_CODES and width else ""
+            if glyph.isascii() and glyph.isalpha() and glyph not in latin:
+                latin.add(glyph)
+                latin_widths.add(width)
+                if len(latin_widths) > 1:
+                    return False
+        narrow = latin & set(_NARROW_LETTERS)
+        if not narrow or len(latin) - len(narrow) < _MIN_OTHER_LETTERS:
             return False
         # East Asian fonts have a fixed pitch, but are not used for code.
         return not (self.composite and self._glyphs.has_unspaced_script())
@@ -162,12 +167,17 @@ def _composite_widths(listed: list[Any]) -> dict[int, float]:
     return widths
 
 
+@cache
+def _default_font() -> PdfFont:
+    return PdfFont({})
+
+
 class FontCache:
     """The fonts of one file, each parsed once."""
 
     def __init__(self) -> None:
         self._by_id: dict[int, PdfFont] = {}
-        self.default = PdfFont({})
+        self.default = _default_font()
 
     def get(self, source: Dictionary) -> PdfFont:
         if not source:

@@ -13,6 +13,7 @@ from .blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph, ends_sentence
 from .metrics import LARGE_FONT_SIZE
 
 _MAX_LINES = 3
+_MAX_NARROW_LINES = 5
 _MAX_CHARS = 200
 # For a heading that is bold but not large.
 _MAX_BOLD_CHARS = 90
@@ -51,7 +52,7 @@ def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], cha
     """Set `heading_level` on the headings. `chars_by_size` counts all the text, with that of tables and code."""
     body_size = _body_size(paragraphs, chars_by_size)
     bold_is_rare = _bold_is_rare([paragraph for paragraph in paragraphs if paragraph.size == body_size])
-    short = [each for each in paragraphs if len(each.lines) <= _MAX_LINES and len(each.text) <= _MAX_CHARS]
+    short = [each for each in paragraphs if _is_short(each)]
     in_contents = _ids_in_contents(paragraphs)
     short = [paragraph for paragraph in short if id(paragraph) not in in_contents]
     prominent = [paragraph for paragraph in short if _stands_out(paragraph, body_size, bold_is_rare)]
@@ -68,6 +69,13 @@ def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], cha
     levels = _levels_by_style({*known_levels, *map(_style, others)}, known_levels)
     for paragraph in others:
         paragraph.heading_level = levels[_style(paragraph)]
+
+
+def _is_short(paragraph: PdfParagraph) -> bool:
+    """In a narrow column, a heading of few words takes many lines."""
+    is_narrow_heading = paragraph.bold and len(paragraph.text) <= _MAX_BOLD_CHARS and not ends_sentence(paragraph.text)
+    max_lines = _MAX_NARROW_LINES if is_narrow_heading else _MAX_LINES
+    return len(paragraph.lines) <= max_lines and len(paragraph.text) <= _MAX_CHARS
 
 
 def unmark_chapter_labels(page: list[PdfBlock]) -> None:
@@ -132,7 +140,11 @@ def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -
     has_bullet = paragraph.marker and paragraph.marker.is_bullet
     if has_bullet or DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
         return False
-    if paragraph.is_scattered or (text[0].islower() and " " in text and _SENTENCE_END.search(text)):
+    if (
+        paragraph.is_scattered
+        or paragraph.is_rotated
+        or (text[0].islower() and " " in text and _SENTENCE_END.search(text))
+    ):
         return False
     if _CONTENTS_TITLE.fullmatch(text):
         return True

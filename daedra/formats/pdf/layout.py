@@ -10,6 +10,7 @@ from ...models.deadline import Deadline
 from .blocks import FoundTable, PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns
+from .definitions import split_definitions
 from .drawing import Drawing
 from .false_tables import bounds
 from .line_numbers import without_line_numbers
@@ -19,13 +20,17 @@ from .pages import PdfPage
 from .paragraphs import split_paragraphs
 from .rows import TextRow, group_rows, join_lines
 from .ruled_tables import find_ruled_tables
+from .table_continuation import find_short_rest
 from .tables import split_tables
 
 
-def page_blocks(page: PdfPage, deadline: Deadline) -> list[PdfBlock]:
-    """After the deadline, the remaining text is still returned, but as one paragraph for each column."""
+def page_blocks(page: PdfPage, deadline: Deadline, table_before: PdfTable | None = None) -> list[PdfBlock]:
+    """`table_before` is the table that ends the page before.
+
+    After the deadline, the remaining text is still returned, but as one paragraph for each column.
+    """
     blocks: list[PdfBlock] = []
-    main_rows, tables = _set_tables_aside(page, deadline)
+    main_rows, tables = _set_tables_aside(page, table_before, deadline)
     for rows in (main_rows, *page.rotated_rows):
         drawing = page.drawing if rows is main_rows else Drawing()
         columns = list(split_columns(rows, deadline))
@@ -40,6 +45,9 @@ def page_blocks(page: PdfPage, deadline: Deadline) -> list[PdfBlock]:
                     column_blocks.append(_as_one_paragraph(part))
                 else:
                     column_blocks += _column_blocks(part, metrics, drawing, typewritten=typewritten)
+            for block in column_blocks:
+                if isinstance(block, PdfParagraph):
+                    block.is_rotated = rows is not main_rows
             _append_column(blocks, column_blocks)
     return blocks
 
@@ -79,10 +87,15 @@ class _TablePlaceholders:
             yield stretch
 
 
-def _set_tables_aside(page: PdfPage, deadline: Deadline) -> tuple[list[TextRow], _TablePlaceholders]:
+def _set_tables_aside(
+    page: PdfPage, table_before: PdfTable | None, deadline: Deadline
+) -> tuple[list[TextRow], _TablePlaceholders]:
     placeholders = _TablePlaceholders()
     lines = list(chain.from_iterable(page.rows))
     found = _best_tables(page.tagged_tables, list(find_ruled_tables(lines, page.drawing, page.box, deadline)))
+    rest = find_short_rest(table_before, page.rows, page.drawing.horizontal) if table_before else None
+    if rest and not any(line in table.lines for table in found for line in rest.lines):
+        found.append(rest)
     if not found:
         return without_line_numbers(page.rows), placeholders
     taken = {line for table in found for line in table.lines}
@@ -113,7 +126,8 @@ def _column_blocks(
     rows: list[TextRow], metrics: ColumnMetrics, drawing: Drawing, *, typewritten: bool
 ) -> Iterator[PdfBlock]:
     """A `typewritten` page is monospaced throughout, so its font is no sign of code."""
-    for part in split_tables(rows, drawing):
+    parts = (split_tables(part, drawing) if isinstance(part, list) else [part] for part in split_definitions(rows))
+    for part in chain.from_iterable(parts):
         if not isinstance(part, list):
             yield part
             continue

@@ -29,6 +29,8 @@ _FOOTNOTE_NUMBER_SIZE_RATIO = 0.9
 # A header is set off from the body by more than this many ems, and this many times the usual line spacing.
 _MIN_GAP = 1.7
 _MIN_GAP_SPACINGS = 1.2
+# The first row of a table is within this many ems of its head.
+_MAX_HEAD_GAP = 3
 # In points.
 _POSITION_TOLERANCE = 3
 
@@ -80,11 +82,37 @@ def _find_margins(page: PdfPage) -> _PageMargins:
             position = row[0].y - edge
             text = " ".join(line.text for line in row)
             is_heading = max(line.size for line in row) >= _HEADING_SIZE_RATIO * body_size
-            if abs(position) < margin_height and len(text) < _MAX_CHARS and not is_heading:
+            if (
+                abs(position) < margin_height
+                and len(text) < _MAX_CHARS
+                and not (is_heading or _is_table_head(row, page))
+            ):
                 numbers = [int(digits) for digits in _NUMBER.findall(text)]
                 template = _NUMBER.sub("0", text)
                 found.append(_MarginRow(row, position, template, numbers, page_number=_page_number(row)))
     return _PageMargins(page, found, has_body=len(found) < len(page.rows), body_size=body_size)
+
+
+def _is_table_head(row: TextRow, page: PdfPage) -> bool:
+    """A table's head is repeated on every page too, but has its cells close below it."""
+    if len(row) < 2 or _page_number(row) is not None:
+        return False
+    if any(row[0] in table.lines for table in page.tagged_tables):
+        return True
+    if any(
+        row[0].right < rule.position < row[-1].left
+        and rule.start < row[0].y
+        and rule.end > row[0].y + _MAX_HEAD_GAP * row[0].size
+        for rule in page.drawing.vertical
+    ):
+        return True
+    below = next((other for other in page.rows if other[0].y > row[0].y), None)
+    if not below or below[0].y - row[0].y > _MAX_HEAD_GAP * row[0].size or len(below) != len(row):
+        return False
+    return all(
+        abs(head.left - cell.left) < 1 or (len(row) > 2 and abs(head.right - cell.right) < 1)
+        for head, cell in zip(row, below, strict=True)
+    )
 
 
 def _page_number(row: TextRow) -> int | None:

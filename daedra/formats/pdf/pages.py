@@ -14,6 +14,7 @@ from .blocks import FoundTable
 from .characters import UNKNOWN
 from .content import ContentInterpreter, PlacedPicture
 from .drawing import Drawing
+from .drawn_characters import add_drawn_characters
 from .file import MAX_STREAM_BYTES, PdfFile
 from .fonts import FontCache
 from .geometry import Rectangle
@@ -87,6 +88,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
     rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
     drawing = interpreter.paths.drawing(main_angle)
+    add_drawn_characters(by_angle[main_angle], drawing.marks)
     mark_struck_text(by_angle[main_angle], drawing.horizontal)
     main_rows = make_rows(by_angle[main_angle])
     tagged_tables = []

@@ -11,7 +11,7 @@ from .blocks import CAPTION, FoundTable, PdfTable, cell_text
 from .drawing import RULE_TOLERANCE, Drawing, Rule
 from .false_tables import is_chart, is_contents, is_side_by_side_prose
 from .geometry import Rectangle
-from .lines import TextLine
+from .lines import TextLine, most_common_size
 from .rows import TextRow, group_rows
 from .table_columns import has_cells
 from .table_grid import NUMBER, read_grid
@@ -27,11 +27,14 @@ _MIN_CELL_HEIGHT = 10
 _MIN_RULE_INDENT = 10
 # A line that is alone in its row and wider than this share of the rules is prose.
 _PROSE_WIDTH_SHARE = 0.7
-# Distances in ems: of a band without text, and from the outermost rule to a row beyond it.
+# Distances in ems: of a band without text, from the outermost rule to a row beyond it, and between rows of a head.
 _MAX_EMPTY_BAND = 2.5
 _MAX_OUTER_ROW_DISTANCE = 1.6
+_MAX_HEAD_ROW_SPACING = 2.6
 # How many ems a line may stick out of its table.
 _MAX_OVERHANG = 1.5
+_HEADING_SIZE_RATIO = 1.13
+_MAX_WRAPPED_SPACING = 1.5
 
 
 class _PageText:
@@ -46,6 +49,10 @@ class _PageText:
         level = self._lines[bisect_left(self._middles, box.top) : bisect_right(self._middles, box.bottom)]
         return [line for line in level if line.right > box.left and line.left < box.right and line not in self.taken]
 
+    def is_last(self, lines: list[TextLine]) -> bool:
+        """Whether no text stands below these lines."""
+        return self._lines[-1] in lines if lines else False
+
 
 def find_ruled_tables(
     lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
@@ -59,10 +66,15 @@ def find_ruled_tables(
             return
         inside = text.touching(region.box)
         rows = group_rows(inside)
-        if len(rows) < 2 or _stick_out(inside, region.box) or is_contents(rows):
+        is_cut_off = len(rows) == 1 and text.is_last(rows[0])
+        if (len(rows) < 2 and not is_cut_off) or _stick_out(inside, region.box) or is_contents(rows):
             continue
         table = read_grid(inside, region, stroked=drawing.vertical)
-        if table and _has_rows_and_columns(table) and not is_chart(table, inside, drawing):
+        if (
+            table
+            and (_has_rows_and_columns(table) or (is_cut_off and len(table.rows[0]) > 1))
+            and not is_chart(table, inside, drawing)
+        ):
             text.taken.update(inside)
             yield FoundTable(table, inside)
 
@@ -73,8 +85,9 @@ def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: 
     for grid in grids(page, deadline):
         lines = text.touching(grid.box)
         positions = sorted({rule.position for rule in grid.horizontal})
-        # A single row of filled cells is only the head or a stripe of a table.
-        if len({bisect_right(positions, line.middle) for line in lines}) < 2:
+        # A single row of filled cells is only the head or a stripe of a table, unless the page's end cuts that off.
+        is_cut_off = text.is_last(lines) and _inner_rules(stroked, grid.box)
+        if len({bisect_right(positions, line.middle) for line in lines}) < 2 and not is_cut_off:
             continue
         # A frame around the page, or around an article, may have a rule between its columns.
         if len(positions) <= _MAX_FRAME_RULES and is_side_by_side_prose(group_rows(lines)):
@@ -136,13 +149,15 @@ def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule])
         rows = group_rows(text.touching(box))
         if not rows:
             belongs = bool(stretch) and box.height < _MAX_EMPTY_BAND * size
+        elif _lies_between_tables(rows, size if stretch else 0) and not _has_side(box, rows[0], vertical):
+            belongs = False
         elif stretch:
             belongs = _are_table_rows(rows, box)
         else:
             belongs = _starts_table(rows, box, vertical) and _are_table_rows(rows, box)
         if belongs:
             stretch += [below] if stretch else [above, below]
-            size = rows[0][0].size if rows else size
+            size = most_common_size(chain.from_iterable(rows)) if rows else size
         elif stretch:
             yield stretch
             stretch = []
@@ -156,10 +171,24 @@ def _starts_table(rows: list[TextRow], box: Rectangle, vertical: list[Rule]) -> 
     if len(rows) > _MAX_HEAD_LINES:
         with_number = [row for row in divided if NUMBER.fullmatch(row[-1].text)]
         return len(with_number) > 0.6 * len(rows)
-    has_side = any(
-        abs(rule.position - box.left) < RULE_TOLERANCE and covers(rule, rows[0][0].middle) for rule in vertical
-    )
-    return bool(divided) or (len(rows) == 1 and has_side)
+    return bool(divided) or (len(rows) == 1 and _has_side(box, rows[0], vertical))
+
+
+def _has_side(box: Rectangle, row: TextRow, vertical: list[Rule]) -> bool:
+    return any(abs(rule.position - box.left) < RULE_TOLERANCE and covers(rule, row[0].middle) for rule in vertical)
+
+
+def _lies_between_tables(rows: list[TextRow], size_above: float) -> bool:
+    """Whether the band holds a heading, or a line of text and then the head of another table that is as wide."""
+    divided = [row for row in rows if has_cells(row)]
+    size = most_common_size(chain.from_iterable(divided)) or size_above
+    if size and any(not has_cells(row) and row[0].size > _HEADING_SIZE_RATIO * size for row in rows):
+        return True
+    if len(divided) != 1 or len(rows) < 2 or rows[-1] is not divided[0]:
+        return False
+    above, head = rows[-2][0], rows[-1]
+    is_apart = head[0].y - above.y > _MAX_OUTER_ROW_DISTANCE * size and above.left < head[0].right
+    return is_apart and all(line.bold and not NUMBER.fullmatch(line.text) for line in head)
 
 
 def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
@@ -196,17 +225,37 @@ def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
     min_cells = max(2, max(map(len, rows)) - 1)
 
     def is_row(lines: list[TextLine]) -> bool:
-        fits = len(lines) >= min_cells and len(group_rows(lines)) == 1 and not _stick_out(lines, box)
-        return fits and has_cells(sorted(lines, key=lambda line: line.left)) and not CAPTION.match(lines[0].text)
+        if len(group_rows(lines)) != 1 or _stick_out(lines, box) or CAPTION.match(lines[0].text):
+            return False
+        row = sorted(lines, key=lambda line: line.left)
+        return has_cells(row) and (len(row) >= min_cells or all(_is_aligned(line, rows) for line in row))
 
     head = [] if all(line.bold for line in rows[0]) else _bold_head(text, box, size)
     if head:
         box = box._replace(top=min(line.middle for line in head) - size / 4)
     while not head and is_row(above := text.touching(box._replace(top=box.top - reach, bottom=box.top))):
         box = box._replace(top=min(line.middle for line in above) - size / 4)
-    while is_row(below := text.touching(box._replace(top=box.bottom, bottom=box.bottom + reach))):
+    last = None
+    while rows_below := group_rows(text.touching(box._replace(top=box.bottom, bottom=box.bottom + reach))):
+        below = rows_below[0]
+        if not (is_row(below) or (last and _is_wrapped_rest(below, last))):
+            break
+        last = below
         box = box._replace(bottom=max(line.middle for line in below) + size / 4)
     return region._replace(box=box)
+
+
+def _is_aligned(line: TextLine, rows: list[TextRow]) -> bool:
+    cells = [cell for row in rows if has_cells(row) for cell in row]
+    return any(min(abs(line.left - cell.left), abs(line.right - cell.right)) < 1 for cell in cells)
+
+
+def _is_wrapped_rest(row: TextRow, above: TextRow) -> bool:
+    """Whether each line stands right below a cell. Below the first cell alone, it may be a note on the table."""
+    is_close = row[0].y - above[0].y < _MAX_WRAPPED_SPACING * row[0].size and abs(row[0].size - above[0].size) < 0.5
+    is_below_cells = all(any(abs(line.left - cell.left) < 1 for cell in above) for line in row)
+    was_drawn_next = any(row[0].draw_order == cell.draw_order + 1 for cell in above)
+    return is_close and is_below_cells and was_drawn_next
 
 
 def _bold_head(text: _PageText, box: Rectangle, size: float) -> list[TextLine]:
@@ -215,7 +264,9 @@ def _bold_head(text: _PageText, box: Rectangle, size: float) -> list[TextLine]:
     head: list[TextRow] = []
     edge = box.top
     for row in reversed(group_rows(above)):
-        is_near = edge - row[0].middle < _MAX_OUTER_ROW_DISTANCE * size
+        # The rows of a head are as far apart as the padding of both makes them.
+        reach = _MAX_HEAD_ROW_SPACING if head and has_cells(row) else _MAX_OUTER_ROW_DISTANCE
+        is_near = edge - row[0].middle < reach * size
         if not is_near or not all(line.bold for line in row) or _stick_out(row, box) or CAPTION.match(row[0].text):
             break
         head.append(row)

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from .blocks import PdfTable, RunLines
+from .blocks import PdfTable, RunLines, ends_sentence
 from .direction import is_right_to_left
 from .lines import TextLine
 from .rows import TextRow
@@ -50,11 +50,11 @@ def group_into_table_rows(rows: list[TextRow], column_starts: list[float]) -> li
 def _table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
     by_baseline = _assign_columns(rows, column_starts)
     groups = _rows_by_drawing_order(by_baseline) or _rows_of_whole_cells(by_baseline, len(column_starts)) or by_baseline
-    spacings = [min(_baselines(below)) - max(_baselines(above)) for above, below in pairwise(groups)]
+    spacings = [_spacing(above, below) for above, below in pairwise(groups)]
     widest_spacing = max(spacings, default=0)
     table_rows: list[list[_CellLine]] = []
     for group, spacing in zip(groups, [math.inf, *spacings], strict=True):
-        if not _continues_row(group, spacing, widest_spacing):
+        if not table_rows or not _continues_row(group, table_rows[-1], spacing, widest_spacing):
             table_rows.append([])
         table_rows[-1] += group
     return table_rows
@@ -74,14 +74,33 @@ def _baselines(group: list[_CellLine]) -> list[float]:
     return [member.line.y for member in group]
 
 
-def _continues_row(group: list[_CellLine], spacing: float, widest_spacing: float) -> bool:
+def _spacing(above: list[_CellLine], below: list[_CellLine]) -> float:
+    """A first cell that is centred beside both rows does not count."""
+    if all(member.column > 0 for member in below):
+        above = [member for member in above if member.column > 0] or above
+    return min(_baselines(below)) - max(_baselines(above))
+
+
+def _continues_row(group: list[_CellLine], above: list[_CellLine], spacing: float, widest_spacing: float) -> bool:
     """Whether these lines are the rest of the row above, which ends `spacing` points higher."""
-    if spacing > _MAX_WRAPPED_SPACING * group[0].line.size:
+    if all(member.line.bold for member in above) and not any(member.line.bold for member in group):
         return False
     first_cell_is_empty = all(member.column > 0 for member in group)
+    last_lines = {member.column: member.line for member in above}
+    if first_cell_is_empty and all(_reads_on(last_lines.get(member.column), member.line) for member in group):
+        return True
+    if spacing > _MAX_WRAPPED_SPACING * group[0].line.size:
+        return False
     is_single_line = len(group) == 1
     is_tight = spacing < _TIGHT_SPACING_SHARE * widest_spacing
     return [first_cell_is_empty, is_single_line, is_tight].count(True) >= _MIN_SIGNS_OF_WRAPPING
+
+
+def _reads_on(above: TextLine | None, line: TextLine) -> bool:
+    """Whether `line` goes on with a phrase that was too long for the line above, however widely they are spaced."""
+    if above is None or above.bold != line.bold or line.y - above.y > _MAX_SPACING_IN_CELL * line.size:
+        return False
+    return line.text[0].islower() and not line.monospaced and " " in above.text and not ends_sentence(above.text)
 
 
 def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_CellLine]] | None:
@@ -89,14 +108,26 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
     drawn = sorted(chain.from_iterable(by_baseline), key=lambda member: member.line.draw_order)
     rows = [[drawn[0]]]
     bottom = drawn[0].line.y
+    first_cells = [member.line.text for member in drawn if member.column == 0]
+    # Where most first cells start in lower case, that is no sign of a wrapped line.
+    are_capitalised = sum(1 for text in first_cells if text[0].islower()) < len(first_cells) / 2
     for previous, current in pairwise(drawn):
+        if 0 < current.column < previous.column:
+            # The cells to its left are shared with the row above, and may be centred beside both.
+            bottom = max(member.line.y for member in rows[-1] if member.column >= current.column)
         drop = (current.line.y - bottom) / current.line.size
-        if _starts_row(current, previous, drop):
+        is_wrapped = (
+            current.column == previous.column
+            and (are_capitalised or current.column > 0)
+            and _reads_on(previous.line, current.line)
+        )
+        if not is_wrapped and _starts_row(current, previous, drop):
             if drop < _MIN_ROW_DROP:
                 return None
             rows.append([])
         elif len(rows) > 1:
-            start_of_row_above = rows[-2][0]
+            not_shared = (member for member in rows[-2] if member.column >= rows[-1][0].column)
+            start_of_row_above = next(not_shared, rows[-2][0])
             if current.line.y <= start_of_row_above.line.y:
                 return None
         rows[-1].append(current)
@@ -114,7 +145,8 @@ def _rows_of_whole_cells(by_baseline: list[list[_CellLine]], column_count: int) 
     cells = [[drawn[0]]]
     for previous, current in pairwise(drawn):
         drop = (current.line.y - previous.line.y) / current.line.size
-        if current.column != previous.column or not 0 < drop < _MAX_SPACING_IN_CELL:
+        is_subheading = previous.alone and previous.line.bold and not current.line.bold
+        if current.column != previous.column or not 0 < drop < _MAX_SPACING_IN_CELL or is_subheading:
             cells.append([])
         cells[-1].append(current)
     rows: list[list[_CellLine]] = []

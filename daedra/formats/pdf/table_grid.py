@@ -14,11 +14,13 @@ from .lines import TextLine
 from .rows import TextRow, group_rows
 from .table_cells import group_into_table_rows
 from .table_columns import column_boundaries, split_at_gaps, split_at_rules
+from .table_heads import widen_spanning_heads
 from .table_regions import TableRegion, covers
 
 _MAX_COLUMNS = 60
 _MAX_REPEATED_CHARS = 120
 _MAX_WRAPPED_SPACING = 1.5
+_MIN_FIRST_CELL_SPACING = 2.2
 # A baseline is a row of its own only if it has text in this share of the columns.
 _FULL_ROW_SHARE = 0.6
 # A line must reach this many ems past a boundary, on both sides, to span it.
@@ -47,10 +49,13 @@ def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]
     if not boundaries or len(boundaries) >= _MAX_COLUMNS:
         return None
     lines = [part for line in lines for part in split_at_gaps(line, boundaries)]
+    if not any(rule in stroked for rule in region.vertical if rule.position in boundaries):
+        lines = widen_spanning_heads(lines, boundaries)
     rows = _rows(lines, region, boundaries)
     borders = [_border_by_row(position, rows, stroked, region) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]
-    if any(any(border) for border in borders):
+    is_ruled_throughout = len(rows) > 3 and all(row.rules_above for row in rows[1:])
+    if is_ruled_throughout or any(any(border) for border in borders):
         _merge_downwards(grid, rows, [region.box.left, *boundaries, region.box.right])
     if is_right_to_left("".join(line.text for line in lines)):
         grid = [cells[::-1] for cells in grid]
@@ -87,7 +92,11 @@ def _holds_several_rows(
     """Whether a band has rows without rules between them, and not one row of wrapped cells."""
     min_cells = max(2, _FULL_ROW_SHARE * (len(boundaries) + 1))
     full = [row for row in baselines if len({_column_of(line, boundaries) for line in row}) >= min_cells]
-    if len(full) < 2 or (is_head and not is_body):
+    if is_head and not is_body:
+        return False
+    if _first_column_starts_again(baselines, boundaries):
+        return True
+    if len(full) < 2:
         return False
     with_numbers = [row for row in full if sum(1 for line in row if NUMBER.fullmatch(line.text)) >= len(row) / 2]
     if len(with_numbers) > 1:
@@ -98,6 +107,18 @@ def _holds_several_rows(
     if columns in (sorted(columns), sorted(columns, reverse=True)):
         return is_body and not region.vertical and len(full) > 2
     return is_body or (len(full) == len(baselines) and not any(row[0].text[0].islower() for row in full[1:]))
+
+
+def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]) -> bool:
+    """Whether the first cell ends, the others go on, and then a further first cell is drawn beside new cells."""
+    drawn = sorted(chain.from_iterable(baselines), key=lambda line: line.draw_order)
+    firsts = [line for line in drawn if _column_of(line, boundaries) == 0]
+    return any(
+        below.y - above.y > _MIN_FIRST_CELL_SPACING * below.size
+        and any(above.draw_order < line.draw_order < below.draw_order for line in drawn)
+        and any(line.draw_order > below.draw_order for line in drawn if _column_of(line, boundaries) > 0)
+        for above, below in pairwise(firsts)
+    )
 
 
 def _head_rows(baselines: list[TextRow], boundaries: list[float]) -> list[list[TextLine]]:

@@ -12,12 +12,15 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines, cell_text
-from .drawing import Drawing
-from .false_tables import are_equations, are_footnotes, is_chart, is_contents, is_side_by_side_prose
+from .code import is_commented_code
+from .drawing import Drawing, Rule
+from .false_tables import are_equations, are_footnotes, bounds, is_chart, is_contents, is_side_by_side_prose
 from .lines import TextLine
 from .lists import is_marker
 from .rows import TextRow
 from .table_cells import build_table
+from .table_grid import read_grid
+from .table_regions import TableRegion
 
 _MAX_COLUMNS = 40
 _MAX_WRAPPED_LINES = 12
@@ -34,6 +37,7 @@ _MAX_WRAPPED_SPACING = 1.6
 _MIN_COLUMN_GAP = 0.3
 _MIN_TWO_ROW_COLUMN_GAP = 1.1
 _MIN_INNER_GAP = 0.4
+_MAX_SPANNED_CELL_WIDTH = 12
 
 
 class _TableColumn(NamedTuple):
@@ -73,10 +77,26 @@ def _as_blocks(aligned: _AlignedRows, drawing: Drawing) -> list[PdfTable] | list
         return []
     listed_contents = is_contents(aligned.rows)
     rows, columns = _split_tight_cells(aligned)
-    table = build_table(rows, column_starts=_column_starts(rows, columns))
+    starts = _column_starts(rows, columns)
+    table = _with_spanning_head(rows, starts) or build_table(rows, column_starts=starts)
+    table.is_only_aligned = True
     if listed_contents or are_footnotes(table):
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
     return [] if is_chart(table, list(chain.from_iterable(rows)), drawing) else [table]
+
+
+def _with_spanning_head(rows: list[TextRow], starts: list[float]) -> PdfTable | None:
+    """A heading over several columns makes them seem one, in which most rows then have two cells."""
+    crowded = [row for row in rows if len({bisect_right(starts, line.left) for line in row}) < len(row)]
+    if len(rows) < 3 or len(crowded) < len(rows) / 2 or rows[0] in crowded:
+        return None
+    lines = list(chain.from_iterable(rows))
+    box = bounds(lines)
+    last_of_head = crowded[0][0]
+    below_head = Rule(last_of_head.y, box.left, box.right)
+    if crowded[0] is not rows[1] or any(line.width > _MAX_SPANNED_CELL_WIDTH * line.size for line in rows[1]):
+        return None
+    return read_grid(lines, TableRegion(box, [below_head], []), stroked=[])
 
 
 def _column_starts(rows: list[TextRow], columns: list[_TableColumn]) -> list[float]:
@@ -135,11 +155,25 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         if len(row) > 1 or is_wrapped:
             accepted_end = index + 1
             accepted_columns = columns
-        elif (spacing > _MAX_LONE_LINE_SPACING * size and not _starts_tall_cell(rows, index)) or len(columns) > len(
-            accepted_columns
-        ):
+            continue
+        is_far = spacing > _MAX_LONE_LINE_SPACING * size
+        if is_far and not (_starts_tall_cell(rows, index) or _is_row_with_empty_cells(rows, index, start)):
+            break
+        # The first column often has no heading, and may start with a subheading.
+        starts_first_column = index == start + 1 and first.right < accepted_columns[0].left
+        if len(columns) > len(accepted_columns) and not starts_first_column:
             break
     return _AlignedRows(rows[start:accepted_end], accepted_columns)
+
+
+def _is_row_with_empty_cells(rows: list[TextRow], index: int, start: int) -> bool:
+    """Whether a line that is alone has the type, the margin and the even spacing of the rows around it."""
+    if index < start + 2 or index + 1 == len(rows):
+        return False
+    firsts = [row[0] for row in rows[index - 2 : index + 2]]
+    spacings = [below.y - above.y for above, below in pairwise(firsts)]
+    styles = {(round(line.left), round(line.size), line.bold) for line in firsts[1:]}
+    return max(spacings) - min(spacings) < 1 and len(styles) == 1
 
 
 def _starts_tall_cell(rows: list[TextRow], index: int) -> bool:
@@ -174,6 +208,8 @@ def _count_rows_with_cells(rows: list[TextRow]) -> int:
 def _is_table(aligned: _AlignedRows) -> bool:
     row_count = _count_rows_with_cells(aligned.rows)
     if row_count < 2 or all(line.monospaced for line in chain.from_iterable(aligned.rows)):
+        return False
+    if is_commented_code(aligned.rows):
         return False
     if row_count > 2:
         return True

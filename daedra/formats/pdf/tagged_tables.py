@@ -57,6 +57,7 @@ def find_tagged_tables(
         return []
     lines_by_table: defaultdict[int, list[TextLine]] = defaultdict(list)
     rows_by_table: defaultdict[int, dict[int, Dictionary]] = defaultdict(dict)
+    row_tops: dict[int, float] = {}
     cells: defaultdict[int, GridCell] = defaultdict(GridCell)
     for line in sorted(chain.from_iterable(rows), key=lambda line: line.draw_order):
         deadline.check()
@@ -67,11 +68,13 @@ def find_tagged_tables(
             if place:
                 cells[id(place.cell)].lines.append(part)
                 rows_by_table[id(place.table)][id(place.row)] = place.row
+                row_tops[id(place.row)] = min(part.y, row_tops.get(id(place.row), math.inf))
         if parts and parts[0][0]:
             lines_by_table[id(parts[0][0].table)].append(line)
     found = []
     for key, lines in lines_by_table.items():
-        table = _build(list(rows_by_table[key].values()), cells, lines)
+        # The order of drawing will not do, as floated and positioned text is drawn before or after the rest.
+        table = _build(sorted(rows_by_table[key].values(), key=lambda row: row_tops[id(row)]), cells, lines)
         if table:
             found.append(FoundTable(table, lines))
     return found

@@ -18,10 +18,11 @@ _MAX_STEP = 1.7
 _MAX_SIDE_STEP = 0.75
 _MAX_UPRIGHT_CHARS = 2
 _ASCENT = 0.88
+_PUNCTUATION = frozenset("。、︒︑")
 
 
 def take_vertical_text(horizontal: list[TextFragment]) -> list[TextFragment]:
-    """Move the columns out of `horizontal` if they are most of its text, and so not just the head of a table."""
+    """Move the columns out of `horizontal` if they are prose or most of its text, and so not a table's head."""
     if not any(len(fragment.text) == 1 and not fragment.text.isascii() for fragment in horizontal):
         return []
     runs: list[list[TextFragment]] = []
@@ -30,8 +31,9 @@ def take_vertical_text(horizontal: list[TextFragment]) -> list[TextFragment]:
             runs[-1].append(fragment)
         else:
             runs.append([fragment])
-    in_long_columns = sum(len(run) for run in runs if len(run) >= _MIN_COLUMN_CHARS and _is_column(run))
-    if in_long_columns <= sum(len(fragment.text) for fragment in horizontal) / 2:
+    in_columns = [fragment for run in runs if len(run) >= _MIN_COLUMN_CHARS and _is_column(run) for fragment in run]
+    is_prose = any(fragment.text in _PUNCTUATION for fragment in in_columns)
+    if not is_prose and len(in_columns) <= sum(len(fragment.text) for fragment in horizontal) / 2:
         return []
     horizontal[:] = chain.from_iterable(run for run in runs if not _is_column(run))
     return [_turned(fragment, run[0]) for run in runs if _is_column(run) for fragment in run]

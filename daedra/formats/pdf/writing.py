@@ -10,7 +10,7 @@ from ... import markdown
 from ...markdown import Item, Run
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .hyphens import LineJoiner
-from .table_continuation import repeat_table_head
+from .table_continuation import continue_table
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.
@@ -27,10 +27,13 @@ class PdfMarkdownWriter:
         self.links: dict[str, None] = {}
 
     def write(self, *, page_markers: bool) -> str:
+        # A row may fill a whole page, which then has no blocks left.
+        last_blocks: list[PdfBlock] = []
         for page, next_page in pairwise(self._pages):
+            last_blocks = page.blocks or last_blocks
             if next_page.number == page.number + 1 and not (page.recognized or next_page.recognized):
                 _finish_sentence(page.blocks, next_page.blocks)
-                repeat_table_head(page.blocks, next_page.blocks)
+                continue_table(last_blocks, next_page.blocks)
         parts: list[str] = []
         for page in self._pages:
             if page_markers and (page.blocks or page.recognized):

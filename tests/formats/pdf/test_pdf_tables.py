@@ -116,7 +116,8 @@ def test_a_table_that_runs_on_has_its_head_on_each_page(repeats_head):
     assert table_rows(markdown(*pages)) == [head, first, head, second, third]
 
 
-def test_tags_give_the_cells():
+@pytest.mark.parametrize("last_row_is_drawn_first", [False, True])
+def test_tags_give_the_cells(last_row_is_drawn_first):
     """The rows are as close as the lines of a cell, and the empty cell has no tag."""
     rows = [[["Pond"], ["Crew"], ["State"]], [["North", "Shelf"], ["Ann", "Bo"], ["Dry"]], [["South"], [], ["Wet"]]]
     content, elements, parents = b"", {}, []
@@ -128,7 +129,8 @@ def test_tags_give_the_cells():
         kids = []
         for cell, x in zip(row, [72, 160, 260], strict=True):
             if cell:
-                content += b"/P <</MCID %d>> BDC %s EMC\n" % (len(parents), lines(cell, x, y))
+                drawn = b"/P <</MCID %d>> BDC %s EMC\n" % (len(parents), lines(cell, x, y))
+                content = drawn + content if last_row_is_drawn_first and index == 2 else content + drawn
                 cell_elements[f"Cell{len(parents)}"] = b"<< /S /TD /P %d 0 R >>" % (first_row + index)
                 parents.append(b"%d 0 R" % (first_cell + len(parents)))
                 kids.append(parents[-1])
