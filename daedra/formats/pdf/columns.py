@@ -83,7 +83,10 @@ def _split_at(rows: list[TextRow], gutter: float) -> list[list[TextRow]]:
         if crosses:
             parts[-1] += group
             continue
-        for section in _sections(list(group)):
+        narrow = list(group)
+        if parts[-1] and _ends_paragraph_above(narrow, parts[-1][-1]):
+            parts[-1].append(narrow.pop(0))
+        for section in _sections(narrow):
             left = [line for row in section for line in row if line.left < gutter - _GUTTER_TOLERANCE]
             right = [line for row in section for line in row if line.left >= gutter - _GUTTER_TOLERANCE]
             if not _are_columns(left, right):
@@ -93,6 +96,15 @@ def _split_at(rows: list[TextRow], gutter: float) -> list[list[TextRow]]:
             else:
                 parts += [group_rows(left), group_rows(right), []]
     return [part for part in parts if part]
+
+
+def _ends_paragraph_above(rows: list[TextRow], above: TextRow) -> bool:
+    """Whether the first row is the short last line of text across the full width, and no part of a column."""
+    if len(rows) < 2 or len(rows[0]) > 1:
+        return False
+    line = rows[0][0]
+    follows = line.draw_order == above[-1].draw_order + 1 and line.y - above[-1].y < _CLOSE_LINE_SPACING * line.size
+    return follows and rows[1][0].y - line.y > _SECTION_GAP * line.size
 
 
 def _sections(rows: list[TextRow]) -> list[list[TextRow]]:

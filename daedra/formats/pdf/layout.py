@@ -92,10 +92,9 @@ def _set_tables_aside(
 ) -> tuple[list[TextRow], _TablePlaceholders]:
     placeholders = _TablePlaceholders()
     lines = list(chain.from_iterable(page.rows))
-    found = _best_tables(page.tagged_tables, list(find_ruled_tables(lines, page.drawing, page.box, deadline)))
     rest = find_short_rest(table_before, page.rows, page.drawing.horizontal) if table_before else None
-    if rest and not any(line in table.lines for table in found for line in rest.lines):
-        found.append(rest)
+    ruled = find_ruled_tables(lines, page.drawing, page.box, deadline)
+    found = _best_tables([*page.tagged_tables, *ruled, *([rest] if rest else [])])
     if not found:
         return without_line_numbers(page.rows), placeholders
     taken = {line for table in found for line in table.lines}
@@ -105,11 +104,11 @@ def _set_tables_aside(
     return without_line_numbers(group_rows(lines)), placeholders
 
 
-def _best_tables(tagged: list[FoundTable], ruled: list[FoundTable]) -> list[FoundTable]:
-    """Of two readings of a table, the one with more text wins, as a repeated head is not tagged. Else the tags do."""
+def _best_tables(readings: list[FoundTable]) -> list[FoundTable]:
+    """Of two readings of a table, the one with more text wins, as a repeated head is not tagged; else the first."""
     chosen = []
     taken: set[TextLine] = set()
-    for found in sorted(tagged + ruled, key=lambda found: -len(found.lines)):
+    for found in sorted(readings, key=lambda found: -len(found.lines)):
         if taken.isdisjoint(found.lines):
             chosen.append(found)
             taken.update(found.lines)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
@@ -18,9 +20,16 @@ TextRow = list[TextLine]
 _MAX_BASELINE_SHIFT = 0.6
 _MAX_OVERLAP = 1.5
 _DROP_CAP_SIZE_RATIO = 2
+_MAX_DROP_CAPS = 10
 _MAX_OVERPRINT_OFFSET = 0.15
 _ROW_TOLERANCE = 0.4
 _MAX_INSERTED_CHARS = 9
+_MAX_WRAPPED_SPACING = 1.7
+_MAX_CENTRE_OFFSET = 0.15
+_MAX_CELLS = 60
+# Cells of one row are drawn soon after each other, and columns of prose are not.
+_MAX_LINES_DRAWN_BETWEEN = 5
+_WORD = re.compile(r"[^\W\d_]{4}")
 # A column starts where this many lines of this length do.
 _MIN_COLUMN_LINES = 4
 _MIN_PROSE_CHARS = 20
@@ -29,7 +38,7 @@ _MIN_PROSE_CHARS = 20
 def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
     """Rows from the top of the page, out of fragments in drawing order."""
     lines = [TextLine(group, draw_order) for draw_order, group in enumerate(_group_fragments(fragments))]
-    rows = group_rows(line for line in lines if line.text)
+    rows = group_rows(_with_drop_caps_joined([line for line in lines if line.text]))
     starts = Counter(round(line.left) for line in lines if len(line.text) >= _MIN_PROSE_CHARS)
     column_starts = {left for left, count in starts.items() if count >= _MIN_COLUMN_LINES}
     return split_tight_cells([_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows])
@@ -44,7 +53,33 @@ def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:
         else:
             rows.append([line])
             row_start = line
+    for index in reversed(range(1, len(rows) - 1)):
+        above, row, *below = rows[index - 1 : index + 2]
+        is_crowded = below and below[0][0].y - above[0].y < _MAX_WRAPPED_SPACING * row[0].size
+        if is_crowded and _is_centred_beside(row, above, below[0]):
+            above += rows.pop(index)
     return [sorted(row, key=attrgetter("left")) for row in rows]
+
+
+def _is_centred_beside(row: TextRow, above: TextRow, below: TextRow) -> bool:
+    """Whether `row` holds cells that stand halfway between two lines of a wrapped cell, on no baseline of theirs."""
+    size = row[0].size
+    if (
+        abs((above[0].y + below[0].y) / 2 - row[0].y) > _MAX_CENTRE_OFFSET * size
+        or len(above + row + below) > _MAX_CELLS
+    ):
+        return False
+    gaps = (max(line.left - other.right, other.left - line.right) for line in row for other in above + below)
+    # The parts of a fraction stand like this too, but are no words.
+    return min(gaps) > CELL_GAP * size and any(
+        second.draw_order == first.draw_order + 1
+        and abs(first.draw_order - row[0].draw_order) <= _MAX_LINES_DRAWN_BETWEEN
+        and first.left < second.right
+        and second.left < first.right
+        and _WORD.search(first.text)
+        for first in above
+        for second in below
+    )
 
 
 def join_lines(lines: list[TextLine]) -> TextLine:
@@ -52,6 +87,25 @@ def join_lines(lines: list[TextLine]) -> TextLine:
         return lines[0]
     fragments = [fragment for line in lines for fragment in line.fragments]
     return TextLine(fragments, min(line.draw_order for line in lines))
+
+
+def _with_drop_caps_joined(lines: list[TextLine]) -> list[TextLine]:
+    """A drop cap has the baseline of a later line than the one that it starts."""
+    for cap in [line for line in lines if len(line.text) == 1 and line.text.isupper()][:_MAX_DROP_CAPS]:
+        beside = [
+            line
+            for line in lines
+            if cap.size > _DROP_CAP_SIZE_RATIO * line.size
+            and cap.y - cap.size < line.y < cap.y + line.size / 2
+            and abs(line.left - cap.right) < line.size
+        ]
+        # The line before the paragraph starts at the margin, and so is not among them.
+        first = min(beside, key=attrgetter("y"), default=None)
+        if first and len(beside) > 1 and len(first.text) >= _MIN_PROSE_CHARS and first.text[0].islower():
+            letter = replace(first.fragments[0], text=cap.text, left=cap.left, right=first.fragments[0].left)
+            joined = TextLine([letter, *first.fragments], first.draw_order)
+            lines = [joined if line is first else line for line in lines if line is not cap]
+    return lines
 
 
 def _group_fragments(fragments: Iterable[TextFragment]) -> list[list[TextFragment]]:

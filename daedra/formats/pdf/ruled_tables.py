@@ -27,6 +27,7 @@ _MIN_CELL_HEIGHT = 10
 _MIN_RULE_INDENT = 10
 # A line that is alone in its row and wider than this share of the rules is prose.
 _PROSE_WIDTH_SHARE = 0.7
+_MAX_PROSE_INDENT = 4
 # Distances in ems: of a band without text, from the outermost rule to a row beyond it, and between rows of a head.
 _MAX_EMPTY_BAND = 2.5
 _MAX_OUTER_ROW_DISTANCE = 1.6
@@ -66,7 +67,7 @@ def find_ruled_tables(
             return
         inside = text.touching(region.box)
         rows = group_rows(inside)
-        is_cut_off = len(rows) == 1 and text.is_last(rows[0])
+        is_cut_off = len(rows) == 1 and text.is_last(rows[0]) and _inner_rules(drawing.vertical, region.box)
         if (len(rows) < 2 and not is_cut_off) or _stick_out(inside, region.box) or is_contents(rows):
             continue
         table = read_grid(inside, region, stroked=drawing.vertical)
@@ -93,7 +94,7 @@ def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: 
         if len(positions) <= _MAX_FRAME_RULES and is_side_by_side_prose(group_rows(lines)):
             continue
         if _inner_rules(stroked, grid.box):
-            yield _with_outer_rows(grid, text)
+            yield _with_outer_rows(grid, text, page.horizontal)
         else:
             rest.append(grid)
     for stack in stacks(page):
@@ -111,7 +112,7 @@ def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: 
             ]
             rest.append(TableRegion(box, sorted(rules + shorter), _inner_rules(page.vertical, box)))
     for region in sorted(rest, key=lambda region: -round(region.box.width) * round(region.box.height)):
-        yield _with_outer_rows(region, text)
+        yield _with_outer_rows(region, text, page.horizontal)
 
 
 def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
@@ -208,13 +209,14 @@ def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
 
 def _is_prose(row: TextRow, box: Rectangle) -> bool:
     if not has_cells(row):
-        return row[-1].width > _PROSE_WIDTH_SHARE * box.width
+        is_in_later_column = row[0].left - box.left > _MAX_PROSE_INDENT * row[0].size
+        return row[-1].width > _PROSE_WIDTH_SHARE * box.width and not is_in_later_column
     # A justified line has wide spaces, but runs from end to end. Cells keep some distance from the ends of their rules.
     fills_width = max(abs(row[0].left - box.left), abs(row[-1].right - box.right)) < 1
     return fills_width and all(after.left - before.right < _MAX_SPACE * after.size for before, after in pairwise(row))
 
 
-def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
+def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule]) -> TableRegion:
     """Take in a head above the first rule and a row below the last, as when only the inner rules are drawn."""
     box = region.box
     rows = group_rows(text.touching(box))
@@ -224,30 +226,47 @@ def _with_outer_rows(region: TableRegion, text: _PageText) -> TableRegion:
     reach = _MAX_OUTER_ROW_DISTANCE * size
     min_cells = max(2, max(map(len, rows)) - 1)
 
-    def is_row(lines: list[TextLine]) -> bool:
-        if len(group_rows(lines)) != 1 or _stick_out(lines, box) or CAPTION.match(lines[0].text):
+    cells = [cell for row in rows if has_cells(row) for cell in row]
+    lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
+
+    def is_aligned(line: TextLine) -> bool:
+        return round(line.left) in lefts or round(line.right) in rights
+
+    def is_row(row: TextRow) -> bool:
+        if _stick_out(row, box) or CAPTION.match(row[0].text):
             return False
-        row = sorted(lines, key=lambda line: line.left)
-        return has_cells(row) and (len(row) >= min_cells or all(_is_aligned(line, rows) for line in row))
+        return has_cells(row) and (len(row) >= min_cells or all(map(is_aligned, row)))
 
     head = [] if all(line.bold for line in rows[0]) else _bold_head(text, box, size)
     if head:
         box = box._replace(top=min(line.middle for line in head) - size / 4)
-    while not head and is_row(above := text.touching(box._replace(top=box.top - reach, bottom=box.top))):
-        box = box._replace(top=min(line.middle for line in above) - size / 4)
+    while not head:
+        above = group_rows(text.touching(box._replace(top=box.top - reach, bottom=box.top)))
+        if len(above) != 1 or not is_row(above[0]):
+            break
+        box = box._replace(top=min(line.middle for line in above[0]) - size / 4)
     last = None
-    while rows_below := group_rows(text.touching(box._replace(top=box.bottom, bottom=box.bottom + reach))):
-        below = rows_below[0]
-        if not (is_row(below) or (last and _is_wrapped_rest(below, last))):
+    while near := group_rows(text.touching(box._replace(top=box.bottom, bottom=box.bottom + _MAX_HEAD_LINES * size))):
+        below, *further = near
+        if min(line.middle for line in below) > box.bottom + reach:
+            break
+        # Where cells are centred vertically, the first line of the tallest is alone on its baseline.
+        starts_tall_cell = (
+            further
+            and below[0].left > further[0][0].right
+            and is_row(further[0])
+            and _is_wrapped_rest(further[0][1:2], below)
+        )
+        if not (is_row(below) or starts_tall_cell or (last and _is_wrapped_rest(below, last))):
             break
         last = below
         box = box._replace(bottom=max(line.middle for line in below) + size / 4)
-    return region._replace(box=box)
-
-
-def _is_aligned(line: TextLine, rows: list[TextRow]) -> bool:
-    cells = [cell for row in rows if has_cells(row) for cell in row]
-    return any(min(abs(line.left - cell.left), abs(line.right - cell.right)) < 1 for cell in cells)
+    outer_rules = [
+        rule
+        for rule in page_rules
+        if box.top < rule.position < region.box.top and covers(rule, box.left) and covers(rule, box.right)
+    ]
+    return region._replace(box=box, horizontal=outer_rules + region.horizontal)
 
 
 def _is_wrapped_rest(row: TextRow, above: TextRow) -> bool:

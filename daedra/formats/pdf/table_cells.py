@@ -24,6 +24,7 @@ _TIGHT_SPACING_SHARE = 0.85
 _MIN_SIGNS_OF_WRAPPING = 2
 _MAX_SPACING_IN_CELL = 2.1
 _MIN_CHANGES_PER_COLUMN = 3
+_MAX_LINES_SEARCHED = 200
 
 
 class _CellLine(NamedTuple):
@@ -83,10 +84,10 @@ def _spacing(above: list[_CellLine], below: list[_CellLine]) -> float:
 
 def _continues_row(group: list[_CellLine], above: list[_CellLine], spacing: float, widest_spacing: float) -> bool:
     """Whether these lines are the rest of the row above, which ends `spacing` points higher."""
-    if all(member.line.bold for member in above) and not any(member.line.bold for member in group):
+    if not any(member.line.bold for member in group) and all(member.line.bold for member in above):
         return False
     first_cell_is_empty = all(member.column > 0 for member in group)
-    last_lines = {member.column: member.line for member in above}
+    last_lines = {member.column: member.line for member in above[-_MAX_LINES_SEARCHED:]}
     if first_cell_is_empty and all(_reads_on(last_lines.get(member.column), member.line) for member in group):
         return True
     if spacing > _MAX_WRAPPED_SPACING * group[0].line.size:

@@ -53,6 +53,8 @@ def find_short_rest(start: PdfTable, rows: list[TextRow], rules: list[Rule]) -> 
     is_single_row = len(body) == 1 and sum(map(bool, body[0])) > 1
     if not is_single_row and not _is_rest_of_row(start, body[0], rest):
         return None
+    # The page after this may go on with the same cell.
+    rest.extents = start.extents
     return FoundTable(rest, list(chain.from_iterable(taken)))
 
 
@@ -92,8 +94,18 @@ def _fits(line: TextLine, table: PdfTable, extents: list[tuple[float, float]]) -
 
 def continue_table(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:
     """Finish a row that the page's end cut, and give the rest a head, as Markdown would take its first row for one."""
-    start, rest = open_table(blocks), next_blocks[0] if next_blocks else None
-    if not start or not isinstance(rest, PdfTable) or len(start.rows[0]) != len(rest.rows[0]):
+    start = open_table(blocks)
+    # The end of a cell and the rows after it may have been found as two tables.
+    while start and next_blocks and isinstance(rest := next_blocks[0], PdfTable):
+        _join(start, rest)
+        if rest.rows:
+            break
+        del next_blocks[0]
+
+
+def _join(start: PdfTable, rest: PdfTable) -> None:
+    """This leaves `rest` without rows if all of it belongs to the last row of `start`."""
+    if len(start.rows[0]) != len(rest.rows[0]):
         return
     head_length = _repeated_row_count(start, rest)
     looks_like_head = _starts_with_words(rest) and not _is_rest_of_row(start, rest.rows[0], rest)
@@ -106,9 +118,7 @@ def continue_table(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:
     if body and _is_rest_of_row(start, body[0], rest):
         start.rows[-1] = [cell + more for cell, more in zip(start.rows[-1], body.pop(0), strict=True)]
         if not body:
-            del next_blocks[0]
-            # Further rows may have been found as a table of their own.
-            continue_table(blocks, next_blocks)
+            rest.rows = []
             return
     rest.rows = (head or (start.rows[:1] if _has_head(start) else [])) + body
     rest.starts_bold = start.starts_bold
@@ -123,7 +133,7 @@ def _is_rest_of_row(start: PdfTable, row: list[RunLines], rest: PdfTable) -> boo
     """Whether `row` holds only what did not fit into the last row of `start`."""
     last = start.rows[-1]
     pairs = [(above, cell) for above, cell in zip(last, row, strict=True) if cell]
-    if not pairs or len(pairs) >= sum(map(bool, last)):
+    if not pairs or (last[0] and len(pairs) >= sum(map(bool, last))):
         return False
     if _all_read_on(pairs):
         return True

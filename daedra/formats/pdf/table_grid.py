@@ -20,7 +20,9 @@ from .table_regions import TableRegion, covers
 _MAX_COLUMNS = 60
 _MAX_REPEATED_CHARS = 120
 _MAX_WRAPPED_SPACING = 1.5
+# First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
+_MIN_RULED_ROWS = 4
 # A baseline is a row of its own only if it has text in this share of the columns.
 _FULL_ROW_SHARE = 0.6
 # A line must reach this many ems past a boundary, on both sides, to span it.
@@ -54,9 +56,12 @@ def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]
     rows = _rows(lines, region, boundaries)
     borders = [_border_by_row(position, rows, stroked, region) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]
-    is_ruled_throughout = len(rows) > 3 and all(row.rules_above for row in rows[1:])
-    if is_ruled_throughout or any(any(border) for border in borders):
-        _merge_downwards(grid, rows, [region.box.left, *boundaries, region.box.right])
+    edges = [region.box.left, *boundaries, region.box.right]
+    if any(any(border) for border in borders):
+        _merge_downwards(grid, rows, edges)
+    elif len(rows) >= _MIN_RULED_ROWS and all(row.rules_above for row in rows[1:]):
+        # Without vertical rules, only a first cell is taken to be shared. Elsewhere the gap may be in a fill.
+        _merge_downwards(grid, rows, edges[:2])
     if is_right_to_left("".join(line.text for line in lines)):
         grid = [cells[::-1] for cells in grid]
     return as_table(grid)
@@ -112,13 +117,19 @@ def _holds_several_rows(
 def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]) -> bool:
     """Whether the first cell ends, the others go on, and then a further first cell is drawn beside new cells."""
     drawn = sorted(chain.from_iterable(baselines), key=lambda line: line.draw_order)
-    firsts = [line for line in drawn if _column_of(line, boundaries) == 0]
-    return any(
-        below.y - above.y > _MIN_FIRST_CELL_SPACING * below.size
-        and any(above.draw_order < line.draw_order < below.draw_order for line in drawn)
-        and any(line.draw_order > below.draw_order for line in drawn if _column_of(line, boundaries) > 0)
-        for above, below in pairwise(firsts)
-    )
+    last_of_first_cell = None
+    has_started_again = False
+    previous_column = 0
+    for line in drawn:
+        column = _column_of(line, boundaries)
+        if column > 0 and has_started_again:
+            return True
+        if column == 0:
+            if previous_column > 0 and last_of_first_cell:
+                has_started_again = line.y - last_of_first_cell.y > _MIN_FIRST_CELL_SPACING * line.size
+            last_of_first_cell = line
+        previous_column = column
+    return False
 
 
 def _head_rows(baselines: list[TextRow], boundaries: list[float]) -> list[list[TextLine]]:

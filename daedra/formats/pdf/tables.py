@@ -167,13 +167,15 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
 
 
 def _is_row_with_empty_cells(rows: list[TextRow], index: int, start: int) -> bool:
-    """Whether a line that is alone has the type, the margin and the even spacing of the rows around it."""
-    if index < start + 2 or index + 1 == len(rows):
+    """Whether a line that is alone has the size, the margin and the even spacing of the rows around it."""
+    if index + 1 == len(rows):
         return False
-    firsts = [row[0] for row in rows[index - 2 : index + 2]]
+    firsts = [row[0] for row in rows[max(start, index - 2) : index + 2]]
     spacings = [below.y - above.y for above, below in pairwise(firsts)]
-    styles = {(round(line.left), round(line.size), line.bold) for line in firsts[1:]}
-    return max(spacings) - min(spacings) < 1 and len(styles) == 1
+    styles = {(round(line.left), round(line.size)) for line in firsts[-3:]}
+    # A bold row below would be the head of another table.
+    goes_on = len(rows[index + 1]) > 1 and not all(line.bold for line in rows[index + 1])
+    return max(spacings) - min(spacings) < 1 and len(styles) == 1 and goes_on
 
 
 def _starts_tall_cell(rows: list[TextRow], index: int) -> bool:

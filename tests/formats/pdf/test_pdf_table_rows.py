@@ -135,7 +135,7 @@ def test_a_head_alone_at_the_end_of_a_page():
 
 
 def test_the_first_entry_of_a_list_of_terms_is_not_repeated_as_its_head():
-    terms = [[name, f"Rakes the {name} pond dry."] for name in "north south east west high low".split()]
+    terms = [[name, f"Rakes the {name} pond dry."] for name in ["north", "south", "east", "west", "high", "low"]]
     content = markdown(cells(terms[:3], XS, [660, 676, 692]), cells(terms[3:], XS, [100, 116, 132]))
     assert table_rows(content) == terms
 
@@ -145,3 +145,31 @@ def test_a_head_at_the_top_of_every_page_is_no_running_header():
         return head(72) + cells([[pond, PROSE[:4], "Ada"], ["Low", PROSE[4:], "Ben"]], XS, [94, 150])
 
     assert table_rows(markdown(page("North"), page("South"), page("East")))[0] == HEAD
+
+
+def test_a_cell_that_fills_a_whole_page():
+    content = markdown(CUT, lines(PROSE[2:5], 162, 112), lines(PROSE[5:], 162, 112))
+    assert table_rows(content)[2:] == [["South", " ".join(PROSE), "Ben"]]
+
+
+@pytest.mark.parametrize("drawing", ["none", "rules", "stripes"])
+@pytest.mark.parametrize("line_count", [2, 3])
+def test_first_cells_that_are_centred_beside_wrapped_ones(drawing, line_count):
+    page = cells([HEAD[:2]], XS, [212], font="Bold")
+    height = 12 * line_count + 10
+    for index, pond in enumerate(["North", "South", "East", "West"]):
+        top = 218 + height * index
+        if drawing == "rules":
+            page += rule(72, top, 360, top)
+        elif drawing == "stripes" and index % 2 == 0:
+            page += fill(72, top, 360, top + height)
+        page += text(pond, 74, top + 8 + 6 * line_count) + lines(PROSE[:line_count], 162, top + 14)
+    state = " ".join(PROSE[:line_count])
+    assert table_rows(markdown(page)) == [HEAD[:2], *([pond, state] for pond in ["North", "South", "East", "West"])]
+
+
+@pytest.mark.parametrize("has_rules", [False, True])
+def test_a_subheading_right_below_the_head(has_rules):
+    rules = b"".join(rule(72, y, 440, y) for y in range(208, 320, 24)) if has_rules else b""
+    body = text("Upper", 74, 224, font="Bold") + cells([*RULED[1:], ["East", "Dry", "Cho"]], XS, [248, 272, 296])
+    assert table_rows(markdown(rules + head(200) + body))[:3] == [HEAD, ["Upper", "", ""], RULED[1]]

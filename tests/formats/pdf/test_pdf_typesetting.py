@@ -63,3 +63,9 @@ def test_vertical_prose_beside_more_horizontal_text():
         text(letter, 500, 400 + 10 * index, font="Any") for index, letter in enumerate("吾輩は猫である。")
     )
     assert "吾輩は猫である。" in markdown(lines(PROSE) + column)
+
+
+def test_a_drop_cap_that_is_drawn_apart_from_its_line():
+    beside = lines([PROSE[0][1:], PROSE[1]], 91, 200)
+    content = markdown(text("T", 72, 212, size=30) + text("Salt", 72, 150) + beside + lines(PROSE[2:], 72, 224))
+    assert "The salt works stand on a flat shelf of clay behind" in content
