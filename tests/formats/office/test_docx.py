@@ -1,5 +1,6 @@
 import pytest
 
+from daedra.errors import TooLargeError
 from daedra.formats.office.docx import convert
 from daedra.text.numerals import numeral
 from tests.formats.office.package import relationships, source, xml
@@ -293,6 +294,18 @@ def test_properties_that_python_docx_refuses_are_ignored():
     odd_row = [cell("b", '<w:gridSpan w:val="1.0"/><w:vMerge w:val="no"/>'), cell("c")]
     styles = '<w:style w:type="odd" w:default="yes"><w:name/><w:basedOn/></w:style>'
     assert text_of(paragraph(odd_run, odd_list) + table(odd_row), styles=styles) == "a\n\n| b | c |\n| --- | --- |"
+
+
+def test_a_header_reference_may_lack_its_type_or_its_part():
+    section = '<w:sectPr><w:titlePg w:val="?"/><w:headerReference r:id="h"/><w:footerReference r:id="gone"/></w:sectPr>'
+    members = {"word/h.xml": xml("w:hdr", paragraph("Draft"))}
+    assert text_of(paragraph("a") + section, related=[("h", "header", "h.xml")], members=members) == "Draft\n\na"
+
+
+def test_endless_notes_are_refused(monkeypatch):
+    monkeypatch.setattr("daedra.formats.office.docx.package._MAX_LOADED_BYTES", 100)
+    with pytest.raises(TooLargeError, match="notes"):
+        text_of(paragraph("a"), footnotes="")
 
 
 def test_a_run_of_one_space_is_kept():

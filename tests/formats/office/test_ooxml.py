@@ -92,12 +92,15 @@ def test_entities_are_never_resolved(converter, body, encoding):
 
 @each_format
 def test_the_deadline_leaves_what_was_read(converter, body):
-    result = converter.convert(source(body, Deadline(45, clock=itertools.count().__next__)))
+    clock = itertools.count()
+    converter.convert(source(body, Deadline(10_000, clock=clock.__next__)))
+    seconds = next(clock) - 20
+    result = converter.convert(source(body, Deadline(seconds, clock=clock.__next__)))
     read = lines_in(result)
     assert 0 < len(read) < len(LINES)
     assert read == LINES[: len(read)]
     assert result.partial
-    assert result.notes == ("Reading timed out after 45 s, so the text ends early.",)
+    assert result.notes == (f"Reading timed out after {seconds} s, so the text ends early.",)
 
 
 @each_format

@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 from daedra.errors import ExtractionError, NoTextError, TooLargeError
@@ -190,6 +192,40 @@ def test_a_stylesheet_that_breaks_the_schema_keeps_its_formats():
     body = xlsx_of([[Styled(0.5, 1)]], formats=["0%"])
     body = rewritten(rewritten(body, "<font/>", '<font><family val="34"/></font>'), "<xf ", '<xf odd="1" fontId="x" ')
     assert text_of(body).startswith("| 50% |")
+
+
+def test_rows_and_cells_out_of_order_are_all_read():
+    rows = f'<row r="2">{inline("B2", "d")}{inline("A2", "c")}</row>'
+    rows += f'<row r="1">{inline("B1", "b")}{inline("A1", "a")}</row>'
+    assert text_of(xlsx(Sheet(rows))) == "| a | b |\n| --- | --- |\n| c | d |"
+
+
+@pytest.mark.parametrize(
+    ("serial", "code", "shown"),
+    [
+        (60, 14, "1900-02-29"),
+        (-3, 14, "-3"),
+        (20260315, 14, "20260315"),
+        (-0.0625, "[h]:mm", "-1:30"),
+        (0.5, 200, "0.5"),
+    ],
+)
+def test_what_openpyxl_would_misread_or_warn_of(serial, code, shown):
+    body = xlsx_of([[Styled(serial, 1)]], after='<extLst><ext uri="x"/></extLst>', formats=[code, "0%"])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert text_of(body).startswith(f"| {shown} |")
+
+
+def test_an_escaped_underscore_in_a_shared_string():
+    assert text_of(xlsx_of([["a_x005F_x0041_b"]])).startswith("| a_x0041_b |")
+
+
+def test_a_workbook_that_is_loaded_in_pieces_reads_the_same(monkeypatch):
+    body = xlsx(Sheet(rows_of(STOCK), after=merged("A2:A3")), Sheet("", "Blank"), Sheet(rows_of(STOCK), "More"))
+    whole = read(body)
+    monkeypatch.setattr("daedra.formats.office.xlsx.package._SHARE_OF_TIME_FOR_COPYING", -1)
+    assert read(body) == whole
 
 
 def test_endless_styles_are_refused(monkeypatch):

@@ -5,11 +5,14 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from .... import markdown
+from ....dependencies.optional import dependencies_of
 from ....models.source import MAX_BODY_BYTES, MAX_HTML_BYTES, Conversion, Source
 from ..ooxml.blocks import Block, flatten, render
-from ..ooxml.elements import RELATIONSHIP_ID, attribute, flag
+from ..ooxml.elements import RELATIONSHIP_TYPES, attribute
 from ..ooxml.package import PackagePart, convert_package
 from . import imported
 from .fields import PAGE_NUMBER
@@ -17,6 +20,10 @@ from .numbering import ListCounter
 from .package import WordPackage
 from .story import SharedState, Story
 from .styles import Styles
+
+with dependencies_of("Reading DOCX"):
+    from docx.document import Document
+    from docx.section import Section
 
 # A page number with the words that go with it, as in "Page 3 of 12".
 _PAGE_LABEL = re.compile(
@@ -32,22 +39,22 @@ def convert(source: Source) -> Conversion:
 
 def _read_into(blocks: list[Block], package: WordPackage, label_prefix: str = "") -> None:
     """`label_prefix` keeps the notes of an imported document apart from those of the one around it."""
-    main = package.main
     imports = itertools.count(1)
-    body = package.open_body()
+    document, body = package.load()
     shared = SharedState(
-        Styles(main.related("styles").parse_optional()),
-        ListCounter(main.related("numbering").parse_optional()),
+        package,
+        Styles(document.styles),
+        ListCounter(document.part.numbering_part.element),
         lambda part: _imported(part, "" if label_prefix else f"{next(imports)}-"),
         label_prefix,
     )
     # One by one, so that what was read is kept if the deadline passes.
-    for block in Story(shared, main).blocks(body):
+    for block in Story(shared, document.part).blocks(body):
         blocks.append(block)
-    blocks[:0] = _headers_or_footers(shared, main, "header")
-    blocks += _headers_or_footers(shared, main, "footer")
+    blocks[:0] = _headers_or_footers(shared, document, "header")
+    blocks += _headers_or_footers(shared, document, "footer")
     for kind in shared.mentioned:
-        blocks += _notes(shared, main.related(f"{kind}s"), kind)
+        blocks += _notes(shared, document.part.part_related_by(f"{RELATIONSHIP_TYPES}/{kind}s"), kind)
 
 
 def _imported(part: PackagePart, label_prefix: str) -> list[Block]:
@@ -66,18 +73,18 @@ def _imported(part: PackagePart, label_prefix: str) -> list[Block]:
     return blocks
 
 
-def _headers_or_footers(shared: SharedState, main: PackagePart, kind: str) -> list[Block]:
+def _headers_or_footers(shared: SharedState, document: Document, kind: str) -> list[Block]:
     """Each line of the headers or footers in use, once, unless it is only a page number."""
-    even_pages_differ = flag(main.related("settings").parse_optional(), "evenAndOddHeaders")
-    parts: dict[str, PackagePart] = {}
-    for section in shared.sections:
-        in_use = {"first": flag(section, "titlePg"), "even": even_pages_differ}
-        for reference in section.findall(f"{{*}}{kind}Reference"):
-            part = main.part_by_id(reference.get(RELATIONSHIP_ID))
-            if part and in_use.get(attribute(reference, "type"), True):
-                parts[part.name] = part
+    even_pages_differ = document.settings.odd_and_even_pages_header_footer
+    parts = []
+    for section in (Section(element, document.part) for element in shared.sections):
+        in_use = {"even_page_": even_pages_differ, "": True, "first_page_": section.different_first_page_header_footer}
+        for each in (getattr(section, pages + kind) for pages in in_use if in_use[pages]):
+            # KeyError: the file lacks the part.
+            with suppress(KeyError):
+                parts += [] if each.is_linked_to_previous else [each.part]
     texts = (
-        flatten(Story(shared, part, in_header_or_footer=True).blocks(part.parse_optional())) for part in parts.values()
+        flatten(Story(shared, part, in_header_or_footer=True).blocks(part.element)) for part in dict.fromkeys(parts)
     )
     lines = (_without_page_number(line) for text in texts for line in text.splitlines())
     return [Block(line) for line in dict.fromkeys(lines) if any(map(str.isalnum, line))]
@@ -87,14 +94,12 @@ def _without_page_number(line: str) -> str:
     return " ".join(_PAGE_LABEL.sub("", line).split()).strip(" -–—|/·;") if PAGE_NUMBER in line else line
 
 
-def _notes(shared: SharedState, part: PackagePart, kind: str) -> Iterator[Block]:
-    if not shared.mentioned[kind]:
-        return
-    elements = {attribute(element, "id"): element for element in part.parse_optional()}
+def _notes(shared: SharedState, part: Any, kind: str) -> Iterator[Block]:
+    elements = {attribute(element, "id"): element for element in part.element}
     for identifier, label in list(shared.mentioned[kind].items()):
         element = elements.get(identifier)
         if element is None:
-            part.output.note(f"The file lacks the text of some {kind}s.")
+            shared.package.output.note(f"The file lacks the text of some {kind}s.")
             continue
         text = render(Story(shared, part).blocks(element))
         if kind == "comment":

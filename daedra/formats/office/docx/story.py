@@ -9,9 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from .... import markdown
+from ....dependencies.optional import dependencies_of
 from ....markdown import Run
 from ..ooxml.blocks import Block, list_item
 from ..ooxml.elements import RELATIONSHIP_ID, attribute, child_value, flag, local_name, unwrapped
@@ -21,8 +23,12 @@ from ..ooxml.package import PackagePart
 from ..ooxml.symbols import in_unicode
 from .fields import Fields, symbol
 from .numbering import ListCounter
+from .package import WordPackage
 from .styles import ParagraphFormat, RunFormat, Styles
 from .tables import table_blocks
+
+with dependencies_of("Reading DOCX"):
+    from docx.text.hyperlink import Hyperlink
 
 # python-docx gives the character that each of these stands for.
 _CHARACTER_TAGS = ("tab", "ptab", "cr", "noBreakHyphen")
@@ -34,13 +40,14 @@ _HEXADECIMAL = re.compile("[0-9A-Fa-f]{1,4}")
 class SharedState:
     """What the stories of one file share."""
 
+    package: WordPackage
     styles: Styles
     numbering: ListCounter
     read_imported: Callable[[PackagePart], list[Block]]
     label_prefix: str
     #: Of each kind, the labels by identifier, in the order of their first mention.
     mentioned: dict[str, dict[str, str]] = field(default_factory=lambda: {kind: {} for kind in _NOTE_KINDS.values()})
-    sections: list[Element] = field(default_factory=list)
+    sections: list[Any] = field(default_factory=list)
 
     def note_label(self, kind: str, identifier: str) -> str:
         labels = self.mentioned[kind]
@@ -60,10 +67,12 @@ class _OpenParagraph:
 
 
 class Story:
-    def __init__(self, shared: SharedState, part: PackagePart, *, in_header_or_footer: bool = False) -> None:
+    def __init__(self, shared: SharedState, part: Any, *, in_header_or_footer: bool = False) -> None:
+        """`part` is python-docx's."""
         self._shared = shared
         self._part = part
-        self._output = part.output
+        self._original = shared.package.original(part)
+        self._output = shared.package.output
         self._in_header_or_footer = in_header_or_footer
         self._fields = Fields(self._output, in_header_or_footer=in_header_or_footer)
 
@@ -81,7 +90,7 @@ class Story:
             elif tag == "sectPr":
                 self._shared.sections.append(element)
             elif tag == "altChunk":
-                part = self._part.part_by_id(element.get(RELATIONSHIP_ID))
+                part = self._original.part_by_id(element.get(RELATIONSHIP_ID))
                 yield from self._shared.read_imported(part) if part else ()
             elif tag in ("oMath", "oMathPara"):
                 yield Block(markdown.escape(equation_text(element), part=shares_cell))
@@ -132,8 +141,7 @@ class Story:
             if tag == "r":
                 self._read_run(child, current, url)
             elif tag == "hyperlink":
-                target = self._part.link_by_id(child.get(RELATIONSHIP_ID), attribute(child, "anchor"))
-                self._read_inline(child, current, target or url)
+                self._read_inline(child, current, self._link(child) or url)
             elif tag == "fldSimple":
                 self._fields.begin()
                 self._fields.add_instruction(attribute(child, "instr"))
@@ -142,6 +150,15 @@ class Story:
                 self._fields.end()
             elif tag in ("oMath", "oMathPara"):
                 current.runs.append(Run(equation_text(child).strip()))
+
+    def _link(self, hyperlink: Any) -> str | None:
+        """None for a link within the document, or one whose address the file lacks."""
+        relationship = self._part.rels.get(hyperlink.rId)
+        return (
+            self._output.link(Hyperlink(hyperlink, self._part).url)
+            if relationship and relationship.is_external
+            else None
+        )
 
     def _read_run(self, run: Element, current: _OpenParagraph, url: str | None) -> None:
         run_format = self._shared.styles.run_format(current.format.style, run)
@@ -174,7 +191,7 @@ class Story:
             label = self._shared.note_label(_NOTE_KINDS[tag], attribute(element, "id"))
             current.runs.append(Run(f"[^{label}]", markup=True))
         elif tag in ("drawing", "pict", "object"):
-            image = picture(element, _description(element), self._part)
+            image = picture(element, _description(element), self._original)
             if image:
                 current.runs.append(Run(image, url=url, markup=True))
             current.floating += self._drawing_blocks(element)
@@ -187,7 +204,7 @@ class Story:
                 text_box = Story(self._shared, self._part, in_header_or_footer=self._in_header_or_footer)
                 yield from text_box.blocks(child)
             elif tag in ("chart", "relIds", "OLEObject"):
-                yield from graphic(child, self._part)
+                yield from graphic(child, self._original)
             elif tag == "textpath" and child.get("string"):
                 yield Block(markdown.escape(child.get("string", "")))
             else:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ....dependencies.optional import dependencies_of
 from ....markdown import Run
-from ..ooxml.elements import attribute, child_value, integer, is_true
+from ..ooxml.elements import child_value, integer
 
 with dependencies_of("Reading DOCX"):
-    from docx.oxml.parser import OxmlElement
+    from docx.enum.style import WD_STYLE_TYPE
     from docx.text.font import Font
 
 #: Only the properties that are stated, so that they can override inherited ones.
@@ -70,10 +70,11 @@ class _ResolvedStyle(NamedTuple):
 class Styles:
     """python-docx gives the properties that a style, paragraph or run states, but not those that it inherits."""
 
-    def __init__(self, root: Any) -> None:
-        self._elements = {style.styleId: style for style in root.findall("{*}style")}
-        defaults = (style for style in self._elements.values() if is_true(attribute(style, "default")))
-        self._default = next((style.styleId for style in defaults if attribute(style, "type") == "paragraph"), "")
+    def __init__(self, styles: Any) -> None:
+        # python-docx's own lookups search all styles each time, and give the default for one that is not defined.
+        self._by_id = {style.style_id: style for style in styles}
+        default = styles.default(WD_STYLE_TYPE.PARAGRAPH)
+        self._default = default.style_id if default else ""
         self._resolved: dict[str, _ResolvedStyle] = {}
 
     def paragraph_format(self, paragraph: Any) -> ParagraphFormat:
@@ -87,7 +88,7 @@ class Styles:
             # Between styles these properties toggle: emphasis within an italic paragraph is upright.
             toggled = {name: added[name] != inherited.get(name, False) for name in _TOGGLES if name in added}
             inherited = inherited | added | toggled
-        return RunFormat(**inherited | _run_properties(run))
+        return RunFormat(**inherited | _run_properties(Font(run)))
 
     def _resolve(self, identifier: str) -> _ResolvedStyle:
         if identifier not in self._resolved:
@@ -95,16 +96,17 @@ class Styles:
             run: Properties = {}
             ancestor = identifier
             for _ in range(_MAX_INHERITANCE):
+                style = self._by_id.get(ancestor)
                 # Word knows its built-in styles even where the file does not define them.
-                style = self._elements.get(ancestor, OxmlElement("w:style"))
-                name = (style.name_val or ancestor or "").lower()
-                paragraph = _paragraph_properties(style.pPr) | _implied_by(name) | paragraph
-                run = _run_properties(style) | run
+                name = ((style and style.name) or ancestor or "").lower()
+                paragraph = _implied_by(name) | paragraph
                 if name in _CODE_CHARACTER_STYLES:
                     run["code"] = True
-                ancestor = style.basedOn_val
-                if ancestor is None:
+                if style is None:
                     break
+                paragraph = _paragraph_properties(style.element.pPr) | paragraph
+                run = _run_properties(style.font) | run
+                ancestor = style.element.basedOn_val or ""
             self._resolved[identifier] = _ResolvedStyle(paragraph, run)
         return self._resolved[identifier]
 
@@ -125,10 +127,9 @@ def _paragraph_properties(properties: Any) -> Properties:
     return stated
 
 
-def _run_properties(run_or_style: Any) -> Properties:
-    if run_or_style.rPr is None or len(run_or_style.rPr) == 0:
+def _run_properties(font: Any) -> Properties:
+    if font.element.rPr is None or len(font.element.rPr) == 0:
         return {}
-    font = Font(run_or_style)
     stated = {name: getattr(font, name) for name in _TOGGLES} | {"font": font.name or None}
     if font.superscript is not None:
         stated["script"] = "sup" if font.superscript else "sub" if font.subscript else ""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
+SCHEMAS = "http://schemas.openxmlformats.org"
+RELATIONSHIP_TYPES = f"{SCHEMAS}/officeDocument/2006/relationships"
 #: The namespace of the attributes that refer to another part, such as `r:id`.
-RELATIONSHIPS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+RELATIONSHIPS = "{" + RELATIONSHIP_TYPES + "}"
 RELATIONSHIP_ID = f"{RELATIONSHIPS}id"
 # These only mark their content. `del` and `moveFrom` are not among them, so what those hold is never reached.
 _WRAPPERS = frozenset(("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo", "dir", "bdo"))

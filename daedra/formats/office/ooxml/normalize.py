@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import io
 import itertools
 import posixpath
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, SubElement, TreeBuilder, XMLParser, tostring
 from xml.parsers import expat
 
 from ....errors import ExtractionError, TooLargeError
 from ....models.deadline import Deadline
 from ...archive import open_archive, read_chunks
+from .elements import SCHEMAS
 
 #: The most XML that is held as a tree at once: one table, one slide, one stylesheet.
 MAX_TREE_BYTES = 64_000_000
@@ -86,6 +90,30 @@ class NormalizedArchive:
             rest = xml[-_MAX_NAMESPACE_BYTES:]
             yield xml[:-_MAX_NAMESPACE_BYTES]
         yield rest
+
+
+class CopiedPart(NamedTuple):
+    name: str
+    content_type: str
+    xml: Iterable[bytes]
+
+
+class NormalizedCopy(io.BytesIO):
+    """The file that a library is given. The libraries know no deadline, so it is checked whenever they read."""
+
+    def __init__(self, parts: Iterable[CopiedPart], deadline: Deadline) -> None:
+        self._deadline = deadline
+        types = Element("Types", xmlns=f"{SCHEMAS}/package/2006/content-types")
+        with zipfile.ZipFile(self, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for part in parts:
+                SubElement(types, "Override", PartName=f"/{part.name}", ContentType=part.content_type)
+                with archive.open(part.name, "w", force_zip64=True) as member:
+                    member.writelines(part.xml)
+            archive.writestr("[Content_Types].xml", tostring(types))
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._deadline.check()
+        return super().read(size)
 
 
 def normal_name(name: str) -> str:

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ....errors import DeadlineError, ExtractionError, NoTextError
 from ....models.source import Conversion, Remainder, Source
 from .blocks import render
-from .elements import without_namespaces
-from .normalize import NormalizedArchive, parsing
+from .elements import RELATIONSHIP_TYPES, SCHEMAS, without_namespaces
+from .normalize import CopiedPart, NormalizedArchive, parsing
 from .output import MAX_CHARACTERS, Output, OutputFullError
 
 
@@ -23,7 +23,20 @@ class Relationship(NamedTuple):
     kind: str
     #: A part's name or, if external, an address.
     target: str
-    external: bool
+    external: bool = False
+
+
+def _relationships_name(owner: str) -> str:
+    folder, file = posixpath.split(owner)
+    return posixpath.join(folder, "_rels", f"{file}.rels")
+
+
+def copied_relationships(owner: str, relationships: dict[str, Relationship]) -> CopiedPart:
+    root = Element("Relationships", xmlns=f"{SCHEMAS}/package/2006/relationships")
+    for identifier, (kind, target, external) in relationships.items():
+        address = {"Target": target, "TargetMode": "External"} if external else {"Target": f"/{target}"}
+        SubElement(root, "Relationship", address, Id=identifier, Type=f"{RELATIONSHIP_TYPES}/{kind}")
+    return CopiedPart(_relationships_name(owner), "application/xml", [tostring(root)])
 
 
 class Package(ABC):
@@ -39,24 +52,12 @@ class Package(ABC):
     @abstractmethod
     def parse(self, name: str) -> Element: ...
 
-    def relationships(self, part: PackagePart) -> dict[str, Relationship]:
-        found = {}
-        for element in PackagePart(self, part.relationships_name).parse_optional():
-            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
-            if not external:
-                path = posixpath.join("/", posixpath.dirname(part.name), target.replace("\\", "/"))
-                target = posixpath.normpath(path).lstrip("/")
-            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
-        return found
-
 
 class PackagePart:
     def __init__(self, package: Package, name: str) -> None:
         self.package = package
         self.output = package.output
         self.name = name
-        folder, file = posixpath.split(name)
-        self.relationships_name = posixpath.join(folder, "_rels", f"{file}.rels")
 
     @property
     def exists(self) -> bool:
@@ -81,7 +82,14 @@ class PackagePart:
 
     @cached_property
     def relationships(self) -> dict[str, Relationship]:
-        return self.package.relationships(self)
+        found = {}
+        for element in PackagePart(self.package, _relationships_name(self.name)).parse_optional():
+            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
+            if not external:
+                path = posixpath.join("/", posixpath.dirname(self.name), target.replace("\\", "/"))
+                target = posixpath.normpath(path).lstrip("/")
+            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
+        return found
 
     def all_related(self, kind: str) -> list[PackagePart]:
         targets = (each.target for each in self.relationships.values() if each.kind == kind and not each.external)

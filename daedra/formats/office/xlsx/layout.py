@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from .... import markdown
 from ..ooxml.blocks import Block, list_item
 from ..ooxml.output import MAX_CHARACTERS
-from .sheet import Area, Grid, Sheet, cell_name
+from .cells import Area, cell_name
+from .sheet import Grid, Sheet
 
 _MAX_TITLE_ROWS = 10
 # Keeps the table of a sparse sheet small. Past this, the cells of the emptiest columns are listed below the table.

@@ -1,47 +1,23 @@
-"""Reading one sheet row by row. The size that it declares is never looked at."""
+"""The text of one sheet's cells: the values that openpyxl reads, in the number formats that the sheet shows."""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
-from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from .... import markdown
 from ....dependencies.optional import dependencies_of
-from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
-from ..ooxml.package import PackagePart
-from .values import CellReader
+from ..ooxml.numberformat import format_number, format_text
+from .cells import UNCALCULATED, UNPARSED_NUMBER, Area, NormalizedSheet, unescaped
 
 with dependencies_of("Reading XLSX"):
-    from openpyxl.utils.cell import get_column_letter, range_boundaries
-    from openpyxl.xml.constants import SHEET_MAIN_NS
+    from openpyxl.utils.datetime import MAC_EPOCH, to_excel
 
 #: The filled cells as inline Markdown, by row and then by column.
 Grid = dict[int, dict[int, str]]
 
-_FORMULA_TAG = f"{{{SHEET_MAIN_NS}}}f"
 _MAX_LINKS_PER_CELL = 10
-_HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
-
-
-class Area(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
-def cell_name(row: int, column: int) -> str:
-    return f"{get_column_letter(column)}{row}"
-
-
-def _area(element: Element) -> Area | None:
-    try:
-        bounds = range_boundaries(element.get("ref", "").strip())
-    except ValueError:
-        return None
-    return Area(*filter(None, bounds)) if all(bounds) else None
 
 
 class SheetProgress(NamedTuple):
@@ -56,48 +32,55 @@ class SheetProgress(NamedTuple):
     uncalculated: int = 0
 
 
+def _shown(cell: Any) -> str:
+    value, kind, epoch = cell.value, cell.data_type, cell.parent.parent.epoch
+    if kind == "s":
+        return format_text(unescaped(value).strip(), cell.number_format)
+    if kind == "b":
+        return "TRUE" if value else "FALSE"
+    if kind == "d":
+        # A format may show a date as any number, such as the minutes since midnight.
+        value = to_excel(value, epoch)  # type: ignore[no-untyped-call]
+        if value < 0:
+            return str(cell.value.isoformat()).removesuffix("T00:00:00")
+    if kind in ("n", "d", UNPARSED_NUMBER):
+        return format_number(str(value), cell.number_format, date1904=epoch == MAC_EPOCH)
+    return str(value)
+
+
 class Sheet:
-    def __init__(self, name: str, part: PackagePart, reader: CellReader, earlier: SheetProgress) -> None:
+    def __init__(self, name: str, source: NormalizedSheet, earlier: SheetProgress) -> None:
         self.name = name
-        self.part = part
+        self.source = source
+        self.earlier = earlier
         self.grid: Grid = {}
         self.merged: list[Area] = []
-        self._reader = reader
-        self._output = part.output
-        self._row = 0
-        self._rows_read = 0
-        self._hidden_rows = earlier.hidden_rows
-        self._hidden_columns: list[range] = []
-        self._uncalculated = earlier.uncalculated
-        self.earlier = earlier
         #: Set by `lay_out`.
         self.table_columns = earlier.table_columns
+        self._output = source.part.output
+        self._rows_read = earlier.rows_read
+        self._hidden_rows = earlier.hidden_rows
+        self._uncalculated = earlier.uncalculated
 
     def progress(self) -> SheetProgress:
         return SheetProgress(
-            rows_read=max(self._rows_read, self.earlier.rows_read),
+            rows_read=self._rows_read,
             last_filled_row=max(self.grid, default=self.earlier.last_filled_row),
             table_columns=self.table_columns,
             hidden_rows=self._hidden_rows,
             uncalculated=self._uncalculated,
         )
 
-    def read(self) -> None:
-        links = []
-        for element in self.part.package.archive.stream(self.part.name, depth=2):
-            tag = local_name(element)
-            area = _area(element) if "ref" in element.attrib else None
-            if tag == "row":
-                self._row = integer(element.get("r"), self._row + 1)
-                if self._rows_read >= self.earlier.rows_read:
-                    self._read_row(element)
-                self._rows_read += 1
-            elif tag == "mergeCell" and area:
-                self.merged.append(area)
-            elif tag == "hyperlink" and area:
-                links.append((area, self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))))
-            elif tag == "col" and is_true(element.get("hidden")):
-                self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
+    def read(self, rows: Iterable[Iterable[Any]]) -> None:
+        """`rows` are openpyxl's."""
+        for row in rows:
+            self._output.deadline.check()
+            self._read_row(self.source.row_numbers.popleft(), row)
+            self._rows_read += 1
+        self.merged = self.source.merged
+        links = [
+            (area, self.source.part.link_by_id(identifier, place)) for area, identifier, place in self.source.links
+        ]
         if any(area.top <= self.earlier.last_filled_row for area in [*self.merged, *(area for area, _ in links)]):
             # The file lists them after the rows, and text that has been served cannot change.
             self._output.note(
@@ -106,31 +89,18 @@ class Sheet:
             )
         self._add_links([(area, url) for area, url in links if url])
 
-    def _read_row(self, row: Element) -> None:
+    def _read_row(self, number: int, row: Iterable[Any]) -> None:
         cells: dict[int, str] = {}
-        for cell, column, shown in self._reader.cells(row):
-            text = markdown.escape(shown.strip())
-            formula = cell.findtext(_FORMULA_TAG)
-            if formula is not None:
-                text = self._formula_text(cell, formula, text)
-            self._output.count_characters(len(text))
-            if text:
-                cells[column] = text
+        for cell in row:
+            if cell.value is not None and (text := markdown.escape(_shown(cell).strip())):
+                self._output.count_characters(len(text))
+                self._uncalculated += cell.data_type == UNCALCULATED
+                target = self.source.formula_links.get((number, cell.column))
+                url = target and self._output.link(target)
+                cells[cell.column] = markdown.link(text, url) if url else text
         if cells:
-            self.grid.setdefault(self._row, {}).update(cells)
-            if is_true(row.get("hidden")):
-                self._hidden_rows += 1
-
-    def _formula_text(self, cell: Element, formula: str, text: str) -> str:
-        result = cell.findtext("{*}v")
-        is_empty_string = result == "" and cell.get("t") == "str"
-        if not (text or result or is_empty_string):
-            self._uncalculated += 1
-            # The cells that share a formula do not spell it out.
-            return markdown.escape(f"={formula.removeprefix('=')}") if formula else "=(shared formula)"
-        target = _HYPERLINK_FORMULA.match(formula)
-        url = self._output.link(target[1]) if target and text else None
-        return markdown.link(text, url) if url else text
+            self.grid.setdefault(number, {}).update(cells)
+            self._hidden_rows += number in self.source.hidden_rows
 
     def _add_links(self, links: list[tuple[Area, str]]) -> None:
         rows, linked = sorted(self.grid), set[tuple[int, int]]()
@@ -156,7 +126,8 @@ class Sheet:
                 f" ({self._uncalculated:,} of them)."
             )
         filled = sorted(set().union(*self.grid.values()))
-        columns = sum(bisect_left(filled, each.stop) - bisect_left(filled, each.start) for each in self._hidden_columns)
+        hidden = self.source.hidden_columns
+        columns = sum(bisect_left(filled, each.stop) - bisect_left(filled, each.start) for each in hidden)
         counts = [f"{kind} ({count:,})" for kind, count in (("rows", self._hidden_rows), ("columns", columns)) if count]
         if counts:
             self._output.note(f"The sheet {self.name} has hidden {' and '.join(counts)}, which are included.")
