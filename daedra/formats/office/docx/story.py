@@ -16,7 +16,7 @@ from .... import markdown
 from ....dependencies.optional import dependencies_of
 from ....markdown import Run
 from ..ooxml.blocks import Block, list_item
-from ..ooxml.elements import RELATIONSHIP_ID, attribute, child_value, flag, local_name, unwrapped
+from ..ooxml.elements import RELATIONSHIP_ID, attribute, flag, local_name, unwrapped
 from ..ooxml.equations import equation_text
 from ..ooxml.graphics import graphic, picture
 from ..ooxml.package import PackagePart
@@ -191,7 +191,7 @@ class Story:
             label = self._shared.note_label(_NOTE_KINDS[tag], attribute(element, "id"))
             current.runs.append(Run(f"[^{label}]", markup=True))
         elif tag in ("drawing", "pict", "object"):
-            image = picture(element, _description(element), self._original)
+            image = picture(element, self._original)
             if image:
                 current.runs.append(Run(image, url=url, markup=True))
             current.floating += self._drawing_blocks(element)
@@ -213,9 +213,3 @@ class Story:
 
 def _all_text(parent: Element, tag: str) -> str:
     return "".join(text.text or "" for text in parent.iterfind("{*}" + tag + "//{*}t"))
-
-
-def _description(drawing: Element) -> str:
-    """The alternative text of a picture, in its current form or in the older one (VML)."""
-    current = child_value(drawing.find("*"), "docPr", "descr") or child_value(drawing.find("*"), "docPr", "title")
-    return current or child_value(drawing, "shape", "alt") or ""

@@ -12,13 +12,16 @@ from .numberformat import format_number
 from .package import PackagePart
 
 
-def picture(drawing: Element, description: str, part: PackagePart) -> str:
+def picture(drawing: Element, part: PackagePart) -> str:
     """An image as inline Markdown, if images are wanted. An embedded one is named by its place in the archive."""
     if not part.output.options.include_images:
         return ""
     images = [*drawing.iterfind(".//{*}blip"), *drawing.iterfind(".//{*}imagedata")]
     identifiers = (image.get(RELATIONSHIPS + name, "") for image in images for name in ("embed", "link", "id"))
     relationship = part.relationships.get(next(filter(None, identifiers), ""))
+    # The alternative text, as Word, as slides and sheets, and as older files (VML) state it.
+    described = (each for path in ("*/{*}docPr", "*/cNvPr", "{*}shape") for each in drawing.iterfind(path))
+    description = next(filter(None, (each.get(name) for each in described for name in ("descr", "title", "alt"))), "")
     written = markdown.image(description, relationship.target if relationship else "")
     part.output.count_characters(len(written))
     return written

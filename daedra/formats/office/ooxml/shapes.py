@@ -11,7 +11,7 @@ from .... import markdown
 from ....markdown import Cell, Run
 from ....text.numerals import numeral
 from .blocks import Block, flatten, list_item
-from .elements import RELATIONSHIP_ID, integer, is_true, unwrapped
+from .elements import RELATIONSHIP_ID, child_value, integer, is_true, unwrapped
 from .equations import equation_text
 from .graphics import graphic, picture
 from .package import PackagePart
@@ -44,18 +44,13 @@ def visible_shapes(tree: Element) -> Iterator[Element]:
 
 
 def visible_children(tree: Element) -> Iterator[Element]:
-    return (shape for shape in unwrapped(tree) if not is_true(_shape_properties(shape).get("hidden")))
-
-
-def _shape_properties(shape: Element) -> Element:
-    found = shape[0].find("cNvPr") if len(shape) else None
-    return Element("cNvPr") if found is None else found
+    return (shape for shape in unwrapped(tree) if not is_true(child_value(shape.find("*"), "cNvPr", "hidden")))
 
 
 def shape_blocks(shape: Element, part: PackagePart, inherited: Sequence[Element] = ()) -> list[Block]:
     """`inherited` are the list styles that apply after the shape's own, nearest first."""
     if shape.tag == "pic":
-        image = picture(shape, _shape_properties(shape).get("descr") or _shape_properties(shape).get("title", ""), part)
+        image = picture(shape, part)
         return [Block(image)] if image else []
     blocks = _text_blocks(shape, part, inherited)
     for content in shape.iterfind("graphic/graphicData/*"):

@@ -57,7 +57,7 @@ def _read_workbook(package: ExcelPackage) -> None:
                 empty.append(name)
         except DeadlineError:
             output.checkpoint = _WorkbookCheckpoint(
-                index, sheet.progress(), notes, tuple(empty), tuple(damaged), output.characters
+                index, sheet.progress, notes, tuple(empty), tuple(damaged), output.characters
             )
             raise
         finally:

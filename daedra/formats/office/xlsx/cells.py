@@ -9,7 +9,6 @@ import re
 import string
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
@@ -21,9 +20,10 @@ from ..ooxml.normalize import parsing
 from ..ooxml.package import PackagePart
 
 with dependencies_of("Reading XLSX"):
-    from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
+    from openpyxl.utils.cell import column_index_from_string, get_column_letter
     from openpyxl.utils.datetime import from_ISO8601
     from openpyxl.utils.escape import unescape
+    from openpyxl.worksheet.cell_range import CellRange
     from openpyxl.xml.constants import SHEET_MAIN_NS
 
 # Types of cell that exist only in the copy. openpyxl hands on the text of such a cell unchanged.
@@ -38,23 +38,11 @@ _MISSING_STRINGS = "The file is damaged: some cells refer to text that it does n
 _LAST_DATE_SERIAL = 2_957_003
 
 
-class Area(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
-def cell_name(row: int, column: int) -> str:
-    return f"{get_column_letter(column)}{row}"
-
-
-def _area(element: Element) -> Area | None:
+def _area(element: Element) -> CellRange | None:
     try:
-        bounds = range_boundaries(element.get("ref", "").strip())
-    except ValueError:
+        return CellRange(element.get("ref", "").strip())
+    except (ValueError, TypeError):
         return None
-    return Area(*filter(None, bounds)) if all(bounds) else None
 
 
 def joined_runs(item: Element) -> str:
@@ -84,9 +72,9 @@ class NormalizedSheet:
         self.row_numbers: deque[int] = deque()
         self.hidden_rows: set[int] = set()
         self.hidden_columns: list[range] = []
-        self.merged: list[Area] = []
+        self.merged: list[CellRange] = []
         #: Each with its relationship and its place in the target.
-        self.links: list[tuple[Area, str | None, str | None]] = []
+        self.links: list[tuple[CellRange, str | None, str | None]] = []
         #: The addresses in HYPERLINK formulas, by row and column.
         self.formula_links: dict[tuple[int, int], str] = {}
         self.is_copied = self.is_damaged = False
@@ -124,7 +112,8 @@ class NormalizedSheet:
                 column = column_index_from_string(cell.get("r", "").rstrip(string.digits))
             except ValueError:
                 column += 1
-            style = cell.get("s", "0") if cell.get("s") in self._date_styles else "0"
+            if (style := cell.get("s", "0")) not in self._date_styles:
+                style = "0"
             kind, value = self._valid_content(cell, is_date=self._date_styles[style])
             formula = cell.findtext(_FORMULA)
             if formula is not None and not value and not _has_result(cell):
@@ -133,7 +122,7 @@ class NormalizedSheet:
             elif formula and (target := _HYPERLINK_FORMULA.match(formula)):
                 self.formula_links[number, column] = target[1]
             if value:
-                cells[column] = f'<c r="{cell_name(1, column)}" s="{style}" t="{kind}"><v>{escape(value)}</v></c>'
+                cells[column] = f'<c r="{get_column_letter(column)}1" s="{style}" t="{kind}"><v>{escape(value)}</v></c>'
         self.row_numbers.append(number)
         if is_true(row.get("hidden")):
             self.hidden_rows.add(number)
