@@ -22,7 +22,7 @@ with dependencies_of("Reading XLSX"):
 
 #: openpyxl cannot be interrupted within a stylesheet. Excel allows about 65,000 styles.
 MAX_ELEMENTS = 250_000
-# Copying rows takes about a quarter of the time that it takes to read them.
+# Copying a row is several times as fast as reading it, so more rows than this share allows could not be read.
 _SHARE_OF_TIME_FOR_COPYING = 1 / 3
 _MAX_FORMAT_ID = 2**31 - 1
 
@@ -76,6 +76,7 @@ class NormalizedWorkbook:
         styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
         self._stylesheet, self._date_styles = _number_formats(styles)
         self._strings = list(_shared_strings(package.main.related("sharedStrings")))
+        self._time_for_reading = 0.0
         self._to_copy: deque[NormalizedSheet] = deque()
         self._loaded: dict[NormalizedSheet, Any] = {}
 
@@ -102,13 +103,13 @@ class NormalizedWorkbook:
         self._loaded = dict(zip(copied, workbook.worksheets, strict=True))
 
     def _parts(self, copied: list[NormalizedSheet]) -> Iterator[CopiedPart]:
-        time_for_reading = self._deadline.remaining() * (1 - _SHARE_OF_TIME_FOR_COPYING)
+        self._time_for_reading = 0.0
         related = {}
         while self._to_copy:
             sheet, name = self._to_copy[0], f"xl/sheet{len(copied)}.xml"
             related[str(len(copied))] = Relationship("worksheet", name)
             copied.append(sheet)
-            yield CopiedPart(name, constants.WORKSHEET_TYPE, self._sheet_xml(sheet, time_for_reading))
+            yield CopiedPart(name, constants.WORKSHEET_TYPE, self._sheet_xml(sheet))
             if not sheet.is_copied:
                 break
             self._to_copy.popleft()
@@ -120,11 +121,14 @@ class NormalizedWorkbook:
         yield CopiedPart(constants.ARC_SHARED_STRINGS, constants.SHARED_STRINGS, strings)
         yield copied_relationships(constants.ARC_WORKBOOK, related)
 
-    def _sheet_xml(self, sheet: NormalizedSheet, time_for_reading: float) -> Iterator[bytes]:
+    def _sheet_xml(self, sheet: NormalizedSheet) -> Iterator[bytes]:
         yield _SHEET_START
         for row in sheet.rows:
             yield row.encode()
-            if self._deadline.remaining() < time_for_reading:
+            remaining = self._deadline.remaining()
+            # Set at the first row, because skipping the rows of earlier runs may have taken long.
+            self._time_for_reading = self._time_for_reading or remaining * (1 - _SHARE_OF_TIME_FOR_COPYING)
+            if remaining < self._time_for_reading:
                 break
         yield b"</sheetData></worksheet>"
 
