@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .backends import REGISTRY
 from .backends.base import Backend
 from .checking.prometheus import Counters
+from .dependencies.preloading import preload
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
@@ -300,12 +301,12 @@ class Client:
         **options: Any,
     ) -> Crawler:
         """As `crawl`, with its options, but an iterator that yields each page as it arrives and keeps none."""
+        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         from .crawling.crawler import Crawler
         from .crawling.options import CrawlOptions
 
         known_names("iter_crawl", options, inspect.signature(CrawlOptions).parameters)
         _check_on_progress(on_progress)
-        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         return Crawler(self._reader, CrawlOptions(root_url, **options), deadline, on_progress)
 
     def mirror(
@@ -326,12 +327,12 @@ class Client:
         `max_pages` defaults to the value last given for this folder, and is then enough for all the pages that it has.
         `prune` removes the files of pages that answer 404 or 410. `relative_links` makes links lead to the files.
         """
+        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         from .crawling.mirror.run import MirrorOptions, mirror_site
         from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
 
         known_names("mirror", options, inspect.signature(CrawlOptions).parameters)
         _check_on_progress(on_progress)
-        deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         crawl_options = CrawlOptions(
             root_url, max_pages=DEFAULT_MAX_PAGES if max_pages is None else max_pages, **options
         )
@@ -362,6 +363,8 @@ class Client:
         while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
         with `refresh`. `on_progress(done, known, url)` is called after each page.
         """
+        deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
+        preload(f"{__package__}.crawling.site_search.folders", deadline.check)
         from .crawling.site_search.folders import folder_named, search_folder
         from .crawling.site_search.question import Question
         from .crawling.site_search.searcher import SiteSearcher
@@ -369,7 +372,6 @@ class Client:
 
         question = Question(query, max_length)
         _check_on_progress(on_progress)
-        deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
         guard = AddressGuard.from_settings(self.settings)
         folder = folder_named(root)
         if folder is None:
@@ -395,11 +397,11 @@ class Client:
         It is healthy when `min_healthy` general web indexes and all of `require` answer. `save` is a folder for the
         replies of failing backends.
         """
+        deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         from .checking.checker import Checker
 
         folder = None if save is None else file_path("save", save)
         checker = Checker(self.settings, self._catalog, self._services)
-        deadline = self._deadline(timeout, SEARCH_SECONDS, cancel)
         return checker.check(deadline, min_healthy=min_healthy, require=require, metered=metered, save=folder)
 
     def info(self) -> dict[str, Any]:
@@ -437,6 +439,7 @@ class Client:
         self.close()
 
     def _deadline(self, timeout: float | None, default: float, cancel: CancelToken | None) -> Deadline:
+        """A call makes this before it imports its parts, so that a first call is allowed no longer than any other."""
         if self._lifetime.cancelled:
             raise InvalidInputError("the client is closed")
         if timeout is None:

@@ -12,7 +12,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..dependencies.programs import find_program
 from ..errors import ConfigError, DeadlineError, ExtractionError
@@ -67,6 +67,10 @@ _TESSERACT_NAMES = dict(
 _MIN_CONFIDENCE = 50
 _SURE_CONFIDENCE = 80
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zß-öø-ÿа-я])")
+# A process group can be killed as a whole. A new session has one too, but Linux then gives it more of the processor.
+_OWN_GROUP: dict[str, Any] = (
+    {"process_group": 0} if sys.version_info >= (3, 11) and os.name == "posix" else {"start_new_session": True}
+)
 
 _languages_of_program: dict[str, frozenset[str]] = {}
 _process_slots = threading.BoundedSemaphore(MAX_PROCESSES)
@@ -156,7 +160,7 @@ def _run_until(command: list[str], data: bytes, deadline: Deadline) -> tuple[int
     environment = program_environment() | {"OMP_THREAD_LIMIT": "1"}
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, **_OWN_GROUP
     ) as process:
         kill = partial(_kill, process)
         timer = threading.Timer(deadline.remaining(), kill)

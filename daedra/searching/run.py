@@ -173,7 +173,9 @@ class SearchRun:
             return False
         limit = time_limit(backend, self._deadline.seconds)
         try:
-            admission = self._health.admit(backend, limit, retry=call.tries > 0, ignore=ignore, deadline=self._deadline)
+            admission = self._health.known_refusal(backend, ignore) or self._health.admit(
+                backend, limit, retry=call.tries > 0, ignore=ignore, deadline=self._deadline
+            )
         except DeadlineError as error:
             call.skipped, call.skipped_for_health = str(error), True
             return False

@@ -94,6 +94,13 @@ class HealthTracker:
         stored = self.store.read([service.state_key for service in services], deadline)
         return {service: self._current(state, service) for service, state in zip(services, stored, strict=True)}
 
+    def known_refusal(self, service: ConfiguredService, ignore: Sequence[str] = ()) -> Refusal | None:
+        """What `admit` would refuse, as far as is known without waiting for the store. For use just after `states`."""
+        state = self.store.last_seen(service.state_key)
+        if state.updated > self._clock():
+            return None  # The clock has jumped back, and `admit` must store that for the pauses to run on.
+        return refusal_of(self._current(state, service), service, ignore)
+
     def admit(
         self,
         service: ConfiguredService,

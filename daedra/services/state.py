@@ -70,6 +70,11 @@ class StateStore:
         with self._lock:
             return [self._states[key].copy() for key in keys]
 
+    def last_seen(self, key: str) -> ServiceState:
+        """A copy of the record as this process last read or wrote it. It never waits."""
+        with self._lock:
+            return self._states[key].copy()
+
     def edit(self, key: str, change: Callable[[ServiceState], Result], deadline: Deadline | None = None) -> Result:
         """Apply `change` to the record, atomically. It may be called again, on a newer record."""
         with self._lock:

@@ -100,3 +100,10 @@ def test_waiting_changes_are_written_together_without_those_that_gave_up(tmp_pat
 
 def take(state):
     state.bucket.take()
+
+
+def test_a_backend_that_is_known_to_be_held_back_costs_no_wait_for_the_state(monkeypatch):
+    simulation = Simulation(default=(0.1, hits("x")), DAEDRA_WIBY_RATE="1/1h")
+    admitted = after_each_admission(monkeypatch, lambda: None)
+    assert [simulation.search(backends=["wiby"]).asked for _ in range(2)] == [["wiby"], []]
+    assert admitted == ["wiby"]
