@@ -90,6 +90,8 @@ class StdioCaller(McpCaller):
         self._waiting = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._read, daemon=True).start()
+        # As with the HTTP server, calls are timed only once the program has started.
+        self._exchange({"jsonrpc": "2.0", "id": next(self._ids), "method": "ping"}, None)
 
     def _read(self):
         for answer in map(json.loads, self._process.stdout):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import queue
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Protocol
 
@@ -22,33 +22,35 @@ class Runner(Protocol):
         """The attempts that have ended, as soon as there is one."""
 
 
-#: Gives a runner for this number of backends and this search's deadline.
-OpenRunner = Callable[[int, Deadline], AbstractContextManager[Runner]]
+#: Gives a runner for this search's deadline.
+OpenRunner = Callable[[Deadline], AbstractContextManager[Runner]]
 
 
 @contextmanager
-def open_thread_runner(transport: Transport, backends: int, deadline: Deadline) -> Iterator[Runner]:
+def open_thread_runner(transport: Transport, deadline: Deadline) -> Iterator[Runner]:
     # Loaded first, so that a missing package is not blamed on the backends, nor its import time.
     transport.load(deadline)
-    runner = ThreadRunner(transport, backends)
-    try:
-        with deadline.on_cancel(runner.wake):
-            yield runner
-    finally:
-        runner.close()
+    runner = ThreadRunner(transport)
+    with deadline.on_cancel(runner.wake):
+        yield runner
 
 
 class ThreadRunner:
-    """Each search has its own threads, so that one search's hanging backends never queue another's."""
+    """Each attempt has its own thread, so that one search's hanging backends never queue another's.
 
-    def __init__(self, transport: Transport, backends: int) -> None:
+    It uses no ThreadPoolExecutor, because all of a process's executors take one lock to start a thread. In a busy
+    process, searches waited for that lock past their deadlines.
+    """
+
+    def __init__(self, transport: Transport) -> None:
         self._transport = transport
-        # Twice as many, since an attempt that is overdue may still hold its thread when its retry starts.
-        self._pool = ThreadPoolExecutor(2 * backends, thread_name_prefix="daedra-search")
         self._ended: queue.SimpleQueue[tuple[Deadline, Outcome] | None] = queue.SimpleQueue()
 
     def start(self, attempt: Attempt, deadline: Deadline) -> None:
-        self._pool.submit(lambda: self._ended.put((deadline, attempt.run(self._transport, deadline))))
+        def run() -> None:
+            self._ended.put((deadline, attempt.run(self._transport, deadline)))
+
+        threading.Thread(target=run, name="daedra-search").start()
 
     def wait(self, seconds: float) -> list[tuple[Deadline, Outcome]]:
         ended = []
@@ -60,6 +62,3 @@ class ThreadRunner:
 
     def wake(self) -> None:
         self._ended.put(None)
-
-    def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)

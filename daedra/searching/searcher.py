@@ -159,7 +159,7 @@ class Searcher:
         query, strategy = search.query, search.strategy
         backends = tuple(backend for backend in search.selection.backends if backend.name in cursors)
         selection = replace(search.selection, backends=backends)
-        with self._open_runner(len(backends), deadline) as runner:
+        with self._open_runner(deadline) as runner:
             deadline.check()
             states = self._health.states(backends, deadline)
             track_records = {backend: track_record(state) for backend, state in states.items()}
