@@ -221,13 +221,6 @@ def test_an_escaped_underscore_in_a_shared_string():
     assert text_of(xlsx_of([["a_x005F_x0041_b"]])).startswith("| a_x0041_b |")
 
 
-def test_a_workbook_that_is_loaded_in_pieces_reads_the_same(monkeypatch):
-    body = xlsx(Sheet(rows_of(STOCK), after=merged("A2:A3")), Sheet("", "Blank"), Sheet(rows_of(STOCK), "More"))
-    whole = read(body)
-    monkeypatch.setattr("daedra.formats.office.xlsx.package._SHARE_OF_TIME_FOR_COPYING", -1)
-    assert read(body) == whole
-
-
 def test_endless_styles_are_refused(monkeypatch):
     monkeypatch.setattr("daedra.formats.office.xlsx.package.MAX_ELEMENTS", 50)
     with pytest.raises(TooLargeError, match="styles"):

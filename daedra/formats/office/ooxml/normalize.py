@@ -99,7 +99,7 @@ class CopiedPart(NamedTuple):
 
 
 class NormalizedCopy(io.BytesIO):
-    """The file that a library is given. The libraries know no deadline, so it is checked whenever they read."""
+    """The file that python-docx is given. It knows no deadline, so that is checked whenever it reads."""
 
     def __init__(self, parts: Iterable[CopiedPart], deadline: Deadline) -> None:
         self._deadline = deadline

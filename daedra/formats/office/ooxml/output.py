@@ -32,10 +32,9 @@ class Output:
         #: What joins this run's text to that of the earlier one.
         self.separator = "\n\n" if source.checkpoint else ""
 
-    def count_characters(self, characters: int, *, check_deadline: bool = True) -> None:
+    def count_characters(self, characters: int) -> None:
         """Count text that is about to be kept. Raises past the deadline or the limit on characters."""
-        if check_deadline:
-            self.deadline.check()
+        self.deadline.check()
         self.characters += characters
         if self.characters > MAX_CHARACTERS:
             raise OutputFullError

@@ -52,12 +52,23 @@ class Package(ABC):
     @abstractmethod
     def parse(self, name: str) -> Element: ...
 
+    def relationships(self, part: PackagePart) -> dict[str, Relationship]:
+        found = {}
+        for element in PackagePart(self, part.relationships_name).parse_optional():
+            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
+            if not external:
+                path = posixpath.join("/", posixpath.dirname(part.name), target.replace("\\", "/"))
+                target = posixpath.normpath(path).lstrip("/")
+            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
+        return found
+
 
 class PackagePart:
     def __init__(self, package: Package, name: str) -> None:
         self.package = package
         self.output = package.output
         self.name = name
+        self.relationships_name = _relationships_name(name)
 
     @property
     def exists(self) -> bool:
@@ -82,14 +93,7 @@ class PackagePart:
 
     @cached_property
     def relationships(self) -> dict[str, Relationship]:
-        found = {}
-        for element in PackagePart(self.package, _relationships_name(self.name)).parse_optional():
-            target, external = element.get("Target", ""), element.get("TargetMode") == "External"
-            if not external:
-                path = posixpath.join("/", posixpath.dirname(self.name), target.replace("\\", "/"))
-                target = posixpath.normpath(path).lstrip("/")
-            found[element.get("Id", "")] = Relationship(element.get("Type", "").rpartition("/")[2], target, external)
-        return found
+        return self.package.relationships(self)
 
     def all_related(self, kind: str) -> list[PackagePart]:
         targets = (each.target for each in self.relationships.values() if each.kind == kind and not each.external)

@@ -7,14 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .... import markdown
-from ....dependencies.optional import dependencies_of
 from ..ooxml.blocks import Block, list_item
 from ..ooxml.output import MAX_CHARACTERS
-from .sheet import Grid, Sheet
-
-with dependencies_of("Reading XLSX"):
-    from openpyxl.utils.cell import get_column_letter
-    from openpyxl.worksheet.cell_range import CellRange
+from .sheet import Area, Grid, Sheet, cell_name
 
 _MAX_TITLE_ROWS = 10
 # Keeps the table of a sparse sheet small. Past this, the cells of the emptiest columns are listed below the table.
@@ -25,7 +20,7 @@ _MAX_REPEATED_LENGTH = 120
 def lay_out(sheet: Sheet) -> list[Block]:
     grid, rows = sheet.grid, sorted(sheet.grid)
     if continues_table(sheet):
-        columns = list(sheet.progress.table_columns)
+        columns = list(sheet.table_columns)
         _repeat_merged(grid, rows, columns, sheet.merged)
         text = markdown.table(([grid[row].get(column, "") for column in columns] for row in rows), header=False)
         _empty_header, _rule, body = text.split("\n", 2)
@@ -39,9 +34,9 @@ def lay_out(sheet: Sheet) -> list[Block]:
         _repeat_merged(grid, rows, columns, sheet.merged)
         table = ([grid[row].get(column, "") for column in columns] for row in rows)
         blocks.append(Block(markdown.table(filter(any, table)), "markdown"))
-        sheet.progress.table_columns = tuple(columns)
+        sheet.table_columns = tuple(columns)
         if len(columns) < len(counts):
-            sheet.progress.table_columns = ()
+            sheet.table_columns = ()
             blocks += [Block("Cells outside the table:"), *_cells_outside_table(grid, rows, set(columns))]
     return blocks
 
@@ -56,13 +51,11 @@ def _line(cells: dict[int, str]) -> str:
     return " — ".join(cells[column] for column in sorted(cells))
 
 
-def _count_title_rows(grid: Grid, rows: list[int], merged: list[CellRange]) -> int:
+def _count_title_rows(grid: Grid, rows: list[int], merged: list[Area]) -> int:
     """Rows above the header: single cells, or narrower rows that an empty one sets apart from it."""
     top = [grid[row] for row in rows[: _MAX_TITLE_ROWS + 2]]
     widest = max(map(len, top), default=0)
-    merged_across = {
-        (area.min_row, area.min_col) for area in merged if area.max_col > area.min_col and area.min_row == area.max_row
-    }
+    merged_across = {(area.top, area.left) for area in merged if area.right > area.left and area.top == area.bottom}
     count = 0
     for index in range(1, min(len(top), _MAX_TITLE_ROWS + 1)):
         above, column = top[index - 1], min(top[index - 1])
@@ -77,17 +70,17 @@ def _count_title_rows(grid: Grid, rows: list[int], merged: list[CellRange]) -> i
     return count if top and len(top[count]) > 1 else 0
 
 
-def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list[CellRange]) -> None:
+def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list[Area]) -> None:
     """Short text is repeated in each position that it covers, so that a row can be read alone."""
     # Only areas that overlap, which Excel forbids, could cover more than the table.
     positions_left, characters_left = len(rows) * len(columns), MAX_CHARACTERS
     for area in merged:
-        first, last = bisect_left(rows, area.min_row), bisect_right(rows, area.max_row)
-        left, right = bisect_left(columns, area.min_col), bisect_right(columns, area.max_col)
-        if first >= last or left >= right or rows[first] != area.min_row:
+        first, last = bisect_left(rows, area.top), bisect_right(rows, area.bottom)
+        left, right = bisect_left(columns, area.left), bisect_right(columns, area.right)
+        if first >= last or left >= right or rows[first] != area.top:
             continue
-        cells = grid[area.min_row]
-        text = cells.get(area.min_col, "")
+        cells = grid[area.top]
+        text = cells.get(area.left, "")
         is_section_title = len(cells) == 1 and last - first == 1
         if not text or len(text) > _MAX_REPEATED_LENGTH or is_section_title:
             continue
@@ -104,4 +97,4 @@ def _cells_outside_table(grid: Grid, rows: list[int], columns: set[int]) -> Iter
     for row in rows:
         for column, text in sorted(grid[row].items()):
             if column not in columns:
-                yield list_item(f"{get_column_letter(column)}{row}: {text}")
+                yield list_item(f"{cell_name(row, column)}: {text}")

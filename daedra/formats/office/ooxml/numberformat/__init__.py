@@ -43,3 +43,7 @@ def format_text(stored: str, code: str) -> str:
     if section is None:
         return stored
     return "".join(stored if kind == "@" else text for kind, text in section.tokens).strip()
+
+
+def is_date_format(code: str) -> bool:
+    return any(DATE in section.kinds for section in parse_format(code).number_sections)

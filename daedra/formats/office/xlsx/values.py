@@ -1,0 +1,122 @@
+"""The text of a cell: the value that openpyxl reads, in the number format that the sheet shows it in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from .... import markdown
+from ....dependencies.optional import dependencies_of
+from ..ooxml.elements import is_true, local_name
+from ..ooxml.numberformat import format_number, format_text, is_date_format
+from .package import ExcelPackage, only_used
+
+with dependencies_of("Reading XLSX"):
+    from openpyxl.cell.text import Text
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.styles.stylesheet import Stylesheet
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
+    from openpyxl.utils.escape import unescape
+
+    # This module is private, so setup.cfg holds openpyxl to one minor version.
+    from openpyxl.worksheet._reader import INLINE_STRING, WorkSheetParser
+
+_BUILT_IN_FORMATS = BUILTIN_FORMATS | {
+    # Excel shows these dates and times as the reader's system says. ISO order is the one that nobody misreads.
+    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59), 71, 72, 81), "yyyy-mm-dd"),
+    22: "yyyy-mm-dd h:mm",
+    **dict.fromkeys((32, 34), "h:mm"),
+    **dict.fromkeys((33, 35), "h:mm:ss"),
+    # openpyxl's codes for these two lack their separators.
+    44: "$#,##0.00;$(#,##0.00);$-",
+    47: "mm:ss.0",
+}
+_MISSING_STRINGS = "The file is damaged: some cells refer to text that it does not hold, and are left empty."
+_COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
+_SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
+
+
+def rich_text(item: Element) -> str:
+    """The plain text of a string, without the phonetic guide that Japanese Excel stores beside it."""
+    string: Any = Text.from_tree(only_used(item))
+    text = string.plain or ""
+    for run in string.formatted:
+        script = _SCRIPTS.get(run.font.vertAlign) if run.font else None
+        text += script(run.text) if script and run.text and run.text.strip() else run.text or ""
+    return _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
+    """Excel writes a character that XML cannot hold as `_x000D_`, and an emoji as two such surrogates."""
+    if "_x" not in text:
+        return text
+    return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+class CellReader:
+    def __init__(self, package: ExcelPackage, *, date1904: bool) -> None:
+        self._output = package.output
+        self._date1904 = date1904
+        styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
+        stylesheet: Any = Stylesheet.from_tree(only_used(styles))
+        codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
+        self._codes = {index: codes.get(style.numFmtId, "General") for index, style in enumerate(stylesheet.cellXfs.xf)}
+        part = package.main.related("sharedStrings")
+        items = package.archive.stream(part.name, depth=1) if part.exists else ()
+        strings = (rich_text(item).strip() for item in items if local_name(item) == "si")
+        # In a dictionary, a negative index is an error too. Given no date formats, the parser leaves dates as numbers.
+        self._parser: Any = WorkSheetParser(None, dict(enumerate(strings)), data_only=True)  # type: ignore[arg-type]
+
+    def cells(self, row: Element) -> Iterator[tuple[Element, int, str]]:
+        """Each cell with its column and its plain text."""
+        self._parser.col_counter = 0
+        for cell in row:
+            _normalize_cell(cell)
+            text = self._text(cell)
+            yield cell, self._parser.col_counter, text
+
+    def _text(self, cell: Element) -> str:
+        inline = cell.find(INLINE_STRING)
+        if inline is not None:
+            # The cell parser would drop its superscripts, so `rich_text` reads it.
+            cell.remove(inline)
+        try:
+            parsed = self._parser.parse_cell(cell)
+        except (ValueError, LookupError, OverflowError):
+            return self._invalid_value(cell)
+        value, kind = parsed["value"], parsed["data_type"]
+        code = self._codes.get(parsed["style_id"], "General")
+        if kind == "inlineStr":
+            return format_text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline), code)
+        if value is None or kind == "e":
+            return value or ""
+        if kind == "b":
+            return "TRUE" if value else "FALSE"
+        if kind == "d":
+            value = to_excel(value, MAC_EPOCH if self._date1904 else WINDOWS_EPOCH)  # type: ignore[no-untyped-call]
+            if value < 0 or not is_date_format(code):
+                return cell.findtext("{*}v", "").removesuffix("T00:00:00")
+        if kind in ("n", "d"):
+            return format_number(str(value), code, date1904=self._date1904)
+        return format_text(value if cell.get("t") == "s" else _unescaped(value), code)
+
+    def _invalid_value(self, cell: Element) -> str:
+        stored = cell.findtext("{*}v", "")
+        if cell.get("t") == "s":
+            self._output.note(_MISSING_STRINGS)
+            return ""
+        if cell.get("t") == "b":
+            return "TRUE" if is_true(stored.strip().lower()) else "FALSE"
+        return stored
+
+
+def _normalize_cell(cell: Element) -> None:
+    """Drop a position or style that openpyxl would refuse. A cell with no position follows the one before it."""
+    position = _COLUMN.fullmatch(cell.attrib.pop("r", ""))
+    if position:
+        # Only the column is used, and some writers leave the row out.
+        cell.set("r", f"{position[1]}1")
+    if not cell.get("s", "0").isdecimal():
+        del cell.attrib["s"]
