@@ -105,8 +105,10 @@ class SiteSearcher:
                 raise
             return error
         finally:
-            store.checkpoint()
-            self._folder.make_room(keep=store.folder)
+            # A cancelled call should end now. The next call that reads a site makes room for both.
+            if not deadline.cancelled:
+                store.checkpoint()
+                self._folder.make_room(keep=store.folder)
         return None
 
     def _needs_reading(self, store: SiteStore) -> bool:
