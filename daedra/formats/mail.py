@@ -1,13 +1,15 @@
-"""E-mail messages, and web pages saved as MHTML, which have the same form."""
+"""E-mail messages, alone or in an mbox file, and web pages saved as MHTML, which have the same form."""
 
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email import policy
 from email.message import EmailMessage
 from email.parser import BytesFeedParser
+from html import escape
 from typing import Any
 
 from .. import markdown
@@ -15,22 +17,32 @@ from ..errors import NoTextError
 from ..models.source import Conversion, Source
 from ..text.decoding import decode
 from .html import convert as html
+from .sniffing import MAILBOX_SEPARATOR
 from .text import from_markdown
 
-_SHOWN_HEADERS = ("From", "To", "Cc", "Date")
+_SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date")
+_TEXT_TYPES = ("text/calendar", "text/markdown", "text/plain")
+_UUENCODED = re.compile(r"^begin [0-7]{3} (.+)\n(?:[ -`]+\n)+end$", re.MULTILINE)
+_FRAME_PART = re.compile(r"""(<iframe\s[^<>]{0,2000}?)\bsrc=["']cid:([^"'<>]+)["']""", re.IGNORECASE)
+_FLOWED_BREAK = re.compile(r"(?<!\n--) \n(?!\n)(?:>+ ?)?")
+_ATTACHMENT_OPENING = "*[Attachment, not read: "
 _BYTES_BETWEEN_CHECKS = 65_536
 
 
 def convert(source: Source) -> Conversion:
-    message = _parse(source)
+    body = source.body.removeprefix(codecs.BOM_UTF8).lstrip()
+    pieces = MAILBOX_SEPARATOR.split(body)[1:] if MAILBOX_SEPARATOR.match(body) else [body]
+    messages = [_parse(piece, source) for piece in pieces]
+    message = messages[0]
     page: Any = message.get_body(("html",))
-    if page is not None and (page["Content-Location"] or "To" not in message) and _is_related(message):
-        url = "".join(str(page["Content-Location"] or "").split()) or source.url
-        return replace(_convert_html(page, replace(source, url=url)), refresh_url=None)
+    is_saved_page = page is not None and (page["Content-Location"] or "To" not in message) and _is_related(message)
+    if is_saved_page and len(messages) == 1:
+        return _saved_page(message, page, source)
     source = replace(source, options=replace(source.options, full=True))
-    conversion = from_markdown("\n\n".join(filter(None, _message_blocks(message, source, level=1))), source)
+    blocks = [block for each in messages for block in _message_blocks(each, source, level=1) if block]
+    conversion = from_markdown("\n\n".join(blocks), source)
     sent = getattr(message["Date"], "datetime", None)
-    is_damaged = any(part.defects for part in message.walk())
+    is_damaged = any(part.defects for each in messages for part in each.walk())
     return replace(
         conversion,
         author=str(message["From"] or "") or None,
@@ -39,8 +51,23 @@ def convert(source: Source) -> Conversion:
     )
 
 
-def _parse(source: Source) -> EmailMessage:
-    body = source.body.removeprefix(codecs.BOM_UTF8).lstrip()
+def _saved_page(message: EmailMessage, page: Any, source: Source) -> Conversion:
+    """Each frame is saved as a part of its own, which is put back into the page."""
+    parts = [part for part in message.walk() if part.get_content_type() == "text/html"]
+    frames = {str(part["Content-ID"]).strip("<>"): part for part in parts if part["Content-ID"]}
+
+    def with_frame(match: re.Match[str]) -> str:
+        frame = frames.pop(match[2], None)
+        return match[0] if frame is None else f'{match[1]}srcdoc="{escape(_decoded(frame))}"'
+
+    source = replace(source, url="".join(str(page["Content-Location"] or "").split()) or source.url)
+    if len(parts) == 1:
+        return replace(_convert_html(page, source), refresh_url=None)
+    body = _FRAME_PART.sub(with_frame, _decoded(page)).encode(errors="replace")
+    return replace(html.convert(replace(source, body=body, media_type="text/html", charset="utf-8")), refresh_url=None)
+
+
+def _parse(body: bytes, source: Source) -> EmailMessage:
     parser = BytesFeedParser(EmailMessage, policy=policy.default)
     for start in range(0, len(body), _BYTES_BETWEEN_CHECKS):
         source.deadline.check()
@@ -64,20 +91,57 @@ def _part_blocks(part: Any, source: Source, level: int) -> Iterator[str]:
     media_type = part.get_content_type()
     if media_type == "message/rfc822":
         yield from _message_blocks(part.get_content(), source, level + 1)
+    elif media_type == "message/delivery-status":
+        # Why a message bounced is told in groups of headers.
+        for group in part.get_payload():
+            yield "\n".join(f"- {markdown.escape(f'{name}: {value}')}" for name, value in group.items())
+    elif media_type == "multipart/alternative" and part.is_multipart():
+        yield from _alternative_blocks(part.get_payload(), source, level)
     elif part.is_multipart():
-        children = part.get_payload()
-        if media_type == "multipart/alternative":
-            # The alternatives say the same, and the last one that is text is the richest.
-            children = [child for child in children if child.get_body(("html", "plain")) is not None][-1:]
-        for child in children:
+        for child in part.get_payload():
             yield from _part_blocks(child, source, level)
-    elif part.is_attachment() or media_type not in ("text/plain", "text/html"):
-        yield f"*[Attachment, not read: {markdown.escape(part.get_filename() or media_type)}]*"
+    elif part.is_attachment() or media_type not in (*_TEXT_TYPES, "text/html"):
+        yield _attachment(part.get_filename() or media_type)
     elif media_type == "text/html":
         yield _html_or_nothing(part, source)
     else:
-        text = decode(part.get_payload(decode=True), part.get_content_charset()).text
-        yield "\n".join(text.splitlines()).strip()
+        text = "\n".join(_decoded(part).splitlines()).strip()
+        if media_type == "text/calendar":
+            yield markdown.fence(text.replace("\n ", ""), "ics")
+        else:
+            yield _UUENCODED.sub(lambda file: _attachment(file[1]), _unwrapped(text, part))
+
+
+def _alternative_blocks(parts: list[Any], source: Source, level: int) -> Iterator[str]:
+    """The alternatives say the same, and the last is the richest, unless it is only a picture.
+
+    An invitation's time and place are often in its calendar alone.
+    """
+    texts = [part for part in parts if part.get_body(("html", "plain")) is not None]
+    for part in reversed(texts):
+        blocks = list(_part_blocks(part, source, level))
+        if part is texts[0] or any(block and not block.startswith(_ATTACHMENT_OPENING) for block in blocks):
+            yield from blocks
+            break
+    for part in parts:
+        if not texts or part.get_content_type() == "text/calendar":
+            yield from _part_blocks(part, source, level)
+
+
+def _attachment(name: str) -> str:
+    return f"{_ATTACHMENT_OPENING}{markdown.escape(name)}]*"
+
+
+def _decoded(part: Any) -> str:
+    is_html = part.get_content_type() == "text/html"
+    return decode(part.get_payload(decode=True), part.get_content_charset(), is_html=is_html).text
+
+
+def _unwrapped(text: str, part: Any) -> str:
+    """With `delsp`, a space at the end of a line only marks that the line goes on, even within a word or an address."""
+    if str(part.get_param("format")).lower() == "flowed" and str(part.get_param("delsp")).lower() == "yes":
+        return _FLOWED_BREAK.sub("", text)
+    return text
 
 
 def _html_or_nothing(part: Any, source: Source) -> str:

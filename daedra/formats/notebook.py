@@ -11,13 +11,18 @@ from typing import Any
 
 from .. import markdown
 from ..errors import ExtractionError, NoTextError
+from ..markdown.outline import Layout
 from ..models.source import Conversion, ReadOptions, Source
 from .text import from_markdown
 
-_DATA_ADDRESS = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[A-Za-z0-9+/=]+")
+_DATA_ADDRESS = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[A-Za-z0-9+/=]+(?:\n[A-Za-z0-9+/=]+(?=[\n\"')]))*")
+_LONG_WORD = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}=*")
+_FENCE_MARK = re.compile(r"`{3,}|~{3,}")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 # What Python prints for an object that has no text of its own.
 _OBJECT_NAME = re.compile(r"<[\w.]+ (?:object|at 0x)[^<>]*>")
+# pandas fits the text of a table to 80 columns, and ends it with its size if that left something out.
+_SHORTENED_TABLE = re.compile(r"\.\.\.|\[\d+ rows x \d+ columns\]$")
 _PICTURE = "*[A picture is left out.]*"
 
 
@@ -41,7 +46,7 @@ def convert(source: Source) -> Conversion:
 def _cell_blocks(cell: dict[str, Any], language: str, source: Source) -> Iterator[str]:
     text = _joined(cell.get("source") or cell.get("input"))
     if cell.get("cell_type") == "markdown":
-        yield text
+        yield _with_fence_closed(text, source)
     elif cell.get("cell_type") == "heading":
         yield markdown.heading(cell.get("level", 1), text)
     elif text:
@@ -50,25 +55,46 @@ def _cell_blocks(cell: dict[str, Any], language: str, source: Source) -> Iterato
         yield _output_block(output, source)
 
 
+def _with_fence_closed(text: str, source: Source) -> str:
+    """In Jupyter a block of code ends with its cell. Left open here, it would take in the cells after it."""
+    if not _FENCE_MARK.search(text):
+        return text
+    followed = f"{text}\n\nnext cell"
+    fence = Layout(followed, deadline=source.deadline).fence_around(len(followed) - 1)
+    mark = _FENCE_MARK.search(text, fence.start) if fence else None
+    return f"{text}\n{mark[0]}" if mark else text
+
+
 def _output_block(output: dict[str, Any], source: Source) -> str:
     data = output.get("data", {})
-    if any(media_type.startswith("image/") for media_type in data) or "png" in output:
-        return _PICTURE
     for media_type in ("text/markdown", "text/latex"):
         if media_type in data:
-            return _joined(data[media_type])
+            return _with_fence_closed(_joined(data[media_type]), source)
+    if any(media_type.startswith("image/") for media_type in data) or "png" in output:
+        return _PICTURE
+    if "application/json" in data:
+        return markdown.fence(json.dumps(data["application/json"], ensure_ascii=False), "json")
     text = _joined(output.get("text") or data.get("text/plain"))
-    if "text/html" in data and (not text or _OBJECT_NAME.fullmatch(text)):
+    if _OBJECT_NAME.fullmatch(text) and "text/html" in data:
         text = ""
+    html = _joined(data.get("text/html"))
+    if html and (not text or ("<table" in html and _SHORTENED_TABLE.search(text))):
         with suppress(NoTextError):
-            return _html_as_markdown(_joined(data["text/html"]), source)
+            return _html_as_markdown(html, source)
     if "ename" in output:
         text = f"{output['ename']}: {output.get('evalue', '')}"
     if not text:
         return f"*[An output of type {markdown.escape(', '.join(data))} is left out.]*" if data else ""
     # A progress bar writes over its line after each carriage return, so only the last state was visible.
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in _TERMINAL_COLOUR.sub("", text).split("\n"))
-    return markdown.fence("\n".join(lines), "output")
+    return markdown.fence(_LONG_WORD.sub(_without_base64, "\n".join(lines)), "output")
+
+
+def _without_base64(word: re.Match[str]) -> str:
+    """A long number or a sequence of genes stays. Base64 has digits and letters of both cases."""
+    text = word[0]
+    is_base64 = text != text.lower() and text != text.upper() and any(map(str.isdigit, text))
+    return f"[{len(text):,} characters of base64 are left out]" if is_base64 else text
 
 
 def _html_as_markdown(text: str, source: Source) -> str:

@@ -253,8 +253,8 @@ _ALL = (
         name="eml",
         label="an e-mail or MHTML file",
         module=".mail",
-        media_types=("message/rfc822", "multipart/related", "application/x-mimearchive"),
-        extensions=("eml", "mht", "mhtml"),
+        media_types=("message/rfc822", "multipart/related", "application/x-mimearchive", "application/mbox"),
+        extensions=("eml", "mbox", "mht", "mhtml"),
     ),
     Format(
         name="subtitles",

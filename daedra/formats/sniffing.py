@@ -61,6 +61,8 @@ IMAGE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a[^ ]
 _PDF_HEADER = re.compile(rb"%PDF-\d")
 _SUBTITLES = re.compile(rb"WEBVTT\b|\d+\s+\d\d?:\d\d:\d\d[,.]\d+ *-->")
 _HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:[ \t]")
+#: The line before each message of an mbox file. A header follows it.
+MAILBOX_SEPARATOR = re.compile(rb"^From \S.{0,200} \d\d:\d\d.{0,20} \d{4}.{0,10}\n(?=[A-Za-z][\w-]*:[ \t])", re.M)
 _MAIL_HEADER = re.compile(rb"^(?:mime-version|message-id|received|return-path):", re.I | re.M)
 _NOTEBOOK_KEY = re.compile(rb'"nbformat"\s*:\s*\d')
 _ROOT = re.compile(rb"<((?:[\w.-]{1,40}:)?[A-Za-z_][\w.-]{0,80})(?=[\s/>])")
@@ -147,6 +149,9 @@ def _is_pdf(body: bytes, opening: bytes) -> bool:
 
 def _is_mail(opening: bytes, claimed: Format | None) -> bool:
     """Without a media type or a name to say so, a header that only mail programs write is required."""
+    if separator := MAILBOX_SEPARATOR.match(opening):
+        # Git gives a patch this date. It must stay as it is, so that it can be applied.
+        return b"Mon Sep 17 00:00:00 2001" not in separator[0]
     if not _HEADER_LINE.match(opening):
         return False
     headers = opening.replace(b"\r", b"").partition(b"\n\n")[0]

@@ -13,6 +13,7 @@ from .text import encoding_notes
 
 _TIMING = re.compile(r"\s*(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d\d?):(?P<seconds>\d\d)[.,]\d+\s*-->")
 _SPEAKER = re.compile(r"<v(?:\.[\w.-]*)? ([^<>]+)>")
+_READING = re.compile(r"<rt>([^<>]*)")
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
 _TAG = re.compile(rf"</?(?:[biucv]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|{_WORD_TIME.pattern}|\{{\\[^{{}}]*\}}", re.I)
 _PARAGRAPH_SECONDS = 30
@@ -47,9 +48,13 @@ def convert(source: Source) -> Conversion:
 def _cues(text: str) -> Iterator[_Cue]:
     """Blocks without a timing, such as notes and styles, are passed over."""
     cue = _Cue(0, [])
-    is_in_cue = False
+    is_in_cue, last_line = False, ""
     for line in [*text.splitlines(), ""]:
         timing = _TIMING.match(line)
+        if timing and is_in_cue and last_line.strip().isdecimal() and not text.startswith("WEBVTT"):
+            # No empty line ended the cue, so this one's number was taken for its text.
+            cue.lines.pop()
+        last_line = line
         if timing or not line:
             if is_in_cue and cue.lines:
                 yield cue
@@ -57,4 +62,5 @@ def _cues(text: str) -> Iterator[_Cue]:
         if timing:
             cue = _Cue(int(timing["hours"] or 0) * 3600 + int(timing["minutes"]) * 60 + int(timing["seconds"]), [])
         elif is_in_cue:
-            cue.lines.extend(filter(None, [html.unescape(_TAG.sub("", _SPEAKER.sub(r"\1: ", line))).strip()]))
+            spoken = _READING.sub(r"(\1)", _SPEAKER.sub(r"\1: ", line))
+            cue.lines.extend(filter(None, [html.unescape(_TAG.sub("", spoken)).strip()]))

@@ -127,3 +127,83 @@ def test_a_notebook_output_that_is_only_html(html, shown):
 def test_tag_characters_are_left_out_of_any_format_with_a_note(content_type):
     page = extract("High\U000e0068\U000e0069 water".encode(), content_type=content_type)
     assert (page.content, page.notes) == ("High water", ("Invisible Unicode tag characters were left out.",))
+
+
+def notebook(*cells):
+    return extract(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}).encode()).content
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        ({"image/png": ENCODED, "text/latex": "$x^2$"}, "$x^2$"),
+        ({"application/json": {"ebb": 1}, "text/plain": "<JSON object>"}, '```json\n{"ebb": 1}\n```'),
+        (
+            {"text/plain": "a ... c\n1 ... 3", "text/html": "<table><tr><th>a<th>b<th>c<tr><td>1<td>2<td>3</table>"},
+            "| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |",
+        ),
+        ({"text/plain": f"b'{'iVB0' * 300}'"}, "```output\nb'[1,200 characters of base64 are left out]'\n```"),
+        ({"text/plain": "ACGT" * 300}, f"```output\n{'ACGT' * 300}\n```"),
+    ],
+    ids=["formula", "json", "shortened_table", "base64", "genes"],
+)
+def test_a_notebook_gives_the_form_of_an_output_that_says_most(data, expected):
+    assert notebook({"cell_type": "code", "source": "", "outputs": [{"data": data}]}) == expected
+
+
+def test_a_block_of_code_ends_with_its_cell():
+    cells = [{"cell_type": "markdown", "source": text} for text in ("````sh\nls", "```\nclosed\n```", "# Next")]
+    assert notebook(*cells) == "````sh\nls\n````\n\n```\nclosed\n```\n\n# Next"
+
+
+def test_a_message_whose_html_is_a_picture_gives_its_plain_text_and_its_invitation():
+    mail = message("Milling", "Bring sacks.")
+    mail.add_alternative("<img src=cid:poster>", subtype="html")
+    mail.add_alternative("BEGIN:VEVENT\nLOCATION:The m\n ill\nEND:VEVENT", subtype="calendar")
+    assert extract(mail.as_bytes()).content.endswith(
+        "Bring sacks.\n\n```ics\nBEGIN:VEVENT\nLOCATION:The mill\nEND:VEVENT\n```"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "ending"),
+    [
+        (
+            "text/plain; format=flowed; delsp=yes",
+            "See  \nhttps://a.org/mi \nll\n-- \nAnn",
+            "See https://a.org/mill\n-- \nAnn",
+        ),
+        ("text/plain", "Here.\nbegin 644 a.bin\n#86)C\n`\nend\n", "Here.\n*[Attachment, not read: a.bin]*"),
+        ("message/delivery-status", "Action: failed\n\nStatus: 5.1.1\n", "- Action: failed\n\n- Status: 5.1.1"),
+    ],
+    ids=["flowed", "uuencoded", "bounce"],
+)
+def test_kinds_of_message_body(content_type, body, ending):
+    mail = f"Subject: Flour\nMIME-Version: 1.0\nContent-Type: {content_type}\n\n{body}"
+    assert extract(mail.encode()).content.endswith(ending)
+
+
+def test_a_mailbox_gives_each_message():
+    separator = b"From mill at example.org  Tue Mar  5 23:00:00 2024\n"
+    mails = [message("Rye", "Très bon"), message("Oats", "From here on, 10:30 in 2024")]
+    page = extract(b"\n".join(separator + mail.as_bytes() for mail in mails), content_type="text/plain")
+    assert page.format == "eml"
+    assert all(text in page.content for text in ("# Rye", "Très bon", "# Oats", "From here on"))
+
+
+def test_a_patch_is_no_mailbox():
+    patch = "From 0a1b2c Mon Sep 17 00:00:00 2001\nFrom: Ann <a@example.org>\n\n-# old\n+# new\n"
+    assert extract(patch.encode(), content_type="text/plain").content.strip() == patch.strip()
+
+
+def test_a_saved_page_has_its_frames_and_shadow_trees():
+    saved = EmailMessage()
+    markup = '<p>Mill.</p><iframe src="cid:f1"></iframe><div><template shadowmode=open><p>Pond.</template></div>'
+    saved.set_content(markup, subtype="html")
+    saved.add_related('<p>The "café" &amp; shop.', subtype="html", cid="<f1>")
+    assert extract(saved.as_bytes(), full=True).content == 'Mill.\n\nThe "café" & shop.\n\nPond.'
+
+
+def test_the_number_of_a_cue_is_not_spoken():
+    subtitles = "1\n00:00:01,000 --> 00:00:02,000\nWe have\n \n2\n00:00:03,000 --> 00:00:04,000\n40\n\n"
+    assert extract(subtitles.encode()).content == "[0:00:01] We have 40"

@@ -12,6 +12,8 @@ from .lookahead import short_text
 from .parser import parse
 
 _STAND_IN_TAGS = HEADINGS | word_set("blockquote div li ol p ul")
+# Chromium writes `shadowmode` when it saves a page as MHTML.
+_SHADOW_ROOT_ATTRIBUTES = word_set("shadowmode shadowroot shadowrootmode")
 _PROTECTED_ADDRESS = re.compile(r"(?:[0-9a-fA-F]{2}){2,1000}")
 _NOTE_ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-tooltip", "title")
 _NOTE_CLASS = re.compile(r"foot-?note|side-?note|end-?note|(?<![a-z])fn(?![a-z])", re.IGNORECASE)
@@ -26,7 +28,7 @@ def compose_shadow_trees(document: Document) -> None:
     # As in browsers, only a host's first such template counts.
     roots: dict[Node, Node] = {}
     for node in document.all("template"):
-        if node.parent and ("shadowrootmode" in node.attrs or "shadowroot" in node.attrs):
+        if node.parent and not _SHADOW_ROOT_ATTRIBUTES.isdisjoint(node.attrs):
             roots.setdefault(node.parent, node)
     for host, template in roots.items():
         document.deadline.check()
