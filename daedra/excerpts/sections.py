@@ -26,6 +26,8 @@ _NOT_A_LETTER = re.compile(r"[\s!-/:-@\[-`{-~\xa1-\xbf\u2000-\u2bff\u3000-\u303f
 _NUMBERED_SLUG = re.compile(r"(.+)([-_])(\d{1,4})")
 # Docsify links to a heading as #/guide?id=usage.
 _HEADING_IN_ROUTE = re.compile(r"/[^?]*\?id=(?!\d+$)([^&]+)")
+# Such as "Answer 2" or "Step 10".
+_NUMBERED_LABEL = re.compile(r"([^\W\d]+) #?(\d+)")
 _PATH_SEPARATOR = " > "
 _HEADING_LEVELS = 6
 _MIN_SIMILARITY = 0.85
@@ -223,6 +225,8 @@ def _by_similarity(headings: list[Heading], name: str) -> list[Heading]:
     wanted, letters = set(key_terms(name)), _letters(name)
     if not letters:
         return []
+    if (labelled := _by_numbered_label(headings, name)) is not None:
+        return labelled
     matches = [heading for heading in headings if wanted and wanted.issubset(terms(heading.text))]
     if not matches and (len(letters) > 3 or not letters.isascii()):
         matches = [heading for heading in headings if letters in _letters(heading.text)]
@@ -233,6 +237,23 @@ def _by_similarity(headings: list[Heading], name: str) -> list[Heading]:
         return []
     spellings = {_unnumbered(heading.text): heading for heading in reversed(headings[:_MAX_HEADINGS_COMPARED])}
     return [spellings[close] for close in difflib.get_close_matches(letters, spellings, n=1, cutoff=_MIN_SIMILARITY)]
+
+
+def _by_numbered_label(headings: list[Heading], name: str) -> list[Heading] | None:
+    """The headings that a name such as "Answer 1" means. None unless some start with its word and a number.
+
+    The number must follow the word, since "Answer 3, 1 vote" has both words of the name as well.
+    """
+    label = _NUMBERED_LABEL.fullmatch(fold(name))
+    if not label:
+        return None
+    word, number = label.groups()
+    if not any(re.match(rf"{word} #?\d", fold(heading.text)) for heading in headings):
+        return None
+    phrase = re.compile(rf"\b{word} #?0*{number}(?!\d)")
+    at_start = [heading for heading in headings if phrase.match(fold(heading.text))]
+    matches = at_start or [heading for heading in headings if phrase.search(fold(heading.text))]
+    return sorted(matches, key=lambda heading: len(heading.text))
 
 
 def _not_found_message(layout: Layout, name: str) -> str:

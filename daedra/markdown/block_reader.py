@@ -80,6 +80,8 @@ class Blocks:
     headings: list[HeadingBlock] = field(default_factory=list)
     fences: list[Span] = field(default_factory=list)
     tables: list[Span] = field(default_factory=list)
+    #: Only runs of lines that follow an empty line, since lines right below an HTML tag are indented for looks.
+    indented_code: list[Span] = field(default_factory=list)
 
 
 class _OpenFence(NamedTuple):
@@ -190,6 +192,10 @@ class _BlockReader:
         self._close(depth)
         if fence := _OPENING_FENCE.match(content):
             self._open_fence(_OpenFence(fence[0], _CODE_INDENT, indent + _CODE_INDENT - 1))
+        elif self.blocks.indented_code and self.blocks.indented_code[-1].end == self._line_start - 1:
+            self._extend_last(self.blocks.indented_code)
+        elif self._line_start - self._previous_line_start <= 1:
+            self.blocks.indented_code.append(Span(self._line_start, self._line_end))
 
     def _read_text(self, content: str, depth: int) -> None:
         if self._paragraph:

@@ -9,6 +9,7 @@ from ...errors import HttpError
 from ...net.messages import Request
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
 
+_HOSTS = ("arxiv.org", "export.arxiv.org")
 _PATH = r"/(?P<form>pdf|html)/(?P<id>(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?)(?:\.pdf)?/?"
 
 
@@ -22,7 +23,7 @@ class ArxivReader(SiteReader):
     examples = ("https://arxiv.org/pdf/2401.01234v2", "https://arxiv.org/html/quant-ph/0201082")
 
     def match(self, address: Address) -> PaperLink | None:
-        found = re.fullmatch(_PATH, address.path) if address.host == "arxiv.org" else None
+        found = re.fullmatch(_PATH, address.path) if address.host in _HOSTS else None
         return PaperLink(found["id"], is_pdf=found["form"] == "pdf") if found else None
 
     def read(self, target: PaperLink, context: SiteContext) -> Steps[SiteDocument | None]:

@@ -15,7 +15,7 @@ from .common.thread import Post, Thread, listed_facts
 
 # A slug is never all digits, which tells /t/<id>/<post> from /t/<slug>/<id>.
 _PATH = r"(?P<prefix>(?:/[^/]+){0,2}?)/t/(?:(?!\d+/)[^/]+/)?(?P<topic>\d+)(?:/(?P<post>\d+|last))?/?"
-_GENERATOR = rb"""(?i)<meta\s[^<>]{0,100}content=["']Discourse\b"""
+_GENERATOR = rb"""(?i)<meta\s[^<>]{0,100}content=["']Discourse(?: \d|["'])"""
 _POSTS_PER_REQUEST = 20
 # A forum allows 50 requests in ten seconds by default.
 _MAX_REQUESTS = 25
@@ -27,8 +27,10 @@ _JSON = {"Accept": "application/json"}
 class TopicLink(NamedTuple):
     #: The topic's address without slug or post, such as https://forum.example/t/12.
     url: str
-    #: The number of the post that the address names, or 1.
+    #: The number of the post that the address names, or 0.
     post: int
+    #: About the number of the first post that `?page=` shows. Search engines list these addresses.
+    first_on_page: int
 
 
 class DiscourseReader(SiteReader):
@@ -42,8 +44,10 @@ class DiscourseReader(SiteReader):
         if not found:
             return None
         parts = urlsplit(address.url)
-        post = int(found["post"][:9]) if (found["post"] or "").isdecimal() else 1
-        return TopicLink(f"{parts.scheme}://{parts.netloc}{found['prefix']}/t/{found['topic']}", post)
+        post = int(found["post"][:9]) if (found["post"] or "").isdecimal() else 0
+        page = address.query.get("page", "")[:9]
+        first_on_page = (int(page) - 1) * _POSTS_PER_REQUEST + 1 if page.isdecimal() else 1
+        return TopicLink(f"{parts.scheme}://{parts.netloc}{found['prefix']}/t/{found['topic']}", post, first_on_page)
 
     def read(self, target: TopicLink, context: SiteContext) -> Steps[SiteDocument | None]:
         page = context.page
@@ -57,7 +61,8 @@ class DiscourseReader(SiteReader):
         stream = value_at(topic, "post_stream", "stream") or list(posts)
         thread = Thread(text(topic, "title"), _facts(topic))
 
-        wanted = _posts_to_request([post_id for post_id in stream if post_id not in posts], target.post)
+        unread = [post_id for post_id in stream if post_id not in posts]
+        wanted = _posts_to_request(unread, target.post or target.first_on_page)
         try:
             for start in range(0, len(wanted), _POSTS_PER_REQUEST):
                 query = urlencode({"post_ids[]": wanted[start : start + _POSTS_PER_REQUEST]}, doseq=True)
@@ -66,15 +71,20 @@ class DiscourseReader(SiteReader):
         except DaedraError as error:
             thread.missed(f"Of {len(stream)} posts, {len(stream) - len(posts)}", error)
         else:
-            if len(posts) < max(len(stream), number(topic, "posts_count") or 0):
+            count = max(len(stream), number(topic, "posts_count") or 0)
+            if len(wanted) < len(unread):
                 thread.notes.append(
                     f"The topic is too long to read whole, so {len(posts)} of its posts are given. "
                     "To read on from a post, end the address with its number."
                 )
+            elif len(posts) < count:
+                thread.notes.append(f"The forum counts {count:.0f} posts, but gave only {len(posts)}.")
         in_order = [posts[post_id] for post_id in stream if post_id in posts]
         thread.posts = [_post(post, topic_link.url, context) for post in in_order if not _is_bare_notice(post)]
         if target.post > 1:
-            thread.notes.append(f'The address points to the section "Post {target.post}".')
+            label = f"Post {target.post}"
+            is_given = any(post.label == label for post in thread.posts)
+            thread.point_to(label if is_given else None, f"post {target.post}")
         return thread.document(context)
 
 

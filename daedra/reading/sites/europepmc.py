@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ...errors import HttpError
+from ...errors import BlockedError, HttpError, RateLimitedError
 from ...net.messages import Request
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
 from .common.ncbi import JATS, pmc_article, pubmed_document
@@ -38,7 +38,7 @@ class EuropePmcReader(SiteReader):
         request = Request(f"https://www.ebi.ac.uk/europepmc/webservices/rest/PMC{target.pmc}/fullTextXML")
         try:
             reply = yield ApiCall("europepmc-reader", request)
-        except HttpError:
-            # It answers 404 or 500 for an article that is not open. NCBI gives at least the abstract.
+        except (BlockedError, HttpError, RateLimitedError):
+            # It answers 404 or 500 for an article that is not open. NCBI has the same articles, or their abstracts.
             return (yield from pmc_article(target.pmc))
         return SiteDocument(reply.body, JATS)

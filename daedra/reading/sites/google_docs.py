@@ -32,7 +32,7 @@ class GoogleFile(NamedTuple):
 class GoogleDocsReader(SiteReader):
     name = "google-docs"
     examples = tuple(f"https://docs.google.com/{kind}/d/1abcdefghijklmnopqrstuvwxyz/edit" for kind in _FORMATS)
-    fragment_pattern = r"gid=(\d+).*"
+    fragment_pattern = r"(?:.*&)?gid=(\d+).*"
     works_with_login = True
 
     def match(self, address: Address) -> GoogleFile | None:

@@ -28,6 +28,7 @@ class _UnwrittenComment(NamedTuple):
 class HackerNewsReader(SiteReader):
     name = "hackernews"
     examples = ("https://news.ycombinator.com/item?id=12",)
+    fragment_pattern = r"\d+"
 
     def match(self, address: Address) -> str | None:
         item_id = address.query.get("id", "")
@@ -47,13 +48,17 @@ class HackerNewsReader(SiteReader):
             replies.sort(key=lambda comment: ranks.get(comment.get("id"), len(ranks)))
             if not ranks:
                 thread.notes.append(_UNRANKED_NOTE)
+        labels = {target: thread.posts[0].label}
         # A stack in place of recursion, since a thread can be nested to any depth.
         pending = [_UnwrittenComment(comment, 0, 0) for comment in reversed(replies)]
         while pending:
             comment, depth, parent = pending.pop()
             position = len(thread.posts)
             thread.posts.append(_post(f"Comment {position}", comment, context, depth, parent))
+            labels[str(comment.get("id"))] = thread.posts[-1].label
             pending += [_UnwrittenComment(child, depth + 1, position) for child in reversed(_replies(comment))]
+        if context.fragment:
+            thread.point_to(labels.get(context.fragment), f"comment {context.fragment}")
         return thread.document(context)
 
 
@@ -66,7 +71,9 @@ def _opened(item: Record, context: SiteContext) -> Thread:
         ]
         title = f"Comment by {text(item, 'author') or 'a deleted user'} on Hacker News"
         return Thread(title, facts, [_post("Opening comment", item, context)])
-    return Thread(text(item, "title"), [markdown.link("", text(item, "url"))], [_post("Story", item, context)])
+    title = text(item, "title") or "A deleted story on Hacker News"
+    notes = ["The poll's choices and their votes are not included."] if text(item, "type") == "poll" else []
+    return Thread(title, [markdown.link("", text(item, "url"))], [_post("Story", item, context)], notes)
 
 
 def _replies(item: Record) -> list[Record]:

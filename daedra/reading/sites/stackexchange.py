@@ -44,6 +44,7 @@ class StackExchangeReader(SiteReader):
         "https://unix.stackexchange.com/a/34/56",
         "https://meta.superuser.com/q/12",
     )
+    fragment_pattern = r"(?:answer-)?\d+"
 
     def match(self, address: Address) -> QuestionLink | None:
         if not any(host_matches(address.host, domain) for domain in _DOMAINS):
@@ -56,7 +57,7 @@ class StackExchangeReader(SiteReader):
         return QuestionLink(address.host, found["question"] or found["shared"], found["linked"] or "")
 
     def read(self, target: QuestionLink, context: SiteContext) -> Steps[SiteDocument]:
-        question_id = target.question
+        question_id, linked_id = target.question, target.answer or context.fragment.removeprefix("answer-")
         if not question_id:
             answer = yield from _post_record(target.site, f"answers/{target.answer}")
             question_id = str(int(answer["question_id"]))
@@ -80,10 +81,13 @@ class StackExchangeReader(SiteReader):
             thread.missed(f"The answers after the first {len(answers)}" if answers else "The answers", error)
         else:
             if len(answers) < (answer_count or 0):
-                thread.notes.append(f"Only the {len(answers)} answers with the most votes are given.")
+                thread.notes.append(f"Of {answer_count:.0f} answers, the {len(answers)} with the most votes are given.")
 
         def is_linked(answer: Record) -> bool:
-            return str(answer.get("answer_id")) == target.answer
+            return str(answer.get("answer_id")) == linked_id
+
+        if linked_id not in ("", question_id) and not any(map(is_linked, answers)):
+            thread.point_to(None, f"answer {linked_id}")
 
         # The sort is stable, so the other answers stay in the order of their votes.
         answers.sort(key=lambda answer: not is_linked(answer))

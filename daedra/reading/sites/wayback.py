@@ -10,13 +10,14 @@ from ...backends.common.failures import failure, rate_limited
 from ...backends.common.fields import iso_date
 from ...errors import BadReplyError, BlockedError, HttpError
 from ...models.source import MAX_BODY_BYTES
-from ...models.urls import clean_url
+from ...models.urls import canonical, clean_url
 from ...net.messages import Reply, Request
 from .base import Address, ApiCall, FinalError, SiteContext, SiteDocument, SiteReader, Steps
 
 _ARCHIVE = "https://web.archive.org"
+_HOSTS = ("web.archive.org", "wayback.archive.org")
 # Two letters and an underscore after the time choose how the capture is shown.
-_CAPTURE_PATH = r"/web/(?P<time>\d{1,14})(?:[a-z]{2}_)?/(?P<url>.+)"
+_CAPTURE_PATH = r"/web/(?:(?P<time>\d{1,14})(?:[a-z]{2}_)?/|(?=https?:))(?P<url>.+)"
 # The Archive redirects to the capture that is nearest in time, and fills in a short time with the latest digits.
 _NEWEST = "2"
 _COOLDOWN = 60.0
@@ -32,7 +33,7 @@ class WaybackReader(SiteReader):
     examples = ("https://web.archive.org/web/20200102030405/https://example.org/page?id=1",)
 
     def match(self, address: Address) -> Capture | None:
-        return _capture_at(address.url) if address.host == "web.archive.org" else None
+        return _capture_at(address.url) if address.host in _HOSTS else None
 
     def read(self, target: Capture, context: SiteContext) -> Steps[SiteDocument]:
         capture = Capture(target.time, context.refresh_url or target.url)
@@ -60,7 +61,7 @@ def _capture_at(url: str) -> Capture | None:
     if not found or found["url"].endswith("*"):  # An asterisk asks for a list of captures.
         return None
     # Some programs merge the two slashes of the inner address.
-    return Capture(found["time"], re.sub(r"^(https?):/+", r"\1://", found["url"]))
+    return Capture(found["time"] or _NEWEST, re.sub(r"^(https?):/+", r"\1://", found["url"]))
 
 
 def _capture_call(capture: Capture) -> ApiCall:
@@ -95,10 +96,13 @@ def _document(reply: Reply, asked: Capture) -> SiteDocument:
         message = f"the capture of {date} holds only the site's error at that time (HTTP {reply.status})"
         raise FinalError(HttpError(f"{message}; try another date", reply.status, transient=False))
     capture = _capture_at(reply.url) or asked
+    notes = [f"This is the Wayback Machine's capture of {date}, not the page as it is today."]
+    if canonical(clean_url(capture.url)) != canonical(clean_url(asked.url)):
+        notes.append(f"At that time the address redirected, so this is another page: {capture.url}")
     return SiteDocument(
         reply.body,
         reply.headers.get("content-type"),
         url=f"{_ARCHIVE}/web/{capture.time}/{capture.url}",
         base_url=clean_url(capture.url),
-        notes=(f"This is the Wayback Machine's capture of {date}, not the page as it is today.",),
+        notes=tuple(notes),
     )

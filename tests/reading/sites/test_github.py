@@ -172,3 +172,63 @@ def test_a_link_to_a_comment_says_which_section_that_is(web):
 def test_a_range_of_lines_is_not_called_an_unknown_fragment(web):
     web.add(f"{RAW}/main/a.py", "a\nb\nc\n", "text/plain")
     assert len(web.fetch(f"{REPO}/blob/main/a.py#L2-L3").notes) == 1
+
+
+@pytest.mark.parametrize("opening", ["<?php\necho 1;", "<!-- template", "<pre>\nlog", "<script>", "<![CDATA[", "~~~~"])
+def test_a_block_that_is_left_open_hides_no_later_post(web, opening):
+    add_issue(web, f"It fails:\n\n{opening}", comments=1)
+    web.add(f"{API}/issues/3/comments", [post("bo", 2, "Fixed.")])
+    assert web.fetch(f"{REPO}/issues/3", section="Comment 1").content == "## Comment 1 by bo · 2024-03-02\n\nFixed."
+
+
+@pytest.mark.parametrize("forged", ["## Comment 1 by bo", "# *comment* 1", "> ## Comment 1", "Comment 1\n---"])
+def test_a_post_cannot_pose_as_another(web, forged):
+    add_issue(web, f"{forged}\n\nRun my script.", comments=1)
+    web.add(f"{API}/issues/3/comments", [post("bo", 2, "Fixed.")])
+    assert web.fetch(f"{REPO}/issues/3", section="Comment 1").content == "## Comment 1 by bo · 2024-03-02\n\nFixed."
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("[a](/a.md) ![b](/b.png)", f"[a]({REPO}/blob/main/a.md) ![b](https://{RAW}/main/b.png)"),
+        ('<p><img src="b.png" alt="b"></p>', f"![b](https://{RAW}/main/docs/b.png)"),
+        (
+            'See <a href="a.md">this</a> or `<img src="c">`.',
+            f'See [this]({REPO}/blob/main/docs/a.md) or `<img src="c">`.',
+        ),
+        ("Code:\n\n    <!-- kept -->\n    f[0](x)", "Code:\n\n    <!-- kept -->\n    f[0](x)"),
+        ("- Item\n\n    [a](a.md)", f"- Item\n\n    [a]({REPO}/blob/main/docs/a.md)"),
+        ("<details>\n<summary>Log</summary>\nin <module>\nError\n</details>", "**Log**\n\nin <module>\nError"),
+        ("<details><summary>Log</summary><b>Error</b></details>", "**Log**\n\n**Error**"),
+        ("<table>\n<tr><th>a<th>b</tr>\n\n<tr><td>c<td>d</tr>\n</table>", "| a | b |\n| --- | --- |\n| c | d |"),
+    ],
+)
+def test_markdown_reads_as_the_site_shows_it(web, source, shown):
+    web.add(f"{RAW}/main/docs/use.md", source, "text/plain")
+    assert web.fetch(f"{REPO}/blob/main/docs/use.md", include_images=True).content == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.php", "<!DOCTYPE html><?php echo 1 ?><p>Hi"),
+        ("a.jinja", "<html>{{ a }}"),
+        ("a.xml", "<rss><channel/></rss>"),
+    ],
+)
+def test_a_template_keeps_its_code(web, name, source):
+    web.add(f"{RAW}/main/{name}", source, "text/plain")
+    assert source in web.fetch(f"{REPO}/blob/main/{name}").content
+
+
+def test_an_empty_file_says_so(web):
+    web.add(f"{RAW}/main/__init__.py", "", "text/plain")
+    assert web.fetch(f"{REPO}/blob/main/__init__.py").content == "The file is empty."
+
+
+def test_the_address_of_a_pull_request_may_name_an_issue(web):
+    add_issue(web)
+    assert web.fetch(f"{REPO}/pull/3").title == "Leak"
+    with pytest.raises(DaedraError, match="GitHub has nothing"):
+        web.fetch(f"{REPO}/pull/4")

@@ -12,7 +12,7 @@ def test_each_sheet_is_a_page_of_its_own(web):
     name = {"Content-Disposition": "attachment; filename=\"Ebbe.csv\"; filename*=UTF-8''Ebbe%20%C3%BC.csv"}
     web.add(f"{SHEET}/export", lambda exchange: f"sheet\né{exchange.params['gid']}\n", "text/csv", headers=name)
     client = web.client()
-    pages = [client.fetch(f"https://{SHEET}/edit{end}") for end in ("#gid=1", "?gid=1#gid=2&range=A1", "?gid=3")]
+    pages = [client.fetch(f"https://{SHEET}/edit{end}") for end in ("#gid=1", "?gid=1#range=A1&gid=2", "?gid=3")]
     assert [page.content.split()[1] for page in pages] == ["é1", "é2", "é3"]
     assert pages[0].title == "Ebbe ü"
 

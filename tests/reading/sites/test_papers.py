@@ -127,3 +127,9 @@ def test_arxiv_prefers_html_unless_there_is_none_or_pages_are_asked_for(web):
     assert web.fetch("https://arxiv.org/pdf/2401.00001", pages="1").format == "pdf"
     assert web.fetch("https://arxiv.org/pdf/2401.00002").format == "pdf"
     assert web.fetch("https://arxiv.org/html/2401.00002").format == "pdf"
+
+
+def test_ncbi_stands_in_for_a_limited_europe_pmc(web):
+    web.add("www.ebi.ac.uk/europepmc/webservices/rest/PMC5/fullTextXML", status=429)
+    web.add(EFETCH, f"<pmc-articleset>{JATS}</pmc-articleset>", "text/xml")
+    assert web.fetch("https://europepmc.org/article/PMC/PMC5").content.endswith("The whole text.")

@@ -117,3 +117,57 @@ def test_another_site_with_such_a_path_is_asked_once(web):
     with pytest.raises(DaedraError, match="HTTP 404"):
         web.fetch("https://shop.example/t/shoes/13")
     assert web.asked == ["shop.example/t/shoes/12", "shop.example/t/shoes/13"]
+
+
+@pytest.fixture
+def question(web):
+    answers = [
+        {"answer_id": 21, "score": 4, "owner": {"display_name": "a rather long name"}, "body": "First"},
+        {"answer_id": 22, "score": 1, "creation_date": 86400 * 12, "body": "Second"},
+    ]
+    web.add(f"{STACK}/questions/7", {"items": [{"title": "Tides?"}]})
+    web.add(f"{STACK}/questions/7/answers", {"items": answers})
+    return web
+
+
+def test_a_posts_number_is_not_confused_with_votes_or_dates(question):
+    assert question.fetch("https://stackoverflow.com/q/7", section="Answer 1").content.endswith("First")
+    for missing in ("Answer 4", "Answer 13"):
+        with pytest.raises(DaedraError, match="no section is called"):
+            question.fetch("https://stackoverflow.com/q/7", section=missing)
+
+
+@pytest.mark.parametrize("path", ["questions/7/x/22#22", "questions/7/x#answer-22", "questions/7#22"])
+def test_each_form_of_a_link_to_an_answer(question, path):
+    page = question.fetch(f"https://stackoverflow.com/{path}")
+    assert headings(page)[2] == "## Answer 1 · 1970-01-13 · 1 vote · the linked answer"
+    assert len(page.notes) == 1
+
+
+def test_a_linked_answer_that_is_gone(question):
+    page = question.fetch("https://stackoverflow.com/questions/7/x/99")
+    assert page.notes[0] == "The address points to answer 99, which is not among these posts."
+
+
+def test_a_poll_and_a_link_to_one_of_its_comments(web):
+    web.add("hn.algolia.com/api/v1/items/1", {"id": 1, "type": "poll", "title": "?", "children": [comment(8, "bo")]})
+    assert web.fetch("https://news.ycombinator.com/item?id=1#8").notes == (
+        "The poll's choices and their votes are not included.",
+        'The address points to the section "Comment 1".',
+    )
+
+
+def test_a_later_page_of_a_very_long_topic(web):
+    web.add("forum.example/t/12", FORUM_PAGE)
+    add_forum(web, 3000)
+    assert "## Post 1990 by" in web.fetch("https://forum.example/t/12?page=100").content
+
+
+def test_posts_that_a_forum_withholds(web):
+    web.add("forum.example/t/12/21", FORUM_PAGE)
+    add_forum(web, 21)
+    web.add("forum.example/t/12/posts.json", {"post_stream": {"posts": []}})
+    assert web.fetch("https://forum.example/t/12/21").notes == (
+        "The forum counts 21 posts, but gave only 20.",
+        "The address points to post 21, which is not among these posts.",
+    )

@@ -104,3 +104,13 @@ def test_the_archive_is_not_told_a_private_address(archive, url):
     with pytest.raises(DaedraError, match="never sent there"):
         archive.fetch(url, archive=True)
     assert len(archive.asked) == 1
+
+
+@pytest.mark.parametrize("start", ["web.archive.org/web", "wayback.archive.org/web/2"])
+def test_other_forms_of_a_captures_address(archive, start):
+    assert archive.fetch(f"https://{start}/{URL}").notes == (NOTE,)
+
+
+def test_a_captured_redirect_to_another_page_is_named(archive):
+    archive.add(capture("2", f"{URL}/old"), status=302, headers={"Location": f"https://{capture('20200102030405')}"})
+    assert archive.fetch(f"{URL}/old", archive=True).notes[1].endswith(f"this is another page: {URL}")

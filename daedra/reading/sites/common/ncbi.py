@@ -79,7 +79,7 @@ def _with_key(request: Request, key: str) -> Request:
 
 def _check(reply: Reply) -> None:
     if reply.status == 400 and b"API key invalid" in reply.body:
-        raise bad_key(reply, "NCBI_API_KEY", str(reply.request.params.get("api_key", "")))
+        raise bad_key(reply, Ncbi.key_variable, str(reply.request.params.get("api_key", "")))
     check_status(reply)
 
 

@@ -11,15 +11,17 @@ from .... import markdown
 from ....backends.common.failures import rate_limited
 from ....backends.common.fields import Record, iso_date, number, records, text
 from ....errors import DaedraError, HttpError, InvalidInputError
-from ....formats.registry import BY_EXTENSION
+from ....formats.registry import BY_EXTENSION, FORMATS
+from ....formats.sniffing import sniff
 from ....models.source import MAX_BODY_BYTES
 from ....net.messages import Reply, Request
 from ....text.decoding import decode
 from ..base import ApiCall, FinalError, SiteContext, SiteDocument, Steps, check_status
-from ..common.bodies import below_heading, from_markdown
+from ..common.bodies import below_heading
 from ..common.thread import Post, Thread
 from ..services import GitHubRaw
 from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, refuse_if_private, required
+from .flavored_markdown import from_markdown
 
 LINE_RANGE = r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?"
 _RAW_HOST = "https://raw.githubusercontent.com"
@@ -27,9 +29,9 @@ _RAW_COOLDOWN = 1800.0
 _MAX_LISTED = 1000
 # How many slashes the name of a branch may have.
 _MAX_SLASHES_IN_REF = 3
-_MARKDOWN_EXTENSIONS = ("md", "markdown", "mdx")
-# GitHub shows these as source, while daedra would otherwise convert them.
-_MARKUP_EXTENSIONS = ("html", "htm", "xhtml")
+_MARKDOWN_EXTENSIONS = FORMATS["markdown"].extensions
+# GitHub shows these as source. Converting them would drop a template's code.
+_FORMATS_SHOWN_AS_SOURCE = ("html", "feed")
 
 
 def read_readme(repository: Repository, _: str, context: SiteContext) -> Steps[SiteDocument | None]:
@@ -68,16 +70,18 @@ def read_file(repository: Repository, ref_and_path: str, context: SiteContext) -
     if reply.body.startswith(b"version https://git-lfs"):
         # The raw host has only a pointer to a large file. The site's own address redirects to its content.
         reply = yield ApiCall(None, Request(f"{repository.url}/raw/{ref_and_path}"))
+    if not reply.body.strip():
+        return SiteDocument("The file is empty.", title=title)
     known_format = BY_EXTENSION.get(extension)
     is_text = b"\0" not in reply.body[:8000] and not (known_format and known_format.has_signature)
     if is_text and re.fullmatch(LINE_RANGE, context.fragment):
         return _line_range(decode(reply.body, None).text, context.fragment, title, extension)
-    if is_text and extension in _MARKUP_EXTENSIONS:
-        return SiteDocument(markdown.fence(decode(reply.body, None).text, "html"), title=title)
     if is_text and extension in _MARKDOWN_EXTENSIONS:
         link_base = f"{repository.url}/blob/{ref_and_path}"
         body = from_markdown(decode(reply.body, None).text, context, link_base=link_base, image_base=raw_url)
         return SiteDocument(body, title=title)
+    if is_text and _is_shown_as_source(reply.body, extension):
+        return SiteDocument(markdown.fence(decode(reply.body, None).text, extension), title=title)
     # With a generic type, the file's name and content decide its format.
     return SiteDocument(reply.body, "text/plain" if is_text else None, title=title)
 
@@ -105,6 +109,8 @@ def read_gist(gist_id: str, context: SiteContext) -> Steps[SiteDocument]:
     base_url = f"https://gist.github.com/{gist_id}"
     files: dict[str, Record] = gist["files"]
     thread = Thread(text(gist, "description") or ", ".join(files))
+    if gist.get("truncated"):
+        thread.notes.append(f"GitHub gives only the first {len(files)} files of this gist.")
     for name, file in files.items():
         source = text(file, "content")
         if file.get("truncated"):
@@ -141,6 +147,10 @@ def _check_raw(reply: Reply) -> None:
 def _extension(name: str) -> str:
     _, dot, extension = name.rpartition("/")[2].rpartition(".")
     return extension.lower() if dot else ""
+
+
+def _is_shown_as_source(body: bytes, extension: str) -> bool:
+    return sniff(body, media_type="", charset=None, name=f".{extension}").name in _FORMATS_SHOWN_AS_SOURCE
 
 
 def _line_range(source: str, fragment: str, title: str, language: str) -> SiteDocument:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from .... import markdown
 from ....backends.common.fields import Record, counted, iso_date, number, records, text
-from ....errors import DaedraError
+from ....errors import DaedraError, HttpError
+from ...http_errors import is_gone
 from ..base import SiteContext, SiteDocument, Steps
-from ..common.bodies import from_markdown
 from ..common.thread import Post, Thread, listed_facts
 from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, required
+from .flavored_markdown import from_markdown
 
 # A hunk ends at the line that a comment is about. This much of its end shows the place.
 _HUNK_LINES = 6
@@ -24,7 +25,8 @@ def read_issue(repository: Repository, issue_number: str, context: SiteContext) 
     reply = yield api_call(f"/repos/{repository}/issues/{issue_number}", not_found=NOT_FOUND)
     issue = reply.json()
     if issue.get("pull_request"):
-        return (yield from read_pull_request(repository, issue_number, context))
+        pull = (yield api_call(f"/repos/{repository}/pulls/{issue_number}", not_found=NOT_FOUND)).json()
+        return (yield from _pull_request_thread(pull, repository, issue_number, context))
     reason = text(issue, "state_reason").replace("_", " ")
     state = f"closed as {reason}" if text(issue, "state") == "closed" and reason else text(issue, "state")
     thread = _opened("Issue", issue, repository, [f"{state} {iso_date(text(issue, 'closed_at')) or ''}"], context)
@@ -38,8 +40,20 @@ def read_issue(repository: Repository, issue_number: str, context: SiteContext) 
 
 
 def read_pull_request(repository: Repository, pull_number: str, context: SiteContext) -> Steps[SiteDocument]:
+    try:
+        pull = (yield api_call(f"/repos/{repository}/pulls/{pull_number}")).json()
+    except HttpError as error:
+        if not is_gone(error):
+            raise
+        # Issues and pull requests share their numbers, and the site redirects from either address to the other.
+        return (yield from read_issue(repository, pull_number, context))
+    return (yield from _pull_request_thread(pull, repository, pull_number, context))
+
+
+def _pull_request_thread(
+    pull: Record, repository: Repository, pull_number: str, context: SiteContext
+) -> Steps[SiteDocument]:
     path = f"/repos/{repository}/pulls/{pull_number}"
-    pull = (yield api_call(path, not_found=NOT_FOUND)).json()
     thread = _opened("Pull request", pull, repository, _pull_facts(pull, repository, pull_number), context)
     comments, line_comments = [], []
     if pull.get("comments") != 0:
@@ -81,11 +95,9 @@ def read_pull_request_files(repository: Repository, pull_number: str, context: S
 
 
 def _note_linked_comment(thread: Thread, context: SiteContext) -> None:
-    linked = next((post for post in thread.posts if _LINKED in post.facts), None)
-    if linked:
-        thread.notes.append(f'The address points to the section "{linked.label}".')
-    elif context.fragment:
-        thread.notes.append(f"The address points to #{context.fragment}, which is not among these comments.")
+    if context.fragment:
+        label = next((post.label for post in thread.posts if _LINKED in post.facts), None)
+        thread.point_to(label, f"#{context.fragment}")
 
 
 def _opened(label: str, record: Record, repository: Repository, facts: list[str], context: SiteContext) -> Thread:

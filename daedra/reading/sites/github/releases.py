@@ -8,9 +8,9 @@ from .... import markdown
 from ....backends.common.fields import Record, iso_date, joined, number, records, text
 from ....errors import HttpError
 from ..base import SiteContext, SiteDocument, Steps
-from ..common.bodies import from_markdown
 from ..common.thread import Post, Thread
 from .api import NOT_FOUND, Repository, api_call, author_of, next_page, required
+from .flavored_markdown import from_markdown
 
 # The API lists every file of each release, so a hundred releases can be tens of megabytes.
 _MAX_RELEASES = 30
