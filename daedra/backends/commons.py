@@ -11,6 +11,7 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
 from .common.fields import Record, entries, from_markup, integer, joined, records, text, value_at
 from .common.mediawiki import api_document, search_text
+from .common.scraping import parse_markup
 
 # It makes no more thumbnails for one request.
 _MAX_RESULTS = 50
@@ -26,8 +27,7 @@ _OPTIONS: dict[str, str | int] = {
     "iiurlwidth": 330,
     "iiextmetadatafilter": "Artist|LicenseShortName|LicenseUrl|ImageDescription",
 }
-# Its values hold machine-readable copies in hidden elements.
-_HIDDEN_ELEMENT = r"(?s)<(div|span)\b[^<>]*display: ?none[^<>]*>.*?</\1>"
+_HIDDEN_STYLE = r"display: *none"
 _MAX_VALUE_LENGTH = 4000
 
 
@@ -79,4 +79,14 @@ def _hit(page: Record) -> Hit:
 
 def _metadata(file: object, name: str) -> str:
     markup = text(file, "extmetadata", name, "value")[:_MAX_VALUE_LENGTH]
-    return from_markup(re.sub(_HIDDEN_ELEMENT, "", markup)).strip()
+    return from_markup(_without_hidden_elements(markup)).strip()
+
+
+def _without_hidden_elements(markup: str) -> str:
+    """They hold copies of a value for programs, such as `date QS:P571,+1890`."""
+    if not re.search(_HIDDEN_STYLE, markup):
+        return markup
+    fragment = parse_markup(markup)
+    for element in fragment.find_all(style=re.compile(_HIDDEN_STYLE)):
+        element.extract()
+    return str(fragment)

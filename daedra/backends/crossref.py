@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from datetime import date
-from itertools import takewhile
-
 from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import MAX_LIMIT, Query
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import error_body, failure
-from .common.fields import Record, entries, first_text, integer, joined, records, text
-from .common.papers import bare_doi, from_paper_markup, paper_url, year_of
+from .common.fields import Record, entries, first_text, integer, records, text
+from .common.papers import bare_doi, crossref_date, from_paper_markup, paper_url, person_name, year_of
 from .common.query_text import range_start, search_terms, wanted_terms
 from .common.snippets import best_snippet
 
@@ -49,9 +46,9 @@ class Crossref(Backend):
 
 
 def _hit(work: Record, query: Query) -> Hit:
-    published = _issued(work)
+    published = crossref_date(work)
     details = clean_details(
-        authors=[_name(author) for author in entries(work, "author")],
+        authors=[person_name(author) for author in entries(work, "author")],
         year=year_of(published),
         venue=from_paper_markup(first_text(work, "container-title")),
         citations=integer(work, "is-referenced-by-count"),
@@ -59,21 +56,3 @@ def _hit(work: Record, query: Query) -> Hit:
     )
     title, abstract = from_paper_markup(first_text(work, "title")), from_paper_markup(text(work, "abstract"))
     return Hit(title, paper_url(details, ""), best_snippet(abstract, query.text), published, details=details)
-
-
-def _name(author: object) -> str:
-    return joined(text(author, "given"), text(author, "family"), separator=" ") or text(author, "name")
-
-
-def _issued(work: Record) -> str | None:
-    """`2021`, `2021-04` or `2021-04-09`: as much as is known."""
-    dates = entries(work, "issued", "date-parts")
-    parts = dates[0][:3] if dates and isinstance(dates[0], list) else []
-    known = list(takewhile(lambda part: isinstance(part, int), parts))
-    if not known:
-        return None
-    year, month, day = [*known, 1, 1][:3]
-    try:
-        return "-".join(date(year, month, day).isoformat().split("-")[: len(known)])
-    except (ValueError, OverflowError):
-        return None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..errors import DaedraError
 from ..models.details import clean_details
 from ..models.pace import Pace
@@ -13,7 +11,15 @@ from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
 from .common.failures import bad_key, error_body, failure, rate_limited
 from .common.fields import Record, entries, integer, iso_date, number, records, text
-from .common.papers import arxiv_id_in, arxiv_pdf_url, bare_doi, from_paper_markup, paper_url, year_of
+from .common.papers import (
+    arxiv_id_in,
+    arxiv_pdf_url,
+    bare_doi,
+    from_paper_markup,
+    openalex_abstract,
+    paper_url,
+    year_of,
+)
 from .common.query_text import boolean_query, range_start
 from .common.snippets import best_snippet
 
@@ -89,18 +95,7 @@ def _hit(work: Record, query: Query) -> Hit:
     return Hit(
         from_paper_markup(text(work, "title")),
         url,
-        best_snippet(abstract_of(work), query.text),
+        best_snippet(openalex_abstract(work), query.text),
         published,
         details=details,
     )
-
-
-def abstract_of(work: Record) -> str:
-    """The service gives an abstract as each word with the positions at which it stands."""
-    index = work.get("abstract_inverted_index")
-    if not isinstance(index, dict):
-        return ""
-    word_at = {position: word for word in index for position in entries(index, word) if isinstance(position, int)}
-    abstract = from_paper_markup(" ".join(word_at[position] for position in sorted(word_at)))
-    # Many start with their heading. The capital after it tells that from "Abstract interpretation is ...".
-    return re.sub(r"^Abstract:? (?=[A-Z])", "", abstract)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 
 from ..models.pace import Pace
 from ..models.query import Query
@@ -11,7 +12,7 @@ from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit
 from .common.fields import Record, iso_date, records, text, texts
-from .common.hosted_mcp import not_results, result_text, tool_request, tool_result
+from .common.hosted_mcp import not_results, result_texts, tool_request, tool_result
 from .common.query_text import text_or_site, truncated
 from .common.snippets import best_snippet, without_markdown
 
@@ -42,11 +43,17 @@ class Parallel(Backend):
         result = tool_result(reply)
         document = result.get("structuredContent")
         if document is None:
-            try:
-                document = json.loads(result_text(result))
-            except (ValueError, RecursionError):
-                raise not_results(reply, result_text(result)) from None
+            document = _first_json(result_texts(result))
+        if document is None:
+            raise not_results(reply, result)
         return Answer([_hit(page, query) for page in records(document, "results")])
+
+
+def _first_json(candidates: list[str]) -> object:
+    for candidate in candidates:
+        with suppress(ValueError, RecursionError):
+            return json.loads(candidate)
+    return None
 
 
 def _hit(page: Record, query: Query) -> Hit:

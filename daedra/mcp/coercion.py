@@ -12,6 +12,7 @@ from .tools.base import Tool
 
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _READ_WHEN_TRUE = 3
+_RENDER_MODES = {"true": "always", "false": "never"}
 _EXPECTED = {"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list of strings"}
 
 
@@ -23,6 +24,8 @@ def coerce(tool: Tool, sent: object) -> dict[str, Any]:
     arguments = {}
     for sent_name, value in given.items():
         name = tool.aliases.get(sent_name, sent_name)
+        if name == "url" and "urls" in tool.properties and "urls" not in given and _is_list(value):
+            name = "urls"
         if name not in tool.properties:
             raise InvalidInputError(
                 f"{tool.name} has no argument {shown(sent_name)}; valid: {', '.join(tool.properties)}"
@@ -53,10 +56,16 @@ def _parse_if_json(value: object, opening: str) -> object:
     return value
 
 
+def _is_list(value: object) -> bool:
+    return isinstance(_parse_if_json(value, "["), list)
+
+
 def _correct_common_mistake(name: str, value: object) -> object:
-    """Models often send `read` as true or false, and `pages` as a list. Neither is ambiguous, so both are accepted."""
+    """Models often send `read` or `render` as true or false, and `pages` as a list. None of these is ambiguous."""
     if name == "read" and str(value).lower() in ("true", "false"):
         return _READ_WHEN_TRUE if str(value).lower() == "true" else 0
+    if name == "render":
+        return _RENDER_MODES.get(str(value).lower(), value)
     if name == "pages" and isinstance(value, list):
         return ",".join(map(str, value))
     return value

@@ -27,9 +27,9 @@ def shrink_to_fit(render: Callable[[int], str], length: int, max_bytes: int) -> 
         length = max(1, int(length * max_bytes / size * _MARGIN))
 
 
-def cut(text: str, max_bytes: int) -> str:
+def cut(text: str, max_bytes: int, notice: str = "") -> str:
     """The last resort, for a reply that its tool could not shorten."""
     if byte_length(text) <= max_bytes:
         return text
-    notice = _CUT_NOTICE.format(limit=max_bytes)
-    return text.encode(errors="replace")[: max_bytes - len(notice)].decode(errors="ignore") + notice
+    notice = notice or _CUT_NOTICE.format(limit=max_bytes)
+    return text.encode(errors="replace")[: max_bytes - byte_length(notice)].decode(errors="ignore") + notice

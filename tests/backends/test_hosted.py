@@ -149,3 +149,25 @@ def test_yahoo_gets_its_own_cookie_back_beside_the_setting(serve):
 
     with Client(settings_for(serve(respond).url)) as client:
         assert len(client.search("tide mill", backends=["yahoo"], safe_search="strict").results) == 2
+
+
+LISTINGS = {
+    "exa-mcp": "Title: Mills\nURL: https://mill.example/\nHighlights:\nTide mills",
+    "parallel": json.dumps(
+        {"results": [{"title": "Mills", "url": "https://mill.example/", "excerpts": ["Tide mills"]}]}
+    ),
+}
+
+
+@each_mcp_server
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_notice_beside_the_results_is_left_out(name, order):
+    content = [{"type": "text", "text": text} for text in (LISTINGS[name], NOTICE)][::order]
+    (hit,) = parsed(name, {"result": {"content": content}}).hits
+    assert hit.description.strip() == "Tide mills"
+
+
+def test_exas_notice_does_not_end_a_snippet():
+    text = f"{LISTINGS['exa-mcp']}\n\nYou've hit Exa's free MCP rate limit.\n\nFix: create a key."
+    (hit,) = parsed("exa-mcp", {"result": {"content": [{"text": text}]}}).hits
+    assert hit.description.strip() == "Tide mills"

@@ -39,7 +39,7 @@ def test_commons_request():
 
 
 def test_commons_picture_is_credited_without_hidden_text():
-    artist = '<a href="/x">Ada &amp; Co</a><div style="display: none;">label QS:Len</div>'
+    artist = '<a href="/x">Ada &amp; Co</a><div style="display: none;"><div>en</div>label QS:Len</div>'
     metadata = {"Artist": {"value": artist}, "LicenseShortName": {"value": "CC0"}, "ImageDescription": {"value": 1.2}}
     file = {
         "descriptionurl": "https://a.example/f",

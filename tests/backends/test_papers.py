@@ -24,6 +24,7 @@ def crossref_reply(*works):
         ("<jats:title>Abstract</jats:title><jats:p>One.</jats:p><jats:p>Two.</jats:p>", "One. Two."),
         ("<h4>Results</h4>CO<sub>2</sub> fell (P <.001, n >10)", "Results CO2 fell (P <.001, n >10)"),
         ("H&lt;sub&gt;2&lt;/sub&gt;O &amp; salt", "H2O & salt"),
+        ("10<sup>6</sup> cells, 2<jats:sup>n</jats:sup>, 1<sup>st</sup>", "10⁶ cells, 2^n, 1st"),
         ("List<T> when a<b and c>d", "List<T> when a<b and c>d"),
         ('<mml:math xmlns:mml="x"><mml:mi>k</mml:mi></mml:math>-means', "k-means"),
     ],

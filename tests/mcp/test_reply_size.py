@@ -95,8 +95,28 @@ def test_several_pages_share_one_reply(call, site):
     assert "Error (http_error)" in failed
 
 
-def test_addresses_in_one_text_are_read_as_several(call, site):
-    assert "Page 3 of 3" in call("visit_page", urls=f"{site.url}/2, {site.url}/3\n{site.url}/4")
+@pytest.mark.parametrize("argument", ["url", "urls"])
+def test_addresses_in_any_form_are_read_once_each(call, site, argument):
+    urls = [f"{site.url}/{number}" for number in (2, 3, 4, 2)]
+    for sent in (urls, json.dumps(urls), ",".join(urls), ", ".join(urls), "\n".join(urls)):
+        assert "Page 3 of 3" in call("visit_page", **{argument: sent}, render=False)
+
+
+def test_long_titles_and_errors_crowd_out_no_page(call, site, sentence):
+    page = f"<title>{sentence * 20}</title><meta name='author' content='{sentence * 20}'><p>{sentence * 200}"
+    urls = [f"{site.url}/{number}" for number in range(10)]
+    respond = site.respond
+    site.respond = lambda exchange: respond(exchange) if exchange.route in ("/0", "/1") else exchange.reply(page)
+    assert "Page 10 of 10" in call("visit_page", urls=urls)
+    site.respond = respond
+    others = [f"{site.url}/{number}" for number in range(10, 19)]
+    assert "Page 10 of 10" in call("visit_page", urls=[*others, urls[0]], section=f"/0 0 {sentence}")
+
+
+@pytest.mark.parametrize("limit", [2000])
+def test_addresses_that_cannot_fit_are_left_for_another_call(call, site):
+    text = call("visit_page", urls=[f"{site.url}/{number}" for number in range(10)])
+    assert "Call again for the other 8." in text and "Page 2 of 2" in text
 
 
 def test_a_long_list_of_results_is_shortened_and_says_so(call, sentence):

@@ -35,21 +35,22 @@ def tool_result(reply: Reply) -> Record:
     if not isinstance(result, dict):
         raise BadReplyError("the reply has no tool result")
     if result.get("isError"):
-        raise _rate_limit_or(HttpError("the service reports that the search failed"), reply, result_text(result))
+        raise _rate_limit_or(HttpError("the service reports that the search failed"), reply, *result_texts(result))
     return result
 
 
-def result_text(result: Record) -> str:
-    return "\n\n".join(text(part, "text") for part in entries(result, "content")).strip()
+def result_texts(result: Record) -> list[str]:
+    """A notice may come as a text of its own, before or after that of the results."""
+    return [text(part, "text").strip() for part in entries(result, "content")]
 
 
-def not_results(reply: Reply, notice: str) -> DaedraError:
+def not_results(reply: Reply, result: Record) -> DaedraError:
     """The error for a successful result whose text is neither results nor the known empty answer."""
-    return _rate_limit_or(BadReplyError("the reply is a notice, not a list of results"), reply, notice)
+    return _rate_limit_or(BadReplyError("the reply is a notice, not a list of results"), reply, *result_texts(result))
 
 
-def _rate_limit_or(otherwise: DaedraError, reply: Reply, notice: str) -> DaedraError:
-    if re.search(r"rate.?limit|too many requests|quota", notice[:1000], re.IGNORECASE):
+def _rate_limit_or(otherwise: DaedraError, reply: Reply, *notices: str) -> DaedraError:
+    if any(re.search(r"rate.?limit|too many requests|quota", notice[:1000], re.IGNORECASE) for notice in notices):
         return rate_limited(reply, "the free allowance is used up", _DEFAULT_COOLDOWN)
     return otherwise
 

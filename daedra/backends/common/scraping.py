@@ -32,10 +32,14 @@ def browser_headers(query: Query) -> dict[str, str]:
 
 
 def parse_html(reply: Reply) -> BeautifulSoup:
+    return parse_markup(reply.html())
+
+
+def parse_markup(markup: str) -> BeautifulSoup:
     with dependencies_of("Reading this engine's pages"):
         from bs4 import BeautifulSoup
     # Given an XML declaration, or a body without any tag, BeautifulSoup would print a warning.
-    return BeautifulSoup("<html>" + re.sub(r"\A\s*<\?xml[^>]*>", "", reply.html()), "html.parser")
+    return BeautifulSoup("<html>" + re.sub(r"\A\s*<\?xml[^>]*>", "", markup), "html.parser")
 
 
 def text_in(element: Tag | None, *selectors: str) -> str:

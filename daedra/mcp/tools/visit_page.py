@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ...errors import InvalidInputError
+from ...models.arguments import shown
 from ...models.source import RENDER_MODES
 from .base import Tool, ToolCall, boolean, integer, string, string_list
 
@@ -17,10 +17,8 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     from ..page_replies import batch_reply, page_reply
 
     arguments = {**call.arguments, "fallback": fallback, "cancel": call.cancel}
-    urls = [url for entry in arguments.pop("urls", []) for url in _addresses_in(entry)]
-    if "url" in arguments and arguments["url"] not in urls:
-        urls = [arguments["url"], *urls]
-    arguments.pop("url", None)
+    entries = [arguments.pop("url", None), *arguments.pop("urls", [])]
+    urls = list(dict.fromkeys(url for entry in entries for url in _addresses_in(entry)))
     if not urls:
         raise InvalidInputError("this tool needs the argument url (or urls), which is missing or empty")
     if len(urls) > MAX_URLS:
@@ -30,9 +28,15 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
     return batch_reply(call.client, urls, arguments, call.max_bytes)
 
 
-def _addresses_in(entry: Any) -> list[Any]:
-    """Models sometimes send a list as one text, which would be read as one address with spaces in it."""
-    return re.split(r",?\s+(?=https?://)", entry.strip()) if isinstance(entry, str) else [entry]
+def _addresses_in(entry: object) -> list[str]:
+    """Models sometimes send a list as one text, which would be read as one long address."""
+    if entry is None:
+        return []
+    if not isinstance(entry, str):
+        raise InvalidInputError(f"urls must be a list of strings, but holds {shown(entry)}")
+    # In a query, a comma without a space may separate addresses that belong to this one.
+    separator = r",?\s+" if "?" in entry else r"(?:,?\s+|,)"
+    return [url for url in re.split(rf"{separator}(?=https?://)", entry.strip()) if url]
 
 
 TOOL = Tool(

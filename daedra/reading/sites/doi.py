@@ -8,9 +8,8 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from ... import markdown
-from ...backends.common.fields import Record, entries, first_text, joined, text, texts, value_at
-from ...backends.common.papers import from_paper_markup
-from ...backends.openalex import abstract_of
+from ...backends.common.fields import Record, entries, first_text, text, texts
+from ...backends.common.papers import crossref_date, from_paper_markup, openalex_abstract, person_name
 from ...errors import DaedraError, HttpError, with_message
 from ...models.urls import clean_url, host_of
 from ...net.messages import Request
@@ -56,7 +55,7 @@ class DoiReader(SiteReader):
             record = _openalex_record(work)
         if record is None:
             raise failures[0] if failures else HttpError("OpenAlex, Crossref and DataCite do not know this DOI", 404)
-        abstract = record.abstract or markdown.paragraph(markdown.escape(abstract_of(work)))
+        abstract = record.abstract or markdown.paragraph(markdown.escape(openalex_abstract(work)))
         pmid = text(work, "ids", "pmid").rstrip("/").rpartition("/")[2]
         if not abstract and pmid.isdecimal():
             with suppress(DaedraError):
@@ -135,14 +134,13 @@ def _registered_record(encoded: str, context: SiteContext, failures: list[Daedra
 def _crossref_record(work: Record, context: SiteContext) -> PaperRecord:
     from ...formats.jats import fragment_as_html
 
-    date_parts = (value_at(work, "issued", "date-parts") or [[]])[0]
     markup = re.sub(r"(?i)^\s*<(jats:)?title>\s*abstract\s*</(jats:)?title>", "", text(work, "abstract"))
     abstract = from_html(fragment_as_html(markup, context.deadline), "https://doi.org/", context)
     return PaperRecord(
         title=from_paper_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
-        authors=[_person(author, "given", "family") for author in _optional_records(work, "author")],
+        authors=[person_name(author) for author in _optional_records(work, "author")],
         venue=from_paper_markup(first_text(work, "container-title") or text(work, "publisher")),
-        published="-".join(f"{part:02}" for part in date_parts if isinstance(part, int)) or None,
+        published=crossref_date(work),
         abstract=below_heading(abstract, 2, context),
     )
 
@@ -154,7 +152,7 @@ def _datacite_record(work: Record, context: SiteContext) -> PaperRecord:
     markup = "".join(f"<p>{text(entry, 'description')}</p>" for entry in abstracts)
     return PaperRecord(
         title=text(_optional_records(work, "titles")[0], "title"),
-        authors=[_person(creator, "givenName", "familyName") for creator in _optional_records(work, "creators")],
+        authors=[person_name(creator, "givenName", "familyName") for creator in _optional_records(work, "creators")],
         venue=text(work, "publisher") or text(work, "publisher", "name"),
         published=str(work.get("publicationYear") or "") or None,
         abstract=below_heading(from_html(markup, "https://doi.org/", context), 2, context),
@@ -168,8 +166,3 @@ def _openalex_record(work: Record) -> PaperRecord:
         venue=text(work, "primary_location", "source", "display_name"),
         published=text(work, "publication_date") or None,
     )
-
-
-def _person(person: Record, given: str, family: str) -> str:
-    """An organisation has only a `name`."""
-    return joined(text(person, given), text(person, family), separator=" ") or text(person, "name")
