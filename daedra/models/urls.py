@@ -47,6 +47,9 @@ def clean_url(pasted: object) -> str:
         text = text[1:-1].strip()
     if markdown_link := re.fullmatch(r"\[[^\]]*\]\((\S+)\)", text):
         text = markdown_link[1]
+    # As a host, the prefix of a DOI would be read as a short form of a private IP address.
+    if doi := re.fullmatch(r"(?i)(?:doi: ?)?(10\.\d{4,9}/\S+)", text):
+        text = "https://doi.org/" + doi[1].replace("#", "%23").replace("?", "%3F")
     if _UNESCAPED_PASSWORD.match(text):
         raise InvalidInputError(
             f"the password for {shown(without_credentials(text))} has a /, ? or #; write these as %2F, %3F and %23"

@@ -10,7 +10,7 @@ from ...backends.common.fields import Record, counted, iso_date, number, records
 from ...errors import DaedraError
 from ...net.messages import Reply, Request
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
-from .common.bodies import from_html
+from .common.bodies import from_html, picture_notice
 from .common.thread import Post, Thread, listed_facts
 
 # A slug is never all digits, which tells /t/<id>/<post> from /t/<slug>/<id>.
@@ -121,6 +121,7 @@ def _post(post: Record, base_url: str, context: SiteContext) -> Post:
     ]
     # An enlarged picture has a caption with its file's name and size, which the forum shows only under the pointer.
     cooked = re.sub(r'(?s)<div class="meta">.{0,2000}?</div>', "", text(post, "cooked"))
+    body = from_html(cooked, base_url, context) or picture_notice(cooked)
     label = f"Post {number(post, 'post_number') or 0:.0f}"
     date = iso_date(text(post, "created_at"))
-    return Post(label, text(post, "username"), date, from_html(cooked, base_url, context), facts)
+    return Post(label, text(post, "username"), date, body, facts)

@@ -44,12 +44,12 @@ class DoiReader(SiteReader):
             add_key=with_bearer_token,
         )
         work = yield from _look_up(openalex, failures)
-        full_text = yield from _open_full_text(work, context)
+        full_text = yield from _open_full_text(work, context, failures)
         if full_text:
             retraction = ("This work has been retracted.",) if work.get("is_retracted") else ()
             return replace(full_text, notes=(*retraction, *full_text.notes))
 
-        search_failure = f"No open copy could be looked for: {failures[0]}" if failures else ""
+        search_failure = f"The search for an open copy failed: {failures[0]}" if failures else ""
         record = yield from _registered_record(encoded, context, failures)
         if record is None and text(work, "title"):
             record = _openalex_record(work)
@@ -80,36 +80,50 @@ def _optional_records(document: object, *path: str) -> list[Record]:
     return [entry for entry in entries(document, *path) if isinstance(entry, dict)]
 
 
+def _locations(work: Record) -> list[Record]:
+    locations, best = _optional_records(work, "locations"), work.get("best_oa_location")
+    return [*locations, {**best, "is_oa": True}] if isinstance(best, dict) and best not in locations else locations
+
+
 def _open_locations(work: Record) -> list[Record]:
     """The published version comes first."""
-    locations = [location for location in _optional_records(work, "locations") if location.get("is_oa")]
+    locations = [location for location in _locations(work) if location.get("is_oa")]
     return sorted(locations, key=lambda location: location.get("version") != "publishedVersion")
 
 
-def _open_full_text(work: Record, context: SiteContext) -> Steps[SiteDocument | None]:
+def _open_full_text(work: Record, context: SiteContext, failures: list[DaedraError]) -> Steps[SiteDocument | None]:
     addresses = [
         text(work, "ids", "pmcid"),
-        *(text(place, "landing_page_url") for place in _optional_records(work, "locations")),
+        *(text(place, "landing_page_url") for place in _locations(work)),
     ]
     pmc = re.search(
-        r"(?i)(?:nih\.gov/(?:pmc/)?articles/(?:PMC)?|europepmc\.org/articles/PMC)(\d+)", " ".join(addresses)
+        r"(?i)(?:nih\.gov/(?:pmc/)?articles/(?:PMC)?|^PMC|europepmc\.org/articles?/(?:PMC/)?PMC)(\d+)",
+        " ".join(addresses),
     )
     if pmc and not context.options.pages:
-        with suppress(DaedraError):
+        try:
             article = yield from pmc_article(pmc[1])
+        except DaedraError as error:
+            failures.append(with_message(error, f"PubMed Central: {error}"))
+        else:
             if article and isinstance(article.body, bytes) and b"<body" in article.body:
                 return replace(article, url=pmc_url(pmc[1]), notes=("This is the full text from PubMed Central.",))
     with_pdf = [location for location in _open_locations(work) if text(location, "pdf_url")]
     for location in with_pdf[:_MAX_PDFS_TRIED]:
         with suppress(DaedraError):
             reply = yield ApiCall(None, Request(clean_url(location["pdf_url"])))
-            if reply.body.startswith(b"%PDF"):
+            if _is_whole_pdf(reply.body):
                 version = _VERSIONS.get(text(location, "version"))
                 caveat = f": {version}, which may differ from the published text" if version else ""
                 notes = (f"This is an open copy that OpenAlex lists{caveat}.",)
                 title = from_paper_markup(text(work, "title")) or None
                 return SiteDocument(reply.body, "application/pdf", title=title, url=reply.url, notes=notes)
     return None
+
+
+def _is_whole_pdf(body: bytes) -> bool:
+    """A copy that is cut short would fail after the reader has ended, too late to give the record."""
+    return body.startswith(b"%PDF") and b"%%EOF" in body
 
 
 def _other_copies(work: Record) -> str:
@@ -136,6 +150,8 @@ def _crossref_record(work: Record, context: SiteContext) -> PaperRecord:
 
     markup = re.sub(r"(?i)^\s*<(jats:)?title>\s*abstract\s*</(jats:)?title>", "", text(work, "abstract"))
     abstract = from_html(fragment_as_html(markup, context.deadline), "https://doi.org/", context)
+    # An abstract that is not well-formed XML, as with a bare `<`, is still read as text.
+    abstract = abstract or markdown.paragraph(markdown.escape(" ".join(from_paper_markup(markup).split())))
     return PaperRecord(
         title=from_paper_markup(": ".join([texts(work, "title")[0], *texts(work, "subtitle")[:1]])),
         authors=[person_name(author) for author in _optional_records(work, "author")],

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...errors import BlockedError, HttpError, RateLimitedError
 from ...net.messages import Request
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps
-from .common.ncbi import JATS, pmc_article, pubmed_document
+from .common.ncbi import JATS, has_article, pmc_article, pubmed_document
 
 _PATH = r"(?i)/(?:articles?|abstract)/(?:MED/(?P<pmid>\d+)|(?:PMC/(?:PMC)?|PMC)(?P<pmc>\d+))/?"
 
@@ -36,9 +37,9 @@ class EuropePmcReader(SiteReader):
         if target.pmc is None:
             return (yield from pubmed_document(target.pmid or "", context))
         request = Request(f"https://www.ebi.ac.uk/europepmc/webservices/rest/PMC{target.pmc}/fullTextXML")
-        try:
+        with suppress(BlockedError, HttpError, RateLimitedError):
             reply = yield ApiCall("europepmc-reader", request)
-        except (BlockedError, HttpError, RateLimitedError):
-            # It answers 404 or 500 for an article that is not open. NCBI has the same articles, or their abstracts.
-            return (yield from pmc_article(target.pmc))
-        return SiteDocument(reply.body, JATS)
+            if has_article(reply):
+                return SiteDocument(reply.body, JATS)
+        # It answers 404 or 500 for an article that is not open. NCBI has the same articles, or their abstracts.
+        return (yield from pmc_article(target.pmc))

@@ -7,7 +7,7 @@ from email.message import Message
 from email.utils import collapse_rfc2231_value
 from typing import NamedTuple
 
-from ...errors import BlockedError, HttpError
+from ...errors import BlockedError, HttpError, SignInRequiredError
 from ...net.messages import Reply, Request
 from .base import Address, ApiCall, FinalError, SiteContext, SiteDocument, SiteReader, Steps
 
@@ -57,8 +57,10 @@ class GoogleDocsReader(SiteReader):
         try:
             reply = yield ApiCall(None, request, not_found="Google has no such file")
         except (BlockedError, HttpError) as error:
-            if error.status in (401, 403) or isinstance(error, BlockedError):
+            if error.status in (401, 403) or isinstance(error, SignInRequiredError):
                 raise FinalError(BlockedError(_NOT_SHARED, error.status)) from None
+            if isinstance(error, BlockedError):  # A check for robots says nothing about the file.
+                raise FinalError(error) from None
             raise
         if reply.media_type == "text/html":  # A sign-in page comes with status 200.
             raise FinalError(BlockedError(_NOT_SHARED))

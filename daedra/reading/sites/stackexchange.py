@@ -13,7 +13,7 @@ from ...errors import DaedraError, HttpError, QueryRejectedError
 from ...models.urls import host_matches
 from ...net.messages import Request
 from .base import Address, ApiCall, FinalError, SiteContext, SiteDocument, SiteReader, Steps
-from .common.bodies import from_html
+from .common.bodies import from_html, picture_notice
 from .common.thread import Post, Thread, listed_facts
 
 _DOMAINS = (
@@ -138,4 +138,5 @@ def _post(label: str, record: Record, base_url: str, context: SiteContext, mark:
         mark,
     ]
     author = html.unescape(text(record, "owner", "display_name"))
-    return Post(label, author, created, from_html(text(record, "body"), base_url, context), facts)
+    body = from_html(text(record, "body"), base_url, context) or picture_notice(text(record, "body"))
+    return Post(label, author, created, body, facts)

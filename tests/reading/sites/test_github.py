@@ -232,3 +232,9 @@ def test_the_address_of_a_pull_request_may_name_an_issue(web):
     assert web.fetch(f"{REPO}/pull/3").title == "Leak"
     with pytest.raises(DaedraError, match="GitHub has nothing"):
         web.fetch(f"{REPO}/pull/4")
+
+
+def test_a_screenshot_does_not_read_as_an_empty_post(web):
+    add_issue(web, '<img width="90" src="https://x.example/a.png">')
+    assert "Only a picture" in web.fetch(f"{REPO}/issues/3").content
+    assert web.fetch(f"{REPO}/issues/3", include_images=True).content.endswith("(https://x.example/a.png)")

@@ -3,6 +3,7 @@
 import pytest
 
 from daedra import DaedraError
+from tests.support.sites import CHALLENGE
 
 FILE_ID = "1" + "a" * 30
 SHEET = f"docs.google.com/spreadsheets/d/{FILE_ID}"
@@ -41,3 +42,9 @@ def test_a_private_or_missing_video(web, status, kind):
     with pytest.raises(DaedraError) as caught:
         web.fetch("https://youtu.be/abcdefghijk")
     assert (caught.value.kind, len(web.asked)) == (kind, 1)
+
+
+def test_a_check_for_robots_is_not_called_a_private_file(web):
+    web.add(f"{SHEET}/export", CHALLENGE, status=429)
+    with pytest.raises(DaedraError, match="anti-bot"):
+        web.fetch(f"https://{SHEET}/edit")

@@ -101,7 +101,7 @@ def test_a_record_says_when_no_open_copy_could_be_looked_for(refused):
     refused.add(OPENALEX, status=429)
     page = refused.fetch(DOI)
     assert page.partial
-    assert "No open copy could be looked for: api.openalex.org: too many requests" in page.notes[0]
+    assert "The search for an open copy failed: api.openalex.org: too many requests" in page.notes[0]
 
 
 def test_a_publisher_that_hangs_leaves_time_for_the_record(refused):
@@ -133,3 +133,54 @@ def test_ncbi_stands_in_for_a_limited_europe_pmc(web):
     web.add("www.ebi.ac.uk/europepmc/webservices/rest/PMC5/fullTextXML", status=429)
     web.add(EFETCH, f"<pmc-articleset>{JATS}</pmc-articleset>", "text/xml")
     assert web.fetch("https://europepmc.org/article/PMC/PMC5").content.endswith("The whole text.")
+
+
+def test_a_notice_of_europe_pmc_is_not_the_article(web):
+    web.add("www.ebi.ac.uk/europepmc/webservices/rest/PMC5/fullTextXML", "<article><p>Down for maintenance</article>")
+    web.add(EFETCH, f"<pmc-articleset>{JATS}</pmc-articleset>", "text/xml")
+    assert web.fetch("https://europepmc.org/article/PMC/PMC5").content.endswith("The whole text.")
+
+
+@pytest.mark.parametrize("written", ["10.1234/tide", "doi:10.1234/tide", "DOI: 10.1234/tide"])
+def test_a_doi_that_is_not_written_as_an_address(refused, written):
+    assert refused.fetch(written).title == "Tides"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        {"ids": {"pmcid": "PMC5"}},
+        {"locations": [{"landing_page_url": "https://europepmc.org/article/PMC/PMC5"}]},
+        {"best_oa_location": {"pdf_url": "https://open.example/a.pdf"}},
+    ],
+)
+def test_each_lead_to_an_open_copy_is_followed(refused, work):
+    refused.add(OPENALEX, work)
+    refused.add(EFETCH, f"<pmc-articleset>{JATS}</pmc-articleset>", "text/xml")
+    refused.add("open.example/a.pdf", PDF, "application/pdf")
+    assert refused.fetch(DOI).content.endswith("The whole text.")
+
+
+def test_copies_that_fail_leave_the_record_and_the_reason(refused):
+    copy = {"is_oa": True, "pdf_url": "https://open.example/a.pdf"}
+    refused.add(OPENALEX, {"ids": {"pmcid": "PMC5"}, "locations": [copy]})
+    refused.add(EFETCH, status=429)
+    refused.add("open.example/a.pdf", PDF[:100], "application/pdf")
+    page = refused.fetch(DOI)
+    assert (page.title, page.partial) == ("Tides", True)
+    assert "PubMed Central: too many requests" in page.notes[0]
+
+
+@pytest.mark.parametrize("abstract", ["Rose (P < .05) twice", "<jats:p>Rose (P < .05)</jats:p> <jats:p>twice</jats:p>"])
+def test_an_abstract_that_is_not_well_formed(refused, abstract):
+    refused.add("api.crossref.org/works/10.1234/tide", {"message": {"title": ["Tides"], "abstract": abstract}})
+    assert " ".join(refused.fetch(DOI).content.split()).endswith("Rose (P < .05) twice")
+
+
+@pytest.mark.parametrize("reply", [{"status": 501}, {"status": 302, "headers": {"Location": "/abs/2401.01234"}}])
+def test_arxivs_pdf_is_read_when_its_html_is_not_the_paper(web, reply):
+    web.add("arxiv.org/html/2401.01234", **reply)
+    web.add("arxiv.org/abs/2401.01234", ARTICLE)
+    web.add("arxiv.org/pdf/2401.01234", PDF, "application/pdf")
+    page = web.fetch("https://arxiv.org/pdf/2401.01234")
+    assert (page.format, page.notes) == ("pdf", ())

@@ -25,6 +25,11 @@ def from_html(fragment: str, base_url: str | None, context: SiteContext) -> str:
         return render([document.body], base_url=base_url, include_images=images, deadline=context.deadline).markdown
 
 
+def picture_notice(source: str) -> str:
+    """For a post of which no text is left, so that a screenshot does not read as an empty post."""
+    return "(Only a picture. The option include_images gives its address.)" if re.search(r"<img\b|!\[", source) else ""
+
+
 def below_heading(
     text: str, level: int, context: SiteContext, *, is_reserved: Callable[[str], bool] = lambda heading: False
 ) -> str:

@@ -28,10 +28,15 @@ def pmc_url(number: str) -> str:
     return f"https://pmc.ncbi.nlm.nih.gov/articles/PMC{number}/"
 
 
+def has_article(reply: Reply) -> bool:
+    """Whether it holds JATS. A notice in HTML may have an <article> too, but no <front>."""
+    return all(re.search(rb"<%s[\s>/]" % tag, reply.body) for tag in (b"article", b"front"))
+
+
 def pmc_article(number: str) -> Steps[SiteDocument | None]:
     """The article in JATS, or None if there is none. It has no body if the publisher forbids passing that on."""
     reply = yield _call("pmc", number)
-    if re.search(rb"<article[\s>]", reply.body):
+    if has_article(reply):
         return SiteDocument(reply.body, JATS)
     if b"<pmc-articleset" not in reply.body:
         raise BadReplyError("the reply is not a set of articles")

@@ -13,8 +13,9 @@ from ..common.bodies import from_html
 # The patterns match code spans only so that a search passes over them.
 _CODE_SPAN = r"(?P<ticks>`{1,5})[^\n]{1,1000}?(?P=ticks)"
 _COMMENT = rf"(?s){_CODE_SPAN}|(?P<comment><!--(?:(?!<!--).)*?-->\n?)"
+_SUMMARY = r"<summary\b(?:(?!<summary\b).|\n(?!\n)){0,1000}?</summary>"
 # People write logs and Markdown right below a summary, so only the frame of a collapsed section is taken for HTML.
-_DETAILS_FRAME = r"^(?:(?:</?details\b[^<>]*>|<summary\b(?:(?!<summary\b).|\n(?!\n)){0,1000}?</summary>)\s{0,8}?)+$\n?"
+_DETAILS_FRAME = rf"^(?:(?:</?details\b[^<>]*>|{_SUMMARY})\s{{0,8}}?){{1,4}}$\n?"
 # A block starts with a block's tag, or with a line that has only links and pictures.
 _BLOCK_START = r"^(?:</?(?:blockquote|center|details|div|h[1-6]|[ou]l|p|picture|summary|table)[ >]|<(?:a|img) .*> *$)"
 # A blank line ends it, unless a part of a table follows.

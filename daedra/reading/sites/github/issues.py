@@ -7,6 +7,7 @@ from ....backends.common.fields import Record, counted, iso_date, number, record
 from ....errors import DaedraError, HttpError
 from ...http_errors import is_gone
 from ..base import SiteContext, SiteDocument, Steps
+from ..common.bodies import picture_notice
 from ..common.thread import Post, Thread, listed_facts
 from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, required
 from .flavored_markdown import from_markdown
@@ -138,7 +139,8 @@ def _time_of(record: Record) -> str:
 
 
 def _post(label: str, record: Record, repository: Repository, context: SiteContext, reply_to: int = 0) -> Post:
-    body = from_markdown(text(record, "body"), context, link_base=text(record, "html_url") or repository.url)
+    source, link_base = text(record, "body"), text(record, "html_url") or repository.url
+    body = from_markdown(source, context, link_base=link_base) or picture_notice(source)
     facts = [_ROLES.get(text(record, "author_association"), ""), _VERDICTS.get(text(record, "state"), "")]
     for reaction, words in (("+1", "thumbs up"), ("-1", "thumbs down")):
         count = number(record, "reactions", reaction)
