@@ -82,9 +82,9 @@ def convert(source: Source) -> Conversion:
 
 
 def fragment_as_html(fragment: str, deadline: Deadline) -> str:
-    """Some elements of JATS, such as the abstract that Crossref gives."""
-    root = read_tree("<root>" + re.sub(r"(</?)jats:", r"\1", fragment) + "</root>", deadline.check).root
-    return "" if root is None else _HtmlWriter(deadline).content(root, level=2)
+    """Some elements of JATS, such as the abstract that Crossref gives. Empty if they are not well-formed."""
+    tree = read_tree("<root>" + re.sub(r"(</?)jats:", r"\1", fragment) + "</root>", deadline.check)
+    return "" if tree.root is None or tree.error else _HtmlWriter(deadline).content(tree.root, level=2)
 
 
 def text_of(element: Element | None) -> str:

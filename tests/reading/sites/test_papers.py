@@ -171,7 +171,7 @@ def test_copies_that_fail_leave_the_record_and_the_reason(refused):
     assert "PubMed Central: too many requests" in page.notes[0]
 
 
-@pytest.mark.parametrize("abstract", ["Rose (P < .05) twice", "<jats:p>Rose (P < .05)</jats:p> <jats:p>twice</jats:p>"])
+@pytest.mark.parametrize("abstract", ["Rose (P < .05) twice", "<jats:p>Rose</jats:p><jats:p>(P < .05) twice</jats:p>"])
 def test_an_abstract_that_is_not_well_formed(refused, abstract):
     refused.add("api.crossref.org/works/10.1234/tide", {"message": {"title": ["Tides"], "abstract": abstract}})
     assert " ".join(refused.fetch(DOI).content.split()).endswith("Rose (P < .05) twice")
