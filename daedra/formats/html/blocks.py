@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from ... import markdown
 from .code import signature
 from .dom import HEADINGS, Node, word_set
+from .fields import state_of_item
+from .icons import starts_with_cross
 from .inline import InlineRenderer
 from .links import LinkResolver
-from .lists import Numbering, integer, item_label, numbering_of, type_of
+from .lists import Numbering, has_own_marker, integer, item_label, numbering_of, type_of
 from .lookahead import first_elements
 from .writer import LINE_BREAK, BlockWriter, Style
 
@@ -144,20 +144,28 @@ class BlockRenderer(InlineRenderer):
         if number is not None:
             number = integer(node.attrs.get("value"), number)
             numbering.number = number + numbering.step
+        if number is not None and has_own_marker(node):
+            number = None
         label = ""
         if number is not None and (kind := (node.attrs and type_of(node)) or numbering.type):
             label, number = f"{item_label(number, kind)}. ", None
-        clear_marker = partial(setattr, self._buffer, "marker", "")
+        self._open_items += 1
         if self._inline_only:
             self._buffer.marker = label or markdown.list_marker(number)
-            self._descend(node, self._end_block, clear_marker)
-        elif label:
-            self._writer.open_item(None)
-            self._buffer.marker = label
-            self._descend(node, self._end_block, self._writer.close, clear_marker)
+            self._descend(node, self._end_block, self._end_item)
         else:
             self._writer.open_item(number)
-            self._descend(node, self._end_block, self._writer.close)
+            self._buffer.marker += label
+            self._descend(node, self._end_block, self._writer.close, self._end_item)
+        is_ticked = state_of_item(node)
+        if is_ticked is not None:
+            self._tick(is_ticked)
+        elif starts_with_cross(node):
+            self._buffer.marker += "✗ "
+
+    def _end_item(self) -> None:
+        self._open_items -= 1
+        self._buffer.marker = ""
 
     def _definition_list(self, node: Node) -> None:
         self._end_previous_block()

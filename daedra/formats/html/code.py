@@ -23,7 +23,9 @@ _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?)(?: (?:block|code|item|path|snipp
 _BESIDE_SIGNATURE = re.compile(r"headerlink|viewcode-link")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _WRAPPER_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-|text-)?)([\w+#]+)")
-_CODE_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode |src-|hljs (?=\w+$))([\w+#]+)")
+_CODE_LANGUAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:language-|lang[-:]|brush: ?|sourceCode (?:numberSource )?|src-|hljs (?=\w+$))([\w+#]+)"
+)
 _SUFFIX = re.compile(r"-(\w{2,12})(?!\S)")
 _COMMON_LANGUAGES = word_set(
     """bash c cpp csharp css diff go haskell html java javascript js json jsx kotlin lua mermaid perl php python ruby
@@ -33,7 +35,7 @@ _NO_LANGUAGE = word_set("auto default nohighlight none plain plaintext text txt 
 _WRAPPER_LEVELS = 3
 _MAX_CAPTION_LENGTH = 80
 # Highlighters mark the lines of a change by colour alone.
-_DIFF_SIGNS = {"diff add": "+", "diff remove": "-"}
+_DIFF_SIGNS = {"diff add": "+", "diff remove": "-", "highlight ins": "+", "highlight del": "-"}
 
 
 def is_copy_button(node: Node) -> bool:
@@ -58,7 +60,9 @@ def is_plain_listing(node: Node) -> bool:
     """Whether an element that is marked as code holds lines of text itself, and not a `pre` with its buttons."""
     # On a page in several languages, `data-lang` names a human one.
     if node.tag != "div" or not (
-        "code" in node.attrs.get("class", "") or node.attrs.get("data-lang") in _COMMON_LANGUAGES
+        "code" in node.attrs.get("class", "")
+        or "mermaid" in node.classes()
+        or node.attrs.get("data-lang") in _COMMON_LANGUAGES
     ):
         return False
     items = first_items(node, 40)[1:]
@@ -170,7 +174,9 @@ def code_text(block: Node) -> str:
                 newline_added = False
                 pending.append(len(written))
                 written += [sign for name, sign in _DIFF_SIGNS.items() if name in item.attrs.get("class", "")]
-            pending += reversed(_without_line_number(item))
+            is_struck = item.tag in ("del", "s", "strike")
+            # Code has no way to strike text, so it is marked as Git marks the words that a change removes.
+            pending += reversed(["[-", *item.children, "-]"] if is_struck else _without_line_number(item))
     return _trimmed("".join(written))
 
 

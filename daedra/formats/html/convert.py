@@ -19,6 +19,7 @@ from .maintext.layout import SKIPPED
 from .maintext.recovery import embedded_content, reveal
 from .render import Rendering, render
 from .selector import select
+from .sheets import apply_meaningful_styles
 
 # With less Markdown than this, a page may need JavaScript to show its text.
 _SHORT_PAGE_LENGTH = 1000
@@ -82,6 +83,7 @@ class _ContentExtractor:
 
     def render(self, nodes: list[Node]) -> Rendering:
         images, deadline = self._options.include_images, self._document.deadline
+        apply_meaningful_styles(self._document, nodes)
         rendering = render(nodes, base_url=self._base, include_images=images, deadline=deadline)
         if rendering.unloaded_tabs:
             labels = short_line("; ".join(dict.fromkeys(rendering.unloaded_tabs)), _MAX_LABELS_LENGTH)

@@ -25,8 +25,9 @@ _NOT_PROSE = _NOT_SHOWN | {"code", "kbd", "pre", "samp"}
 _NOT_CONTENT = _NOT_SHOWN | {"aside", "footer", "header", "nav"}
 # "Loading" as a heading, a link or a cell is the page's subject, not its state.
 _NOT_STATUS = _NOT_CONTENT | _NOT_PROSE | HEADINGS | {"a", "button", "dt", "th"}
-_TEMPLATE_EXPRESSION = re.compile(r"\{\{\s*[\w$][^{}]{0,100}\}\}")
+_TEMPLATE_EXPRESSION = re.compile(r"\{\{\s*[\w$][^{}]{0,100}\}\}|\$\{\w+\.[\w.]{1,60}\}|<%=[^%]{1,100}%>")
 _TEMPLATE_ATTRIBUTES = frozenset({"ng-app", "ng-cloak", "data-ng-app", "v-cloak", "v-for", "v-if"})
+_TEXT_BINDINGS = ("ng-bind", "v-text", "x-text")
 _LOADING = re.compile(r"(?:loading|please wait)(?:\W*|\b[^.]{0,30}(?:\.\.|…)\W*)", re.IGNORECASE)
 _CONTENT_IDS = _MOUNT_POINTS | {"content", "main", "redoc-container", "swagger-ui"}
 
@@ -62,6 +63,8 @@ def has_placeholders(document: Document) -> bool:
         # A long page with braces in its prose is more often about templates than one itself.
         return _has_template_attributes(document) and _shows_template_expression(document)
     if any(node.attrs.get("aria-busy") == "true" for node in document.having("aria-busy")):
+        return True
+    if any(not node.children for name in _TEXT_BINDINGS for node in document.having(name)):
         return True
     texts = (squeeze(item) for item in document.body.walk(_NOT_STATUS) if isinstance(item, str))
     return any(map(_LOADING.fullmatch, texts)) or _shows_template_expression(document) or _has_empty_container(document)

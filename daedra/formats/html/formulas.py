@@ -12,6 +12,7 @@ from .document import squeeze
 from .dom import Node, word_set
 from .drawn_formulas import read_drawing
 from .lookahead import first_elements
+from .mathml import local_name, read_mathml
 
 _TEX_ENCODINGS = word_set("application/x-tex application/x-latex tex latex")
 _DISPLAY_CLASSES = word_set(
@@ -22,6 +23,9 @@ _DELIMITERS = (("\\[", "\\]", True), ("$$", "$$", True), ("\\(", "\\)", False), 
 #: Attributes in which pages keep the TeX of a formula that they draw.
 TEX_ATTRIBUTES = ("alttext", "data-tex", "data-latex", "data-math", "data-formula", "data-equation")
 _TEX_SERVICE = re.compile(r"(?<![a-z])(?:(?:la|mime|math)?tex|math|equations?|formulas?|codecogs)(?![a-z])|cht=tx")
+_FORMULA_IMAGE_CLASS = re.compile(
+    r"(?:img-|inline-?|display(?:ed)?-?|numbered)(?:formula|equation)|equation_image|Wirisformula"
+)
 _TEX_IN_QUERY = re.compile(r"[?&](?:latex|tex|math|chl|formula|from)=([^&]+)|\.(?:latex|cgi|image)\?(.+)")
 _TEX_COMMAND = re.compile(
     r"(?<![\w:\\])\\(?:[a-zA-Z]+[{_^]|frac|sum|int|sqrt|cdot|times|approx|alpha|beta|pi\b)|[_^]\{"
@@ -41,21 +45,8 @@ _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 # A space is added after these. TeX ignores it, and it keeps Markdown from seeing a tag, a link or an entity.
 _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[^\s=])|\](?=\()|&(?=#?\w+;)|`(?=`)")
-# What goes before, between and after the children of a MathML element.
-_TEX_TEMPLATES = {
-    "mfrac": ("\\frac{", "}{", "}"),
-    "msqrt": ("\\sqrt{", "", "}"),
-    "mroot": ("{", "}^{1/", "}"),
-    "mfenced": ("(", ",", ")"),
-    "mtable": ("\\begin{matrix}", " \\\\ ", "\\end{matrix}"),
-    "mtr": ("", " & ", ""),
-    "mtext": ("\\text{", "", "}"),
-}
-_SCRIPTS = {"msup": "^", "mover": "^", "msub": "_", "munder": "_", "msubsup": "_^", "munderover": "_^"}
 _LINKS = word_set("a")
 _DRAWING_CLASS = re.compile("math|katex|formula|equation", re.IGNORECASE)
-_INVISIBLE_TAGS = word_set("annotation annotation-xml mphantom")
-_INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065), " ")
 
 
 class Formula(NamedTuple):
@@ -92,8 +83,8 @@ def formula_in(node: Node) -> Formula | None:
             return Formula(tex, display)
     # MathJax puts the MathML for screen readers after its drawing.
     last = [each for child in node.children[-2:] if isinstance(child, Node) for each in first_elements(child, 3)]
-    if math := next((each for each in (*inside, *last) if each.tag == "math"), None):
-        return Formula(_annotation(math) or _read_mathml(math), display)
+    if math := next((each for each in (*inside, *last) if local_name(each) == "math"), None):
+        return Formula(_annotation(math) or read_mathml(math), display)
     drawing = next((each for each in inside if each.tag == "mjx-container" or "katex-html" in _classes(each)), None)
     return Formula(read_drawing(drawing), display) if drawing else None
 
@@ -113,11 +104,11 @@ def formula_in_attribute(node: Node) -> Formula | None:
 
 def formula_in_image(image: Node) -> Formula | None:
     """The TeX that a picture of a formula has as its description, or in its address."""
-    alt = (image.attrs.get("alt") or image.attrs.get("title", "")).strip()
+    alt = (image.attrs.get("alt") or image.attrs.get("title", "")).strip().removeprefix("LaTeX: ")
     source = image.attrs.get("src", "")[:2000]
     if alt.startswith(("$", "\\")) and (delimited := _delimited(alt)):
         return delimited
-    if _TEX_COMMAND.search(alt):
+    if _TEX_COMMAND.search(alt) or (alt and _FORMULA_IMAGE_CLASS.search(image.attrs.get("class", "")[:300])):
         return Formula(alt, display=False)
     if not _TEX_SERVICE.search(source):
         return None
@@ -159,9 +150,16 @@ def _stated_tex(node: Node) -> str:
 
 def _annotation(math: Node) -> str:
     for node in math.elements():
-        if node.tag == "annotation" and node.attrs.get("encoding", "").lower() in _TEX_ENCODINGS:
+        if local_name(node) == "annotation" and node.attrs.get("encoding", "").lower() in _TEX_ENCODINGS:
             return node.text()
     return ""
+
+
+def formula_in_tex_element(node: Node) -> Formula | None:
+    """For an element that only ever holds TeX, such as Distill's `d-math` and pandoc's `eq`."""
+    text = node.attrs.get("data-value") or "".join([child for child in node.children if isinstance(child, str)])
+    is_display = "block" in node.attrs or node.attrs.get("env") == "displaymath"
+    return (_delimited(text.strip()) or Formula(text, is_display)) if text.strip() else None
 
 
 def source_in(node: Node) -> Formula | None:
@@ -177,28 +175,3 @@ def source_in(node: Node) -> Formula | None:
     if text.startswith("\\begin{") or _classes(node) == {"math", "display"}:
         return Formula(text, display=True)
     return Formula(text, display=False) if _classes(node) == {"math", "inline"} else None
-
-
-def _read_mathml(math: Node) -> str:
-    written: list[str] = []
-    pending: list[Node | str] = [math]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, str):
-            written.append(item)
-        elif item.tag not in _INVISIBLE_TAGS:
-            pending += reversed(_tex_parts(item))
-    return "".join(written).translate(_INVISIBLE_OPERATORS)
-
-
-def _tex_parts(node: Node) -> list[Node | str]:
-    children = [child for child in node.children if not isinstance(child, str) or child.strip()]
-    parts: list[Node | str] = []
-    if children and node.tag in _SCRIPTS:
-        for sign, script in zip(_SCRIPTS[node.tag], children[1:], strict=False):
-            parts += sign + "{", script, "}"
-        return [children[0], *parts]
-    before, between, after = _TEX_TEMPLATES.get(node.tag, ("", "", ""))
-    for child in children:
-        parts += between, child
-    return [before, *parts[1:], after]

@@ -8,13 +8,14 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ... import markdown
+from . import fields
 from .code import is_copy_button
 from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, word_set
 from .formulas import formula_in_image
 from .links import LinkResolver, footnote_label, is_permalink_or_backlink, is_tracking_pixel
 from .lookahead import first_elements
-from .missing import frame_source
+from .missing import frame_source, media_source
 from .writer import CLASS_CHANGE, ELEMENT_EDGE, PLAIN, SPACE, InlineBuffer, Style, visible_text
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -26,7 +27,8 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _UNSTYLED = word_set("abbr bdi bdo big font ins mark nobr rb ruby u wbr")
 _NORMAL_WEIGHT = re.compile(r"font-weight: ?(?:normal|400)")
-_SWITCH_CLASS = re.compile("toggle|toctree|menu|nav")
+_SENTENCE_GOES_ON = re.compile(r"\s*[a-z]|[,.;:)]")
+_MAX_INLINE_ALT_LENGTH = 60
 _MAX_FRAME_TITLE_LENGTH = 100
 
 RenderStep = Node | str | Callable[[], object]
@@ -50,17 +52,6 @@ def _title_of_card(link: Node) -> Node | None:
     return next((node for node in first_elements(link, 40) if node.tag in HEADINGS), None)
 
 
-def _is_task(checkbox: Node) -> bool:
-    """Whether a checkbox belongs to a checklist, and is not the switch of a menu that works without scripts."""
-    if "disabled" in checkbox.attrs:
-        return True
-    ancestors = [checkbox]
-    while len(ancestors) < 4 and ancestors[-1].parent:
-        ancestors.append(ancestors[-1].parent)
-    is_switch = _SWITCH_CLASS.search(checkbox.attrs.get("class", "")[:200])
-    return not is_switch and any(each.tag in ("li", "td") for each in ancestors)
-
-
 class InlineRenderer:
     """Entering an element schedules its children, and after them whatever ends it."""
 
@@ -78,6 +69,7 @@ class InlineRenderer:
         self._inline_only = False
         #: Ids that no text has followed yet.
         self._pending_ids: list[str] = []
+        self._open_items = 0
         self._card: _CardLink | None = None
         self._last_image = ""
         #: The class of the inline element that ended last, until another starts.
@@ -93,7 +85,11 @@ class InlineRenderer:
             "iframe": self._frame,
             "img": self._image,
             "input": self._input,
-            "mat-icon": self._skip,
+            **dict.fromkeys(("audio", "embed", "lite-vimeo", "lite-youtube", "object", "video"), self._media),
+            **dict.fromkeys(("mat-icon", "md-icon"), self._skip),
+            **dict.fromkeys(("meter", "progress"), self._gauge),
+            "select": self._field,
+            "svg": self._drawing,
             "q": partial(self._bracketed, "“", "”"),
             "rt": partial(self._bracketed, "(", ")"),
         }
@@ -161,13 +157,59 @@ class InlineRenderer:
 
     def _input(self, node: Node) -> None:
         self._space()
-        if node.attrs.get("type") == "checkbox" and not self._buffer and _is_task(node):
-            self._steps.append("[x] " if "checked" in node.attrs else "[ ] ")
+        if node.attrs.get("type") in ("checkbox", "radio"):
+            if fields.shows_a_choice(node):
+                self._tick("checked" in node.attrs)
+        elif self._buffer or self._inline_only:
+            # With no words before it, it is most often a box for searching, whose value is a prompt.
+            self._field(node)
+
+    def _field(self, node: Node) -> None:
+        self._space()
+        if value := fields.value_of(node):
+            self._buffer.add_text(f"[{value}]", self._style)
+
+    def _gauge(self, node: Node) -> None:
+        if node.text().strip():
+            self._spaced(node)
+        else:
+            self._field(node)
+
+    def _tick(self, is_ticked: bool) -> None:
+        """At the start of an item, the mark waits for the item's text, which may be in a block of its own."""
+        mark = fields.tick_mark(is_ticked)
+        if self._buffer or self._inline_only or not self._open_items:
+            self._buffer.add_text(f" {mark}", PLAIN)
+        elif not self._buffer.marker.endswith("] "):
+            self._buffer.marker += mark
+
+    def _media(self, node: Node) -> None:
+        """What these elements hold is for browsers that cannot play them, but an `object` may hold the same as text."""
+        self._embedded(media_source(node), node)
+        if node.tag == "object":
+            self._descend(node)
+
+    def _is_within_sentence(self) -> bool:
+        """Whether words precede the current element, and their sentence goes on directly after it."""
+        following = self._steps[-1] if self._steps and self._buffer else None
+        return isinstance(following, str) and bool(_SENTENCE_GOES_ON.match(following))
+
+    def _drawing(self, node: Node) -> None:
+        self._mark_element_edge()
+        if "aria-label" in node.attrs and self._is_within_sentence():
+            self._picture_as_word(visible_text(node.attrs["aria-label"]))
+
+    def _picture_as_word(self, description: str) -> bool:
+        """A symbol, a key or a formula in a sentence, which would not make sense without it."""
+        is_short = 0 < len(description) <= _MAX_INLINE_ALT_LENGTH
+        return is_short and self._buffer.add_text(f" [{description}]", self._style)
 
     def _frame(self, node: Node) -> None:
-        """A link stands for what the frame shows."""
+        self._embedded(frame_source(node), node)
+
+    def _embedded(self, source: str | None, node: Node) -> None:
+        """A link stands for what the element shows."""
         self._space()
-        source = frame_source(node)
         url = source and self._resolver.resolve(source)
         if url:
             title = visible_text(node.attrs.get("title", ""))[:_MAX_FRAME_TITLE_LENGTH]
@@ -210,6 +252,9 @@ class InlineRenderer:
             return
         if formula := formula_in_image(node):
             self._add_markup(formula.markdown())
+            return
+        is_word = not self._include_images and self._is_within_sentence() and not is_tracking_pixel(node)
+        if is_word and self._picture_as_word(alt if "alt" in node.attrs else "picture"):
             return
         self._space()
         if self._include_images and not is_tracking_pixel(node):

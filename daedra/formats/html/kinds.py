@@ -10,28 +10,42 @@ from .lookahead import first_items, short_text
 
 _CLASSES_OF_KIND = {
     "tex_source": "arithmatex latex math math-container tex",
+    "tex_element": "ql-formula",
     "formula": """katex katex-display mwe-math-element mwe-math-fallback-image-display
         mwe-math-fallback-image-inline""",
     "mathjax_output": """MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG MathJax_SVG_Display
         MJXc-display""",
     "code_block": "CodeMirror-code cm-content",
-    "code_without_pre": "code-block codeblock code-sample code-snippet",
+    "code_without_pre": "code-block codeblock code-sample code-snippet mermaid",
     "copy_button": "clipboard copy copy-btn copy-button copy-code copy-code-button copybutton",
     "icon_or_control": """google-symbols material-icons material-icons-outlined material-icons-round
-        material-icons-sharp material-symbols-outlined material-symbols-rounded material-symbols-sharp mw-cite-backlink
-        mw-editsection""",
+        material-icons-sharp material-icons-two-tone material-symbols-outlined material-symbols-rounded
+        material-symbols-sharp margin-toggle mw-cite-backlink mw-editsection""",
     "spaced": "block d-block sr-only screen-reader-text visually-hidden",
     "title": "admonition-title custom-block-title markdown-alert-title rubric",
     "note_box": "admonition admonitionblock custom-block markdown-alert theme-admonition",
     "box": "alert attention callout caution danger hint important info note notice sidebar tip warning",
-    "inline_note": "footnote inline-footnote ltx_note margin-note marginnote side-note sidenote",
-    "struck": "line-through strike strikeout strikethrough text-decoration-line-through",
+    "inline_note": """footnote inline-footnote ltx_note margin-note marginnote modern-footnotes-footnote__note side-note
+        sidenote tooltip-content tooltiptext""",
+    "item_label": "ltx_tag_item",
+    "tick_box": "checkbox-off checkbox-on",
+    "narrow_screens": "d-lg-none d-md-none d-sm-none lg:hidden md:hidden sm:hidden visible-xs visible-xs-inline",
+    "struck": """crossed-out line-through old-price price-old price-was strike strike-through strikeout strikethrough
+        text-decoration-line-through text-line-through text-strike was-price""",
     "lines": "whitespace-break-spaces whitespace-pre whitespace-pre-line whitespace-pre-wrap",
     "hidden": "d-none hidden sortkey",
 }
 _KIND_OF_CLASS = {name: kind for kind, names in _CLASSES_OF_KIND.items() for name in word_set(names)}
-_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE)
-_KEEPS_LINES = re.compile(r"white-space(?:-collapse)?\s*:\s*(?:pre|break-spaces)", re.IGNORECASE)
+_STYLES_OF_KIND = {
+    "struck": re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE),
+    "lines": re.compile(r"white-space(?:-collapse)?\s*:\s*(?:pre|break-spaces)", re.IGNORECASE),
+    "raised": re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
+    "lowered": re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE),
+}
+_FIXED_WIDTH = re.compile(r"font-family\s*:[^;]*(?:monospace|consolas|courier|menlo)", re.IGNORECASE)
+# Such a class shows an element on some screens, or in some state.
+_CONDITIONAL_CLASS = re.compile(r":|\bd-\w+-|more|expand|answer|spoiler|visible")
+_WIDE_SCREENS_CLASS = re.compile(r"\b(?:(?:sm|md|lg):|d-(?:sm|md|lg)-)(?:inline|block|flex)|hidden-xs")
 _ICON_NAME = re.compile(r"[a-z][a-z0-9_]+")
 _ICON_CLASS = re.compile(r"icon|symbol", re.IGNORECASE)
 _NOTE_TITLE = re.compile(r"note|tip|hint|warning|caution|important|attention|danger|see also|example", re.IGNORECASE)
@@ -41,24 +55,23 @@ _MAX_HIDDEN_LABEL_LENGTH = 40
 
 
 @lru_cache(maxsize=4096)
-def kind_of_classes(classes: str) -> str:
-    kinds = [_KIND_OF_CLASS[name] for name in classes.split() if name in _KIND_OF_CLASS]
+def kinds_of_classes(classes: str) -> tuple[str, ...]:
+    kinds = dict.fromkeys([_KIND_OF_CLASS[name] for name in classes.split() if name in _KIND_OF_CLASS])
     # `tip custom-block` is a note box, though `tip` alone need not be.
-    return "note_box" if "note_box" in kinds else next(iter(kinds), "")
+    return ("note_box",) if "note_box" in kinds else tuple(kinds)
 
 
 @lru_cache(maxsize=1024)
-def kind_of_style(style: str) -> str:
-    if _STRUCK.search(style):
-        return "struck"
-    return "lines" if _KEEPS_LINES.search(style) else ""
+def kinds_of_style(style: str) -> tuple[str, ...]:
+    kinds = [kind for kind, pattern in _STYLES_OF_KIND.items() if pattern.search(style)]
+    return ("listing", *kinds) if "lines" in kinds and _FIXED_WIDTH.search(style) else tuple(kinds)
 
 
 def is_struck(node: Node) -> bool:
     attrs = node.attrs
     if not attrs:
         return False
-    return "struck" in (kind_of_classes(attrs.get("class", "")[:300]), kind_of_style(attrs.get("style", "")[:1000]))
+    return "struck" in kinds_of_classes(attrs.get("class", "")[:300]) + kinds_of_style(attrs.get("style", "")[:1000])
 
 
 def is_icon_name(node: Node) -> bool:
@@ -73,7 +86,20 @@ def is_hidden_label(node: Node) -> bool:
     classes = node.classes()
     text = short_text(node, 4)
     is_short = text is not None and len(text) <= _MAX_HIDDEN_LABEL_LENGTH
-    return node.tag == "span" and ("sortkey" in classes or (len(classes) == 1 and is_short))
+    is_conditional = _CONDITIONAL_CLASS.search(" ".join(classes))
+    return node.tag == "span" and ("sortkey" in classes or (is_short and not is_conditional))
+
+
+def is_copy_for_narrow_screens(node: Node) -> bool:
+    """Whether these are a few words that stand in for those beside them, as `Mon` does for `Monday`."""
+    siblings = node.parent.children[:8] if node.parent and node.tag == "span" and short_text(node, 4) else []
+    return node in siblings and any(
+        isinstance(each, Node)
+        and each is not node
+        and _WIDE_SCREENS_CLASS.search(each.attrs.get("class", "")[:300])
+        and short_text(each)
+        for each in siblings
+    )
 
 
 def opens_with_note_heading(node: Node) -> bool:

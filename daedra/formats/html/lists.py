@@ -7,11 +7,14 @@ from dataclasses import dataclass
 
 from ...text.numerals import numeral
 from .dom import Node
+from .lookahead import first_items
 
 _NUMERAL_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _INTEGER = re.compile(r"\s*-?\d{1,9}\s*")
 # As a style, or as a class of docutils, Asciidoctor and the like.
 _NAMED_TYPE = re.compile(r"(lower|upper)[-_]?(alpha|latin|roman)")
+_NO_MARKER = re.compile(r"list-style(?:-type)?\s*:\s*none")
+_WRITTEN_LABEL = re.compile(r"\s*(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})[.)]|\[\d{1,3}\])")
 
 
 @dataclass
@@ -46,6 +49,19 @@ def type_of(node: Node) -> str:
         letter = "i" if named[2] == "roman" else "a"
         return letter.upper() if named[1] == "upper" else letter
     return attrs["type"] if attrs.get("type") in _NUMERAL_STYLES else ""
+
+
+def has_own_marker(item: Node) -> bool:
+    """Whether an item of a numbered list shows a bullet or a label of its own in place of its number."""
+    attrs = item.attrs
+    # The Quill editor writes every list as `ol`.
+    if attrs.get("data-list", "ordered") != "ordered":
+        return True
+    styles = attrs.get("style", "") + (item.parent.attrs.get("style", "") if item.parent else "")
+    if not styles or not _NO_MARKER.search(styles[:1000]):
+        return False
+    opening = "".join([each[:20] for each in first_items(item, 8) if isinstance(each, str) and each.strip()])
+    return bool(_WRITTEN_LABEL.match(opening))
 
 
 def item_label(number: int, kind: str) -> str:

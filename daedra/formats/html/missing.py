@@ -6,6 +6,7 @@ import re
 
 from .document import Document, absolute, squeeze
 from .dom import Node
+from .lookahead import short_text
 
 _MAX_FRAMES_NAMED = 5
 _MAX_TABLES_COUNTED = 5
@@ -17,10 +18,13 @@ _NOT_CONTENT = re.compile(
     r"|(?<![a-z])(?:ads?|advert\w*|adserver|analytics|banner|buttons?|pixel|tracking|likes?|subscribe)(?![a-z])",
     re.IGNORECASE,
 )
+_PLAYERS = {"lite-vimeo": "https://vimeo.com/", "lite-youtube": "https://www.youtube.com/watch?v="}
 _TINY = re.compile(r"\s*[0-9](?:px)?\s*")
-_PAGE_WORD = r"(?:page|paged|pagenum|pg|seite|pagina|strona)"
+_PAGE_WORD = r"(?:page|paged|page_?(?:no|num|number|index)|current_?page|pg|seite|pagina|strona)"
 _PAGE_NUMBER = re.compile(rf"[/?&_,.-]{_PAGE_WORD}[/=_-]?(\d{{1,4}})(?![\w-])", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(?:[/_,-]p?|[?&]p=)(\d{1,2})/?(?:\.\w{3,5})?$")
+# These count from zero: the items before a page, or in Drupal the pages.
+_OFFSET = re.compile(r"[?&;](?:start|offset|skip|limitstart|page(?==1(?!\d)))=(\d{1,7})(?![\w-])")
 _ENDING = re.compile(r"/?(?:\.\w{3,5})?[/?]?$")
 _NEXT_LABEL = re.compile(
     r"\W*(?:next|continue|weiter|nächste|suivant|page suivante|siguiente|下一页|次)|[»›>→]+$", re.I
@@ -36,6 +40,20 @@ def frame_source(frame: Node) -> str | None:
         return None
     names = (source.partition("?")[0], attrs.get("id", ""), attrs.get("name", ""))
     return None if any(_NOT_CONTENT.search(name[:_MAX_ADDRESS_LENGTH]) for name in names) else source
+
+
+def media_source(node: Node) -> str | None:
+    """The address of a recording or a document that the page embeds. A video without controls is a decoration."""
+    attrs = node.attrs
+    if node.tag in _PLAYERS:
+        return _PLAYERS[node.tag] + attrs["videoid"] if attrs.get("videoid") else None
+    if node.tag in ("audio", "video"):
+        sources = [each.attrs.get("src") for each in (node, *node.child_elements()) if each.tag != "track"]
+        source = next(filter(None, sources), "")
+        return source if "controls" in attrs and source and not source.startswith("blob:") else None
+    source = attrs.get("data") or attrs.get("src", "")
+    is_repeated = node.parent is not None and node.parent.attrs.get("data") == source
+    return source if "pdf" in f"{attrs.get('type')} {source}".lower() and not is_repeated else None
 
 
 def unloaded_rows_note(document: Document) -> str | None:
@@ -67,6 +85,8 @@ def next_page_note(document: Document, url: str | None, base: str | None) -> str
     numbers = {"2", str(int(stated[1]) + 1)} if stated else {"2"}
     for link in document.all("link") + document.all("a"):
         reference = link.attrs.get("href", "")
+        if "=" in reference and _leads_to_later_items(link, here, base):
+            return f"This is one page of several. The next is {squeeze(absolute(base, reference) or '')}"
         # This test is cheap, and few links pass it.
         if ("2" not in reference and not stated) or len(reference) > _MAX_ADDRESS_LENGTH:
             continue
@@ -80,6 +100,19 @@ def next_page_note(document: Document, url: str | None, base: str | None) -> str
             if number:
                 return f"This is page {number - 1} of several. The next is {squeeze(target)}"
     return None
+
+
+def _leads_to_later_items(link: Node, here: str, base: str | None) -> bool:
+    reference = link.attrs["href"][:_MAX_ADDRESS_LENGTH]
+    if not _OFFSET.search(reference):
+        return False
+    if "next" not in link.attrs.get("rel", "").lower() and not _NEXT_LABEL.match(short_text(link) or ""):
+        return False
+    target = (absolute(base, reference) or "").partition("#")[0]
+    offset, current = _OFFSET.search(target), _OFFSET.search(here)
+    if offset is None or int(offset[1]) <= (int(current[1]) if current else 0):
+        return False
+    return _stem(target, offset) == _stem(here, current)
 
 
 def _number_after(here: str, target: str, *, is_next: bool, label: str) -> int | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ... import markdown
 from ...models.deadline import Deadline
-from . import kinds
+from . import fields, kinds
 from .blocks import BlockRenderer
 from .code import (
     code_language,
@@ -21,14 +21,26 @@ from .code import (
     split_header,
 )
 from .dom import Node
-from .formulas import TEX_ATTRIBUTES, Formula, formula_in, formula_in_attribute, is_tex_script, source_in
+from .formulas import (
+    TEX_ATTRIBUTES,
+    Formula,
+    formula_in,
+    formula_in_attribute,
+    formula_in_tex_element,
+    is_tex_script,
+    source_in,
+)
+from .icons import icon_label
 from .inline import RenderStep
 from .links import LinkResolver
-from .tables import TABLE_ROLES, HtmlTable, holds_data, icon_label, read_table, table_blocks
+from .lookahead import short_text
+from .tables import TABLE_ROLES, HtmlTable, holds_data, read_table, table_blocks
 from .tabs import TAB_LABEL, UNLOADED_TABS
 from .writer import NO_GAP, PLAIN
 
-_RARE_ATTRIBUTES = frozenset({TAB_LABEL, UNLOADED_TABS, "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES})
+_RARE_ATTRIBUTES = frozenset(
+    {TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
+)
 _STEPS_PER_DEADLINE_CHECK = 32
 
 
@@ -78,7 +90,7 @@ class _Renderer(BlockRenderer):
         self._keeps_lines = False
         self._unloaded_tabs: list[str] = []
         self._kind_handlers: dict[str, Callable[[Node], bool]] = {
-            "box": lambda node: kinds.opens_with_note_heading(node) and self._note_box(node),
+            "box": self._box,
             "code_block": partial(self._always, self._code_block),
             "code_without_pre": self._code_without_pre,
             "copy_button": is_copy_button,
@@ -86,7 +98,14 @@ class _Renderer(BlockRenderer):
             "hidden": kinds.is_hidden_label,
             "icon_or_control": self._icon_or_control,
             "inline_note": self._inline_note,
+            "item_label": self._item_label,
             "lines": self._keep_lines,
+            "listing": lambda node: node.tag == "div" and self._always(self._code_block, node),
+            "lowered": partial(self._shift, "sub"),
+            "narrow_screens": kinds.is_copy_for_narrow_screens,
+            "raised": partial(self._shift, "sup"),
+            "tex_element": lambda node: self._formula(formula_in_tex_element(node)),
+            "tick_box": self._tick_box,
             "mathjax_output": self._mathjax_output,
             "note_box": self._note_box,
             "spaced": self._set_apart,
@@ -101,6 +120,7 @@ class _Renderer(BlockRenderer):
             "code": self._code,
             "script": self._script,
             "table": self._table,
+            "textarea": lambda node: self._code_block(node) if fields.holds_listing(node) else self._skip(node),
         }
 
     def render(self, roots: list[Node]) -> Rendering:
@@ -138,10 +158,12 @@ class _Renderer(BlockRenderer):
             if attrs["role"] in TABLE_ROLES:
                 self._table(node)
                 return True
+        if attrs.get("role") == "tooltip" and self._inline_note(node):
+            return True
         if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):
             return True
-        kind = kinds.kind_of_classes(attrs.get("class", "")[:300])
-        return bool(kind) and self._kind_handlers[kind](node)
+        found = kinds.kinds_of_classes(attrs.get("class", "")[:300])
+        return bool(found) and any(self._kind_handlers[kind](node) for kind in found)
 
     def _enter_by_rare_attributes(self, node: Node) -> bool:
         attrs = node.attrs
@@ -149,14 +171,16 @@ class _Renderer(BlockRenderer):
             self._write_label(attrs[TAB_LABEL])
         if UNLOADED_TABS in attrs:
             self._unloaded_tabs.append(attrs[UNLOADED_TABS])
+        if "aria-checked" in attrs and attrs.get("role") == "checkbox" and (self._open_items or self._inline_only):
+            self._tick(attrs["aria-checked"] == "true")
         if attrs.get("aria-hidden") == "true" and kinds.is_icon_name(node):
             return self._icon_or_control(node)
         if "data-lang" in attrs and self._code_without_pre(node):
             return True
         if node.tag != "math" and not attrs.keys().isdisjoint(TEX_ATTRIBUTES):
             return self._formula(formula_in_attribute(node))
-        kind = kinds.kind_of_style(attrs.get("style", "")[:1000])
-        return bool(kind) and self._kind_handlers[kind](node)
+        found = kinds.kinds_of_style(attrs.get("style", "")[:1000])
+        return bool(found) and any(self._kind_handlers[kind](node) for kind in found)
 
     # Each of these takes an element of one kind, and returns False if it is still to be rendered by its tag.
 
@@ -166,7 +190,24 @@ class _Renderer(BlockRenderer):
 
     def _icon_or_control(self, node: Node) -> bool:
         self._mark_element_edge()
-        return node.tag in ("i", "span") or "-" in node.tag
+        return node.tag in ("i", "label", "span") or "-" in node.tag
+
+    def _tick_box(self, node: Node) -> bool:
+        self._tick("checkbox-on" in node.classes())
+        return False
+
+    def _item_label(self, node: Node) -> bool:
+        """LaTeXML writes an item's label as text, before the item's first block."""
+        label = short_text(node)
+        if label and label != "•":
+            self._buffer.marker = f"{label} "
+        return label is not None
+
+    def _shift(self, script: str, node: Node) -> bool:
+        if node.tag == "span" and short_text(node):
+            self._steps.append(partial(self._restore_style, self._style))
+            self._style = self._style._replace(script=script)
+        return False
 
     def _set_apart(self, node: Node) -> bool:
         self._space()
@@ -183,9 +224,12 @@ class _Renderer(BlockRenderer):
         self._keeps_lines = True
         return False
 
+    def _box(self, node: Node) -> bool:
+        return (node.tag == "details" or kinds.opens_with_note_heading(node)) and self._note_box(node)
+
     def _note_box(self, node: Node) -> bool:
         """As a quote, a note has a visible end, and its heading does not end the section that it is in."""
-        if node.tag not in ("aside", "div", "section"):
+        if node.tag not in ("aside", "details", "div", "section"):
             return False
         self._steps.append(partial(setattr, self._buffer, "marker", ""))
         self._quote(node)
@@ -305,6 +349,7 @@ class _Renderer(BlockRenderer):
         self._inline_only = True
 
     def _end_cell(self, cell: Node, texts: list[str]) -> None:
+        self._buffer.marker = ""
         if not self._buffer and cell.children:
             self._buffer.add_text(icon_label(cell), PLAIN)
         texts.append(self._buffer.take())

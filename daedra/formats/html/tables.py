@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 
 from ... import markdown
 from ...markdown import Cell
 from .document import NEVER_TEXT
 from .dom import HEADINGS, Node, word_set
-from .lookahead import first_elements
 
 TABLE_ROLES = ("grid", "table", "treegrid")
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr"}
@@ -20,10 +18,6 @@ _PROSE_BLOCKS = HEADINGS | word_set("blockquote br div li p")
 _MAX_CELL_LENGTH = 700
 _MAX_CELL_LENGTH_UNDER_HEADER = 4000
 _MAX_SPAN = 1000
-_ICONS = (
-    ("✗", re.compile(r"(?<![a-z])(?:cross|times|xmark)(?![a-z])")),
-    ("✓", re.compile(r"(?<![a-z])(?:check|checkmark|tick)(?![a-z])")),
-)
 
 
 @dataclass
@@ -119,14 +113,6 @@ def _length_and_tags(cell: Node) -> tuple[int, set[str]]:
             if tag != "table":
                 pending += item.children
     return length, tags
-
-
-def icon_label(cell: Node) -> str:
-    """What a cell without text says through an icon, such as a tick."""
-    inside = first_elements(cell, 10)
-    labels = (node.attrs.get(name) for node in inside for name in ("aria-label", "alt", "title"))
-    hints = " ".join(node.attrs.get(name, "")[-200:] for node in inside for name in ("class", "data-icon", "src"))
-    return next(filter(None, labels), "") or next((sign for sign, named in _ICONS if named.search(hints)), "")
 
 
 def _span(cell: Node, name: str, *, if_zero: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from .document import NEVER_TEXT, Document, squeeze
 from .dom import HEADINGS, Node
@@ -28,7 +29,7 @@ _TabSet = list[tuple[Node, Node | None]]
 
 def open_tabs(document: Document) -> None:
     panels = [node for node in document.having("role") if node.attrs.get("role") == "tabpanel"]
-    for tab_set in [*_declared_sets(document, panels), *_radio_sets(document)]:
+    for tab_set in [*_declared_sets(document, panels), *_radio_sets(document), *_linked_sets(document)]:
         document.deadline.check()
         _label(tab_set)
     # By now the sets that say more about themselves have their labels.
@@ -37,6 +38,21 @@ def open_tabs(document: Document) -> None:
         _label(tab_set)
     for panel in panels:
         show(panel)
+    _label_by_attributes(document)
+
+
+def _label_by_attributes(document: Document) -> None:
+    """Panels from which a script builds the row of tabs, and those that follow a radio button drawn as their tab."""
+    for panel in document.having("data-title"):
+        if panel.tag == "div" and _TAB_CLASS.search(panel.attrs.get("class", "")[:200]):
+            label = squeeze(panel.attrs.get("data-title", ""))[:_MAX_LABEL_LENGTH]
+            if label and panel.child_elements() and _label_of(panel) != label and not _starts_with(panel, label):
+                panel.attrs.setdefault(TAB_LABEL, label)
+    buttons = [node for node in document.all("input") if "aria-label" in node.attrs and "tab" in node.classes()]
+    for holder in dict.fromkeys([button.parent for button in buttons]):
+        for button, panel in pairwise(holder.child_elements() if holder else []):
+            if button.tag == "input" and _is_named_panel(panel) and (label := _label_of(button)):
+                panel.attrs.setdefault(TAB_LABEL, label)
 
 
 def _label(tab_set: _TabSet) -> None:
@@ -149,9 +165,24 @@ def _radio_sets(document: Document) -> Iterator[_TabSet]:
             yield list(zip(labels, panels, strict=True))
 
 
+def _linked_sets(document: Document) -> Iterator[_TabSet]:
+    """A list of links to panels that stand side by side, as jQuery UI takes it."""
+    for row in document.all("ul"):
+        outer = row.parent.attrs if row.parent else {}
+        names = f"{row.attrs.get('class', '')} {outer.get('class', '')} {outer.get('id', '')}"
+        if "tab" not in names or not _TAB_CLASS.search(names[:400]):
+            continue
+        links = [node for node in first_elements(row, _MAX_LABEL_ITEMS) if node.tag == "a"]
+        panels = [_controlled_by(link, document) for link in links]
+        holders = {panel.parent if panel and panel.tag in ("div", "section") else None for panel in panels}
+        if len(set(panels)) == len(links) > 1 and len(holders) == 1 and None not in holders:
+            yield list(zip(links, panels, strict=True))
+
+
 def _named_sets(document: Document) -> Iterator[_TabSet]:
     """Panels that only a class such as `tab-pane` marks, after an element that holds as many labels."""
-    candidates = [node for name in ("data-tab", "hidden", "id", "style") for node in document.having(name)]
+    candidates = [node for name in ("data-tab", "hidden", "id", "style", "x-show") for node in document.having(name)]
+    candidates += document.all("sl-tab-panel")
     for holder in dict.fromkeys([node.parent for node in candidates if _is_named_panel(node)]):
         children = holder.child_elements() if holder else []
         panels = list(filter(_is_named_panel, children))
@@ -161,14 +192,22 @@ def _named_sets(document: Document) -> Iterator[_TabSet]:
         if not before and holder.parent:
             before = [each for each in holder.parent.children[:_MAX_LABEL_ITEMS] if isinstance(each, Node)]
             before = before[: before.index(holder)] if holder in before else []
-        tabs = before[-1:]
+        tabs = [each for each in before if each.tag == "sl-tab"] or before[-1:]
         for _ in range(_MAX_LEVELS):
             if len(tabs) == 1:
                 tabs = tabs[0].child_elements()
-        if len(tabs) == len(panels):
+        # Alpine shows all kinds of things by `x-show`. They are tabs only if controls choose among them.
+        are_tabs = "x-show" not in panels[0].attrs or all(_is_control(tab) for tab in tabs)
+        if len(tabs) == len(panels) and are_tabs:
             yield list(zip(tabs, panels, strict=True))
 
 
+def _is_control(node: Node) -> bool:
+    return any("click" in name for each in first_elements(node, 4) for name in each.attrs)
+
+
 def _is_named_panel(node: Node) -> bool:
+    if node.tag == "sl-tab-panel" or (node.tag == "div" and "x-show" in node.attrs):
+        return True
     classes = node.attrs.get("class", "")
     return ("tab" in classes or "Tab" in classes) and bool(_PANEL_CLASS.search(classes[:300]))

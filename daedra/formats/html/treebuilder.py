@@ -41,7 +41,8 @@ _SPACE = " \t\n\f"
 #: Elements with these attributes are listed while the tree is built, so that finding them takes no pass over it.
 INDEXED_ATTRIBUTES = word_set(
     """aria-busy aria-controls aria-rowcount data-as data-bs-target data-bs-toggle data-cfemail data-content
-    data-footnote data-note data-tab data-target data-toggle data-tooltip hidden id role style title"""
+    data-bs-content data-footnote data-note data-tab data-target data-tippy-content data-title data-toggle data-tooltip
+    hidden id ng-bind role style title v-text x-show x-text"""
 )
 
 

@@ -16,9 +16,11 @@ from .dom import Node, word_set
 from .lookahead import first_elements, first_items, short_text
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)[a-z%]*"
-_FAR_OFF = r"-(?:\d{4,}|999)[a-z]+"
+_FAR_OFF = r"-(?:(?:\d{4,}|999)[a-z]+|\d{3}(?:r?em|vw))"
 _NOT_DISPLAYED = re.compile(r";(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden);")
-_OUT_OF_SIGHT = re.compile(rf";(?:(?:margin-)?(?:left|right|top):{_FAR_OFF}|clip:rect\([01px,]+\));")
+_OUT_OF_SIGHT = re.compile(
+    rf";(?:(?:margin-)?(?:left|right|top):{_FAR_OFF}|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\));"
+)
 _NO_SIZE = re.compile(rf";(?:max-)?(?:height|width):(?:{_ZERO}|1px);")
 _CLIPPED = re.compile(r";overflow(?:-[xy])?:(?:hidden|clip);")
 _TINY_FONT = re.compile(rf";font(?:-size)?:(?:{_ZERO}|(?:1|0?\.\d+)p[xt]|0?\.0\d+r?em)[;/]")
@@ -27,6 +29,10 @@ _TRANSPARENT = re.compile(
     r"|transform:scale\(0\));"
 )
 _COLOUR = re.compile(r";color:(?!inherit|initial|revert|transparent|unset)([^;]+)")
+_WHITE = r"(?:white|#fff(?:fff)?|rgb\(255, ?255, ?255\))\s*(?:[;}!]|$)"
+_WHITE_TEXT = re.compile(rf"(?<![\w-])color\s*:\s*{_WHITE}", re.IGNORECASE)
+_PAINTS = re.compile(rf"background(?!(?:-color)?\s*:\s*{_WHITE})|position|shadow|@import|color-scheme", re.IGNORECASE)
+_MAX_BACKDROP_LEVELS = 30
 _ANIMATED_OR_PAINTED = re.compile(r"transition|animation|will-change|translate|background")
 _MAX_CSS_LENGTH = 3000
 _CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
@@ -59,10 +65,11 @@ def remove_unseen_text(document: Document) -> None:
     hidden = []
     styled_by_sheets = _apply_style_sheets(document)
     for node in dict.fromkeys(document.having("hidden") + document.having("style") + styled_by_sheets):
-        if node.tag == "iframe" and _is_hidden(node):
+        if node.tag == "iframe" and is_hidden(node):
             node.attrs = {}
-        elif node.children and node.tag not in _KEPT_TAGS and _is_hidden(node):
+        elif node.children and node.tag not in _KEPT_TAGS and is_hidden(node):
             hidden.append(node)
+    hidden += _white_on_white(document)
     controls = _Controls(document, hidden)
     unseen: dict[Node, None] = {}
     for node in hidden:
@@ -96,7 +103,7 @@ def show_with_ancestors(nodes: Iterable[Node]) -> None:
         node: Node | None = start
         while node and node not in seen:
             seen.add(node)
-            if _is_hidden(node):
+            if is_hidden(node):
                 show(node)
             node = node.parent
 
@@ -126,14 +133,38 @@ def _apply_style_sheets(document: Document) -> list[Node]:
     for tag in _STYLED_TAGS if hiding else ():
         for node in document.all(tag):
             if node.attrs and "style" not in node.attrs:
-                style = hiding.get(f".{node.attrs.get('class')}") or hiding.get(f"#{node.attrs.get('id')}")
+                styled = [f".{name}" for name in node.classes() if f".{name}" in mentions]
+                style = (len(styled) == 1 and hiding.get(styled[0])) or hiding.get(f"#{node.attrs.get('id')}")
                 if style:
                     node.attrs["style"] = style
                     matched.append(node)
     return matched
 
 
-def _is_hidden(node: Node) -> bool:
+def _white_on_white(document: Document) -> list[Node]:
+    """White text with no background behind it. That is certain only if no sheet or script could paint one."""
+    if document.all("script") or any("stylesheet" in node.attrs.get("rel", "") for node in document.all("link")):
+        return []
+    if any(_PAINTS.search(node.text()) for node in document.all("style")) or "color-scheme" in document.meta:
+        return []
+    coloured = [node for node in document.having("style") if _WHITE_TEXT.search(node.attrs.get("style", ""))]
+    coloured += [node for node in document.all("font") if _WHITE_TEXT.match(f"color:{node.attrs.get('color')}")]
+    return [node for node in coloured if node.children and not node.child_elements() and not _has_backdrop(node)]
+
+
+def _has_backdrop(start: Node) -> bool:
+    node: Node | None = start
+    for _ in range(_MAX_BACKDROP_LEVELS):
+        if node is None:
+            return False
+        attrs = node.attrs
+        if "bgcolor" in attrs or "background" in attrs or _PAINTS.search(attrs.get("style", "")):
+            return True
+        node = node.parent
+    return True
+
+
+def is_hidden(node: Node) -> bool:
     attrs = node.attrs
     if "hidden" in attrs:
         return attrs["hidden"].lower() != "until-found"

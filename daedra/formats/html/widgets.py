@@ -7,15 +7,25 @@ from collections import defaultdict
 
 from .document import Document, squeeze
 from .dom import HEADINGS, Node, word_set
-from .formulas import formula_in
+from .fields import restore_read_only_values, unlabel_checklists
+from .formulas import formula_in, formula_in_tex_element
 from .lookahead import short_text
 from .parser import parse
 
 _STAND_IN_TAGS = HEADINGS | word_set("blockquote div li ol p ul")
 # Chromium writes `shadowmode` when it saves a page as MHTML.
 _SHADOW_ROOT_ATTRIBUTES = word_set("shadowmode shadowroot shadowrootmode")
+_TEX_TAGS = ("d-math", "eq")
 _PROTECTED_ADDRESS = re.compile(r"(?:[0-9a-fA-F]{2}){2,1000}")
-_NOTE_ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-tooltip", "title")
+_NOTE_ATTRIBUTES = (
+    "data-footnote",
+    "data-note",
+    "data-content",
+    "data-bs-content",
+    "data-tippy-content",
+    "data-tooltip",
+    "title",
+)
 _NOTE_CLASS = re.compile(r"foot-?note|side-?note|end-?note|(?<![a-z])fn(?![a-z])", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡]|)[\])]?")
 _NOTE_CONTROL_LABEL = re.compile(
@@ -47,16 +57,20 @@ def compose_shadow_trees(document: Document) -> None:
 
 
 def restore_text(document: Document) -> None:
+    unlabel_checklists(document)
+    restore_read_only_values(document)
     for node in document.having("data-as"):
         # Mintlify writes a paragraph as `<span data-as="p">`.
         if node.attrs.get("data-as") in _STAND_IN_TAGS:
             node.tag = node.attrs["data-as"]
     for node in document.having("data-cfemail"):
         _restore_address(node)
-    for node in document.all("mjx-container"):
+    for node in document.all("d-footnote"):
+        node.replace_content("span", {"class": "sidenote"}, node.children)
+    for node in [node for tag in ("mjx-container", "mml:math", "m:math", *_TEX_TAGS) for node in document.all(tag)]:
         # As one inline element with text, the formula stays with its sentence when the main text is chosen.
         document.deadline.check()
-        formula = formula_in(node)
+        formula = formula_in_tex_element(node) if node.tag in _TEX_TAGS else formula_in(node)
         if formula:
             display = "block" if formula.display else "inline"
             node.replace_content("math", {"alttext": formula.tex, "display": display}, [formula.tex])

@@ -172,7 +172,7 @@ def stack(kind, *layers):
 @cases(
     image=('<img src=a.png alt="\\frac{a}{b}">', "$\\frac{a}{b}$"),
     image_address=('<img src="/latex.php?latex=a%5E2+%2B+b&bg=fff">', "$a^2 + b$"),
-    photograph=('<img src="/math/class.jpg" alt="A lesson">', ""),
+    photograph=('<img src="/math/class.jpg" alt="A lesson">', "[A lesson]"),
     attribute=('<span data-formula="x_1"><svg></svg></span>', "$x_1$"),
     spreadsheet=('<span data-formula="=A1+B1">12</span>', "12"),
     in_prose=("\\(a_{1} * b_{2} * c\\) or $\\alpha_{1}*x*$", "$a_{1} * b_{2} * c$ or $\\alpha_{1}*x*$"),
