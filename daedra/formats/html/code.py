@@ -32,6 +32,7 @@ _COMMON_LANGUAGES = word_set(
     rust scala sh shell sql swift toml ts tsx typescript xml yaml"""
 )
 _NO_LANGUAGE = word_set("auto default nohighlight none plain plaintext text txt undefined")
+_LANGUAGE_LABEL_CLASSES = word_set("code-lang code-language lang language")
 _WRAPPER_LEVELS = 3
 _MAX_CAPTION_LENGTH = 80
 # Highlighters mark the lines of a change by colour alone.
@@ -71,9 +72,15 @@ def is_plain_listing(node: Node) -> bool:
     return (has_lines or is_one_line) and all(isinstance(item, str) or item.tag in ("br", "span") for item in items)
 
 
+def is_listing_of_lines(node: Node) -> bool:
+    """Doxygen writes code as a `div` for each line."""
+    first = next((child for child in node.children[:2] if isinstance(child, Node)), None)
+    return first is not None and first.tag == "div" and first.attrs.get("class") == "line"
+
+
 def split_header(block: Node) -> tuple[str, Node]:
     """The text of a header that stands inside a `pre` above its only `code`, and the element that holds the code."""
-    if block.tag != "pre" or not any(child.tag in ("div", "figcaption", "header") for child in block.child_elements()):
+    if block.tag != "pre" or not any(map(_is_header, block.child_elements())):
         return "", block
     header: list[str] = []
     listings: list[Node] = []
@@ -90,6 +97,10 @@ def split_header(block: Node) -> tuple[str, Node]:
             pending += item.children[::-1]
     caption = squeeze(" ".join(header))
     return (caption, listings[0]) if len(listings) == 1 and len(caption) <= _MAX_CAPTION_LENGTH else ("", block)
+
+
+def _is_header(node: Node) -> bool:
+    return node.tag in ("div", "figcaption", "header") or node.attrs.get("class") in _LANGUAGE_LABEL_CLASSES
 
 
 def is_code_with_line_numbers(cells: list[Node]) -> bool:

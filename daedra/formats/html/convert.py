@@ -87,7 +87,7 @@ class _ContentExtractor:
         rendering = render(nodes, base_url=self._base, include_images=images, deadline=deadline)
         if rendering.unloaded_tabs:
             labels = short_line("; ".join(dict.fromkeys(rendering.unloaded_tabs)), _MAX_LABELS_LENGTH)
-            self.notes.append(f"The text of these tabs is not in the page's HTML, and was not read: {labels}.")
+            self.notes.append(f"The text of these tabs or sections is not in the HTML, and was not read: {labels}.")
         return rendering
 
     def read(self) -> Rendering:

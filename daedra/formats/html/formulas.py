@@ -159,6 +159,7 @@ def formula_in_tex_element(node: Node) -> Formula | None:
     """For an element that only ever holds TeX, such as Distill's `d-math` and pandoc's `eq`."""
     text = node.attrs.get("data-value") or "".join([child for child in node.children if isinstance(child, str)])
     is_display = "block" in node.attrs or node.attrs.get("env") == "displaymath"
+    is_display = is_display or node.attrs.get("data-katex-display") == "true"
     return (_delimited(text.strip()) or Formula(text, is_display)) if text.strip() else None
 
 

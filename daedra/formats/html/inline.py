@@ -174,6 +174,7 @@ class InlineRenderer:
             self._spaced(node)
         else:
             self._field(node)
+            self._space()
 
     def _tick(self, is_ticked: bool) -> None:
         """At the start of an item, the mark waits for the item's text, which may be in a block of its own."""

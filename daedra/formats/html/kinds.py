@@ -10,12 +10,13 @@ from .lookahead import first_items, short_text
 
 _CLASSES_OF_KIND = {
     "tex_source": "arithmatex latex math math-container tex",
-    "tex_element": "ql-formula",
+    "tex_element": "katex-eq ql-formula",
     "formula": """katex katex-display mwe-math-element mwe-math-fallback-image-display
         mwe-math-fallback-image-inline""",
     "mathjax_output": """MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG MathJax_SVG_Display
         MJXc-display""",
-    "code_block": "CodeMirror-code cm-content",
+    "code_block": "CodeMirror-code cm-content w3-code",
+    "code_in_lines": "fragment",
     "code_without_pre": "code-block codeblock code-sample code-snippet mermaid",
     "copy_button": "clipboard copy copy-btn copy-button copy-code copy-code-button copybutton",
     "icon_or_control": """google-symbols material-icons material-icons-outlined material-icons-round
@@ -23,12 +24,13 @@ _CLASSES_OF_KIND = {
         material-symbols-sharp margin-toggle mw-cite-backlink mw-editsection""",
     "spaced": "block d-block sr-only screen-reader-text visually-hidden",
     "title": "admonition-title custom-block-title markdown-alert-title rubric",
-    "note_box": "admonition admonitionblock custom-block markdown-alert theme-admonition",
+    "note_box": """admonition admonitionblock alert-danger alert-warning callout-caution callout-danger callout-warning
+        custom-block markdown-alert theme-admonition""",
     "box": "alert attention callout caution danger hint important info note notice sidebar tip warning",
     "inline_note": """footnote inline-footnote ltx_note margin-note marginnote modern-footnotes-footnote__note side-note
         sidenote tooltip-content tooltiptext""",
     "item_label": "ltx_tag_item",
-    "tick_box": "checkbox-off checkbox-on",
+    "tick_box": "checkbox-off checkbox-on fa-check-square-o fa-square-o",
     "narrow_screens": "d-lg-none d-md-none d-sm-none lg:hidden md:hidden sm:hidden visible-xs visible-xs-inline",
     "struck": """crossed-out line-through old-price price-old price-was strike strike-through strikeout strikethrough
         text-decoration-line-through text-line-through text-strike was-price""",

@@ -17,6 +17,7 @@ from .code import (
     is_code_block,
     is_code_with_line_numbers,
     is_copy_button,
+    is_listing_of_lines,
     is_plain_listing,
     split_header,
 )
@@ -36,7 +37,7 @@ from .links import LinkResolver
 from .lookahead import short_text
 from .tables import TABLE_ROLES, HtmlTable, holds_data, read_table, table_blocks
 from .tabs import TAB_LABEL, UNLOADED_TABS
-from .writer import NO_GAP, PLAIN
+from .writer import NO_GAP, PLAIN, visible_text
 
 _RARE_ATTRIBUTES = frozenset(
     {TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
@@ -92,6 +93,7 @@ class _Renderer(BlockRenderer):
         self._kind_handlers: dict[str, Callable[[Node], bool]] = {
             "box": self._box,
             "code_block": partial(self._always, self._code_block),
+            "code_in_lines": lambda node: is_listing_of_lines(node) and self._always(self._code_block, node),
             "code_without_pre": self._code_without_pre,
             "copy_button": is_copy_button,
             "formula": lambda node: self._formula(formula_in(node)),
@@ -118,6 +120,7 @@ class _Renderer(BlockRenderer):
             **dict.fromkeys(("td", "th"), self._layout_cell),
             **dict.fromkeys(("math", "mjx-container"), self._formula_or_text),
             "code": self._code,
+            "code-block": self._code_block,
             "script": self._script,
             "table": self._table,
             "textarea": lambda node: self._code_block(node) if fields.holds_listing(node) else self._skip(node),
@@ -158,12 +161,19 @@ class _Renderer(BlockRenderer):
             if attrs["role"] in TABLE_ROLES:
                 self._table(node)
                 return True
-        if attrs.get("role") == "tooltip" and self._inline_note(node):
+        if "role" in attrs and self._enter_by_inline_role(node):
             return True
         if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):
             return True
         found = kinds.kinds_of_classes(attrs.get("class", "")[:300])
         return bool(found) and any(self._kind_handlers[kind](node) for kind in found)
+
+    def _enter_by_inline_role(self, node: Node) -> bool:
+        role, label = node.attrs["role"], node.attrs.get("aria-label", "")
+        if role == "img" and node.tag != "img" and any(map(str.isdigit, label)) and short_text(node, 32) == "":
+            # A figure that is only drawn, such as a rating in stars.
+            return self._picture_as_word(visible_text(label))
+        return role == "tooltip" and self._inline_note(node)
 
     def _enter_by_rare_attributes(self, node: Node) -> bool:
         attrs = node.attrs
@@ -193,7 +203,8 @@ class _Renderer(BlockRenderer):
         return node.tag in ("i", "label", "span") or "-" in node.tag
 
     def _tick_box(self, node: Node) -> bool:
-        self._tick("checkbox-on" in node.classes())
+        if self._open_items or self._inline_only:
+            self._tick(not {"checkbox-on", "fa-check-square-o"}.isdisjoint(node.classes()))
         return False
 
     def _item_label(self, node: Node) -> bool:

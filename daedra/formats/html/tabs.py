@@ -15,7 +15,7 @@ from .visibility import show
 # The parser gives attributes' names in lower case, so no page can set these two.
 #: On a panel: its label. As an attribute, it is written exactly when the panel is part of the main text.
 TAB_LABEL = "TAB_LABEL"
-#: On the first panel of a set: the labels of the tabs whose panels are not in the HTML.
+#: On the first panel of a set, or on an accordion's button: the labels whose panels are not in the HTML.
 UNLOADED_TABS = "UNLOADED_TABS"
 # How far above a row of tabs the element may be that also holds their panels.
 _MAX_LEVELS = 5
@@ -39,6 +39,16 @@ def open_tabs(document: Document) -> None:
     for panel in panels:
         show(panel)
     _label_by_attributes(document)
+    _mark_unloaded_sections(document)
+
+
+def _mark_unloaded_sections(document: Document) -> None:
+    """Some accordions put a section's text into the page only when it is opened."""
+    for control in document.having("aria-controls"):
+        if control.attrs.get("aria-expanded") == "false" and control.parent and control.parent.tag in HEADINGS:
+            section = document.by_id.get(control.attrs.get("aria-controls", ""))
+            if section and not section.children and (label := _label_of(control)):
+                control.attrs[UNLOADED_TABS] = label
 
 
 def _label_by_attributes(document: Document) -> None:
@@ -90,6 +100,9 @@ def _label_of(tab: Node) -> str:
 
 
 def _starts_with(panel: Node, label: str) -> bool:
+    opening = next((item for item in first_items(panel, 24) if isinstance(item, Node) and item.tag in HEADINGS), None)
+    if opening and _label_of(opening) == label:
+        return True
     first = next((child for child in panel.children if isinstance(child, Node) or child.strip()), None)
     return isinstance(first, Node) and first.tag not in ("div", "pre") and _label_of(first) == label
 

@@ -40,9 +40,9 @@ _MAY_SELF_CLOSE = _FOREIGN | word_set("a iframe noembed noframes plaintext scrip
 _SPACE = " \t\n\f"
 #: Elements with these attributes are listed while the tree is built, so that finding them takes no pass over it.
 INDEXED_ATTRIBUTES = word_set(
-    """aria-busy aria-controls aria-rowcount data-as data-bs-target data-bs-toggle data-cfemail data-content
-    data-bs-content data-footnote data-note data-tab data-target data-tippy-content data-title data-toggle data-tooltip
-    hidden id ng-bind role style title v-text x-show x-text"""
+    """aria-busy aria-controls aria-rowcount data-as data-bs-content data-bs-target data-bs-toggle data-cfemail
+    data-content data-footnote data-mathml data-note data-tab data-target data-tippy-content data-title
+    data-toggle data-tooltip hidden id ng-bind role style title v-text x-show x-text"""
 )
 
 

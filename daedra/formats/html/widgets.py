@@ -65,6 +65,14 @@ def restore_text(document: Document) -> None:
             node.tag = node.attrs["data-as"]
     for node in document.having("data-cfemail"):
         _restore_address(node)
+    for node in document.having("data-mathml"):
+        # MathJax 2 keeps the MathML of its drawing, whose text is scrambled, in this attribute.
+        stated = parse(node.attrs.get("data-mathml", ""), document.deadline)
+        if math := next((each for each in stated.elements() if each.tag == "math"), None):
+            node.replace_content(node.tag, node.attrs, [math])
+    for node in document.all("aside"):
+        if "starlight-aside" in node.classes():
+            _restore_note_box(node)
     for node in document.all("d-footnote"):
         node.replace_content("span", {"class": "sidenote"}, node.children)
     for node in [node for tag in ("mjx-container", "mml:math", "m:math", *_TEX_TAGS) for node in document.all(tag)]:
@@ -79,6 +87,14 @@ def restore_text(document: Document) -> None:
             if node.tag in ("a", "button", "span", "sup") and _holds_footnote(node, attribute, document):
                 note = parse(node.attrs[attribute], document.deadline).text()
                 node.replace_content("span", {"class": "sidenote"}, [note])
+
+
+def _restore_note_box(node: Node) -> None:
+    """Starlight's notes are part of the text, though `aside` and `aria-hidden` on their titles say otherwise."""
+    node.tag, node.attrs = "div", {"class": "admonition"}
+    for title in node.child_elements()[:1]:
+        if "starlight-aside__title" in title.classes():
+            title.attrs = {"class": "admonition-title"}
 
 
 def _restore_address(node: Node) -> None:

@@ -12,7 +12,10 @@ from ...text.printable import without_tag_characters
 from .formulas import split_at_formulas
 
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
+# One joiner is spelling; a row of them is a code.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]|[\u200c\u200d\u2061-\u2064]{3,}"
+)
 _MAX_TERMS_OF_DEFINITION = 50
 _CURRENCIES = "$€£¥₹"
 # What separates two texts, from the weakest to the strongest.

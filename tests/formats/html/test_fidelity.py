@@ -96,7 +96,7 @@ def test_every_panel_follows_the_label_of_its_tab(html, expected, full):
 
 def test_a_tab_whose_panel_is_not_in_the_page_is_named():
     found = article(f"<div>{TAB_ROW}<div role=tabpanel><p>{SENTENCE}</div><div role=tabpanel hidden></div></div>")
-    assert found.notes == ("The text of these tabs is not in the page's HTML, and was not read: Elm.",)
+    assert found.notes == ("The text of these tabs or sections is not in the HTML, and was not read: Elm.",)
 
 
 @pytest.mark.parametrize(

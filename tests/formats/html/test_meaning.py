@@ -23,6 +23,12 @@ from .test_fidelity import TABS, URL, article, cases, page, shown
     tex_element=("<d-math>x_i</d-math>", "$x_i$"),
     quill=("<span class=ql-formula data-value='x^2'></span>", "$x^2$"),
     prefixed=("<mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>", "$x^{2}$"),
+    mathjax_2=(
+        "<span class=MathJax data-mathml='<math><msup><mi>x</mi><mn>2</mn></msup></math>'><nobr>x2</nobr></span>",
+        "$x^{2}$",
+    ),
+    rating=("<span role=img aria-label='4 of 5 stars'><i></i></span>", "[4 of 5 stars]"),
+    joiners=("a\u200c\u200d\u200c\u200db\u200cc", "ab\u200cc"),
     raised=("10<span style='vertical-align: super'>3</span>", "10³"),
     second_class=("<span class='block line-through'>ten</span> six", "~~ten~~ six"),
     tooltip=("ebb<span role=tooltip>falling water</span>", "ebb [Note: falling water]"),
@@ -118,6 +124,17 @@ TICKED = "| Wood | Floats |\n| --- | --- |\n| Oak | {} |\n| Elm | {} |"
         "<details class=warning><summary>The race</summary><p>It is deep.</details>",
         "> Warning: **The race**\n>\n> It is deep.",
     ),
+    starlight=(
+        "<aside class=starlight-aside><p class=starlight-aside__title aria-hidden=true>Tip</p><p>It is deep.</aside>",
+        "> **Tip**\n>\n> It is deep.",
+    ),
+    bootstrap=("<div class='alert alert-danger'>It is deep.</div>", "> Danger: It is deep."),
+    asciidoctor=("<ul><li><p><i class=fa-check-square-o></i> Oak<li><p><i class=fa-square-o></i> Elm</ul>", DONE),
+    doxygen=(
+        "<div class=fragment><div class=line>if (a)</div><div class=line>  b();</div></div>",
+        "```\nif (a)\n  b();\n```",
+    ),
+    language_label=("<pre><span class=lang>sh</span><code class=language-sh>ls</code></pre>", "```sh\nls\n```"),
     linked_tabs=(
         "<div id=tabs><ul><li><a href=#a>Oak</a><li><a href=#b>Elm</a></ul>"
         "<div id=a><p>Slow.</div><div id=b hidden><p>Wet.</div></div>",
@@ -146,6 +163,11 @@ def test_blocks(html, expected):
 def test_a_next_page_that_is_counted_in_other_ways(query, is_next):
     notes = article(f"<a href='{query}'>Next</a>").notes
     assert [note.endswith(f"The next is {URL}{query}") for note in notes] == ([True] if is_next else [])
+
+
+def test_an_accordion_without_its_answer_is_noted():
+    html = "<h3><button aria-expanded=false aria-controls=a>Is it deep?</button></h3><div id=a hidden></div>"
+    assert "not read: Is it deep?" in article(html).notes[0]
 
 
 @pytest.mark.parametrize("placeholder", ["<span ng-bind=total></span>", "${order.total}", "&lt;%= total %>"])
