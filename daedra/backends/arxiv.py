@@ -58,7 +58,9 @@ class Arxiv(Backend):
             raise BadReplyError(f"the feed reports an error: {reason}")
         if tree.root is None or tree.root.tag != "feed" or tree.error:
             raise BadReplyError("the reply is not a complete Atom feed")
-        if not entries and tree.root.findtext("opensearch:totalResults", "").strip() != "0":
+        total = tree.root.findtext("opensearch:totalResults", "").strip()
+        is_past_the_end = total.isdecimal() and int(total[:9]) <= int(reply.request.params.get("start", 0))
+        if not entries and not is_past_the_end:
             raise BadReplyError("the feed has no entries, but does not say that nothing matches")
         return Answer([_hit(entry, query) for entry in entries])
 

@@ -44,8 +44,9 @@ class SemanticScholar(Backend):
                 raise bad_key(reply, self.key_variable, context.key)
             raise failure(reply, text(body, "error"))
         document = reply.json()
-        # An empty answer has no `data`.
-        if integer(document, "total") == 0:
+        # An empty answer has no `data`, and nor has a page past the last result.
+        total = integer(document, "total")
+        if total is not None and total <= (integer(document, "offset") or 0):
             return Answer(())
         return Answer([_hit(paper, query) for paper in records(document, "data")])
 

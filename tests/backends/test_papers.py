@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from daedra.backends.common.papers import arxiv_id_in, bare_doi, from_paper_markup
@@ -200,3 +202,14 @@ def test_semantic_scholar_addresses():
     assert hits[0].details["pdf_url"] == "https://arxiv.org/pdf/2601.00001"
     with pytest.raises(CredentialError, match="SEMANTIC_SCHOLAR_API_KEY was refused"):
         parsed("semantic-scholar", {"message": "Forbidden"}, 403, key="k")
+
+
+def test_a_page_past_the_last_result_is_empty_but_an_earlier_one_is_a_fault():
+    feed = '<feed xmlns:opensearch="x"><opensearch:totalResults>{}</opensearch:totalResults></feed>'
+    second_page = replace(request_of("arxiv"), params={"start": 100})
+    assert not parsed("arxiv", feed.format(100), request=second_page).hits
+    assert not parsed("semantic-scholar", {"total": 100, "offset": 100}).hits
+    with pytest.raises(BadReplyError):
+        parsed("arxiv", feed.format(101), request=second_page)
+    with pytest.raises(BadReplyError):
+        parsed("semantic-scholar", {"total": 101, "offset": 100})
