@@ -1,0 +1,142 @@
+"""Rules that close the gaps in a text, and keep its lists whole."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import compress
+from operator import or_
+
+from ..dom import HEADINGS, word_set
+from .groups import BlockGroup, prefix_sums
+from .regions import REGION
+from .selection import CONTROL_OR_HIDDEN, INSERTS, SENTENCE_SIZE, Selection, is_prose
+
+_TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td tr")
+_LISTS = word_set("dl ol table ul")
+_ITEMS = word_set("dd dt li tr")
+_CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
+_NUMBERED_CAPTION = re.compile(
+    r"(?:fig|tab|abb|listing|example|algorithm|scheme|рис|图|図|表)\w*\.? ?\d", re.IGNORECASE
+)
+# A page with less text than this is kept whole: dropping some would gain little and might lose the point.
+_SMALL_PAGE_SIZE = 1200
+# If a smaller share of the elements has a class or an id, the model has too little evidence.
+_MIN_NAMED_SHARE = 0.1
+# Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
+_VOTE_PROBABILITY = 0.5
+_MIN_REPEATS = 6
+_NEARLY_ALL = 0.85
+# Below this probability a fragment is dropped even from the middle of a document.
+_MIN_GAP_PROBABILITY = 0.15
+# The same in a story, for a link or a fragment that is not marked up as text.
+_MIN_LABEL_PROBABILITY = 0.35
+# Below this probability a block is dropped even from a small or plain page.
+_MIN_PLAIN_PROBABILITY = 0.15
+# A page with fewer blocks has hardly any template around its text.
+_FEW_BLOCKS = 20
+# A longer caption explains something. A shorter one names a photograph and its owner.
+_LONG_CAPTION_SIZE = 250
+# An item of more blocks than this is a card or a post, which has boilerplate of its own.
+_BLOCKS_PER_ITEM = 2
+# Drop a list if under this share of its text was selected.
+_MIN_LIST_SHARE = 0.2
+
+
+def keep_plain_page(selection: Selection) -> None:
+    """A small page, or one without class names, is kept whole, except for declared boilerplate."""
+    boxes = selection.page.box_contexts
+    is_plain = len([box for box in boxes if box.hints.identifiers]) < _MIN_NAMED_SHARE * len(boxes)
+    kept, content = selection.kept_sizes()[-1], selection.eligible_sizes[-1]
+    is_small = max(content, kept) < _SMALL_PAGE_SIZE
+    if kept < SENTENCE_SIZE or ((is_plain or is_small) and len(selection.blocks) < _FEW_BLOCKS):
+        selection.keep = list(map(or_, selection.keep, selection.eligible))
+    elif (is_plain or is_small) and not selection.page.is_story:
+        for index in compress(range(len(selection.blocks)), selection.eligible):
+            selection.keep[index] |= selection.probabilities[index] > _MIN_PLAIN_PROBABILITY
+
+
+def fill_document(selection: Selection) -> None:
+    """Where nearly all of a region is main text, so are the gaps in it."""
+    kept, eligible = selection.kept_sizes(), selection.eligible_sizes
+    for group in selection.page.groups:
+        start, end = group.start, group.end
+        inside = kept[end] - kept[start]
+        if 2 * inside > kept[-1] and inside > _NEARLY_ALL * (eligible[end] - eligible[start]):
+            chosen = list(compress(range(start, end), selection.keep[start:end]))
+            # A region that the whole text lies in sets nothing apart.
+            shared = selection.regions[chosen[0]] & selection.regions[chosen[-1]]
+            for index in range(chosen[0], chosen[-1]):
+                if not selection.keep[index] and selection.eligible[index]:
+                    selection.keep[index] = _fills_gap(selection, index, selection.regions[index] & ~shared)
+            return
+
+
+def _fills_gap(selection: Selection, index: int, regions: int) -> bool:
+    block, probability = selection.blocks[index], selection.probabilities[index]
+    if regions & REGION["figure"] and not regions & (REGION["table"] | REGION["code"] | REGION["quote"]):
+        return block.size > _LONG_CAPTION_SIZE or bool(_NUMBERED_CAPTION.match(block.text))
+    if is_prose(block):
+        return True
+    if regions & INSERTS:
+        return False
+    is_text = not selection.page.is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
+    return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
+
+
+def fill_prose(selection: Selection) -> None:
+    """Prose beside main text, or from the same part of a template, is main text."""
+    contexts, blocks = selection.page.contexts, selection.blocks
+    votes: Counter[BlockGroup | int] = Counter()
+    prose = [index for index, block in enumerate(blocks) if selection.eligible[index] and is_prose(block)]
+    for index in prose:
+        is_for = selection.keep[index] and selection.probabilities[index] > _VOTE_PROBABILITY
+        vote = blocks[index].size if is_for else -blocks[index].size
+        votes[contexts[index].group] += vote
+        votes[contexts[index].path] += vote
+    kept_texts = {blocks[index].text for index in prose if selection.keep[index]}
+    for index in prose:
+        context = contexts[index]
+        if blocks[index].text not in kept_texts and not context.regions & REGION["figure"]:
+            selection.keep[index] |= max(votes[context.group], votes[context.path]) > 0
+
+
+def fill_template(selection: Selection) -> None:
+    """Where nearly every block from one part of a template is main text, so are the few that look odd."""
+    for indexes in selection.page.indexes_by_path.values():
+        if len(indexes) > _MIN_REPEATS and sum(map(selection.keep.__getitem__, indexes)) > _NEARLY_ALL * len(indexes):
+            for index in indexes:
+                selection.keep[index] |= (
+                    selection.eligible[index] and selection.probabilities[index] > _MIN_GAP_PROBABILITY
+                )
+
+
+def fill_lists(selection: Selection) -> None:
+    """Keep all or none of a list, a table or a code listing."""
+    kept, sizes = selection.kept_sizes(), selection.page.size_sums
+    boxes = [
+        box for box in selection.page.layout.boxes[1:] if box.end - box.start > 1 and kept[box.end] > kept[box.start]
+    ]
+    item_starts = Counter([box.start for box in selection.page.boxes_of(*_ITEMS)])
+    items = prefix_sums([item_starts.get(index, 0) for index in range(len(selection.blocks))])
+    handled_until = 0
+    for box in boxes:
+        start, end = box.start, box.end
+        if start < handled_until:
+            continue
+        if box.node.tag in _LISTS:
+            is_unit = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
+        else:
+            is_unit = bool(_CODE_IDENTIFIER.search(box.hints.identifiers))
+        if is_unit:
+            _keep_all_or_none(selection, start, end, (kept[end] - kept[start]) / (sizes[end] - sizes[start]))
+            handled_until = end
+
+
+def _keep_all_or_none(selection: Selection, start: int, end: int, share: float) -> None:
+    """Keep all of a range or none of it."""
+    chosen = compress(selection.blocks[start:end], selection.keep[start:end])
+    is_wanted = share > _MIN_LIST_SHARE or any(map(is_prose, chosen))
+    for index in range(start, end):
+        is_control_or_hidden = selection.regions[index] & CONTROL_OR_HIDDEN & ~selection.regions[start]
+        selection.keep[index] = is_wanted and (selection.keep[index] or not is_control_or_hidden)

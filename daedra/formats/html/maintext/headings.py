@@ -1,0 +1,101 @@
+"""Rules for headings, and for the lines that stand under the page's title."""
+
+from __future__ import annotations
+
+from itertools import compress
+
+from .features import has_price
+from .regions import DECLARED_CONTENT, REGION, is_landmark
+from .selection import INSERTS, MAX_HEADING_DISTANCE, SENTENCE_SIZE, Selection
+
+# A heading with a higher probability stays even without any text under it.
+_SURE_PROBABILITY = 0.85
+# Shorter text under a title is a date or a label.
+_MIN_SUBTITLE_SIZE = 25
+_MIN_SUBTITLE_PROBABILITY = 0.1
+# A rating and a few labels may stand between a product's name and its price.
+_MAX_PRICE_DISTANCE = 8
+
+
+def add_headings(selection: Selection) -> None:
+    """Keep the headings of kept text. This runs backwards, so that a kept heading keeps the one above it too."""
+    # For each level, the first kept block before the next heading of that level or a higher one.
+    nearest: list[int | None] = [None] * 6
+    for index in reversed(range(len(selection.blocks))):
+        level = 6
+        if selection.page.is_heading[index]:
+            level = int(selection.blocks[index].tag[1]) - 1
+            text = nearest[level]
+            if text is not None and not selection.keep[index]:
+                selection.keep[index] = _is_heading_of(selection, index, text)
+            nearest[level:] = [None] * (6 - level)
+        if selection.keep[index]:
+            nearest[:level] = [index] * level
+
+
+def _is_heading_of(selection: Selection, heading: int, text: int) -> bool:
+    """Whether the block at the first index is the heading of the block at the second."""
+    regions, group = selection.regions[heading], selection.page.contexts[heading].group
+    if is_landmark(regions) or regions & REGION["hidden"] & ~selection.regions[text]:
+        return False
+    if heading != selection.page.title_index and regions & INSERTS & ~selection.regions[text]:
+        return False
+    if group.depth and text < group.end:
+        return True
+    if heading == selection.page.title_index:
+        return selection.eligible[heading]
+    return text - heading <= MAX_HEADING_DISTANCE and (selection.eligible[heading] or bool(regions & REGION["control"]))
+
+
+def add_title(selection: Selection) -> None:
+    """Keep the page's own heading, which may stand in a banner far from the text, unless a copy of it is kept."""
+    title = selection.page.title_index
+    if title is None or selection.keep[title] or not any(selection.keep[title:]):
+        return
+    block, regions = selection.blocks[title], selection.regions[title]
+    if is_landmark(regions) or regions & REGION["hidden"] or (block.link_size and not regions & DECLARED_CONTENT):
+        return
+    if regions & DECLARED_CONTENT or block.text.lower() in selection.page.claims.titles:
+        selection.keep[title] = all(kept.text != block.text for kept in compress(selection.blocks, selection.keep))
+
+
+def add_subtitle(selection: Selection) -> None:
+    """Keep the line under the title that says what the page is. The model tends to drop it for being short."""
+    title = selection.page.title_index
+    if title is None or not selection.keep[title]:
+        return
+    # A manual page has it under a heading of its own, such as "Name".
+    line = title + 2 if any(selection.page.is_heading[title + 1 : title + 2]) else title + 1
+    if line >= len(selection.blocks) or not selection.eligible[line] or selection.regions[line] & INSERTS:
+        return
+    block = selection.blocks[line]
+    is_phrase = block.tag == "p" and block.size >= _MIN_SUBTITLE_SIZE and not block.link_size
+    if is_phrase and selection.probabilities[line] > _MIN_SUBTITLE_PROBABILITY:
+        selection.keep[title : line + 1] = [True] * (line + 1 - title)
+
+
+def add_price(selection: Selection) -> None:
+    """Keep the first price under the title. The model tends to drop it, because it is so short."""
+    title = selection.page.title_index
+    if title is None or not selection.keep[title]:
+        return
+    for index in range(title + 1, min(title + 1 + _MAX_PRICE_DISTANCE, len(selection.blocks))):
+        if has_price(selection.blocks[index]) and selection.eligible[index]:
+            selection.keep[index] |= selection.sizes[index] < SENTENCE_SIZE and not selection.blocks[index].link_size
+            return
+
+
+def drop_empty_headings(selection: Selection) -> None:
+    """The heading of a box of teasers or comments may be all that was kept of it."""
+    page = selection.page
+    # The level of the next kept block: 7 for text, and 0 at the end of the page.
+    next_level = 0
+    for index in reversed(list(compress(range(len(selection.blocks)), selection.keep))):
+        block = selection.blocks[index]
+        level = int(block.tag[1]) if page.is_heading[index] else 7
+        if level < 7 and next_level <= level and index != page.title_index and not block.link_size:
+            lost_its_text = index + 1 < len(selection.blocks) and not selection.keep[index + 1]
+            if lost_its_text and selection.probabilities[index] < _SURE_PROBABILITY:
+                selection.keep[index] = False
+                continue
+        next_level = level
