@@ -1,7 +1,15 @@
+from itertools import compress
+
 import pytest
 
 from daedra.errors import ConfigError
-from daedra.formats.html.maintext import model
+from daedra.formats.html.document import Document
+from daedra.formats.html.maintext import model, rules
+from daedra.formats.html.maintext.claims import claims_of
+from daedra.formats.html.maintext.groups import GroupedBlocks
+from daedra.formats.html.maintext.layout import lay_out
+from daedra.formats.html.maintext.lexicon import Lexicon
+from daedra.models.deadline import Deadline
 from tests.support.extracting import read
 
 SUBJECTS = ("tide", "harbour", "ferry", "lighthouse", "channel", "current", "estuary", "breakwater", "mooring", "buoy")
@@ -331,3 +339,54 @@ def test_the_summary_line_of_a_manual_page_is_kept():
     body = f'<div id="content"><div class="sect1"><h2>DESCRIPTION</h2>{paragraphs(0, 25)}</div></div>'
     text = read(f'<title>dredge(1)</title><body class="manpage">{header}{body}', "text/html").content
     assert text.startswith("# dredge(1)\n\n## NAME\n\ndredge - Deepen a channel by a given amount\n\n## DESCRIPTION")
+
+
+LEAD = "Engineers have found that the coast is moving faster than their plans allowed for, and the harbour must adapt."
+
+
+def judged_story(*lines):
+    """The text that the rules leave of a story, given the probability that the model has for each line."""
+    html = "".join(markup for markup, _ in lines)
+    document = Document(f'<meta property="og:type" content="article"><div class="page">{html}</div>', Deadline(10))
+    page = GroupedBlocks(lay_out(document.body, document.deadline), Lexicon({}, {}), claims_of(document))
+    keep = rules.choose(page, [probability for _, probability in lines])
+    return [block.text for block in compress(page.blocks, keep)]
+
+
+TITLE = ('<h1 class="title">Sand</h1>', 0.9)
+BODY = [(f'<p class="text">{sentence(number)}</p>', 0.98) for number in range(20)]
+TEXTS = ["Sand", *map(sentence, range(20))]
+
+
+def test_a_storys_lead_stays_but_not_twice():
+    def header(lead):
+        return [(f"<header>{TITLE[0]}", 0.4), (f'<div class="lead">{lead}</div></header>', 0.3)]
+
+    assert judged_story(*header(LEAD), *BODY) == ["Sand", LEAD, *TEXTS[1:]]
+    assert judged_story(*header(sentence(0)[:100]), *BODY) == TEXTS
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        [("<p>Photo: Coast Agency</p>", 0.8)],
+        [("<p>Titelbild: Küstenamt</p>", 0.8)],
+        [("<p>Sign up for our weekly letter.</p>", 0.8)],
+        [("<p>You may also like:</p>", 0.8), ('<div><a href="/gulls">Gulls are back</a></div>', 0.1)],
+        [("<p>All rights in these pages are reserved by their publisher, who must be asked first.</p>", 0.05)],
+    ],
+)
+def test_what_is_added_to_the_end_of_a_story_is_dropped(ending):
+    assert judged_story(TITLE, *BODY, *ending) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("markup", "probability", "text"),
+    [
+        ("<p>{}</p>", 0.95, "The ferry has lost half of its subscribers."),
+        ("<ul><li><p>{}</p></li></ul>", 0.8, "Image: debian"),
+        ("<blockquote><p>{}</p></blockquote>", 0.8, "Follow us, said the pilot."),
+    ],
+)
+def test_a_storys_own_lines_are_not_taken_for_credits_or_appeals(markup, probability, text):
+    assert judged_story(TITLE, *BODY, (markup.format(text), probability)) == [*TEXTS, text]

@@ -25,10 +25,12 @@ _SMALL_PAGE_SIZE = 1200
 _MIN_NAMED_SHARE = 0.1
 # Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
 _VOTE_PROBABILITY = 0.5
+# Below this probability, prose beside a story is a notice or a footer that shares the story's element.
+_MIN_STORY_PROSE_PROBABILITY = 0.15
 _MIN_REPEATS = 6
-_NEARLY_ALL = 0.85
+_NEARLY_ALL = 0.9
 # Below this probability a fragment is dropped even from the middle of a document.
-_MIN_GAP_PROBABILITY = 0.15
+_MIN_GAP_PROBABILITY = 0.25
 # The same in a story, for a link or a fragment that is not marked up as text.
 _MIN_LABEL_PROBABILITY = 0.35
 # Below this probability a block is dropped even from a small or plain page.
@@ -77,7 +79,8 @@ def _fills_gap(selection: Selection, index: int, regions: int) -> bool:
     if regions & REGION["figure"] and not regions & (REGION["table"] | REGION["code"] | REGION["quote"]):
         return block.size > _LONG_CAPTION_SIZE or bool(_NUMBERED_CAPTION.match(block.text))
     if is_prose(block):
-        return True
+        # In a story, this may be an appeal to subscribe or a box about the author.
+        return not (selection.page.is_story and regions & INSERTS & ~REGION["named_comments"])
     if regions & INSERTS:
         return False
     is_text = not selection.page.is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
@@ -97,6 +100,8 @@ def fill_prose(selection: Selection) -> None:
     kept_texts = {blocks[index].text for index in prose if selection.keep[index]}
     for index in prose:
         context = contexts[index]
+        if selection.page.is_story and selection.probabilities[index] < _MIN_STORY_PROSE_PROBABILITY:
+            continue
         if blocks[index].text not in kept_texts and not context.regions & REGION["figure"]:
             selection.keep[index] |= max(votes[context.group], votes[context.path]) > 0
 

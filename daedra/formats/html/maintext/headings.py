@@ -13,6 +13,12 @@ _SURE_PROBABILITY = 0.85
 # Shorter text under a title is a date or a label.
 _MIN_SUBTITLE_SIZE = 25
 _MIN_SUBTITLE_PROBABILITY = 0.1
+# A byline, a date, a picture's caption and a row of buttons may stand between a title and its lead.
+_MAX_LEAD_DISTANCE = 7
+_MIN_LEAD_SIZE = 70
+_MIN_LEAD_PROBABILITY = 0.2
+# A lead and the first paragraph that open with the same characters are one text, written twice.
+_OPENING_LENGTH = 60
 # A rating and a few labels may stand between a product's name and its price.
 _MAX_PRICE_DISTANCE = 8
 
@@ -72,6 +78,22 @@ def add_subtitle(selection: Selection) -> None:
     is_phrase = block.tag == "p" and block.size >= _MIN_SUBTITLE_SIZE and not block.link_size
     if is_phrase and selection.probabilities[line] > _MIN_SUBTITLE_PROBABILITY:
         selection.keep[title : line + 1] = [True] * (line + 1 - title)
+
+
+def add_lead(selection: Selection) -> None:
+    """Keep the summary between a story's title and its text. The model doubts it, as it has markup of its own."""
+    title, blocks = selection.page.title_index, selection.blocks
+    if title is None:
+        return
+    other_regions = REGION["figure"] | (INSERTS & ~selection.regions[title])
+    for index in range(title + 1, min(title + 1 + _MAX_LEAD_DISTANCE, len(blocks))):
+        block = blocks[index]
+        if block.size - 2 * block.link_size < _MIN_LEAD_SIZE or selection.regions[index] & other_regions:
+            continue
+        if selection.eligible[index] and selection.probabilities[index] > _MIN_LEAD_PROBABILITY:
+            opening = block.text[:_OPENING_LENGTH]
+            selection.keep[index] |= not any(kept.text.startswith(opening) for kept in compress(blocks, selection.keep))
+        return
 
 
 def add_price(selection: Selection) -> None:

@@ -25,7 +25,9 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
     gaps.fill_lists(selection)
     headings.add_headings(selection)
     headings.add_title(selection)
-    if not page.is_story:
+    if page.is_story:
+        headings.add_lead(selection)
+    else:
         headings.add_subtitle(selection)
     headings.add_price(selection)
     clutter.drop_duplicates(selection)
@@ -33,6 +35,9 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
     if page.is_story:
         for index in list(teasers(page, selection.keep)):
             selection.keep[index] = False
+        clutter.drop_picture_credits(selection)
+        clutter.drop_teaser_labels(selection)
+        clutter.drop_closing_appeals(selection)
     headings.drop_empty_headings(selection)
     if with_figures:
         attachments.add_figures(selection)

@@ -15,7 +15,7 @@ _SKIP_LINK = re.compile(r"(?:skip|jump) to ", re.IGNORECASE)
 # Losing text is worse than keeping too much, so the threshold is set a little below the best one.
 _THRESHOLD_FACTOR = 0.95
 # What is doubtful in a story is nearly always a teaser, a caption or a credit.
-_STORY_THRESHOLD_FACTOR = 1.25
+_STORY_THRESHOLD_FACTOR = 1.35
 # Shorter text is a label or a fragment.
 SENTENCE_SIZE = 60
 # A byline or a row of buttons may stand between a heading and its text.
