@@ -370,6 +370,7 @@ def test_a_storys_lead_stays_but_not_twice():
     "ending",
     [
         [("<p>Photo: Coast Agency</p>", 0.8)],
+        [("<figure><figcaption>The dunes in May</figcaption></figure>", 0.8)],
         [("<p>Titelbild: Küstenamt</p>", 0.8)],
         [("<p>Sign up for our weekly letter.</p>", 0.8)],
         [("<p>You may also like:</p>", 0.8), ('<div><a href="/gulls">Gulls are back</a></div>', 0.1)],
@@ -390,3 +391,14 @@ def test_what_is_added_to_the_end_of_a_story_is_dropped(ending):
 )
 def test_a_storys_own_lines_are_not_taken_for_credits_or_appeals(markup, probability, text):
     assert judged_story(TITLE, *BODY, (markup.format(text), probability)) == [*TEXTS, text]
+
+
+def test_a_quotation_keeps_the_line_that_says_whose_it_is():
+    quote = [("<blockquote><p>The sand always wins.</p>", 0.9), ("— The pilot</blockquote>", 0.1)]
+    assert judged_story(TITLE, *BODY, *quote) == [*TEXTS, "The sand always wins.", "— The pilot"]
+
+
+def test_a_gallery_keeps_its_captions():
+    captions = [f"The dunes on day {number} of the survey" for number in range(10)]
+    figures = [(f"<figure><figcaption>{caption}</figcaption></figure>", 0.8) for caption in captions]
+    assert judged_story(TITLE, BODY[0], *figures) == [*TEXTS[:2], *captions]

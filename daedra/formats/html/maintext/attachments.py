@@ -1,4 +1,4 @@
-"""Rules that keep what belongs to the text beside it: notes, code, formulas, definitions and captions."""
+"""Rules that keep what belongs to the text beside it: notes, code, formulas and definitions."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import compress
 from ..dom import word_set
 from .layout import Hints
 from .regions import DECLARED_CONTENT, REGION, is_landmark
-from .selection import CONTROL_OR_HIDDEN, INSERTS, MAX_HEADING_DISTANCE, Selection
+from .selection import CONTROL_OR_HIDDEN, MAX_HEADING_DISTANCE, Selection
 
 _NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
 _NOTE_CLASSES = word_set("caution important note tip warning")
@@ -52,14 +52,6 @@ def add_definitions(selection: Selection) -> None:
             handled_until = term.parent.end
             if selection.regions[term.start] & DECLARED_CONTENT and not any(selection.keep[term.start : handled_until]):
                 selection.keep[term.start : handled_until] = selection.eligible[term.start : handled_until]
-
-
-def add_figures(selection: Selection) -> None:
-    """Keep the captions that follow kept text, since a picture is dropped with its caption."""
-    for index in range(1, len(selection.blocks)):
-        if selection.regions[index] & REGION["figure"] and selection.eligible[index]:
-            is_insert = selection.regions[index] & INSERTS & ~selection.regions[index - 1]
-            selection.keep[index] |= selection.keep[index - 1] and not is_insert
 
 
 def _is_note(hints: Hints) -> bool:

@@ -1,4 +1,4 @@
-"""Rules that close the gaps in a text, and keep its lists whole."""
+"""Rules that close the gaps in a text, and keep its lists and quotations whole."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import compress
 from operator import or_
 
 from ..dom import HEADINGS, word_set
+from . import captions
 from .groups import BlockGroup, prefix_sums
 from .regions import REGION
 from .selection import CONTROL_OR_HIDDEN, INSERTS, SENTENCE_SIZE, Selection, is_prose
@@ -16,9 +17,6 @@ _TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td t
 _LISTS = word_set("dl ol table ul")
 _ITEMS = word_set("dd dt li tr")
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
-_NUMBERED_CAPTION = re.compile(
-    r"(?:fig|tab|abb|listing|example|algorithm|scheme|рис|图|図|表)\w*\.? ?\d", re.IGNORECASE
-)
 # A page with less text than this is kept whole: dropping some would gain little and might lose the point.
 _SMALL_PAGE_SIZE = 1200
 # If a smaller share of the elements has a class or an id, the model has too little evidence.
@@ -37,8 +35,6 @@ _MIN_LABEL_PROBABILITY = 0.35
 _MIN_PLAIN_PROBABILITY = 0.15
 # A page with fewer blocks has hardly any template around its text.
 _FEW_BLOCKS = 20
-# A longer caption explains something. A shorter one names a photograph and its owner.
-_LONG_CAPTION_SIZE = 250
 # An item of more blocks than this is a card or a post, which has boilerplate of its own.
 _BLOCKS_PER_ITEM = 2
 # Drop a list if under this share of its text was selected.
@@ -76,8 +72,8 @@ def fill_document(selection: Selection) -> None:
 
 def _fills_gap(selection: Selection, index: int, regions: int) -> bool:
     block, probability = selection.blocks[index], selection.probabilities[index]
-    if regions & REGION["figure"] and not regions & (REGION["table"] | REGION["code"] | REGION["quote"]):
-        return block.size > _LONG_CAPTION_SIZE or bool(_NUMBERED_CAPTION.match(block.text))
+    if captions.is_caption(regions):
+        return captions.explains_figure(block)
     if is_prose(block):
         # In a story, this may be an appeal to subscribe or a box about the author.
         return not (selection.page.is_story and regions & INSERTS & ~REGION["named_comments"])
@@ -114,6 +110,17 @@ def fill_template(selection: Selection) -> None:
                 selection.keep[index] |= (
                     selection.eligible[index] and selection.probabilities[index] > _MIN_GAP_PROBABILITY
                 )
+
+
+def fill_quotes(selection: Selection) -> None:
+    """Keep all of a quotation or none. The model tends to drop the line that says whose words they are."""
+    kept = selection.kept_sizes()
+    handled_until = 0
+    for box in selection.page.boxes_of("blockquote"):
+        if box.start >= handled_until and kept[box.end] > kept[box.start]:
+            handled_until = box.end
+            for index in range(box.start, box.end):
+                selection.keep[index] |= not selection.regions[index] & CONTROL_OR_HIDDEN
 
 
 def fill_lists(selection: Selection) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import attachments, clutter, gaps, headings
+from . import attachments, captions, clutter, gaps, headings
 from .groups import GroupedBlocks
 from .selection import Selection
 from .short_parts import short_parts
@@ -23,6 +23,7 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
     for index in short_parts(page, selection.keep):
         selection.keep[index] = True
     gaps.fill_lists(selection)
+    gaps.fill_quotes(selection)
     headings.add_headings(selection)
     headings.add_title(selection)
     if page.is_story:
@@ -35,10 +36,12 @@ def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: boo
     if page.is_story:
         for index in list(teasers(page, selection.keep)):
             selection.keep[index] = False
+        if not with_figures:
+            captions.drop_photo_captions(selection)
         clutter.drop_picture_credits(selection)
         clutter.drop_teaser_labels(selection)
         clutter.drop_closing_appeals(selection)
     headings.drop_empty_headings(selection)
     if with_figures:
-        attachments.add_figures(selection)
+        captions.add_figures(selection)
     return selection.keep
