@@ -14,7 +14,7 @@ from ..markdown.inline_reader import plain
 from ..markdown.outline import Layout, definition_key, shortened
 from ..models.page import Heading
 from ..text.words import fold, key_terms, terms
-from .terms import definitions_of
+from .terms import definitions_of, flags_in_prose
 
 _LEADING_HASHES = re.compile(r"(#{1,6}) +|#")
 _NUMBERING = re.compile(
@@ -112,6 +112,8 @@ def _is_for_scripts(fragment: str) -> bool:
 
 def _by_term(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection | None:
     definitions = definitions_of(layout, name, targets)
+    if not definitions and name.startswith(("-", "`-")):
+        definitions = flags_in_prose(layout, name)
     if not definitions:
         return None
     note = f'Only the definition of "{shortened(definitions[0].term)}" is shown.'

@@ -13,6 +13,11 @@ from ..text.words import fold
 
 _MAX_TERM_CHARS = 500
 _CONTAINER_MARKS = re.compile(r"(?:[ >]|- |\d+\. )*")
+_FLAG_SPAN = r"(?:\*\*`?|`)\\?-[^`*\n]{1,80}(?:`?\*\*|`)"
+# A sentence may open with a flag too, so outside a list the flag must have the line to itself.
+_FLAG_LINE = re.compile(
+    rf"^(?P<indent> {{0,40}})(?P<item>[-*] )?(?P<term>{_FLAG_SPAN}(?:,? {_FLAG_SPAN})*)(?(item)|(?= *$))", re.MULTILINE
+)
 _BETWEEN_NAMES = re.compile(r", *| *\| *| or | / | (?=-)")
 # What follows a name is its argument or its type: `--depth=<n>`, `-o file`, `work_mem (integer)`.
 _AFTER_NAME = re.compile(r"[\s=\[(<:]")
@@ -43,6 +48,21 @@ def definitions_of(layout: Layout, name: str, targets: Mapping[str, int]) -> lis
     if matches or name.startswith("-"):
         return matches
     return [each for each in definitions if _loosely(name) in map(_loosely, _names(each.term))]
+
+
+def flags_in_prose(layout: Layout, name: str) -> list[Definition]:
+    """Without a definition list: from a line that opens with the flag, in bold or as code, to the next flag."""
+    name = name.strip("`")
+    lines = [line for line in _FLAG_LINE.finditer(layout.lines) if not layout.fence_around(line.start())]
+    for position, line in enumerate(lines):
+        term = plain(line["term"])
+        if name in _names(term):
+            section = layout.section_at(line.start())
+            # A flag that is indented further belongs to this one's description.
+            later = (each.start() for each in lines[position + 1 :] if len(each["indent"]) <= len(line["indent"]))
+            end = min(next(later, len(layout.text)), section.end if section else len(layout.text))
+            return [Definition(term, Span(line.start(), end))]
+    return []
 
 
 def _loosely(name: str) -> str:

@@ -17,6 +17,7 @@ from .dom import Node
 from .maintext.choice import keep_main_text
 from .maintext.layout import SKIPPED
 from .maintext.recovery import embedded_content, reveal
+from .note_boxes import mark_note_boxes
 from .render import Rendering, render
 from .selector import select
 from .sheets import apply_meaningful_styles
@@ -83,6 +84,7 @@ class _ContentExtractor:
 
     def render(self, nodes: list[Node]) -> Rendering:
         images, deadline = self._options.include_images, self._document.deadline
+        mark_note_boxes(self._document)
         apply_meaningful_styles(self._document, nodes)
         rendering = render(nodes, base_url=self._base, include_images=images, deadline=deadline)
         if rendering.unloaded_tabs:

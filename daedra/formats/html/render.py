@@ -35,12 +35,13 @@ from .icons import icon_label
 from .inline import RenderStep
 from .links import LinkResolver
 from .lookahead import short_text
+from .note_boxes import NOTE_BOX
 from .tables import TABLE_ROLES, HtmlTable, holds_data, read_table, table_blocks
 from .tabs import TAB_LABEL, UNLOADED_TABS
 from .writer import NO_GAP, PLAIN, visible_text
 
 _RARE_ATTRIBUTES = frozenset(
-    {TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
+    {NOTE_BOX, TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
 )
 _STEPS_PER_DEADLINE_CHECK = 32
 
@@ -179,6 +180,8 @@ class _Renderer(BlockRenderer):
         attrs = node.attrs
         if TAB_LABEL in attrs:
             self._write_label(attrs[TAB_LABEL])
+        if NOTE_BOX in attrs:
+            return self._note_box(node)
         if UNLOADED_TABS in attrs:
             self._unloaded_tabs.append(attrs[UNLOADED_TABS])
         if "aria-checked" in attrs and attrs.get("role") == "checkbox" and (self._open_items or self._inline_only):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from daedra.excerpts.view import View, narrow
+
 from .test_fidelity import TABS, URL, article, cases, page, shown
 
 
@@ -174,3 +176,37 @@ def test_an_accordion_without_its_answer_is_noted():
 def test_placeholders_of_other_frameworks(placeholder):
     unfilled = page(f"<h1>Order</h1><p>The total for the flour is {placeholder} today.<script src=a.js></script>")
     assert "JavaScript" in unfilled.notes[0]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<aside><h2>Did you know</h2><p>Oats too.</aside>",
+        "<div role=note><h2>Hinweis</h2><p>Oats too.</div>",
+        "<div class=callout><svg></svg><h2>Good to know</h2><p>Oats too.</div>",
+        "<div class=panel><div><h2>Tip:</h2></div><p>Oats too.</div>",
+    ],
+)
+def test_a_section_goes_on_after_a_box(box):
+    whole = page(f"<h1>Mill</h1><h2>Grain</h2><p>Rye.{box}<p>And spelt.<h2>Hours</h2><p>Nine.", full=True)
+    content = narrow(whole, View(section="Grain")).content
+    assert "Oats too." in content and content.endswith("\n\nAnd spelt.")
+
+
+def test_a_section_with_the_name_of_a_box_stays_a_section():
+    html = "<h1>Mill</h1><div class=info><h2>Grain</h2><p>Rye.</div><div class=info><h2>Hours</h2><p>Nine.</div>"
+    assert ">" not in page(html, full=True).content
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p><b>-n</b>, <b>--dry</b><p>Grind nothing.<p><code>--wet</code> is its opposite.<p><b>--wet</b><p>Soak.",
+        "<ul><li><code>--dry=yes</code>: Grind nothing.<ul><li><code>-x</code> is its opposite.</ul>"
+        "<li><code>--wet</code>: Soak.</ul>",
+    ],
+    ids=["manual_page", "list"],
+)
+def test_a_flag_is_found_without_a_definition_list(html):
+    content = narrow(page(f"<h1>Mill</h1><h2>Flags</h2>{html}", full=True), View(section="--dry")).content
+    assert "Grind nothing." in content and "opposite" in content and "Soak" not in content
