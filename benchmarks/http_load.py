@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from urllib.parse import urlsplit
 
 from tests.mcp.servers import call, http_process, send
@@ -64,10 +65,13 @@ def rate(address):
 
 
 def main():
-    with LoopbackServer(site_of_engines) as engines, http_process(environment(engines.url, **unpaced())) as (_, url):
+    # Results that miss a word of the query would bring in `parallel`, whose answers are never cached.
+    respond = partial(site_of_engines, about=f"tides {' '.join(map(str, range(CLIENTS)))}")
+    with LoopbackServer(respond) as engines, http_process(environment(engines.url, **unpaced())) as (_, url):
         address = ("127.0.0.1", urlsplit(url).port)
         for number in range(CLIENTS):
             send(url, call("web_search", query=f"tides {number}"))
+        engines.requests.clear()
         print(f"{CLIENTS} clients: {rate(address):.0f} searches a second, none failed or crossed")
         with ExitStack() as stack:
             for number in range(STALLED):
@@ -75,6 +79,8 @@ def main():
                     b"POST /mcp HTTP/1.1\r\nX: " * (number % 2)
                 )
             print(f"Beside {STALLED} slow or idle connections: {rate(address):.0f} a second")
+        if engines.requests:
+            sys.exit("some searches were not answered from the cache")
 
 
 if __name__ == "__main__":
