@@ -8,14 +8,14 @@ from itertools import compress
 from ..dom import word_set
 from .layout import Hints
 from .regions import DECLARED_CONTENT, REGION, is_landmark
-from .selection import CONTROL_OR_HIDDEN, MAX_HEADING_DISTANCE, Selection
+from .selection import CONTROL_OR_HIDDEN, MAX_HEADING_DISTANCE, BlockSelection
 
 _NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
 _NOTE_CLASSES = word_set("caution important note tip warning")
 _NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
 
 
-def add_notes(selection: Selection) -> None:
+def add_notes(selection: BlockSelection) -> None:
     """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
     kept = list(compress(range(len(selection.blocks)), selection.keep))
     if not kept:
@@ -33,7 +33,7 @@ def add_notes(selection: Selection) -> None:
                 selection.keep[index] |= not selection.regions[index] & CONTROL_OR_HIDDEN
 
 
-def add_code_and_formulas(selection: Selection) -> None:
+def add_code_and_formulas(selection: BlockSelection) -> None:
     """A listing or a formula has no prose to judge it by. It belongs to the text that leads up to it."""
     for index in range(1, len(selection.blocks)):
         if selection.keep[index - 1] and not selection.keep[index]:
@@ -42,7 +42,7 @@ def add_code_and_formulas(selection: Selection) -> None:
             selection.keep[index] = bool(is_formula or (regions & REGION["code"] and selection.eligible[index]))
 
 
-def add_definitions(selection: Selection) -> None:
+def add_definitions(selection: BlockSelection) -> None:
     """An API reference may end with a short entry, whose term has the same markup as those that were kept."""
     terms = [box for box in selection.page.boxes_of("dt") if box.hints.identifiers]
     kept_classes = {term.node.attrs.get("class") for term in terms if selection.keep[term.start]} - {None}

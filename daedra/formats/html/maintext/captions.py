@@ -7,7 +7,7 @@ from itertools import compress
 
 from .layout import TextBlock
 from .regions import REGION
-from .selection import INSERTS, Selection
+from .selection import INSERTS, BlockSelection
 
 _NUMBERED_CAPTION = re.compile(
     r"(?:fig|tab|abb|listing|example|algorithm|scheme|рис|图|図|表)\w*\.? ?\d", re.IGNORECASE
@@ -29,7 +29,7 @@ def explains_figure(caption: TextBlock) -> bool:
     return caption.size > _LONG_CAPTION_SIZE or bool(_NUMBERED_CAPTION.match(caption.text))
 
 
-def drop_photo_captions(selection: Selection) -> None:
+def drop_photo_captions(selection: BlockSelection) -> None:
     """Without its photograph, a caption only interrupts a story."""
     captions = []
     for index in compress(range(len(selection.blocks)), selection.keep):
@@ -43,7 +43,7 @@ def drop_photo_captions(selection: Selection) -> None:
             selection.keep[index] = False
 
 
-def add_figures(selection: Selection) -> None:
+def add_figures(selection: BlockSelection) -> None:
     """Keep the captions that follow kept text, since a picture is dropped with its caption."""
     for index in range(1, len(selection.blocks)):
         if selection.regions[index] & REGION["figure"] and selection.eligible[index]:

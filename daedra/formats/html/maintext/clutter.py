@@ -7,7 +7,7 @@ from itertools import compress, pairwise
 
 from .groups import LinkKind
 from .regions import REGION
-from .selection import SENTENCE_SIZE, Selection, is_prose
+from .selection import SENTENCE_SIZE, BlockSelection, is_prose
 
 _ADVERT_LABEL = re.compile(
     r"[\W_]*(?:ad|advert|advertisements?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|reklama|реклама"
@@ -36,7 +36,7 @@ _CLOSING_BLOCKS = 3
 _ENTRIES = REGION["list"] | REGION["table"] | REGION["quote"] | REGION["named_post"] | REGION["named_comments"]
 
 
-def drop_duplicates(selection: Selection) -> None:
+def drop_duplicates(selection: BlockSelection) -> None:
     """Some pages write a title or a paragraph twice, in different markup for each size of screen."""
     blocks, contexts = selection.blocks, selection.page.contexts
     for first, second in pairwise(list(compress(range(len(blocks)), selection.keep))):
@@ -50,14 +50,14 @@ def drop_duplicates(selection: Selection) -> None:
                 selection.keep[second] = False
 
 
-def drop_advert_labels(selection: Selection) -> None:
+def drop_advert_labels(selection: BlockSelection) -> None:
     for index in compress(range(len(selection.blocks)), selection.keep):
         is_label = selection.sizes[index] < SENTENCE_SIZE and selection.blocks[index].tag in ("div", "p", "aside")
         if is_label and _ADVERT_LABEL.fullmatch(selection.blocks[index].text):
             selection.keep[index] = bool(selection.regions[index] & (REGION["list"] | REGION["table"]))
 
 
-def drop_picture_credits(selection: Selection) -> None:
+def drop_picture_credits(selection: BlockSelection) -> None:
     """A line such as "Photo: ..." that stands among a story's paragraphs, and not in a caption."""
     for index in compress(range(len(selection.blocks)), selection.keep):
         block = selection.blocks[index]
@@ -65,7 +65,7 @@ def drop_picture_credits(selection: Selection) -> None:
             selection.keep[index] = bool(selection.regions[index] & _ENTRIES)
 
 
-def drop_closing_appeals(selection: Selection) -> None:
+def drop_closing_appeals(selection: BlockSelection) -> None:
     """A line at the end of a story that asks the reader to subscribe or to follow the site."""
     kept = list(compress(range(len(selection.blocks)), selection.keep))
     # The first two are the title and the opening of the text, however short the story is.
@@ -76,7 +76,7 @@ def drop_closing_appeals(selection: Selection) -> None:
             selection.keep[index] = bool(selection.regions[index] & _ENTRIES)
 
 
-def drop_teaser_labels(selection: Selection) -> None:
+def drop_teaser_labels(selection: BlockSelection) -> None:
     """A line such as "You may also like:" is left with nothing to announce when the links under it are dropped."""
     for index, (label, link) in enumerate(pairwise(selection.blocks)):
         if selection.keep[index] and not selection.keep[index + 1]:

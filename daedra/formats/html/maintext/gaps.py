@@ -11,7 +11,7 @@ from ..dom import HEADINGS, word_set
 from . import captions
 from .groups import BlockGroup, prefix_sums
 from .regions import REGION
-from .selection import CONTROL_OR_HIDDEN, INSERTS, SENTENCE_SIZE, Selection, is_prose
+from .selection import CONTROL_OR_HIDDEN, INSERTS, SENTENCE_SIZE, BlockSelection, is_prose
 
 _TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td tr")
 _LISTS = word_set("dl ol table ul")
@@ -41,7 +41,7 @@ _BLOCKS_PER_ITEM = 2
 _MIN_LIST_SHARE = 0.2
 
 
-def keep_plain_page(selection: Selection) -> None:
+def keep_plain_page(selection: BlockSelection) -> None:
     """A small page, or one without class names, is kept whole, except for declared boilerplate."""
     boxes = selection.page.box_contexts
     is_plain = len([box for box in boxes if box.hints.identifiers]) < _MIN_NAMED_SHARE * len(boxes)
@@ -54,7 +54,7 @@ def keep_plain_page(selection: Selection) -> None:
             selection.keep[index] |= selection.probabilities[index] > _MIN_PLAIN_PROBABILITY
 
 
-def fill_document(selection: Selection) -> None:
+def fill_document(selection: BlockSelection) -> None:
     """Where nearly all of a region is main text, so are the gaps in it."""
     kept, eligible = selection.kept_sizes(), selection.eligible_sizes
     for group in selection.page.groups:
@@ -70,7 +70,7 @@ def fill_document(selection: Selection) -> None:
             return
 
 
-def _fills_gap(selection: Selection, index: int, regions: int) -> bool:
+def _fills_gap(selection: BlockSelection, index: int, regions: int) -> bool:
     block, probability = selection.blocks[index], selection.probabilities[index]
     if captions.is_caption(regions):
         return captions.explains_figure(block)
@@ -83,7 +83,7 @@ def _fills_gap(selection: Selection, index: int, regions: int) -> bool:
     return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
 
 
-def fill_prose(selection: Selection) -> None:
+def fill_prose(selection: BlockSelection) -> None:
     """Prose beside main text, or from the same part of a template, is main text."""
     contexts, blocks = selection.page.contexts, selection.blocks
     votes: Counter[BlockGroup | int] = Counter()
@@ -102,7 +102,7 @@ def fill_prose(selection: Selection) -> None:
             selection.keep[index] |= max(votes[context.group], votes[context.path]) > 0
 
 
-def fill_template(selection: Selection) -> None:
+def fill_template(selection: BlockSelection) -> None:
     """Where nearly every block from one part of a template is main text, so are the few that look odd."""
     for indexes in selection.page.indexes_by_path.values():
         if len(indexes) > _MIN_REPEATS and sum(map(selection.keep.__getitem__, indexes)) > _NEARLY_ALL * len(indexes):
@@ -112,7 +112,7 @@ def fill_template(selection: Selection) -> None:
                 )
 
 
-def fill_quotes(selection: Selection) -> None:
+def fill_quotes(selection: BlockSelection) -> None:
     """Keep all of a quotation or none. The model tends to drop the line that says whose words they are."""
     kept = selection.kept_sizes()
     handled_until = 0
@@ -123,7 +123,7 @@ def fill_quotes(selection: Selection) -> None:
                 selection.keep[index] |= not selection.regions[index] & CONTROL_OR_HIDDEN
 
 
-def fill_lists(selection: Selection) -> None:
+def fill_lists(selection: BlockSelection) -> None:
     """Keep all or none of a list, a table or a code listing."""
     kept, sizes = selection.kept_sizes(), selection.page.size_sums
     boxes = [
@@ -145,7 +145,7 @@ def fill_lists(selection: Selection) -> None:
             handled_until = end
 
 
-def _keep_all_or_none(selection: Selection, start: int, end: int, share: float) -> None:
+def _keep_all_or_none(selection: BlockSelection, start: int, end: int, share: float) -> None:
     """Keep all of a range or none of it."""
     chosen = compress(selection.blocks[start:end], selection.keep[start:end])
     is_wanted = share > _MIN_LIST_SHARE or any(map(is_prose, chosen))

@@ -6,7 +6,7 @@ from itertools import compress
 
 from .features import has_price
 from .regions import DECLARED_CONTENT, REGION, is_landmark
-from .selection import INSERTS, MAX_HEADING_DISTANCE, SENTENCE_SIZE, Selection
+from .selection import INSERTS, MAX_HEADING_DISTANCE, SENTENCE_SIZE, BlockSelection
 
 # A heading with a higher probability stays even without any text under it.
 _SURE_PROBABILITY = 0.85
@@ -23,7 +23,7 @@ _OPENING_LENGTH = 60
 _MAX_PRICE_DISTANCE = 8
 
 
-def add_headings(selection: Selection) -> None:
+def add_headings(selection: BlockSelection) -> None:
     """Keep the headings of kept text. This runs backwards, so that a kept heading keeps the one above it too."""
     # For each level, the first kept block before the next heading of that level or a higher one.
     nearest: list[int | None] = [None] * 6
@@ -39,7 +39,7 @@ def add_headings(selection: Selection) -> None:
             nearest[:level] = [index] * level
 
 
-def _is_heading_of(selection: Selection, heading: int, text: int) -> bool:
+def _is_heading_of(selection: BlockSelection, heading: int, text: int) -> bool:
     """Whether the block at the first index is the heading of the block at the second."""
     regions, group = selection.regions[heading], selection.page.contexts[heading].group
     if is_landmark(regions) or regions & REGION["hidden"] & ~selection.regions[text]:
@@ -53,7 +53,7 @@ def _is_heading_of(selection: Selection, heading: int, text: int) -> bool:
     return text - heading <= MAX_HEADING_DISTANCE and (selection.eligible[heading] or bool(regions & REGION["control"]))
 
 
-def add_title(selection: Selection) -> None:
+def add_title(selection: BlockSelection) -> None:
     """Keep the page's own heading, which may stand in a banner far from the text, unless a copy of it is kept."""
     title = selection.page.title_index
     if title is None or selection.keep[title] or not any(selection.keep[title:]):
@@ -65,7 +65,7 @@ def add_title(selection: Selection) -> None:
         selection.keep[title] = all(kept.text != block.text for kept in compress(selection.blocks, selection.keep))
 
 
-def add_subtitle(selection: Selection) -> None:
+def add_subtitle(selection: BlockSelection) -> None:
     """Keep the line under the title that says what the page is. The model tends to drop it for being short."""
     title = selection.page.title_index
     if title is None or not selection.keep[title]:
@@ -80,7 +80,7 @@ def add_subtitle(selection: Selection) -> None:
         selection.keep[title : line + 1] = [True] * (line + 1 - title)
 
 
-def add_lead(selection: Selection) -> None:
+def add_lead(selection: BlockSelection) -> None:
     """Keep the summary between a story's title and its text. The model doubts it, as it has markup of its own."""
     title, blocks = selection.page.title_index, selection.blocks
     if title is None:
@@ -96,7 +96,7 @@ def add_lead(selection: Selection) -> None:
         return
 
 
-def add_price(selection: Selection) -> None:
+def add_price(selection: BlockSelection) -> None:
     """Keep the first price under the title. The model tends to drop it, because it is so short."""
     title = selection.page.title_index
     if title is None or not selection.keep[title]:
@@ -107,7 +107,7 @@ def add_price(selection: Selection) -> None:
             return
 
 
-def drop_empty_headings(selection: Selection) -> None:
+def drop_empty_headings(selection: BlockSelection) -> None:
     """The heading of a box of teasers or comments may be all that was kept of it."""
     page = selection.page
     # The level of the next kept block: 7 for text, and 0 at the end of the page.

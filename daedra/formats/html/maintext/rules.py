@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from . import attachments, captions, clutter, gaps, headings
 from .groups import GroupedBlocks
-from .selection import Selection
+from .selection import BlockSelection
 from .short_parts import short_parts
 from .teasers import teasers
 
 
 def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: bool = False) -> list[bool]:
     """For each block, whether it is main text."""
-    selection = Selection(page, probabilities)
+    selection = BlockSelection(page, probabilities)
     gaps.keep_plain_page(selection)
     gaps.fill_document(selection)
     gaps.fill_prose(selection)

@@ -22,7 +22,7 @@ SENTENCE_SIZE = 60
 MAX_HEADING_DISTANCE = 3
 
 
-class Selection:
+class BlockSelection:
     def __init__(self, page: GroupedBlocks, probabilities: list[float]) -> None:
         self.page = page
         self.blocks = page.blocks
