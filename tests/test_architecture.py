@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -35,8 +36,13 @@ SHARED = ["errors", "settings", "version"]
 SOURCES = {path.relative_to(ROOT): path.read_text(encoding="utf-8") for path in (ROOT / "daedra").rglob("*.py")}
 
 
+@cache
+def tree_of(path):
+    return ast.parse(SOURCES[path])
+
+
 def imports(path, walk=ast.walk):
-    for node in walk(ast.parse(SOURCES[path])):
+    for node in walk(tree_of(path)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -104,6 +110,6 @@ def test_backends_know_neither_the_transport_nor_the_cache():
 
 
 def test_no_two_classes_share_a_name():
-    nodes = (node for source in SOURCES.values() for node in ast.parse(source).body)
+    nodes = (node for path in SOURCES for node in tree_of(path).body)
     counts = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert [name for name, count in counts.items() if count > 1] == []

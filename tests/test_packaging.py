@@ -106,8 +106,9 @@ def test_on_another_platform_the_pyz_names_lxml_and_still_reads_feeds(pyz, tmp_p
 def test_a_copy_under_another_package_works(pyz, web, tmp_path, zipped):
     place = tmp_path / "site"
     with zipfile.ZipFile(pyz) as archive:
-        sources = [name for name in archive.namelist() if ".dist-info" not in name and not name.endswith(".pyc")]
-        archive.extractall(place, sources)
+        # daedra is copied as source alone. Its dependencies keep their bytecode, which saves most of this test's time.
+        left_out = re.compile(r"\.dist-info|^(daedra/.*|__main__)\.pyc$")
+        archive.extractall(place, [name for name in archive.namelist() if not left_out.search(name)])
     (place / "app" / "_vendor").mkdir(parents=True)
     (place / "daedra").rename(place / "app" / "_vendor" / "daedra")
     for package in ("app", "app/_vendor"):
