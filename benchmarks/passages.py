@@ -1,8 +1,8 @@
 """How often the passages for a question hold its answer, and at what share of the page's size.
 
-    python -m benchmarks.passages /usr/share/doc/python3/html
+    python -m benchmarks.passages /usr/share/doc/python3.11/html
 
-The folder is the Python 3.11 documentation, as Debian's python3-doc ships it. The questions and their answer markers
+The folder is the Python 3.11 documentation, as Debian's python3.11-doc ships it. The questions and their answer markers
 are model-labelled and were written before any tuning. Half use the page's words and half other words. Those of every
 second page are kept aside: tune with --only tuning, and quote the others.
 """
