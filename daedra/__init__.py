@@ -8,7 +8,6 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .models.old_pickles import register_former_modules as _register_former_modules
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -72,8 +71,6 @@ _MODULE_OF_NAME = {
 }
 #: These can be used as attributes after a plain `import daedra`.
 _PUBLIC_MODULES = ("backends", "errors")
-
-_register_former_modules(__name__)
 
 
 def __getattr__(name: str) -> object:
