@@ -32,7 +32,7 @@ from daedra.formats.html.maintext.layout import BlockLayout, hints_of, lay_out
 from daedra.formats.html.maintext.lexicon import MARKUP_WEIGHTS, Lexicon, markup_words, text_words
 from daedra.formats.html.maintext.model import MainTextModel
 from daedra.formats.html.maintext.recovery import reveal
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from daedra.text.decoding import decode
 
 from .extraction import Scores, collection, with_daedra

@@ -34,16 +34,16 @@ with atheris.instrument_imports(include=["daedra"]):
     from daedra.mcp.dispatcher import Dispatcher
     from daedra.mcp.stdio import Session
     from daedra.mcp.toolbox import Toolbox
-    from daedra.models.deadline import Deadline
     from daedra.models.source import Anchor, ReadOptions, Source
-    from daedra.models.urls import clean_url
     from daedra.net.decompression import ENCODINGS, decompress
     from daedra.net.header_repair import TolerantResponse
     from daedra.net.logins import OperatorLogins
     from daedra.net.messages import Reply, Request
     from daedra.reading.sites.base import Address, SiteContext
     from daedra.reading.sites.registry import REGISTRY as READERS
+    from daedra.runtime.deadline import Deadline
     from daedra.store.memory_crawl_state import MemoryCrawlState
+    from daedra.text.urls import clean_url
     from tests.backends.offline import BACKENDS, HITS, parsed
     from tests.crawling.site import sitemap
     from tests.formats.office.package import zipped

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from daedra.excerpts.passages import best_passages
 from daedra.formats.extraction import extract_page
 from daedra.markdown.inline_reader import without_addresses
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions
+from daedra.runtime.deadline import Deadline
 from daedra.text.words import words
 
 QUESTIONS = Path(__file__).with_name("passage_questions.jsonl")

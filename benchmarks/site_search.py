@@ -21,8 +21,8 @@ from daedra import Client, Settings
 from daedra.crawling.options import CrawlOptions
 from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.models.crawl import Validators
-from daedra.models.deadline import Deadline
 from daedra.models.page import Page
+from daedra.runtime.deadline import Deadline
 from daedra.store.index import SiteIndex
 from daedra.store.pages import PageStatus
 from daedra.store.site_store import MIRROR_FOLDER, SiteStore

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from .crawling.mirror.run import MirrorResult
     from .crawling.results import CrawlResult
     from .errors import DaedraError
-    from .models.deadline import CancelToken
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
+    from .runtime.deadline import CancelToken
     from .settings import Settings
 
 __all__ = [
@@ -49,7 +49,7 @@ __all__ = [
 ]
 
 _MODULE_OF_NAME = {
-    "CancelToken": ".models.deadline",
+    "CancelToken": ".runtime.deadline",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
     "MirrorResult": ".crawling.mirror.run",

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from .client import Client
 from .errors import DaedraError
-from .models.arguments import OnProgress
-from .models.deadline import CancelToken
 from .models.page import Page
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
+from .runtime.arguments import OnProgress
+from .runtime.deadline import CancelToken
 from .settings import Settings
 
 if TYPE_CHECKING:

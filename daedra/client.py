@@ -11,20 +11,15 @@ from typing import TYPE_CHECKING, Any
 from .backends import REGISTRY
 from .backends.base import Backend
 from .checking.prometheus import Counters
-from .dependencies.preloading import preload
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
-from .models.arguments import OnProgress, choice, file_path, known_names, seconds, shown, whole_number
-from .models.deadline import CancelToken, Deadline
-from .models.forking import renewed_after_fork
 from .models.login import Login
 from .models.page import Page
 from .models.query import MAX_PAGE, parse_query
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .models.source import RENDER_MODES, ReadOptions
-from .models.urls import clean_url, pages_in_fragment, without_credentials
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
@@ -36,6 +31,11 @@ from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
 from .reading.sites.catalog import ReaderCatalog
 from .reading.top_results import MAX_READ, read_top_results
+from .runtime.arguments import OnProgress, choice, file_path, known_names, seconds, shown, whole_number
+from .runtime.cache import Cache
+from .runtime.deadline import CancelToken, Deadline
+from .runtime.forking import renewed_after_fork
+from .runtime.preloading import preload
 from .searching.catalog import BackendCatalog
 from .searching.categories import CATEGORIES, CATEGORY_ALIASES
 from .searching.run import SEARCH_SECONDS
@@ -48,8 +48,8 @@ from .services.service import Service
 from .services.shared_state import SharedStore
 from .services.state import StateStore
 from .settings import STRATEGIES, Settings, with_variables
-from .store.cache import Cache
 from .text.printable import printable_line
+from .text.urls import clean_url, pages_in_fragment, without_credentials
 from .version import VERSION
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ LAYERS = [
     "net",
     "models",
     "text",
-    "dependencies",
+    "runtime",
 ]
 # Any part may import these.
 SHARED = ["errors", "settings", "version"]
@@ -99,13 +99,13 @@ def test_only_the_adapter_imports_requests_and_only_the_settings_read_the_enviro
     users = {path.as_posix() for path in SOURCES for name in imports(path) if name.startswith(("requests", "urllib3"))}
     assert users == {"daedra/net/adapter.py"}
     readers = {path.as_posix() for path, source in SOURCES.items() if "os.environ" in source or "getenv" in source}
-    assert readers == {"daedra/settings.py"}
+    assert readers == {"daedra/settings/__init__.py"}
 
 
 def test_backends_know_neither_the_transport_nor_the_cache():
     used = {name for path in SOURCES if path.parts[1] == "backends" for name in imports(path)}
     assert not [
-        name for name in used if name.startswith(("daedra.store.cache", "daedra.net.transport", "socket", "time."))
+        name for name in used if name.startswith(("daedra.runtime.cache", "daedra.net.transport", "socket", "time."))
     ]
 
 

@@ -15,10 +15,10 @@ import pytest
 import trustme
 
 from daedra import CancelToken, Settings
-from daedra.dependencies import programs
-from daedra.models.deadline import Deadline
 from daedra.net import polling
 from daedra.net.transport import Transport
+from daedra.runtime import programs
+from daedra.runtime.deadline import Deadline
 from daedra.services.shared_state import SharedStore
 from daedra.store.database import file_uri
 from tests.net.test_transport import STALLS, failure, send

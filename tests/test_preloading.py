@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from daedra.dependencies.preloading import preload
 from daedra.errors import DeadlineError
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
+from daedra.runtime.preloading import preload
 
 
 def test_the_wait_ends_at_the_deadline_and_the_import_goes_on(tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..errors import BlockedError
 from ..models.query import Query
-from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.bing_index import check_for_decoys, filter_parameters
 from .common.failures import failure

@@ -8,8 +8,8 @@ from ..errors import BadReplyError
 from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
-from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_matches, host_of
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import iso_date

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..models.query import Query
-from ..models.urls import host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.brave_index import COUNTRIES, brave_filters
 from .common.failures import failure, rate_limited

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ..errors import BadReplyError, HttpError
 from ..models.pace import Pace
 from ..models.query import Query
-from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_matches, host_of
 from .base import Answer, Backend, Context, Hit
 from .common.failures import error_body, failure
 from .common.fields import joined, records, text

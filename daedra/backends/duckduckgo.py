@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from ..errors import BlockedError
 from ..models.query import Query
 from ..models.regions import LISTED_CODES, WORLD, parse_region
-from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import iso_date

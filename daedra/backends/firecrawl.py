@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ..errors import BadReplyError, BlockedError, DaedraError, HttpError, NoTextError
 from ..models.pace import Pace
 from ..models.query import Query
-from ..models.urls import host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_of
 from .base import Answer, Backend, Context, Hit
 from .common.failures import bad_key, error_body, failure, no_credit, rate_limited
 from .common.fields import Record, number, records, text, texts, value_at

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from ..errors import BlockedError
 from ..models.query import Query
 from ..models.regions import Region
-from ..models.urls import host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.query_text import with_sites

@@ -9,8 +9,8 @@ from ..errors import BlockedError, QueryRejectedError
 from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import DAYS_IN_RANGE, Query
-from ..models.urls import host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_of
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import iso_date, joined

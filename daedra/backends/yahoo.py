@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from ..errors import BlockedError
 from ..models.query import Query
-from ..models.urls import host_matches, host_of
 from ..net.messages import Reply, Request
+from ..text.urls import host_matches, host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.fields import split_leading_date

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..models.deadline import Deadline
 from ..net.backoff import fits
+from ..runtime.deadline import Deadline
 from ..searching.catalog import ConfiguredBackend
 from ..services.health import QUOTA_CAUSES, HealthTracker, Permit, Refusal, refusal_of
 from ..services.usage import check_interval

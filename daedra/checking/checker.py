@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 
 from ..errors import ConfigError
-from ..models.arguments import whole_number
-from ..models.deadline import Deadline
+from ..runtime.arguments import whole_number
+from ..runtime.deadline import Deadline
 from ..searching.catalog import BackendCatalog, ConfiguredBackend
 from ..services.caller import ServiceCaller
 from ..settings import Settings

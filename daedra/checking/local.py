@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from ..dependencies.optional import PACKAGE_NAMES
 from ..errors import DaedraError, DeadlineError
 from ..formats.extraction import extract_page
-from ..models.deadline import Deadline
 from ..models.source import ReadOptions
+from ..runtime.deadline import Deadline
+from ..runtime.optional import PACKAGE_NAMES
 from ..searching.catalog import BackendCatalog
 from ..services.caller import ServiceCaller
 from ..settings import Settings

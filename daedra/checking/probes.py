@@ -19,10 +19,10 @@ from ..errors import (
     NetworkError,
     RateLimitedError,
 )
-from ..models.deadline import Deadline
 from ..models.query import Query
 from ..net.messages import Reply
 from ..net.transport import Transport
+from ..runtime.deadline import Deadline
 from ..searching.attempt import Attempt, Outcome, status_of
 from ..searching.catalog import ConfiguredBackend
 from ..searching.relevance import Judge

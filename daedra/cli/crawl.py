@@ -11,7 +11,7 @@ from ..crawling.mirror.index_file import write_address_list
 from ..crawling.options import DEFAULT_MAX_PAGES, check_result_fits
 from ..crawling.results import CrawledPage, CrawlResult
 from ..errors import InvalidInputError
-from ..models.deadline import CancelToken
+from ..runtime.deadline import CancelToken
 from ..settings import Settings
 from . import INTERRUPTED
 from .console import Console

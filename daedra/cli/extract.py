@@ -9,8 +9,8 @@ from pathlib import Path
 from ..client import Client
 from ..errors import InvalidInputError, TooLargeError
 from ..models.source import MAX_BODY_BYTES
-from ..models.urls import clean_url, host_of
 from ..settings import Settings
+from ..text.urls import clean_url, host_of
 from .console import Console
 from .pages import add_reading_flags, reading_options, show_page
 

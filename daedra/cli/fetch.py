@@ -10,10 +10,10 @@ from typing import Any
 from ..client import Client
 from ..errors import DaedraError, InvalidInputError
 from ..models.page import Page
-from ..models.urls import without_credentials
 from ..settings import Settings
 from ..text.decoding import decode
 from ..text.printable import printable_line
+from ..text.urls import without_credentials
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
 from .pages import add_reading_flags, add_render_flag, reading_options, show_page

@@ -7,7 +7,7 @@ import sys
 import time
 from datetime import timedelta
 
-from ..models.deadline import Clock
+from ..runtime.deadline import Clock
 from ..text.printable import printable
 from .terminal import takes_escapes
 

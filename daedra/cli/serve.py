@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from ..models.arguments import whole_number
+from ..runtime.arguments import whole_number
 from ..settings import Settings
 from .console import Console
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
 
-from ..models.deadline import CancelToken
+from ..runtime.deadline import CancelToken
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from datetime import datetime, timezone
 
 from ..errors import InvalidInputError
-from ..models.arguments import shown
-from ..models.urls import clean_url, without_credentials
+from ..runtime.arguments import shown
 from ..settings import Settings
 from ..store.store_folder import StoredSite, StoreFolder
+from ..text.urls import clean_url, without_credentials
 from .console import Console
 
 

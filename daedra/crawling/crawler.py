@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..errors import CancelledError
-from ..models.arguments import OnProgress
-from ..models.deadline import Deadline
 from ..reading.reader import Reader
+from ..runtime.arguments import OnProgress
+from ..runtime.deadline import Deadline
 from ..store.memory_crawl_state import MemoryCrawlState
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult

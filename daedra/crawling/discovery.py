@@ -8,11 +8,11 @@ from concurrent.futures import Executor, Future, wait
 from itertools import islice
 
 from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError
-from ..models.arguments import shown
-from ..models.deadline import Deadline
 from ..models.source import Anchor
-from ..models.urls import clean_url, without_credentials
 from ..net.messages import Reply
+from ..runtime.arguments import shown
+from ..runtime.deadline import Deadline
+from ..text.urls import clean_url, without_credentials
 from .scope import Scope
 from .sitemaps import MAX_ENTRIES, IncompleteSitemapError, SitemapEntry, llms_entries, sitemap_entries
 from .visitor import Visitor

@@ -8,8 +8,8 @@ from itertools import islice
 
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
-from ..models.urls import hash_route
 from ..store.crawl_state import CrawlState, Mark
+from ..text.urls import hash_route
 from .options import CrawlOptions
 from .ranking import Ranker, best_of
 from .report import record_disallowed

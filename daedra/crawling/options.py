@@ -7,11 +7,11 @@ from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 
 from ..errors import InvalidInputError
-from ..models.arguments import choice, optional_text, shown, whole_number
 from ..models.login import Login
 from ..models.query import MAX_QUERY_LENGTH
 from ..models.source import RENDER_MODES
-from ..models.urls import clean_url, without_credentials
+from ..runtime.arguments import choice, optional_text, shown, whole_number
+from ..text.urls import clean_url, without_credentials
 
 DEFAULT_MAX_PAGES = 25
 MAX_PAGES = 100_000

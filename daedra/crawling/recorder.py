@@ -7,8 +7,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..models.crawl import Candidate, Validators
-from ..models.deadline import Clock
 from ..models.page import Page
+from ..runtime.deadline import Clock
 from ..store.pages import PageRecord, PageStatus, PageTable
 from .scope import page_key
 from .visitor import Visit

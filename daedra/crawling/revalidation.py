@@ -6,10 +6,10 @@ from contextlib import suppress
 from http import HTTPStatus
 
 from ..errors import DaedraError, HttpError, NoTextError
-from ..models.deadline import Deadline
 from ..net.downloader import RedirectCheck
 from ..net.messages import Reply
 from ..reading.reader import Reader
+from ..runtime.deadline import Deadline
 from ..store.pages import PageRecord, PageStatus, PageTable
 from .options import CrawlOptions
 from .scope import page_key

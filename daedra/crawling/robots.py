@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..dependencies.optional import dependencies_of
 from ..errors import BlockedError, HttpError, RateLimitedError, RefusedError, TooLargeError
 from ..net.messages import Reply
+from ..runtime.optional import dependencies_of
 
 AGENT = "daedra"
 # The RFC lets a crawler ignore whatever follows the first 500 KiB.

@@ -11,13 +11,13 @@ from urllib.parse import urljoin
 from ..errors import CancelledError, DaedraError, DeadlineError, RefusedError
 from ..markdown.outline import Layout
 from ..models.crawl import Candidate
-from ..models.deadline import Deadline
 from ..models.page import Page
-from ..models.urls import without_credentials
 from ..net.messages import Reply
 from ..net.throttle import LongPauseError, OutOfTimeError
 from ..reading.reader import Reader
+from ..runtime.deadline import Deadline
 from ..store.crawl_state import CrawlState
+from ..text.urls import without_credentials
 from .discovery import Discovery
 from .duplicates import DuplicateFilter
 from .frontier import Frontier, candidate_limit, root_candidate

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from ..errors import InvalidInputError
-from ..models.urls import canonical, clean_url, hash_route, without_tracking
+from ..text.urls import canonical, clean_url, hash_route, without_tracking
 
 _ASSET = re.compile(
     r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|jp2|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]

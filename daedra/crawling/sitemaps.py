@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..errors import ExtractionError
 from ..formats.compression import GZIP_SIGNATURE
 from ..markdown.outline import Layout
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 from ..text.xml_reader import XmlError, stream_texts
 
 # The limits of the sitemap protocol.

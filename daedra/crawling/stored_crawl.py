@@ -13,11 +13,11 @@ from dataclasses import replace
 
 from ..errors import DaedraError, DeadlineError, NoTextError, RateLimitedError, StoreError
 from ..models.crawl import Candidate, CandidateStatus, Rank
-from ..models.deadline import Clock, Deadline
 from ..models.page import Page
 from ..net.messages import Reply
 from ..reading.http_errors import is_gone
 from ..reading.reader import FETCH_SECONDS, Reader
+from ..runtime.deadline import Clock, Deadline
 from ..store.crawl_state import Mark
 from ..store.pages import PageRecord
 from ..store.site_store import SiteStore

@@ -12,11 +12,9 @@ from urllib.parse import urlsplit
 
 from ..errors import DaedraError, NoTextError, RateLimitedError
 from ..models.crawl import Validators
-from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
-from ..models.urls import hash_route
 from ..net.backoff import backoff, fits
 from ..net.downloader import DownloadPolicy, RedirectCheck, retry_after_of
 from ..net.messages import Reply, Request
@@ -24,6 +22,8 @@ from ..net.throttle import LongPauseError, Throttle
 from ..reading.job import BROWSER, SOURCE, ReadJob, ReadRequest
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..reading.routes.direct import ACCEPT_HTML
+from ..runtime.deadline import Deadline
+from ..text.urls import hash_route
 from .options import CrawlOptions
 from .robots import Robots, RobotsDisallowedError
 

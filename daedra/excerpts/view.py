@@ -9,8 +9,8 @@ from ..errors import DeadlineError, InvalidInputError
 from ..formats.registry import gives_markdown
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
-from ..models.deadline import Deadline
 from ..models.page import Page, Part
+from ..runtime.deadline import Deadline
 from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
 from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of

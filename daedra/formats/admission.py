@@ -16,9 +16,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from ..errors import BusyError, DeadlineError
-from ..models.budget import Budget
-from ..models.deadline import Deadline
-from ..models.forking import call_in_forked_child
+from ..runtime.budget import Budget
+from ..runtime.deadline import Deadline
+from ..runtime.forking import call_in_forked_child
 from .compression import GZIP_SIGNATURE
 from .containers import ZIP_SIGNATURES
 from .sniffing import IMAGE_SIGNATURE, check_opening

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..markdown.inline_reader import count_words
-from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import Conversion, Remainder, Source
+from ..runtime.deadline import Deadline
 from .extraction import make_page, translating_errors, without_surrogates
 from .registry import FORMATS
 

@@ -12,10 +12,10 @@ from urllib.parse import unquote
 from ..errors import DaedraError, ExtractionError, InvalidInputError, NoTextError, TooLargeError
 from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
-from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, OcrSettings, ReadOptions, Source
 from ..net.messages import parse_content_type
+from ..runtime.deadline import Deadline
 from ..text.printable import without_tag_characters
 from .admission import admit
 from .compression import GZIP_SIGNATURE, gunzip

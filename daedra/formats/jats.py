@@ -11,8 +11,8 @@ from html import escape
 from xml.etree.ElementTree import Element
 
 from ..errors import ExtractionError
-from ..models.deadline import Deadline
 from ..models.source import Conversion, Source
+from ..runtime.deadline import Deadline
 from ..text.decoding import decode
 from ..text.xml_reader import read_tree
 from .html.document import Document

@@ -14,11 +14,11 @@ from functools import partial
 from statistics import mean
 from typing import Any, NamedTuple
 
-from ..dependencies.programs import find_program
 from ..errors import ConfigError, DeadlineError, ExtractionError
-from ..models.deadline import Deadline
-from ..models.forking import call_in_forked_child
 from ..models.source import OcrSettings
+from ..runtime.deadline import Deadline
+from ..runtime.forking import call_in_forked_child
+from ..runtime.programs import find_program
 from ..settings import program_environment
 
 #: How many programs run at once, in the whole process.

@@ -16,8 +16,8 @@ import importlib
 from dataclasses import dataclass
 from importlib.util import resolve_name
 
-from ..dependencies.preloading import preload
 from ..models.source import Conversion, Source
+from ..runtime.preloading import preload
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 
 # Deeper list and quote markers are read as text, which limits the work for one line.
 _MAX_NESTING = 40

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
-from ..models.deadline import Deadline
 from ..models.source import Anchor
+from ..runtime.deadline import Deadline
 from .escaping import is_punctuation
 
 # Every repetition is bounded, or stops at the character that starts a match. That keeps each search linear.

@@ -8,9 +8,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..models.deadline import Deadline
 from ..models.page import Heading
 from ..models.source import Anchor
+from ..runtime.deadline import Deadline
 from .block_reader import Blocks, HeadingBlock, Span, read_blocks
 from .inline_reader import WrittenLink, anchors_in, plain, written_links
 

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from ..errors import InvalidInputError
-from ..models.arguments import shown
+from ..runtime.arguments import shown
 from .tools.base import Tool
 
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}

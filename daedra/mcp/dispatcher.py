@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 
-from ..models.arguments import OnProgress, shown
-from ..models.deadline import CancelToken
+from ..runtime.arguments import OnProgress, shown
+from ..runtime.deadline import CancelToken
 from ..version import VERSION
 from .jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Message, RpcError, RpcRequest, is_id
 from .revisions import REVISIONS, SERVER_INFO_KEY, Headers, check_stateless, is_stateless, negotiated

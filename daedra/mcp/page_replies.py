@@ -11,8 +11,8 @@ from ..errors import DaedraError, InvalidInputError
 from ..excerpts.sharing import share
 from ..excerpts.view import View, narrow, shortened_part
 from ..models.page import Page
-from ..models.urls import without_credentials
 from ..text.printable import short_line
+from ..text.urls import without_credentials
 from .page_text import error_text, page_text
 from .size import byte_length, cut, shrink_to_fit
 from .tools.visit_page import DEFAULT_MAX_LENGTH

@@ -6,7 +6,7 @@ import binascii
 import re
 from collections.abc import Mapping
 
-from ..models.arguments import shown
+from ..runtime.arguments import shown
 from .jsonrpc import HEADER_MISMATCH, INVALID_PARAMS, UNSUPPORTED_VERSION, RpcError, RpcRequest
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ..backends import REGISTRY
 from ..errors import InvalidInputError
 from ..excerpts.view import View, narrow
-from ..models.arguments import whole_number
 from ..models.page import Page
 from ..models.query import MAX_LIMIT
 from ..models.results import SearchResponse, SearchResult
+from ..runtime.arguments import whole_number
 from ..settings import Settings
 from .jsonrpc import compact
 from .size import KEEP_SECONDS, byte_length, shrink_to_fit

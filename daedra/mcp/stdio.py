@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ..models.deadline import CancelToken
+from ..runtime.deadline import CancelToken
 from ..settings import Settings
 from .dispatcher import Dispatcher
 from .jsonrpc import (

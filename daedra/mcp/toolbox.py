@@ -6,10 +6,10 @@ import threading
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import ConfigError, DaedraError
-from ..models.arguments import OnProgress
-from ..models.deadline import CancelToken
+from ..runtime.arguments import OnProgress
+from ..runtime.cache import Cache
+from ..runtime.deadline import CancelToken
 from ..settings import Settings
-from ..store.cache import Cache
 from .coercion import coerce
 from .page_text import error_text
 from .size import cut

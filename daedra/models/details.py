@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, TypedDict, cast
 
 from ..text.printable import printable_line, short_line
-from .urls import MAX_URL_LENGTH, host_of, without_tracking
+from ..text.urls import MAX_URL_LENGTH, host_of, without_tracking
 
 _MAX_TEXT_LENGTH = 200
 # A paper in physics can have thousands of authors.

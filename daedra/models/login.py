@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from ..errors import InvalidInputError
-from .urls import without_credentials
+from ..text.urls import without_credentials
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 # These describe the connection or the body, so a caller's value would break the exchange.

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import InvalidInputError
-from .arguments import shown
+from ..runtime.arguments import shown
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _WRITTEN = r"(\d{1,9})\s*/\s*(\d{1,9}(?:\.\d+)?)?\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)"

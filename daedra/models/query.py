@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 
 from ..errors import InvalidInputError
+from ..runtime.arguments import choice, listed, shown, whole_number
 from ..text.printable import printable_line
-from .arguments import choice, listed, shown, whole_number
+from ..text.urls import Site
 from .regions import WORLD, Region, parse_region
-from .urls import Site
 
 MAX_QUERY_LENGTH = 2000
 MAX_LIMIT = 100

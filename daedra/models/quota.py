@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Literal, NamedTuple
 
 from ..errors import InvalidInputError
-from .arguments import shown
+from ..runtime.arguments import shown
 
 Period = Literal["hour", "day", "month"]
 

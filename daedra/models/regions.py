@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import InvalidInputError
-from .arguments import shown
+from ..runtime.arguments import shown
 
 
 class Region(NamedTuple):

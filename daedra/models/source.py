@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .arguments import optional_text
-from .deadline import Deadline
+from ..runtime.arguments import optional_text
+from ..runtime.deadline import Deadline
 
 MAX_BODY_BYTES = 50_000_000
 MAX_HTML_BYTES = 10_000_000

@@ -39,8 +39,8 @@ from ..errors import (
     NotHttpError,
     TooLargeError,
 )
-from ..models.deadline import Deadline
-from ..models.urls import host_of, without_credentials
+from ..runtime.deadline import Deadline
+from ..text.urls import host_of, without_credentials
 from . import polling
 from .decompression import ENCODINGS, decompress
 from .guard import AddressGuard

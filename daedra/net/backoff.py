@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 
 FIRST_BACKOFF = 0.4
 LONGEST_BACKOFF = 2.0

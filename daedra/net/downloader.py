@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from ..errors import DaedraError, HttpError, RateLimitedError, UnreachableError
-from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.source import MAX_BODY_BYTES
+from ..runtime.deadline import Deadline
 from .backoff import FIRST_BACKOFF, backoff, fits
 from .messages import OpeningCheck, Reply, Request
 from .transport import Transport

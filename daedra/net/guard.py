@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from ..errors import RefusedError
-from ..models.urls import host_matches
 from ..settings import Settings
+from ..text.urls import host_matches
 
 #: Some proxies answer every lookup with an address from this range, and find the real one when the connection comes.
 PROXY_PLACEHOLDERS = ip_network("198.18.0.0/15")

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 
 from ..errors import ConfigError, InvalidInputError
 from ..models.login import Login
-from ..models.urls import clean_url, host_matches, host_of
 from ..settings import Settings
 from ..text.decoding import decode
+from ..text.urls import clean_url, host_matches, host_of
 
 # http.cookiejar reads this format too, but it refuses a file without the opening comment, takes an expiry of 0 for
 # the past, and quotes the cookie in its errors.

@@ -18,7 +18,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 
 IS_NEEDED = sys.platform != "linux"
 _POLL_SECONDS = 0.1

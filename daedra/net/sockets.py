@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from ..errors import UnknownHostError, UnreachableError
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 from . import polling
 from .guard import AddressGuard, parse_address
 from .socks_proxy import SocksProxy

@@ -5,8 +5,8 @@ from __future__ import annotations
 import socket
 from urllib.parse import unquote, urlsplit
 
-from ..dependencies.optional import dependencies_of
 from ..errors import ConfigError
+from ..runtime.optional import dependencies_of
 
 _SCHEMES = ("socks4", "socks4a", "socks5", "socks5h")
 _DEFAULT_PORT = 1080

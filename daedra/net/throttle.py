@@ -7,7 +7,7 @@ import threading
 import time
 
 from ..errors import DeadlineError, RateLimitedError
-from ..models.deadline import Clock, Deadline
+from ..runtime.deadline import Clock, Deadline
 
 # All times are in seconds. A site that asks for a longer pause than this is given up.
 _MAX_PAUSE = 120.0

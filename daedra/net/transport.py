@@ -11,13 +11,13 @@ from ipaddress import ip_network
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, urlsplit
 
-from ..dependencies.optional import dependencies_of
-from ..dependencies.preloading import preload
 from ..errors import ConfigError, DeadlineError, HttpError, InvalidInputError, RefusedError, UnreachableError
-from ..models.deadline import Deadline
 from ..models.login import Login
-from ..models.urls import DEFAULT_PORTS, clean_url, host_matches, host_of
+from ..runtime.deadline import Deadline
+from ..runtime.optional import dependencies_of
+from ..runtime.preloading import preload
 from ..settings import Settings
+from ..text.urls import DEFAULT_PORTS, clean_url, host_matches, host_of
 from .guard import AddressGuard, parse_address
 from .logins import OperatorLogins
 from .messages import OpeningCheck, Reply, Request

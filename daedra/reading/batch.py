@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..errors import DaedraError, InvalidInputError, RateLimitedError
-from ..models.deadline import CancelToken, Deadline
 from ..models.login import origin_of
 from ..models.page import Page
-from ..models.urls import clean_url, host_of
 from ..net.throttle import Throttle
+from ..runtime.deadline import CancelToken, Deadline
+from ..text.urls import clean_url, host_of
 
 MAX_CONCURRENCY = 32
 CONNECTIONS_PER_HOST = 8

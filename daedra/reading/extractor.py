@@ -8,12 +8,12 @@ from dataclasses import replace
 from ..errors import InvalidInputError
 from ..excerpts.view import View
 from ..formats.extraction import extract_page
-from ..models.arguments import optional_text
-from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import ReadOptions
+from ..runtime.arguments import optional_text
+from ..runtime.cache import Cache
+from ..runtime.deadline import Deadline
 from ..settings import Settings
-from ..store.cache import Cache
 from .parts import PartServer
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from http import HTTPStatus
 
 from ..errors import BlockedError, DaedraError, HttpError, RateLimitedError
-from ..models.urls import host_of
 from ..net.messages import Reply
+from ..text.urls import host_of
 from .sign_in import HOW_TO_AUTHENTICATE
 
 # Anti-bot pages come with these statuses and are small, so no other reply is parsed in search of one.

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from ..errors import DaedraError
-from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
 from ..models.source import ReadOptions
-from ..models.urls import hash_route, without_credentials
 from ..net.downloader import DownloadPolicy, RedirectCheck
 from ..net.messages import Reply
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
+from ..runtime.deadline import Deadline
+from ..text.urls import hash_route, without_credentials
 
 #: The name of the direct route, as `Page.via` shows it.
 DIRECT = "local"

@@ -14,10 +14,10 @@ from ..errors import DeadlineError, InvalidInputError
 from ..excerpts.bookmarks import BookmarkedPages, find_bookmarked_pages
 from ..excerpts.view import View, narrow
 from ..formats.continuation import continued, other_pages
-from ..models.deadline import Deadline
 from ..models.page import Page, Part
 from ..models.source import Remainder
-from ..store.cache import Cache
+from ..runtime.cache import Cache
+from ..runtime.deadline import Deadline
 
 #: Gets the page, given how many characters would be enough, or None if all are wanted.
 LoadPage = Callable[[int | None], Page]

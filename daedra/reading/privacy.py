@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 
 from ..errors import RefusedError, UnreachableError
-from ..models.deadline import Deadline
-from ..models.urls import host_of
 from ..net.guard import AddressGuard, is_public, parse_address
 from ..net.sockets import resolve
+from ..runtime.deadline import Deadline
+from ..text.urls import host_of
 from .job import ReadRequest
 
 # Endings of names that exist only inside an organisation.

@@ -8,11 +8,11 @@ from urllib.parse import urldefrag
 
 from ..errors import CancelledError, DaedraError
 from ..excerpts.view import View
-from ..models.deadline import Deadline
 from ..models.login import Login
 from ..models.page import Page
-from ..models.urls import clean_url, hash_route, host_of
 from ..net.downloader import DownloadPolicy
+from ..runtime.deadline import Deadline
+from ..text.urls import clean_url, hash_route, host_of
 from .job import DIRECT, ReadJob, ReadRequest
 from .parts import PartServer
 from .route_failures import combined_error, with_reader_failure, without_rendering

@@ -8,11 +8,11 @@ from urllib.parse import urldefrag
 from ..errors import InvalidInputError, RefusedError
 from ..formats.admission import admit
 from ..formats.extraction import convert, make_page
-from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.source import Conversion
-from ..models.urls import clean_url
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
+from ..runtime.deadline import Deadline
+from ..text.urls import clean_url
 from .job import DIRECT, ReadJob
 from .privacy import check_shareable
 from .routes.base import Route, RouteReply

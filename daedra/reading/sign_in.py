@@ -6,8 +6,8 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..errors import SignInRequiredError
-from ..models.urls import host_of
 from ..net.messages import Reply
+from ..text.urls import host_of
 
 HOW_TO_AUTHENTICATE = (
     "to use your own login, pass --header or --cookies (`headers=` in Python); "

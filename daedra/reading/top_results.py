@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from ..errors import DaedraError
 from ..excerpts.sharing import passages_by_relevance
-from ..models.deadline import Deadline
 from ..models.page import Page
 from ..models.results import SearchResponse
-from ..models.urls import clean_url
 from ..net.downloader import DownloadPolicy
+from ..runtime.deadline import Deadline
+from ..text.urls import clean_url
 from .job import ReadRequest
 from .reader import Reader
 

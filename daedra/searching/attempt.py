@@ -8,15 +8,15 @@ from datetime import datetime, timezone
 
 from ..backends.base import Answer, Context, Hit, Paging
 from ..errors import BadReplyError, DaedraError
-from ..models.deadline import Deadline
 from ..models.details import clean_details
 from ..models.query import Query
-from ..models.urls import MAX_URL_LENGTH, host_of
 from ..net.messages import Reply, Request
 from ..net.transport import Transport
+from ..runtime.deadline import Deadline
 from ..services.caller import send
 from ..services.health import Success
 from ..text.printable import printable_line, short_line
+from ..text.urls import MAX_URL_LENGTH, host_of
 from .catalog import ConfiguredBackend
 
 _MAX_HITS = 200

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..backends.base import Backend
 from ..errors import ConfigError, DaedraError, InvalidInputError
-from ..models.arguments import listed, shown
+from ..runtime.arguments import listed, shown
 from ..services.service import ConfiguredService
 from ..settings import Settings, backend_name
 from .categories import CATEGORIES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
-from ..models.urls import host_of
+from ..text.urls import host_of
 from ..text.words import words
 
 

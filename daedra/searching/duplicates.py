@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from ..backends.base import Hit
-from ..models.urls import canonical
+from ..text.urls import canonical
 from ..text.words import words
 
 # Engines cut titles, and add the site to them.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..models.details import byline, merge_details
 from ..models.results import SearchResult
-from ..models.urls import host_of, without_tracking
 from ..text.printable import short_line
+from ..text.urls import host_of, without_tracking
 from .catalog import ConfiguredBackend
 from .classify import result_type
 from .duplicates import group_duplicates

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..backends.base import Answer
 from ..errors import CancelledError
 from ..models.query import MAX_LIMIT
-from ..models.urls import canonical
+from ..text.urls import canonical
 from .attempt import Cursor
 from .run import BackendCall, Phase
 

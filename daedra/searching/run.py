@@ -13,11 +13,11 @@ from enum import Enum, auto
 
 from ..backends.base import Answer, Hit
 from ..errors import CancelledError, DaedraError, DeadlineError, QueryRejectedError, RateLimitedError
-from ..models.deadline import Deadline
 from ..models.query import Query
-from ..models.urls import canonical
 from ..net.backoff import backoff, fits
+from ..runtime.deadline import Deadline
 from ..services.health import HealthTracker, Permit, Refusal
+from ..text.urls import canonical
 from .attempt import Attempt, Cursor, Outcome, health_outcome, status_of
 from .catalog import ConfiguredBackend
 from .duplicates import group_duplicates

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Protocol
 
-from ..models.deadline import Deadline
 from ..net.transport import Transport
+from ..runtime.deadline import Deadline
 from .attempt import Attempt, Outcome
 
 

@@ -12,11 +12,11 @@ from datetime import datetime, timezone
 from typing import NamedTuple
 
 from ..backends.base import Hit
-from ..models.deadline import Deadline
 from ..models.query import Query
 from ..models.results import BackendReport, SearchResponse, SearchResult
+from ..runtime.cache import Cache
+from ..runtime.deadline import Deadline
 from ..services.health import HealthTracker
-from ..store.cache import Cache
 from ..text.language import query_language
 from .attempt import Cursor
 from .catalog import Selection

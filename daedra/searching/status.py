@@ -5,9 +5,9 @@ from __future__ import annotations
 from datetime import datetime, timezone
 from typing import Any
 
-from ..models.urls import without_credentials
 from ..services.health import HealthTracker, refusal_of
 from ..services.state import ServiceState
+from ..text.urls import without_credentials
 from .catalog import BackendCatalog, ConfiguredBackend
 
 _STATE_OF_CAUSE = {

@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ..errors import CancelledError, ConfigError, NetworkError, RateLimitedError
-from ..models.arguments import shown
-from ..models.deadline import Deadline
-from ..models.urls import host_matches, host_of
 from ..net.backoff import fits
 from ..net.messages import Reply, Request
 from ..net.transport import Transport
+from ..runtime.arguments import shown
+from ..runtime.deadline import Deadline
 from ..settings import Settings, backend_variable
+from ..text.urls import host_matches, host_of
 from .health import HealthTracker, Permit, Refusal, Success
 from .service import ConfiguredService, Service
 

@@ -14,7 +14,7 @@ from datetime import datetime, timezone
 from typing import NamedTuple, TypeVar
 
 from ..errors import CancelledError, ConfigError, CredentialError, DaedraError, QueryRejectedError, RateLimitedError
-from ..models.deadline import Clock, Deadline
+from ..runtime.deadline import Clock, Deadline
 from .breaker import doubled
 from .service import ConfiguredService, fingerprint
 from .state import ServiceState, StateStore

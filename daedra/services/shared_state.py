@@ -22,7 +22,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import ConfigError, DeadlineError
-from ..models.deadline import Clock, Deadline
+from ..runtime.deadline import Clock, Deadline
 from .state import Result, ServiceState, StateStore
 from .state_file import StateFile
 

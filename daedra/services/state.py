@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ..models.deadline import Deadline
 from ..models.pace import Pace
 from ..models.quota import Quota
+from ..runtime.deadline import Deadline
 from .breaker import Breaker
 from .ratelimit import TokenBucket
 from .usage import QuotaUsage

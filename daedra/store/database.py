@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
 from ..errors import CancelledError, StoreError
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 
 try:
     import sqlite3

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ..excerpts.standalone import StandalonePassage, standalone_passages
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 from ..text.words import is_unspaced, words
 from .pages import PageRecord, PageStatus
 from .site_store import SiteStore

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StoreError
-from ..models.deadline import Deadline
+from ..runtime.deadline import Deadline
 from . import pages, sqlite_crawl_state
 from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import StoreError
-from ..models.deadline import Deadline
-from ..models.urls import canonical, host_of, without_credentials
+from ..runtime.deadline import Deadline
 from ..settings import Settings, default_store_dir
+from ..text.urls import canonical, host_of, without_credentials
 from .database import LOCK_NAME, create_private_file, store_errors, write_lock
 from .site_store import SiteStore
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..dependencies.optional import dependencies_of
+from ..runtime.optional import dependencies_of
 
 if TYPE_CHECKING:
     from bs4 import UnicodeDammit

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from daedra import DaedraError
 from daedra.crawling.sitemaps import SitemapEntry, sitemap_entries
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.crawling.site import leaves, page, sitemap
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from daedra import DaedraError
-from daedra.models.deadline import Deadline
 from daedra.net.throttle import Throttle
+from daedra.runtime.deadline import Deadline
 from tests.crawling.site import leaves, page
 from tests.support.sites import CHALLENGE
 

@@ -13,7 +13,7 @@ from daedra.crawling.options import CrawlOptions
 from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.errors import InvalidInputError, RefusedError
 from daedra.mcp.toolbox import Toolbox
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from daedra.store.site_store import MIRROR_FOLDER, SiteStore
 from tests.crawling.changing_site import ChangingSite
 from tests.crawling.site import page

@@ -13,8 +13,8 @@ from daedra import CancelToken, Client, Settings
 from daedra.errors import BusyError, CancelledError, DeadlineError, NoTextError
 from daedra.formats import admission, text
 from daedra.formats.admission import BODIES, LARGE_CONVERSIONS, MEDIUM_CONVERSIONS, admit
-from daedra.models.budget import Budget
-from daedra.models.deadline import Deadline
+from daedra.runtime.budget import Budget
+from daedra.runtime.deadline import Deadline
 
 LARGE = b"x" * 4_000_000
 BODY_OF_ROUTE = {"large": LARGE, "medium": b"x" * 300_000, "small": b"tides", "blank": b" " * 4_000_000}

@@ -8,8 +8,8 @@ from daedra.errors import CancelledError, DaedraError, ExtractionError, InvalidI
 from daedra.formats import text
 from daedra.formats.extraction import convert, make_page
 from daedra.formats.registry import BY_MEDIA_TYPE
-from daedra.models.deadline import Deadline
 from daedra.models.source import MAX_BODY_BYTES, Conversion, ReadOptions
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import compound_file, read, zip_of
 
 OPENINGS = [

@@ -5,7 +5,7 @@ import pytest
 from daedra.errors import DaedraError
 from daedra.markdown.inline_reader import count_words, plain
 from daedra.markdown.outline import Layout
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.markdown.reference import expected, found
 
 TITLES = [

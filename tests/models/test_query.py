@@ -3,7 +3,7 @@ import pytest
 from daedra.errors import InvalidInputError
 from daedra.models.query import parse_query
 from daedra.models.regions import Region, parse_region
-from daedra.models.urls import Site
+from daedra.text.urls import Site
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 
 from daedra import Settings
 from daedra.errors import HttpError, RefusedError
-from daedra.models.deadline import Deadline
 from daedra.net.downloader import Downloader, DownloadPolicy
 from daedra.net.messages import Request
 from daedra.net.transport import Transport
+from daedra.runtime.deadline import Deadline
 
 
 class RecordingPolicy(DownloadPolicy):

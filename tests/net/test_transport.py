@@ -8,9 +8,9 @@ import pytest
 import trustme
 
 from daedra import CancelToken, DaedraError, Settings
-from daedra.models.deadline import Deadline
 from daedra.net.messages import Reply, Request
 from daedra.net.transport import Transport
+from daedra.runtime.deadline import Deadline
 
 # Far above the deadlines here and far below the servers' stalls, so that a loaded machine cannot fail a test.
 GENEROUS = 10

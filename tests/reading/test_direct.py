@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from daedra import Client, DaedraError, Settings
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.sites import ARTICLE, CHALLENGE, PARAGRAPHS, SHELL
 
 

@@ -14,7 +14,7 @@ from daedra.formats.ocr import RecognizedText
 from daedra.formats.pdf import page_run, scans
 from daedra.mcp.page_replies import page_reply
 from daedra.mcp.page_text import RULE
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.formats.office.excel import Sheet, rows_of, xlsx
 from tests.formats.pdf.test_scans import scan
 from tests.support.pdf import Builder, stream, string, text

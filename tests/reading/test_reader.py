@@ -6,7 +6,6 @@ import pytest
 
 from daedra import Client, Settings
 from daedra.errors import BlockedError, CancelledError, HttpError, NetworkError, NoTextError
-from daedra.models.deadline import Deadline
 from daedra.net.downloader import Downloader
 from daedra.net.transport import Transport
 from daedra.reading import route_reading
@@ -15,7 +14,8 @@ from daedra.reading.job import DIRECT, ReadRequest
 from daedra.reading.reader import Reader
 from daedra.reading.routes import ROUTES
 from daedra.reading.routes.base import Route, RouteReply, RouteResources
-from daedra.store.cache import Cache
+from daedra.runtime.cache import Cache
+from daedra.runtime.deadline import Deadline
 from tests.support.resolver import fake_resolver
 from tests.support.sites import ARTICLE, SHELL
 

@@ -14,8 +14,8 @@ from daedra.crawling import visitor
 from daedra.errors import BadReplyError, CancelledError, DeadlineError, NetworkError, TooLargeError, UnsupportedError
 from daedra.excerpts.view import View, narrow
 from daedra.formats.extraction import extract_page
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions
+from daedra.runtime.deadline import Deadline
 from tests.support.sites import ARTICLE
 from tests.support.web import environment
 

@@ -12,8 +12,8 @@ import daedra
 from daedra import CancelToken, Client, DaedraError, Settings
 from daedra.backends import REGISTRY, Answer, Backend, Hit, Request
 from daedra.errors import CancelledError, ConfigError, InvalidInputError, SearchFailedError
+from daedra.runtime.cache import Cache
 from daedra.services.health import HealthTracker
-from daedra.store.cache import Cache
 from tests.support.engines import empty_reply, results_reply
 from tests.support.web import KEYLESS, backend_of, environment, sample_hits, settings_for, site_of_engines, unpaced
 

@@ -8,7 +8,7 @@ import pytest
 
 from daedra import CancelToken, Client
 from daedra.errors import CancelledError, DeadlineError
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from daedra.services.health import HealthTracker
 from daedra.services.shared_state import SharedStore
 from daedra.services.state_file import StateFile

@@ -2,9 +2,9 @@ import pytest
 
 from daedra import Settings
 from daedra.errors import ConfigError, CredentialError, HttpError, NetworkError, RateLimitedError
-from daedra.models.deadline import Deadline
 from daedra.net.messages import Request
 from daedra.net.transport import Transport
+from daedra.runtime.deadline import Deadline
 from daedra.services.caller import ServiceCaller
 from daedra.services.health import HealthTracker
 from daedra.services.service import Service

@@ -4,9 +4,9 @@ import pytest
 
 from daedra import Client, Settings
 from daedra.errors import ConfigError, RateLimitedError
-from daedra.models.deadline import Deadline
 from daedra.models.quota import Quota
 from daedra.net.messages import Request
+from daedra.runtime.deadline import Deadline
 from daedra.services.health import Permit
 from tests.support.simulation import Simulation, hits
 from tests.support.web import environment, run_daedra, settings_for, site_of_engines

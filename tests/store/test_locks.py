@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from daedra.errors import CancelledError, StoreError
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from daedra.store import database
 from daedra.store.site_store import FILE_NAME, SiteStore
 

@@ -3,8 +3,8 @@ import struct
 import zipfile
 
 from daedra.formats.extraction import extract_page
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions
+from daedra.runtime.deadline import Deadline
 
 
 def read(body, content_type=None, url=None, *, deadline=None, **options):

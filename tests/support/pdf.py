@@ -7,8 +7,8 @@ import zlib
 import pypdf
 
 from daedra.formats.pdf import convert
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions, Source
+from daedra.runtime.deadline import Deadline
 
 HEIGHT = 792
 #: /Any draws every character half an em wide, and /Unmapped does not say what its glyphs mean.

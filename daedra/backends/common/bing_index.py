@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 from ...errors import BlockedError
 from ...models.query import DAYS_IN_RANGE, Query
-from ...models.urls import Site
 from ...text.language import stop_words
+from ...text.urls import Site
 from ...text.words import SPELLED_OUT_LANGUAGES, is_unspaced, sought_text, spell_out_languages, stem, words
 from ..base import Hit
 

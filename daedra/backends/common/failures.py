@@ -13,8 +13,8 @@ from ...errors import (
     QueryRejectedError,
     RateLimitedError,
 )
-from ...models.urls import host_of
 from ...net.messages import Reply
+from ...text.urls import host_of
 
 
 def error_body(reply: Reply) -> Any:

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from ...errors import QueryRejectedError
 from ...models.query import DAYS_IN_RANGE, Query
-from ...models.urls import Site
 from ...text.language import stop_words
+from ...text.urls import Site
 from ...text.words import STOPWORDS, fold
 
 _PHRASE_OR_WORD = re.compile(r'-?"[^"]*"|\S+')

@@ -6,10 +6,10 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
-from ...dependencies.optional import dependencies_of
 from ...errors import BlockedError
 from ...models.query import Query
 from ...net.messages import Reply
+from ...runtime.optional import dependencies_of
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...models.crawl import Candidate, CandidateStatus
-from ...models.deadline import Deadline
 from ...models.page import Page
 from ...reading.reader import Reader
+from ...runtime.deadline import Deadline
 from ...store.mirror_files import FileTable
 from ...store.pages import PageRecord, PageStatus
 from ...store.site_store import SiteStore

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ...markdown.inline_reader import rewrite_addresses
 from ...markdown.outline import changed_outside_code
-from ...models.urls import hash_route
+from ...text.urls import hash_route
 
 
 def with_relative_links(text: str, file_name: Callable[[str], str | None]) -> str:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CancelledError, InvalidInputError, StoreError
-from ...models.arguments import OnProgress
-from ...models.deadline import Deadline
 from ...models.page import Page
 from ...reading.reader import Reader
+from ...runtime.arguments import OnProgress
+from ...runtime.deadline import Deadline
 from ...store.index import SiteIndex
 from ...store.pages import PageRecord, PageStatus
 from ...store.site_store import MIRROR_FOLDER, SiteStore

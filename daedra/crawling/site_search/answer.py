@@ -11,11 +11,11 @@ from ...excerpts.passages import GAP, best_passages
 from ...excerpts.standalone import StandalonePassage
 from ...markdown.outline import shortened
 from ...models.site import SiteResult
-from ...models.urls import host_of, without_credentials
 from ...net.guard import AddressGuard
 from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
 from ...store.sqlite_crawl_state import count_disallowed, count_failures
+from ...text.urls import host_of, without_credentials
 from ..crawl_pass import CrawlPass
 from .question import Question
 from .ranking import RankedPassage, rank_passages

@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...errors import InvalidInputError
-from ...models.arguments import file_path, shown
-from ...models.deadline import Deadline
 from ...models.site import SiteResponse
 from ...net.guard import AddressGuard
+from ...runtime.arguments import file_path, shown
+from ...runtime.deadline import Deadline
 from ...store.database import StoreBusyError, store_errors
 from ...store.index import SiteIndex
 from ...store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ...errors import InvalidInputError
 from ...excerpts.bm25 import MAX_TERMS, TermCounter
-from ...models.arguments import optional_text, whole_number
 from ...models.query import MAX_QUERY_LENGTH
+from ...runtime.arguments import optional_text, whole_number
 from ...store.index import names_with_signs
 from ...text.printable import printable_line
 from ...text.words import fold, is_unspaced, key_terms, stem, words

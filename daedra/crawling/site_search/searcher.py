@@ -6,16 +6,16 @@ import time
 from contextlib import closing, suppress
 
 from ...errors import CancelledError, DaedraError, StoreError
-from ...models.arguments import OnProgress
-from ...models.deadline import Clock, Deadline
 from ...models.site import SiteResponse
-from ...models.urls import host_of
 from ...net.guard import AddressGuard, parse_address
 from ...reading.reader import Reader
+from ...runtime.arguments import OnProgress
+from ...runtime.deadline import Clock, Deadline
 from ...store.database import StoreBusyError
 from ...store.index import SiteIndex
 from ...store.site_store import SiteStore
 from ...store.store_folder import StoreFolder
+from ...text.urls import host_of
 from ..crawl_pass import CrawlPass
 from ..options import MAX_PAGES, CrawlOptions
 from ..stored_crawl import StoredCrawl

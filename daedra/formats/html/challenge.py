@@ -10,7 +10,7 @@ import re
 from typing import NamedTuple
 
 from ...errors import DeadlineError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from ...text.decoding import decode
 from .document import Document
 

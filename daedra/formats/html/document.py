@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .dom import Node, word_set
 from .parser import parse_indexed
 

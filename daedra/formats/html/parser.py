@@ -8,7 +8,7 @@ from html.entities import html5 as ENTITIES
 from html.parser import HTMLParser
 
 from ...errors import TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .dom import Node
 from .normalize import AMPERSAND, RAW_TEXT_TAGS, SEPARATOR, normalize, restore
 from .treebuilder import TreeBuilder

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ... import markdown
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from . import fields, kinds
 from .blocks import BlockRenderer
 from .code import (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...dependencies.optional import dependencies_of
 from ...errors import ExtractionError, InvalidInputError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
+from ...runtime.optional import dependencies_of
 from .dom import Node
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...dependencies.optional import dependencies_of
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError, UnsupportedError
 from ...markdown.outline import Layout
-from ...models.deadline import Deadline
 from ...models.source import Conversion, Source
+from ...runtime.deadline import Deadline
+from ...runtime.optional import dependencies_of
 from ..archive import PROTECTED, open_archive, read_chunks
 from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncated
 from ..registry import BY_MEDIA_TYPE

@@ -7,9 +7,9 @@ from typing import NamedTuple, cast
 from xml.etree.ElementTree import Element
 
 from ... import markdown
-from ...dependencies.optional import dependencies_of
 from ...errors import ExtractionError
 from ...models.source import Conversion, Source
+from ...runtime.optional import dependencies_of
 from .ooxml.blocks import Block, render
 from .ooxml.elements import RELATIONSHIP_ID, integer, without_namespaces
 from .ooxml.graphics import plain_text

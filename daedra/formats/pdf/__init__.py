@@ -24,8 +24,8 @@ otherwise.
 
 from __future__ import annotations
 
-from ...dependencies.optional import dependencies_of
 from ...models.source import Conversion, Source
+from ...runtime.optional import dependencies_of
 
 
 def convert(source: Source) -> Conversion:

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .forms import add_field_values, fragment_in, read_field
 from .geometry import Rectangle
 from .lines import TextFragment

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ... import markdown
 from ...errors import CancelledError, DaedraError, DeadlineError
-from ...models.deadline import Deadline
 from ...models.source import Conversion
+from ...runtime.deadline import Deadline
 from .file import PdfFile
 from .objects import array, dictionary, entry, resolve, stream_data, text
 

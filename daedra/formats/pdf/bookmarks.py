@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ...models.deadline import Deadline
 from ...models.source import Bookmark
+from ...runtime.deadline import Deadline
 from .file import PdfFile
 from .objects import Dictionary, array, dictionary, entry, resolve, text
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .direction import is_right_to_left
 from .lines import TextLine
 from .rows import TextRow, group_rows

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...errors import TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .characters import glyph_text
 from .drawing import PathRecorder
 from .file import MAX_STREAM_BYTES

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ...errors import DeadlineError
-from ...models.deadline import Deadline
 from ...models.source import Bookmark, Conversion, Remainder, Source
+from ...runtime.deadline import Deadline
 from ..ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
 from .attachments import attachments_of, read_portfolio, unread_note
 from .blocks import PageBlocks, PdfParagraph

@@ -14,7 +14,7 @@ from pypdf.errors import DependencyError, LimitReachedError, PdfReadError
 from pypdf.generic import IndirectObject, read_object
 
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .objects import Dictionary, array, dictionary, number, resolve, stream_data
 from .pypdf_private import CAN_DECRYPT_AES
 

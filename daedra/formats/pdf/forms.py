@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pypdf.generic import StreamObject, create_string_object
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .geometry import Rectangle
 from .lines import TextFragment
 from .objects import Dictionary, array, dictionary, entry, number, resolve, stream_data, text

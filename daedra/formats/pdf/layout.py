@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...markdown import Run
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .blocks import FoundTable, PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns

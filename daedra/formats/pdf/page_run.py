@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...errors import DeadlineError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .file import PdfFile
 from .fonts import FontCache
 from .margins import NEIGHBOURS, without_headers_and_footers

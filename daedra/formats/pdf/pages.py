@@ -8,7 +8,7 @@ from enum import Enum
 from itertools import chain
 
 from ...errors import DeadlineError, ExtractionError, TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .annotations import apply_annotations
 from .blocks import FoundTable
 from .characters import UNKNOWN

@@ -10,9 +10,9 @@ from typing import Any
 
 import pypdf
 
-from ...dependencies.programs import find_program
 from ...errors import ConfigError, ExtractionError, TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
+from ...runtime.programs import find_program
 from ..ocr import run_program
 from .objects import array, dictionary, number, numbers, resolve
 from .pypdf_private import stored_bytes

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .blocks import CAPTION, FoundTable, PdfTable, cell_text
 from .drawing import RULE_TOLERANCE, Drawing, Rule
 from .false_tables import is_chart, is_contents, is_side_by_side_prose

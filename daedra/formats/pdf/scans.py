@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ...errors import DaedraError, TooLargeError
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from ..ocr import MAX_PROCESSES, RecognizedText, Tesseract
 from .file import PdfFile
 from .objects import number

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 
 #: `(numbers_before, value)`. The value is a string, or a name with its slash; the numbers before it are unparsed.
 #: This is a plain pair because a page has thousands, and a named tuple takes several times as long to make.

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .drawing import RULE_TOLERANCE, Drawing, Fill, Rule, join_rules
 from .geometry import Rectangle
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from .blocks import FoundTable, PdfTable
 from .lines import TextLine
 from .objects import Dictionary, array, dictionary, entry, number, resolve, text

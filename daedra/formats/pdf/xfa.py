@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ... import markdown
-from ...models.deadline import Deadline
+from ...runtime.deadline import Deadline
 from ...text.xml_reader import read_tree
 from .file import PdfFile
 from .objects import array, dictionary, entry, resolve, stream_data

@@ -9,7 +9,7 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from ...errors import ConfigError
-from ...models.arguments import shown
+from ...runtime.arguments import shown
 from ...settings import Settings
 
 _LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})

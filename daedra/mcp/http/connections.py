@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ...models.deadline import CancelToken, Clock
+from ...runtime.deadline import CancelToken, Clock
 
 
 class Connections:

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from ...models.deadline import CancelToken
+from ...runtime.deadline import CancelToken
 from ...version import VERSION
 from ..jsonrpc import (
     INTERNAL_ERROR,

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...models.arguments import OnProgress
-from ...models.deadline import CancelToken
+from ...runtime.arguments import OnProgress
+from ...runtime.cache import Cache
+from ...runtime.deadline import CancelToken
 from ...settings import Settings
-from ...store.cache import Cache
 
 if TYPE_CHECKING:
     from ...client import Client

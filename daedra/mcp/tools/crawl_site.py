@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...errors import InvalidInputError
-from ...models.arguments import whole_number
+from ...runtime.arguments import whole_number
 from ..jsonrpc import compact
 from ..size import KEEP_SECONDS, shrink_to_fit
 from .base import MAX_SECONDS, Tool, ToolCall, boolean, integer, string, string_list

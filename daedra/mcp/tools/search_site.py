@@ -16,7 +16,7 @@ MAX_LENGTH = 20_000
 
 
 def run(call: ToolCall) -> str:
-    from ...models.urls import clean_url
+    from ...text.urls import clean_url
 
     arguments = dict(call.arguments)
     # The library also takes a folder, but a tool must not open a path on the server.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ...errors import InvalidInputError
-from ...models.arguments import shown
 from ...models.source import RENDER_MODES
+from ...runtime.arguments import shown
 from .base import Tool, ToolCall, boolean, integer, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000

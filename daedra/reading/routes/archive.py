@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...errors import UnknownHostError
-from ...models.urls import host_of
+from ...text.urls import host_of
 from ..http_errors import is_gone
 from ..job import ReadJob
 from ..privacy import is_plainly_private

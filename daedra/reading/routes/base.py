@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from ...models.source import Anchor
 from ...net.downloader import Downloader
+from ...runtime.cache import Cache
 from ...services.caller import ServiceCaller
 from ...settings import Settings
-from ...store.cache import Cache
 from ..job import ReadJob
 from ..sites.catalog import ReaderCatalog
 

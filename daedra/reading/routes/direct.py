@@ -6,9 +6,9 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from ...errors import HttpError
-from ...models.deadline import Deadline
 from ...models.login import Login
 from ...net.messages import Reply, Request
+from ...runtime.deadline import Deadline
 from ..job import DIRECT, ReadJob, ReadRequest
 from ..sign_in import check_not_sign_in
 from .base import Route, RouteReply, RouteResources

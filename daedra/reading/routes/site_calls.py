@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...errors import BadReplyError, CancelledError, DaedraError, HttpError
-from ...models.deadline import Deadline
 from ...models.login import Login
-from ...models.urls import host_of
 from ...net.downloader import DownloadPolicy
 from ...net.guard import AddressGuard
 from ...net.messages import Reply, Request
+from ...runtime.deadline import Deadline
+from ...text.urls import host_of
 from ..http_errors import is_gone
 from ..job import ReadJob
 from ..sites.base import ApiCall, FinalError, SiteContext, SiteDocument, Steps

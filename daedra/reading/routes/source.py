@@ -9,8 +9,8 @@ from urllib.parse import urldefrag
 
 from ...errors import HttpError, NoTextError
 from ...models.source import Anchor
-from ...models.urls import clean_url
 from ...net.messages import Reply, Request
+from ...text.urls import clean_url
 from ..job import SOURCE, ReadJob
 from ..scripts import wants_rendering
 from ..sites.base import MARKDOWN

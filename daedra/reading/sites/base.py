@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ...backends.common.failures import failure
 from ...errors import DaedraError
-from ...models.deadline import Deadline
 from ...models.source import MAX_HTML_BYTES, ReadOptions
 from ...net.messages import Reply, Request
+from ...runtime.deadline import Deadline
 from ...services.service import Service
 
 MARKDOWN = "text/markdown; charset=utf-8"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urldefrag
 
 from ...errors import ConfigError
-from ...models.arguments import shown
+from ...runtime.arguments import shown
 from ...services.service import Service
 from .base import Address, SiteReader
 from .services import SERVICES

@@ -11,8 +11,8 @@ from ... import markdown
 from ...backends.common.fields import Record, entries, first_text, text, texts
 from ...backends.common.papers import crossref_date, from_paper_markup, openalex_abstract, person_name
 from ...errors import DaedraError, HttpError, with_message
-from ...models.urls import clean_url, host_of
 from ...net.messages import Request
+from ...text.urls import clean_url, host_of
 from .base import Address, ApiCall, SiteContext, SiteDocument, SiteReader, Steps, with_bearer_token
 from .common.bodies import below_heading, from_html
 from .common.ncbi import pmc_article, pmc_url, pubmed_abstract

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...errors import BlockedError
-from ...models.urls import host_matches
+from ...text.urls import host_matches
 from .base import Address, FinalError, SiteContext, SiteReader, Steps
 
 # Pictures and videos are on other hosts, such as i.redd.it, which are left alone.

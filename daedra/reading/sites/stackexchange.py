@@ -10,8 +10,8 @@ from ... import markdown
 from ...backends.common.fields import Record, counted, date_of_timestamp, number, records, text, texts, value_at
 from ...backends.stackexchange import checked_cooldown
 from ...errors import DaedraError, HttpError, QueryRejectedError
-from ...models.urls import host_matches
 from ...net.messages import Request
+from ...text.urls import host_matches
 from .base import Address, ApiCall, FinalError, SiteContext, SiteDocument, SiteReader, Steps
 from .common.bodies import from_html, picture_notice
 from .common.thread import Post, Thread, listed_facts

@@ -10,8 +10,8 @@ from ...backends.common.failures import failure, rate_limited
 from ...backends.common.fields import iso_date
 from ...errors import BadReplyError, BlockedError, HttpError
 from ...models.source import MAX_BODY_BYTES
-from ...models.urls import canonical, clean_url
 from ...net.messages import Reply, Request
+from ...text.urls import canonical, clean_url
 from .base import Address, ApiCall, FinalError, SiteContext, SiteDocument, SiteReader, Steps
 
 _ARCHIVE = "https://web.archive.org"

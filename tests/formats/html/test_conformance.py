@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daedra.formats.html import parser
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 
 
 def own_events(html):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from daedra.errors import DaedraError, DeadlineError, TooLargeError
 from daedra.formats.html.parser import parse
-from daedra.models.deadline import Deadline
 from daedra.models.source import MAX_HTML_BYTES
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 
 

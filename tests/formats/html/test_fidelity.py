@@ -8,7 +8,7 @@ from daedra.errors import InvalidInputError, NoTextError
 from daedra.excerpts.view import View, narrow
 from daedra.formats.html.document import Document
 from daedra.formats.html.visibility import remove_unseen_text
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 
 URL = "https://example.org/mill/guide"

@@ -9,7 +9,7 @@ from daedra.formats.html.maintext.claims import claims_of
 from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import lay_out
 from daedra.formats.html.maintext.lexicon import Lexicon
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 
 SUBJECTS = ("tide", "harbour", "ferry", "lighthouse", "channel", "current", "estuary", "breakwater", "mooring", "buoy")

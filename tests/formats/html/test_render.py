@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from daedra.errors import DeadlineError
 from daedra.formats.html.parser import parse
 from daedra.formats.html.render import render
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 
 SITE = "https://example.org"
 PAGE = f"{SITE}/docs/page"

@@ -8,8 +8,8 @@ import pytest
 from daedra.errors import BlockedError, NoTextError
 from daedra.formats.extraction import convert
 from daedra.formats.html.challenge import challenge_vendor
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 
 URL = "https://example.org/old/page"

@@ -2,8 +2,8 @@ import io
 import posixpath
 import zipfile
 
-from daedra.models.deadline import Deadline
 from daedra.models.source import ReadOptions, Source
+from daedra.runtime.deadline import Deadline
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 RELATIONSHIPS = f"{SCHEMAS}/officeDocument/2006/relationships"

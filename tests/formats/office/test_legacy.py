@@ -6,7 +6,7 @@ import pytest
 
 from daedra.errors import ConfigError, DeadlineError, ExtractionError, TooLargeError
 from daedra.excerpts.view import View, narrow
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.extracting import compound_file, read, zip_of
 
 RTF = rb"{\rtf1\ansi Caf\'e9 \{ is {\b open}.\par Second paragraph.\par}"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from daedra.errors import CancelledError, DaedraError, DeadlineError, ExtractionError, TooLargeError
 from daedra.formats.office import docx, pptx, xlsx
 from daedra.formats.office.ooxml import normalize, output
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.formats.office import excel, powerpoint, word
 from tests.formats.office.package import members_of, rewritten, source, without, xml, zipped
 

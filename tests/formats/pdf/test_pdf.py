@@ -20,7 +20,7 @@ from daedra.errors import (
     TooLargeError,
 )
 from daedra.formats.pdf import page_run, pypdf_private
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.pdf import IMAGE, encrypted, lines, pdf, plain_stream, read, text
 from tests.support.web import ROOT
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from daedra.models.deadline import Deadline
+from daedra.runtime.deadline import Deadline
 from tests.support.pdf import HEIGHT, lines, markdown, pdf, read, text
 
 PROSE = [

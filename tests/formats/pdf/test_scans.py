@@ -101,7 +101,7 @@ def test_a_language_that_is_not_installed_is_named():
 
 def test_without_the_programs_the_error_says_how_to_install_them(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("daedra.dependencies.programs._USUAL_FOLDERS", {})
+    monkeypatch.setattr("daedra.runtime.programs._USUAL_FOLDERS", {})
     with pytest.raises(ExtractionError, match="apt install tesseract-ocr"):
         extract(SCANS["jpeg"]())
     with pytest.raises(UnsupportedError, match=r"PNG image.*apt install tesseract-ocr"):
@@ -135,7 +135,7 @@ def test_a_jbig2_scan_is_read():
 def test_a_jbig2_scan_names_the_missing_program(monkeypatch):
     program = shutil.which("tesseract")
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("daedra.dependencies.programs._USUAL_FOLDERS", {})
+    monkeypatch.setattr("daedra.runtime.programs._USUAL_FOLDERS", {})
     with pytest.raises(ExtractionError, match="apt install jbig2dec"):
         extract(scan(b"/Filter /JBIG2Decode", b"data"), ocr=program)
 

@@ -14,7 +14,7 @@ from operator import add
 from struct import iter_unpack, unpack
 from typing import Any
 
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 
 #: A tree node: the index of its split, and its operands for "not above" and "above". Children come before parents.
 NODE_FORMAT = "<HBB"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 from ..document import NEVER_TEXT
 from ..dom import HEADINGS, Node, word_set
 

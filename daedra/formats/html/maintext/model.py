@@ -8,7 +8,7 @@ from importlib import resources
 from typing import Any
 
 from ....errors import ConfigError
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 from .context import CONTEXT_NAMES, context_columns
 from .features import FEATURE_NAMES, feature_columns
 from .forest import Forest

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 from ..dom import Node
 from .layout import SKIPPED, BlockLayout
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ....models.urls import host_of
+from ....text.urls import host_of
 from ..document import Document, types_of
 from ..dom import Node
 from .sources import creative_works, first, name_of, short_text

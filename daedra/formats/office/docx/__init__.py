@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from .... import markdown
-from ....dependencies.optional import dependencies_of
 from ....models.source import MAX_BODY_BYTES, MAX_HTML_BYTES, Conversion, Source
+from ....runtime.optional import dependencies_of
 from ..ooxml.blocks import Block, flatten, render
 from ..ooxml.elements import RELATIONSHIP_TYPES, attribute
 from ..ooxml.package import PackagePart, convert_package

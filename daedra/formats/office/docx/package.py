@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ....dependencies.optional import dependencies_of
 from ....errors import TooLargeError
+from ....runtime.optional import dependencies_of
 from ..ooxml import normalize
 from ..ooxml.elements import is_true
 from ..ooxml.normalize import CopiedPart, NormalizedCopy

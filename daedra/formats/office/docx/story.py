@@ -13,8 +13,8 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from .... import markdown
-from ....dependencies.optional import dependencies_of
 from ....markdown import Run
+from ....runtime.optional import dependencies_of
 from ..ooxml.blocks import Block, list_item
 from ..ooxml.elements import RELATIONSHIP_ID, attribute, flag, local_name, unwrapped
 from ..ooxml.equations import equation_text

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from ....dependencies.optional import dependencies_of
 from ....markdown import Run
+from ....runtime.optional import dependencies_of
 from ..ooxml.elements import child_value, integer
 
 with dependencies_of("Reading DOCX"):

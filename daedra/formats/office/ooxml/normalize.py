@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder, XMLParser, t
 from xml.parsers import expat
 
 from ....errors import ExtractionError, TooLargeError
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 from ...archive import open_archive, read_chunks
 from .elements import SCHEMAS
 

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ....dependencies.optional import dependencies_of
 from ....errors import TooLargeError
+from ....runtime.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, local_name
 from ..ooxml.normalize import parsing
 from ..ooxml.package import Package, PackagePart, Relationship

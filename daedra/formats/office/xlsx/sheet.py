@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .... import markdown
-from ....dependencies.optional import dependencies_of
+from ....runtime.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
 from ..ooxml.package import PackagePart
 from .values import CellReader

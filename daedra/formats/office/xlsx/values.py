@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from .... import markdown
-from ....dependencies.optional import dependencies_of
+from ....runtime.optional import dependencies_of
 from ..ooxml.elements import is_true, local_name
 from ..ooxml.numberformat import format_number, format_text, is_date_format
 from .package import ExcelPackage, only_used

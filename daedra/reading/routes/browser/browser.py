@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ....errors import CancelledError
-from ....models.deadline import Deadline
+from ....runtime.deadline import Deadline
 from ....settings import Settings
 from .messages import Tab
 from .program import find_program

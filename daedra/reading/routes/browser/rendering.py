@@ -9,13 +9,13 @@ from dataclasses import replace
 from queue import Empty
 from typing import TYPE_CHECKING
 
-from ....dependencies.preloading import preload
 from ....errors import DaedraError, DeadlineError, NoTextError
 from ....formats.html import emptiness, sources
 from ....formats.html.document import Document
-from ....models.deadline import Deadline
-from ....models.urls import hash_route, without_credentials
 from ....net.messages import Reply
+from ....runtime.deadline import Deadline
+from ....runtime.preloading import preload
+from ....text.urls import hash_route, without_credentials
 from ...job import ReadJob
 from ...sign_in import check_not_sign_in
 from ..base import RouteReply, RouteResources

@@ -13,8 +13,8 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ....dependencies.optional import dependencies_of
 from ....errors import ConfigError, DaedraError, ExtractionError
+from ....runtime.optional import dependencies_of
 from .messages import PageRequest, PageResponse, Snapshot, Tab
 from .program import can_use_sandbox, isolation_flags
 from .watcher import REPORT_FUNCTION, SCRIPT

@@ -9,12 +9,12 @@ from dataclasses import replace
 from urllib.parse import urldefrag
 
 from ....errors import RefusedError, TooLargeError
-from ....models.deadline import Deadline
 from ....models.login import Login, origin_of
 from ....models.source import MAX_BODY_BYTES
-from ....models.urls import clean_url
 from ....net.messages import Reply, Request
 from ....net.transport import MAX_REDIRECTS, too_many_redirects
+from ....runtime.deadline import Deadline
+from ....text.urls import clean_url
 from ...http_errors import error_for
 from ...job import ReadJob
 from ..base import RouteResources

@@ -14,10 +14,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..errors import ConfigError, InvalidInputError
-from .arguments import choice, file_path, listed, seconds, shown, whole_number
-from .pace import Pace
-from .quota import Quota
-from .urls import Site, clean_url
+from ..models.pace import Pace
+from ..models.quota import Quota
+from ..runtime.arguments import choice, file_path, listed, seconds, shown, whole_number
+from ..text.urls import Site, clean_url
 
 STRATEGIES = ("auto", "chain", "all")
 #: In `Settings.quotas`, this lifts a service's quota.

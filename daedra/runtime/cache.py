@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from ..errors import DaedraError
-from ..models.deadline import Clock, Deadline
+from .deadline import Clock, Deadline
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra.errors import InvalidInputError
-from daedra.models.urls import Site, canonical, clean_url, without_credentials
+from daedra.text.urls import Site, canonical, clean_url, without_credentials
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from .errors import ConfigError
-from .models.pace import Pace
-from .models.quota import Quota
-from .models.setting_checks import BACKEND_CHECKS, CHECKS, checked, mapping_by_name, without_blanks
-from .models.setting_checks import NO_QUOTA as NO_QUOTA
-from .models.setting_checks import STRATEGIES as STRATEGIES
-from .models.setting_checks import backend_name as backend_name
-from .models.source import OcrSettings
-from .models.urls import without_credentials
-from .version import VERSION
+from ..errors import ConfigError
+from ..models.pace import Pace
+from ..models.quota import Quota
+from ..models.source import OcrSettings
+from ..text.urls import without_credentials
+from ..version import VERSION
+from .checks import BACKEND_CHECKS, CHECKS, checked, mapping_by_name, without_blanks
+from .checks import NO_QUOTA as NO_QUOTA
+from .checks import STRATEGIES as STRATEGIES
+from .checks import backend_name as backend_name
 
 MASK = "***"
 #: The variables that daedra's own backends name. Add a new backend's `key_variable` and `url_variable` here.

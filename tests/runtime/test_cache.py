@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from daedra.errors import CancelledError, DeadlineError, NetworkError
-from daedra.models.deadline import Deadline
-from daedra.store.cache import Cache
+from daedra.runtime.cache import Cache
+from daedra.runtime.deadline import Deadline
 
 
 def counted(cache, result=lambda key, deadline: key, ttl=10):

@@ -1,1 +1,0 @@
-"""Loading the packages that daedra depends on."""
