@@ -30,10 +30,8 @@ DaedraError
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .models.results import BackendReport
+from dataclasses import dataclass
+from typing import Any
 
 
 class DaedraError(Exception):
@@ -181,6 +179,21 @@ class ExtractionError(DaedraError):
 
 class NoTextError(ExtractionError):
     """The content is valid but holds no text: a JavaScript shell, a scan, an empty page."""
+
+
+@dataclass(frozen=True)
+class BackendReport:
+    """What one backend did for one search. A response and a SearchFailedError both carry these."""
+
+    name: str
+    #: `ok`, `empty`, `blocked`, `rate_limited`, `timeout`, `error`, `skipped` or `cancelled`.
+    status: str
+    results: int = 0
+    elapsed_ms: int = 0
+    detail: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
 
 
 class SearchFailedError(DaedraError):

@@ -23,8 +23,8 @@ from daedra import backends, errors
 from daedra.cli.parser import build_parser
 from daedra.crawling.crawler import Crawler
 from daedra.crawling.results import CrawledPage, FailedPage
+from daedra.errors import BackendReport
 from daedra.mcp.tools import TOOLS
-from daedra.models.results import BackendReport
 from daedra.reading import sites
 
 PINNED = Path(__file__).with_name("contract.txt")

@@ -6,7 +6,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from ..models.results import BackendReport
+from ..errors import BackendReport
 
 Sample = tuple[Mapping[str, str], float]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..errors import BackendReport
 from .details import Details
 
 
@@ -48,21 +49,6 @@ class SearchResult:
         }
         given = {name: value for name, value in optional.items() if value}
         return {"title": self.title, "url": self.url, "description": self.description, **given, "metadata": metadata}
-
-
-@dataclass(frozen=True)
-class BackendReport:
-    """What one backend did for one search."""
-
-    name: str
-    #: `ok`, `empty`, `blocked`, `rate_limited`, `timeout`, `error`, `skipped` or `cancelled`.
-    status: str
-    results: int = 0
-    elapsed_ms: int = 0
-    detail: str = ""
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
 
 
 @dataclass(frozen=True)

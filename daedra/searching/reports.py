@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..backends.base import Answer
-from ..errors import DaedraError, SearchFailedError
+from ..errors import BackendReport, DaedraError, SearchFailedError
 from ..models.query import Query
-from ..models.results import BackendReport
 from .attempt import status_of
 from .order import is_specialist
 from .run import BackendCall, Phase

@@ -12,8 +12,9 @@ from datetime import datetime, timezone
 from typing import NamedTuple
 
 from ..backends.base import Hit
+from ..errors import BackendReport
 from ..models.query import Query
-from ..models.results import BackendReport, SearchResponse, SearchResult
+from ..models.results import SearchResponse, SearchResult
 from ..runtime.cache import Cache
 from ..runtime.deadline import Deadline
 from ..services.health import HealthTracker
