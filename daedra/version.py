@@ -1,3 +1,3 @@
 """The version, kept in the source so that a vendored copy needs no installed metadata."""
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
