@@ -47,7 +47,8 @@ from .services.health import HealthTracker
 from .services.service import Service
 from .services.shared_state import SharedStore
 from .services.state import StateStore
-from .settings import STRATEGIES, Settings, with_variables
+from .settings import Settings, with_variables
+from .settings.checks import STRATEGIES
 from .text.printable import printable_line
 from .text.urls import clean_url, pages_in_fragment, without_credentials
 from .version import VERSION

@@ -19,7 +19,7 @@ _EXPECTED = {"string": "text", "integer": "a whole number", "boolean": "true or 
 def coerce(tool: Tool, sent: object) -> dict[str, Any]:
     """What was not given, or is null or empty, is left out. Raises InvalidInputError."""
     given = _given_entries("arguments", sent)
-    # Scripts written for the Rust daedra put every argument but the query in an object named "options".
+    # The manual allows arguments to stand inside an object named "options".
     given = _given_entries("options", given.pop("options", None)) | given
     arguments = {}
     for sent_name, value in given.items():

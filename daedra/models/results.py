@@ -29,10 +29,6 @@ class SearchResult:
     #: What the backends know besides: a paper's authors, a picture's licence, a question's votes.
     details: Details = field(default_factory=Details, hash=False)
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        # The first release pickled no `details`.
-        vars(self).update({"details": Details(), **state})
-
     def to_dict(self) -> dict[str, Any]:
         metadata = {
             "type": self.type,

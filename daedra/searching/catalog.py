@@ -10,7 +10,8 @@ from ..backends.base import Backend
 from ..errors import ConfigError, DaedraError, InvalidInputError
 from ..runtime.arguments import listed, shown
 from ..services.service import ConfiguredService
-from ..settings import Settings, backend_name
+from ..settings import Settings
+from ..settings.checks import backend_name
 from .categories import CATEGORIES
 
 

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from ..errors import BadReplyError, CredentialError, DaedraError
 from ..models.pace import Pace
 from ..models.quota import Quota
-from ..settings import MASK, NO_QUOTA, Settings, backend_variable, endpoint
+from ..settings import MASK, Settings, backend_variable, endpoint
+from ..settings.checks import NO_QUOTA
 from ..text.printable import short_line
 
 if TYPE_CHECKING:

@@ -15,10 +15,7 @@ from ..models.quota import Quota
 from ..models.source import OcrSettings
 from ..text.urls import without_credentials
 from ..version import VERSION
-from .checks import BACKEND_CHECKS, CHECKS, checked, mapping_by_name, without_blanks
-from .checks import NO_QUOTA as NO_QUOTA
-from .checks import STRATEGIES as STRATEGIES
-from .checks import backend_name as backend_name
+from .checks import BACKEND_CHECKS, CHECKS, backend_name, checked, mapping_by_name, without_blanks
 
 MASK = "***"
 #: The variables that daedra's own backends name. Add a new backend's `key_variable` and `url_variable` here.
@@ -169,10 +166,6 @@ class Settings:
         if not isinstance(self.variables, _EnvironmentVariables):
             variables = checked("variables", without_blanks, self.variables)
             object.__setattr__(self, "variables", _FrozenMapping(variables))
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        # The first release pickled no `quotas`. Its other missing fields have their defaults on the class.
-        vars(self).update({"quotas": _FrozenMapping({}), **state})
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] | None = None, *, shared_state: bool = False) -> Settings:

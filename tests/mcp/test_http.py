@@ -181,7 +181,7 @@ def test_sigterm_drains_the_running_calls(web):
 
 
 def test_a_port_in_use_is_named(web):
-    done = run_daedra(web.env, "serve", "-t", "sse", "-p", str(web.server.server_port))
+    done = run_daedra(web.env, "serve", "-t", "http", "-p", str(web.server.server_port))
     assert (done.returncode, done.stderr.startswith("daedra: cannot listen on 127.0.0.1")) == (1, True)
 
 
