@@ -28,6 +28,7 @@ with atheris.instrument_imports(include=["daedra"]):
     from daedra.crawling.robots import Robots
     from daedra.crawling.scope import Scope
     from daedra.crawling.sitemaps import llms_entries, sitemap_entries
+    from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
     from daedra.errors import StoreError
     from daedra.excerpts.view import View, narrow
     from daedra.formats.registry import FORMATS
@@ -42,7 +43,6 @@ with atheris.instrument_imports(include=["daedra"]):
     from daedra.reading.sites.base import Address, SiteContext
     from daedra.reading.sites.registry import REGISTRY as READERS
     from daedra.runtime.deadline import Deadline
-    from daedra.store.memory_crawl_state import MemoryCrawlState
     from daedra.text.urls import clean_url
     from tests.backends.offline import BACKENDS, HITS, parsed
     from tests.crawling.site import sitemap

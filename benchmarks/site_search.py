@@ -19,13 +19,13 @@ from pathlib import Path
 from benchmarks.site_questions import MANUALS, QUESTIONS, served
 from daedra import Client, Settings
 from daedra.crawling.options import CrawlOptions
+from daedra.crawling.store.pages import PageStatus
+from daedra.crawling.store.site_store import MIRROR_FOLDER, SiteStore
 from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.models.crawl import Validators
 from daedra.models.page import Page
 from daedra.runtime.deadline import Deadline
-from daedra.store.index import SiteIndex
-from daedra.store.pages import PageStatus
-from daedra.store.site_store import MIRROR_FOLDER, SiteStore
+from daedra.site_search.index import SiteIndex
 
 RUNS = 3
 STORED_PAGES = 10_000

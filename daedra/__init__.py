@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from .api import check, crawl, extract, fetch, fetch_many, search, search_site
     from .checking.report import HealthReport
     from .client import Client
-    from .crawling.mirror.run import MirrorResult
     from .crawling.results import CrawlResult
     from .errors import DaedraError
+    from .mirror.run import MirrorResult
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
@@ -52,7 +52,7 @@ _MODULE_OF_NAME = {
     "CancelToken": ".runtime.deadline",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
-    "MirrorResult": ".crawling.mirror.run",
+    "MirrorResult": ".mirror.run",
     "DaedraError": ".errors",
     "HealthReport": ".checking.report",
     "Page": ".models.page",

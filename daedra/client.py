@@ -56,8 +56,8 @@ from .version import VERSION
 if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .crawling.crawler import Crawler
-    from .crawling.mirror.run import MirrorResult
     from .crawling.results import CrawlResult
+    from .mirror.run import MirrorResult
 
 CRAWL_SECONDS = 3600.0
 SITE_SEARCH_SECONDS = 30.0
@@ -329,8 +329,8 @@ class Client:
         `prune` removes the files of pages that answer 404 or 410. `relative_links` makes links lead to the files.
         """
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
-        from .crawling.mirror.run import MirrorOptions, mirror_site
         from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
+        from .mirror.run import MirrorOptions, mirror_site
 
         known_names("mirror", options, inspect.signature(CrawlOptions).parameters)
         _check_on_progress(on_progress)
@@ -365,11 +365,11 @@ class Client:
         with `refresh`. `on_progress(done, known, url)` is called after each page.
         """
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
-        preload(f"{__package__}.crawling.site_search.folders", deadline.check)
-        from .crawling.site_search.folders import folder_named, search_folder
-        from .crawling.site_search.question import Question
-        from .crawling.site_search.searcher import SiteSearcher
-        from .store.store_folder import StoreFolder
+        preload(f"{__package__}.site_search.folders", deadline.check)
+        from .site_search.folders import folder_named, search_folder
+        from .site_search.question import Question
+        from .site_search.searcher import SiteSearcher
+        from .site_search.store_folder import StoreFolder
 
         question = Question(query, max_length)
         _check_on_progress(on_progress)

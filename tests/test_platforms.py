@@ -15,12 +15,12 @@ import pytest
 import trustme
 
 from daedra import CancelToken, Settings
+from daedra.crawling.store.database import file_uri
 from daedra.net import polling
 from daedra.net.transport import Transport
 from daedra.runtime import programs
 from daedra.runtime.deadline import Deadline
 from daedra.services.shared_state import SharedStore
-from daedra.store.database import file_uri
 from tests.net.test_transport import STALLS, failure, send
 from tests.support.web import environment, run_daedra
 

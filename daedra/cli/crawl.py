@@ -6,11 +6,11 @@ import argparse
 from typing import Any
 
 from ..client import Client
-from ..crawling.mirror.disk import make_folder
-from ..crawling.mirror.index_file import write_address_list
 from ..crawling.options import DEFAULT_MAX_PAGES, check_result_fits
 from ..crawling.results import CrawledPage, CrawlResult
 from ..errors import InvalidInputError
+from ..mirror.disk import make_folder
+from ..mirror.index_file import write_address_list
 from ..runtime.deadline import CancelToken
 from ..settings import Settings
 from . import INTERRUPTED

@@ -9,7 +9,7 @@ from datetime import datetime, timezone
 from ..errors import InvalidInputError
 from ..runtime.arguments import shown
 from ..settings import Settings
-from ..store.store_folder import StoredSite, StoreFolder
+from ..site_search.store_folder import StoredSite, StoreFolder
 from ..text.urls import clean_url, without_credentials
 from .console import Console
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ..store.site_store import SiteStore
 from .options import CrawlOptions
+from .store.site_store import SiteStore
 
 _PASS_FACT = "pass"
 

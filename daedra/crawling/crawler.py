@@ -8,10 +8,10 @@ from ..errors import CancelledError
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from ..store.memory_crawl_state import MemoryCrawlState
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
 from .run import CrawlRun
+from .store.memory_crawl_state import MemoryCrawlState
 
 
 class Crawler(Iterator[CrawledPage]):

@@ -6,8 +6,8 @@ import hashlib
 
 from ..models.crawl import CandidateStatus
 from ..models.page import Page
-from ..store.crawl_state import CrawlState, Mark
 from .scope import Scope, page_key
+from .store.crawl_state import CrawlState, Mark
 
 
 class DuplicateFilter:

@@ -8,12 +8,12 @@ from itertools import islice
 
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
-from ..store.crawl_state import CrawlState, Mark
 from ..text.urls import hash_route
 from .options import CrawlOptions
 from .ranking import Ranker, best_of
 from .report import record_disallowed
 from .scope import Scope, page_key
+from .store.crawl_state import CrawlState, Mark
 
 MAX_CANDIDATES = 100_000
 # How many links in a row are followed from one dated page to another.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..models.crawl import Candidate, Validators
 from ..models.page import Page
 from ..runtime.deadline import Clock
-from ..store.pages import PageRecord, PageStatus, PageTable
 from .scope import page_key
+from .store.pages import PageRecord, PageStatus, PageTable
 from .visitor import Visit
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from ..errors import DaedraError
 from ..models.crawl import CandidateStatus, FailedPage
-from ..store.crawl_state import CrawlState, Mark
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
 from .robots import RobotsDisallowedError
+from .store.crawl_state import CrawlState, Mark
 
 _MAX_DISALLOWED = 500
 _STOP_REASONS = {

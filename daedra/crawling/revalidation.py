@@ -10,9 +10,9 @@ from ..net.downloader import RedirectCheck
 from ..net.messages import Reply
 from ..reading.reader import Reader
 from ..runtime.deadline import Deadline
-from ..store.pages import PageRecord, PageStatus, PageTable
 from .options import CrawlOptions
 from .scope import page_key
+from .store.pages import PageRecord, PageStatus, PageTable
 from .visitor import Visit, Visitor
 
 

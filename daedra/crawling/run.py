@@ -16,7 +16,6 @@ from ..net.messages import Reply
 from ..net.throttle import LongPauseError, OutOfTimeError
 from ..reading.reader import Reader
 from ..runtime.deadline import Deadline
-from ..store.crawl_state import CrawlState
 from ..text.urls import without_credentials
 from .discovery import Discovery
 from .duplicates import DuplicateFilter
@@ -27,6 +26,7 @@ from .results import CrawledPage
 from .robots import RobotsDisallowedError
 from .scope import Scope
 from .sitemaps import is_sitemap
+from .store.crawl_state import CrawlState
 from .visitor import Visit, Visitor
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.

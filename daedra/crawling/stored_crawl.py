@@ -18,10 +18,6 @@ from ..net.messages import Reply
 from ..reading.http_errors import is_gone
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..runtime.deadline import Clock, Deadline
-from ..store.crawl_state import Mark
-from ..store.pages import PageRecord
-from ..store.site_store import SiteStore
-from ..store.sqlite_crawl_state import SqliteCrawlState
 from .crawl_pass import CrawlPass, selection_of
 from .options import CrawlOptions
 from .ranking import Ranker
@@ -30,6 +26,10 @@ from .results import CrawledPage
 from .revalidation import RevalidatingVisitor
 from .run import AlreadyReadError, CrawlRun
 from .scope import page_key
+from .store.crawl_state import Mark
+from .store.pages import PageRecord
+from .store.site_store import SiteStore
+from .store.sqlite_crawl_state import SqliteCrawlState
 from .visitor import Visit
 
 # Any link to a page gives it a better place in the queue than this.

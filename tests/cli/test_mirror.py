@@ -11,8 +11,8 @@ import threading
 import pytest
 
 from daedra.cli.progress import ProgressBar
-from tests.crawling.mirrors import MirroredSite, contents, with_text
 from tests.crawling.site import leaves, page
+from tests.mirror.mirrors import MirroredSite, contents, with_text
 from tests.support.web import environment, run_daedra
 
 ENV = environment("http://unused", DAEDRA_ALLOW_PRIVATE="1")
@@ -23,7 +23,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 KILLED_COMMAND = """
 import os, signal, sys
 from daedra.cli import main
-from daedra.store.database import Database
+from daedra.crawling.store.database import Database
 
 steps_left = int(sys.argv[1])
 

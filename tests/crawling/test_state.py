@@ -4,8 +4,8 @@ import pytest
 
 from daedra.crawling import crawler
 from daedra.crawling.scope import page_key
+from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
 from daedra.models.crawl import CandidateStatus
-from daedra.store.memory_crawl_state import MemoryCrawlState
 from tests.crawling.site import leaves, page
 
 

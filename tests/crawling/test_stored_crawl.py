@@ -8,10 +8,10 @@ import pytest
 from daedra.crawling import visitor
 from daedra.crawling.crawl_pass import CrawlPass
 from daedra.crawling.options import CrawlOptions
+from daedra.crawling.store.site_store import SiteStore
 from daedra.crawling.stored_crawl import StoredCrawl
 from daedra.errors import DaedraError
 from daedra.runtime.deadline import Deadline
-from daedra.store.site_store import SiteStore
 from tests.crawling.changing_site import ChangingSite, redirect, status
 from tests.crawling.site import leaves, page
 

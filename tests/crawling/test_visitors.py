@@ -7,8 +7,8 @@ import pytest
 from daedra.crawling.visitor import Visitor
 from daedra.errors import DaedraError, InvalidInputError
 from daedra.reading.reader import Reader
-from tests.crawling.mirrors import MirroredSite
 from tests.crawling.site import page
+from tests.mirror.mirrors import MirroredSite
 
 
 @pytest.fixture

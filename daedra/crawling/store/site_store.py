@@ -1,0 +1,111 @@
+"""All that is kept about one site, in a folder of its own: its pages, its crawl's state and its full-text index."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ...errors import StoreError
+from ...runtime.deadline import Deadline
+from . import pages, sqlite_crawl_state
+from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
+
+FORMAT_VERSION = 1
+FILE_NAME = "site.sqlite3"
+#: The store's folder inside the folder of a mirror.
+MIRROR_FOLDER = ".daedra"
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
+
+
+class SiteStore:
+    """A context manager. Any number of them may read one folder; to write, enter `writing`.
+
+    The folder and its file are created if they are missing. Every method raises StoreError. A wait for a lock ends
+    with `deadline`.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], deadline: Deadline | None = None) -> None:
+        self.folder = Path(folder)
+        path = self.folder / FILE_NAME
+        with store_errors(self.folder):
+            if not path.exists():
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                create_private_file(path)
+        self.database = Database(path, deadline)
+        self.pages = pages.PageTable(self.database)
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def fact(self, name: str) -> Any:
+        """A value that `set_fact` stored, or None."""
+        text = self.database.value("SELECT value FROM facts WHERE name = ?", name)
+        try:
+            return None if text is None else json.loads(text)
+        except ValueError as error:
+            raise damaged(self.database.path, error) from error
+
+    def set_fact(self, name: str, value: object) -> None:
+        """Keep any JSON value about the site as a whole."""
+        self.database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def writing(self, wait: Deadline | None = None) -> Iterator[None]:
+        """Be the only writer. Changes that the block does not commit are discarded.
+
+        Raises StoreBusyError if there is another writer, at once or when `wait` has expired.
+        """
+        if self.database.read_only:
+            raise StoreError(f"cannot write to the store at {self.folder}: it is read-only")
+        with write_lock(self.folder, wait):
+            try:
+                yield
+            finally:
+                self.database.rollback()
+
+    def checkpoint(self) -> None:
+        """Empty the write-ahead log into the file if no reader is in the way, so that the folder has its true size."""
+        with suppress(StoreError):
+            self.database.checkpoint()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> SiteStore:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def _prepare(self) -> None:
+        database = self.database
+        version = database.value("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"the store {database.path} has format {version}, which a newer daedra wrote; "
+                f"this one reads format {FORMAT_VERSION}. Upgrade daedra, or use another folder"
+            )
+        # With a write-ahead log this survives a killed process, and a power cut loses only the last pages.
+        database.execute("PRAGMA synchronous = NORMAL")
+        started = time.monotonic()
+        while database.value("PRAGMA user_version") == 0:
+            try:
+                with self.writing():
+                    self._create_tables()
+            except StoreBusyError:
+                # Another process is creating them, and may then keep the lock for a whole crawl.
+                if not database.wait_for_lock(since=started):
+                    raise
+
+    def _create_tables(self) -> None:
+        self.database.execute("PRAGMA journal_mode = WAL")
+        tables = _SCHEMA + pages.SCHEMA + sqlite_crawl_state.SCHEMA
+        self.database.execute_script(f"BEGIN IMMEDIATE; {tables} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")

@@ -1,0 +1,82 @@
+"""`index.md`: the list of a folder's pages, and of what the latest crawl could not read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+from .. import markdown
+from ..crawling.results import CrawlResult
+from ..crawling.store.pages import PageStatus
+from ..text.printable import printable_line
+from .disk import disk_errors, replace_file
+from .folder import MirrorFolder
+from .names import folded, index_names
+from .page_file import front_matter
+
+_HEADINGS = {
+    PageStatus.KEPT: "Pages",
+    PageStatus.SKIPPED: "Moved, or the same as another page",
+    PageStatus.GONE: "Gone from the site",
+}
+
+
+def write_index(folder: MirrorFolder, result: CrawlResult) -> Path:
+    sections = {
+        heading: (_link(file.title or file.url, quote(file.name)) for file in folder.files.pages(status.value))
+        for status, heading in _HEADINGS.items()
+    }
+    path = _index_path(folder.path, "---\ncrawl: ")
+    replace_file(path, _text({"crawl": result.root_url}, sections, result), folder.temporary)
+    return path
+
+
+def write_address_list(folder: Path, result: CrawlResult) -> Path:
+    """For `urls_only`. Its front matter differs, so that it replaces no index of files."""
+    fields = {"addresses": result.root_url}
+    sections = {"Pages": (_link(page.title or page.url, page.url) for page in result.pages)}
+    path = _index_path(folder, front_matter(fields))
+    replace_file(path, _text(fields, sections, result), folder / f".daedra-{os.getpid()}.partial")
+    return path
+
+
+def _text(fields: Mapping[str, str], pages: Mapping[str, Iterable[str]], result: CrawlResult) -> Iterator[str]:
+    """In pieces, because the list may be long."""
+    sections = {
+        **pages,
+        "Failed": sorted(_escaped(f"{failed.url}: {failed.error}") for failed in result.errors),
+        "Kept out by robots.txt": sorted(map(_escaped, result.blocked_by_robots)),
+        "Notes": map(_escaped, result.notes),
+    }
+    yield front_matter(fields)
+    for heading, lines in sections.items():
+        for position, line in enumerate(lines):
+            if position == 0:
+                yield f"\n# {heading}\n\n"
+            yield f"- {line}\n"
+
+
+def _link(text: str, target: str) -> str:
+    return markdown.inline([markdown.Run(printable_line(text), url=target)])
+
+
+def _escaped(text: str) -> str:
+    return markdown.escape(printable_line(text))
+
+
+def _index_path(folder: Path, opening: str) -> Path:
+    """An earlier index that starts with `opening`, or else the first name that no other file has."""
+    with disk_errors(folder), os.scandir(folder) as entries:
+        taken = {folded(entry.name) for entry in entries if folded(entry.name).startswith("index")}
+        paths = (folder / name for name in index_names())
+        return next(path for path in paths if path.name not in taken or _starts_with(path, opening))
+
+
+def _starts_with(path: Path, opening: str) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        # An empty file is what a failed write by the first release left.
+        return file.read(len(opening)) in (opening, "")

@@ -1,0 +1,214 @@
+"""One run of a mirror: crawl into the store, and keep the folder in step with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ..crawling.options import MAX_PAGES_IN_MEMORY, CrawlOptions
+from ..crawling.recorder import Change, PageChange
+from ..crawling.results import CrawledPage, CrawlResult
+from ..crawling.run import crawled_page
+from ..crawling.scope import page_key
+from ..crawling.store.pages import PageRecord, PageStatus
+from ..crawling.store.site_store import MIRROR_FOLDER, SiteStore
+from ..errors import CancelledError, InvalidInputError, StoreError
+from ..models.page import Page
+from ..reading.reader import Reader
+from ..runtime.arguments import OnProgress
+from ..runtime.deadline import Deadline
+from ..site_search.index import SiteIndex
+from .crawl import MirrorCrawl
+from .disk import make_folder
+from .folder import MirrorFolder
+from .index_file import write_index
+from .links import with_relative_links
+from .page_file import PageFile
+
+# How links are written in the folder's files: `absolute`, `relative`, `none` or `mixed`. At first they are absolute.
+_LINK_STYLE_FACT = "link_style"
+_LOGIN_FACT = "had_login"
+_MAX_PAGES_FACT = "max_pages"
+
+
+@dataclass(frozen=True)
+class MirrorOptions:
+    prune: bool = False
+    relative_links: bool = False
+    #: Whether any credentials go with the requests.
+    has_login: bool = False
+    #: Whether the caller chose the crawl's `max_pages`. If not, it is raised to suit the folder.
+    has_max_pages: bool = True
+
+
+@dataclass(frozen=True)
+class MirrorResult:
+    """The counts include the interrupted runs that this one went on from."""
+
+    #: With a `max_pages` above 500, its pages have only their address and title.
+    crawl: CrawlResult
+    index: Path
+    added: int
+    changed: int
+    unchanged: int
+    #: The pages that were there before and now answered 404 or 410.
+    gone: int
+    #: The files that this run removed.
+    pruned: int
+    resumed: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: value for name, value in vars(self).items() if name != "crawl"}
+        return self.crawl.to_dict() | {"mirror": fields | {"index": str(self.index)}}
+
+
+def mirror_site(
+    reader: Reader,
+    path: str | os.PathLike[str],
+    options: CrawlOptions,
+    mirror_options: MirrorOptions,
+    deadline: Deadline,
+    on_progress: OnProgress | None = None,
+) -> MirrorResult:
+    if options.urls_only:
+        raise InvalidInputError("a mirror needs the pages' text, so it cannot be made with urls_only")
+    if mirror_options.relative_links and not options.links:
+        raise InvalidInputError("links cannot be both relative and left out; choose one")
+    folder_path = make_folder(path)
+    with SiteStore(folder_path / MIRROR_FOLDER, deadline) as store, store.writing():
+        folder = MirrorFolder(folder_path, store)
+        folder.scan()
+        if mirror_options.has_max_pages:
+            store.set_fact(_MAX_PAGES_FACT, options.max_pages)
+        else:
+            last_given = store.fact(_MAX_PAGES_FACT) or 0
+            options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
+        return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(on_progress)
+
+
+class _MirrorRun:
+    def __init__(
+        self,
+        reader: Reader,
+        store: SiteStore,
+        folder: MirrorFolder,
+        options: CrawlOptions,
+        mirror_options: MirrorOptions,
+        deadline: Deadline,
+    ) -> None:
+        self._store = store
+        self._folder = folder
+        self._options = options
+        self._mirror_options = mirror_options
+        self._deadline = deadline
+        self._crawl = MirrorCrawl(reader, options, deadline, store, folder.files)
+        self._page_key = lru_cache(maxsize=2048)(page_key)
+        self._notes: list[str] = []
+
+    def run(self, on_progress: OnProgress | None) -> MirrorResult:
+        crawl, store = self._crawl, self._store
+        if self._folder_link_style != self._link_style:
+            store.set_fact(_LINK_STYLE_FACT, "mixed")
+        if self._mirror_options.has_login:
+            store.set_fact(_LOGIN_FACT, True)
+        with closing(self._changes()) as changes:
+            for change in changes:
+                if change.page:
+                    self._write(change.record, change.page)
+                if on_progress:
+                    on_progress(crawl.report.pages_found, crawl.report.pages_expected, change.record.url)
+        pruned = 0
+        if crawl.report.stopped:
+            self._notes.append("The mirror is unfinished. Run the same command again to go on.")
+        else:
+            pruned = self._prune()
+            self._update_links()
+            self._folder.files.make_names_final()
+        store.database.commit()
+        index = write_index(self._folder, crawl.report.result(()))
+        self._update_search_index()
+        result = crawl.report.result(self._pages())
+        counts = {change.value: crawl.current_pass.changes.get(change.value, 0) for change in Change}
+        result = replace(result, notes=(*result.notes, *self._notes, *self._folder.notes()))
+        return MirrorResult(result, index, pruned=pruned, resumed=crawl.resumed, **counts)
+
+    def _changes(self) -> Generator[PageChange]:
+        # A run that is cancelled before its first page has a result too: the folder as it was.
+        with suppress(CancelledError):
+            yield from self._crawl.changes()
+
+    @property
+    def _link_style(self) -> str:
+        if self._mirror_options.relative_links:
+            return "relative"
+        return "absolute" if self._options.links else "none"
+
+    @property
+    def _folder_link_style(self) -> str:
+        return self._store.fact(_LINK_STYLE_FACT) or "absolute"
+
+    def _write(self, record: PageRecord, page: Page) -> None:
+        text = crawled_page(page, self._options).markdown
+        if self._mirror_options.relative_links:
+            text = with_relative_links(text, self._file_name)
+        self._folder.write(record.key, PageFile.of(record.url, record.title, text, page.notes, record.changed_at))
+
+    def _file_name(self, url: str) -> str | None:
+        file = self._folder.files.of_page(self._page_key(url), url)
+        return file.name if file else None
+
+    def _update_links(self) -> None:
+        """Rewrite the files that have links of another style, or that link to a page that has come or gone since."""
+        if self._folder_link_style == self._link_style and not self._mirror_options.relative_links:
+            return
+        for file in self._folder.files.pages():
+            if self._deadline.expired or self._deadline.cancelled:
+                self._notes.append("The links in some files are not yet up to date. Run the same command again.")
+                return
+            record = self._store.pages.get(page_key(file.url))
+            # A page that is not kept may be stored without its text, and an edited file waits for a change of its page.
+            if record and record.url == file.url and not file.is_edited:
+                page = self._store.pages.page(record)
+                if page.content:
+                    self._write(record, page)
+        self._store.set_fact(_LINK_STYLE_FACT, self._link_style)
+
+    def _prune(self) -> int:
+        """Remove the files of the pages that answered 404 or 410 in this pass, if that was asked for."""
+        gone = []
+        for file in self._folder.files.pages(PageStatus.GONE.value):
+            record = self._store.pages.get(page_key(file.url))
+            if record and record.checked_at >= self._crawl.current_pass.started_at:
+                gone.append(file)
+        if not gone:
+            return 0
+        if not self._mirror_options.prune:
+            self._notes.append(f"Files kept for pages that are gone: {len(gone):,}. --prune removes them.")
+        elif self._crawl.current_pass.root_failed:
+            self._notes.append("Nothing was pruned: the root could not be read, so the site may be out of order.")
+        elif self._store.fact(_LOGIN_FACT) and not self._mirror_options.has_login:
+            self._notes.append("Nothing was pruned: an earlier run had a login, and without it pages may seem gone.")
+        else:
+            return len([file for file in gone if self._folder.remove(file)])
+        return 0
+
+    def _update_search_index(self) -> None:
+        """A folder that is later read-only could not get its index then."""
+        try:
+            SiteIndex(self._store).update(self._deadline)
+        except StoreError as error:
+            self._store.database.rollback()
+            self._notes.append(f"The files are written, but not indexed for searching: {error}.")
+
+    def _pages(self) -> Iterator[CrawledPage]:
+        for url in self._crawl.report.page_urls():
+            record = self._store.pages.get(page_key(url))
+            if record and self._options.max_pages <= MAX_PAGES_IN_MEMORY:
+                yield crawled_page(self._store.pages.page(record), self._options)
+            elif record:
+                yield CrawledPage(url, record.title)

@@ -1,0 +1,196 @@
+"""`search_site` for an address: bring the site's store up to date as far as time allows, then answer from it."""
+
+from __future__ import annotations
+
+import time
+from contextlib import closing, suppress
+
+from ..crawling.crawl_pass import CrawlPass
+from ..crawling.options import MAX_PAGES, CrawlOptions
+from ..crawling.store.database import StoreBusyError
+from ..crawling.store.site_store import SiteStore
+from ..crawling.stored_crawl import StoredCrawl
+from ..errors import CancelledError, DaedraError, StoreError
+from ..models.site import SiteResponse
+from ..net.guard import AddressGuard, parse_address
+from ..reading.reader import Reader
+from ..runtime.arguments import OnProgress
+from ..runtime.deadline import Clock, Deadline
+from ..text.urls import host_of
+from .answer import age_text, answer_from
+from .index import SiteIndex
+from .question import Question
+from .store_folder import StoreFolder
+
+#: Stored pages are revalidated when they are this many seconds old.
+MAX_AGE = 86_400
+# Pages that failed are tried again by the next call, and from then on only after this many seconds.
+_RETRY_SECONDS = 600
+# A page that the end of a call interrupts is read again by the next. So one page must have less time than a call has
+# by default, or a long scan or a page that never answers would use up every call.
+_PAGE_SECONDS = 20.0
+_READ_AT_FACT = "read_at"
+# This share of the time, up to a limit, is kept back for indexing the last pages and for answering.
+_ANSWER_SHARE = 0.2
+_MAX_ANSWER_SECONDS = 2.0
+# While a site is read, its index and the store's size are brought up to date this often.
+_UPKEEP_SECONDS = 1.0
+
+
+class SiteSearcher:
+    """One call. `logins` stands for the operator's headers and cookies; `clock` gives the seconds since the epoch."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        guard: AddressGuard,
+        folder: StoreFolder,
+        logins: str,
+        on_progress: OnProgress | None = None,
+        clock: Clock = time.time,
+    ) -> None:
+        self._reader = reader
+        self._guard = guard
+        self._folder = folder
+        self._logins = logins
+        self._on_progress = on_progress
+        self._clock = clock
+        self._notes: list[str] = []
+        self._is_full = False
+
+    def search(self, root_url: str, question: Question, deadline: Deadline, *, refresh: bool) -> SiteResponse:
+        options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
+        self._guard.check_host(host_of(options.root_url))
+        with self._folder.open(options.root_url, self._identity(options), deadline) as store:
+            failure = self._update(store, options, question, deadline, refresh=refresh)
+            if deadline.cancelled:
+                raise CancelledError("cancelled")
+            if store.pages.count() or not failure:
+                return self._answer(store, options.root_url, question, failure)
+        # Nothing of the site was stored, so its folder would only clutter the list.
+        with suppress(StoreError):
+            self._folder.remove(store.folder)
+        raise failure
+
+    def _identity(self, options: CrawlOptions) -> str:
+        """All that decides what a caller may see. A stored page cannot be checked against its host's IP address."""
+        guard = self._guard
+        denied_addresses = sorted(host for host in guard.deny_hosts if parse_address(host))
+        own_headers = options.login.headers if options.login else ()
+        return repr((own_headers, self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
+
+    def _update(
+        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+    ) -> DaedraError | None:
+        """Returns the error that kept the site from being read, if one did."""
+        index = SiteIndex(store)
+        if not (refresh or self._needs_reading(store) or index.pages_waiting()):
+            return None
+        kept_back = min(_ANSWER_SHARE * deadline.remaining(), _MAX_ANSWER_SECONDS)
+        reading_deadline = Deadline(round(deadline.remaining() - kept_back, 2), deadline)
+        try:
+            with store.writing(wait=reading_deadline):
+                self._folder.label(store, options.root_url)
+                # Without FTS5 this fails, before any request is sent.
+                index.update(reading_deadline)
+                # Another caller may have done the work while this one waited.
+                if refresh or self._needs_reading(store):
+                    try:
+                        self._read(store, options, question, reading_deadline, refresh=refresh)
+                    finally:
+                        store.database.rollback()
+                        index.update(deadline)
+        except DaedraError as error:
+            if isinstance(error, StoreError) and not index.exists and not isinstance(error, StoreBusyError):
+                raise
+            return error
+        finally:
+            # A cancelled call should end now. The next call that reads a site makes room for both.
+            if not deadline.cancelled:
+                store.checkpoint()
+                self._folder.make_room(keep=store.folder)
+        return None
+
+    def _needs_reading(self, store: SiteStore) -> bool:
+        last = CrawlPass.of(store)
+        if last is None or not last.finished or self._is_outdated(last):
+            return True
+        if not last.pages_to_retry and last.sitemaps_read:
+            return False
+        return last.finished_runs == 1 or self._clock() - (store.fact(_READ_AT_FACT) or 0) > _RETRY_SECONDS
+
+    def _is_outdated(self, crawl_pass: CrawlPass) -> bool:
+        # A time in the future means that the clock was wrong, so the age is unknown.
+        return abs(self._clock() - crawl_pass.started_at) > MAX_AGE
+
+    def _read(
+        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+    ) -> None:
+        last = CrawlPass.of(store)
+        resume = last is not None and not refresh and not self._is_outdated(last)
+        if resume and not self._has_room(store):
+            return
+        if last and resume:
+            # The pass may have begun with another spelling of the root, and would not go on under this one.
+            options = options.with_root(last.selection["root_url"])
+        # If there is no time to revalidate every page, those in the answer matter most.
+        first = [] if resume else [result.url for result in answer_from(store, question, self._guard).results]
+        store.set_fact(_READ_AT_FACT, self._clock())
+        crawl = StoredCrawl(
+            self._reader,
+            options,
+            deadline,
+            store,
+            resume=resume,
+            first=first,
+            page_seconds=_PAGE_SECONDS,
+            clock=self._clock,
+        )
+        upkeep_due = Deadline(_UPKEEP_SECONDS)
+        with closing(crawl.changes()) as changes:
+            for change in changes:
+                if self._on_progress:
+                    done = crawl.report.pages_found
+                    self._on_progress(done, done + crawl.current_pass.pages_queued, change.record.url)
+                if upkeep_due.expired:
+                    SiteIndex(store).update(deadline)
+                    upkeep_due = Deadline(_UPKEEP_SECONDS)
+                    if not self._has_room(store):
+                        # This ends the crawl as a cancellation does, with all that it has committed.
+                        deadline.cancel()
+        stopped = crawl.report.stopped
+        if stopped and stopped.kind == "rate_limited":
+            self._notes.append(f"Reading stopped: {stopped}.")
+        self._notes += crawl.report.notes
+
+    def _has_room(self, store: SiteStore) -> bool:
+        store.checkpoint()
+        self._is_full = not self._folder.make_room(keep=store.folder)
+        return not self._is_full
+
+    def _answer(self, store: SiteStore, root_url: str, question: Question, failure: DaedraError | None) -> SiteResponse:
+        last = CrawlPass.of(store)
+        if last and last.start_url:
+            self._guard.check_host(host_of(last.start_url))
+        answer = answer_from(store, question, self._guard)
+        notes = []
+        is_old = answer.checked_at is not None and self._clock() - answer.checked_at > MAX_AGE
+        if isinstance(failure, StoreBusyError):
+            notes.append("Another call is reading this site.")
+        elif failure:
+            notes.append(f"The site could not be read now: {failure}.")
+        if answer.checked_at is not None and (failure or is_old):
+            notes.append(f"The answer is from stored pages that are {age_text(self._clock() - answer.checked_at)} old.")
+        if self._is_full:
+            notes.append(
+                f"Only {answer.pages:,} pages were searched: the site is larger than the store's limit of "
+                f"{self._folder.max_bytes:,} bytes. Give a folder of the site as the root, or raise DAEDRA_STORE_BYTES."
+            )
+        elif last is None or not last.finished or not answer.is_indexed:
+            known = f", of at least {answer.pages + last.pages_queued:,}" if last and last.pages_queued else ""
+            notes.append(f"Pages searched so far: {answer.pages:,}{known}. Ask again to go on reading the site.")
+        elif last.pages_queued:
+            notes.append(f"Only the first {answer.pages:,} pages are read. Give a folder of the site as the root.")
+        is_complete = last is not None and last.has_every_page and answer.is_indexed
+        all_notes = (*notes, *self._notes, *answer.notes)
+        return SiteResponse(root_url, question.text, answer.results, answer.pages, is_complete, all_notes)
