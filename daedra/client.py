@@ -331,6 +331,7 @@ class Client:
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
         from .mirror.run import MirrorOptions, mirror_site
+        from .site_search.index import SiteIndex
 
         known_names("mirror", options, inspect.signature(CrawlOptions).parameters)
         _check_on_progress(on_progress)
@@ -345,7 +346,15 @@ class Client:
             has_max_pages=max_pages is not None,
         )
         path = file_path("folder", folder)
-        return mirror_site(self._reader, path, crawl_options, mirror_options, deadline, on_progress)
+        return mirror_site(
+            self._reader,
+            path,
+            crawl_options,
+            mirror_options,
+            deadline,
+            lambda store: SiteIndex(store).update(deadline),
+            on_progress,
+        )
 
     def search_site(
         self,

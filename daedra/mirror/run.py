@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -22,7 +22,6 @@ from ..models.page import Page
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from ..site_search.index import SiteIndex
 from .crawl import MirrorCrawl
 from .disk import make_folder
 from .folder import MirrorFolder
@@ -73,6 +72,7 @@ def mirror_site(
     options: CrawlOptions,
     mirror_options: MirrorOptions,
     deadline: Deadline,
+    update_search_index: Callable[[SiteStore], None],
     on_progress: OnProgress | None = None,
 ) -> MirrorResult:
     if options.urls_only:
@@ -88,7 +88,9 @@ def mirror_site(
         else:
             last_given = store.fact(_MAX_PAGES_FACT) or 0
             options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
-        return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(on_progress)
+        return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(
+            update_search_index, on_progress
+        )
 
 
 class _MirrorRun:
@@ -110,7 +112,7 @@ class _MirrorRun:
         self._page_key = lru_cache(maxsize=2048)(page_key)
         self._notes: list[str] = []
 
-    def run(self, on_progress: OnProgress | None) -> MirrorResult:
+    def run(self, update_search_index: Callable[[SiteStore], None], on_progress: OnProgress | None) -> MirrorResult:
         crawl, store = self._crawl, self._store
         if self._folder_link_style != self._link_style:
             store.set_fact(_LINK_STYLE_FACT, "mixed")
@@ -131,7 +133,7 @@ class _MirrorRun:
             self._folder.files.make_names_final()
         store.database.commit()
         index = write_index(self._folder, crawl.report.result(()))
-        self._update_search_index()
+        self._update_search_index(update_search_index)
         result = crawl.report.result(self._pages())
         counts = {change.value: crawl.current_pass.changes.get(change.value, 0) for change in Change}
         result = replace(result, notes=(*result.notes, *self._notes, *self._folder.notes()))
@@ -197,10 +199,10 @@ class _MirrorRun:
             return len([file for file in gone if self._folder.remove(file)])
         return 0
 
-    def _update_search_index(self) -> None:
+    def _update_search_index(self, update: Callable[[SiteStore], None]) -> None:
         """A folder that is later read-only could not get its index then."""
         try:
-            SiteIndex(self._store).update(self._deadline)
+            update(self._store)
         except StoreError as error:
             self._store.database.rollback()
             self._notes.append(f"The files are written, but not indexed for searching: {error}.")
