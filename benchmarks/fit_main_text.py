@@ -21,7 +21,6 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
-from daedra.formats.html.document import Document
 from daedra.formats.html.maintext import choice
 from daedra.formats.html.maintext.claims import PageClaims, claims_of
 from daedra.formats.html.maintext.context import CONTEXT_NAMES, context_columns
@@ -31,7 +30,8 @@ from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import BlockLayout, hints_of, lay_out
 from daedra.formats.html.maintext.lexicon import MARKUP_WEIGHTS, Lexicon, markup_words, text_words
 from daedra.formats.html.maintext.model import MainTextModel
-from daedra.formats.html.maintext.recovery import reveal
+from daedra.formats.html.tree.document import Document
+from daedra.formats.html.visible.reveal import reveal
 from daedra.runtime.deadline import Deadline
 from daedra.text.decoding import decode
 

@@ -222,8 +222,8 @@ def _validators(job: ReadJob) -> Validators:
 
 
 def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:
-    from ..formats.html.addresses import anchors, base_url
-    from ..formats.html.document import Document
+    from ..formats.html.metadata.addresses import anchors, base_url
+    from ..formats.html.tree.document import Document
 
     if "html" in reply.media_type:
         with suppress(DaedraError):

@@ -14,10 +14,10 @@ from ..markdown.outline import Layout
 from ..models.source import Conversion, Source
 from ..text.decoding import decode
 from ..text.xml_reader import XmlError, XmlTree, read_tree
-from .html.document import NEVER_TEXT, absolute, squeeze
-from .html.dom import HEADINGS
-from .html.parser import parse
-from .html.render import render
+from .html.render.renderer import render
+from .html.tree.document import NEVER_TEXT, absolute, squeeze
+from .html.tree.node import HEADINGS
+from .html.tree.parser import parse
 from .text import encoding_notes
 
 # The tags that may hold each field, across the three formats. The first one that has content is used.

@@ -15,8 +15,8 @@ from ..models.source import Conversion, Source
 from ..runtime.deadline import Deadline
 from ..text.decoding import decode
 from ..text.xml_reader import read_tree
-from .html.document import Document
-from .html.render import render
+from .html.render.renderer import render
+from .html.tree.document import Document
 
 _HTML_TAGS = {
     "attrib": "p",

@@ -48,7 +48,7 @@ def _status_with_phrase(status: int) -> str:
 
 
 def _challenge_vendor(reply: Reply) -> str | None:
-    from ..formats.html.challenge import challenge_vendor
+    from ..formats.html.diagnosis.challenge import challenge_vendor
 
     if reply.headers.get("cf-mitigated") == "challenge":
         return "Cloudflare"

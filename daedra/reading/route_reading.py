@@ -81,7 +81,7 @@ def _refresh_header_url(reply: RouteReply) -> str | None:
     """The header is judged by the rules for a meta refresh."""
     if not reply.refresh:
         return None
-    from ..formats.html.addresses import refresh_target
+    from ..formats.html.metadata.addresses import refresh_target
 
     return refresh_target(reply.refresh, reply.url, reply.url, has_text=len(reply.body) > _FORWARDING_PAGE_BYTES)
 

@@ -31,10 +31,10 @@ def wants_rendering(job: ReadJob) -> bool:
     if is_provisional(job, has_placeholders=False):
         return True
 
-    from ..formats.html import emptiness
-    from ..formats.html.document import Document
+    from ..formats.html.diagnosis import script_shell
+    from ..formats.html.tree.document import Document
 
     with closing(Document(reply.html(), job.deadline)) as document:
         if job.request.options.selector:
-            return emptiness.shows_only_shell(document) or emptiness.has_placeholders(document)
-        return isinstance(job.direct_error, NoTextError) and emptiness.runs_scripts(document)
+            return script_shell.shows_only_shell(document) or script_shell.has_placeholders(document)
+        return isinstance(job.direct_error, NoTextError) and script_shell.runs_scripts(document)

@@ -1,5 +1,1 @@
-"""HTML to Markdown.
-
-`convert` runs the steps: `parser` and `treebuilder` make the tree, `metadata` and `addresses` describe the page,
-`maintext` or `selector` picks the content, and `render` writes it.
-"""
+"""HTML to Markdown. `convert` drives the stages, each of which is a folder."""

@@ -10,17 +10,19 @@ from ...models.source import MAX_HTML_BYTES, Conversion, Source
 from ...text.decoding import Decoded, decode
 from ...text.printable import short_line
 from ..text import encoding_notes
-from . import addresses, emptiness, metadata, missing
-from .challenge import vendor_of
-from .document import Document, squeeze
-from .dom import Node
+from . import metadata
+from .diagnosis import missing_parts, script_shell
+from .diagnosis.challenge import vendor_of
 from .maintext.choice import keep_main_text
 from .maintext.layout import SKIPPED
-from .maintext.recovery import embedded_content, reveal
-from .note_boxes import mark_note_boxes
-from .render import Rendering, render
-from .selector import select
-from .sheets import apply_meaningful_styles
+from .metadata import addresses
+from .render.note_boxes import mark_note_boxes
+from .render.renderer import Rendering, render
+from .tree.document import Document, squeeze
+from .tree.node import Node
+from .tree.selector import select
+from .visible.css import apply_meaningful_styles
+from .visible.reveal import embedded_content, reveal
 
 # With less Markdown than this, a page may need JavaScript to show its text.
 _SHORT_PAGE_LENGTH = 1000
@@ -59,7 +61,7 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         encoding=decoded.encoding,
         anchors=addresses.anchors(document, base) if source.options.anchors else (),
         canonical_url=addresses.canonical_url(document, base),
-        has_placeholders=emptiness.has_placeholders(document),
+        has_placeholders=script_shell.has_placeholders(document),
         refresh_url=addresses.refresh_url(document, source.url, base),
     )
     extractor = _ContentExtractor(document, source, base)
@@ -96,9 +98,9 @@ class _ContentExtractor:
         if self._options.selector is not None:
             return self._selected(self._options.selector)
         document = self._document
-        if next_page := missing.next_page_note(document, self._url, self._base):
+        if next_page := missing_parts.next_page_note(document, self._url, self._base):
             self.notes.append(next_page)
-        if unloaded_rows := missing.unloaded_rows_note(document):
+        if unloaded_rows := missing_parts.unloaded_rows_note(document):
             self.notes.append(unloaded_rows)
         reveal(document)
         if not self._options.full:
@@ -123,18 +125,18 @@ class _ContentExtractor:
         document = self._document
         text = squeeze(document.body.text(SKIPPED))
         has_picture = self._options.include_images and "![" in rendering.markdown
-        is_shell = not has_picture and emptiness.is_shell(document, text)
+        is_shell = not has_picture and script_shell.is_shell(document, text)
         embedded = embedded_content(document)
         if len(embedded.text(SKIPPED)) > _MAX_SUMMARY_LENGTH + 2 * len(text):
             self.notes.append(_EMBEDDED_NOTE)
             return self.render([embedded] if is_shell else [document.body, embedded])
         if is_shell:
             raise NoTextError("the page is a shell that gets its text from JavaScript")
-        frames = missing.frames_note(document, self._base)
+        frames = missing_parts.frames_note(document, self._base)
         # Links to frames are no text. A `noframes` element is, even if it was left out as a mere notice.
         has_only_frames = frames and not (text or has_picture or document.all("noframes"))
         if not rendering.markdown or has_only_frames:
-            raise NoTextError(emptiness.reason(document, self._base))
+            raise NoTextError(script_shell.reason(document, self._base))
         if frames:
             self.notes.append(frames)
         return rendering

@@ -17,8 +17,8 @@ from ..sites.base import MARKDOWN
 from .base import Route, RouteReply
 
 if TYPE_CHECKING:
-    from ...formats.html.document import Document
-    from ...formats.html.sources import Docsify
+    from ...formats.html.diagnosis.source_files import Docsify
+    from ...formats.html.tree.document import Document
 
 # Links to a docsify site's own pages have no scheme, and either no extension or `.md`.
 _PAGE_LINK = re.compile(r"(?<!!)\[([^\[\]\n]{0,200})\]\((?:#/|\./|/)?([^\s().:#?]{1,500})(?:\.md)?[\s)#?]")
@@ -32,34 +32,34 @@ class SourceRoute(Route):
     def accepts(self, job: ReadJob) -> bool:
         if job.request.render == "always" or job.request.options.selector or not wants_rendering(job):
             return False
-        from ...formats.html import sources
+        from ...formats.html.diagnosis import source_files
 
         url, document = _parsed(job)
         with closing(document):
             return bool(
-                sources.markdown_twin(document, url)
-                or sources.docsify(document, url)
-                or sources.specification(document, url, sources.inline_code(document))
-                or sources.swagger_initializer(document, url)
+                source_files.markdown_twin(document, url)
+                or source_files.docsify(document, url)
+                or source_files.specification(document, url, source_files.inline_code(document))
+                or source_files.swagger_initializer(document, url)
             )
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        from ...formats.html import sources
+        from ...formats.html.diagnosis import source_files
 
         page_url, document = _parsed(job)
         with closing(document):
-            site = sources.docsify(document, page_url)
+            site = source_files.docsify(document, page_url)
             if site:
                 return self._docsify_page(site, page_url, job)
-            twin = sources.markdown_twin(document, page_url)
+            twin = source_files.markdown_twin(document, page_url)
             if twin:
                 reply = self._download(twin, job)
                 return RouteReply(page_url, reply.body, MARKDOWN, notes=_notes(reply), no_store=reply.no_store)
-            code = sources.inline_code(document)
-            initializer = sources.swagger_initializer(document, page_url)
+            code = source_files.inline_code(document)
+            initializer = source_files.swagger_initializer(document, page_url)
             if initializer:
                 code += self._download(initializer, job).html()
-            reply = self._download(sources.specification(document, page_url, code), job)
+            reply = self._download(source_files.specification(document, page_url, code), job)
         return RouteReply(
             reply.url, reply.body, reply.headers.get("content-type"), notes=_notes(reply), no_store=reply.no_store
         )
@@ -93,7 +93,7 @@ class SourceRoute(Route):
 
 
 def _parsed(job: ReadJob) -> tuple[str, Document]:
-    from ...formats.html.document import Document
+    from ...formats.html.tree.document import Document
 
     assert job.last_reply is not None
     return job.last_reply.url, Document(job.last_reply.html(), job.deadline)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daedra.formats.html import parser
+from daedra.formats.html.tree import parser
 from daedra.runtime.deadline import Deadline
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daedra.errors import DaedraError, DeadlineError, TooLargeError
-from daedra.formats.html.parser import parse
+from daedra.formats.html.tree.parser import parse
 from daedra.models.source import MAX_HTML_BYTES
 from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read

@@ -6,8 +6,8 @@ import pytest
 
 from daedra.errors import InvalidInputError, NoTextError
 from daedra.excerpts.view import View, narrow
-from daedra.formats.html.document import Document
-from daedra.formats.html.visibility import remove_unseen_text
+from daedra.formats.html.tree.document import Document
+from daedra.formats.html.visible.hidden_text import remove_unseen_text
 from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 

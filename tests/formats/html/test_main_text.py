@@ -3,12 +3,12 @@ from itertools import compress
 import pytest
 
 from daedra.errors import ConfigError
-from daedra.formats.html.document import Document
 from daedra.formats.html.maintext import model, rules
 from daedra.formats.html.maintext.claims import claims_of
 from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import lay_out
 from daedra.formats.html.maintext.lexicon import Lexicon
+from daedra.formats.html.tree.document import Document
 from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daedra.errors import DeadlineError
-from daedra.formats.html.parser import parse
-from daedra.formats.html.render import render
+from daedra.formats.html.render.renderer import render
+from daedra.formats.html.tree.parser import parse
 from daedra.runtime.deadline import Deadline
 
 SITE = "https://example.org"

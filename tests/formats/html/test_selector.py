@@ -1,8 +1,8 @@
 import pytest
 
 from daedra.errors import DeadlineError, ExtractionError, InvalidInputError
-from daedra.formats.html.parser import parse
-from daedra.formats.html.selector import select
+from daedra.formats.html.tree.parser import parse
+from daedra.formats.html.tree.selector import select
 from daedra.runtime.deadline import Deadline
 
 PAGE = '<div id=Top class="a b"><p>one<p lang=fr>two<div class=a>three</div></div><ul><li>x<li>x<li>y</ul>'

@@ -7,7 +7,7 @@ import pytest
 
 from daedra.errors import BlockedError, NoTextError
 from daedra.formats.extraction import convert
-from daedra.formats.html.challenge import challenge_vendor
+from daedra.formats.html.diagnosis.challenge import challenge_vendor
 from daedra.models.source import ReadOptions
 from daedra.runtime.deadline import Deadline
 from tests.support.extracting import read

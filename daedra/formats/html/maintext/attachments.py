@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import compress
 
-from ..dom import word_set
+from ..tree.node import word_set
 from .layout import Hints
 from .regions import DECLARED_CONTENT, REGION, is_landmark
 from .selection import CONTROL_OR_HIDDEN, MAX_HEADING_DISTANCE, BlockSelection

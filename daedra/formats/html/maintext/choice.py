@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..document import Document
+from ..tree.document import Document
 from .claims import claims_of
 from .groups import GroupedBlocks
 from .layout import SKIPPED, lay_out

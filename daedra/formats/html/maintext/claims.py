@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..document import Document, squeeze, types_of
+from ..tree.document import Document, squeeze, types_of
 
 #: For each kind of page, a pattern for its Open Graph and schema.org types.
 PAGE_KINDS = {

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import compress
 from operator import or_
 
-from ..dom import HEADINGS, word_set
+from ..tree.node import HEADINGS, word_set
 from . import captions
 from .groups import BlockGroup, prefix_sums
 from .regions import REGION

@@ -11,7 +11,7 @@ from enum import IntEnum
 from itertools import accumulate, compress, pairwise
 from operator import attrgetter
 
-from ..dom import HEADINGS
+from ..tree.node import HEADINGS
 from .claims import PageClaims
 from .layout import BlockLayout, Hints, LayoutBox, TextBlock
 from .lexicon import Lexicon, MarkupScore

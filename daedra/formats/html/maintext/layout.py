@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
-from ..document import NEVER_TEXT
-from ..dom import HEADINGS, Node, word_set
+from ..tree.document import NEVER_TEXT
+from ..tree.node import HEADINGS, Node, word_set
 
 SKIPPED = NEVER_TEXT | {"noscript"}
 _BLOCKS = HEADINGS | word_set(

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
-from ..dom import Node
+from ..tree.node import Node
 from .layout import SKIPPED, BlockLayout
 
 _CELLS = ("td", "th")

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import compress
 from operator import mul
 
-from ..tabs import TAB_LABEL
+from ..visible.tabs import TAB_LABEL
 from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
 from .layout import LayoutBox
 from .regions import REGION, is_landmark

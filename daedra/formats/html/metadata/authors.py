@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice
 
-from ..document import Document, squeeze
+from ..tree.document import Document, squeeze
 from .sources import creative_works, first, marked_elements, name_of, short_text
 
 _META_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from datetime import date
 from urllib.parse import urlsplit
 
-from ..document import Document
-from ..dom import Node
+from ..tree.document import Document
+from ..tree.node import Node
 from .sources import (
     MAX_VALUE_LENGTH,
     ShortText,

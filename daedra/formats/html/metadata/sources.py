@@ -9,8 +9,8 @@ from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..document import NEVER_TEXT, Document, json_text, squeeze, types_of
-from ..dom import Node
+from ..tree.document import NEVER_TEXT, Document, json_text, squeeze, types_of
+from ..tree.node import Node
 
 MAX_VALUE_LENGTH = 500
 # Reviews and comments have authors and dates too, but not the page's.

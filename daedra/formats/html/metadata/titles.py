@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from ....text.urls import host_of
-from ..document import Document, types_of
-from ..dom import Node
+from ..tree.document import Document, types_of
+from ..tree.node import Node
 from .sources import creative_works, first, name_of, short_text
 
 _SEPARATOR = re.compile(r"( (?:[-–—·•»«›<>/~]|::|--|//|>>) | ?[|｜] ?|: )")

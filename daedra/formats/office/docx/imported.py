@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from .... import markdown
 from ....text.decoding import decode
-from ...html.parser import parse
-from ...html.render import render
+from ...html.render.renderer import render
+from ...html.tree.parser import parse
 from ..ooxml.blocks import Block
 from ..ooxml.output import Output
 

@@ -10,8 +10,8 @@ from queue import Empty
 from typing import TYPE_CHECKING
 
 from ....errors import DaedraError, DeadlineError, NoTextError
-from ....formats.html import emptiness, sources
-from ....formats.html.document import Document
+from ....formats.html.diagnosis import script_shell, source_files
+from ....formats.html.tree.document import Document
 from ....net.messages import Reply
 from ....runtime.deadline import Deadline
 from ....runtime.preloading import preload
@@ -69,11 +69,11 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
     if load.failures:
         failures = f"{len(load.failures)} of its requests failed, the first being {load.failures[0]}"
     with closing(Document(load.html, job.deadline)) as rendered:
-        if emptiness.shows_only_shell(rendered):
+        if script_shell.shows_only_shell(rendered):
             raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
-        is_unfilled = emptiness.has_placeholders(rendered)
+        is_unfilled = script_shell.has_placeholders(rendered)
         is_swagger_ui = "opblock-summary" in load.html
-        specification = sources.shown_specification(rendered, load.url) if is_swagger_ui else None
+        specification = source_files.shown_specification(rendered, load.url) if is_swagger_ui else None
     notes = []
     if not settled:
         notes.append(_UNSETTLED_NOTE)
@@ -188,4 +188,4 @@ class _PageLoad:
 
     def _looks_unfinished(self) -> bool:
         with closing(Document(self.html, self._call_deadline)) as document:
-            return emptiness.shows_only_shell(document) or emptiness.has_placeholders(document)
+            return script_shell.shows_only_shell(document) or script_shell.has_placeholders(document)

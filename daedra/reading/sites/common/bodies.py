@@ -17,8 +17,8 @@ _ENDS_OF_RAW_HTML = ("-->", "?>", "</pre>", "]]>")
 
 def from_html(fragment: str, base_url: str | None, context: SiteContext) -> str:
     """All of an HTML fragment as Markdown. Without `base_url`, its links stay as they are written."""
-    from ....formats.html.document import Document
-    from ....formats.html.render import render
+    from ....formats.html.render.renderer import render
+    from ....formats.html.tree.document import Document
 
     with closing(Document(fragment, context.deadline)) as document:
         images = context.options.include_images

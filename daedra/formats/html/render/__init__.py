@@ -1,0 +1,1 @@
+"""From elements to Markdown. `renderer` walks the tree, and `writer` collects the text."""

@@ -1,0 +1,82 @@
+"""What a link or an image leads to, and which links are permalinks or footnote references."""
+
+from __future__ import annotations
+
+import re
+
+from ....markdown import is_safe_url
+from ..tree.document import absolute
+from ..tree.lookahead import short_text
+from ..tree.node import Node
+
+# Resolving makes addresses longer. Past this many added characters, a page's links are left as their text.
+_RESOLVING_BUDGET = 20_000_000
+_LINK_SYMBOLS = re.compile("[¶#§🔗⚓↩↑^∞\u200b\ufe0e\ufe0f\\s]+")
+_PERMALINK_LABEL = re.compile(
+    r"permalink|permanent link|(?:copy |direct |anchor )?link (?:to|for) |section titled|(?:link|anchor)$",
+    re.IGNORECASE,
+)
+_FOOTNOTE_LABEL = re.compile(r"\[?\s*(\d{1,4}|[a-z*†‡]|note \d{1,4})\s*\]?")
+_FOOTNOTE_HINT = re.compile(r"foot-?note|noteref|#fn|#_?ftn|#cite_note", re.IGNORECASE)
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_PLAIN_PATH = re.compile(r"(?:/[\w%~+-][\w%~+.,-]*)+/?(?:[?#][\w=&%.+-]+)?", re.ASCII)
+
+
+class LinkResolver:
+    def __init__(self, base_url: str | None) -> None:
+        self._base = base_url or ""
+        self._page = self._base.partition("#")[0]
+        self._origin = (absolute(base_url, "/") or "").removesuffix("/")
+        self._budget = _RESOLVING_BUDGET
+
+    def resolve(self, reference: str) -> str | None:
+        """None for an address that leads nowhere, or holds a script or inline data."""
+        reference = reference.strip()
+        if reference.startswith(("https://", "http://")):
+            return reference
+        self._budget -= len(self._base)
+        if self._budget < 0 or reference in ("#", "#!") or not is_safe_url(reference):
+            return None
+        if reference[0] == "#":
+            return self._page + reference
+        return self._origin + reference if _PLAIN_PATH.fullmatch(reference) else absolute(self._base, reference)
+
+    def stays_on_page(self, url: str) -> bool:
+        page, mark, _ = url.partition("#")
+        return bool(mark) and page == self._page
+
+    def image_url(self, image: Node) -> str | None:
+        """Lazy loading keeps the real address in another attribute, and a placeholder in `src`."""
+        attrs = image.attrs
+        candidates = [attrs.get(name, "") for name in (*_LAZY_SOURCES, "src")]
+        sets = [attrs.get(name, "") for name in _SOURCE_SETS]
+        if image.parent and image.parent.tag == "picture":
+            sets += [child.attrs.get("srcset", "") for child in image.parent.children[:8] if isinstance(child, Node)]
+        candidates += [listed.split(maxsplit=1)[0].rstrip(",") for listed in sets if listed.strip()]
+        return next(filter(None, map(self.resolve, filter(None, candidates))), None)
+
+
+def is_tracking_pixel(image: Node) -> bool:
+    return {image.attrs.get("width"), image.attrs.get("height")} <= {"0", "1"} and "data-src" not in image.attrs
+
+
+def is_permalink_or_backlink(link: Node, *, in_heading: bool) -> bool:
+    """Whether a link to a fragment is a heading's permalink or a footnote's backlink."""
+    text = short_text(link)
+    if not text:
+        return False
+    if _LINK_SYMBOLS.fullmatch(text):
+        return True
+    classes = link.attrs.get("class", "")
+    return (in_heading or "anchor" in classes or "headerlink" in classes) and bool(_PERMALINK_LABEL.match(text))
+
+
+def footnote_label(link: Node, *, is_superscript: bool) -> str | None:
+    """`[3]` for a link to a fragment that refers to a footnote."""
+    match = _FOOTNOTE_LABEL.fullmatch(short_text(link) or "")
+    if not match:
+        return None
+    is_superscript = is_superscript or any(isinstance(child, Node) and child.tag == "sup" for child in link.children)
+    hints = " ".join(link.attrs.get(name, "") for name in ("href", "class", "role"))
+    return f"[{match[1]}]" if is_superscript or _FOOTNOTE_HINT.search(hints) else None

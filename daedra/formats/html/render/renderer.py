@@ -1,0 +1,376 @@
+"""HTML elements to Markdown, in one pass and without recursion."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from .... import markdown
+from ....runtime.deadline import Deadline
+from ..tree.lookahead import short_text
+from ..tree.node import Node
+from ..visible import form_fields
+from ..visible.tabs import TAB_LABEL, UNLOADED_TABS
+from . import class_names
+from .blocks import BlockRenderer
+from .code import (
+    code_language,
+    code_text,
+    is_code_block,
+    is_code_with_line_numbers,
+    is_copy_button,
+    is_listing_of_lines,
+    is_plain_listing,
+    split_header,
+)
+from .formulas import (
+    TEX_ATTRIBUTES,
+    Formula,
+    formula_in,
+    formula_in_attribute,
+    formula_in_tex_element,
+    is_tex_script,
+    source_in,
+)
+from .icons import icon_label
+from .inline import RenderStep
+from .links import LinkResolver
+from .note_boxes import NOTE_BOX
+from .tables import TABLE_ROLES, HtmlTable, holds_data, read_table, table_blocks
+from .writer import NO_GAP, PLAIN, visible_text
+
+_RARE_ATTRIBUTES = frozenset(
+    {NOTE_BOX, TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
+)
+_STEPS_PER_DEADLINE_CHECK = 32
+
+
+class Rendering(NamedTuple):
+    markdown: str
+    #: The web addresses that the Markdown links to, each once.
+    links: tuple[str, ...]
+    #: For each id on or just before a heading or a defined term, where that block starts in the Markdown.
+    #: Also where each term's definition ends; see `definition_key`.
+    targets: Mapping[str, int]
+    #: For each set of tabs in the text, the labels of those whose panels the HTML does not hold.
+    unloaded_tabs: tuple[str, ...]
+
+
+def render(
+    nodes: Iterable[Node], *, base_url: str | None, include_images: bool = False, deadline: Deadline
+) -> Rendering:
+    """Everything in these subtrees that can be text, each subtree starting a block."""
+    return _Renderer(LinkResolver(base_url), include_images, deadline).render(_with_tables(nodes))
+
+
+def _table_of(node: Node) -> Node | None:
+    section = node.parent if node.tag == "tr" else node
+    return section.parent if section and section.tag in ("tbody", "tfoot", "thead") else None
+
+
+def _with_tables(nodes: Iterable[Node]) -> list[Node]:
+    """Put selected rows of one table into a table of their own."""
+    roots: list[Node] = []
+    for table, group in groupby(nodes, _table_of):
+        if table is None:
+            roots += group
+        else:
+            roots.append(Node("table"))
+            roots[-1].children += list(group)
+    return roots
+
+
+class _Renderer(BlockRenderer):
+    """Adds formulas, code and tables, and runs the scheduled steps."""
+
+    def __init__(self, resolver: LinkResolver, include_images: bool, deadline: Deadline) -> None:
+        super().__init__(resolver, include_images)
+        self._deadline = deadline
+        self._has_tex_scripts: dict[Node | None, bool] = {}
+        #: Whether a style makes the newlines in the text visible.
+        self._keeps_lines = False
+        self._unloaded_tabs: list[str] = []
+        self._kind_handlers: dict[str, Callable[[Node], bool]] = {
+            "box": self._box,
+            "code_block": partial(self._always, self._code_block),
+            "code_in_lines": lambda node: is_listing_of_lines(node) and self._always(self._code_block, node),
+            "code_without_pre": self._code_without_pre,
+            "copy_button": is_copy_button,
+            "formula": lambda node: self._formula(formula_in(node)),
+            "hidden": class_names.is_hidden_label,
+            "icon_or_control": self._icon_or_control,
+            "inline_note": self._inline_note,
+            "item_label": self._item_label,
+            "lines": self._keep_lines,
+            "listing": lambda node: node.tag == "div" and self._always(self._code_block, node),
+            "lowered": partial(self._shift, "sub"),
+            "narrow_screens": class_names.is_copy_for_narrow_screens,
+            "raised": partial(self._shift, "sup"),
+            "tex_element": lambda node: self._formula(formula_in_tex_element(node)),
+            "tick_box": self._tick_box,
+            "mathjax_output": self._mathjax_output,
+            "note_box": self._note_box,
+            "spaced": self._set_apart,
+            "struck": self._strike,
+            "tex_source": lambda node: self._formula(source_in(node)),
+            "title": partial(self._always, self._summary),
+        }
+        self._handlers |= {
+            **dict.fromkeys(("listing", "pre", "xmp"), self._code_block),
+            **dict.fromkeys(("td", "th"), self._layout_cell),
+            **dict.fromkeys(("math", "mjx-container"), self._formula_or_text),
+            "code": self._code,
+            "code-block": self._code_block,
+            "script": self._script,
+            "table": self._table,
+            "textarea": lambda node: self._code_block(node) if form_fields.holds_listing(node) else self._skip(node),
+        }
+
+    def render(self, roots: list[Node]) -> Rendering:
+        steps = self._steps
+        for root in reversed(roots):
+            steps += self._end_block, root
+        countdown = 0
+        while steps:
+            step = steps.pop()
+            if isinstance(step, str):
+                if self._keeps_lines and "\n" in step:
+                    self._add_lines(step)
+                elif self._buffer.add_text(step, self._style) and self._pending_ids:
+                    self._attach_ids()
+            elif not isinstance(step, Node):
+                step()
+            elif not (step.attrs and self._enter_by_attributes(step)):
+                self._handlers.get(step.tag, self._inline)(step)
+            countdown -= 1
+            if countdown < 0:
+                self._deadline.check()
+                countdown = _STEPS_PER_DEADLINE_CHECK
+        links = tuple(url for url in self._links if url.lower().startswith(("http://", "https://")))
+        return Rendering(self._writer.markdown(), links, self._writer.targets, tuple(self._unloaded_tabs))
+
+    def _enter_by_attributes(self, node: Node) -> bool:
+        """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""
+        attrs = node.attrs
+        if attrs.get("id"):
+            self._pending_ids.append(attrs["id"])
+        if "role" in attrs and node.tag == "div":
+            if attrs["role"] == "heading":
+                self._heading(node)
+                return True
+            if attrs["role"] in TABLE_ROLES:
+                self._table(node)
+                return True
+        if "role" in attrs and self._enter_by_inline_role(node):
+            return True
+        if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):
+            return True
+        found = class_names.kinds_of_classes(attrs.get("class", "")[:300])
+        return bool(found) and any(self._kind_handlers[kind](node) for kind in found)
+
+    def _enter_by_inline_role(self, node: Node) -> bool:
+        role, label = node.attrs["role"], node.attrs.get("aria-label", "")
+        if role == "img" and node.tag != "img" and any(map(str.isdigit, label)) and short_text(node, 32) == "":
+            # A figure that is only drawn, such as a rating in stars.
+            return self._picture_as_word(visible_text(label))
+        return role == "tooltip" and self._inline_note(node)
+
+    def _enter_by_rare_attributes(self, node: Node) -> bool:
+        attrs = node.attrs
+        if TAB_LABEL in attrs:
+            self._write_label(attrs[TAB_LABEL])
+        if NOTE_BOX in attrs:
+            return self._note_box(node)
+        if UNLOADED_TABS in attrs:
+            self._unloaded_tabs.append(attrs[UNLOADED_TABS])
+        if "aria-checked" in attrs and attrs.get("role") == "checkbox" and (self._open_items or self._inline_only):
+            self._tick(attrs["aria-checked"] == "true")
+        if attrs.get("aria-hidden") == "true" and class_names.is_icon_name(node):
+            return self._icon_or_control(node)
+        if "data-lang" in attrs and self._code_without_pre(node):
+            return True
+        if node.tag != "math" and not attrs.keys().isdisjoint(TEX_ATTRIBUTES):
+            return self._formula(formula_in_attribute(node))
+        found = class_names.kinds_of_style(attrs.get("style", "")[:1000])
+        return bool(found) and any(self._kind_handlers[kind](node) for kind in found)
+
+    # Each of these takes an element of one kind, and returns False if it is still to be rendered by its tag.
+
+    def _always(self, handler: Callable[[Node], None], node: Node) -> bool:
+        handler(node)
+        return True
+
+    def _icon_or_control(self, node: Node) -> bool:
+        self._mark_element_edge()
+        return node.tag in ("i", "label", "span") or "-" in node.tag
+
+    def _tick_box(self, node: Node) -> bool:
+        if self._open_items or self._inline_only:
+            self._tick(not {"checkbox-on", "fa-check-square-o"}.isdisjoint(node.classes()))
+        return False
+
+    def _item_label(self, node: Node) -> bool:
+        """LaTeXML writes an item's label as text, before the item's first block."""
+        label = short_text(node)
+        if label and label != "•":
+            self._buffer.marker = f"{label} "
+        return label is not None
+
+    def _shift(self, script: str, node: Node) -> bool:
+        if node.tag == "span" and short_text(node):
+            self._steps.append(partial(self._restore_style, self._style))
+            self._style = self._style._replace(script=script)
+        return False
+
+    def _set_apart(self, node: Node) -> bool:
+        self._space()
+        self._steps.append(self._space)
+        return False
+
+    def _strike(self, node: Node) -> bool:
+        self._steps.append(partial(self._restore_style, self._style))
+        self._style = self._style._replace(strike=True)
+        return False
+
+    def _keep_lines(self, node: Node) -> bool:
+        self._steps.append(partial(setattr, self, "_keeps_lines", self._keeps_lines))
+        self._keeps_lines = True
+        return False
+
+    def _box(self, node: Node) -> bool:
+        return (node.tag == "details" or class_names.opens_with_note_heading(node)) and self._note_box(node)
+
+    def _note_box(self, node: Node) -> bool:
+        """As a quote, a note has a visible end, and its heading does not end the section that it is in."""
+        if node.tag not in ("aside", "details", "div", "section"):
+            return False
+        self._steps.append(partial(setattr, self._buffer, "marker", ""))
+        self._quote(node)
+        self._buffer.marker = class_names.unstated_severity(node)
+        return True
+
+    def _inline_note(self, node: Node) -> bool:
+        """A note that stands in the middle of a sentence is set off by brackets."""
+        content = class_names.note_content(node) if node.tag in ("small", "span") and self._buffer else []
+        if content:
+            self._steps += "]", self._close_gap, *reversed(content), " [Note: "
+        return bool(content)
+
+    def _close_gap(self) -> None:
+        self._buffer.gap = NO_GAP
+
+    def _code_without_pre(self, node: Node) -> bool:
+        is_code = is_plain_listing(node)
+        if is_code:
+            self._code_block(node)
+        return is_code
+
+    def _mathjax_output(self, node: Node) -> bool:
+        return self._is_beside_tex(node) or self._formula(formula_in(node))
+
+    # Formulas and code
+
+    def _script(self, node: Node) -> None:
+        if is_tex_script(node):
+            self._formula(formula_in(node))
+
+    def _is_beside_tex(self, node: Node) -> bool:
+        """MathJax 2 keeps each formula's source in a script next to what it drew."""
+        parent = node.parent
+        if parent not in self._has_tex_scripts:
+            self._has_tex_scripts[parent] = parent is not None and any(map(is_tex_script, parent.children))
+        return self._has_tex_scripts[parent]
+
+    def _formula_or_text(self, node: Node) -> None:
+        if not self._formula(formula_in(node)):
+            self._inline(node)
+
+    def _formula(self, formula: Formula | None) -> bool:
+        if formula is None:
+            return False
+        stands_alone = formula.display and not self._heading_level
+        if stands_alone:
+            self._end_block()
+            self._steps.append(self._end_block)
+        self._add_markup(formula.markdown())
+        return True
+
+    def _code(self, node: Node) -> None:
+        if not self._style.code and not self._heading_level and is_code_block(node):
+            self._code_block(node)
+        else:
+            self._descend_in_style(node, "code")
+
+    def _code_block(self, node: Node) -> None:
+        self._end_block()
+        caption, listing = split_header(node)
+        code = code_text(listing)
+        language = code_language(node) or (code_language(listing) if caption else "")
+        if caption and caption.lower() != language:
+            self._add_markup(markdown.escape(caption))
+            self._end_block()
+        if self._inline_only:
+            for line in code.splitlines():
+                self._add_markup(markdown.code_span(line.rstrip()))
+                self._break_line()
+        elif code:
+            self._attach_ids()
+            self._writer.code(code, language)
+
+    # Tables
+
+    def _table(self, node: Node) -> None:
+        if self._inline_only:
+            self._block(node)
+            return
+        self._end_previous_block()
+        self._heading_level = 0
+        table = read_table(node)
+        if table.rows and is_code_with_line_numbers(table.rows[0]):
+            self._code_block(node)
+        elif len(table.rows) == 2 and len(table.rows[0]) == 1 and is_code_with_line_numbers(table.rows[1]):
+            # The first row is the listing's title.
+            self._steps += partial(self._code_block, table.rows[1][1]), table.rows[0][0]
+        elif holds_data(node, table):
+            self._schedule_cells(table)
+        else:
+            self._block(node)
+
+    def _layout_cell(self, node: Node) -> None:
+        """A cell of a table that only lays out the page, or of a table inside a cell."""
+        if self._inline_only:
+            self._spaced(node)
+        else:
+            self._block(node)
+
+    def _schedule_cells(self, table: HtmlTable) -> None:
+        texts: list[str] = []
+        steps: list[RenderStep] = [*table.outside, self._start_cells]
+        for row in table.rows:
+            for cell in row:
+                content: list[RenderStep] = [*cell.children]
+                if class_names.is_struck(cell) or (cell.parent and class_names.is_struck(cell.parent)):
+                    struck = partial(self._restore_style, self._style._replace(strike=True))
+                    content = [struck, *content, partial(self._restore_style, self._style)]
+                steps += *content, partial(self._end_cell, cell, texts)
+        steps.append(partial(self._end_cells, table, texts))
+        self._steps += reversed(steps)
+
+    def _start_cells(self) -> None:
+        self._end_block()
+        self._set_url(None)
+        self._inline_only = True
+
+    def _end_cell(self, cell: Node, texts: list[str]) -> None:
+        self._buffer.marker = ""
+        if not self._buffer and cell.children:
+            self._buffer.add_text(icon_label(cell), PLAIN)
+        texts.append(self._buffer.take())
+
+    def _end_cells(self, table: HtmlTable, texts: list[str]) -> None:
+        self._inline_only = False
+        self._attach_ids()
+        for block in table_blocks(table, texts):
+            self._writer.block(block)

@@ -1,0 +1,119 @@
+"""A parsed page, with its elements indexed by tag and its embedded JSON read on demand."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+from urllib.parse import urljoin
+
+from ....runtime.deadline import Deadline
+from .node import Node, word_set
+from .parser import parse_indexed
+
+NEVER_TEXT = word_set(
+    "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
+)
+_NOT_SHOWN = NEVER_TEXT | {"noscript"}
+
+
+class Document:
+    def __init__(self, text: str, deadline: Deadline) -> None:
+        self.deadline = deadline
+        tree = parse_indexed(text, deadline)
+        self._by_tag: dict[str, list[Node]] = tree.by_tag
+        self._by_attribute = tree.by_attribute
+        self.root = self._by_tag["html"][0]
+        self.body = self._by_tag["body"][0]
+
+    def close(self) -> None:
+        """Take the tree apart, so that its memory is freed at once and not at the next garbage collection."""
+        for nodes in self._by_tag.values():
+            for node in nodes:
+                node.children.clear()
+        self._by_tag.clear()
+
+    def all(self, tag: str) -> list[Node]:
+        return self._by_tag.get(tag, [])
+
+    def having(self, attribute: str) -> list[Node]:
+        """The elements that the page wrote with this attribute, which must be one of `INDEXED_ATTRIBUTES`."""
+        return self._by_attribute[attribute]
+
+    @cached_property
+    def by_id(self) -> dict[str, Node]:
+        """The first element with each id."""
+        return {node.attrs["id"]: node for node in reversed(self.having("id")) if node.attrs.get("id")}
+
+    def count_elements(self) -> int:
+        return sum(map(len, self._by_tag.values()))
+
+    def shows_more_than(self, characters: int) -> bool:
+        """Whether a browser that runs no script shows more text than this. Stops counting once it knows."""
+        for item in self.body.walk(_NOT_SHOWN):
+            if isinstance(item, str):
+                characters -= len(squeeze(item))
+                if characters < 0:
+                    return True
+        return False
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """The first non-empty content of each meta name, in lower case."""
+        found: dict[str, str] = {}
+        for node in self.all("meta"):
+            if content := squeeze(node.attrs.get("content", "")):
+                for attribute in ("name", "property", "itemprop", "http-equiv"):
+                    if attribute in node.attrs:
+                        found.setdefault(node.attrs[attribute].strip().lower(), content)
+        return found
+
+    @cached_property
+    def json_ld(self) -> list[dict[str, Any]]:
+        """Every JSON-LD object, nested ones included, in the order written."""
+        scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
+        return [item for node in scripts for item in objects_in(read_json(node.text()))]
+
+
+def squeeze(text: str) -> str:
+    """The text with each run of white space made one space, and none at its ends."""
+    return " ".join(text.split())
+
+
+def absolute(base: str | None, reference: str) -> str | None:
+    """None if the reference is no address at all."""
+    try:
+        return urljoin(base or "", reference.strip())
+    except ValueError:
+        return None
+
+
+def read_json(text: str) -> Any:
+    """None if the JSON is broken, which is no reason to refuse the page."""
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def objects_in(data: Any) -> Iterator[dict[str, Any]]:
+    pending = [data]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending += reversed(item.values())
+        elif isinstance(item, list):
+            pending += reversed(item)
+
+
+def types_of(item: dict[str, Any]) -> str:
+    """The schema.org types of a JSON-LD object, as one string in lower case."""
+    kinds = item.get("@type")
+    return " ".join(kind for kind in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(kind, str)).lower()
+
+
+def json_text(value: Any) -> str:
+    """Empty unless the value is a text. Encoding drops the lone surrogates that JSON escapes can hold."""
+    return value.encode(errors="ignore").decode() if isinstance(value, str) else ""

@@ -1,0 +1,174 @@
+"""Runs `html.parser` under a deadline, and passes its tags and text on to the tree builder."""
+
+from __future__ import annotations
+
+import re
+from html import unescape
+from html.entities import html5 as ENTITIES
+from html.parser import HTMLParser
+
+from ....errors import TooLargeError
+from ....runtime.deadline import Deadline
+from .builder import TreeBuilder
+from .node import Node
+from .normalize import AMPERSAND, RAW_TEXT_TAGS, SEPARATOR, normalize, restore
+
+#: The most characters in one tag, not counting the values of its attributes. The parser cannot be interrupted inside a
+#: tag, and needs about a hundred bytes of memory for each of these characters.
+MAX_TAG_LENGTH = 500_000
+# The deadline is checked between chunks and after every few start tags. In a long chunk it is checked at every token.
+_TAGS_PER_DEADLINE_CHECK = 24
+_CHUNK_LENGTH = 200_000
+_LONG_CHUNK_LENGTH = 400_000
+# The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
+_TAG_END = re.compile(r'">(?<![=\s]">)')
+_TAG_START = re.compile("</?[a-zA-Z]")
+_ATTRIBUTE_VALUE = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)""")
+_REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
+_LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+# In these, `&lt;` is not a character reference.
+_LITERAL_TEXT_TAGS = frozenset(RAW_TEXT_TAGS) - {"title", "textarea"}
+_CDATA_START = f"{SEPARATOR}[CDATA["
+
+
+def parse(text: str, deadline: Deadline) -> Node:
+    """The `html` element, whose children are always `head` and `body`. Comments are dropped; scripts are kept."""
+    return parse_indexed(text, deadline).root
+
+
+def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
+    """The finished tree, with its elements listed by tag and by attribute in document order."""
+    builder = TreeBuilder()
+    _TreeParser(builder, deadline).read(normalize(text))
+    return builder
+
+
+class _TreeParser(HTMLParser):
+    # Older releases list only `script` and `style`.
+    CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[misc]
+
+    def __init__(self, builder: TreeBuilder, deadline: Deadline) -> None:
+        super().__init__()
+        self._builder = builder
+        self._deadline = deadline
+        self._in_long_chunk = False
+        self._in_cdata_section = False
+        self._tag_count = 0
+
+    def read(self, html: str) -> None:
+        """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
+        fed = parsed = newlines = 0
+        while fed < len(html):
+            self._deadline.check()
+            end = _chunk_end(html, fed, parsed)
+            if end - parsed > MAX_TAG_LENGTH and self._builder.current_tag not in RAW_TEXT_TAGS:
+                _check_tag_length(html[parsed:end])
+            self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
+            self.feed(html[fed:end])
+            newlines += html.count("\n", fed, end)
+            fed = end
+            parsed = self._offset(html, fed, newlines)
+        # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
+        rest = html[parsed:]
+        if rest in ("<", "</") or (rest and self._builder.current_tag in RAW_TEXT_TAGS):
+            self.handle_data(rest)
+
+    def _offset(self, html: str, fed: int, newlines: int) -> int:
+        """The parser's position as an index. It is found from the end of what was fed, which is seldom far off.
+
+        `newlines` is the number of line breaks in the first `fed` characters.
+        """
+        line, column = self.getpos()
+        line_start = fed
+        for _ in range(newlines + 2 - line):
+            line_start = html.rfind("\n", 0, line_start)
+        return line_start + 1 + column
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._tag_count += 1
+        if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
+            self._deadline.check()
+        attributes: dict[str, str] = {}
+        for name, value in attrs:
+            if name in attributes:
+                continue
+            if not value:
+                attributes[name] = ""
+            elif AMPERSAND in value or SEPARATOR in value:
+                attributes[name] = _unescape_attribute(restore(value))
+            else:
+                attributes[name] = value
+        self._builder.start_tag(tag, attributes)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        self._builder.self_close(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._in_long_chunk:
+            self._deadline.check()
+        self._builder.end_tag(tag)
+
+    def handle_data(self, data: str) -> None:
+        if self._in_long_chunk:
+            self._deadline.check()
+        if AMPERSAND in data or SEPARATOR in data:
+            data = restore(data)
+            if self._builder.current_tag not in _LITERAL_TEXT_TAGS:
+                data = _unescape(data)
+        if self._in_cdata_section and "]]>" in data:
+            self._in_cdata_section = False
+            data = data.replace("]]>", "", 1)
+        self._builder.add_text(data)
+
+    def handle_comment(self, data: str) -> None:
+        """`normalize` has made a CDATA section a comment up to its first `>`. In SVG and MathML it is text."""
+        if self._in_long_chunk:
+            self._deadline.check()
+        if data.startswith(_CDATA_START) and self._builder.in_foreign_content():
+            text = restore(data.removeprefix(_CDATA_START)) + ">"
+            self._in_cdata_section = not text.endswith("]]>")
+            self._builder.add_text(text.removesuffix("]]>"))
+
+
+def _chunk_end(html: str, fed: int, parsed: int) -> int:
+    """The parser scans an unfinished token again with each chunk, so chunks grow with it to keep the cost linear.
+
+    Newer releases also hold back a chunk that is shorter than the unfinished token, so the last is never that short.
+    """
+    end = fed + max(_CHUNK_LENGTH, fed - parsed)
+    if tag_end := _TAG_END.search(html, end, end + _CHUNK_LENGTH):
+        end = tag_end.end()
+    else:
+        # A cut inside text could split a character reference.
+        next_tag = html.find("<", end)
+        end = len(html) if next_tag < 0 else next_tag
+    return len(html) if len(html) - end < end - parsed else end
+
+
+def _check_tag_length(markup: str) -> None:
+    if _TAG_START.match(markup):
+        tag = _ATTRIBUTE_VALUE.sub("=", markup).partition(">")[0]
+        if len(tag) > MAX_TAG_LENGTH:
+            raise TooLargeError(f"the page has a tag of more than {MAX_TAG_LENGTH:,} characters, without its values")
+
+
+def _unescape_attribute(value: str) -> str:
+    # Query strings and JSON have only these two references, often by the thousand.
+    plain = value.replace("&quot;", '"')
+    if plain.count("&") == plain.count("&amp;"):
+        return plain.replace("&amp;", "&")
+    return _REFERENCE.sub(_attribute_reference, plain)
+
+
+def _attribute_reference(match: re.Match[str]) -> str:
+    """In an attribute `?a=1&copy=2` is a query string, not a copyright sign."""
+    name, ending = match.groups()
+    return ENTITIES.get(name + ending, match.group()) if name else _unescape(match.group())
+
+
+def _unescape(text: str) -> str:
+    try:
+        return unescape(text)
+    except ValueError:  # int() refuses thousands of digits; eight are already past the last code point
+        return unescape(_LONG_NUMBER.sub(r"&#\1", text))
