@@ -152,8 +152,7 @@ _ALL = (
     Format(
         name="pdf",
         label="PDF",
-        module=".pdf",
-        late_imports=(".pdf.document",),
+        module=".pdf.convert",
         media_types=("application/pdf", "application/x-pdf"),
         extensions=("pdf",),
     ),

@@ -11,7 +11,8 @@ from daedra import Client, Settings
 from daedra import client as client_module
 from daedra.errors import DeadlineError, InvalidInputError
 from daedra.formats.ocr import RecognizedText
-from daedra.formats.pdf import page_run, scans
+from daedra.formats.pdf.content import page_reader
+from daedra.formats.pdf.ocr import scans
 from daedra.mcp.page_replies import page_reply
 from daedra.mcp.page_text import RULE
 from daedra.runtime.deadline import Deadline
@@ -74,13 +75,13 @@ def whole(body):
 
 @pytest.fixture
 def pages_read(monkeypatch):
-    numbers, read_page = [], page_run.read_page
+    numbers, read_page = [], page_reader.read_page
 
     def counting(file, number, *rest):
         numbers.append(number)
         return read_page(file, number, *rest)
 
-    monkeypatch.setattr(page_run, "read_page", counting)
+    monkeypatch.setattr(page_reader, "read_page", counting)
     return numbers
 
 

@@ -6,7 +6,7 @@ import zlib
 
 import pypdf
 
-from daedra.formats.pdf import convert
+from daedra.formats.pdf.convert import convert
 from daedra.models.source import ReadOptions, Source
 from daedra.runtime.deadline import Deadline
 

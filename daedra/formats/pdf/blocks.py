@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...markdown import Run
-from .lines import TextLine, most_common_size
-from .lists import ListMarker
+from .text.lines import TextLine, most_common_size
+from .text.list_markers import ListMarker
 
 #: The lines of a paragraph or a cell, each as its runs, before their hyphens are mended.
 RunLines = list[list[Run]]

@@ -9,9 +9,9 @@ from itertools import chain
 
 from ...errors import CancelledError, DaedraError, DeadlineError, NoTextError, TooLargeError
 from ..ocr import RecognizedText, Tesseract
-from .file import PdfFile
-from .pages import PageFault
-from .ranges import name_pages
+from .content.page import PageFault
+from .file.page_ranges import name_pages
+from .file.reader import PdfFile
 
 _FAULTS_THAT_LEAVE_NO_TEXT = (PageFault.SCANNED, PageFault.UNMAPPED_FONTS)
 

@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 from ... import markdown
 from ...markdown import Item, Run
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
-from .hyphens import LineJoiner
-from .table_continuation import continue_table
+from .layout.hyphens import LineJoiner
+from .tables.continuation import continue_table
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.

@@ -19,7 +19,8 @@ from daedra.errors import (
     NoTextError,
     TooLargeError,
 )
-from daedra.formats.pdf import page_run, pypdf_private
+from daedra.formats.pdf.content import page_reader
+from daedra.formats.pdf.file import pypdf_private
 from daedra.runtime.deadline import Deadline
 from tests.support.pdf import IMAGE, encrypted, lines, pdf, plain_stream, read, text
 from tests.support.web import ROOT
@@ -212,7 +213,7 @@ def test_a_stream_bomb_is_refused_or_named():
 
 
 def test_text_past_the_limit_is_said_to_be_left(monkeypatch):
-    monkeypatch.setattr(page_run, "MAX_CHARS", 20)
+    monkeypatch.setattr(page_reader, "MAX_CHARS", 20)
     conversion = read(pdf(*numbered(5)))
     assert conversion.content == expected(1, 2)
     assert "before pages 3-5; use pages" in conversion.notes[0]

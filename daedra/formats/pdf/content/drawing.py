@@ -1,0 +1,173 @@
+"""What a page draws besides text and images: rules, filled rectangles and other shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..geometry import Matrix, Rectangle, to_text_coordinates
+from .syntax import parse_numbers
+
+# A page with more points than this is a map or a plot, and the rest of its drawing is not read.
+_MAX_POINTS = 40_000
+# All in points. A filled rectangle that is thinner than the first is a rule.
+_MAX_RULE_THICKNESS = 3.2
+_MIN_RULE_LENGTH = 3.5
+_MAX_SLANT = 0.6
+_MAX_CORNER_RADIUS = 8
+_MAX_MARK_SIZE = 10
+#: Rules this close, in points, are on one line or touch.
+RULE_TOLERANCE = 2.5
+
+_Point = tuple[float, float]
+
+
+class Rule(NamedTuple):
+    """A horizontal or vertical line. For a horizontal one, `position` is its y, and `start` and `end` are x."""
+
+    position: float
+    start: float
+    end: float
+
+
+class Fill(NamedTuple):
+    box: Rectangle
+    colour: tuple[float, ...]
+
+
+@dataclass
+class Drawing:
+    """In text coordinates."""
+
+    horizontal: list[Rule] = field(default_factory=list)
+    vertical: list[Rule] = field(default_factory=list)
+    #: Rectangles in any colour but white.
+    fills: list[Fill] = field(default_factory=list)
+    #: The bounds of curved and slanted shapes, such as the lines of a chart.
+    shapes: list[Rectangle] = field(default_factory=list)
+    #: The bounds of whatever is as small as a character.
+    marks: list[Rectangle] = field(default_factory=list)
+
+
+class _PaintedPath(NamedTuple):
+    subpaths: list[list[_Point]]
+    matrix: Matrix
+    stroked: bool
+    #: The unparsed numbers of the colour, or None if the path is not filled.
+    fill_colour: bytes | None
+
+
+class PathRecorder:
+    """Follows the path operators of a content stream. A curve counts as a straight line to its end."""
+
+    def __init__(self) -> None:
+        self._subpaths: list[list[_Point]] = []
+        self._painted: list[_PaintedPath] = []
+        self._point_count = 0
+
+    def move(self, raw_numbers: bytes) -> None:
+        point = self._last_numbers(raw_numbers, 2)
+        if point:
+            self._subpaths.append([(point[0], point[1])])
+
+    def line(self, raw_numbers: bytes) -> None:
+        point = self._last_numbers(raw_numbers, 2)
+        if point and self._subpaths:
+            self._subpaths[-1].append((point[0], point[1]))
+
+    def rectangle(self, raw_numbers: bytes) -> None:
+        values = self._last_numbers(raw_numbers, 4)
+        if values:
+            x, y, width, height = values
+            self._subpaths.append([(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)])
+
+    def close(self, _: bytes = b"") -> None:
+        if self._subpaths and self._subpaths[-1][0] != self._subpaths[-1][-1]:
+            self._subpaths[-1].append(self._subpaths[-1][0])
+
+    def discard(self, _: bytes) -> None:
+        self._subpaths = []
+
+    def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
+        if self._subpaths:
+            self._painted.append(_PaintedPath(self._subpaths, matrix, stroked, fill_colour))
+            self._subpaths = []
+
+    def _last_numbers(self, raw_numbers: bytes, count: int) -> list[float]:
+        self._point_count += count // 2
+        if self._point_count > _MAX_POINTS:
+            return []
+        values = parse_numbers(raw_numbers)
+        return values[-count:] if len(values) >= count else []
+
+    def drawing(self, angle: int) -> Drawing:
+        """What was painted, in the coordinates of text that runs at `angle` degrees."""
+        drawing = Drawing()
+        for path in self._painted:
+            a, b, c, d, e, f = path.matrix
+            for subpath in path.subpaths:
+                points = [to_text_coordinates(a * x + c * y + e, b * x + d * y + f, angle) for x, y in subpath]
+                _add_subpath(drawing, points, path)
+        drawing.vertical = join_rules(drawing.vertical)
+        return drawing
+
+
+def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> None:
+    xs, ys = zip(*points, strict=True)
+    box = Rectangle(min(xs), min(ys), max(xs), max(ys))
+    extent = max(box.width, box.height)
+    if extent < _MAX_MARK_SIZE:
+        drawing.marks.append(box)
+    if extent < _MIN_RULE_LENGTH:
+        return
+    if min(box.width, box.height) < _MAX_RULE_THICKNESS:
+        if box.width > box.height:
+            drawing.horizontal.append(Rule((box.top + box.bottom) / 2, box.left, box.right))
+        else:
+            drawing.vertical.append(Rule((box.left + box.right) / 2, box.top, box.bottom))
+        return
+    horizontal, vertical, slants = [], [], []
+    for (x1, y1), (x2, y2) in pairwise(points):
+        if abs(y1 - y2) < _MAX_SLANT:
+            horizontal.append(Rule(y1, min(x1, x2), max(x1, x2)))
+        elif abs(x1 - x2) < _MAX_SLANT:
+            vertical.append(Rule(x1, min(y1, y2), max(y1, y2)))
+        else:
+            slants.append(max(abs(x1 - x2), abs(y1 - y2)))
+    has_only_round_corners = (
+        horizontal and vertical and len(slants) <= 4 and max(slants, default=0) < _MAX_CORNER_RADIUS
+    )
+    if slants and not has_only_round_corners:
+        drawing.shapes.append(box)
+        return
+    if path.stroked:
+        drawing.horizontal += horizontal
+        drawing.vertical += vertical
+    if path.fill_colour is not None:
+        colour = tuple(parse_numbers(path.fill_colour))
+        if colour not in ((1,), (1, 1, 1), (0, 0, 0, 0)):
+            drawing.fills.append(Fill(box, colour))
+
+
+def join_rules(rules: Iterable[Rule]) -> list[Rule]:
+    """Join the pieces of each line, as a table's rules are often drawn cell by cell. The result is sorted."""
+    lines: list[list[Rule]] = []
+    for rule in sorted(rules):
+        if lines and rule.position - lines[-1][0].position <= RULE_TOLERANCE:
+            lines[-1].append(rule)
+        else:
+            lines.append([rule])
+    joined = []
+    for pieces in lines:
+        first, *rest = sorted(pieces, key=lambda rule: rule.start)
+        position = pieces[len(pieces) // 2].position
+        start, end = first.start, first.end
+        for piece in rest:
+            if piece.start > end + RULE_TOLERANCE:
+                joined.append(Rule(position, start, end))
+                start = piece.start
+            end = max(end, piece.end)
+        joined.append(Rule(position, start, end))
+    return [rule for rule in joined if rule.end - rule.start >= _MIN_RULE_LENGTH]

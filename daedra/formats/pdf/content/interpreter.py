@@ -1,0 +1,292 @@
+"""Running a page's content stream, to learn what is drawn where."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ....errors import TooLargeError
+from ....runtime.deadline import Deadline
+from ..file.objects import Dictionary, array, dictionary, entry, number, numbers, resolve, stream_data, text
+from ..file.pypdf_private import stored_length
+from ..file.reader import MAX_STREAM_BYTES
+from ..geometry import IDENTITY, multiply
+from ..text.characters import glyph_text
+from ..text.fonts import FontCache
+from .drawing import PathRecorder
+from .graphics_state import GraphicsState
+from .shown_text import MAX_STRING_BYTES, TextRecorder
+from .syntax import Operand, operations, parse_name, parse_numbers
+
+_MAX_FORM_DEPTH = 12
+_MAX_SAVED_STATES = 1000
+
+# More curves than this may be letters that are drawn as outlines.
+_MAX_CURVES_WITHOUT_PICTURE = 200
+_MAX_EMPTY_STREAM_BYTES = 20
+_ENCODING_BY_BYTE_ORDER_MARK = {b"\xfe\xff": "utf-16", b"\xef\xbb": "utf-8"}
+
+
+class PlacedPicture(NamedTuple):
+    #: An image XObject.
+    image: Dictionary
+    #: In square points.
+    area: float
+
+
+class ContentInterpreter:
+    """Collects the text of one page. What was drawn before an error stays in `text`."""
+
+    def __init__(self, fonts: FontCache, deadline: Deadline) -> None:
+        #: An image was drawn, or so many curves that they may be the outlines of letters.
+        self.has_picture = False
+        self.pictures: list[PlacedPicture] = []
+        self.text = TextRecorder()
+        self.paths = PathRecorder()
+        self._fonts = fonts
+        self._deadline = deadline
+        self._state = GraphicsState(fonts.default)
+        self._saved_states: list[GraphicsState] = []
+        self._resources: Dictionary = {}
+        #: The ids of the form XObjects (reusable drawings) that are being drawn, and of those that have no text.
+        self._open_forms: list[int] = []
+        self._textless_forms: set[int] = set()
+        #: For each open sequence of marked content, whether it set `actual_text`.
+        self._marked_content: list[bool] = []
+        self._curve_count = 0
+
+    def run_page(self, page: Dictionary) -> None:
+        if "/Contents" in page and not isinstance(entry(page, "/Contents"), dict | list):
+            raise ValueError("the content of a page is missing")
+        data = bytearray()
+        for stream in array(page, "/Contents") or [entry(page, "/Contents")]:
+            self._deadline.check()
+            data += _decompress(resolve(stream)) + b"\n"
+            if len(data) > MAX_STREAM_BYTES:
+                raise TooLargeError("the page is too large")
+        self._run(bytes(data), dictionary(page, "/Resources"))
+
+    def _run(self, data: bytes, resources: Dictionary) -> None:
+        self._resources = resources
+        for operator, operands, raw_numbers in operations(data, self._deadline):
+            if operator in _OPERATORS:
+                _OPERATORS[operator](self, operands, raw_numbers)
+            elif operator in _NUMERIC_OPERATORS:
+                method, number_count = _NUMERIC_OPERATORS[operator]
+                values = parse_numbers(raw_numbers)
+                if len(values) >= number_count:
+                    method(self, *values[-number_count:])
+            elif operator in _PATH_OPERATORS:
+                _PATH_OPERATORS[operator](self.paths, raw_numbers)
+            elif operator in _STROKING_OPERATORS or operator in _FILLING_OPERATORS:
+                self._paint_path(operator)
+
+    def _resource(self, kind: str, operands: list[Operand]) -> Dictionary:
+        if not operands:
+            return {}
+        _, name = operands[-1]
+        return dictionary(dictionary(self._resources, kind), parse_name(name))
+
+    # The graphics state.
+
+    def _save_state(self, *_: object) -> None:
+        self._saved_states.append(self._state.copy())
+        del self._saved_states[:-_MAX_SAVED_STATES]
+
+    def _restore_state(self, *_: object) -> None:
+        if self._saved_states:
+            self._state = self._saved_states.pop()
+
+    def _transform(self, *matrix: float) -> None:
+        self._state.matrix = multiply(matrix, self._state.matrix)
+
+    def _set_font(self, operands: list[Operand], raw_numbers: bytes) -> None:
+        self._deadline.check()
+        self._state.font = self._fonts.get(self._resource("/Font", operands))
+        sizes = parse_numbers(raw_numbers)
+        self._state.font_size = sizes[0] if sizes else 1
+
+    def _set_char_spacing(self, spacing: float) -> None:
+        self._state.char_spacing = spacing
+
+    def _set_word_spacing(self, spacing: float) -> None:
+        self._state.word_spacing = spacing
+
+    def _set_horizontal_scale(self, percent: float) -> None:
+        self._state.horizontal_scale = percent / 100
+
+    def _set_leading(self, leading: float) -> None:
+        self._state.leading = leading
+
+    def _set_rise(self, rise: float) -> None:
+        self._state.rise = rise
+
+    def _set_render_mode(self, mode: float) -> None:
+        self._state.render_mode = mode
+
+    def _set_fill_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
+        self._state.fill_colour = raw_numbers
+
+    def _set_parameters(self, operands: list[Operand], _: bytes) -> None:
+        parameters = self._resource("/ExtGState", operands)
+        if "/ca" in parameters:
+            self._state.fill_is_transparent = number(parameters, "/ca") == 0
+
+    # Pictures and forms.
+
+    def _paint_path(self, operator: bytes) -> None:
+        if operator in _CLOSING_OPERATORS:
+            self.paths.close()
+        is_filled = operator in _FILLING_OPERATORS and not self._state.fill_is_transparent
+        fill_colour = self._state.fill_colour if is_filled else None
+        self.paths.paint(self._state.matrix, stroked=operator in _STROKING_OPERATORS, fill_colour=fill_colour)
+
+    def _draw_inline_image(self, *_: object) -> None:
+        self.has_picture = True
+
+    def _draw_curve(self, _: list[Operand], raw_numbers: bytes) -> None:
+        self.paths.line(raw_numbers)
+        self._curve_count += 1
+        if self._curve_count > _MAX_CURVES_WITHOUT_PICTURE:
+            self.has_picture = True
+
+    def _draw_xobject(self, operands: list[Operand], _: bytes) -> None:
+        xobject = self._resource("/XObject", operands)
+        if text(xobject, "/Subtype") != "/Form":
+            self.has_picture = True
+            a, b, c, d, *_position = self._state.matrix
+            self.pictures.append(PlacedPicture(xobject, area=abs(a * d - b * c)))
+        elif id(xobject) not in self._textless_forms and id(xobject) not in self._open_forms:
+            self._draw_form(xobject)
+
+    def _draw_form(self, form: Dictionary) -> None:
+        if len(self._open_forms) >= _MAX_FORM_DEPTH:
+            raise TooLargeError("the page is nested too deeply")
+        outer = self._state, self._saved_states, self._resources
+        self._state = self._state.copy()
+        self._saved_states = []
+        matrix = numbers(array(form, "/Matrix"))
+        if len(matrix) == len(IDENTITY):
+            self._transform(*matrix)
+        fragments_before = self.text.fragment_count
+        self._open_forms.append(id(form))
+        self._run(_decompress(form), dictionary(form, "/Resources") or self._resources)
+        self._open_forms.pop()
+        # A form without text is run only once, because a chart may draw the same dot thousands of times.
+        if self.text.fragment_count == fragments_before:
+            self._textless_forms.add(id(form))
+        self._state, self._saved_states, self._resources = outer
+
+    # Marked content.
+
+    def _begin_marked_content(self, operands: list[Operand], raw_numbers: bytes) -> None:
+        values = [value for _, value in operands]
+        self.text.content_ids.append(self.text.content_ids[-1])
+        # The ids within a form XObject are its own, and not the page's.
+        if b"/MCID" in values and not self._open_forms:
+            numbers_after = [*(before for before, _ in operands[1:]), raw_numbers]
+            ids = parse_numbers(numbers_after[values.index(b"/MCID")])
+            self.text.content_ids[-1] = int(ids[0]) if ids else None
+        sets_actual_text = b"/ActualText" in values[:-1] and self.text.actual_text is None
+        self._marked_content.append(sets_actual_text)
+        if sets_actual_text:
+            string = values[values.index(b"/ActualText") + 1][:MAX_STRING_BYTES]
+            encoding = _ENCODING_BY_BYTE_ORDER_MARK.get(string[:2], "latin-1")
+            self.text.actual_text = glyph_text(string.decode(encoding, "replace"))
+
+    def _end_marked_content(self, *_: object) -> None:
+        if not self._marked_content:
+            return
+        self.text.content_ids.pop()
+        if self._marked_content.pop():
+            self.text.actual_text = None
+
+    # Text.
+
+    def _begin_text(self, *_: object) -> None:
+        self.text.start_line(IDENTITY)
+
+    def _set_text_matrix(self, *matrix: float) -> None:
+        self.text.start_line(matrix)
+
+    def _move(self, x: float, y: float) -> None:
+        self.text.move(x, y)
+
+    def _move_and_set_leading(self, x: float, y: float) -> None:
+        self._state.leading = -y
+        self._move(x, y)
+
+    def _show_on_next_line(self, operands: list[Operand], _: bytes) -> None:
+        self._move(0, -self._state.leading)
+        self._show_text([(b"", string) for _, string in operands], b"")
+
+    def _set_spacing_and_show(self, operands: list[Operand], raw_numbers: bytes) -> None:
+        if operands:
+            numbers_before, _ = operands[0]
+            spacings = parse_numbers(numbers_before)
+            if len(spacings) == 2:
+                self._state.word_spacing, self._state.char_spacing = spacings
+        self._show_on_next_line(operands, raw_numbers)
+
+    def _show_text(self, operands: list[Operand], raw_numbers: bytes) -> None:
+        self.text.show(operands, raw_numbers, self._state)
+
+
+def _decompress(stream: Any) -> bytes:
+    data = stream_data(stream)
+    # pypdf returns nothing, without an error, for a stream that it cannot decompress.
+    if not data and stored_length(stream) > _MAX_EMPTY_STREAM_BYTES:
+        raise ValueError("the content of a page cannot be unpacked")
+    return data
+
+
+class _NumericOperator(NamedTuple):
+    method: Callable[..., None]
+    number_count: int
+
+
+# These methods are called with the operands and the unparsed numbers after them.
+_OPERATORS: dict[bytes, Callable[[ContentInterpreter, list[Operand], bytes], None]] = {
+    b"q": ContentInterpreter._save_state,
+    b"Q": ContentInterpreter._restore_state,
+    b"BT": ContentInterpreter._begin_text,
+    b"T*": ContentInterpreter._show_on_next_line,
+    b"'": ContentInterpreter._show_on_next_line,
+    b'"': ContentInterpreter._set_spacing_and_show,
+    b"Tf": ContentInterpreter._set_font,
+    b"Tj": ContentInterpreter._show_text,
+    b"TJ": ContentInterpreter._show_text,
+    b"Do": ContentInterpreter._draw_xobject,
+    b"ID": ContentInterpreter._draw_inline_image,
+    b"c": ContentInterpreter._draw_curve,
+    **dict.fromkeys([b"g", b"rg", b"k", b"sc", b"scn"], ContentInterpreter._set_fill_colour),
+    b"gs": ContentInterpreter._set_parameters,
+    b"BMC": ContentInterpreter._begin_marked_content,
+    b"BDC": ContentInterpreter._begin_marked_content,
+    b"EMC": ContentInterpreter._end_marked_content,
+}
+# These are called with parsed numbers. An operation with too few is skipped.
+_NUMERIC_OPERATORS = {
+    b"cm": _NumericOperator(ContentInterpreter._transform, number_count=6),
+    b"Tm": _NumericOperator(ContentInterpreter._set_text_matrix, number_count=6),
+    b"Td": _NumericOperator(ContentInterpreter._move, number_count=2),
+    b"TD": _NumericOperator(ContentInterpreter._move_and_set_leading, number_count=2),
+    b"Tc": _NumericOperator(ContentInterpreter._set_char_spacing, number_count=1),
+    b"Tw": _NumericOperator(ContentInterpreter._set_word_spacing, number_count=1),
+    b"Tz": _NumericOperator(ContentInterpreter._set_horizontal_scale, number_count=1),
+    b"TL": _NumericOperator(ContentInterpreter._set_leading, number_count=1),
+    b"Ts": _NumericOperator(ContentInterpreter._set_rise, number_count=1),
+    b"Tr": _NumericOperator(ContentInterpreter._set_render_mode, number_count=1),
+}
+_PATH_OPERATORS: dict[bytes, Callable[[PathRecorder, bytes], None]] = {
+    b"m": PathRecorder.move,
+    b"l": PathRecorder.line,
+    b"v": PathRecorder.line,
+    b"y": PathRecorder.line,
+    b"re": PathRecorder.rectangle,
+    b"h": PathRecorder.close,
+    b"n": PathRecorder.discard,
+}
+_STROKING_OPERATORS = frozenset([b"S", b"s", b"B", b"B*", b"b", b"b*"])
+_FILLING_OPERATORS = frozenset([b"f", b"F", b"f*", b"B", b"B*", b"b", b"b*"])
+_CLOSING_OPERATORS = frozenset([b"s", b"b", b"b*"])

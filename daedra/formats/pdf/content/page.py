@@ -1,0 +1,120 @@
+"""One page as rows of text, with the reason if it could not be read."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import chain
+
+from ....errors import DeadlineError, ExtractionError, TooLargeError
+from ....runtime.deadline import Deadline
+from ..blocks import FoundTable
+from ..file.objects import Dictionary, array, numbers
+from ..file.reader import MAX_STREAM_BYTES, PdfFile
+from ..geometry import Rectangle
+from ..tables.by_tags import find_tagged_tables
+from ..text.characters import UNKNOWN
+from ..text.fonts import FontCache
+from ..text.lines import TextFragment
+from ..text.rows import TextRow, make_rows
+from ..text.vertical import DOWNWARDS, take_vertical_text
+from .annotations import apply_annotations
+from .drawing import Drawing
+from .drawn_characters import add_drawn_characters
+from .interpreter import ContentInterpreter, PlacedPicture
+from .shown_text import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS
+from .visible import drop_text_outside, mark_struck_text
+
+_LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
+_HORIZONTAL = 0
+# If more of a page's glyphs than this are unknown, the rest would only be noise.
+_MAX_UNKNOWN_SHARE = 0.5
+
+
+class PageFault(Enum):
+    """Why a page could not be read in full, in the words of the note that says so."""
+
+    SCANNED = "only pictures and no text, as in a scan; needs OCR"
+    UNMAPPED_FONTS = "no text that can be read, as the fonts do not say which letters they draw; needs OCR"
+    UNMAPPED_GLYPHS = "some glyphs are left out, as their fonts do not say which characters they are"
+    DAMAGED = "damaged"
+    TOO_LARGE = (
+        f"past the limit for one page ({MAX_STREAM_BYTES // 10**6} MB unpacked, {MAX_PAGE_CHARS:,} characters, "
+        f"{MAX_PAGE_FRAGMENTS:,} pieces of text)"
+    )
+    TIMED_OUT = "out of time"
+
+
+@dataclass
+class PdfPage:
+    number: int
+    #: The text in the direction that most of the page's text has.
+    rows: list[TextRow]
+    #: The page's edges, in the coordinates of `rows`.
+    box: Rectangle
+    #: The text in each other direction, such as a stamp in the margin or the label of an axis.
+    rotated_rows: list[list[TextRow]]
+    has_picture: bool
+    fault: PageFault | None
+    #: In the coordinates of `rows`.
+    drawing: Drawing = field(default_factory=Drawing)
+    pictures: list[PlacedPicture] = field(default_factory=list)
+    tagged_tables: list[FoundTable] = field(default_factory=list)
+
+
+def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
+    interpreter = ContentInterpreter(fonts, deadline)
+    by_angle = interpreter.text.fragments_by_angle
+    fault = None if source else PageFault.DAMAGED
+    corners = []
+    try:
+        with file.translating_errors():
+            corners = numbers(array(source, "/CropBox") or array(source, "/MediaBox"))
+            interpreter.run_page(source)
+        with suppress(ExtractionError, TooLargeError), file.translating_errors():
+            apply_annotations(source, by_angle[_HORIZONTAL], deadline)
+    except DeadlineError:
+        fault = PageFault.TIMED_OUT
+    except TooLargeError:
+        fault = PageFault.TOO_LARGE
+    except ExtractionError:
+        fault = PageFault.DAMAGED
+    if len(corners) == 4:
+        drop_text_outside(by_angle, corners)
+    glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
+    by_angle[DOWNWARDS] += take_vertical_text(by_angle[_HORIZONTAL])
+    char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
+    main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
+    rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
+    drawing = interpreter.paths.drawing(main_angle)
+    add_drawn_characters(by_angle[main_angle], drawing.marks)
+    mark_struck_text(by_angle[main_angle], drawing.horizontal)
+    main_rows = make_rows(by_angle[main_angle])
+    tagged_tables = []
+    # Tables are also found without their tags, so a fault in those is no fault of the page.
+    with suppress(DeadlineError, ExtractionError, TooLargeError), file.translating_errors():
+        tagged_tables = find_tagged_tables(file.catalog, source, main_rows, deadline)
+    return PdfPage(
+        number=number,
+        rows=main_rows,
+        box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
+        rotated_rows=[rows for rows in rotated_rows if rows],
+        has_picture=interpreter.has_picture,
+        pictures=interpreter.pictures,
+        fault=fault or glyph_fault,
+        drawing=drawing,
+        tagged_tables=tagged_tables,
+    )
+
+
+def _drop_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
+    text = "".join(fragment.text for fragment in fragments)
+    if UNKNOWN not in text:
+        return None
+    glyph_count = len(text) - text.count(" ")
+    mostly_unknown = text.count(UNKNOWN) > _MAX_UNKNOWN_SHARE * glyph_count
+    for fragment in fragments:
+        if UNKNOWN in fragment.text:
+            fragment.text = "" if mostly_unknown else fragment.text.replace(UNKNOWN, "")
+    return PageFault.UNMAPPED_FONTS if mostly_unknown else PageFault.UNMAPPED_GLYPHS

@@ -1,0 +1,93 @@
+"""Reading the pages that are still wanted, one after the other, until there is a reason to stop."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+from ....errors import DeadlineError
+from ....runtime.deadline import Deadline
+from ..file.objects import Dictionary
+from ..file.page_ranges import widened
+from ..file.reader import PdfFile
+from ..progress import PdfProgress
+from ..text.fonts import FontCache
+from .margins import NEIGHBOURS, without_headers_and_footers
+from .page import PageFault, PdfPage, read_page
+
+MAX_CHARS = 10_000_000
+MAX_LINES = 300_000
+# Shares of the run's time. This much may go to the neighbours of the wanted pages.
+_NEIGHBOURS_SHARE = 0.1
+# After this much, the pace shows whether all pages can be read in time.
+_TRIAL_SHARE = 0.1
+# An interrupted page that has had this much would hold up the next run too, so it is kept as far as it was read.
+_SLOW_PAGE_SHARE = 0.5
+
+
+class PageRun:
+    def __init__(self, file: PdfFile, progress: PdfProgress, chars_by_size: Counter[float], deadline: Deadline) -> None:
+        self._file = file
+        self._progress = progress
+        self._chars_by_size = chars_by_size
+        self._deadline = deadline
+        self._fonts = FontCache()
+        self._wanted = set(progress.unread_pages())
+        self._seconds = deadline.remaining()
+        self._seconds_for_neighbours = _NEIGHBOURS_SHARE * self._seconds
+        self._page_count = self._line_count = self._char_count = 0
+
+    def pages(self, enough_chars: int | None) -> Iterator[PdfPage]:
+        """Without running headers. To tell those, the pages around the wanted ones are read too."""
+        pages = without_headers_and_footers(self._with_neighbours(enough_chars))
+        return (page for page in pages if page.number in self._wanted)
+
+    def _with_neighbours(self, enough_chars: int | None) -> Iterator[PdfPage]:
+        progress = self._progress
+        try:
+            with self._file.translating_errors():
+                for number, source in self._file.pages(widened(sorted(self._wanted), NEIGHBOURS)):
+                    if number not in self._wanted:
+                        yield from self._neighbour(number, source)
+                        continue
+                    if self._chars_by_size.total() > MAX_CHARS or self._line_count > MAX_LINES:
+                        progress.limit_reached = f"{MAX_CHARS:,} characters or {MAX_LINES:,} lines"
+                        return
+                    seconds_left = self._deadline.remaining()
+                    if enough_chars is not None and self._char_count > enough_chars and self._is_behind(seconds_left):
+                        progress.stopped_early = True
+                        return
+                    self._deadline.check()
+                    page = read_page(self._file, number, source, self._fonts, self._deadline)
+                    interrupted = page.fault is PageFault.TIMED_OUT
+                    if not interrupted or seconds_left > _SLOW_PAGE_SHARE * self._seconds:
+                        self._count(page)
+                        yield page
+                    if interrupted:
+                        progress.reading_timed_out = True
+                        return
+        except DeadlineError:
+            progress.reading_timed_out = self._page_count < len(self._wanted)
+
+    def _neighbour(self, number: int, source: Dictionary) -> Iterator[PdfPage]:
+        if self._seconds_for_neighbours > 0:
+            deadline = Deadline(self._seconds_for_neighbours, self._deadline)
+            page = read_page(self._file, number, source, self._fonts, deadline)
+            self._seconds_for_neighbours = deadline.remaining()
+            if not page.fault:
+                yield page
+
+    def _is_behind(self, seconds_left: float) -> bool:
+        """Whether, at the pace so far, the deadline will come before the last page."""
+        spent = self._seconds - seconds_left
+        return spent > _TRIAL_SHARE * self._seconds and spent * len(self._wanted) > self._seconds * self._page_count
+
+    def _count(self, page: PdfPage) -> None:
+        self._progress.last_page_read = page.number
+        self._page_count += 1
+        for row in chain(page.rows, *page.rotated_rows):
+            self._line_count += len(row)
+            for line in row:
+                self._char_count += len(line.text)
+                self._chars_by_size[round(line.size, 1)] += len(line.text)

@@ -1,0 +1,193 @@
+"""Turning the strings that a content stream shows into fragments of text with their positions."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from ....errors import TooLargeError
+from ..geometry import IDENTITY, Matrix, multiply, to_text_coordinates
+from ..text.characters import combine_accent, joins_without_space
+from ..text.fonts import PdfFont
+from ..text.lines import ACCENT_OVERLAP, CELL_GAP, TextFragment
+from ..text.spacing import TIGHT_WORD_GAP, WORD_GAP
+from .graphics_state import GraphicsState
+from .syntax import Operand, parse_numbers
+
+MAX_PAGE_FRAGMENTS = 50_000
+MAX_PAGE_CHARS = 500_000
+# Two bytes for each character, and one character more, so that a string that is cut still exceeds the page's limit.
+MAX_STRING_BYTES = 2 * MAX_PAGE_CHARS + 2
+
+# A gap of this width ends a fragment, because text that is drawn later may belong in it. So does a long step back.
+_FRAGMENT_GAP = 0.5
+_MAX_STEP_BACK = 1
+# Ghostscript kerns with space characters, which it makes narrower than this.
+_MIN_SPACE_WIDTH = 0.09
+# A string with more glyphs than this and wide character spacing is one letter-spaced word.
+_MAX_GLYPHS_AROUND_GAP = 3
+# Angles are rounded to this many degrees, so that the slightly tilted text of a scan counts as horizontal.
+_ANGLE_STEP = 15
+# In points. Text beyond these bounds comes from a broken matrix.
+_MIN_FONT_SIZE = 1e-3
+_MAX_FONT_SIZE = 1e6
+_MAX_COORDINATE = 1e9
+_MAX_SINGLE_NUMBER_BYTES = 9
+
+# Text rendering modes. The first makes letters look bold; the second hides recognised text behind its scan.
+_FILL_AND_STROKE = 2
+_INVISIBLE = 3
+
+
+class TextRecorder:
+    """Follows the operators that place and show text."""
+
+    def __init__(self) -> None:
+        #: By the direction of the text in degrees. Each list is in drawing order.
+        self.fragments_by_angle: defaultdict[int, list[TextFragment]] = defaultdict(list)
+        self.fragment_count = 0
+        #: The /ActualText that replaces the glyphs being drawn. The first fragment takes it and leaves it empty.
+        self.actual_text: str | None = None
+        #: For each open sequence of marked content, its id or that of the nearest one around it.
+        self.content_ids: list[int | None] = [None]
+        self._line_matrix = IDENTITY
+        #: How far the text shown so far has moved from the start of the line.
+        self._advance = 0.0
+        self._char_count = 0
+
+    def start_line(self, matrix: Matrix) -> None:
+        self._line_matrix = matrix
+        self._advance = 0
+
+    def move(self, x: float, y: float) -> None:
+        a, b, c, d, e, f = self._line_matrix
+        self._line_matrix = a, b, c, d, x * a + y * c + e, x * b + y * d + f
+        self._advance = 0
+
+    def show(self, operands: list[Operand], raw_numbers: bytes, state: GraphicsState) -> None:
+        """Show strings with shifts between them.
+
+        A narrow gap between two strings is kerning, a wider one is a space, and a still wider one ends the fragment.
+        """
+        font, size, char_spacing = state.font, state.font_size, state.char_spacing
+        word_spacing = 0 if font.composite else state.word_spacing
+        em = size * font.scale
+        if not em:
+            return
+        tracking = char_spacing if _is_letter_spaced(operands, font, char_spacing / em) else 0
+        if not tracking and (char_spacing / em > WORD_GAP or word_spacing / em > CELL_GAP):
+            separates_cells = max(char_spacing, word_spacing) / em > CELL_GAP
+            operands = _split_into_glyphs(operands, font, long_strings_too=separates_cells)
+        spaces_are_kerning = (
+            word_spacing / em < 0
+            and (font.decode(b" ").width * size + word_spacing + char_spacing) / em < _MIN_SPACE_WIDTH
+        )
+        # The text of the current fragment, and where that starts and ends.
+        parts: list[str] = []
+        start = end = position = 0.0
+        for shift, string in operands:
+            if shift:
+                position -= _parse_shift(shift) * size
+            letters, width, glyph_count = font.decode(string[:MAX_STRING_BYTES])
+            if not glyph_count:
+                continue
+            if spaces_are_kerning:
+                letters = letters.replace(" ", "")
+            gap = (position - end) / em
+            if not parts:
+                start = position
+            elif gap <= -_MAX_STEP_BACK or (gap > TIGHT_WORD_GAP and _ends_fragment(gap, parts, letters)):
+                self._add_fragment("".join(parts), start, end, state)
+                parts = []
+                start = position
+            elif gap > WORD_GAP and _needs_space(parts[-1], letters):
+                parts.append(" ")
+            elif gap < -ACCENT_OVERLAP:
+                parts[-1], letters = combine_accent(parts[-1], letters)
+            position += width * size + glyph_count * char_spacing + word_spacing * string.count(b" ")
+            # An accent that was merged into its letter must not shorten the fragment.
+            glyph_end = position - char_spacing + tracking
+            end = max(glyph_end, end) if parts and not letters else glyph_end
+            parts.append(letters)
+            self._char_count += len(letters)
+            if self._char_count > MAX_PAGE_CHARS:
+                break
+        if parts:
+            self._add_fragment("".join(parts), start, end, state)
+        if raw_numbers:
+            position -= _parse_shift(raw_numbers) * size
+        self._advance += position * state.horizontal_scale
+
+    def _add_fragment(self, letters: str, start: float, end: float, state: GraphicsState) -> None:
+        """`start` and `end` are distances along the line, from where the current operator began."""
+        if self.actual_text is not None:
+            letters = self.actual_text
+            self.actual_text = ""
+        # On the page, the text runs in the direction (a, b), and its letters stand in the direction (c, d).
+        a, b, c, d, x, y = multiply(self._line_matrix, state.matrix)
+        if state.font.vertical:
+            a, b, c, d = -c, -d, a, b
+        x += state.rise * c
+        y += state.rise * d
+        start = self._advance + start * state.horizontal_scale
+        end = self._advance + end * state.horizontal_scale
+        unit_length = math.hypot(a, b)
+        size = abs(state.font_size * state.font.scale * (a * d - b * c)) / unit_length if unit_length else 0
+        if _MIN_FONT_SIZE < size < _MAX_FONT_SIZE and abs(x) + abs(y) + unit_length < _MAX_COORDINATE:
+            sign = math.copysign(1, state.font_size * state.horizontal_scale)
+            angle = round(math.degrees(math.atan2(sign * b, sign * a)) / _ANGLE_STEP) * _ANGLE_STEP % 360
+            left, baseline = to_text_coordinates(x + start * a, y + start * b, angle)
+            right = left + abs(end - start) * unit_length
+            bold = state.font.bold or state.render_mode == _FILL_AND_STROKE
+            # The font of invisible text says nothing about how the scan looks.
+            monospaced = state.font.monospaced and state.render_mode != _INVISIBLE
+            fragment = TextFragment(letters[:MAX_PAGE_CHARS], left, right, baseline, size, bold, monospaced)
+            fragment.content_id = self.content_ids[-1]
+            self.fragments_by_angle[angle].append(fragment)
+        self.fragment_count += 1
+        if self.fragment_count > MAX_PAGE_FRAGMENTS or self._char_count > MAX_PAGE_CHARS:
+            raise TooLargeError("the page has too much text")
+
+
+def _is_letter_spaced(operands: list[Operand], font: PdfFont, char_spacing: float) -> bool:
+    """Wide character spacing in a long string spaces its letters. In a short one, it may stand for a word's gap."""
+    return WORD_GAP < char_spacing <= CELL_GAP and any(
+        font.decode(string[:MAX_STRING_BYTES]).glyph_count > _MAX_GLYPHS_AROUND_GAP for _, string in operands
+    )
+
+
+def _ends_fragment(gap: float, parts: list[str], letters: str) -> bool:
+    """A wide gap does. So do a tight space and a gap between single letters, which are judged with the whole line."""
+    if gap <= WORD_GAP or gap >= _FRAGMENT_GAP:
+        return True
+    return len(letters) == 1 and len(parts) == 1 and len(parts[0]) == 1
+
+
+def _needs_space(before: str, after: str) -> bool:
+    return not before.endswith(" ") and not after.startswith(" ") and not joins_without_space(before, after)
+
+
+def _parse_shift(raw: bytes) -> float:
+    """The numbers between two strings, which are in thousandths of an em, as ems."""
+    # Nearly always there is one short number, and `float` reads that faster than a pattern does.
+    if raw[-1:].isdigit() and len(raw) <= _MAX_SINGLE_NUMBER_BYTES:
+        try:
+            return float(raw) / 1000
+        except ValueError:
+            pass
+    return sum(parse_numbers(raw)) / 1000
+
+
+def _split_into_glyphs(operands: list[Operand], font: PdfFont, *, long_strings_too: bool) -> list[Operand]:
+    """Make each glyph an operand, to reveal the gaps between words or cells that are made by character spacing."""
+    split: list[Operand] = []
+    for shift, string in operands:
+        glyphs = font.split(string[:MAX_STRING_BYTES])
+        if glyphs and (long_strings_too or len(glyphs) <= _MAX_GLYPHS_AROUND_GAP):
+            split.append((shift, glyphs[0]))
+            split += [(b"", glyph) for glyph in glyphs[1:]]
+        else:
+            split.append((shift, string))
+        if len(split) > MAX_PAGE_CHARS:
+            raise TooLargeError("the page has too much text")
+    return split

@@ -1,0 +1,87 @@
+"""Text that the page does not show as it is stored: outside its box, or struck out."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+from operator import attrgetter
+
+from ..geometry import Rectangle
+from ..text.lines import CELL_GAP, TextFragment
+from .drawing import Rule
+
+# A rule strikes text out if it is this far above the baseline, and if this share of it lies on text.
+_MIN_STRIKE_HEIGHT = 0.17
+_MAX_STRIKE_HEIGHT = 0.45
+_MIN_STRUCK_SHARE = 0.7
+# These bound the search. The first is in points above the baseline.
+_MAX_STRIKE_POINTS = 12
+_MAX_RULES = 2000
+_MAX_FRAGMENTS_PER_RULE = 300
+_WORD_WITH_SPACES = re.compile(r"\s*\S+\s*")
+
+
+def drop_text_outside(fragments_by_angle: dict[int, list[TextFragment]], corners: list[float]) -> None:
+    """Drop what lies wholly outside the page's box, such as the other half of a spread or a printer's marks."""
+    x1, y1, x2, y2 = corners
+    if x1 == x2 or y1 == y2:
+        return
+    for angle, fragments in fragments_by_angle.items():
+        # For slanted text, the box around the page's edges takes all four corners.
+        first, second = (Rectangle.from_corners(each, angle) for each in (corners, [x1, y2, x2, y1]))
+        left, right = min(first.left, second.left), max(first.right, second.right)
+        top, bottom = min(first.top, second.top), max(first.bottom, second.bottom)
+        kept: list[TextFragment] = []
+        for fragment in fragments:
+            is_inside = (
+                fragment.right >= left and fragment.left <= right and top <= fragment.y <= bottom + fragment.size
+            )
+            if is_inside or (kept and _runs_on(kept[-1], fragment)):
+                kept.append(fragment)
+        fragments[:] = kept
+
+
+def _runs_on(before: TextFragment, fragment: TextFragment) -> bool:
+    """A line that is too long for the page, as code often is, is kept to its end."""
+    return abs(fragment.y - before.y) < 1 and abs(fragment.left - before.right) < CELL_GAP * fragment.size
+
+
+def mark_struck_text(fragments: list[TextFragment], rules: list[Rule]) -> None:
+    """Mark the words that a rule runs through. A rule that goes on beyond the text belongs to a chart or a table."""
+    if not rules or len(rules) > _MAX_RULES:
+        return
+    from_top = sorted((fragment for fragment in fragments if fragment.text.strip()), key=attrgetter("y"))
+    baselines = [fragment.y for fragment in from_top]
+    crossing: dict[int, list[Rule]] = {}
+    for rule in rules:
+        first = bisect_left(baselines, rule.position)
+        end = min(bisect_right(baselines, rule.position + _MAX_STRIKE_POINTS), first + _MAX_FRAGMENTS_PER_RULE)
+        crossed = [fragment for fragment in from_top[first:end] if _crosses(rule, fragment)]
+        covered = sum(min(rule.end, fragment.right) - max(rule.start, fragment.left) for fragment in crossed)
+        if covered > _MIN_STRUCK_SHARE * (rule.end - rule.start):
+            for fragment in crossed:
+                crossing.setdefault(id(fragment), []).append(rule)
+    if crossing:
+        fragments[:] = [
+            part
+            for fragment in fragments
+            for part in (_split_struck(fragment, crossing[id(fragment)]) if id(fragment) in crossing else [fragment])
+        ]
+
+
+def _crosses(rule: Rule, fragment: TextFragment) -> bool:
+    height = (fragment.y - rule.position) / fragment.size
+    overlap = min(rule.end, fragment.right) - max(rule.start, fragment.left)
+    return _MIN_STRIKE_HEIGHT < height < _MAX_STRIKE_HEIGHT and overlap > 1
+
+
+def _split_struck(fragment: TextFragment, rules: list[Rule]) -> list[TextFragment]:
+    """The positions of words within a fragment are estimated, so a word is struck if its middle is."""
+    char_width = (fragment.right - fragment.left) / len(fragment.text)
+    parts: list[TextFragment] = []
+    for word in _WORD_WITH_SPACES.finditer(fragment.text):
+        left, right = (fragment.left + index * char_width for index in word.span())
+        struck = any(rule.start < (left + right) / 2 < rule.end for rule in rules)
+        parts.append(replace(fragment, text=word[0], left=left, right=right, struck=struck))
+    return parts

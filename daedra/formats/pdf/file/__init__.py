@@ -1,0 +1,1 @@
+"""Opening the file with pypdf, and what it holds besides its pages."""

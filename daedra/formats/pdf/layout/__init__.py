@@ -1,0 +1,1 @@
+"""From rows of text to blocks in reading order: columns, code, paragraphs, lists and headings."""

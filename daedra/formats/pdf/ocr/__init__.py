@@ -1,0 +1,1 @@
+"""Reading the pages whose text is in a picture."""

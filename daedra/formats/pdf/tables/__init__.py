@@ -1,0 +1,1 @@
+"""Finding tables, and putting their text into cells."""

@@ -1,0 +1,295 @@
+"""Finding tables by their rules and filled cells, before a page is split into columns."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from ....runtime.deadline import Deadline
+from ..blocks import CAPTION, FoundTable, PdfTable, cell_text
+from ..content.drawing import RULE_TOLERANCE, Drawing, Rule
+from ..geometry import Rectangle
+from ..text.lines import TextLine, most_common_size
+from ..text.rows import TextRow, group_rows
+from .columns import has_cells
+from .grid import NUMBER, read_grid
+from .lookalikes import is_chart, is_contents, is_side_by_side_prose
+from .regions import TableRegion, covers, grids, rules_and_edges, stacks
+
+# This bounds the time for one table, within which the deadline is not checked.
+_MAX_PAGE_LINES = 5000
+_MAX_HEAD_LINES = 5
+_MAX_FRAME_RULES = 4
+_MAX_SPACE = 1.5
+# In points.
+_MIN_CELL_HEIGHT = 10
+_MIN_RULE_INDENT = 10
+# A line that is alone in its row and wider than this share of the rules is prose.
+_PROSE_WIDTH_SHARE = 0.7
+_MAX_PROSE_INDENT = 4
+# Distances in ems: of a band without text, from the outermost rule to a row beyond it, and between rows of a head.
+_MAX_EMPTY_BAND = 2.5
+_MAX_OUTER_ROW_DISTANCE = 1.6
+_MAX_HEAD_ROW_SPACING = 2.6
+# How many ems a line may stick out of its table.
+_MAX_OVERHANG = 1.5
+_HEADING_SIZE_RATIO = 1.13
+_MAX_WRAPPED_SPACING = 1.5
+
+
+class _PageText:
+    """The lines that no table has taken yet."""
+
+    def __init__(self, lines: list[TextLine]) -> None:
+        self._lines = sorted(lines, key=lambda line: line.middle)
+        self._middles = [line.middle for line in self._lines]
+        self.taken: set[TextLine] = set()
+
+    def touching(self, box: Rectangle) -> list[TextLine]:
+        level = self._lines[bisect_left(self._middles, box.top) : bisect_right(self._middles, box.bottom)]
+        return [line for line in level if line.right > box.left and line.left < box.right and line not in self.taken]
+
+    def is_last(self, lines: list[TextLine]) -> bool:
+        """Whether no text stands below these lines."""
+        return self._lines[-1] in lines if lines else False
+
+
+def find_ruled_tables(
+    lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
+) -> Iterator[FoundTable]:
+    page = rules_and_edges(drawing, page_box)
+    if len(page.horizontal) < 2 or len(lines) > _MAX_PAGE_LINES:
+        return
+    text = _PageText(lines)
+    for region in _regions(page, text, drawing.vertical, deadline):
+        if deadline.expired:
+            return
+        inside = text.touching(region.box)
+        rows = group_rows(inside)
+        is_cut_off = len(rows) == 1 and text.is_last(rows[0]) and _inner_rules(drawing.vertical, region.box)
+        if (len(rows) < 2 and not is_cut_off) or _stick_out(inside, region.box) or is_contents(rows):
+            continue
+        table = read_grid(inside, region, stroked=drawing.vertical)
+        if (
+            table
+            and (_has_rows_and_columns(table) or (is_cut_off and len(table.rows[0]) > 1))
+            and not is_chart(table, inside, drawing)
+        ):
+            text.taken.update(inside)
+            yield FoundTable(table, inside)
+
+
+def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: Deadline) -> Iterator[TableRegion]:
+    """Grids of drawn lines come first. Then the largest regions do, as a stripe may be part of a larger table."""
+    rest = []
+    for grid in grids(page, deadline):
+        lines = text.touching(grid.box)
+        positions = sorted({rule.position for rule in grid.horizontal})
+        # A single row of filled cells is only the head or a stripe of a table, unless the page's end cuts that off.
+        is_cut_off = text.is_last(lines) and _inner_rules(stroked, grid.box)
+        if len({bisect_right(positions, line.middle) for line in lines}) < 2 and not is_cut_off:
+            continue
+        # A frame around the page, or around an article, may have a rule between its columns.
+        if len(positions) <= _MAX_FRAME_RULES and is_side_by_side_prose(group_rows(lines)):
+            continue
+        if _inner_rules(stroked, grid.box):
+            yield _with_outer_rows(grid, text, page.horizontal)
+        else:
+            rest.append(grid)
+    for stack in stacks(page):
+        if deadline.expired:
+            return
+        for rules in _tabular_stretches(stack, text, page.vertical):
+            box = Rectangle(rules[0].start, rules[0].position, rules[0].end, rules[-1].position)
+            # The rule between two rows starts later if they share their first cell.
+            shorter = [
+                rule
+                for rule in page.horizontal
+                if box.top < rule.position < box.bottom
+                and abs(rule.end - box.right) < RULE_TOLERANCE
+                and box.left + _MIN_RULE_INDENT < rule.start < box.right - box.width / 2
+            ]
+            rest.append(TableRegion(box, sorted(rules + shorter), _inner_rules(page.vertical, box)))
+    for region in sorted(rest, key=lambda region: -round(region.box.width) * round(region.box.height)):
+        yield _with_outer_rows(region, text, page.horizontal)
+
+
+def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
+    inner = box.grown(-2 * RULE_TOLERANCE)
+    return [
+        rule
+        for rule in vertical
+        if inner.left < rule.position < inner.right
+        and min(rule.end, box.bottom) - max(rule.start, box.top) > _MIN_CELL_HEIGHT
+    ]
+
+
+def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
+    return any(max(box.left - line.left, line.right - box.right) > _MAX_OVERHANG * line.size for line in lines)
+
+
+def _has_rows_and_columns(table: PdfTable) -> bool:
+    return sum(1 for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1) > 1 or _is_blank_form(
+        table
+    )
+
+
+def _is_blank_form(table: PdfTable) -> bool:
+    """Only the first row and the first column are filled in."""
+    head, *body = table.rows
+    return len(body) > 1 and sum(map(bool, head)) > 1 and all(head[1:]) and all(row[0] for row in body)
+
+
+def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule]) -> Iterator[list[Rule]]:
+    """The runs of rules that have a table's head and then only rows of cells between them."""
+    stretch: list[Rule] = []
+    size = 0.0
+    for above, below in pairwise(stack):
+        box = Rectangle(above.start, above.position, above.end, below.position)
+        rows = group_rows(text.touching(box))
+        if not rows:
+            belongs = bool(stretch) and box.height < _MAX_EMPTY_BAND * size
+        elif _lies_between_tables(rows, size if stretch else 0) and not _has_side(box, rows[0], vertical):
+            belongs = False
+        elif stretch:
+            belongs = _are_table_rows(rows, box)
+        else:
+            belongs = _starts_table(rows, box, vertical) and _are_table_rows(rows, box)
+        if belongs:
+            stretch += [below] if stretch else [above, below]
+            size = most_common_size(chain.from_iterable(rows)) if rows else size
+        elif stretch:
+            yield stretch
+            stretch = []
+    if stretch:
+        yield stretch
+
+
+def _starts_table(rows: list[TextRow], box: Rectangle, vertical: list[Rule]) -> bool:
+    """Whether the band is a head, a title in a cell of its own, or a whole table of numbers."""
+    divided = [row for row in rows if has_cells(row)]
+    if len(rows) > _MAX_HEAD_LINES:
+        with_number = [row for row in divided if NUMBER.fullmatch(row[-1].text)]
+        return len(with_number) > 0.6 * len(rows)
+    return bool(divided) or (len(rows) == 1 and _has_side(box, rows[0], vertical))
+
+
+def _has_side(box: Rectangle, row: TextRow, vertical: list[Rule]) -> bool:
+    return any(abs(rule.position - box.left) < RULE_TOLERANCE and covers(rule, row[0].middle) for rule in vertical)
+
+
+def _lies_between_tables(rows: list[TextRow], size_above: float) -> bool:
+    """Whether the band holds a heading, or a line of text and then the head of another table that is as wide."""
+    divided = [row for row in rows if has_cells(row)]
+    size = most_common_size(chain.from_iterable(divided)) or size_above
+    if size and any(not has_cells(row) and row[0].size > _HEADING_SIZE_RATIO * size for row in rows):
+        return True
+    if len(divided) != 1 or len(rows) < 2 or rows[-1] is not divided[0]:
+        return False
+    above, head = rows[-2][0], rows[-1]
+    is_apart = head[0].y - above.y > _MAX_OUTER_ROW_DISTANCE * size and above.left < head[0].right
+    return is_apart and all(line.bold and not NUMBER.fullmatch(line.text) for line in head)
+
+
+def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
+    lines = list(chain.from_iterable(rows))
+    if _stick_out(lines, box) or any(CAPTION.match(row[0].text) for row in rows) or is_side_by_side_prose(rows):
+        return False
+    if len(lines) > 2 and all(line.monospaced for line in lines):
+        return False
+    prose = [row for row in rows if _is_prose(row, box)]
+    if not any(map(has_cells, rows)) and len({round(line.left) for line in lines}) == 1:
+        # A subheading within the table fills its band.
+        return len(rows) == 1 and box.height < 3 * lines[0].size and (lines[0].bold or not prose)
+    baselines = [box.top, *(row[0].y for row in rows), box.bottom]
+    widest_gap = max(below - above for above, below in pairwise(baselines))
+    return len(prose) <= len(rows) / 8 and widest_gap < 7 * lines[0].size
+
+
+def _is_prose(row: TextRow, box: Rectangle) -> bool:
+    if not has_cells(row):
+        is_in_later_column = row[0].left - box.left > _MAX_PROSE_INDENT * row[0].size
+        return row[-1].width > _PROSE_WIDTH_SHARE * box.width and not is_in_later_column
+    # A justified line has wide spaces, but runs from end to end. Cells keep some distance from the ends of their rules.
+    fills_width = max(abs(row[0].left - box.left), abs(row[-1].right - box.right)) < 1
+    return fills_width and all(after.left - before.right < _MAX_SPACE * after.size for before, after in pairwise(row))
+
+
+def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule]) -> TableRegion:
+    """Take in a head above the first rule and a row below the last, as when only the inner rules are drawn."""
+    box = region.box
+    rows = group_rows(text.touching(box))
+    if not any(map(has_cells, rows)):
+        return region
+    size = rows[0][0].size
+    reach = _MAX_OUTER_ROW_DISTANCE * size
+    min_cells = max(2, max(map(len, rows)) - 1)
+
+    cells = [cell for row in rows if has_cells(row) for cell in row]
+    lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
+
+    def is_aligned(line: TextLine) -> bool:
+        return round(line.left) in lefts or round(line.right) in rights
+
+    def is_row(row: TextRow) -> bool:
+        if _stick_out(row, box) or CAPTION.match(row[0].text):
+            return False
+        return has_cells(row) and (len(row) >= min_cells or all(map(is_aligned, row)))
+
+    head = [] if all(line.bold for line in rows[0]) else _bold_head(text, box, size)
+    if head:
+        box = box._replace(top=min(line.middle for line in head) - size / 4)
+    while not head:
+        above = group_rows(text.touching(box._replace(top=box.top - reach, bottom=box.top)))
+        if len(above) != 1 or not is_row(above[0]):
+            break
+        box = box._replace(top=min(line.middle for line in above[0]) - size / 4)
+    last = None
+    while near := group_rows(text.touching(box._replace(top=box.bottom, bottom=box.bottom + _MAX_HEAD_LINES * size))):
+        below, *further = near
+        if min(line.middle for line in below) > box.bottom + reach:
+            break
+        # Where cells are centred vertically, the first line of the tallest is alone on its baseline.
+        starts_tall_cell = (
+            further
+            and below[0].left > further[0][0].right
+            and is_row(further[0])
+            and _is_wrapped_rest(further[0][1:2], below)
+        )
+        if not (is_row(below) or starts_tall_cell or (last and _is_wrapped_rest(below, last))):
+            break
+        last = below
+        box = box._replace(bottom=max(line.middle for line in below) + size / 4)
+    outer_rules = [
+        rule
+        for rule in page_rules
+        if box.top < rule.position < region.box.top and covers(rule, box.left) and covers(rule, box.right)
+    ]
+    return region._replace(box=box, horizontal=outer_rules + region.horizontal)
+
+
+def _is_wrapped_rest(row: TextRow, above: TextRow) -> bool:
+    """Whether each line stands right below a cell. Below the first cell alone, it may be a note on the table."""
+    is_close = row[0].y - above[0].y < _MAX_WRAPPED_SPACING * row[0].size and abs(row[0].size - above[0].size) < 0.5
+    is_below_cells = all(any(abs(line.left - cell.left) < 1 for cell in above) for line in row)
+    was_drawn_next = any(row[0].draw_order == cell.draw_order + 1 for cell in above)
+    return is_close and is_below_cells and was_drawn_next
+
+
+def _bold_head(text: _PageText, box: Rectangle, size: float) -> list[TextLine]:
+    """The bold lines right above the box, up to the last that shares its baseline or stands over a later column."""
+    above = text.touching(box._replace(top=box.top - _MAX_HEAD_LINES * size, bottom=box.top))
+    head: list[TextRow] = []
+    edge = box.top
+    for row in reversed(group_rows(above)):
+        # The rows of a head are as far apart as the padding of both makes them.
+        reach = _MAX_HEAD_ROW_SPACING if head and has_cells(row) else _MAX_OUTER_ROW_DISTANCE
+        is_near = edge - row[0].middle < reach * size
+        if not is_near or not all(line.bold for line in row) or _stick_out(row, box) or CAPTION.match(row[0].text):
+            break
+        head.append(row)
+        edge = row[0].middle
+    while head and len(head[-1]) == 1 and (head[-1][0].left < box.left + 2 * size or head[-1][0].width > box.width / 3):
+        head.pop()
+    return list(chain.from_iterable(head)) if any(map(has_cells, head)) else []

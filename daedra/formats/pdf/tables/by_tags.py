@@ -1,0 +1,180 @@
+"""Tables in a tagged PDF, whose structure tree says to which cell each piece of marked content belongs."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+from ....runtime.deadline import Deadline
+from ..blocks import FoundTable, PdfTable
+from ..file.objects import Dictionary, array, dictionary, entry, number, resolve, text
+from ..text.lines import TextLine
+from ..text.rows import TextRow, group_rows
+from .columns import has_cells
+from .grid import GridCell, as_table
+
+_MAX_DEPTH = 12
+_MAX_SPAN = 60
+_MAX_COLUMNS = 60
+# A cell with more text than this holds an article, in a table that only lays out the page.
+_MAX_CELL_CHARS = 1500
+
+
+class _CellPlace(NamedTuple):
+    """Elements of the structure tree. pypdf resolves each only once, so they can be compared by identity."""
+
+    cell: Dictionary
+    row: Dictionary
+    table: Dictionary
+
+
+class _PageStructure:
+    def __init__(self, parents: list[Any]) -> None:
+        #: For each id of marked content, the element that holds it.
+        self._parents = parents
+        self._places: dict[int | None, _CellPlace | None] = {None: None}
+
+    def place_of(self, content_id: int | None) -> _CellPlace | None:
+        if content_id is not None and content_id not in self._places:
+            is_listed = 0 <= content_id < len(self._parents)
+            self._places[content_id] = _cell_around(resolve(self._parents[content_id])) if is_listed else None
+        return self._places[content_id]
+
+
+def find_tagged_tables(
+    catalog: Dictionary, page: Dictionary, rows: list[TextRow], deadline: Deadline
+) -> list[FoundTable]:
+    # Reading an element is slow, so the tree is asked first only about text that stands beside other text.
+    likely = [row[-1].fragments[0].content_id for row in rows if has_cells(row)]
+    if "/StructParents" not in page or all(content_id is None for content_id in likely):
+        return []
+    tree = dictionary(dictionary(catalog, "/StructTreeRoot"), "/ParentTree")
+    structure = _PageStructure(_look_up(tree, number(page, "/StructParents")))
+    if not any(map(structure.place_of, likely)):
+        return []
+    lines_by_table: defaultdict[int, list[TextLine]] = defaultdict(list)
+    rows_by_table: defaultdict[int, dict[int, Dictionary]] = defaultdict(dict)
+    row_tops: dict[int, float] = {}
+    cells: defaultdict[int, GridCell] = defaultdict(GridCell)
+    for line in sorted(chain.from_iterable(rows), key=lambda line: line.draw_order):
+        deadline.check()
+        parts = list(_parts_by_cell(line, structure))
+        if len({id(place.table) if place else None for place, _ in parts}) > 1:
+            continue
+        for place, part in parts:
+            if place:
+                cells[id(place.cell)].lines.append(part)
+                rows_by_table[id(place.table)][id(place.row)] = place.row
+                row_tops[id(place.row)] = min(part.y, row_tops.get(id(place.row), math.inf))
+        if parts and parts[0][0]:
+            lines_by_table[id(parts[0][0].table)].append(line)
+    found = []
+    for key, lines in lines_by_table.items():
+        # The order of drawing will not do, as floated and positioned text is drawn before or after the rest.
+        table = _build(sorted(rows_by_table[key].values(), key=lambda row: row_tops[id(row)]), cells, lines)
+        if table:
+            found.append(FoundTable(table, lines))
+    return found
+
+
+def _parts_by_cell(line: TextLine, structure: _PageStructure) -> Iterator[tuple[_CellPlace | None, TextLine]]:
+    places = [(structure.place_of(fragment.content_id), fragment) for fragment in line.fragments]
+    for _, group in groupby(places, key=lambda pair: id(pair[0].cell) if pair[0] else None):
+        members = list(group)
+        part = TextLine([fragment for _, fragment in members], line.draw_order)
+        if part.text:
+            yield members[0][0], part
+
+
+def _look_up(node: Dictionary, key: float) -> list[Any]:
+    """The array at this key of a number tree."""
+    for _ in range(_MAX_DEPTH):
+        pairs = array(node, "/Nums")
+        for listed, value in zip(pairs[::2], pairs[1::2], strict=False):
+            if listed == key:
+                parents = resolve(value)
+                return parents if isinstance(parents, list) else []
+        node = next((kid for kid in array(node, "/Kids") if _has_key(kid, key)), {})
+    return []
+
+
+def _has_key(node: Any, key: float) -> bool:
+    limits = array(node, "/Limits")
+    return len(limits) == 2 and bool(resolve(limits[0]) <= key <= resolve(limits[1]))
+
+
+def _cell_around(element: Any) -> _CellPlace | None:
+    cell = _ancestor(element, ("/TD", "/TH"))
+    row = _ancestor(cell, ("/TR",))
+    table = _ancestor(row, ("/Table",))
+    return _CellPlace(cell, row, table) if table else None
+
+
+def _ancestor(element: Any, kinds: tuple[str, ...]) -> Dictionary:
+    for _ in range(_MAX_DEPTH):
+        if not isinstance(element, dict):
+            break
+        if text(element, "/S") in kinds:
+            return element
+        element = entry(element, "/P")
+    return {}
+
+
+def _span(cell: Dictionary, key: str) -> int:
+    attributes = array(cell, "/A") or [entry(cell, "/A")]
+    return min(max(1, *(int(number(each, key)) for each in attributes)), _MAX_SPAN)
+
+
+def _lay_out(
+    rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float]
+) -> list[dict[int, GridCell]]:
+    """The cell in each column of each row. A cell skips the columns that end before its text starts."""
+    places: list[dict[int, GridCell]] = [{} for _ in rows]
+    for index, row in enumerate(rows):
+        column = 0
+        elements = [resolve(kid) for kid in array(row, "/K")[:_MAX_COLUMNS] or [entry(row, "/K")]]
+        for position, element in enumerate(elements):
+            cell = cells[id(element)]
+            left = min((line.left for line in cell.lines), default=-math.inf)
+            width = _span(element, "/ColSpan")
+            last_possible = len(column_ends) - (len(elements) - position)
+            while column in places[index] or (width == 1 and column < last_possible and column_ends[column] < left):
+                places[index].setdefault(column, GridCell())
+                column += 1
+            for covered in places[index : index + _span(element, "/RowSpan")]:
+                covered.update(dict.fromkeys(range(column, min(column + width, _MAX_COLUMNS)), cell))
+            column += width
+    return places
+
+
+def _column_ends(places: list[dict[int, GridCell]], width: int) -> list[float]:
+    """Where the text of each column ends, in the rows that have all their cells."""
+    ends = [-math.inf] * width
+    for row in places:
+        if sorted(row) == list(range(width)):
+            for column, cell in row.items():
+                if row.get(column + 1) is not cell:
+                    ends[column] = max([ends[column], *(line.right for line in cell.lines)])
+    return ends
+
+
+def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
+    """None if the tags do not make a table of at least two columns that holds all the lines."""
+    places = _lay_out(rows, cells, column_ends=[])
+    width = max(map(len, places))
+    # Chromium leaves out the tags of empty cells.
+    if any(len(row) < width for row in places):
+        places = _lay_out(rows, cells, _column_ends(places, width))
+    if width < 2 or len(rows) < 2:
+        return None
+    grid = [[row.get(column) or GridCell() for column in range(width)] for row in places]
+    lengths = [sum(len(line.text) for line in cell.lines) for cell in set(chain.from_iterable(grid))]
+    # Spaces are lost where a line is split between cells.
+    is_whole = sum(lengths) >= sum(len(line.text.replace(" ", "")) for line in lines)
+    if not is_whole or max(lengths) > _MAX_CELL_CHARS or len(group_rows(lines)) < 2:
+        return None
+    table = as_table(grid)
+    return table if len(table.rows[0]) > 1 else None

@@ -1,0 +1,140 @@
+"""What only lines up like a table: charts, tables of contents, columns of prose, footnotes and equations."""
+
+from __future__ import annotations
+
+import re
+from itertools import chain, pairwise
+
+from ..blocks import PdfTable, RunLines, cell_text
+from ..content.drawing import Drawing
+from ..geometry import Rectangle
+from ..text.lines import TextLine
+from ..text.rows import TextRow
+
+# A table has text in at least this share of its cells, if there are also this many shapes or bars among them.
+_MIN_FILLED_SHARE = 0.75
+_MIN_CHART_MARKS = 3
+_MAX_LABEL_CHARS = 20
+_MAX_COMPARED_MARKS = 300
+# A shape that is smaller than this many ems is an icon or a bullet.
+_MIN_SHAPE_SIZE = 2
+_MIN_PROSE_ROWS = 6
+_MIN_PROSE_CHARS = 28
+_MIN_TITLE_CHARS = 8
+
+_AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
+_PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
+_SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
+_EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
+_RELATION = re.compile(r"[=≤≥≈≡∑∫]")
+_WORD = re.compile(r"[^\W\d_]{4}")
+
+
+def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
+    """Whether the cells are scattered labels among bars or curves."""
+    cells = list(chain.from_iterable(table.rows))
+    if all(cells) and any(_WORD.search(line.text) for line in lines):
+        return False
+    is_sparse = sum(map(bool, cells)) < _MIN_FILLED_SHARE * len(cells)
+    if _is_axis([row[0] for row in table.rows]):
+        return True
+    head, *body = table.rows
+    has_words = any(_WORD.search(cell_text(cell)) for cell in head)
+    if has_words and all(head[1:]) and len(head) > 2 and all(row[0] for row in body):
+        return False
+    if sum(1 for line in lines if len(line.text) > _MAX_LABEL_CHARS) > len(lines) / 3:
+        return False
+    size = lines[0].size
+    box = bounds(lines)
+    shapes = [
+        shape
+        for shape in drawing.shapes
+        if shape.overlaps(box) and not shape.contains(box) and max(shape.width, shape.height) > _MIN_SHAPE_SIZE * size
+    ]
+    # The filled cells of a table line up with each other on all sides. Bars end anywhere.
+    fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box.grown(size))][:_MAX_COMPARED_MARKS]
+    bars = [fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width]
+    # Highlighted cells have the same few sizes.
+    bar_sizes = {(round(bar.width), round(bar.height)) for bar in bars}
+    return (is_sparse and bool(shapes)) or len(bar_sizes) >= _MIN_CHART_MARKS
+
+
+def _is_axis(cells: list[RunLines]) -> bool:
+    """Whether the cells are only numbers that fall in equal steps, with no head above them."""
+    texts = [cell_text(cell) for cell in cells if cell]
+    if len(texts) < 3 or not cells[0] or not all(map(_AXIS_LABEL.fullmatch, texts)):
+        return False
+    values = [float(text.rstrip("%").replace(",", "")) for text in texts]
+    steps = {round(above - below, 6) for above, below in pairwise(values)}
+    # Years and ranks may fall by one.
+    return len(steps) == 1 and min(steps) > 0 and min(steps) != 1
+
+
+def _lines_up(box: Rectangle, others: list[Rectangle]) -> bool:
+    """Whether another box of the same height stands right beside this one."""
+    return any(
+        abs(other.top - box.top) < 1
+        and abs(other.bottom - box.bottom) < 1
+        and min(abs(other.left - box.right), abs(other.right - box.left)) < 3
+        for other in others
+    )
+
+
+def bounds(lines: list[TextLine]) -> Rectangle:
+    return Rectangle(
+        left=min(line.left for line in lines),
+        top=min(line.y - line.size for line in lines),
+        right=max(line.right for line in lines),
+        bottom=max(line.y for line in lines),
+    )
+
+
+def is_contents(rows: list[TextRow]) -> bool:
+    """Whether each row is a title, perhaps with its number, and then a page number that never falls."""
+    entries = [row for row in rows if len(row) > 1 and _PAGE_NUMBER.fullmatch(row[-1].text)]
+    others = [row for row in rows if len(row) > 1 and not _PAGE_NUMBER.fullmatch(row[-1].text)]
+    if len(entries) < 2 or any(len(row) > 2 or not _SECTION_NUMBER.fullmatch(row[0].text) for row in others):
+        return False
+    if any(len(row) > 3 or (len(row) == 3 and not _SECTION_NUMBER.fullmatch(row[0].text)) for row in entries):
+        return False
+    titles = [row[-2].text for row in entries]
+    if sum(map(len, titles)) < _MIN_TITLE_CHARS * len(titles) or not any(map(_WORD.search, titles)):
+        return False
+    pages = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
+    return pages == sorted(pages)
+
+
+def are_footnotes(table: PdfTable) -> bool:
+    """Whether each row, the first too, is the next number and then a note that is long enough to wrap."""
+    numbers = [cell_text(row[0]) for row in table.rows]
+    if len(table.rows[0]) != 2 or not all(number.isdecimal() and len(number) <= 4 for number in numbers):
+        return False
+    count_on = all(int(below) == int(above) + 1 for above, below in pairwise(numbers))
+    return count_on and any(len(cell_text(note)) > 2 * _MIN_PROSE_CHARS for _, note in table.rows)
+
+
+def is_side_by_side_prose(rows: list[TextRow]) -> bool:
+    """Whether sentences run on from row to row, both in the first column and in the last."""
+    divided = [row for row in rows if len(row) > 1]
+    if len(divided) < _MIN_PROSE_ROWS:
+        return False
+    sides = [row[0] for row in divided], [row[-1] for row in divided]
+    return all(map(_runs_on, sides))
+
+
+def _runs_on(lines: list[TextLine]) -> bool:
+    long_lines = [line for line in lines if len(line.text) >= _MIN_PROSE_CHARS]
+    continuing = [line for above, line in pairwise(lines) if line.text[0].islower() and " " in above.text]
+    return len(long_lines) > 0.7 * len(lines) and len(continuing) >= len(lines) / 2
+
+
+def are_equations(rows: list[TextRow]) -> bool:
+    """Whether the rows are formulas with their numbers, or the parts of one that stand above and below its line."""
+    numbered = [row for row in rows if len(row) > 1 and _EQUATION_NUMBER.fullmatch(row[-1].text)]
+    lines = list(chain.from_iterable(rows))
+    if not any(_RELATION.search(line.text) for line in lines):
+        return False
+    if numbered and all(_RELATION.search("".join(line.text for line in row)) for row in numbered):
+        return True
+    overlap = any(below[0].y - above[0].y < 0.85 * above[0].size for above, below in pairwise(rows))
+    return overlap and sum(1 for line in lines if _WORD.search(line.text)) < len(lines) / 4
