@@ -29,7 +29,7 @@ def find_bookmarked_pages(bookmarks: tuple[Bookmark, ...], name: str) -> Bookmar
     # Written as headings, one on each line, the bookmarks are found by the same rules as any section.
     outline = Layout("\n".join(markdown.heading(each.level, markdown.escape(each.title)) for each in bookmarks))
     try:
-        span = find_section(outline, name, {}).span
+        span = find_section(outline, name).span
     except InvalidInputError:
         return None
     index = outline.text.count("\n", 0, span.start)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 
-from ..markdown.block_reader import Span
 from ..markdown.inline_reader import without_addresses
 from ..markdown.outline import Layout
+from ..markdown.page_markers import read_page_markers
+from ..models.positions import Positions, Span
 from .bm25 import HEADING_WEIGHT, NEXT_WEIGHT, OUTER_HEADING_WEIGHT, PREVIOUS_WEIGHT, TermCounter, bm25
 from .paging import end_of_part
 from .splitting import PASSAGE_CHARS, Passage, closing_of, line_end, opening_of, split_passages
@@ -21,7 +21,6 @@ MAX_DEFAULT_BUDGET = 10_000
 _MIN_SHARE_OF_BEST = 0.15
 _BLOCK_GAP = f"\n\n{GAP}\n\n"
 _VISIBLE = re.compile(r"\S")
-_PAGE_MARKER = re.compile(r"^<!-- page \d+ -->$", re.MULTILINE)
 # In a printed table of contents or index, a line ends with leader dots and page numbers.
 _CONTENTS_LINE = re.compile(r"… [\divx, ]{1,40}$", re.MULTILINE)
 _MIN_CONTENTS_LINES = 3
@@ -35,13 +34,13 @@ def default_budget(text: str) -> int:
 
 def best_passages(markdown: str, query: str, budget: int) -> str:
     """At most `budget` characters, in page order and under their headings; empty if no word of the query occurs."""
-    return passages_of(Layout(markdown), query, budget)
+    return passages_of(Layout(markdown, read_page_markers(markdown)), query, budget)[0]
 
 
-def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> str:
+def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> tuple[str, Positions]:
     """As `best_passages`. `with_first_line` adds the text's first line, which in CSV names the columns."""
     if budget < 1:
-        return ""
+        return "", Positions()
     passages = list(split_passages(layout, min(PASSAGE_CHARS, max(budget // 2, _MIN_PASSAGE_CHARS)), budget))
     scores = _scores(layout, passages, TermCounter(query))
     threshold = _MIN_SHARE_OF_BEST * max(scores, default=0)
@@ -49,15 +48,15 @@ def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: boo
         (index for index, score in enumerate(scores) if score > threshold), key=lambda index: -scores[index]
     )
     if not ranked:
-        return ""
+        return "", Positions()
     excerpt = _Excerpt(layout, budget)
     if not excerpt.add(passages[ranked[0]]):
-        return _best_piece(layout, passages[ranked[0]].span, query, budget)
+        return _best_piece(layout, passages[ranked[0]].span, query, budget), Positions()
     if with_first_line:
         excerpt.add(Passage(Span(0, line_end(layout.lines, 0)), ()))
     for index in ranked[1:]:
         excerpt.add(passages[index])
-    return excerpt.render()
+    return excerpt.render(), Positions()
 
 
 def _scores(layout: Layout, passages: list[Passage], counter: TermCounter) -> list[float]:
@@ -109,7 +108,6 @@ class _Excerpt:
         self._layout = layout
         self._chars_left = budget - len(_BLOCK_GAP)
         self._spans: set[Span] = set()
-        self._page_markers = [Span(*marker.span()) for marker in _PAGE_MARKER.finditer(layout.lines)]
 
     def add(self, passage: Passage) -> bool:
         """Add the passage if it fits, and return whether it did."""
@@ -127,8 +125,8 @@ class _Excerpt:
 
     def _page_marker_of(self, span: Span) -> Span | None:
         """Without its own marker, a passage would seem to be on the page of the last marker that is shown."""
-        markers_before = bisect_right(self._page_markers, span.start, key=lambda marker: marker.start)
-        return self._page_markers[markers_before - 1] if markers_before else None
+        page = self._layout.positions.page_at(span.start)
+        return page.marker if page and page.marker.end > page.marker.start else None
 
     def render(self) -> str:
         text = self._layout.text

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..errors import InvalidInputError
-from ..markdown.block_reader import Span
 from ..markdown.inline_reader import plain
-from ..markdown.outline import Layout, definition_key, shortened
+from ..markdown.outline import Layout, shortened
 from ..models.page import Heading
+from ..models.positions import Span
 from ..text.words import fold, key_terms, terms
 from .terms import definitions_of, flags_in_prose
 
@@ -40,7 +40,7 @@ class FoundSection(NamedTuple):
     note: str
 
 
-def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection:
+def find_section(layout: Layout, name: str) -> FoundSection:
     """The section whose heading fits `name` best, or the definition of that term.
 
     Raises InvalidInputError, listing the headings, if there is neither.
@@ -51,11 +51,11 @@ def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Found
     matches = _by_name(layout.headings, bare) or _by_path(layout, bare)
     # Headings are compared without punctuation and case, so the flag `--color` must not yield to the heading "Color".
     is_flag = bare.startswith(("-", "`-")) and not any(bare.strip("`") in heading.text for heading in matches)
-    if (is_flag or not matches) and (definition := _by_term(layout, bare, targets)):
+    if (is_flag or not matches) and (definition := _by_term(layout, bare)):
         return definition
-    target = None if matches else _target_called(bare.removesuffix("()"), targets)
+    target = None if matches else _id_called(bare.removesuffix("()"), layout.positions.ids)
     if target:
-        return FoundSection(_span_at(layout, target, targets), f'Only the text at "{shortened(target)}" is shown.')
+        return FoundSection(_span_at(layout, target), f'Only the text at "{shortened(target)}" is shown.')
     matches = matches or _by_slug(layout.headings, bare) or _by_similarity(layout.headings, bare)
     if not matches:
         raise InvalidInputError(_not_found_message(layout, name))
@@ -67,7 +67,7 @@ def find_section(layout: Layout, name: str, targets: Mapping[str, int]) -> Found
     return FoundSection(_span_of(layout, heading), note)
 
 
-def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> FoundSection | None:
+def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
     """The section that a fragment points to; None if it is unknown or means the whole page."""
     written = fragment.removeprefix("#").partition(":~:")[0]
     name = unquote(written)
@@ -80,10 +80,10 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
         note = f'Only the section "{shortened(matches[0].text)}" is shown; leave ?id= out for the whole page.'
         return FoundSection(_span_of(layout, matches[0]), note)
     # GitHub prefixes the ids in a README, and its links leave the prefix out.
-    known = next((each for each in (name, written, f"user-content-{name}") if each in targets), None)
+    known = next((each for each in (name, written, f"user-content-{name}") if each in layout.positions.ids), None)
     if known is not None:
         # An element at the very start, such as #top or #content, stands for the whole page.
-        span = _span_at(layout, known, targets) if targets[known] else None
+        span = _span_at(layout, known) if layout.positions.ids[known] else None
     elif _is_for_scripts(name):
         return None
     else:
@@ -96,10 +96,11 @@ def find_fragment(layout: Layout, fragment: str, targets: Mapping[str, int]) -> 
     )
 
 
-def unknown_fragment_note(layout: Layout, fragment: str, targets: Mapping[str, int]) -> str | None:
+def unknown_fragment_note(layout: Layout, fragment: str) -> str | None:
     """For a fragment that `find_fragment` made nothing of; None if it never meant a part of the page."""
     name = unquote(fragment.removeprefix("#").partition(":~:")[0])
-    is_known = name in targets or f"user-content-{name}" in targets or _by_slug(layout.headings, name)
+    ids = layout.positions.ids
+    is_known = name in ids or f"user-content-{name}" in ids or _by_slug(layout.headings, name)
     if is_known or name.lower() in ("", "top") or _is_for_scripts(name):
         return None
     return f"No section was found at #{shortened(name)}, so the fragment was ignored; use section or query to find one."
@@ -110,8 +111,8 @@ def _is_for_scripts(fragment: str) -> bool:
     return "=" in fragment or fragment.startswith(("/", "!"))
 
 
-def _by_term(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSection | None:
-    definitions = definitions_of(layout, name, targets)
+def _by_term(layout: Layout, name: str) -> FoundSection | None:
+    definitions = definitions_of(layout, name)
     if not definitions and name.startswith(("-", "`-")):
         definitions = flags_in_prose(layout, name)
     if not definitions:
@@ -123,37 +124,38 @@ def _by_term(layout: Layout, name: str, targets: Mapping[str, int]) -> FoundSect
     return FoundSection(definitions[0].span, note)
 
 
-def _target_called(name: str, targets: Mapping[str, int]) -> str | None:
+def _id_called(name: str, ids: Mapping[str, int]) -> str | None:
     """The id that is `name`, or else the first that ends with it, as `json.dumps` does with `dumps`."""
-    return name if name in targets else next((target for target in targets if target.endswith(f".{name}")), None)
+    return name if name in ids else next((each for each in ids if each.endswith(f".{name}")), None)
 
 
 def _span_of(layout: Layout, heading: Heading) -> Span:
     return layout.sections[layout.headings.index(heading)].span
 
 
-def _span_at(layout: Layout, target: str, targets: Mapping[str, int]) -> Span:
+def _span_at(layout: Layout, target: str) -> Span:
     """From the target's line to the end of its definition, or else of the section that it is in."""
-    index = targets[target]
-    if definition_key(index) in targets:
-        return Span(index, targets[definition_key(index)])
+    index = layout.positions.ids[target]
+    if definition := next((span for span in layout.positions.terms if span.start == index), None):
+        return definition
     line_start = layout.lines.rfind("\n", 0, index) + 1
     fence = layout.fence_around(line_start)
     section = layout.section_at(index)
     end = section.end if section else len(layout.text)
     is_heading = section is not None and section.span.start == line_start
     if "." in target and not is_heading:
-        end = _end_of_api_entry(layout, target, targets, end)
+        end = _end_of_api_entry(layout, target, end)
     return Span(fence.start if fence else line_start, end)
 
 
-def _end_of_api_entry(layout: Layout, target: str, targets: Mapping[str, int], section_end: int) -> int:
+def _end_of_api_entry(layout: Layout, target: str, section_end: int) -> int:
     """An entry such as `io.File` ends at the next entry that is not one of its members."""
+    ids = layout.positions.ids
     # Entries with no blank line between them share one description.
-    blank_line = layout.lines.find("\n\n", targets[target])
-    if blank_line <= targets[target]:
+    blank_line = layout.lines.find("\n\n", ids[target])
+    if blank_line <= ids[target]:
         return section_end
-    starts = [start for other, start in targets.items() if "." in other and not other.startswith(f"{target}.")]
+    starts = [start for other, start in ids.items() if "." in other and not other.startswith(f"{target}.")]
     return min((start for start in starts if blank_line < start < section_end), default=section_end)
 
 

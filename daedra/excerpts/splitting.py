@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..markdown.block_reader import Span
 from ..markdown.outline import Layout, Section
+from ..models.positions import Span
 from .paging import end_of_part
 
 PASSAGE_CHARS = 600
@@ -42,7 +42,7 @@ def _heading_spans(section: Section | None) -> tuple[Span, ...]:
     return tuple(each.heading_span for each in section.path()) if section else ()
 
 
-def _divisions(layout: Layout, definitions: Iterable[Span]) -> list[_Division]:
+def _divisions(layout: Layout) -> list[_Division]:
     """The text divides at each heading, at each defined term, and where a section ends with its list item or quote."""
     divisions = {0: _Division(0, 0, ())}
     for section in layout.sections:
@@ -55,7 +55,7 @@ def _divisions(layout: Layout, definitions: Iterable[Span]) -> list[_Division]:
         if not is_in_heading and not layout.fence_around(term.start()):
             span = Span(term.start(), term.end(1))
             divisions[span.start] = _Division(span.start, span.end, (*above, span))
-    _end_definitions(layout, definitions, divisions)
+    _end_definitions(layout, layout.positions.terms, divisions)
     return sorted(divisions.values())
 
 
@@ -74,12 +74,9 @@ def _end_definitions(layout: Layout, definitions: Iterable[Span], divisions: dic
         enclosing.append(definition)
 
 
-def split_passages(layout: Layout, size: int, budget: int, definitions: Iterable[Span] = ()) -> Iterator[Passage]:
-    """The whole text as passages of up to `size` characters, or more to keep a code block whole.
-
-    `definitions` are the terms with their definitions, where known. Markdown does not show where one ends.
-    """
-    divisions = _divisions(layout, definitions)
+def split_passages(layout: Layout, size: int, budget: int) -> Iterator[Passage]:
+    """The whole text as passages of up to `size` characters, or more to keep a code block whole."""
+    divisions = _divisions(layout)
     ends = [*(division.start for division in divisions[1:]), len(layout.text)]
     for division, division_end in zip(divisions, ends, strict=True):
         start = _after_blank_lines(layout, division.text_start)

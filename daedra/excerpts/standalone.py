@@ -9,12 +9,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ..formats.registry import gives_markdown
-from ..markdown.block_reader import Span
 from ..markdown.inline_reader import WrittenLink, written_links
-from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout, Section
+from ..markdown.outline import Layout, Section
 from ..models.page import Page
+from ..models.positions import Positions, Span
 from .splitting import PASSAGE_CHARS, Passage, closing_of, opening_of, split_passages
-from .terms import definition_spans
 
 # Large enough that every code block of a usual size stays in one passage.
 _ANY_BUDGET = 100_000
@@ -89,7 +88,7 @@ class _Fragments:
 
     def __init__(self, layout: Layout, targets: Mapping[str, int]) -> None:
         self._id_of_line: dict[int, str] = {}
-        ids = [name for name in targets if not name.startswith(DEFINITION_KEY_PREFIX)]
+        ids = list(targets)
         for name in sorted(ids, key=lambda name: bool(_GENERATED_ID.match(name))):
             self._id_of_line.setdefault(layout.lines.rfind("\n", 0, targets[name]) + 1, name)
         self._slugs: dict[int, str] = {}
@@ -116,12 +115,11 @@ def standalone_passages(page: Page) -> list[StandalonePassage]:
     if any(map(unlinked.count_links, layout.fences)):
         unlinked = _UnlinkedText(page.content, Layout(page.content).written_links())
         layout = Layout(unlinked.text)
-    fragments = _Fragments(layout, {name: unlinked.new_index(index) for name, index in page.targets.items()})
+    terms = tuple(Span(unlinked.new_index(start), unlinked.new_index(end)) for start, end in page.positions.terms)
+    layout.positions = Positions(terms=terms)
+    fragments = _Fragments(layout, {name: unlinked.new_index(index) for name, index in page.positions.ids.items()})
     sections = {section.heading_span: section for section in layout.sections}
-    definitions = [
-        Span(unlinked.new_index(span.start), unlinked.new_index(span.end)) for span in definition_spans(page.targets)
-    ]
-    passages = list(split_passages(layout, PASSAGE_CHARS, _ANY_BUDGET, definitions))
+    passages = list(split_passages(layout, PASSAGE_CHARS, _ANY_BUDGET))
     result: list[StandalonePassage] = []
     for number, passage in enumerate(passages):
         span = passage.span

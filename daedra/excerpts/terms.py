@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..markdown.block_reader import Span
 from ..markdown.inline_reader import plain
-from ..markdown.outline import DEFINITION_KEY_PREFIX, Layout
+from ..markdown.outline import Layout
+from ..models.positions import Span
 from ..text.words import fold
 
 _MAX_TERM_CHARS = 500
@@ -28,19 +27,10 @@ class Definition(NamedTuple):
     span: Span
 
 
-def definition_spans(targets: Mapping[str, int]) -> list[Span]:
-    """Each defined term with its definition, in page order."""
-    spans = []
-    for key, end in targets.items():
-        if key.startswith(DEFINITION_KEY_PREFIX) and key.removeprefix(DEFINITION_KEY_PREFIX).isdecimal():
-            spans.append(Span(int(key.removeprefix(DEFINITION_KEY_PREFIX)), end))
-    return sorted(spans)
-
-
-def definitions_of(layout: Layout, name: str, targets: Mapping[str, int]) -> list[Definition]:
+def definitions_of(layout: Layout, name: str) -> list[Definition]:
     """Those whose term is `name`, or else lists it. Case counts if it can, since `-a` and `-A` are different flags."""
     definitions = []
-    for span in definition_spans(targets):
+    for span in layout.positions.terms:
         line = layout.lines[span.start : span.start + _MAX_TERM_CHARS].partition("\n")[0]
         definitions.append(Definition(plain(_CONTAINER_MARKS.sub("", line, count=1)).strip(), span))
     name = name.strip("`")

@@ -10,6 +10,7 @@ from ..formats.registry import gives_markdown
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
 from ..models.page import Page, Part
+from ..models.positions import Edits, Span
 from ..runtime.deadline import Deadline
 from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
@@ -53,25 +54,23 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
     markdown = gives_markdown(page.format)
     if page.partial:
         deadline = None  # It has passed already, and what was read by then is still to be shown.
-    layout = Layout(page.content, markdown=markdown, deadline=deadline)
+    layout = Layout(page.content, page.positions, markdown=markdown, deadline=deadline)
     notes = list(page.notes)
 
-    section = find_fragment(layout, fragment, page.targets) if fragment and not view.section else None
+    section = find_fragment(layout, fragment) if fragment and not view.section else None
     if view.section:
-        section = find_section(layout, view.section, page.targets)
+        section = find_section(layout, view.section)
     # More may follow the text of a document that is converted only in part.
     is_open_ended = bool(page.remainder) and not view.query and (not section or section.span.end == len(layout.text))
     if section:
-        text = layout.text[section.span.start : section.span.end].rstrip()
-        layout = Layout(_dedented(text) if markdown else text, markdown=markdown, deadline=deadline)
+        layout = _section_layout(layout, section.span)
         notes.append(section.note)
-    elif fragment and (unknown := unknown_fragment_note(layout, fragment, page.targets)):
+    elif fragment and (unknown := unknown_fragment_note(layout, fragment)):
         notes.append(unknown)
     if not view.links and markdown:
-        layout = Layout(layout.without_links(), deadline=deadline)
+        layout = layout.edited(Edits(layout.written_links()))
     if view.query:
-        text, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
-        layout = Layout(text, markdown=markdown)
+        layout, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
         notes.append(note)
     content, part = _part(layout, view, is_open_ended=is_open_ended)
     if part and page.remainder and not section:
@@ -79,7 +78,10 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
 
     if content != page.content:
         links = links_within(content, page.links, page.url)
-        page = replace(page, content=content, word_count=count_words(content, deadline), links=links, targets={})
+        start = part.start_index if part else 0
+        positions = layout.positions.within(Span(start, start + len(content)))
+        word_count = count_words(content, deadline)
+        page = replace(page, content=content, word_count=word_count, links=links, positions=positions)
     return replace(page, notes=tuple(notes), part=part)
 
 
@@ -93,22 +95,25 @@ def shortened_part(page: Page, max_length: int) -> Page:
     return replace(shorter, part=replace(page.part, next_index=page.part.start_index + len(shorter.content)))
 
 
-def _dedented(markdown: str) -> str:
+def _section_layout(layout: Layout, span: Span) -> Layout:
     """Without the indentation that all lines share, which would make a section from a nested list read as code."""
-    indent = min(map(len, _INDENT.findall(markdown)), default=0)
-    return re.sub(rf"(?m)^ {{{indent}}}", "", markdown) if indent else markdown
+    text = layout.text[span.start : span.end].rstrip()
+    positions = layout.positions.within(Span(span.start, span.start + len(text)))
+    indent = min(map(len, _INDENT.findall(text)), default=0) if layout.markdown else 0
+    edits = Edits((*match.span(), "") for match in re.finditer(rf"(?m)^ {{{indent}}}", text)) if indent else Edits(())
+    return Layout(edits.apply(text), edits.move(positions), markdown=layout.markdown, deadline=layout.deadline)
 
 
-def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[str, str]:
+def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[Layout, str]:
     """The text to show for a query, and a note on what it is."""
     total = f"{len(layout.text):,} characters"
-    if passages := passages_of(layout, query, budget, with_first_line=format_name == "csv"):
-        return (
-            passages,
-            f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.',
-        )
-    opening = layout.text[: end_of_part(layout, 0, min(budget, MIN_DEFAULT_BUDGET))]
-    return opening, f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
+    text, positions = passages_of(layout, query, budget, with_first_line=format_name == "csv")
+    note = f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.'
+    if not text:
+        end = end_of_part(layout, 0, min(budget, MIN_DEFAULT_BUDGET))
+        text, positions = layout.text[:end], layout.positions.within(Span(0, end))
+        note = f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
+    return Layout(text, positions, markdown=layout.markdown), note
 
 
 def _part(layout: Layout, view: View, *, is_open_ended: bool) -> tuple[str, Part | None]:

@@ -8,17 +8,18 @@ from ..markdown.inline_reader import count_words
 from ..models.page import Page
 from ..models.source import Conversion, Remainder, Source
 from ..runtime.deadline import Deadline
-from .extraction import make_page, translating_errors, without_surrogates
+from .extraction import make_page, translating_errors, without_hidden_text, without_surrogates
 from .registry import FORMATS
 
 
 def continued(page: Page, remainder: Remainder, deadline: Deadline, enough_chars: int | None) -> Page:
     """The page with more text at its end. The text that it had does not change."""
     options = replace(remainder.source.options, enough_chars=enough_chars)
-    more = _convert(page.format, replace(remainder.source, deadline=deadline, options=options))
+    more = without_hidden_text(_convert(page.format, replace(remainder.source, deadline=deadline, options=options)))
     return replace(
         page,
         content=page.content + without_surrogates(more.content),
+        positions=page.positions.followed_by(more.positions, len(page.content)),
         word_count=page.word_count + count_words(more.content),
         links=tuple(dict.fromkeys((*page.links, *map(without_surrogates, more.links)))),
         notes=_with_notes_of(more, page, remainder),
@@ -44,4 +45,5 @@ def _convert(format_name: str, source: Source) -> Conversion:
 def _with_notes_of(conversion: Conversion, page: Page, remainder: Remainder) -> tuple[str, ...]:
     """The notes on how the page was obtained stay. Those of its conversion are replaced."""
     outdated = set(map(without_surrogates, remainder.notes))
-    return (*(note for note in page.notes if note not in outdated), *map(without_surrogates, conversion.notes))
+    kept = (note for note in page.notes if note not in outdated)
+    return tuple(dict.fromkeys((*kept, *map(without_surrogates, conversion.notes))))

@@ -13,10 +13,11 @@ from ..errors import DaedraError, ExtractionError, InvalidInputError, NoTextErro
 from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
 from ..models.page import Page
+from ..models.positions import Edits
 from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, OcrSettings, ReadOptions, Source
 from ..net.messages import parse_content_type
 from ..runtime.deadline import Deadline
-from ..text.printable import without_tag_characters
+from ..text.printable import tag_character_spans, without_tag_characters
 from .admission import admit
 from .compression import GZIP_SIGNATURE, gunzip
 from .registry import FORMATS, Format
@@ -99,12 +100,20 @@ def translating_errors(format_label: str) -> Iterator[None]:
         raise ExtractionError(f"the content could not be read as {format_label} ({cause})") from error
 
 
+def without_hidden_text(conversion: Conversion) -> Conversion:
+    """Without tag characters, and with a note if there were any."""
+    spans = tag_character_spans(conversion.content)
+    if not spans:
+        return conversion
+    edits = Edits((start, end, "") for start, end in spans)
+    content, positions = edits.apply(conversion.content), edits.move(conversion.positions)
+    return replace(conversion, content=content, positions=positions, notes=(*conversion.notes, _TAGS_NOTE))
+
+
 def make_page(conversion: Conversion, *, format: str, url: str | None, deadline: Deadline | None = None) -> Page:
     """Raises NoTextError if the conversion has no content."""
-    content = without_tag_characters(conversion.content)
-    if len(content) < len(conversion.content):
-        # The targets are positions in the text as it was.
-        conversion = replace(conversion, notes=(*conversion.notes, _TAGS_NOTE), targets={})
+    conversion = without_hidden_text(conversion)
+    content = conversion.content
     if not content or content.isspace():
         forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
         raise NoTextError(without_surrogates(f"the content has no text{forwards}"))
@@ -127,7 +136,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         remainder=conversion.remainder,
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
-        targets=conversion.targets,
+        positions=conversion.positions,
     )
     texts = {name: without_surrogates(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]

@@ -76,7 +76,7 @@ def convert(source: Source) -> Conversion:
         published=_published(meta),
         language=articles[0].get("xml:lang"),
         links=rendering.links,
-        targets=rendering.targets,
+        positions=rendering.positions,
         notes=tuple(notes),
     )
 

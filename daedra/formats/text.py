@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..markdown.outline import Layout
+from ..markdown.page_markers import read_page_markers
 from ..models.source import Conversion, Source
 from ..text.decoding import Decoded, decode
 from .registry import FORMATS
@@ -22,7 +23,10 @@ def from_markdown(
     layout = Layout(content, deadline=source.deadline)
     anchors = tuple(layout.anchors(source.url, source.deadline))
     links = tuple(dict.fromkeys(anchor.url for anchor in anchors))
-    return Conversion(content, layout.title(), encoding=encoding, links=links, anchors=anchors, notes=notes)
+    positions = read_page_markers(content)
+    return Conversion(
+        content, layout.title(), encoding=encoding, links=links, anchors=anchors, positions=positions, notes=notes
+    )
 
 
 def encoding_notes(decoded: Decoded) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..models.positions import Span
 from ..runtime.deadline import Deadline
 
 # Deeper list and quote markers are read as text, which limits the work for one line.
@@ -42,13 +43,6 @@ _RAW_HTML = (
     (re.compile(r"<!\[CDATA\["), re.compile(r"\]\]>")),
     (re.compile(r"<![A-Z]"), re.compile(r">")),
 )
-
-
-class Span(NamedTuple):
-    """The characters of a text from `start` up to `end`."""
-
-    start: int
-    end: int
 
 
 @dataclass

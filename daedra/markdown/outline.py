@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..models.page import Heading
+from ..models.positions import Edits, Positions, Span
 from ..models.source import Anchor
 from ..runtime.deadline import Deadline
-from .block_reader import Blocks, HeadingBlock, Span, read_blocks
+from .block_reader import Blocks, HeadingBlock, read_blocks
 from .inline_reader import WrittenLink, anchors_in, plain, written_links
 
 MAX_OUTLINE_HEADINGS = 40
 MAX_OUTLINE_TEXT = 80
-DEFINITION_KEY_PREFIX = "term at "
 # Longer text is a paragraph, even if it is marked as a heading.
 _MAX_HEADING_CHARS = 1000
 # The title is looked for among this many headings at the start.
@@ -59,8 +59,11 @@ class Layout:
     it: its section ends there, and it does not end the section that the list or quote is in.
     """
 
-    def __init__(self, text: str, *, markdown: bool = True, deadline: Deadline | None = None) -> None:
+    def __init__(
+        self, text: str, positions: Positions | None = None, *, markdown: bool = True, deadline: Deadline | None = None
+    ) -> None:
         self.text = text
+        self.positions = positions or Positions()
         self.markdown = markdown
         #: For work on this text, such as ranking its passages.
         self.deadline = deadline or Deadline(math.inf)
@@ -91,12 +94,12 @@ class Layout:
 
     def without_links(self) -> str:
         """The text with each link replaced by its label. Code stays as it is."""
-        pieces = []
-        position = 0
-        for link in self.written_links():
-            pieces += [self.text[position : link.start], link.label]
-            position = link.end
-        return "".join(pieces) + self.text[position:]
+        return Edits(self.written_links()).apply(self.text)
+
+    def edited(self, edits: Edits) -> Layout:
+        return Layout(
+            edits.apply(self.text), edits.move(self.positions), markdown=self.markdown, deadline=self.deadline
+        )
 
     def written_links(self) -> Iterator[WrittenLink]:
         """The links outside code, in order."""
@@ -155,14 +158,6 @@ class Layout:
             heading = Heading(block.level, text, block.span.start)
             sections.append(Section(heading, block.span.end, end, block.depth, parent))
         return sections
-
-
-def definition_key(term_start: int) -> str:
-    """The key in a page's `targets` for where the definition of the term that starts at this index ends.
-
-    Markdown has no definition lists, so this cannot be read from the text. The key's spaces keep it apart from ids.
-    """
-    return f"{DEFINITION_KEY_PREFIX}{term_start}"
 
 
 def shortened(text: str) -> str:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from .positions import Positions
 from .source import Anchor, Bookmark, Remainder
 
 
@@ -59,8 +59,8 @@ class Page:
     canonical_url: str | None = field(default=None, repr=False)
     #: In a crawl, every link of the page with its text, navigation included. Not in `to_dict()`.
     anchors: tuple[Anchor, ...] = field(default=(), repr=False)
-    #: For each id that a URL's fragment can name, where its block starts in the whole text. Not in `to_dict()`.
-    targets: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
+    #: For internal use: where ids, defined terms and pages are in `content`. Not in `to_dict()`.
+    positions: Positions = field(default_factory=Positions, repr=False)
     site_name: str | None = None
     #: The site forbids keeping the page (`Cache-Control: no-store`). Not in `to_dict()`.
     no_store: bool = field(default=False, repr=False)
@@ -69,7 +69,7 @@ class Page:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        internal = ("anchors", "targets", "no_store", "remainder")
+        internal = ("anchors", "positions", "no_store", "remainder")
         document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:

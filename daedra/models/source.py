@@ -6,12 +6,12 @@ only DaedraError, and calls `source.deadline.check()` in every loop whose length
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..runtime.arguments import optional_text
 from ..runtime.deadline import Deadline
+from .positions import Positions
 
 MAX_BODY_BYTES = 50_000_000
 MAX_HTML_BYTES = 10_000_000
@@ -116,8 +116,7 @@ class Conversion:
     links: tuple[str, ...] = ()
     #: Every link of the page, navigation included, for the crawler.
     anchors: tuple[Anchor, ...] = ()
-    #: For each id that a URL's fragment can name, where its block starts in `content`.
-    targets: Mapping[str, int] = field(default_factory=dict)
+    positions: Positions = field(default_factory=Positions)
     site_name: str | None = None
     canonical_url: str | None = None
     #: The target of a meta refresh, if the page does nothing but redirect.

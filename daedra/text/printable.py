@@ -13,6 +13,11 @@ def without_tag_characters(text: str) -> str:
     return text if text.isascii() else _TAG_CHARACTERS.sub(r"\1", text)
 
 
+def tag_character_spans(text: str) -> list[tuple[int, int]]:
+    """The starts and ends of what `without_tag_characters` removes."""
+    return [] if text.isascii() else [match.span() for match in _TAG_CHARACTERS.finditer(text) if not match[1]]
+
+
 def printable(text: str) -> str:
     """Keeps tabs and line breaks."""
     return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))

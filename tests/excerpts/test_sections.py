@@ -4,6 +4,7 @@ import pytest
 
 from daedra.errors import InvalidInputError
 from daedra.excerpts.view import View, narrow
+from daedra.models.positions import Positions
 from tests.support.extracting import markdown_page, read
 
 SECTIONS = {
@@ -99,7 +100,7 @@ def test_a_fragment_finds_a_heading_by_its_slug(fragment, key):
 
 @pytest.mark.parametrize("fragment", ["page=3", "/usage", "!usage", ":~:text=Usage", "top", "#"])
 def test_any_other_fragment_gives_the_whole_page(fragment):
-    page = replace(PAGE, targets={"top": 0})
+    page = replace(PAGE, positions=Positions({"top": 0}))
     assert narrow(page, View(), fragment=fragment) == page
 
 
@@ -111,7 +112,7 @@ def test_an_unknown_fragment_gives_the_whole_page_with_a_note(fragment):
 
 
 def test_an_id_outranks_a_slug_and_need_not_be_on_a_heading():
-    page = replace(PAGE, targets={"usage": TEXT.index("## C#"), "term": TEXT.index("body of cafe")})
+    page = replace(PAGE, positions=Positions({"usage": TEXT.index("## C#"), "term": TEXT.index("body of cafe")}))
     assert first_body(narrow(page, View(), fragment="usage")) == "csharp"
     assert narrow(page, View(), fragment="term").content == "body of cafe."
     assert narrow(page, View(section="term")).content == "body of cafe."
@@ -120,7 +121,7 @@ def test_an_id_outranks_a_slug_and_need_not_be_on_a_heading():
 def test_an_entry_of_a_reference_holds_its_members_and_no_more():
     text = "# API\n\n`io.File`  \nA file.\n\n`read()`  \nReads.\n\n`io.open()`  \nOpens."
     targets = {"io.File": text.index("`io.File"), "io.File.read": text.index("`read"), "io.open": text.index("`io.o")}
-    page = replace(markdown_page(text), targets=targets)
+    page = replace(markdown_page(text), positions=Positions(targets))
     assert narrow(page, View(), fragment="io.File").content == "`io.File`  \nA file.\n\n`read()`  \nReads."
     assert narrow(page, View(section="read()")).content == "`read()`  \nReads."
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from ...markdown.page_markers import read_page_markers
 from ...models.crawl import Validators
 from ...models.page import Page
+from ...models.positions import PageStart, Positions, Span
 from ...models.source import Anchor
 from .database import Database, damaged
 
@@ -101,7 +104,7 @@ class PageTable:
         return checked_at
 
     def page(self, record: PageRecord) -> Page:
-        """The page as it was read, with its links, anchors and targets."""
+        """The page as it was read, with its links, anchors and positions."""
         markdown, packed = self._database.execute("SELECT markdown, details FROM contents WHERE id = ?", record.id)[0]
         try:
             details = json.loads(zlib.decompress(packed))
@@ -110,6 +113,10 @@ class PageTable:
         details["anchors"] = tuple(map(Anchor._make, details["anchors"]))
         details["links"] = tuple(details["links"])
         details["notes"] = tuple(details["notes"])
+        if "targets" in details:
+            details["positions"] = _positions_of_release_1(details.pop("targets"), markdown)
+        else:
+            details["positions"] = _positions(**details["positions"])
         return Page(url=record.url, title=record.title, content=markdown, **details)
 
     def put(
@@ -152,8 +159,24 @@ def _record(row: tuple[Any, ...]) -> PageRecord:
     )
 
 
+def _positions(ids: dict[str, int], terms: list[Any], pages: list[Any]) -> Positions:
+    starts = tuple(PageStart(number, Span(*marker)) for number, marker in pages)
+    return Positions(ids, tuple(map(Span._make, terms)), starts)
+
+
+def _positions_of_release_1(targets: dict[str, int], markdown: str) -> Positions:
+    """Release 1 stored no page starts, and kept each definition's end among the ids, under a key like `term at 20`."""
+    ids, terms = {}, []
+    for key, index in targets.items():
+        if term := re.fullmatch(r"term at (\d+)", key):
+            terms.append(Span(int(term[1]), index))
+        else:
+            ids[key] = index
+    return Positions(ids, tuple(sorted(terms)), read_page_markers(markdown).pages)
+
+
 def _pack(page: Page) -> bytes:
     details = {name: getattr(page, name) for name in _DETAILS}
-    details |= {"links": page.links, "notes": page.notes, "anchors": page.anchors, "targets": dict(page.targets)}
+    details |= {"links": page.links, "notes": page.notes, "anchors": page.anchors, "positions": vars(page.positions)}
     # Addresses repeat so much that the fastest level already saves four fifths.
     return zlib.compress(json.dumps(details).encode(), level=1)

@@ -71,7 +71,7 @@ def _convert(document: Document, source: Source, decoded: Decoded) -> Conversion
         without_content,
         content=rendering.markdown,
         links=rendering.links,
-        targets=rendering.targets,
+        positions=rendering.positions,
         notes=(*encoding_notes(decoded), *extractor.notes),
     )
 

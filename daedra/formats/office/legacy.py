@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError, UnsupportedError
 from ...markdown.outline import Layout
+from ...models.positions import Edits, Positions
 from ...models.source import Conversion, Source
 from ...runtime.deadline import Deadline
 from ...runtime.optional import dependencies_of
@@ -45,9 +46,9 @@ def convert(source: Source) -> Conversion:
     cut_short = found.name == "rtf" and _has_open_groups(source.body)
     if cut_short and not outcome.strip():
         raise ExtractionError(_TRUNCATED)
-    content, targets = _without_bookmarks(outcome.rstrip())
+    content, positions = _without_bookmarks(outcome.rstrip())
     notes = ("The file is truncated: this is the text before the cut.",) if cut_short else ()
-    return replace(from_markdown(content, source), targets=targets, notes=notes)
+    return replace(from_markdown(content, source), positions=positions, notes=notes)
 
 
 def _check_archive(source: Source) -> None:
@@ -99,18 +100,12 @@ def _has_open_groups(rtf: bytes) -> bool:
     return bare.count(b"{") > bare.count(b"}")
 
 
-def _without_bookmarks(markdown: str) -> tuple[str, dict[str, int]]:
+def _without_bookmarks(markdown: str) -> tuple[str, Positions]:
     """The text without the empty HTML elements that its inner links point to, and where each of them was."""
     layout = Layout(markdown)
-    targets: dict[str, int] = {}
-    removed = 0
-
-    def take(bookmark: re.Match[str]) -> str:
-        nonlocal removed
-        if layout.fence_around(bookmark.start()):
-            return bookmark[0]
-        targets.setdefault(bookmark["id"], bookmark.start() - removed)
-        removed += len(bookmark[0])
-        return ""
-
-    return _BOOKMARK.sub(take, markdown), targets
+    bookmarks = [match for match in _BOOKMARK.finditer(markdown) if not layout.fence_around(match.start())]
+    edits = Edits((*match.span(), "") for match in bookmarks)
+    ids: dict[str, int] = {}
+    for match in bookmarks:
+        ids.setdefault(match["id"], edits.new_index(match.start()))
+    return edits.apply(markdown), Positions(ids)

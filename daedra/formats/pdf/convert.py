@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ...errors import DeadlineError
+from ...models.positions import Positions
 from ...models.source import Bookmark, Conversion, Remainder, Source
 from ...runtime.deadline import Deadline
 from ..ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
@@ -108,15 +109,17 @@ class _PdfConverter:
             unmark_chapter_labels(page.blocks)
         writer = PdfMarkdownWriter(pages)
         title = metadata.title or (_title_from_headings(pages[0], writer) if pages else "")
-        content = writer.write(page_markers=self._file.page_count > 1)
+        content, positions = writer.write(page_markers=self._file.page_count > 1)
+        separator = "\n\n" if self._checkpoint and content else ""
         notes = (*self._progress.notes(), *file_notes)
         return Conversion(
-            f"\n\n{content}" if self._checkpoint and content else content,
+            separator + content,
             title,
             metadata.author,
             published=metadata.created,
             language=metadata.language,
             links=tuple(writer.links),
+            positions=Positions().followed_by(positions, len(separator)),
             notes=notes,
             partial=self._progress.partial,
             remainder=self._remainder(notes) if self._progress.can_continue else None,

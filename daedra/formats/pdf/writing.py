@@ -8,6 +8,8 @@ from itertools import groupby, pairwise
 
 from ... import markdown
 from ...markdown import Item, Run
+from ...markdown.page_markers import join_pages
+from ...models.positions import Positions
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .layout.hyphens import LineJoiner
 from .tables.continuation import continue_table
@@ -26,7 +28,7 @@ class PdfMarkdownWriter:
         #: The addresses written so far. A dict keeps their order, which a set would not.
         self.links: dict[str, None] = {}
 
-    def write(self, *, page_markers: bool) -> str:
+    def write(self, *, page_markers: bool) -> tuple[str, Positions]:
         # A row may fill a whole page, which then has no blocks left.
         last_blocks: list[PdfBlock] = []
         for page, next_page in pairwise(self._pages):
@@ -34,16 +36,16 @@ class PdfMarkdownWriter:
             if next_page.number == page.number + 1 and not (page.recognized or next_page.recognized):
                 _finish_sentence(page.blocks, next_page.blocks)
                 continue_table(last_blocks, next_page.blocks)
+        return join_pages(((page.number, self._page(page)) for page in self._pages), markers=page_markers)
+
+    def _page(self, page: PageBlocks) -> str:
         parts: list[str] = []
-        for page in self._pages:
-            if page_markers and (page.blocks or page.recognized):
-                parts.append(f"<!-- page {page.number} -->")
-            for is_list, blocks in groupby(page.blocks, key=_is_list_item):
-                if is_list:
-                    parts.append(markdown.nested_list(self._list_items(blocks)))
-                else:
-                    parts.extend(map(self._block, blocks))
-            parts.extend(markdown.paragraph(markdown.escape(text)) for text in page.recognized)
+        for is_list, blocks in groupby(page.blocks, key=_is_list_item):
+            if is_list:
+                parts.append(markdown.nested_list(self._list_items(blocks)))
+            else:
+                parts.extend(map(self._block, blocks))
+        parts.extend(markdown.paragraph(markdown.escape(text)) for text in page.recognized)
         return markdown.document(parts)
 
     def plain_text(self, paragraph: PdfParagraph) -> str:

@@ -172,7 +172,7 @@ def test_addresses_follow_the_base_and_anchors_include_the_navigation():
 def test_targets_and_encoding_notes_come_with_every_way_of_reading(options):
     html = "<html><main><h1>Café</h1><p>Déjà vu, à la crème brûlée.</p><h2 id=next>Next</h2><p>More.</p></main>"
     found = read(html.encode("cp1252"), "text/html", **options)
-    assert found.content[found.targets["next"] :] == "## Next\n\nMore."
+    assert found.content[found.positions.ids["next"] :] == "## Next\n\nMore."
     assert "encoding was guessed" in found.notes[0]
 
 

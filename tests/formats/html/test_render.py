@@ -265,8 +265,8 @@ def test_formulas(html, expected):
 )
 def test_an_id_leads_to_its_block(html, expected):
     rendering = rendered(f"<p id=other>é 😀</p>{html}")
-    assert [name for name in rendering.targets if " " not in name] == ["t"]
-    assert rendering.markdown[rendering.targets["t"] :] == expected
+    assert list(rendering.positions.ids) == ["t"]
+    assert rendering.markdown[rendering.positions.ids["t"] :] == expected
 
 
 @pytest.mark.parametrize(

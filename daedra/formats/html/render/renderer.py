@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from .... import markdown
+from ....models.positions import Positions
 from ....runtime.deadline import Deadline
 from ..tree.lookahead import short_text
 from ..tree.node import Node
@@ -51,9 +52,7 @@ class Rendering(NamedTuple):
     markdown: str
     #: The web addresses that the Markdown links to, each once.
     links: tuple[str, ...]
-    #: For each id on or just before a heading or a defined term, where that block starts in the Markdown.
-    #: Also where each term's definition ends; see `definition_key`.
-    targets: Mapping[str, int]
+    positions: Positions
     #: For each set of tabs in the text, the labels of those whose panels the HTML does not hold.
     unloaded_tabs: tuple[str, ...]
 
@@ -149,7 +148,7 @@ class _Renderer(BlockRenderer):
                 self._deadline.check()
                 countdown = _STEPS_PER_DEADLINE_CHECK
         links = tuple(url for url in self._links if url.lower().startswith(("http://", "https://")))
-        return Rendering(self._writer.markdown(), links, self._writer.targets, tuple(self._unloaded_tabs))
+        return Rendering(self._writer.markdown(), links, self._writer.positions(), tuple(self._unloaded_tabs))
 
     def _enter_by_attributes(self, node: Node) -> bool:
         """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""

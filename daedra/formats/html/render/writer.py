@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .... import markdown
 from ....markdown import Run
-from ....markdown.outline import definition_key
+from ....models.positions import Positions, Span
 from ....text.printable import without_tag_characters
 from .formulas import split_at_formulas
 
@@ -159,7 +159,9 @@ class BlockWriter:
     """Writes blocks inside their lists and quotes, and records where headings and defined terms start."""
 
     def __init__(self) -> None:
-        self.targets: dict[str, int] = {}
+        self._id_starts: dict[str, int] = {}
+        #: For the start of each term, where its definition ends.
+        self._definition_ends: dict[int, int] = {}
         #: The ids met since the last block.
         self.ids: list[str] = []
         self.wants_rule = False
@@ -176,6 +178,9 @@ class BlockWriter:
         #: For each open definition, where its terms start.
         self._defined_terms: list[list[int]] = []
         self._last_block_start = 0
+
+    def positions(self) -> Positions:
+        return Positions(self._id_starts, tuple(map(Span._make, sorted(self._definition_ends.items()))))
 
     def open_item(self, number: int | None) -> None:
         marker = markdown.list_marker(number)
@@ -211,7 +216,7 @@ class BlockWriter:
     def end_definition(self) -> None:
         self._terms = self._defined_terms.pop()
         self._terms_are_defined = True
-        self.targets.update((definition_key(start), self._length) for start in self._terms)
+        self._definition_ends.update((start, self._length) for start in self._terms)
         self._after_term = False
 
     def end_definition_list(self) -> None:
@@ -250,7 +255,7 @@ class BlockWriter:
         self._last_block_start = self._length
         if is_target:
             for name in self.ids:
-                self.targets.setdefault(name, self._length)
+                self._id_starts.setdefault(name, self._length)
         self.ids.clear()
         self._after_term = self.wants_rule = False
         self._last_nesting = [container.is_item for container in self._containers]
