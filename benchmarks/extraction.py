@@ -3,6 +3,8 @@
     python -m benchmarks.extraction WCXB_FOLDER ARTICLES_FOLDER --peer
 
 wcxb.py and articles.py say whose pages these are, and how each benchmark is scored.
+
+trafilatura writes Markdown for WCXB, and plain text without comments for the articles.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""A rendered page on a warm browser, beside a bare Playwright script. Run: python -m benchmarks.rendering"""
+"""A rendered page on a warm browser, beside a bare Playwright script. Run: python -m benchmarks.rendering
+
+Each reader opens a fresh context, and the figures are medians of interleaved rounds. A script that is told which
+element to wait for is the fastest: daedra must wait a little longer to see that the text has stopped changing.
+"""
 
 import socket
 import statistics

@@ -1,4 +1,9 @@
-"""Send mixed calls from many threads to faulty servers, and fail if any promise is broken."""
+"""Send mixed calls from many threads to faulty servers, and fail if any promise is broken.
+
+It fails if an answer is lost or crossed, a call is late, a search fails beside a healthy backend, the processes
+together exceed a pace or a quota, a process outlives its client, or threads, descriptors, processes or memory grow. Run
+it on an idle machine: a process that gets no processor is late whatever it does.
+"""
 
 import argparse
 import multiprocessing
