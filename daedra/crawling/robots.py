@@ -1,4 +1,8 @@
-"""What robots.txt allows, by RFC 9309."""
+"""What robots.txt allows, by RFC 9309.
+
+protego reads the file, because `urllib.robotparser` ignores wildcards and takes the first rule that matches, not the
+longest.
+"""
 
 from __future__ import annotations
 

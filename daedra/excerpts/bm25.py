@@ -1,4 +1,8 @@
-"""Scoring texts against a query by BM25, without splitting each text into words."""
+"""Scoring texts against a query by BM25, without splitting each text into words.
+
+SQLite's FTS5 is not used. A page is ranked only once, so an index would not pay, and `query` must work where SQLite
+lacks FTS5.
+"""
 
 from __future__ import annotations
 

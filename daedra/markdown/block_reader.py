@@ -5,6 +5,9 @@ because documentation in MDX or for MkDocs wraps its Markdown in tags and indent
 
 - Markdown is still read after a line of HTML tags. Only comments and elements such as `<pre>` hide what they hold.
 - A fence counts even if it is indented like a code block. It then ends with the indentation at the latest.
+
+This runs on every page and needs only character offsets, which does not justify a dependency. A test compares it with
+markdown-it-py.
 """
 
 from __future__ import annotations

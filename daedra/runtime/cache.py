@@ -1,4 +1,7 @@
-"""A cache bounded in bytes, applied as a decorator. Identical calls that overlap in time are computed once."""
+"""A cache bounded in bytes, applied as a decorator. Identical calls that overlap in time are computed once.
+
+`functools.lru_cache` has neither of these, nor a lifetime for each value.
+"""
 
 from __future__ import annotations
 

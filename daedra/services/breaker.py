@@ -1,4 +1,7 @@
-"""The circuit breaker that keeps searches away from a failing backend."""
+"""The circuit breaker that keeps searches away from a failing backend.
+
+It is written here because its state must be shared between processes.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The token bucket that holds a backend to its pace."""
+"""The token bucket that holds a backend to its pace.
+
+It is written here because its state must be shared between processes.
+"""
 
 from __future__ import annotations
 

@@ -118,6 +118,7 @@ def _swap(
 
 def _prepare(database: sqlite3.Connection) -> None:
     # The write-ahead log survives a killed process. Waiting for the disk would only guard against a power cut.
+    # The log does not work across machines, so the file must be on a local disk.
     database.execute("PRAGMA synchronous = OFF")
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version > FORMAT_VERSION:

@@ -3,6 +3,8 @@
 It forgives the mistakes that such files are known for: bare ampersands, HTML's named characters, control characters and
 undeclared prefixes. It never expands an entity, because the parser is given the text from the root element on, and so
 never sees a declaration.
+
+ElementTree's own parser would expand entities and refuse those mistakes, and feeds must work without lxml.
 """
 
 from __future__ import annotations

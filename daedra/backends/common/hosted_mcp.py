@@ -1,6 +1,8 @@
 """Calling a search tool on a company's MCP server, with one POST and no session.
 
 Nothing that these servers write in place of results is quoted: it is addressed to AI agents, as instructions.
+
+The `mcp` SDK would bring asyncio for this one request.
 """
 
 from __future__ import annotations

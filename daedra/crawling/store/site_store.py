@@ -1,4 +1,8 @@
-"""All that is kept about one site, in a folder of its own: its pages, its crawl's state and its full-text index."""
+"""All that is kept about one site, in a folder of its own: its pages, its crawl's state and its full-text index.
+
+With a file for each site, the word statistics are the site's own, a damaged file loses only one site, and a mirror's
+store travels with its folder.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,8 @@
 One long integer holds a byte for each block. The outcome of a split is such an integer, with a byte of all ones where
 the feature is above the threshold and all zeros elsewhere. Three bitwise operations then choose between two subtrees
 for the whole page, which is several times faster than walking each tree for each block.
+
+The trees are evaluated here so that numpy and LightGBM are needed only to fit them.
 """
 
 from __future__ import annotations

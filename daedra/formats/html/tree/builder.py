@@ -2,6 +2,9 @@
 
 It departs from the HTML standard in leaving every element where the page wrote it: misnested formatting elements are
 not copied, and stray content is not moved out of a table.
+
+`html.parser` builds no tree, and BeautifulSoup on top of it does not supply omitted end tags. A test compares this tree
+with html5lib's.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Word's tables, where a merged cell is continued by the cells that it covers."""
+"""Word's tables, where a merged cell is continued by the cells that it covers.
+
+python-docx's `row.cells` is not used: it takes quadratic time on a tall merged cell, and fails on one that has no
+start.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The step before the libraries, which refuse some files that Office opens and put no limit on what they unpack."""
+"""The step before the libraries, which refuse some files that Office opens and put no limit on what they unpack.
+
+Among those files are strict OOXML, and files with dangling parts or odd styles. The libraries also have no deadline.
+"""
 
 from __future__ import annotations
 

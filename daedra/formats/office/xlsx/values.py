@@ -1,4 +1,7 @@
-"""The text of a cell: the value that openpyxl reads, in the number format that the sheet shows it in."""
+"""The text of a cell: the value that openpyxl reads, in the number format that the sheet shows it in.
+
+openpyxl gives a cell's format code, but not the text that the code makes of the value.
+"""
 
 from __future__ import annotations
 

@@ -54,6 +54,7 @@ class Traffic:
         if request.is_navigation:
             return self._navigate(request, deadline)
         # Chromium would follow a redirect without asking us, and fail. So it only gets the last reply.
+        # A script then does not learn its final address, so the relative imports of a redirected module may fail.
         current = request
         for _ in range(MAX_REDIRECTS + 1):
             reply = self._send(current, deadline)
