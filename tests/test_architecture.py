@@ -42,23 +42,14 @@ def tree_of(path):
     return ast.parse(SOURCES[path])
 
 
-def imports(path, walk=ast.walk):
-    for node in walk(tree_of(path)):
+def imports(path):
+    for node in ast.walk(tree_of(path)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             assert node.level or not node.module.startswith("daedra"), f"{path} could not be vendored"
             module = resolve_name("." * node.level + (node.module or ""), ".".join(path.parent.parts))
             yield from (f"{module}.{alias.name}" for alias in node.names)
-
-
-def run_on_import(node):
-    """Like `ast.walk`, but without functions and `if TYPE_CHECKING` blocks."""
-    yield node
-    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
-    if not (is_for_types or isinstance(node, ast.FunctionDef)):
-        for child in ast.iter_child_nodes(node):
-            yield from run_on_import(child)
 
 
 def with_packages(name):
@@ -85,10 +76,11 @@ def test_imports_run_one_way():
 
 
 def test_no_module_is_in_an_import_cycle():
+    """Imports inside functions and under `if TYPE_CHECKING` count too."""
     paths = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES}
     needs = {module: set() for module in paths}
     for module, path in paths.items():
-        for name in imports(path, run_on_import):
+        for name in imports(path):
             source = name if name in paths else name.rpartition(".")[0]
             # Importing a module first runs its packages, except those that the importer has already entered.
             needs[module] |= {source} | (with_packages(source) - with_packages(module))

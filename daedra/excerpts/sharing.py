@@ -1,4 +1,4 @@
-"""Dividing one size budget among several pages."""
+"""The passages of several pages, with more room for the pages that match the query best."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from ..models.page import Page
+from ..text.fitting import share
 from .bm25 import TermCounter
 from .view import View, narrow
 
@@ -17,17 +18,6 @@ _EXPONENT = 3
 _RANK_FACTOR = 0.8
 # Even a page off the topic gets enough to show what it is.
 _MIN_LENGTH = 200
-
-
-def share(lengths: Sequence[int], weights: Sequence[float], budget: int) -> list[int]:
-    """Each text's part of `budget`, in proportion to its weight. What a short text leaves goes to the others."""
-    shares = [0] * len(lengths)
-    weight_left = sum(weights)
-    for index in sorted(range(len(lengths)), key=lambda index: lengths[index] / weights[index]):
-        shares[index] = min(lengths[index], budget, int(budget * weights[index] / weight_left))
-        budget -= shares[index]
-        weight_left = max(weight_left - weights[index], 1e-9)
-    return shares
 
 
 def passages_by_relevance(pages: Sequence[Page], query: str, budget: int) -> list[Page]:

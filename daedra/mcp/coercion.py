@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InvalidInputError
 from ..runtime.arguments import shown
-from .tools.base import Tool
+from .tool import Tool
 
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _READ_WHEN_TRUE = 3

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..client import Client
 from ..errors import DaedraError, InvalidInputError
-from ..excerpts.sharing import share
 from ..excerpts.view import View, narrow, shortened_part
-from ..models.page import Page
-from ..text.printable import short_line
+from ..models.page import Page, Part
+from ..text.fitting import byte_length, cut, fit, share
+from ..text.printable import printable_line, short_line
 from ..text.urls import without_credentials
-from .page_text import error_text, page_text
-from .size import byte_length, cut, shrink_to_fit
-from .tools.visit_page import DEFAULT_MAX_LENGTH
+from .tool import RULE, error_text
 
 _BETWEEN_PAGES = "\n\n======== Page {number} of {count} ========\n"
 # A header that would take more than this part of the reply loses its outline, then the ends of its title and author.
@@ -26,28 +24,23 @@ _MIN_BYTES_PER_PAGE = 750
 
 
 def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: int) -> str:
-    # With a query, the library chooses a length that suits the passages.
-    if "query" not in arguments:
-        arguments.setdefault("max_length", DEFAULT_MAX_LENGTH)
     page = client.fetch(url, **arguments)
 
     def render(max_length: int) -> str:
-        return _text(shortened_part(page, max_length), arguments, max_bytes)
+        source = page
+        if max_length < len(page.content) and "query" in arguments and not page.partial:
+            # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
+            source = client.fetch(url, **(arguments | {"max_length": max_length}))
+        return _page_with_short_header(shortened_part(source, max_length), arguments, max_bytes)
 
-    size = byte_length(render(len(page.content)))
-    if size > max_bytes and "query" in arguments and not page.partial:
-        # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
-        fitting_length = max(1, int(len(page.content) * max_bytes / size * 0.9))
-        arguments["max_length"] = fitting_length
-        page = client.fetch(url, **arguments)
-    return shrink_to_fit(render, len(page.content), max_bytes)
+    return fit(render, len(page.content), max_bytes, byte_length)
 
 
 def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], max_bytes: int) -> str:
     """Short pages are whole, and the others share the rest. It is an error only if no page could be read."""
     if arguments.pop("start_index", 0):
         raise InvalidInputError("start_index continues one page, so give it with a single url")
-    view = View(query=arguments.pop("query", None), max_length=arguments.pop("max_length", DEFAULT_MAX_LENGTH))
+    view = View(query=arguments.pop("query", None), max_length=arguments.pop("max_length"))
     room_for = max_bytes // _MIN_BYTES_PER_PAGE
     urls, left_out = urls[:room_for], urls[room_for:]
     outcomes = list(client.fetch_many(urls, concurrency=len(urls), **arguments))
@@ -64,27 +57,66 @@ def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], 
             pieces.append(_BETWEEN_PAGES.format(number=number, count=len(urls)))
             if isinstance(outcome, Page):
                 excerpt = narrow(outcome, replace(view, max_length=max(1, length)))
-                pieces.append(_text(excerpt, arguments, max_bytes // len(urls)))
+                pieces.append(_page_with_short_header(excerpt, arguments, max_bytes // len(urls)))
             else:
                 failure = f"URL: {short_line(without_credentials(url), 200)}\n{error_text(outcome)}"
                 pieces.append(cut(failure, max_bytes // len(urls) - len(_BETWEEN_PAGES) * 2, notice="…"))
         return "".join(pieces).lstrip()
 
-    text = shrink_to_fit(render, min(view.max_length or 1, sum(lengths)), max_bytes)
+    text = fit(render, min(view.max_length or 1, sum(lengths)), max_bytes, byte_length)
     if all(isinstance(outcome, DaedraError) for outcome in outcomes):
         raise DaedraError(f"none of the pages could be read.\n\n{text}")
     return text
 
 
-def _text(page: Page, arguments: dict[str, Any], max_bytes: int) -> str:
+def _page_with_short_header(page: Page, arguments: dict[str, Any], max_bytes: int) -> str:
     show_via = arguments["fallback"] or page.via != "local"
 
     def has_long_header(page: Page) -> bool:
-        return byte_length(page_text(replace(page, content=""), show_via=show_via)) > max_bytes * _MAX_HEADER_FRACTION
+        return byte_length(_page_text(replace(page, content=""), show_via=show_via)) > max_bytes * _MAX_HEADER_FRACTION
 
     if page.part and has_long_header(page):
         page = replace(page, part=replace(page.part, outline=(), bookmarks=()))
     if has_long_header(page):
         title, author = (short_line(text or "", _SHORTENED_FIELD_LENGTH) for text in (page.title, page.author))
         page = replace(page, title=title, author=author)
-    return page_text(page, show_via=show_via)
+    return _page_text(page, show_via=show_via)
+
+
+def _page_text(page: Page, *, show_via: bool) -> str:
+    """A page as a model reads it: a short header, a rule, and then exactly its Markdown."""
+    facts = [
+        ("Title", page.title),
+        ("URL", page.url),
+        ("Author", page.author),
+        ("Published", page.published),
+        ("Read by", page.via if show_via else None),
+        *(("Note", note) for note in page.notes),
+    ]
+    lines = [f"{label}: {printable_line(value)}" for label, value in facts if value]
+    if page.part:
+        lines += _paging(page.part, partial=page.partial)
+    return "\n".join(lines) + RULE + page.content
+
+
+def _paging(part: Part, *, partial: bool) -> Iterator[str]:
+    total = f"the {part.total_length} read so far" if partial else part.total_length
+    if part.next_index is None:
+        if part.start_index:
+            yield f"Last part: characters {part.start_index} to {part.total_length} of {total}."
+        return
+    yield (
+        f"Part: characters {part.start_index} to {part.next_index} of {total}. "
+        f"For the next, keep the other arguments and pass start_index={part.next_index}; "
+        "or narrow with section or query."
+    )
+    if part.outline:
+        yield "Outline, with where each heading starts:"
+        top_level = min(heading.level for heading in part.outline)
+        for heading in part.outline:
+            yield f"{'  ' * (heading.level - top_level)}- {printable_line(heading.text)} ({heading.start_index})"
+    if part.bookmarks:
+        yield "Further on, to be read with section or pages:"
+        top_level = min(bookmark.level for bookmark in part.bookmarks)
+        for bookmark in part.bookmarks:
+            yield f"{'  ' * (bookmark.level - top_level)}- {printable_line(bookmark.title)} (page {bookmark.page})"

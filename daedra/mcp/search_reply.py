@@ -12,9 +12,9 @@ from ..models.query import MAX_LIMIT
 from ..models.results import SearchResponse, SearchResult
 from ..runtime.arguments import whole_number
 from ..settings import Settings
+from ..text.fitting import byte_length, fit
 from .jsonrpc import compact
-from .size import KEEP_SECONDS, byte_length, shrink_to_fit
-from .tools.base import ToolCall
+from .tool import ToolCall
 
 # When the reply is too large, the passages of `read` may keep this part of it.
 _PASSAGE_FRACTION = 0.45
@@ -23,9 +23,11 @@ _PASSAGE_FRACTION = 0.45
 def search_reply(call: ToolCall) -> str:
     arguments = dict(call.arguments)
     start = whole_number("start_index", arguments.pop("start_index", 0), 0, MAX_LIMIT)
-    key = compact(dict(sorted(arguments.items())))
-    kept: SearchResponse | None = call.cache.get(search_reply, key) if start else None
-    response = kept or _fitted(call.client.search(**arguments, cancel=call.cancel), call.max_bytes)
+    kept: SearchResponse | None = call.kept() if start else None
+    response = kept
+    if response is None:
+        response = _without_needless_reports(call.client.search(**arguments, cancel=call.cancel))
+        response = _with_room_for_results(response, call.max_bytes)
     total = len(response.results)
     if start and start >= total:
         raise InvalidInputError(
@@ -45,12 +47,12 @@ def search_reply(call: ToolCall) -> str:
                 f"For the rest, keep the other arguments and pass start_index={end}."
             )
             if _may_be_kept(response, call.client.settings):
-                call.cache.put(search_reply, key, response, KEEP_SECONDS)
+                call.keep(response)
         if notes:
             document["metadata"]["notes"] = notes
         return compact(document)
 
-    return shrink_to_fit(render, total - start, call.max_bytes)
+    return fit(render, total - start, call.max_bytes, byte_length)
 
 
 def _may_be_kept(response: SearchResponse, settings: Settings) -> bool:
@@ -59,29 +61,37 @@ def _may_be_kept(response: SearchResponse, settings: Settings) -> bool:
     return all(ttls.get(name) != 0 for result in response.results for name in result.backends)
 
 
-def _fitted(response: SearchResponse, max_bytes: int) -> SearchResponse:
-    """Without the reports that no longer matter, and with passages that leave room for the results."""
-    if len(response.results) >= response.limit:
-        # With all the results that were asked for, it does not matter which backends were not needed, or how one
-        # blocked us. An `error` keeps its detail, since it may name a setting to correct.
-        reports = [
-            replace(report, detail="") if report.status in ("blocked", "rate_limited", "timeout") else report
-            for report in response.backends
-            if report.status not in ("skipped", "cancelled")
-        ]
-        response = replace(response, backends=tuple(reports))
-    passage_bytes = byte_length(compact("".join(result.content or "" for result in response.results)))
-    fraction = max_bytes * _PASSAGE_FRACTION / passage_bytes
-    if fraction >= 1 or byte_length(compact(response.to_dict())) <= max_bytes:
+def _without_needless_reports(response: SearchResponse) -> SearchResponse:
+    """With all the results that were asked for, it matters neither which backends were unused nor how one blocked."""
+    if len(response.results) < response.limit:
         return response
-    results = (_with_fewer_passages(result, response.query, fraction) for result in response.results)
-    return replace(response, results=tuple(results))
+    # An `error` keeps its detail, since it may name a setting to correct.
+    reports = [
+        replace(report, detail="") if report.status in ("blocked", "rate_limited", "timeout") else report
+        for report in response.backends
+        if report.status not in ("skipped", "cancelled")
+    ]
+    return replace(response, backends=tuple(reports))
 
 
-def _with_fewer_passages(result: SearchResult, query: str, fraction: float) -> SearchResult:
+def _with_room_for_results(response: SearchResponse, max_bytes: int) -> SearchResponse:
+    """If the reply is too large, the passages of `read` are shortened before any result is left out."""
+    if byte_length(compact(response.to_dict())) <= max_bytes:
+        return response
+
+    def shortened(percent: int) -> tuple[SearchResult, ...]:
+        return tuple(_with_fewer_passages(result, response.query, percent) for result in response.results)
+
+    def passage_bytes(results: tuple[SearchResult, ...]) -> int:
+        return byte_length(compact("".join(result.content or "" for result in results)))
+
+    return replace(response, results=fit(shortened, 100, int(max_bytes * _PASSAGE_FRACTION), passage_bytes))
+
+
+def _with_fewer_passages(result: SearchResult, query: str, percent: int) -> SearchResult:
     """Chosen from the passages at hand, since a second search would not always come from the cache."""
-    if not result.content:
+    if not result.content or percent == 100:
         return result
     passages = Page(result.url, result.title, result.content, word_count=0, links=(), timestamp="", format="markdown")
-    view = View(query=query, max_length=max(1, int(len(result.content) * fraction)))
+    view = View(query=query, max_length=max(1, len(result.content) * percent // 100))
     return replace(result, content=narrow(passages, view).content)

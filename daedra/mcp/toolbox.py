@@ -10,14 +10,15 @@ from ..runtime.arguments import OnProgress
 from ..runtime.cache import Cache
 from ..runtime.deadline import CancelToken
 from ..settings import Settings
+from ..text.fitting import cut
 from .coercion import coerce
-from .page_text import error_text
-from .size import cut
+from .tool import ToolCall, error_text
 from .tools import TOOLS
-from .tools.base import ToolCall
 
 if TYPE_CHECKING:
     from ..client import Client
+
+_CUT_NOTICE = "\n\n[The reply was cut at the server's limit of {} bytes. Ask for less, such as a smaller max_length.]"
 
 
 class ToolResult(NamedTuple):
@@ -56,9 +57,12 @@ class Toolbox:
             call = ToolCall(
                 client=self.client(), arguments=arguments, cancel=cancel, progress=progress, cache=self._cache
             )
-            return ToolResult(cut(tool.run(call), call.max_bytes), failed=False)
+            text, failed = tool.run(call), False
         except DaedraError as error:
-            return ToolResult(cut(error_text(error), self._settings.mcp_max_bytes), failed=True)
+            text, failed = error_text(error), True
+        # Hosts cut a larger reply without a word, or move it to a file.
+        max_bytes = self._settings.mcp_max_bytes
+        return ToolResult(cut(text, max_bytes, _CUT_NOTICE.format(max_bytes)), failed)
 
     def close(self) -> None:
         if self._client:

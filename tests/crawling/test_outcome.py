@@ -82,6 +82,14 @@ def test_long_pages_share_the_characters_and_short_ones_stay_whole():
     assert result.to_dict(max_chars=10**7) == result.to_dict()
 
 
+def test_short_pages_are_left_for_the_next_reply_and_never_cut():
+    pages = tuple(CrawledPage(f"https://a.org/{n}", "T", "Tide. " * 50) for n in range(200))
+    document = CrawlResult("https://a.org/", False, 200, pages).to_dict(max_chars=10_000)
+    assert 9000 < size(document) <= 10_000
+    assert document["next_index"] == len(document["pages"])
+    assert {page["markdown"] for page in document["pages"]} == {"Tide. " * 50}
+
+
 def test_even_too_many_addresses_fit_and_the_rest_is_counted():
     urls = [f"https://a.org/{'long/' * 20}{n}" for n in range(500)]
     pages, errors = (

@@ -1,15 +1,10 @@
 import daedra
-from daedra.excerpts.sharing import passages_by_relevance, share
+from daedra.excerpts.sharing import passages_by_relevance
 
 
 def page(sentence):
     text = "".join(f"## Part {number}\n\n{sentence * 6}\n\n" for number in range(40))
     return daedra.Client(daedra.Settings()).extract(text.encode(), content_type="text/markdown")
-
-
-def test_what_a_short_text_leaves_goes_to_the_others():
-    assert share([10, 1000, 1000], [1, 1, 2], 310) == [10, 100, 200]
-    assert share([0, 5], [1, 1], 100) == [0, 5]
 
 
 def test_pages_off_the_topic_get_little_of_the_budget():

@@ -7,7 +7,7 @@ import pytest
 
 from daedra import Settings
 from daedra.errors import ConfigError
-from daedra.mcp.page_text import RULE
+from daedra.mcp.tool import RULE
 from daedra.mcp.toolbox import Toolbox
 from tests.support.web import environment, unpaced
 

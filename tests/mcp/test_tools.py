@@ -5,7 +5,7 @@ import pytest
 
 from daedra import Settings
 from daedra.mcp.coercion import coerce
-from daedra.mcp.page_text import RULE
+from daedra.mcp.tool import RULE
 from daedra.mcp.toolbox import Toolbox
 from daedra.mcp.tools import TOOLS
 from tests.support.pdf import pdf

@@ -14,7 +14,7 @@ from daedra.formats.ocr import RecognizedText
 from daedra.formats.pdf.content import page_reader
 from daedra.formats.pdf.ocr import scans
 from daedra.mcp.page_replies import page_reply
-from daedra.mcp.page_text import RULE
+from daedra.mcp.tool import RULE
 from daedra.runtime.deadline import Deadline
 from tests.formats.office.excel import Sheet, rows_of, xlsx
 from tests.formats.pdf.test_scans import scan

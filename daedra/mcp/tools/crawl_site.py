@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...errors import InvalidInputError
 from ...runtime.arguments import whole_number
+from ...text.fitting import byte_length
 from ..jsonrpc import compact
-from ..size import KEEP_SECONDS, shrink_to_fit
-from .base import MAX_SECONDS, Tool, ToolCall, boolean, integer, string, string_list
+from ..tool import MAX_SECONDS, Tool, ToolCall, boolean, integer, string, string_list
 
 
 def run(call: ToolCall) -> str:
@@ -14,8 +14,7 @@ def run(call: ToolCall) -> str:
 
     arguments = dict(call.arguments)
     start = whole_number("start_index", arguments.pop("start_index", 0), 0, 500)
-    key = compact(dict(sorted(arguments.items())))
-    document = call.cache.get(run, key) if start else None
+    document = call.kept() if start else None
     if document is None:
         timeout = min(call.client.settings.timeout or MAX_SECONDS, MAX_SECONDS)
         result = call.client.crawl(**arguments, timeout=timeout, cancel=call.cancel, on_progress=call.progress)
@@ -24,14 +23,10 @@ def run(call: ToolCall) -> str:
             document["notes"].append("The site was crawled again, so the order of its pages may have changed.")
     if start and start >= len(document["pages"]):
         raise InvalidInputError(f"start_index {start} is past the end: the crawl has {len(document['pages'])} pages")
-
-    def render(max_chars: int) -> str:
-        reply = shorten_result(document, max_chars, arguments.get("query"), start)
-        if "next_index" in reply:
-            call.cache.put(run, key, document, KEEP_SECONDS)
-        return compact(reply)
-
-    return shrink_to_fit(render, call.max_bytes, call.max_bytes)
+    reply = shorten_result(document, call.max_bytes, arguments.get("query"), start, length_of=byte_length)
+    if "next_index" in reply:
+        call.keep(document)
+    return compact(reply)
 
 
 TOOL = Tool(

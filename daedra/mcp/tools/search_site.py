@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...text.fitting import byte_length, fit
 from ...text.printable import printable_line
-from ..page_text import RULE
-from ..size import byte_length
-from .base import MAX_SECONDS, Tool, ToolCall, integer, string
+from ..tool import MAX_SECONDS, RULE, Tool, ToolCall, integer, string
 
 if TYPE_CHECKING:
     from ...models.site import SiteResponse, SiteResult
@@ -29,21 +28,16 @@ def run(call: ToolCall) -> str:
         cancel=call.cancel,
         on_progress=call.progress,
     )
-    return _reply(response, call.max_bytes)
+    return fit(lambda count: _reply(response, count), len(response.results), call.max_bytes, byte_length)
 
 
-def _reply(response: SiteResponse, max_bytes: int) -> str:
+def _reply(response: SiteResponse, count: int) -> str:
     extent = "the whole site" if response.complete else "not the whole site"
     header = [f"Pages searched: {response.pages} ({extent})"]
     header += [f"Note: {printable_line(note)}" for note in response.notes]
-    passages = [_passage(result) for result in response.results]
-    reply = RULE.join(["\n".join(header), *passages])
-    while passages and byte_length(reply) > max_bytes:
-        passages.pop()
-        left_out = len(response.results) - len(passages)
-        note = f"Note: The last {left_out} results are left out, because the reply would be too large."
-        reply = RULE.join(["\n".join([*header, note]), *passages])
-    return reply
+    if left_out := len(response.results) - count:
+        header.append(f"Note: The last {left_out} results are left out, because the reply would be too large.")
+    return RULE.join(["\n".join(header), *map(_passage, response.results[:count])])
 
 
 def _passage(result: SiteResult) -> str:

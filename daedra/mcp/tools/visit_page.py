@@ -7,7 +7,7 @@ import re
 from ...errors import InvalidInputError
 from ...models.source import RENDER_MODES
 from ...runtime.arguments import shown
-from .base import Tool, ToolCall, boolean, integer, string, string_list
+from ..tool import Tool, ToolCall, boolean, integer, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000
 MAX_URLS = 10
@@ -23,6 +23,9 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
         raise InvalidInputError("this tool needs the argument url (or urls), which is missing or empty")
     if len(urls) > MAX_URLS:
         raise InvalidInputError(f"urls has {len(urls)} addresses; the limit is {MAX_URLS}")
+    # For a query on one page, the library chooses a length that suits the passages.
+    if len(urls) > 1 or "query" not in arguments:
+        arguments.setdefault("max_length", DEFAULT_MAX_LENGTH)
     if len(urls) == 1:
         return page_reply(call.client, urls[0], arguments, call.max_bytes)
     return batch_reply(call.client, urls, arguments, call.max_bytes)

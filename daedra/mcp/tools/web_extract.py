@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..tool import ToolCall
 from . import visit_page
-from .base import ToolCall
 
 
 def run(call: ToolCall) -> str:

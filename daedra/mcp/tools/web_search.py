@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...searching.categories import CATEGORIES
-from .base import Tool, ToolCall, integer, string, string_list
+from ..tool import Tool, ToolCall, integer, string, string_list
 
 
 def run(call: ToolCall) -> str:

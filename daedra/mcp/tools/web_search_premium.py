@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...settings import Settings
+from ..tool import Tool, ToolCall, integer, string
 from . import web_search
-from .base import Tool, ToolCall, integer, string
 
 # Fewer than `web_search` gives: Exa is metered, while keyless results are free and uneven, so more of them help.
 DEFAULT_LIMIT = 5

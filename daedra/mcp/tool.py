@@ -10,18 +10,24 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...runtime.arguments import OnProgress
-from ...runtime.cache import Cache
-from ...runtime.deadline import CancelToken
-from ...settings import Settings
+from ..errors import DaedraError
+from ..runtime.arguments import OnProgress
+from ..runtime.cache import Cache
+from ..runtime.deadline import CancelToken
+from ..settings import Settings
+from .jsonrpc import compact
 
 if TYPE_CHECKING:
-    from ...client import Client
+    from ..client import Client
 
 Schema = dict[str, Any]
 
 #: The time limit of a tool that reads many pages. Hosts give up on a call after 60 s.
 MAX_SECONDS = 48.0
+#: This stands between a reply's header and its text.
+RULE = "\n\n---\n\n"
+# How long results that did not fit into one reply wait for the call that continues it.
+_KEEP_SECONDS = 900.0
 _ANNOTATIONS = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": True}
 
 
@@ -41,6 +47,17 @@ class ToolCall(NamedTuple):
     def max_bytes(self) -> int:
         return self.client.settings.mcp_max_bytes
 
+    def keep(self, result: object) -> None:
+        """Keep a result that did not fit into the reply, for a call that differs only in `start_index`."""
+        self.cache.put(ToolCall, self._key(), result, _KEEP_SECONDS)
+
+    def kept(self) -> Any:
+        """What an earlier call kept for this one, or None."""
+        return self.cache.get(ToolCall, self._key())
+
+    def _key(self) -> str:
+        return compact({name: value for name, value in sorted(self.arguments.items()) if name != "start_index"})
+
 
 class Tool(NamedTuple):
     name: str
@@ -58,6 +75,10 @@ class Tool(NamedTuple):
         """The tool's entry in the answer to tools/list."""
         schema = {"type": "object", "properties": self.properties, "required": list(self.required)}
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": _ANNOTATIONS}
+
+
+def error_text(error: DaedraError) -> str:
+    return f"Error ({error.kind}): {error}"
 
 
 def string(description: str = "", **keywords: object) -> Schema:
