@@ -11,7 +11,7 @@ from daedra import Client, Settings
 from daedra import client as client_module
 from daedra.errors import DeadlineError, InvalidInputError
 from daedra.formats.ocr import RecognizedText
-from daedra.formats.pdf.content import page_reader
+from daedra.formats.pdf import page_reader
 from daedra.formats.pdf.ocr import scans
 from daedra.mcp.page_replies import page_reply
 from daedra.mcp.tool import RULE

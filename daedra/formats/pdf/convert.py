@@ -15,7 +15,6 @@ from ...runtime.deadline import Deadline
 from ..ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
 from .blocks import PageBlocks, PdfParagraph
 from .content.page import PageFault
-from .content.page_reader import PageRun
 from .file.attachments import attachments_of, read_portfolio, unread_note
 from .file.bookmarks import read_bookmarks, read_bookmarks_with_pages
 from .file.metadata import read_metadata
@@ -25,8 +24,9 @@ from .file.xfa import UNREAD_XFA_NOTE, XFA_NOTE, form_text, is_dynamic_form
 from .layout.headings import mark_headings, unmark_chapter_labels
 from .layout.page import page_blocks
 from .ocr.scans import Scan, is_mostly_picture, read_scans, scan_of
+from .page_reader import PageRun
 from .progress import PdfProgress
-from .tables.continuation import open_table
+from .tables.by_continuation import open_table
 from .writing import PdfMarkdownWriter
 
 # Pages are read within the first share of the time. The rest is for writing what was read and, within the second

@@ -12,7 +12,7 @@ from ...markdown.page_markers import join_pages
 from ...models.positions import Positions
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .layout.hyphens import LineJoiner
-from .tables.continuation import continue_table
+from .tables.by_continuation import continue_table
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.

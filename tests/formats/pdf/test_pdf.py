@@ -19,7 +19,7 @@ from daedra.errors import (
     NoTextError,
     TooLargeError,
 )
-from daedra.formats.pdf.content import page_reader
+from daedra.formats.pdf import page_reader
 from daedra.formats.pdf.file import pypdf_private
 from daedra.runtime.deadline import Deadline
 from tests.support.pdf import IMAGE, encrypted, lines, pdf, plain_stream, read, text

@@ -11,8 +11,8 @@ from ..blocks import FoundTable, PdfBlock, PdfCode, PdfParagraph, PdfTable, cont
 from ..content.drawing import Drawing
 from ..content.page import PdfPage
 from ..tables.by_alignment import split_tables
+from ..tables.by_continuation import find_short_rest
 from ..tables.by_rules import find_ruled_tables
-from ..tables.continuation import find_short_rest
 from ..tables.lookalikes import bounds
 from ..text.lines import TextFragment, TextLine
 from ..text.rows import TextRow, group_rows, join_lines

@@ -10,9 +10,9 @@ from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
+from ..content.page import PdfPage
 from ..text.lines import most_common_size
 from ..text.rows import TextRow
-from .page import PdfPage
 
 # Pages compared on each side: enough for a header on odd pages only, few enough for one that changes by chapter.
 NEIGHBOURS = 4

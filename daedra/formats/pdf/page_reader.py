@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from ....errors import DeadlineError
-from ....runtime.deadline import Deadline
-from ..file.objects import Dictionary
-from ..file.page_ranges import widened
-from ..file.reader import PdfFile
-from ..progress import PdfProgress
-from ..text.fonts import FontCache
-from .margins import NEIGHBOURS, without_headers_and_footers
-from .page import PageFault, PdfPage, read_page
+from ...errors import DeadlineError
+from ...runtime.deadline import Deadline
+from .content.page import PageFault, PdfPage, read_page
+from .file.objects import Dictionary
+from .file.page_ranges import widened
+from .file.reader import PdfFile
+from .layout.margins import NEIGHBOURS, without_headers_and_footers
+from .progress import PdfProgress
+from .text.fonts import FontCache
 
 MAX_CHARS = 10_000_000
 MAX_LINES = 300_000
