@@ -92,6 +92,12 @@ class Deadline(CancelToken):
             self.seconds = parent.seconds
             self._end = parent._end
 
+    def share(self, fraction: float) -> Deadline:
+        """A deadline after this fraction of the remaining time. Its error still names the caller's timeout."""
+        shorter = Deadline(self.remaining() * fraction, self)
+        shorter.seconds = self.seconds
+        return shorter
+
     def remaining(self) -> float:
         return max(0.0, self._end - self._clock())
 

@@ -18,7 +18,7 @@ from daedra.crawling import visitor
 from daedra.crawling.store.database import write_lock
 from daedra.crawling.store.site_store import FILE_NAME, SiteStore
 from daedra.errors import CancelledError, HttpError, RefusedError, StoreError
-from daedra.formats.pdf import convert as pdf_convert
+from daedra.formats.pdf.ocr import scans
 from daedra.site_search import index, searcher
 from daedra.site_search.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
@@ -270,8 +270,8 @@ def test_a_scan_that_takes_too_long_is_stored_in_part_and_not_read_again(web, mo
     def never_finish(picture, deadline):
         deadline.sleep(math.inf)
 
-    monkeypatch.setattr(pdf_convert, "find_tesseract", lambda settings: "tesseract")
-    monkeypatch.setattr(pdf_convert, "Tesseract", lambda *args: SimpleNamespace(read=never_finish, languages="eng"))
+    monkeypatch.setattr(scans, "find_tesseract", lambda settings: "tesseract")
+    monkeypatch.setattr(scans, "Tesseract", lambda *args: SimpleNamespace(read=never_finish, languages="eng"))
     monkeypatch.setattr(searcher, "_PAGE_SECONDS", 2)
     text_page = lines(["Spelt is ground on Mondays."] * 12)
     body = scan(b"/Filter /DCTDecode", saved(picture(), "JPEG"), text_page, b"")

@@ -51,6 +51,10 @@ class Rectangle(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
     def grown(self, margin: float) -> Rectangle:
         return Rectangle(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
-from ...errors import DeadlineError
+from ...errors import DeadlineError, ExtractionError, TooLargeError
 from ...runtime.deadline import Deadline
 from .content.page import PageFault, PdfPage, read_page
 from .file.objects import Dictionary
@@ -14,23 +14,23 @@ from .file.page_ranges import widened
 from .file.reader import PdfFile
 from .layout.margins import NEIGHBOURS, without_headers_and_footers
 from .progress import PdfProgress
+from .tables import find_by_tags
 from .text.fonts import FontCache
 
 MAX_CHARS = 10_000_000
 MAX_LINES = 300_000
-# Shares of the run's time. This much may go to the neighbours of the wanted pages.
+# Shares of the time. This much may go to the neighbours of the wanted pages.
 _NEIGHBOURS_SHARE = 0.1
 # After this much, the pace shows whether all pages can be read in time.
 _TRIAL_SHARE = 0.1
-# An interrupted page that has had this much would hold up the next run too, so it is kept as far as it was read.
+# An interrupted page that has had this much would hold up the next call too, so it is kept as far as it was read.
 _SLOW_PAGE_SHARE = 0.5
 
 
-class PageRun:
-    def __init__(self, file: PdfFile, progress: PdfProgress, chars_by_size: Counter[float], deadline: Deadline) -> None:
+class PageReader:
+    def __init__(self, file: PdfFile, progress: PdfProgress, deadline: Deadline) -> None:
         self._file = file
         self._progress = progress
-        self._chars_by_size = chars_by_size
         self._deadline = deadline
         self._fonts = FontCache()
         self._wanted = set(progress.unread_pages())
@@ -51,7 +51,7 @@ class PageRun:
                     if number not in self._wanted:
                         yield from self._neighbour(number, source)
                         continue
-                    if self._chars_by_size.total() > MAX_CHARS or self._line_count > MAX_LINES:
+                    if progress.chars_by_size.total() > MAX_CHARS or self._line_count > MAX_LINES:
                         progress.limit_reached = f"{MAX_CHARS:,} characters or {MAX_LINES:,} lines"
                         return
                     seconds_left = self._deadline.remaining()
@@ -59,7 +59,7 @@ class PageRun:
                         progress.stopped_early = True
                         return
                     self._deadline.check()
-                    page = read_page(self._file, number, source, self._fonts, self._deadline)
+                    page = self._read(number, source, self._deadline)
                     interrupted = page.fault is PageFault.TIMED_OUT
                     if not interrupted or seconds_left > _SLOW_PAGE_SHARE * self._seconds:
                         self._count(page)
@@ -73,10 +73,17 @@ class PageRun:
     def _neighbour(self, number: int, source: Dictionary) -> Iterator[PdfPage]:
         if self._seconds_for_neighbours > 0:
             deadline = Deadline(self._seconds_for_neighbours, self._deadline)
-            page = read_page(self._file, number, source, self._fonts, deadline)
+            page = self._read(number, source, deadline)
             self._seconds_for_neighbours = deadline.remaining()
             if not page.fault:
                 yield page
+
+    def _read(self, number: int, source: Dictionary, deadline: Deadline) -> PdfPage:
+        page = read_page(self._file, number, source, self._fonts, deadline)
+        # Tables are also found without their tags, so a fault in those is no fault of the page.
+        with suppress(DeadlineError, ExtractionError, TooLargeError), self._file.translating_errors():
+            page.tagged_tables = find_by_tags(self._file.catalog, source, page.rows, deadline)
+        return page
 
     def _is_behind(self, seconds_left: float) -> bool:
         """Whether, at the pace so far, the deadline will come before the last page."""
@@ -90,4 +97,4 @@ class PageRun:
             self._line_count += len(row)
             for line in row:
                 self._char_count += len(line.text)
-                self._chars_by_size[round(line.size, 1)] += len(line.text)
+                self._progress.chars_by_size[round(line.size, 1)] += len(line.text)

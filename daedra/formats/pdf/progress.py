@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from ...errors import CancelledError, DaedraError, DeadlineError, NoTextError, TooLargeError
+from ...models.source import Bookmark
 from ..ocr import RecognizedText, Tesseract
-from .content.page import PageFault
+from .content.page import PageFault, PdfPage
 from .file.page_ranges import name_pages
 from .file.reader import PdfFile
 
@@ -17,36 +18,50 @@ _FAULTS_THAT_LEAVE_NO_TEXT = (PageFault.SCANNED, PageFault.UNMAPPED_FONTS)
 
 
 class PdfProgress:
-    def __init__(self, file: PdfFile, wanted: list[range] | None) -> None:
+    def __init__(self, file: PdfFile, wanted: list[range] | None, bookmarks: tuple[Bookmark, ...]) -> None:
         self._page_count = file.page_count
         self._truncated = file.truncated
         self._wanted = wanted
+        self.bookmarks = bookmarks
+        #: How much text has each font size. It is carried on, so that all pages are judged by one size of body text.
+        self.chars_by_size: Counter[float] = Counter()
+        #: An earlier call read the first pages.
+        self.is_resumed = False
         self.last_page_read = 0
-        self.pages_by_fault: defaultdict[PageFault, list[int]] = defaultdict(list)
+        self._pages_by_fault: defaultdict[PageFault, list[int]] = defaultdict(list)
         #: Time ran out while pages were being read.
         self.reading_timed_out = False
         #: The caller has enough text for now, and the time would not have been enough for all.
         self.stopped_early = False
         #: Time ran out while text that had been read was being laid out.
-        self.layout_timed_out = False
+        self._layout_timed_out = False
         #: The limit on the amount of text that stopped the reading, in words.
         self.limit_reached: str | None = None
         #: Pages with a few words beside large pictures.
-        self.mostly_pictures: list[int] = []
-        #: Why OCR was not run or failed, in words.
+        self._mostly_pictures: list[int] = []
+        #: Why OCR failed or was not tried, in words.
         self.ocr_problem: str | None = None
         self._read_by_ocr: list[int] = []
         self._doubtful_ocr: list[int] = []
         self._read_in_pieces: list[int] = []
-        self.ocr_timed_out: list[int] = []
+        self._ocr_timed_out: list[int] = []
         self._tesseract: Tesseract | None = None
+
+    def record_layout(self, page: PdfPage, *, has_text: bool, timed_out: bool) -> None:
+        self._layout_timed_out |= timed_out
+        if page.fault:
+            self._pages_by_fault[page.fault].append(page.number)
+        elif page.has_picture and not has_text:
+            self._pages_by_fault[PageFault.SCANNED].append(page.number)
+        elif page.is_mostly_picture:
+            self._mostly_pictures.append(page.number)
 
     def record_ocr(self, number: int, outcome: RecognizedText | DaedraError, tesseract: Tesseract) -> None:
         self._tesseract = tesseract
         if isinstance(outcome, CancelledError):
             raise outcome
         if isinstance(outcome, DeadlineError):
-            self.ocr_timed_out.append(number)
+            self._ocr_timed_out.append(number)
         elif isinstance(outcome, DaedraError):
             self.ocr_problem = f"OCR failed: {outcome}"
         elif not outcome.paragraphs:
@@ -58,30 +73,37 @@ class PdfProgress:
             elif outcome.is_doubtful:
                 self._doubtful_ocr.append(number)
 
-    def continued(self) -> PdfProgress:
-        """A copy for the next run. This one stays as it is, in case that run fails."""
+    def resumed(self) -> PdfProgress:
+        """A copy for the next call. This one stays as it is, in case that call fails."""
         following = copy.copy(self)
         following._forget_from(self.last_page_read + 1)
+        following.chars_by_size = self.chars_by_size.copy()
         following.reading_timed_out = following.stopped_early = False
+        following.is_resumed = True
         return following
 
-    def stop_before(self, number: int) -> None:
-        """Leave this page and all later ones to the next run."""
-        self._forget_from(number)
-        self.last_page_read = number - 1
-        self.reading_timed_out, self.stopped_early, self.limit_reached = True, False, None
+    def stop_before_unread_scan(self, pages_with_text: Collection[int]) -> None:
+        """Leave the first page that OCR had no time for, and all after it, to the next call, which can only append.
+
+        If no text at all comes before that page, the later pages are kept, since they are better than nothing.
+        """
+        first = min(self._ocr_timed_out, default=None)
+        if first and (self.is_resumed or any(number < first for number in pages_with_text)):
+            self._forget_from(first)
+            self.last_page_read = first - 1
+            self.reading_timed_out, self.stopped_early, self.limit_reached = True, False, None
 
     def _forget_from(self, first: int) -> None:
         def earlier(numbers: list[int]) -> list[int]:
             return [number for number in numbers if number < first]
 
-        faults = {fault: earlier(numbers) for fault, numbers in self.pages_by_fault.items()}
-        self.pages_by_fault = defaultdict(list, {fault: numbers for fault, numbers in faults.items() if numbers})
-        self.mostly_pictures = earlier(self.mostly_pictures)
+        faults = {fault: earlier(numbers) for fault, numbers in self._pages_by_fault.items()}
+        self._pages_by_fault = defaultdict(list, {fault: numbers for fault, numbers in faults.items() if numbers})
+        self._mostly_pictures = earlier(self._mostly_pictures)
         self._read_by_ocr = earlier(self._read_by_ocr)
         self._doubtful_ocr = earlier(self._doubtful_ocr)
         self._read_in_pieces = earlier(self._read_in_pieces)
-        self.ocr_timed_out = earlier(self.ocr_timed_out)
+        self._ocr_timed_out = earlier(self._ocr_timed_out)
 
     def unread_pages(self) -> list[int]:
         return [number for number in self._wanted_pages() if number > self.last_page_read]
@@ -90,22 +112,22 @@ class PdfProgress:
     def can_continue(self) -> bool:
         # A page that still waits for OCR could not be put in its place later.
         stopped = self.reading_timed_out or self.stopped_early
-        return stopped and not self.ocr_timed_out and bool(self.unread_pages())
+        return stopped and not self._ocr_timed_out and bool(self.unread_pages())
 
     @property
     def partial(self) -> bool:
-        has_gaps = self.ocr_timed_out or PageFault.TIMED_OUT in self.pages_by_fault
-        return self.reading_timed_out or self.stopped_early or self.layout_timed_out or bool(has_gaps)
+        has_gaps = self._ocr_timed_out or PageFault.TIMED_OUT in self._pages_by_fault
+        return self.reading_timed_out or self.stopped_early or self._layout_timed_out or bool(has_gaps)
 
     def notes(self) -> Iterator[str]:
         if self._wanted:
             yield f"The PDF has {self._page_count} pages; this is {name_pages(self._wanted_pages())}."
-        if self.layout_timed_out and not self.reading_timed_out:
+        if self._layout_timed_out and not self.reading_timed_out:
             yield "Time ran out, so the last text is not laid out."
-        if self._truncated and PageFault.DAMAGED in self.pages_by_fault:
+        if self._truncated and PageFault.DAMAGED in self._pages_by_fault:
             yield "The PDF is truncated: its end is missing."
         yield from self._picture_notes()
-        for fault, numbers in self.pages_by_fault.items():
+        for fault, numbers in self._pages_by_fault.items():
             if fault is PageFault.SCANNED:
                 continue
             extent = "" if fault in _FAULTS_THAT_LEAVE_NO_TEXT else " in full"
@@ -130,21 +152,21 @@ class PdfProgress:
             yield f"The pictures of {pages} were read one by one, so a line cut between two may be wrong or lost."
         if self._doubtful_ocr and self._tesseract:
             yield self._tesseract.doubt_note(name_pages(self._doubtful_ocr))
-        if self.ocr_timed_out:
-            yield f"Time ran out before OCR of {name_pages(self.ocr_timed_out)}; use pages to read on."
-        mentioned = {*self._read_by_ocr, *self.ocr_timed_out}
+        if self._ocr_timed_out:
+            yield f"Time ran out before OCR of {name_pages(self._ocr_timed_out)}; use pages to read on."
+        mentioned = {*self._read_by_ocr, *self._ocr_timed_out}
         cause = f" ({self.ocr_problem})" if self.ocr_problem else ""
-        scanned = [number for number in self.pages_by_fault.get(PageFault.SCANNED, ()) if number not in mentioned]
+        scanned = [number for number in self._pages_by_fault.get(PageFault.SCANNED, ()) if number not in mentioned]
         if scanned:
             yield f"Could not read {name_pages(scanned)}: {PageFault.SCANNED.value}{cause}."
-        pictured = [number for number in self.mostly_pictures if number not in mentioned]
+        pictured = [number for number in self._mostly_pictures if number not in mentioned]
         if pictured:
             yield f"Pictures take up much of {name_pages(pictured)}, and any text in them is not read{cause}."
 
     def no_text_error(self, file: PdfFile, timeout: float) -> DaedraError:
         """Why there is no text at all."""
-        faults = self.pages_by_fault
-        if self.reading_timed_out or self.ocr_timed_out:
+        faults = self._pages_by_fault
+        if self.reading_timed_out or self._ocr_timed_out:
             return DeadlineError(f"timed out after {timeout:g} s, before any text of the PDF was read")
         if PageFault.TOO_LARGE in faults:
             pages = name_pages(faults[PageFault.TOO_LARGE])

@@ -12,7 +12,7 @@ from ...markdown.page_markers import join_pages
 from ...models.positions import Positions
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
 from .layout.hyphens import LineJoiner
-from .tables.by_continuation import continue_table
+from .tables import continue_table
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.
@@ -48,8 +48,12 @@ class PdfMarkdownWriter:
         parts.extend(markdown.paragraph(markdown.escape(text)) for text in page.recognized)
         return markdown.document(parts)
 
-    def plain_text(self, paragraph: PdfParagraph) -> str:
-        return "".join(run.text for run in self._joiner.join(paragraph.lines))
+    def title(self) -> str:
+        """The largest heading on the file's first page, if that was read."""
+        blocks = self._pages[0].blocks if self._pages and self._pages[0].number == 1 else []
+        headings = [block for block in blocks if isinstance(block, PdfParagraph) and block.heading_level]
+        largest = max(headings, key=lambda heading: heading.size, default=None)
+        return "".join(run.text for run in self._joiner.join(largest.lines)) if largest else ""
 
     def _inline(self, lines: RunLines) -> str:
         runs = self._joiner.join(lines)

@@ -1,4 +1,4 @@
-"""Running a page's content stream, to learn what is drawn where."""
+"""Interpreting a page's content stream, to learn what is drawn where."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class ContentInterpreter:
         self._marked_content: list[bool] = []
         self._curve_count = 0
 
-    def run_page(self, page: Dictionary) -> None:
+    def interpret_page(self, page: Dictionary) -> None:
         if "/Contents" in page and not isinstance(entry(page, "/Contents"), dict | list):
             raise ValueError("the content of a page is missing")
         data = bytearray()
@@ -64,9 +64,9 @@ class ContentInterpreter:
             data += _decompress(resolve(stream)) + b"\n"
             if len(data) > MAX_STREAM_BYTES:
                 raise TooLargeError("the page is too large")
-        self._run(bytes(data), dictionary(page, "/Resources"))
+        self._interpret(bytes(data), dictionary(page, "/Resources"))
 
-    def _run(self, data: bytes, resources: Dictionary) -> None:
+    def _interpret(self, data: bytes, resources: Dictionary) -> None:
         self._resources = resources
         for operator, operands, raw_numbers in operations(data, self._deadline):
             if operator in _OPERATORS:
@@ -170,9 +170,9 @@ class ContentInterpreter:
             self._transform(*matrix)
         fragments_before = self.text.fragment_count
         self._open_forms.append(id(form))
-        self._run(_decompress(form), dictionary(form, "/Resources") or self._resources)
+        self._interpret(_decompress(form), dictionary(form, "/Resources") or self._resources)
         self._open_forms.pop()
-        # A form without text is run only once, because a chart may draw the same dot thousands of times.
+        # A form without text is drawn only once, because a chart may draw the same dot thousands of times.
         if self.text.fragment_count == fragments_before:
             self._textless_forms.add(id(form))
         self._state, self._saved_states, self._resources = outer

@@ -13,7 +13,6 @@ from ..blocks import FoundTable
 from ..file.objects import Dictionary, array, numbers
 from ..file.reader import MAX_STREAM_BYTES, PdfFile
 from ..geometry import Rectangle
-from ..tables.by_tags import find_tagged_tables
 from ..text.characters import UNKNOWN
 from ..text.fonts import FontCache
 from ..text.lines import TextFragment
@@ -30,6 +29,11 @@ _LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
 _HORIZONTAL = 0
 # If more of a page's glyphs than this are unknown, the rest would only be noise.
 _MAX_UNKNOWN_SHARE = 0.5
+# A page with no more text than this has at most a stamp, a page number or a caption.
+_MAX_CHARS_BESIDE_PICTURES = 200
+# The shares of the page that its pictures must cover to be read by OCR, or else to get a note.
+_SCAN_COVERAGE = 0.8
+_NOTE_COVERAGE = 0.3
 
 
 class PageFault(Enum):
@@ -58,9 +62,25 @@ class PdfPage:
     has_picture: bool
     fault: PageFault | None
     #: In the coordinates of `rows`.
-    drawing: Drawing = field(default_factory=Drawing)
-    pictures: list[PlacedPicture] = field(default_factory=list)
+    drawing: Drawing
+    pictures: list[PlacedPicture]
     tagged_tables: list[FoundTable] = field(default_factory=list)
+
+    @property
+    def is_scan(self) -> bool:
+        """Whether it has pictures and no text, or little text over pictures that fill it."""
+        return bool(self.pictures) and (not self._text_length() or self._has_little_text_beside(_SCAN_COVERAGE))
+
+    @property
+    def is_mostly_picture(self) -> bool:
+        return self._has_little_text_beside(_NOTE_COVERAGE)
+
+    def _has_little_text_beside(self, min_coverage: float) -> bool:
+        coverage = sum(picture.area for picture in self.pictures) / max(self.box.area, 1)
+        return coverage >= min_coverage and self._text_length() <= _MAX_CHARS_BESIDE_PICTURES
+
+    def _text_length(self) -> int:
+        return sum(len(line.text.strip()) for row in chain(self.rows, *self.rotated_rows) for line in row)
 
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
@@ -71,7 +91,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     try:
         with file.translating_errors():
             corners = numbers(array(source, "/CropBox") or array(source, "/MediaBox"))
-            interpreter.run_page(source)
+            interpreter.interpret_page(source)
         with suppress(ExtractionError, TooLargeError), file.translating_errors():
             apply_annotations(source, by_angle[_HORIZONTAL], deadline)
     except DeadlineError:
@@ -90,21 +110,15 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     drawing = interpreter.paths.drawing(main_angle)
     add_drawn_characters(by_angle[main_angle], drawing.marks)
     mark_struck_text(by_angle[main_angle], drawing.horizontal)
-    main_rows = make_rows(by_angle[main_angle])
-    tagged_tables = []
-    # Tables are also found without their tags, so a fault in those is no fault of the page.
-    with suppress(DeadlineError, ExtractionError, TooLargeError), file.translating_errors():
-        tagged_tables = find_tagged_tables(file.catalog, source, main_rows, deadline)
     return PdfPage(
         number=number,
-        rows=main_rows,
+        rows=make_rows(by_angle[main_angle]),
         box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
         rotated_rows=[rows for rows in rotated_rows if rows],
         has_picture=interpreter.has_picture,
         pictures=interpreter.pictures,
         fault=fault or glyph_fault,
         drawing=drawing,
-        tagged_tables=tagged_tables,
     )
 
 

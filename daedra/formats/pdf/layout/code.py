@@ -8,12 +8,10 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from ..blocks import ends_sentence
-from ..text.lines import CELL_GAP, TextLine
-from ..text.rows import TextRow, join_lines
+from ..text.lines import TextLine
 from .metrics import ColumnMetrics
 
 _SIGN_OF_CODE = re.compile(r"[{}\[\]=;<>_|$#\\/*+@]|\S   +\S|\w\(")
-_COMMENT_SIGN = re.compile(r"(?:#+|//|/\*|;;+)(?: |$)")
 # Prose has more words than this for each sign of code.
 _PROSE_WORDS_PER_SIGN = 25
 _MIN_CHAR_WIDTH = 0.3
@@ -33,7 +31,7 @@ def split_code(lines: list[TextLine], metrics: ColumnMetrics) -> Iterator[tuple[
 
 
 def _code_flags(lines: list[TextLine], metrics: ColumnMetrics) -> list[bool]:
-    looks_like_code = [line.monospaced or _has_comment(line) for line in lines]
+    looks_like_code = [line.monospaced or line.is_commented_code for line in lines]
     is_code = looks_like_code.copy()
     for index, (above, line) in enumerate(pairwise(lines), 1):
         if not metrics.are_close(above, line):
@@ -48,24 +46,6 @@ def _code_flags(lines: list[TextLine], metrics: ColumnMetrics) -> list[bool]:
             # A line within code may go on in another font, as for a comment.
             is_code[index] = looks_like_code[index] or looks_like_code[index + 1]
     return is_code
-
-
-def is_commented_code(rows: list[TextRow]) -> bool:
-    """Comments that line up beside code look like a second column, above all in another font."""
-    mixed = [join_lines(row) for row in rows if not all(line.monospaced for line in row)]
-    return sum(map(_has_comment, mixed)) > len(mixed) / 2
-
-
-def _has_comment(line: TextLine) -> bool:
-    """Whether the line is monospaced up to the sign that starts a comment, which stands well apart from the code."""
-    if not line.fragments[0].monospaced:
-        return False
-    for before, fragment in pairwise(line.fragments):
-        if not fragment.monospaced:
-            return False
-        if _COMMENT_SIGN.match(fragment.text) and fragment.left - before.right > CELL_GAP * line.size:
-            return True
-    return False
 
 
 def reads_like_prose(lines: list[TextLine]) -> bool:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from ....models.source import Bookmark
 from ....text.words import fold
-from ..blocks import CAPTION, DOT_LEADER, PdfBlock, PdfParagraph, ends_sentence
+from ..blocks import CAPTION, DOT_LEADER, PageBlocks, PdfBlock, PdfParagraph, ends_sentence
 from .metrics import LARGE_FONT_SIZE
 
 _MAX_LINES = 3
@@ -48,13 +49,16 @@ class _HeadingStyle(NamedTuple):
     bold: bool
 
 
-def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], chars_by_size: Counter[float]) -> None:
+def mark_headings(pages: list[PageBlocks], bookmarks: Iterable[Bookmark], chars_by_size: Counter[float]) -> None:
     """Set `heading_level` on the headings. `chars_by_size` counts all the text, with that of tables and code."""
+    paragraphs = [block for page in pages for block in page.blocks if isinstance(block, PdfParagraph)]
+    # Bookmarks that are known to lead to other pages are left out, as they may have the same titles.
+    numbers = {page.number for page in pages}
+    bookmarks = [bookmark for bookmark in bookmarks if bookmark.page is None or bookmark.page in numbers]
     body_size = _body_size(paragraphs, chars_by_size)
     bold_is_rare = _bold_is_rare([paragraph for paragraph in paragraphs if paragraph.size == body_size])
-    short = [each for each in paragraphs if _is_short(each)]
     in_contents = _ids_in_contents(paragraphs)
-    short = [paragraph for paragraph in short if id(paragraph) not in in_contents]
+    short = [paragraph for paragraph in paragraphs if _is_short(paragraph) and id(paragraph) not in in_contents]
     prominent = [paragraph for paragraph in short if _stands_out(paragraph, body_size, bold_is_rare)]
     _apply_bookmarks(bookmarks, prominent, short)
     known_levels = _usual_levels(prominent)
@@ -69,6 +73,8 @@ def mark_headings(paragraphs: list[PdfParagraph], bookmarks: list[Bookmark], cha
     levels = _levels_by_style({*known_levels, *map(_style, others)}, known_levels)
     for paragraph in others:
         paragraph.heading_level = levels[_style(paragraph)]
+    for page in pages:
+        _unmark_chapter_labels(page.blocks)
 
 
 def _is_short(paragraph: PdfParagraph) -> bool:
@@ -78,7 +84,7 @@ def _is_short(paragraph: PdfParagraph) -> bool:
     return len(paragraph.lines) <= max_lines and len(paragraph.text) <= _MAX_CHARS
 
 
-def unmark_chapter_labels(page: list[PdfBlock]) -> None:
+def _unmark_chapter_labels(page: list[PdfBlock]) -> None:
     """Turn a label such as "Chapter 2", right above a higher heading, back into text. Its section would be empty."""
     level_below = 0
     for block in reversed(page):

@@ -7,14 +7,11 @@ from itertools import chain
 
 from ....markdown import Run
 from ....runtime.deadline import Deadline
-from ..blocks import FoundTable, PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
+from ..blocks import FoundTable, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, continued_paragraph
 from ..content.drawing import Drawing
 from ..content.page import PdfPage
-from ..tables.by_alignment import split_tables
-from ..tables.by_continuation import find_short_rest
-from ..tables.by_rules import find_ruled_tables
-from ..tables.lookalikes import bounds
-from ..text.lines import TextFragment, TextLine
+from ..tables import find_by_alignment, find_page_tables
+from ..text.lines import TextFragment, TextLine, bounds
 from ..text.rows import TextRow, group_rows, join_lines
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns
@@ -24,13 +21,10 @@ from .metrics import ColumnMetrics
 from .paragraphs import split_paragraphs
 
 
-def page_blocks(page: PdfPage, deadline: Deadline, table_before: PdfTable | None = None) -> list[PdfBlock]:
-    """`table_before` is the table that ends the page before.
-
-    After the deadline, the remaining text is still returned, but as one paragraph for each column.
-    """
+def lay_out(page: PdfPage, page_before: PageBlocks | None, deadline: Deadline) -> list[PdfBlock]:
+    """After the deadline, the remaining text is still returned, but as one paragraph for each column."""
     blocks: list[PdfBlock] = []
-    main_rows, tables = _set_tables_aside(page, table_before, deadline)
+    main_rows, tables = _set_tables_aside(page.rows, find_page_tables(page, page_before, deadline))
     for rows in (main_rows, *page.rotated_rows):
         drawing = page.drawing if rows is main_rows else Drawing()
         columns = list(split_columns(rows, deadline))
@@ -87,32 +81,15 @@ class _TablePlaceholders:
             yield stretch
 
 
-def _set_tables_aside(
-    page: PdfPage, table_before: PdfTable | None, deadline: Deadline
-) -> tuple[list[TextRow], _TablePlaceholders]:
+def _set_tables_aside(rows: list[TextRow], tables: list[FoundTable]) -> tuple[list[TextRow], _TablePlaceholders]:
     placeholders = _TablePlaceholders()
-    lines = list(chain.from_iterable(page.rows))
-    rest = find_short_rest(table_before, page.rows, page.drawing.horizontal) if table_before else None
-    ruled = find_ruled_tables(lines, page.drawing, page.box, deadline)
-    found = _best_tables([*page.tagged_tables, *ruled, *([rest] if rest else [])])
-    if not found:
-        return without_line_numbers(page.rows), placeholders
-    taken = {line for table in found for line in table.lines}
-    lines = [line for line in lines if line not in taken]
-    for table in found:
-        lines += placeholders.add(table)
-    return without_line_numbers(group_rows(lines)), placeholders
-
-
-def _best_tables(readings: list[FoundTable]) -> list[FoundTable]:
-    """Of two readings of a table, the one with more text wins, as a repeated head is not tagged; else the first."""
-    chosen = []
-    taken: set[TextLine] = set()
-    for found in sorted(readings, key=lambda found: -len(found.lines)):
-        if taken.isdisjoint(found.lines):
-            chosen.append(found)
-            taken.update(found.lines)
-    return chosen
+    if tables:
+        taken = {line for table in tables for line in table.lines}
+        lines = [line for row in rows for line in row if line not in taken]
+        for table in tables:
+            lines += placeholders.add(table)
+        rows = group_rows(lines)
+    return without_line_numbers(rows), placeholders
 
 
 def _as_one_paragraph(rows: list[TextRow]) -> PdfParagraph:
@@ -125,7 +102,7 @@ def _column_blocks(
     rows: list[TextRow], metrics: ColumnMetrics, drawing: Drawing, *, typewritten: bool
 ) -> Iterator[PdfBlock]:
     """A `typewritten` page is monospaced throughout, so its font is no sign of code."""
-    parts = (split_tables(part, drawing) if isinstance(part, list) else [part] for part in split_definitions(rows))
+    parts = (find_by_alignment(part, drawing) if isinstance(part, list) else [part] for part in split_definitions(rows))
     for part in chain.from_iterable(parts):
         if not isinstance(part, list):
             yield part

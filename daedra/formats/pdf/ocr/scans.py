@@ -1,106 +1,105 @@
-"""The pages whose text is in a picture, read by OCR side by side."""
+"""Handing scanned pages to tesseract, several at a time."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from ....errors import DaedraError, TooLargeError
+from ....models.source import OcrSettings
 from ....runtime.deadline import Deadline
-from ...ocr import MAX_PROCESSES, RecognizedText, Tesseract
+from ...ocr import MAX_PROCESSES, RecognizedText, Tesseract, find_tesseract, how_to_enable
 from ..content.page import PdfPage
 from ..file.objects import number
 from ..file.reader import PdfFile
+from ..progress import PdfProgress
 from .pictures import picture_file
 
-# A page with no more text than this has at most a stamp, a page number or a caption.
-_MAX_CHARS_BESIDE_SCAN = 200
-# The parts of the page that its pictures must cover to be read by OCR, or else to get a note.
-_SCAN_COVERAGE = 0.8
-_NOTE_COVERAGE = 0.3
 # Some scanners cut a page into strips or layers. Smaller pictures than this hold no line of text.
 _MAX_PICTURES = 16
 _MIN_WIDTH, _MIN_HEIGHT = 100, 16
 
 
-class Scan(NamedTuple):
-    page_number: int
-    images: list[Any]
+class ScanReader:
+    """Reads scans in the background, and records in `progress` how that went. Use it in a `with` statement."""
 
+    def __init__(
+        self, file: PdfFile, settings: OcrSettings, language: str | None, progress: PdfProgress, deadline: Deadline
+    ) -> None:
+        self._file = file
+        self._settings = settings
+        self._language = language
+        self._progress = progress
+        self._deadline = Deadline(deadline.seconds, deadline)
+        self._pool = ThreadPoolExecutor(MAX_PROCESSES, thread_name_prefix="daedra-ocr")
+        self._pending: deque[tuple[int, Future[RecognizedText]]] = deque()
+        self._paragraphs: dict[int, list[str]] = {}
 
-def scan_of(page: PdfPage) -> Scan | None:
-    """The pictures to read, if the page has no text, or little text over a picture that fills it."""
-    length = _text_length(page)
-    if length > _MAX_CHARS_BESIDE_SCAN or (length and _coverage(page) < _SCAN_COVERAGE):
-        return None
-    drawn = {id(placed.image): placed.image for placed in page.pictures}.values()
-    images = [
-        image for image in drawn if number(image, "/Width") >= _MIN_WIDTH and number(image, "/Height") >= _MIN_HEIGHT
-    ]
-    return Scan(page.number, images) if images else None
+    def __enter__(self) -> ScanReader:
+        return self
 
+    def __exit__(self, *_: object) -> None:
+        # After an error or an interrupt, this ends the programs that are still at work.
+        self._deadline.cancel()
+        self._pool.shutdown()
 
-def is_mostly_picture(page: PdfPage) -> bool:
-    return bool(page.pictures) and _coverage(page) >= _NOTE_COVERAGE and _text_length(page) <= _MAX_CHARS_BESIDE_SCAN
+    def start(self, page: PdfPage) -> None:
+        """Start reading the page, if it is a scan."""
+        images = _images_to_read(page) if page.is_scan and not page.fault else []
+        if not images:
+            return
+        if self._tesseract is None:
+            self._progress.ocr_problem = how_to_enable(self._settings)
+            return
+        self._pending.append((page.number, self._submit(images, self._tesseract)))
+        # Unpacked pictures are large, so only one page waits for a free program.
+        self._collect(keep_pending=MAX_PROCESSES)
 
+    def finish(self) -> dict[int, list[str]]:
+        """Wait for all scans. Returns the paragraphs of those that have text, by the page's number."""
+        self._collect(keep_pending=0)
+        return self._paragraphs
 
-def read_scans(
-    file: PdfFile, scans: Iterable[Scan], tesseract: Tesseract, deadline: Deadline
-) -> Iterator[tuple[int, RecognizedText | DaedraError]]:
-    """Each page's number, in order, with its text or the reason why it has none."""
-    pending: deque[tuple[int, Future[RecognizedText]]] = deque()
-    # Cancelled at the end, so that an interrupt ends the programs that still run.
-    reading = Deadline(deadline.seconds, deadline)
-    with ThreadPoolExecutor(MAX_PROCESSES, thread_name_prefix="daedra-ocr") as pool:
+    @cached_property
+    def _tesseract(self) -> Tesseract | None:
+        program = find_tesseract(self._settings)
+        return Tesseract(program, self._settings, self._deadline, self._language) if program else None
+
+    def _submit(self, images: list[Any], tesseract: Tesseract) -> Future[RecognizedText]:
+        """The pictures are unpacked in the caller's thread, since pypdf is not thread-safe."""
         try:
-            for scan in scans:
-                pending.append((scan.page_number, _start(pool, file, scan, tesseract, reading)))
-                # Unpacked pictures are large, so only one page waits for a free program.
-                if len(pending) > MAX_PROCESSES:
-                    yield _outcome(*pending.popleft())
-            while pending:
-                yield _outcome(*pending.popleft())
-        finally:
-            reading.cancel()
+            self._deadline.check()
+            if len(images) > _MAX_PICTURES:
+                raise TooLargeError(f"a page is stored as {len(images)} pictures; the limit is {_MAX_PICTURES}")
+            with self._file.translating_errors():
+                pictures = [picture_file(image, self._deadline) for image in images]
+        except DaedraError as error:
+            failed: Future[RecognizedText] = Future()
+            failed.set_exception(error)
+            return failed
+        return self._pool.submit(_read_pictures, pictures, tesseract, self._deadline)
+
+    def _collect(self, keep_pending: int) -> None:
+        while len(self._pending) > keep_pending and self._tesseract:
+            page_number, future = self._pending.popleft()
+            try:
+                text = future.result()
+            except DaedraError as error:
+                self._progress.record_ocr(page_number, error, self._tesseract)
+            else:
+                self._progress.record_ocr(page_number, text, self._tesseract)
+                if text.paragraphs:
+                    self._paragraphs[page_number] = text.paragraphs
 
 
-def _start(
-    pool: ThreadPoolExecutor, file: PdfFile, scan: Scan, tesseract: Tesseract, deadline: Deadline
-) -> Future[RecognizedText]:
-    """The pictures are unpacked in the caller's thread, since pypdf is not thread-safe."""
-    try:
-        deadline.check()
-        if len(scan.images) > _MAX_PICTURES:
-            raise TooLargeError(f"a page is stored as {len(scan.images)} pictures; the limit is {_MAX_PICTURES}")
-        with file.translating_errors():
-            pictures = [picture_file(image, deadline) for image in scan.images]
-    except DaedraError as error:
-        failed: Future[RecognizedText] = Future()
-        failed.set_exception(error)
-        return failed
-    return pool.submit(_read_pictures, pictures, tesseract, deadline)
+def _images_to_read(page: PdfPage) -> list[Any]:
+    images = {id(placed.image): placed.image for placed in page.pictures}.values()
+    return [each for each in images if number(each, "/Width") >= _MIN_WIDTH and number(each, "/Height") >= _MIN_HEIGHT]
 
 
 def _read_pictures(pictures: list[bytes], tesseract: Tesseract, deadline: Deadline) -> RecognizedText:
     texts = [tesseract.read(picture, deadline) for picture in pictures]
     paragraphs = [paragraph for text in texts for paragraph in text.paragraphs]
     return RecognizedText(paragraphs, is_doubtful=any(text.is_doubtful for text in texts), pictures=len(pictures))
-
-
-def _outcome(page_number: int, future: Future[RecognizedText]) -> tuple[int, RecognizedText | DaedraError]:
-    try:
-        return page_number, future.result()
-    except DaedraError as error:
-        return page_number, error
-
-
-def _text_length(page: PdfPage) -> int:
-    return sum(len(line.text.strip()) for row in chain(page.rows, *page.rotated_rows) for line in row)
-
-
-def _coverage(page: PdfPage) -> float:
-    box = page.box
-    return sum(placed.area for placed in page.pictures) / max(abs((box.right - box.left) * (box.top - box.bottom)), 1)

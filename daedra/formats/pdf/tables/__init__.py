@@ -1,1 +1,43 @@
-"""Finding tables, and putting their text into cells."""
+"""Finding tables. The other stages use only this entry, and each strategy has a module `by_...`.
+
+- `find_by_tags` follows the structure tree of a tagged PDF. It comes first, while the page is read, so that a table's
+  head is not dropped as a running header.
+- `find_by_rules` follows the drawn rules and the filled cells.
+- `find_by_continuation` follows the columns of the table that ends the page before.
+- `find_by_alignment` follows the white space between cells. It comes last, within each column of the page, because
+  columns of prose line up too.
+
+The other modules hold what the strategies share: a table's `regions`, `columns`, `heads`, `grid` and `cells`, and the
+`lookalikes` that are no tables.
+"""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from ....runtime.deadline import Deadline
+from ..blocks import FoundTable, PageBlocks
+from ..content.page import PdfPage
+from ..text.lines import TextLine
+from .by_alignment import find_by_alignment
+from .by_continuation import continue_table, find_by_continuation
+from .by_rules import find_by_rules
+from .by_tags import find_by_tags
+
+__all__ = ["continue_table", "find_by_alignment", "find_by_tags", "find_page_tables"]
+
+
+def find_page_tables(page: PdfPage, page_before: PageBlocks | None, deadline: Deadline) -> list[FoundTable]:
+    """The tables that can be found before the page is split into columns."""
+    continued = find_by_continuation(page_before.blocks, page.rows, page.drawing.horizontal) if page_before else None
+    ruled = find_by_rules(list(chain.from_iterable(page.rows)), page.drawing, page.box, deadline)
+    candidates = [*page.tagged_tables, *ruled, *([continued] if continued else [])]
+    chosen = []
+    taken: set[TextLine] = set()
+    # Where two strategies find the same table, the one with more lines wins, since tags leave out a repeated head.
+    # In a tie, the earlier strategy wins.
+    for found in sorted(candidates, key=lambda found: -len(found.lines)):
+        if taken.isdisjoint(found.lines):
+            chosen.append(found)
+            taken.update(found.lines)
+    return chosen

@@ -1,6 +1,6 @@
 """Finding tables by alignment: rows whose cells leave white space between them at the same positions.
 
-This is for tables without rules. `table_cells` puts the lines of a table that was found into its cells.
+This is for tables without rules. `cells` puts the lines of a table that was found into its cells.
 """
 
 from __future__ import annotations
@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 from ..blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines, cell_text
 from ..content.drawing import Drawing, Rule
-from ..layout.code import is_commented_code
-from ..text.lines import TextLine
+from ..text.lines import TextLine, bounds
 from ..text.list_markers import is_marker
 from ..text.rows import TextRow
 from .cells import build_table
 from .grid import read_grid
-from .lookalikes import are_equations, are_footnotes, bounds, is_chart, is_contents, is_side_by_side_prose
+from .lookalikes import are_equations, are_footnotes, is_chart, is_commented_code, is_contents, is_side_by_side_prose
 from .regions import TableRegion
 
 _MAX_COLUMNS = 40
@@ -50,7 +49,7 @@ class _AlignedRows(NamedTuple):
     columns: list[_TableColumn]
 
 
-def split_tables(rows: list[TextRow], drawing: Drawing) -> Iterator[PdfTable | PdfParagraph | list[TextRow]]:
+def find_by_alignment(rows: list[TextRow], drawing: Drawing) -> Iterator[PdfTable | PdfParagraph | list[TextRow]]:
     """The tables, the entries of tables of contents, and the stretches of other rows between them."""
     start = 0
     text_start = 0

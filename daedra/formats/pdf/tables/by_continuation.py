@@ -23,7 +23,7 @@ _MAX_RULE_DISTANCE = 3
 _TOLERANCE = 1
 
 
-def open_table(blocks: list[PdfBlock]) -> PdfTable | None:
+def _open_table(blocks: list[PdfBlock]) -> PdfTable | None:
     """The table that ends a page, if one does. Footnotes and watermarks may come after it."""
     largest = 0.0
     for block in reversed(blocks):
@@ -36,8 +36,11 @@ def open_table(blocks: list[PdfBlock]) -> PdfTable | None:
     return None
 
 
-def find_short_rest(start: PdfTable, rows: list[TextRow], rules: list[Rule]) -> FoundTable | None:
-    """A rest of `start` that would not be seen as a table by itself: a single row, or the end of a cell."""
+def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rules: list[Rule]) -> FoundTable | None:
+    """The rest of the previous page's table, if it is too short to look like one: a row, or the end of a cell."""
+    start = _open_table(blocks_before)
+    if not start:
+        return None
     extents = [start.extents[column] for column in sorted(start.extents)]
     if len(extents) < len(start.rows[0]) or extents != sorted(extents):
         return None
@@ -94,7 +97,7 @@ def _fits(line: TextLine, table: PdfTable, extents: list[tuple[float, float]]) -
 
 def continue_table(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:
     """Finish a row that the page's end cut, and give the rest a head, as Markdown would take its first row for one."""
-    start = open_table(blocks)
+    start = _open_table(blocks)
     # The end of a cell and the rows after it may have been found as two tables.
     while start and next_blocks and isinstance(rest := next_blocks[0], PdfTable):
         _join(start, rest)

@@ -55,7 +55,7 @@ class _PageText:
         return self._lines[-1] in lines if lines else False
 
 
-def find_ruled_tables(
+def find_by_rules(
     lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
 ) -> Iterator[FoundTable]:
     page = rules_and_edges(drawing, page_box)
@@ -142,7 +142,7 @@ def _is_blank_form(table: PdfTable) -> bool:
 
 
 def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule]) -> Iterator[list[Rule]]:
-    """The runs of rules that have a table's head and then only rows of cells between them."""
+    """The stretches of rules that have a table's head and then only rows of cells between them."""
     stretch: list[Rule] = []
     size = 0.0
     for above, below in pairwise(stack):

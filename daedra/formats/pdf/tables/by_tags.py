@@ -44,9 +44,7 @@ class _PageStructure:
         return self._places[content_id]
 
 
-def find_tagged_tables(
-    catalog: Dictionary, page: Dictionary, rows: list[TextRow], deadline: Deadline
-) -> list[FoundTable]:
+def find_by_tags(catalog: Dictionary, page: Dictionary, rows: list[TextRow], deadline: Deadline) -> list[FoundTable]:
     # Reading an element is slow, so the tree is asked first only about text that stands beside other text.
     likely = [row[-1].fragments[0].content_id for row in rows if has_cells(row)]
     if "/StructParents" not in page or all(content_id is None for content_id in likely):

@@ -1,4 +1,4 @@
-"""What only lines up like a table: charts, tables of contents, columns of prose, footnotes and equations."""
+"""What only lines up like a table: charts, tables of contents, columns of prose, footnotes, equations, code."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from itertools import chain, pairwise
 from ..blocks import PdfTable, RunLines, cell_text
 from ..content.drawing import Drawing
 from ..geometry import Rectangle
-from ..text.lines import TextLine
-from ..text.rows import TextRow
+from ..text.lines import TextLine, bounds
+from ..text.rows import TextRow, join_lines
 
 # A table has text in at least this share of its cells, if there are also this many shapes or bars among them.
 _MIN_FILLED_SHARE = 0.75
@@ -80,15 +80,6 @@ def _lines_up(box: Rectangle, others: list[Rectangle]) -> bool:
     )
 
 
-def bounds(lines: list[TextLine]) -> Rectangle:
-    return Rectangle(
-        left=min(line.left for line in lines),
-        top=min(line.y - line.size for line in lines),
-        right=max(line.right for line in lines),
-        bottom=max(line.y for line in lines),
-    )
-
-
 def is_contents(rows: list[TextRow]) -> bool:
     """Whether each row is a title, perhaps with its number, and then a page number that never falls."""
     entries = [row for row in rows if len(row) > 1 and _PAGE_NUMBER.fullmatch(row[-1].text)]
@@ -138,3 +129,9 @@ def are_equations(rows: list[TextRow]) -> bool:
         return True
     overlap = any(below[0].y - above[0].y < 0.85 * above[0].size for above, below in pairwise(rows))
     return overlap and sum(1 for line in lines if _WORD.search(line.text)) < len(lines) / 4
+
+
+def is_commented_code(rows: list[TextRow]) -> bool:
+    """Comments that line up beside code look like a second column, above all in another font."""
+    mixed = [join_lines(row) for row in rows if not all(line.monospaced for line in row)]
+    return sum(line.is_commented_code for line in mixed) > len(mixed) / 2

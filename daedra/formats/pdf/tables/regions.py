@@ -30,8 +30,8 @@ class TableRegion(NamedTuple):
 
 def rules_and_edges(drawing: Drawing, page_box: Rectangle) -> TableRegion:
     """The whole page as one region."""
-    largest = _BACKGROUND_SHARE * page_box.width * page_box.height
-    fills = [fill for fill in drawing.fills if fill.box.width * fill.box.height < largest]
+    largest = _BACKGROUND_SHARE * page_box.area
+    fills = [fill for fill in drawing.fills if fill.box.area < largest]
     fills = _join_fills(fills) if len(fills) <= _MAX_FILLS else []
     horizontal, vertical = list(drawing.horizontal), list(drawing.vertical)
     for box, _ in fills:
@@ -94,7 +94,7 @@ def grids(page: TableRegion, deadline: Deadline) -> Iterator[TableRegion]:
         inner = box.grown(-2 * RULE_TOLERANCE)
         if box.width > _MIN_WIDTH and any(inner.left < rule.position < inner.right for rule in verticals):
             regions.append(TableRegion(box, sorted(horizontals), sorted(verticals)))
-    yield from sorted(regions, key=lambda region: region.box.width * region.box.height)
+    yield from sorted(regions, key=lambda region: region.box.area)
 
 
 def stacks(page: TableRegion) -> list[list[Rule]]:

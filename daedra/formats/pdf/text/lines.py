@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from ....markdown import Run
+from ..geometry import Rectangle
 from .characters import joins_without_space
 from .direction import RIGHT_TO_LEFT, logical_order
 from .spacing import word_gap
@@ -28,6 +30,7 @@ _MIN_SUBSCRIPT_DROP = 0.08
 _SAME_SIZE_RATIO = 0.95
 # If less of a line than this has its largest font size, that text is a drop cap or a tall symbol.
 _MIN_MAIN_SIZE_SHARE = 1 / 8
+_COMMENT_SIGN = re.compile(r"(?:#+|//|/\*|;;+)(?: |$)")
 
 
 @dataclass(slots=True)
@@ -80,6 +83,27 @@ class TextLine:
     def middle(self) -> float:
         """The y of the middle of its small letters."""
         return self.y - HALF_LETTER_HEIGHT * self.size
+
+    @property
+    def is_commented_code(self) -> bool:
+        """Whether it is monospaced up to the sign that starts a comment, which stands well apart from the code."""
+        if not self.fragments[0].monospaced:
+            return False
+        for before, fragment in pairwise(self.fragments):
+            if not fragment.monospaced:
+                return False
+            if _COMMENT_SIGN.match(fragment.text) and fragment.left - before.right > CELL_GAP * self.size:
+                return True
+        return False
+
+
+def bounds(lines: list[TextLine]) -> Rectangle:
+    return Rectangle(
+        left=min(line.left for line in lines),
+        top=min(line.y - line.size for line in lines),
+        right=max(line.right for line in lines),
+        bottom=max(line.y for line in lines),
+    )
 
 
 def most_common_size(lines: Iterable[TextLine]) -> float:
