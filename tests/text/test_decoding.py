@@ -25,7 +25,7 @@ def test_a_guess_is_marked():
     assert decode("Приливная мельница стоит в устье реки".encode("cp1251")).guessed
 
 
-def test_a_long_text_is_guessed_from_where_it_stops_being_ascii():
+def test_a_long_text_may_stop_being_ascii_late():
     text = "tide mill\n" * 200_000 + "Приливная мельница стоит в устье реки.\n" * 30_000
     decoded = decode(text.encode("cp1251"))
     assert decoded.guessed and decoded.text.endswith("устье реки.\n") and len(decoded.text) == len(text)
