@@ -30,7 +30,8 @@ def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: i
         source = page
         if max_length < len(page.content) and "query" in arguments and not page.partial:
             # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
-            source = client.fetch(url, **(arguments | {"max_length": max_length}))
+            arguments["max_length"] = max_length
+            source = client.fetch(url, **arguments)
         return _page_with_short_header(shortened_part(source, max_length), arguments, max_bytes)
 
     return fit(render, len(page.content), max_bytes, byte_length)
