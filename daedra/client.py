@@ -16,7 +16,7 @@ from .excerpts.view import View
 from .formats.admission import admit_download
 from .models.login import Login
 from .models.page import Page
-from .models.query import MAX_PAGE, parse_query
+from .models.query import MAX_PAGE
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .models.source import RENDER_MODES, ReadOptions
@@ -38,6 +38,7 @@ from .runtime.forking import renewed_after_fork
 from .runtime.preloading import preload
 from .searching.catalog import BackendCatalog
 from .searching.categories import CATEGORIES, CATEGORY_ALIASES
+from .searching.parsing import parse_query
 from .searching.run import SEARCH_SECONDS
 from .searching.runner import open_thread_runner
 from .searching.searcher import Search, Searcher

@@ -6,13 +6,22 @@ import argparse
 import textwrap
 
 from ..client import Client
+from ..models.details import Details, byline
 from ..models.results import SearchResponse
 from ..searching.categories import CATEGORIES
 from ..settings import Settings
 from .console import Console
-from .details import detail_lines
 
 _INDENT = "    "
+_COUNTED = {
+    "citations": "citation",
+    "editions": "edition",
+    "votes": "vote",
+    "answers": "answer",
+    "comments": "comment",
+    "stars": "star",
+}
+_LINKS = {"pdf_url": "PDF", "image_url": "Image", "thumbnail_url": "Thumbnail", "discussion_url": "Discussion"}
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +79,7 @@ def _show(response: SearchResponse, console: Console) -> None:
         console.write(_INDENT + result.url, "blue")
         if result.description:
             console.write(textwrap.fill(result.description, 100, initial_indent=_INDENT, subsequent_indent=_INDENT))
-        for line in detail_lines(result.details, result.description):
+        for line in _detail_lines(result.details, result.description):
             console.write(_INDENT + line)
         facts = (result.source, (result.published_date or "")[:10], f"via {', '.join(result.backends)}")
         console.write(_INDENT + " | ".join(filter(None, facts)), "dim")
@@ -87,3 +96,25 @@ def _show(response: SearchResponse, console: Console) -> None:
     for report in response.backends:
         if report.results and report.detail:
             console.note(f"{report.name}: {report.detail}")
+
+
+def _detail_lines(details: Details, description: str) -> list[str]:
+    """One line of facts, unless the description has them all, and then a line for each link."""
+    facts = [
+        "RETRACTED" if details.get("retracted") else "",
+        "" if byline(details) == description else byline(details),
+        *(str(details.get(name, "")) for name in ("creator", "publisher", "language")),
+        f"{details['width']}x{details['height']}" if "width" in details and "height" in details else "",
+        *(_counted(details.get(name), noun) for name, noun in _COUNTED.items()),
+        "one accepted" if details.get("accepted") else "",
+        details.get("license", ""),
+        ", ".join(details.get("tags", ())),
+    ]
+    links = [f"{label}: {details.get(name)}" for name, label in _LINKS.items() if name in details]
+    if all(fact in description for fact in facts):
+        return links
+    return [" | ".join(fact for fact in facts if fact), *links]
+
+
+def _counted(count: object, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}" if isinstance(count, int) else ""

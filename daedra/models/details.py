@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, TypedDict, cast
+from typing import TypedDict, cast
 
 from ..text.printable import printable_line, short_line
 from ..text.urls import MAX_URL_LENGTH, host_of, without_tracking
@@ -84,20 +83,3 @@ def byline(details: Details) -> str:
     names = ", ".join(authors[:_SHOWN_AUTHORS]) + (" et al." if len(authors) > _SHOWN_AUTHORS else "")
     parts = (names, details.get("venue", ""), str(details.get("year", "")))
     return " · ".join(part for part in parts if part)
-
-
-# Keys that describe each other, and so must come from the same backend.
-_KEY_GROUPS = (("authors", "author_count"), ("license", "license_url"), ("image_url", "width", "height"))
-
-
-def merge_details(best_first: Iterable[Details]) -> Details:
-    """Each value from the first that has it, except the citations: every service counts only those that it knows."""
-    merged: dict[str, Any] = {}
-    for details in best_first:
-        taken = {name for group in _KEY_GROUPS if group[0] in merged for name in group}
-        for name, value in details.items():
-            if name not in taken:
-                merged.setdefault(name, value)
-        if "citations" in details:
-            merged["citations"] = max(merged["citations"], details["citations"])
-    return cast(Details, merged)

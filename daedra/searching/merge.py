@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from ..models.details import byline, merge_details
+from ..models.details import Details, byline
 from ..models.results import SearchResult
 from ..text.printable import short_line
 from ..text.urls import host_of, without_tracking
@@ -22,6 +22,8 @@ TRUSTED_RANKS = 3
 _TRUSTED_WEIGHT = 0.6
 _MAX_BYLINE_LENGTH = 400
 _ARTICLE_DETAILS = frozenset({"doi", "arxiv_id", "publisher"})
+# Details that describe each other, and so must come from the same backend.
+_KEY_GROUPS = (("authors", "author_count"), ("license", "license_url"), ("image_url", "width", "height"))
 
 
 class BackendRanking(NamedTuple):
@@ -77,3 +79,16 @@ def _result(votes: list[_Vote]) -> SearchResult:
 
 def _description_quality(judged: JudgedHit) -> tuple[bool, float, int]:
     return bool(judged.hit.description), judged.coverage, len(judged.hit.description)
+
+
+def merge_details(best_first: Iterable[Details]) -> Details:
+    """Each value from the first that has it, except the citations: every service counts only those that it knows."""
+    merged: dict[str, Any] = {}
+    for details in best_first:
+        taken = {name for group in _KEY_GROUPS if group[0] in merged for name in group}
+        for name, value in details.items():
+            if name not in taken:
+                merged.setdefault(name, value)
+        if "citations" in details:
+            merged["citations"] = max(merged["citations"], details["citations"])
+    return cast(Details, merged)

@@ -4,7 +4,7 @@ import json
 from datetime import datetime, timezone
 
 from daedra.backends import REGISTRY, Context, Reply
-from daedra.models.query import parse_query
+from daedra.searching.parsing import parse_query
 
 BACKENDS = {backend.name: backend for backend in REGISTRY}
 NOW = datetime(2026, 3, 10, 12, tzinfo=timezone.utc)

@@ -4,7 +4,7 @@ import pytest
 
 from daedra.backends import Hit
 from daedra.errors import BlockedError, CredentialError, HttpError, QueryRejectedError, RateLimitedError
-from daedra.models.query import parse_query
+from daedra.searching.parsing import parse_query
 from tests.backends.offline import BACKENDS, NOW, parsed, request_of
 
 QUESTION = "How does a tide mill work?"

@@ -3,7 +3,7 @@ import pytest
 from daedra.backends.common.fields import from_markup, iso_date
 from daedra.backends.common.query_text import keywords, truncated, with_sites, without_commands
 from daedra.errors import QueryRejectedError
-from daedra.models.query import parse_query
+from daedra.searching.parsing import parse_query
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from daedra.models.query import parse_query
+from daedra.searching.parsing import parse_query
 from tests.backends.offline import BACKENDS, request_of
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from daedra import Client
 from daedra.backends import REGISTRY, Answer, Backend, Hit, Request
-from daedra.models.details import merge_details
 from daedra.searching.duplicates import group_duplicates
+from daedra.searching.merge import merge_details
 from daedra.searching.relevance import Judge
 from tests.backends.offline import parsed
 from tests.support.engines import JSON, atom

@@ -9,11 +9,11 @@ from daedra import Settings
 from daedra.backends import REGISTRY, Answer, Hit
 from daedra.checking.admission import admit_probe, not_asked_by_default
 from daedra.errors import BlockedError, DeadlineError, SearchFailedError
-from daedra.models.query import parse_query
 from daedra.runtime.cache import Cache
 from daedra.runtime.deadline import Deadline
 from daedra.searching.attempt import health_outcome
 from daedra.searching.catalog import BackendCatalog
+from daedra.searching.parsing import parse_query
 from daedra.searching.searcher import Search, Searcher
 from daedra.services.health import HealthTracker, Permit
 from daedra.services.state import StateStore

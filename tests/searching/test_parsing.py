@@ -1,8 +1,8 @@
 import pytest
 
 from daedra.errors import InvalidInputError
-from daedra.models.query import parse_query
 from daedra.models.regions import Region, parse_region
+from daedra.searching.parsing import parse_query
 from daedra.text.urls import Site
 
 
