@@ -162,7 +162,7 @@ class Visitor:
             page = replace(self._reader.run(job), remainder=None)
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
-                anchors = _anchors(job.last_reply, self._deadline)
+                anchors = job.last_conversion.anchors if job.last_conversion else ()
                 return Visit(
                     job.last_reply.url + job.request.hash_route,
                     error,
@@ -219,14 +219,3 @@ def _validators(job: ReadJob) -> Validators:
     # A shell's validators stay the same when the text that its scripts load changes, so they must not be kept.
     reply = None if BROWSER in job.errors else job.last_reply
     return Validators(reply.headers.get("etag"), reply.headers.get("last-modified")) if reply else Validators()
-
-
-def _anchors(reply: Reply, deadline: Deadline) -> tuple[Anchor, ...]:
-    from ..formats.html.metadata.addresses import anchors, base_url
-    from ..formats.html.tree.document import Document
-
-    if "html" in reply.media_type:
-        with suppress(DaedraError):
-            document = Document(reply.html(), deadline)
-            return anchors(document, base_url(document, reply.url))
-    return ()

@@ -49,7 +49,7 @@ def extract_page(
             body, content_type=content_type, url=url, options=options, deadline=conversion_deadline, ocr=ocr
         )
         # No browser can help here, as one can when a page is fetched.
-        if conversion.has_placeholders:
+        if conversion.scripts.has_placeholders:
             conversion = replace(conversion, notes=(*conversion.notes, UNFILLED_NOTE))
         return make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
 
@@ -83,7 +83,7 @@ def convert(
         conversion = found.convert(
             Source(body, deadline, media_type=detected_type, charset=charset, url=url, options=options, ocr=ocr)
         )
-    if not conversion.refresh_url:
+    if not conversion.refresh_url and not conversion.failure:
         _check_options(options, found)
     return found.name, conversion
 
@@ -111,7 +111,9 @@ def without_hidden_text(conversion: Conversion) -> Conversion:
 
 
 def make_page(conversion: Conversion, *, format: str, url: str | None, deadline: Deadline | None = None) -> Page:
-    """Raises NoTextError if the conversion has no content."""
+    """Raises the conversion's failure, or else NoTextError if it has no content."""
+    if conversion.failure:
+        raise conversion.failure
     conversion = without_hidden_text(conversion)
     content = conversion.content
     if not content or content.isspace():

@@ -13,7 +13,6 @@ from html import escape
 from typing import Any
 
 from .. import markdown
-from ..errors import NoTextError
 from ..models.source import Conversion, Source
 from ..text.decoding import decode
 from .html import convert as html
@@ -103,7 +102,8 @@ def _part_blocks(part: Any, source: Source, level: int) -> Iterator[str]:
     elif part.is_attachment() or media_type not in (*_TEXT_TYPES, "text/html"):
         yield _attachment(part.get_filename() or media_type)
     elif media_type == "text/html":
-        yield _html_or_nothing(part, source)
+        # This may be empty: a message may consist of its subject and attachments.
+        yield _convert_html(part, source).content
     else:
         text = "\n".join(_decoded(part).splitlines()).strip()
         if media_type == "text/calendar":
@@ -142,13 +142,6 @@ def _unwrapped(text: str, part: Any) -> str:
     if str(part.get_param("format")).lower() == "flowed" and str(part.get_param("delsp")).lower() == "yes":
         return _FLOWED_BREAK.sub("", text)
     return text
-
-
-def _html_or_nothing(part: Any, source: Source) -> str:
-    try:
-        return _convert_html(part, source).content
-    except NoTextError:
-        return ""  # A message may consist of its subject and attachments.
 
 
 def _convert_html(part: Any, source: Source) -> Conversion:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from .. import markdown
-from ..errors import ExtractionError, NoTextError
+from ..errors import ExtractionError
 from ..markdown.outline import Layout
 from ..models.source import Conversion, ReadOptions, Source
 from .text import from_markdown
@@ -78,9 +77,9 @@ def _output_block(output: dict[str, Any], source: Source) -> str:
     if _OBJECT_NAME.fullmatch(text) and "text/html" in data:
         text = ""
     html = _joined(data.get("text/html"))
-    if html and (not text or ("<table" in html and _SHORTENED_TABLE.search(text))):
-        with suppress(NoTextError):
-            return _html_as_markdown(html, source)
+    prefers_html = html and (not text or ("<table" in html and _SHORTENED_TABLE.search(text)))
+    if prefers_html and (converted := _html_as_markdown(html, source)):
+        return converted
     if "ename" in output:
         text = f"{output['ename']}: {output.get('evalue', '')}"
     if not text:

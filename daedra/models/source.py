@@ -9,9 +9,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..errors import ExtractionError
 from ..runtime.arguments import optional_text
 from ..runtime.deadline import Deadline
 from .positions import Positions
+from .scripts import ScriptReport
 
 MAX_BODY_BYTES = 50_000_000
 MAX_HTML_BYTES = 10_000_000
@@ -126,5 +128,7 @@ class Conversion:
     #: The deadline ended the conversion early, and another try may read more.
     partial: bool = False
     remainder: Remainder | None = None
-    #: The page shows places that its scripts have yet to fill.
-    has_placeholders: bool = False
+    scripts: ScriptReport = field(default_factory=ScriptReport)
+    #: Why an HTML page gave no content. It is returned, and raised only by `make_page`, because the other fields
+    #: still tell the routes and the crawler what to try next.
+    failure: ExtractionError | None = None

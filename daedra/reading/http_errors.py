@@ -9,9 +9,8 @@ from ..net.messages import Reply
 from ..text.urls import host_of
 from .sign_in import HOW_TO_AUTHENTICATE
 
-# Anti-bot pages come with these statuses and are small, so no other reply is parsed in search of one.
+# Anti-bot pages come with these statuses, so no other reply is parsed in search of one.
 _CHALLENGE_STATUSES = (401, 403, 405, 429, 503)
-_MAX_CHALLENGE_BYTES = 1_000_000
 
 
 def error_for(reply: Reply) -> DaedraError:
@@ -52,6 +51,6 @@ def _challenge_vendor(reply: Reply) -> str | None:
 
     if reply.headers.get("cf-mitigated") == "challenge":
         return "Cloudflare"
-    if reply.status in _CHALLENGE_STATUSES and len(reply.body) <= _MAX_CHALLENGE_BYTES:
+    if reply.status in _CHALLENGE_STATUSES:
         return challenge_vendor(reply.body, reply.charset)
     return None

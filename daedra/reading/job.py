@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..errors import DaedraError
 from ..models.login import Login
 from ..models.page import Page
-from ..models.source import ReadOptions
+from ..models.source import Conversion, ReadOptions
 from ..net.downloader import DownloadPolicy, RedirectCheck
 from ..net.messages import Reply
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
@@ -77,6 +77,8 @@ class ReadJob:
 
     #: The site's latest successful reply, kept even if it could not be converted.
     last_reply: Reply | None = field(default=None, init=False)
+    #: What the converter made of `last_reply`, kept even if it has no content.
+    last_conversion: Conversion | None = field(default=None, init=False)
     #: What the direct route read of a page that scripts would complete. It is the answer if nothing does better.
     provisional_page: Page | None = field(default=None, init=False)
     #: The error of each route that has failed, by the route's name, in the order tried.

@@ -36,10 +36,12 @@ def read_by_route(route: Route, job: ReadJob) -> Page:
             if not target:
                 with admission.turn(reply.body, job.conversion_seconds) as deadline:
                     format_name, conversion = _convert(reply, route, job, deadline)
+                    if route.name == DIRECT:
+                        job.last_conversion = conversion
                     target = conversion.refresh_url
                     if not target:
                         page = _page_of(reply, route, conversion, format_name, deadline)
-                        if route.name == DIRECT and is_provisional(job, has_placeholders=conversion.has_placeholders):
+                        if route.name == DIRECT and is_provisional(job):
                             job.provisional_page = page
                         return page
             url = _refresh_target(target)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-
 from ..errors import ExtractionError, NoTextError
+from ..models.scripts import ScriptReport
+from ..net.messages import Reply
 from .job import ReadJob
 
 
-def is_provisional(job: ReadJob, *, has_placeholders: bool) -> bool:
+def script_report(job: ReadJob) -> ScriptReport:
+    """What the converter found out about the site's latest reply."""
+    return job.last_conversion.scripts if job.last_conversion else ScriptReport()
+
+
+def is_provisional(job: ReadJob) -> bool:
     """Whether the page that the direct route has just read should give way to a rendered one."""
     reply = job.last_reply
     if reply is None or "html" not in reply.media_type:
         return False
-    if job.request.render == "always" or has_placeholders:
-        return True
-    # The server never sees a hash route, so it has sent the same page as for any other.
-    return bool(job.request.hash_route) and b"<script" in reply.body.lower()
+    return script_report(job).has_placeholders or _asks_for_scripts(job, reply)
 
 
 def wants_rendering(job: ReadJob) -> bool:
@@ -28,13 +30,14 @@ def wants_rendering(job: ReadJob) -> bool:
         return False
     if not isinstance(job.direct_error, ExtractionError):
         return False
-    if is_provisional(job, has_placeholders=False):
+    if _asks_for_scripts(job, reply):
         return True
+    scripts = script_report(job)
+    if job.request.options.selector:
+        return scripts.is_unfinished
+    return isinstance(job.direct_error, NoTextError) and scripts.runs_scripts
 
-    from ..formats.html.diagnosis import script_shell
-    from ..formats.html.tree.document import Document
 
-    with closing(Document(reply.html(), job.deadline)) as document:
-        if job.request.options.selector:
-            return script_shell.shows_only_shell(document) or script_shell.has_placeholders(document)
-        return isinstance(job.direct_error, NoTextError) and script_shell.runs_scripts(document)
+def _asks_for_scripts(job: ReadJob, reply: Reply) -> bool:
+    # The server never sees a hash route, so it has sent the same page as for any other.
+    return job.request.render == "always" or (bool(job.request.hash_route) and b"<script" in reply.body.lower())

@@ -1,12 +1,13 @@
 """Pages that need JavaScript, where there is no browser."""
 
 import sys
+from contextlib import suppress
 
 import pytest
 
 from daedra import Client, Settings
 from daedra.errors import DaedraError, InvalidInputError, NoTextError, RefusedError
-from tests.support.browser import DOCSIFY, PROSE, SPECIFICATION, app, site
+from tests.support.browser import DOCSIFY, PROSE, SPECIFICATION, app, recorded_parses, site
 
 UNFILLED = f"<p>{PROSE}</p><p>High water is at {{{{ time }}}}.</p><script src='/app.js'></script>"
 
@@ -122,3 +123,17 @@ def test_an_unknown_mode_is_refused(client, serve):
     for call in (client.fetch, client.crawl):
         with pytest.raises(InvalidInputError, match="always"):
             call(server.url, render="sometimes")
+
+
+@pytest.mark.parametrize("html", [app(""), UNFILLED, DOCSIFY["/"]], ids=["shell", "placeholders", "docsify"])
+@pytest.mark.parametrize(
+    "read",
+    [Client.fetch, lambda client, url: client.fetch(url, selector="article"), Client.crawl],
+    ids=["fetch", "selector", "crawl"],
+)
+def test_each_download_is_parsed_once_whichever_routes_are_tried(client, serve, html, read):
+    server = serve(site({**DOCSIFY, "/": html}))
+    with recorded_parses() as parsed, suppress(DaedraError):
+        read(client, server.url)
+    # Each route of a docsify site is a download of the same HTML.
+    assert parsed.count(html) == [request.route for request in server.requests].count("/") > 0

@@ -1,6 +1,10 @@
 """Sites for the tests of pages that need JavaScript."""
 
 import mimetypes
+from contextlib import contextmanager
+from unittest import mock
+
+from daedra.formats.html.tree import parser
 
 PROSE = "The tide rises twice a day, and the harbour fills with boats that wait for it."
 SHOW = f"<script>const show = text => root.innerHTML = `<h1>Tides</h1><p>{PROSE}</p><p>${{text}}</p>`</script>"
@@ -41,3 +45,11 @@ DOCSIFY = {
     "/guide/mooring.md": "# Mooring\n\nTie up with two lines at the bow and leave slack for the tide.\n\n"
     "## Knots\n\nUse a cleat hitch, which holds under load and is quick to undo.\n",
 }
+
+
+@contextmanager
+def recorded_parses():
+    """Yields a list of the texts that are parsed as HTML."""
+    parsed, normalize = [], parser.normalize
+    with mock.patch.object(parser, "normalize", lambda text: parsed.append(text) or normalize(text)):
+        yield parsed

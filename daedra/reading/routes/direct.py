@@ -49,7 +49,7 @@ class DirectRoute(Route):
         else:
             reply = self._download(key, job.deadline, job)
         check_not_sign_in(job.request.url, reply)
-        job.last_reply = reply
+        job.last_reply, job.last_conversion = reply, None
         return RouteReply(
             reply.url,
             reply.body,

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import re
-from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from contextlib import suppress
 from urllib.parse import urldefrag
 
 from ...errors import HttpError, NoTextError
+from ...models.scripts import Docsify
 from ...models.source import Anchor
 from ...net.messages import Reply, Request
 from ...text.urls import clean_url
 from ..job import SOURCE, ReadJob
-from ..scripts import wants_rendering
+from ..scripts import script_report, wants_rendering
 from ..sites.base import MARKDOWN
 from .base import Route, RouteReply
-
-if TYPE_CHECKING:
-    from ...formats.html.diagnosis.source_files import Docsify
-    from ...formats.html.tree.document import Document
 
 # Links to a docsify site's own pages have no scheme, and either no extension or `.md`.
 _PAGE_LINK = re.compile(r"(?<!!)\[([^\[\]\n]{0,200})\]\((?:#/|\./|/)?([^\s().:#?]{1,500})(?:\.md)?[\s)#?]")
@@ -32,40 +28,31 @@ class SourceRoute(Route):
     def accepts(self, job: ReadJob) -> bool:
         if job.request.render == "always" or job.request.options.selector or not wants_rendering(job):
             return False
-        from ...formats.html.diagnosis import source_files
-
-        url, document = _parsed(job)
-        with closing(document):
-            return bool(
-                source_files.markdown_twin(document, url)
-                or source_files.docsify(document, url)
-                or source_files.specification(document, url, source_files.inline_code(document))
-                or source_files.swagger_initializer(document, url)
-            )
+        return script_report(job).source_files is not None
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        from ...formats.html.diagnosis import source_files
+        from ...formats.html.diagnosis.source_files import specification_in
+        from ...formats.html.tree.document import absolute
 
-        page_url, document = _parsed(job)
-        with closing(document):
-            site = source_files.docsify(document, page_url)
-            if site:
-                return self._docsify_page(site, page_url, job)
-            twin = source_files.markdown_twin(document, page_url)
-            if twin:
-                reply = self._download(twin, job)
-                return RouteReply(page_url, reply.body, MARKDOWN, notes=_notes(reply), no_store=reply.no_store)
-            code = source_files.inline_code(document)
-            initializer = source_files.swagger_initializer(document, page_url)
-            if initializer:
-                code += self._download(initializer, job).html()
-            reply = self._download(source_files.specification(document, page_url, code), job)
+        files = script_report(job).source_files
+        assert files is not None and job.last_reply is not None
+        page_url = job.last_reply.url
+        if files.docsify:
+            return self._docsify_page(files.docsify, page_url, job)
+        if files.markdown:
+            reply = self._download(files.markdown, job)
+            return RouteReply(page_url, reply.body, MARKDOWN, notes=_notes(reply), no_store=reply.no_store)
+        specification = files.specification
+        if not specification:
+            reference = specification_in(self._download(files.swagger_initializer, job).html())
+            specification = reference and absolute(files.base, reference)
+        reply = self._download(specification, job)
         return RouteReply(
             reply.url, reply.body, reply.headers.get("content-type"), notes=_notes(reply), no_store=reply.no_store
         )
 
     def _docsify_page(self, site: Docsify, page_url: str, job: ReadJob) -> RouteReply:
-        reply = self._download(site.file_of(job.request.hash_route), job)
+        reply = self._download(_docsify_file(site, job.request.hash_route), job)
         links = []
         if job.request.options.anchors:
             links = _PAGE_LINK.findall(reply.html())
@@ -92,11 +79,18 @@ class SourceRoute(Route):
         return reply
 
 
-def _parsed(job: ReadJob) -> tuple[str, Document]:
-    from ...formats.html.tree.document import Document
+def _docsify_file(site: Docsify, route: str) -> str | None:
+    """The address of the Markdown for a route such as `#/guide/start?id=install`."""
+    from ...formats.html.tree.document import absolute
 
-    assert job.last_reply is not None
-    return job.last_reply.url, Document(job.last_reply.html(), job.deadline)
+    path = route.lstrip("#!/").partition("?")[0]
+    if not path:
+        path = site.homepage
+    elif path.endswith("/"):
+        path += "README.md"
+    elif not path.endswith(".md"):
+        path += ".md"
+    return absolute(site.folder, path)
 
 
 def _notes(reply: Reply) -> tuple[str, ...]:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from daedra.errors import BlockedError, NoTextError
-from tests.support.browser import PROSE, app, site
+from tests.support.browser import PROSE, app, recorded_parses, site
 
 STYLES = ".error { display: none } .old { text-decoration: line-through }"
 
@@ -95,3 +95,10 @@ def test_a_busy_part_is_waited_for(client, serve):
     script = "setTimeout(() => spinner.outerHTML = '<p>The ebb begins at noon.</p>', 1600)"
     server = serve(site({"/": app(script + "; show('')", f"<p>{PROSE}</p><div id=spinner aria-busy=true></div>")}))
     assert "The ebb begins at noon." in client.fetch(server.url, full=True).content
+
+
+def test_the_rendered_page_is_parsed_once_to_see_that_it_is_finished_and_once_to_convert_it(client, serve):
+    shell = app("show('')")
+    with recorded_parses() as parsed:
+        assert client.fetch(serve(site({"/": shell})).url).via == "browser"
+    assert parsed == [shell, parsed[1], parsed[1]]

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from ....text.printable import short_line
+from ..render.links import frame_source
 from ..tree.document import Document, absolute, squeeze
 from ..tree.lookahead import short_text
 from ..tree.node import Node
 
 _MAX_FRAMES_NAMED = 5
 _MAX_TABLES_COUNTED = 5
+_MAX_LABELS_LENGTH = 300
 _MAX_ADDRESS_LENGTH = 500
-_FRAME_SOURCES = ("data-src", "data-lazy-src", "src")
-# Frames for adverts, statistics, consent and buttons.
-_NOT_CONTENT = re.compile(
-    r"doubleclick|googlesyndication|googletagmanager|adsystem|captcha|consent|safeframe|/plugins/(?:like|share|page)"
-    r"|(?<![a-z])(?:ads?|advert\w*|adserver|analytics|banner|buttons?|pixel|tracking|likes?|subscribe)(?![a-z])",
-    re.IGNORECASE,
-)
-_PLAYERS = {"lite-vimeo": "https://vimeo.com/", "lite-youtube": "https://www.youtube.com/watch?v="}
-_TINY = re.compile(r"\s*[0-9](?:px)?\s*")
 _PAGE_WORD = r"(?:page|paged|page_?(?:no|num|number|index)|current_?page|pg|seite|pagina|strona)"
 _PAGE_NUMBER = re.compile(rf"[/?&_,.-]{_PAGE_WORD}[/=_-]?(\d{{1,4}})(?![\w-])", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(?:[/_,-]p?|[?&]p=)(\d{1,2})/?(?:\.\w{3,5})?$")
@@ -31,46 +26,36 @@ _NEXT_LABEL = re.compile(
 )
 
 
-def frame_source(frame: Node) -> str | None:
-    """The address of a frame, as written, if what it shows is part of the page's content."""
-    attrs = frame.attrs
-    sources = [attrs.get(name, "").strip() for name in _FRAME_SOURCES]
-    source = next((each for each in sources if each and not each.startswith(("about:", "data:", "javascript:"))), None)
-    if source is None or any(_TINY.fullmatch(attrs.get(side, "")) for side in ("width", "height")):
-        return None
-    names = (source.partition("?")[0], attrs.get("id", ""), attrs.get("name", ""))
-    return None if any(_NOT_CONTENT.search(name[:_MAX_ADDRESS_LENGTH]) for name in names) else source
+def reason_for_no_text(document: Document) -> str:
+    """For a page without text that is not a shell."""
+    frames = [node.attrs["src"] for node in document.all("frame") + document.all("iframe") if node.attrs.get("src")]
+    if frames:
+        frames = [absolute(document.base, address) or address for address in frames[:_MAX_FRAMES_NAMED]]
+        return f"the page has no text of its own, only frames: {', '.join(address[:200] for address in frames)}"
+    if document.all("img"):
+        return "the page has no text, only images"
+    return "the page is empty"
 
 
-def media_source(node: Node) -> str | None:
-    """The address of a recording or a document that the page embeds. A video without controls is a decoration."""
-    attrs = node.attrs
-    if node.tag in _PLAYERS:
-        return _PLAYERS[node.tag] + attrs["videoid"] if attrs.get("videoid") else None
-    if node.tag in ("audio", "video"):
-        sources = [each.attrs.get("src") for each in (node, *node.child_elements()) if each.tag != "track"]
-        source = next(filter(None, sources), "")
-        return source if "controls" in attrs and source and not source.startswith("blob:") else None
-    source = attrs.get("data") or attrs.get("src", "")
-    is_repeated = node.parent is not None and node.parent.attrs.get("data") == source
-    return source if "pdf" in f"{attrs.get('type')} {source}".lower() and not is_repeated else None
+def tabs_note(labels: Sequence[str]) -> str | None:
+    named = short_line("; ".join(dict.fromkeys(labels)), _MAX_LABELS_LENGTH)
+    return f"The text of these tabs or sections is not in the HTML, and was not read: {named}." if labels else None
 
 
-def unloaded_rows_note(document: Document) -> str | None:
+def rows_note(document: Document) -> str | None:
     """For a table that says how many rows it has, and holds only those that are in view."""
     for table in document.having("aria-rowcount")[:_MAX_TABLES_COUNTED]:
         stated = table.attrs.get("aria-rowcount", "").strip()[:12]
-        elements = (item for item in table.walk() if isinstance(item, Node))
-        rows = sum(1 for element in elements if element.tag == "tr" or element.attrs.get("role") == "row")
+        rows = sum(1 for element in table.elements() if element.tag == "tr" or element.attrs.get("role") == "row")
         if stated.isdecimal() and rows < int(stated):
             return f"A table has {int(stated):,} rows, but only {rows:,} are on the page without scrolling or paging."
     return None
 
 
-def frames_note(document: Document, base: str | None) -> str | None:
+def frames_note(document: Document) -> str | None:
     """For a page with little text of its own."""
     sources = filter(None, map(frame_source, document.all("frame") + document.all("iframe")))
-    urls = [url for url in dict.fromkeys(absolute(base, source) for source in sources) if url]
+    urls = [url for url in dict.fromkeys(absolute(document.base, source) for source in sources) if url]
     if not urls:
         return None
     named = " , ".join(squeeze(url[:_MAX_ADDRESS_LENGTH]) for url in urls[:_MAX_FRAMES_NAMED])
@@ -78,9 +63,10 @@ def frames_note(document: Document, base: str | None) -> str | None:
     return f"The page has little text of its own. Its frames were not read: {named}{more}"
 
 
-def next_page_note(document: Document, url: str | None, base: str | None) -> str | None:
+def next_page_note(document: Document) -> str | None:
     """The next chapter or post is called `next` too, so the address must differ from this one by a page number."""
-    here = (url or "").partition("#")[0][:_MAX_ADDRESS_LENGTH]
+    base = document.base
+    here = (document.url or "").partition("#")[0][:_MAX_ADDRESS_LENGTH]
     stated = _PAGE_NUMBER.search(here) or _LAST_NUMBER.search(here)
     numbers = {"2", str(int(stated[1]) + 1)} if stated else {"2"}
     for link in document.all("link") + document.all("a"):

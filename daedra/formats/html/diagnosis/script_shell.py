@@ -1,12 +1,14 @@
-"""Why a page has nothing to read, or only a part of it."""
+"""Whether a page leaves all of its text, or a part of it, to its scripts."""
 
 from __future__ import annotations
 
 import re
 
-from ..tree.document import NEVER_TEXT, Document, absolute, squeeze
+from ....models.scripts import ScriptReport
+from ..tree.document import NOT_SHOWN, Document, squeeze
 from ..tree.lookahead import short_text
 from ..tree.node import HEADINGS, Node
+from .source_files import source_files
 
 # The ids of the elements that JavaScript frameworks render into.
 _MOUNT_POINTS = frozenset({"___gatsby", "__next", "__nuxt", "app", "app-root", "react-root", "root", "svelte"})
@@ -20,9 +22,8 @@ _MAX_SHELL_TEXT = 300
 _MAX_TEXT_BESIDE_MOUNT = 30
 # A page with more text than this has its content. What it still loads is a widget, such as comments.
 _MAX_UNFILLED_TEXT = 1500
-_NOT_SHOWN = NEVER_TEXT | {"noscript"}
-_NOT_PROSE = _NOT_SHOWN | {"code", "kbd", "pre", "samp"}
-_NOT_CONTENT = _NOT_SHOWN | {"aside", "footer", "header", "nav"}
+_NOT_PROSE = NOT_SHOWN | {"code", "kbd", "pre", "samp"}
+_NOT_CONTENT = NOT_SHOWN | {"aside", "footer", "header", "nav"}
 # "Loading" as a heading, a link or a cell is the page's subject, not its state.
 _NOT_STATUS = _NOT_CONTENT | _NOT_PROSE | HEADINGS | {"a", "button", "dt", "th"}
 _TEMPLATE_EXPRESSION = re.compile(r"\{\{\s*[\w$][^{}]{0,100}\}\}|\$\{\w+\.[\w.]{1,60}\}|<%=[^%]{1,100}%>")
@@ -32,32 +33,33 @@ _LOADING = re.compile(r"(?:loading|please wait)(?:\W*|\b[^.]{0,30}(?:\.\.|…)\W
 _CONTENT_IDS = _MOUNT_POINTS | {"content", "main", "redoc-container", "swagger-ui"}
 
 
+def report(document: Document) -> ScriptReport:
+    """For a tree that no later stage has changed yet."""
+    has_little_text = not document.shows_more_than(_MAX_SHELL_TEXT)
+    return ScriptReport(
+        runs_scripts=_runs_scripts(document),
+        is_shell=has_little_text and is_shell(document, squeeze(document.body.text(NOT_SHOWN))),
+        has_placeholders=_has_placeholders(document),
+        source_files=source_files(document),
+    )
+
+
 def is_shell(document: Document, text: str) -> bool:
     """Whether the page leaves its content to scripts. `text` is all that it gives without them."""
     if len(text) > _MAX_SHELL_TEXT:
         return False
     if not text:
-        return runs_scripts(document) or any(
+        return _runs_scripts(document) or any(
             "javascript" in node.text().lower() for node in document.all("noscript")[:8]
         )
-    if not runs_scripts(document):
+    if not _runs_scripts(document):
         return False
     return bool(_PLACEHOLDER.search(text)) or (len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty_mount(document))
 
 
-def shows_only_shell(document: Document) -> bool:
-    """As `is_shell`, for a document whose main text has not been chosen."""
-    if document.shows_more_than(_MAX_SHELL_TEXT):
-        return False
-    return is_shell(document, squeeze(document.body.text(_NOT_SHOWN)))
-
-
-def has_placeholders(document: Document) -> bool:
-    """Whether the page shows places that scripts have yet to fill: `{{ name }}`, "Loading…" or an empty container.
-
-    It must be called before the main text is chosen, which takes parts out of the document.
-    """
-    if not runs_scripts(document):
+def _has_placeholders(document: Document) -> bool:
+    """Whether the page shows places that scripts have yet to fill: `{{ name }}`, "Loading…" or an empty container."""
+    if not _runs_scripts(document):
         return False
     if _has_more_content_than(document, _MAX_UNFILLED_TEXT):
         # A long page with braces in its prose is more often about templates than one itself.
@@ -70,18 +72,7 @@ def has_placeholders(document: Document) -> bool:
     return any(map(_LOADING.fullmatch, texts)) or _shows_template_expression(document) or _has_empty_container(document)
 
 
-def reason(document: Document, base: str | None) -> str:
-    """For a page without text that is not a shell."""
-    frames = [node.attrs["src"] for node in document.all("frame") + document.all("iframe") if node.attrs.get("src")]
-    if frames:
-        frames = [absolute(base, address) or address for address in frames[:5]]
-        return f"the page has no text of its own, only frames: {', '.join(address[:200] for address in frames)}"
-    if document.all("img"):
-        return "the page has no text, only images"
-    return "the page is empty"
-
-
-def runs_scripts(document: Document) -> bool:
+def _runs_scripts(document: Document) -> bool:
     return any("json" not in node.attrs.get("type", "") for node in document.all("script"))
 
 

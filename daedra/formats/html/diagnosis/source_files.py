@@ -3,81 +3,61 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
-from urllib.parse import urldefrag
 
-from ..metadata.addresses import base_url
+from ....models.scripts import Docsify, SourceFiles
 from ..tree.document import Document, absolute
+from ..tree.node import Node
 
 _DOCSIFY_OPTION = r"""\b{}["']?\s*:\s*["']([^"'\n]*)["']"""
 _SWAGGER_CALL = re.compile(r"\bSwaggerUI(?:Bundle)?\s*\(")
 _SWAGGER_URL = re.compile(r"""(?<![\w.])url["']?\s*:\s*["'`]([^"'`\s{}]+)["'`]""")
+# Swagger UI's own distribution keeps its settings in a script file.
+_SWAGGER_INITIALIZER = re.compile(r"swagger-(?:initializer|ui-init)\.js")
 _REDOC_CALL = re.compile(r"""\bRedoc\.init\(\s*["'`]([^"'`\s{}]+)["'`]""")
 
 
-class Docsify(NamedTuple):
-    """Where a docsify site keeps its files."""
-
-    #: With the final slash.
-    folder: str
-    homepage: str
-
-    def file_of(self, route: str) -> str | None:
-        """The address of the Markdown for a route such as `#/guide/start?id=install`."""
-        path = route.lstrip("#!/").partition("?")[0]
-        if not path:
-            path = self.homepage
-        elif path.endswith("/"):
-            path += "README.md"
-        elif not path.endswith(".md"):
-            path += ".md"
-        return absolute(self.folder, path)
-
-
-def markdown_twin(document: Document, url: str) -> str | None:
-    for node in document.all("link"):
-        is_alternate = "alternate" in node.attrs.get("rel", "").lower().split()
-        if is_alternate and "markdown" in node.attrs.get("type", "").lower() and node.attrs.get("href"):
-            return absolute(base_url(document, url), node.attrs["href"])
+def source_files(document: Document) -> SourceFiles | None:
+    """None if the page names no such file."""
+    code = "\n".join(node.text() for node in document.all("script"))
+    scripts = [node.attrs.get("src", "") for node in document.all("script")]
+    is_docsify = "$docsify" in code or any("docsify" in address for address in scripts)
+    docsify = _docsify(document, code) if is_docsify else None
+    specifications = [node.attrs.get("spec-url") for node in document.all("redoc")] + [specification_in(code)]
+    references = (
+        next((node.attrs["href"] for node in document.all("link") if _is_markdown_twin(node)), None),
+        next(filter(None, specifications), None),
+        next(filter(_SWAGGER_INITIALIZER.search, scripts), None),
+    )
+    markdown, specification, initializer = (each and absolute(document.base, each) for each in references)
+    if docsify or markdown or specification or initializer:
+        return SourceFiles(document.base, docsify, markdown, specification, initializer)
     return None
 
 
-def docsify(document: Document, url: str) -> Docsify | None:
-    code = inline_code(document)
-    if "$docsify" not in code and not any("docsify" in node.attrs.get("src", "") for node in document.all("script")):
-        return None
-    base_path = re.search(_DOCSIFY_OPTION.format("basePath"), code)
-    homepage = re.search(_DOCSIFY_OPTION.format("homepage"), code)
-    folder = absolute(urldefrag(url).url, base_path[1].rstrip("/") + "/" if base_path and base_path[1] else "./")
-    return Docsify(folder, homepage[1] if homepage else "README.md") if folder else None
+def specification_in(code: str) -> str | None:
+    """The address, as written, that a script passes to Redoc or Swagger UI."""
+    # Looking for the plain names first is far quicker than the patterns, and few pages have them.
+    found = _REDOC_CALL.search(code) if "Redoc.init" in code else None
+    if not found and "SwaggerUI" in code and (call := _SWAGGER_CALL.search(code)):
+        found = _SWAGGER_URL.search(code, call.end())
+    return found[1] if found else None
 
 
-def specification(document: Document, url: str, code: str) -> str | None:
-    """The OpenAPI file that a Redoc element names, or else a call of Redoc or Swagger UI in `code`."""
-    references = [node.attrs.get("spec-url") for node in document.all("redoc")]
-    references += _REDOC_CALL.findall(code)
-    swagger_call = _SWAGGER_CALL.search(code)
-    if swagger_call:
-        references += _SWAGGER_URL.findall(code, swagger_call.end())
-    reference = next(filter(None, references), None)
-    return absolute(base_url(document, url), reference) if reference else None
-
-
-def shown_specification(document: Document, url: str) -> str | None:
+def shown_specification(document: Document) -> str | None:
     """The OpenAPI file that a rendered Swagger UI links to under its title."""
     for node in document.all("span"):
         if node.attrs.get("class") == "url" and node.parent and node.parent.attrs.get("href"):
-            return absolute(base_url(document, url), node.parent.attrs["href"])
+            return absolute(document.base, node.parent.attrs["href"])
     return None
 
 
-def swagger_initializer(document: Document, url: str) -> str | None:
-    """Swagger UI's own distribution keeps its settings in a script file."""
-    for node in document.all("script"):
-        if re.search(r"swagger-(?:initializer|ui-init)\.js", node.attrs.get("src", "")):
-            return absolute(base_url(document, url), node.attrs["src"])
-    return None
+def _is_markdown_twin(link: Node) -> bool:
+    is_markdown = "markdown" in link.attrs.get("type", "").lower() and bool(link.attrs.get("href"))
+    return is_markdown and "alternate" in link.attrs.get("rel", "").lower().split()
 
 
-def inline_code(document: Document) -> str:
-    return "\n".join(node.text() for node in document.all("script"))
+def _docsify(document: Document, code: str) -> Docsify | None:
+    base_path = re.search(_DOCSIFY_OPTION.format("basePath"), code)
+    homepage = re.search(_DOCSIFY_OPTION.format("homepage"), code)
+    folder = absolute(document.url, base_path[1].rstrip("/") + "/" if base_path and base_path[1] else "./")
+    return Docsify(folder, homepage[1] if homepage else "README.md") if folder else None

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
-from ..tree.document import NEVER_TEXT
+from ..tree.document import NOT_SHOWN
 from ..tree.node import HEADINGS, Node, word_set
 
-SKIPPED = NEVER_TEXT | {"noscript"}
 _BLOCKS = HEADINGS | word_set(
     """address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure
     footer form header hgroup legend li main menu nav ol p pre search section summary table tbody tfoot thead tr ul"""
@@ -133,7 +132,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     texts.append(child)
                     if in_link:
                         link_length += len(child.strip()) + 1
-            elif child.children and (tag := child.tag) not in SKIPPED:
+            elif child.children and (tag := child.tag) not in NOT_SHOWN:
                 stack.append((node, children, in_link, in_single_block))
                 node, children = child, iter(child.children)
                 if tag == "a" and "href" in child.attrs:

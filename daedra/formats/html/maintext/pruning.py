@@ -7,8 +7,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
+from ..tree.document import NOT_SHOWN
 from ..tree.node import Node
-from .layout import SKIPPED, BlockLayout
+from .layout import BlockLayout
 
 _CELLS = ("td", "th")
 
@@ -45,7 +46,7 @@ def prune(layout: BlockLayout, keep: list[bool], deadline: Deadline) -> None:
                 stand_in = Node(child.tag, child.attrs, node) if child.tag in _CELLS else Node("div", parent=node)
                 node.children.append(child if keep_text[position] else stand_in)
                 position = end
-            elif child.children and child.tag not in SKIPPED:
+            elif child.children and child.tag not in NOT_SHOWN:
                 stack.append(_detach_children(child, position))
                 break
             elif child.tag in _CELLS or any(keep_text[max(0, position - 1) : position + 1]):

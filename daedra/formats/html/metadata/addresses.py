@@ -1,15 +1,13 @@
-"""The addresses that a page names: its base, its canonical form, its links, and where it forwards to."""
+"""The addresses that a page names: its canonical form, its links, and where it forwards to."""
 
 from __future__ import annotations
 
 import re
-from urllib.parse import urlsplit
 
 from ....models.source import Anchor
-from ..tree.document import NEVER_TEXT, Document, absolute, squeeze
+from ..tree.document import NEVER_TEXT, Document, squeeze, web_address
 from ..tree.node import Node
 
-_WEB = ("http://", "https://")
 _REFRESH = re.compile(r"(?P<seconds>\d{1,9}(?:\.\d*)?)?[;, ]*(?:url ?= ?)?(?P<url>.*)", re.IGNORECASE | re.ASCII)
 _FORWARDING_SCRIPT = re.compile(
     r"""(?:(?:window|document|top|self)\.)?location(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*"""
@@ -28,22 +26,16 @@ _SIMPLE_ADDRESS = re.compile(
 )
 
 
-def base_url(document: Document, url: str | None) -> str | None:
-    """What relative links are resolved against."""
-    stated = next((node.attrs["href"] for node in document.all("base") if "href" in node.attrs), None)
-    return (stated and _web_address(url, stated)) or url
-
-
-def canonical_url(document: Document, base: str | None) -> str | None:
+def canonical_url(document: Document) -> str | None:
     for node in document.all("link"):
         if "canonical" in node.attrs.get("rel", "").lower().split() and node.attrs.get("href"):
-            return _web_address(base, node.attrs["href"])
+            return web_address(document.base, node.attrs["href"])
     return None
 
 
-def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
+def anchors(document: Document) -> tuple[Anchor, ...]:
     """Every link to a web address, navigation and frames included; each pair of address and text once."""
-    origin = (_web_address(base, "/") or "")[:-1]
+    origin = (web_address(document.base, "/") or "")[:-1]
     found: dict[tuple[str, str], None] = {}
     resolved: dict[str, str | None] = {}
     for tag, attribute in (("a", "href"), ("area", "href"), ("frame", "src")):
@@ -52,21 +44,21 @@ def anchors(document: Document, base: str | None) -> tuple[Anchor, ...]:
                 document.deadline.check()
             if reference := node.attrs.get(attribute):
                 if reference not in resolved:
-                    resolved[reference] = _join_simple(origin, reference) or _web_address(base, reference)
+                    resolved[reference] = _join_simple(origin, reference) or web_address(document.base, reference)
                 if url := resolved[reference]:
                     found[url, _link_text(node)] = None
     return tuple(map(Anchor._make, found))
 
 
-def refresh_url(document: Document, url: str | None, base: str | None) -> str | None:
+def refresh_url(document: Document) -> str | None:
     """Where a meta refresh or a script leads, if forwarding is all that the page is for."""
     refreshes = [node for node in document.all("meta") if node.attrs.get("http-equiv", "").strip().lower() == "refresh"]
     if not refreshes:
-        return _script_target(document, url, base)
+        return _script_target(document)
     has_text = document.shows_more_than(_NOTICE_LENGTH)
     fallbacks = _inside_noscript(document) if has_text else set()
     for node in refreshes:
-        target = refresh_target(node.attrs.get("content", ""), url, base, has_text=has_text)
+        target = refresh_target(node.attrs.get("content", ""), document.url, document.base, has_text=has_text)
         if target and node not in fallbacks:
             return target
     return None
@@ -80,17 +72,17 @@ def refresh_target(instruction: str, url: str | None, base: str | None, *, has_t
     return _other_page(match["url"].strip("'\" "), url, base)
 
 
-def _script_target(document: Document, url: str | None, base: str | None) -> str | None:
+def _script_target(document: Document) -> str | None:
     """Only a script that does nothing else counts: a longer one may forward under a condition."""
     for node in document.all("script"):
         match = _FORWARDING_SCRIPT.fullmatch(node.text().strip())
         if match and not document.shows_more_than(_NOTICE_LENGTH):
-            return _other_page(match["url"].replace("\\/", "/"), url, base)
+            return _other_page(match["url"].replace("\\/", "/"), document.url, document.base)
     return None
 
 
 def _other_page(reference: str, url: str | None, base: str | None) -> str | None:
-    target = _web_address(base, reference) if reference else None
+    target = web_address(base, reference) if reference else None
     return target if target and target.partition("#")[0] != (url or "").partition("#")[0] else None
 
 
@@ -106,14 +98,6 @@ def _join_simple(origin: str, reference: str) -> str | None:
     if match["origin"]:
         return reference
     return origin + reference if origin else None
-
-
-def _web_address(base: str | None, reference: str) -> str | None:
-    url = absolute(base, reference)
-    try:
-        return url if url and url.lower().startswith(_WEB) and urlsplit(url).netloc else None
-    except ValueError:
-        return None
 
 
 def _link_text(node: Node) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from ....text.urls import host_of
 from ..tree.document import Document, types_of
@@ -19,19 +18,14 @@ _MAX_SITE_WORDS = 5
 _MIN_HEADING_WORDS = 3
 
 
-class Titles(NamedTuple):
-    title: str
-    site_name: str | None
-
-
-def title_and_site(document: Document, url: str | None) -> Titles:
+def title_and_site(document: Document) -> tuple[str, str | None]:
     own = first(node.text() for node in document.all("title") if not _is_svg_title(node))
     headline = first(name_of(item.get("headline")) for item in creative_works(document))
     stated = [
         text for text in (own, document.meta.get("og:title"), document.meta.get("twitter:title"), headline) if text
     ]
     site_name = _stated_site_name(document)
-    site = _SiteNames(site_name, host_of(url or ""))
+    site = _SiteNames(site_name, host_of(document.url or ""))
     stated = [text for text in map(first, ([text] for text in stated)) if text and not site.matches(text)]
     headings = [short_text(node) for tag in ("h1", "h2") for node in document.all(tag)[:_MAX_HEADINGS]]
     headings = [heading for heading in headings if _key(heading) and not site.matches(heading)]
@@ -40,7 +34,7 @@ def title_and_site(document: Document, url: str | None) -> Titles:
     title = title or _reworded_heading(document, stated, site)
     title = title or _shortest_form([_without_site(text, site) for text in stated])
     title = title or own or first(short_text(node) for node in document.all("h1")[:_MAX_HEADINGS]) or ""
-    return Titles(title, site_name or _site_beside(title, own or "", site))
+    return title, site_name or _site_beside(title, own or "", site)
 
 
 class _SiteNames:

@@ -8,14 +8,13 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from .... import markdown
-from ..diagnosis.missing_parts import frame_source, media_source
 from ..tree.document import NEVER_TEXT
 from ..tree.lookahead import first_elements
 from ..tree.node import HEADINGS, Node, word_set
 from ..visible import form_fields
 from .code import is_copy_button
 from .formulas import formula_in_image
-from .links import LinkResolver, footnote_label, is_permalink_or_backlink, is_tracking_pixel
+from .links import LinkResolver, footnote_label, frame_source, is_permalink_or_backlink, is_tracking_pixel, media_source
 from .writer import CLASS_CHANGE, ELEMENT_EDGE, PLAIN, SPACE, InlineBuffer, Style, visible_text
 
 _STYLES: dict[str, dict[str, Any]] = {

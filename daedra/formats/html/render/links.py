@@ -1,4 +1,4 @@
-"""What a link or an image leads to, and which links are permalinks or footnote references."""
+"""What a link, an image or a frame leads to, and which links are permalinks or footnote references."""
 
 from __future__ import annotations
 
@@ -21,6 +21,15 @@ _FOOTNOTE_HINT = re.compile(r"foot-?note|noteref|#fn|#_?ftn|#cite_note", re.IGNO
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLAIN_PATH = re.compile(r"(?:/[\w%~+-][\w%~+.,-]*)+/?(?:[?#][\w=&%.+-]+)?", re.ASCII)
+_FRAME_SOURCES = ("data-src", "data-lazy-src", "src")
+# Frames for adverts, statistics, consent and buttons.
+_NOT_CONTENT_FRAME = re.compile(
+    r"doubleclick|googlesyndication|googletagmanager|adsystem|captcha|consent|safeframe|/plugins/(?:like|share|page)"
+    r"|(?<![a-z])(?:ads?|advert\w*|adserver|analytics|banner|buttons?|pixel|tracking|likes?|subscribe)(?![a-z])",
+    re.IGNORECASE,
+)
+_PLAYERS = {"lite-vimeo": "https://vimeo.com/", "lite-youtube": "https://www.youtube.com/watch?v="}
+_TINY = re.compile(r"\s*[0-9](?:px)?\s*")
 
 
 class LinkResolver:
@@ -80,3 +89,28 @@ def footnote_label(link: Node, *, is_superscript: bool) -> str | None:
     is_superscript = is_superscript or any(isinstance(child, Node) and child.tag == "sup" for child in link.children)
     hints = " ".join(link.attrs.get(name, "") for name in ("href", "class", "role"))
     return f"[{match[1]}]" if is_superscript or _FOOTNOTE_HINT.search(hints) else None
+
+
+def frame_source(frame: Node) -> str | None:
+    """The address of a frame, as written, if what it shows is part of the page's content."""
+    attrs = frame.attrs
+    sources = [attrs.get(name, "").strip() for name in _FRAME_SOURCES]
+    source = next((each for each in sources if each and not each.startswith(("about:", "data:", "javascript:"))), None)
+    if source is None or any(_TINY.fullmatch(attrs.get(side, "")) for side in ("width", "height")):
+        return None
+    names = (source.partition("?")[0], attrs.get("id", ""), attrs.get("name", ""))
+    return None if any(_NOT_CONTENT_FRAME.search(name[:500]) for name in names) else source
+
+
+def media_source(node: Node) -> str | None:
+    """The address of a recording or a document that the page embeds. A video without controls is a decoration."""
+    attrs = node.attrs
+    if node.tag in _PLAYERS:
+        return _PLAYERS[node.tag] + attrs["videoid"] if attrs.get("videoid") else None
+    if node.tag in ("audio", "video"):
+        sources = [each.attrs.get("src") for each in (node, *node.child_elements()) if each.tag != "track"]
+        source = next(filter(None, sources), "")
+        return source if "controls" in attrs and source and not source.startswith("blob:") else None
+    source = attrs.get("data") or attrs.get("src", "")
+    is_repeated = node.parent is not None and node.parent.attrs.get("data") == source
+    return source if "pdf" in f"{attrs.get('type')} {source}".lower() and not is_repeated else None

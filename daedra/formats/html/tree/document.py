@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from ....runtime.deadline import Deadline
 from .node import Node, word_set
@@ -15,17 +15,21 @@ from .parser import parse_indexed
 NEVER_TEXT = word_set(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
 )
-_NOT_SHOWN = NEVER_TEXT | {"noscript"}
+NOT_SHOWN = NEVER_TEXT | {"noscript"}
 
 
 class Document:
-    def __init__(self, text: str, deadline: Deadline) -> None:
+    def __init__(self, text: str, deadline: Deadline, url: str | None = None) -> None:
+        self.url = url
         self.deadline = deadline
         tree = parse_indexed(text, deadline)
         self._by_tag: dict[str, list[Node]] = tree.by_tag
         self._by_attribute = tree.by_attribute
         self.root = self._by_tag["html"][0]
         self.body = self._by_tag["body"][0]
+        stated_base = next((node.attrs["href"] for node in self.all("base") if "href" in node.attrs), None)
+        #: What the page's relative addresses are resolved against.
+        self.base = (stated_base and web_address(url, stated_base)) or url
 
     def close(self) -> None:
         """Take the tree apart, so that its memory is freed at once and not at the next garbage collection."""
@@ -51,7 +55,7 @@ class Document:
 
     def shows_more_than(self, characters: int) -> bool:
         """Whether a browser that runs no script shows more text than this. Stops counting once it knows."""
-        for item in self.body.walk(_NOT_SHOWN):
+        for item in self.body.walk(NOT_SHOWN):
             if isinstance(item, str):
                 characters -= len(squeeze(item))
                 if characters < 0:
@@ -85,6 +89,14 @@ def absolute(base: str | None, reference: str) -> str | None:
     """None if the reference is no address at all."""
     try:
         return urljoin(base or "", reference.strip())
+    except ValueError:
+        return None
+
+
+def web_address(base: str | None, reference: str) -> str | None:
+    url = absolute(base, reference)
+    try:
+        return url if url and url.lower().startswith(("http://", "https://")) and urlsplit(url).netloc else None
     except ValueError:
         return None
 

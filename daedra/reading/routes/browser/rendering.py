@@ -7,11 +7,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from queue import Empty
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ....errors import DaedraError, DeadlineError, NoTextError
 from ....formats.html.diagnosis import script_shell, source_files
 from ....formats.html.tree.document import Document
+from ....models.scripts import ScriptReport
 from ....net.messages import Reply
 from ....runtime.deadline import Deadline
 from ....runtime.preloading import preload
@@ -68,19 +69,16 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
     failures = ""
     if load.failures:
         failures = f"{len(load.failures)} of its requests failed, the first being {load.failures[0]}"
-    with closing(Document(load.html, job.deadline)) as rendered:
-        if script_shell.shows_only_shell(rendered):
-            raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
-        is_unfilled = script_shell.has_placeholders(rendered)
-        is_swagger_ui = "opblock-summary" in load.html
-        specification = source_files.shown_specification(rendered, load.url) if is_swagger_ui else None
+    shown = load.diagnosis()
+    if shown.scripts.is_shell:
+        raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
     notes = []
     if not settled:
         notes.append(_UNSETTLED_NOTE)
-    elif is_unfilled:
+    elif shown.scripts.has_placeholders:
         notes.append(_UNFILLED_NOTE)
-    if is_swagger_ui:
-        notes.append(f"{_SWAGGER_NOTE}: {specification}" if specification else f"{_SWAGGER_NOTE}.")
+    if shown.is_swagger_ui:
+        notes.append(f"{_SWAGGER_NOTE}: {shown.specification}" if shown.specification else f"{_SWAGGER_NOTE}.")
     if failures:
         notes.append(f"The page may be incomplete: {failures}.")
     return RouteReply(
@@ -91,8 +89,14 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
         no_store=traffic.no_store,
         hash_route=hash_route(load.url),
         partial=not settled,
-        is_all_content=is_swagger_ui,
+        is_all_content=shown.is_swagger_ui,
     )
+
+
+class _Diagnosis(NamedTuple):
+    scripts: ScriptReport
+    is_swagger_ui: bool
+    specification: str | None
 
 
 class _PageLoad:
@@ -106,6 +110,7 @@ class _PageLoad:
         self._downloads: dict[Future[PageResponse], PageRequest] = {}
         self._quiet_reports = 0
         self._first_report_at: float | None = None
+        self._diagnosis: _Diagnosis | None = None
         self.url = tab.url
         self.html = ""
         self.failures: list[str] = []
@@ -133,6 +138,15 @@ class _PageLoad:
         if not self.html:
             raise DeadlineError(f"the page's scripts had not finished loading after {self._deadline.seconds:.1f} s")
         return False
+
+    def diagnosis(self) -> _Diagnosis:
+        """Of the page as it is now. Its HTML is parsed again only after it has changed."""
+        if self._diagnosis is None:
+            is_swagger_ui = "opblock-summary" in self.html
+            with closing(Document(self.html, self._call_deadline, self.url)) as document:
+                specification = source_files.shown_specification(document) if is_swagger_ui else None
+                self._diagnosis = _Diagnosis(script_shell.report(document), is_swagger_ui, specification)
+        return self._diagnosis
 
     def close(self) -> None:
         self._deadline.cancel()
@@ -171,8 +185,8 @@ class _PageLoad:
         self._first_report_at = self._first_report_at or time.monotonic()
         self._quiet_reports = 0 if snapshot.busy or self._downloads else self._quiet_reports + 1
         self.url = snapshot.url
-        if snapshot.html is not None:
-            self.html = snapshot.html
+        if snapshot.html is not None and snapshot.html != self.html:
+            self.html, self._diagnosis = snapshot.html, None
 
     def _is_settled(self) -> bool:
         if self._quiet_reports == _QUIET_REPORTS:
@@ -187,5 +201,4 @@ class _PageLoad:
         return not (self._downloads and self._looks_unfinished())
 
     def _looks_unfinished(self) -> bool:
-        with closing(Document(self.html, self._call_deadline)) as document:
-            return script_shell.shows_only_shell(document) or script_shell.has_placeholders(document)
+        return self.diagnosis().scripts.is_unfinished
