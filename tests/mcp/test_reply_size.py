@@ -169,6 +169,22 @@ def test_a_crawl_is_continued_to_its_last_page_without_crawling_again(call, site
     assert urls_only or all(len(page["markdown"]) > 100 for page in pages)
 
 
+@pytest.mark.parametrize("limit", [2000])
+def test_an_answer_from_a_site_keeps_its_best_results_and_counts_the_others(call, site, sentence):
+    header, *passages = call("search_site", root_url=site.url, query=sentence, max_length=20_000).split(RULE)
+    assert "results are left out" in header and sentence.strip() in passages[0]
+
+
+def test_a_best_result_that_is_too_large_is_cut_and_says_so(serve):
+    code = "".join(f"sluice.open(gate={number})\n" for number in range(120))
+    server = serve(lambda exchange: exchange.reply(f"# Gates\n\n```\n{code}```\n", "text/markdown"))
+    variables = environment(server.url, DAEDRA_ALLOW_PRIVATE="1", DAEDRA_MCP_MAX_BYTES="2000")
+    toolbox = Toolbox(Settings.from_env(variables))
+    text = toolbox.call("search_site", {"root_url": server.url, "query": "sluice"}, None, None).text
+    toolbox.close()
+    assert len(text.encode()) <= 2000 and "sluice.open(gate=0)" in text and "The reply was cut" in text
+
+
 def test_the_operator_chooses_the_tools():
     chosen = Toolbox(Settings.from_env({"DAEDRA_MCP_TOOLS": "visit_page, web-search"}))
     assert list(chosen.tools) == ["web_search", "visit_page"]
