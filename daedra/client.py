@@ -19,7 +19,7 @@ from .models.page import Page
 from .models.query import MAX_PAGE
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
-from .models.source import RENDER_MODES, ReadOptions
+from .models.source import ReadOptions
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
@@ -31,7 +31,7 @@ from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
 from .reading.sites.catalog import ReaderCatalog
 from .reading.top_results import MAX_READ, read_top_results
-from .runtime.arguments import OnProgress, choice, file_path, known_names, seconds, shown, whole_number
+from .runtime.arguments import RENDER_MODES, OnProgress, choice, file_path, known_names, seconds, shown, whole_number
 from .runtime.cache import Cache
 from .runtime.deadline import CancelToken, Deadline
 from .runtime.forking import renewed_after_fork

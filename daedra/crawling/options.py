@@ -9,8 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from ..errors import InvalidInputError
 from ..models.login import Login
 from ..models.query import MAX_QUERY_LENGTH
-from ..models.source import RENDER_MODES
-from ..runtime.arguments import choice, optional_text, shown, whole_number
+from ..runtime.arguments import RENDER_MODES, choice, optional_text, shown, whole_number
 from ..text.urls import clean_url, without_credentials
 
 DEFAULT_MAX_PAGES = 25

@@ -14,9 +14,10 @@ from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
 from ..models.page import Page
 from ..models.positions import Edits
-from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, OcrSettings, ReadOptions, Source
+from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, ReadOptions, Source
 from ..net.messages import parse_content_type
 from ..runtime.deadline import Deadline
+from ..settings import OcrSettings
 from ..text.printable import tag_character_spans, without_tag_characters
 from .admission import admit
 from .compression import GZIP_SIGNATURE, gunzip

@@ -15,11 +15,10 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from ..errors import ConfigError, DeadlineError, ExtractionError
-from ..models.source import OcrSettings
 from ..runtime.deadline import Deadline
 from ..runtime.forking import call_in_forked_child
 from ..runtime.programs import find_program
-from ..settings import program_environment
+from ..settings import OcrSettings, program_environment
 
 #: How many programs run at once, in the whole process.
 MAX_PROCESSES = min(os.cpu_count() or 1, 4)

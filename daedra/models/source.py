@@ -12,13 +12,12 @@ from typing import NamedTuple
 from ..errors import ExtractionError
 from ..runtime.arguments import optional_text
 from ..runtime.deadline import Deadline
+from ..settings import OcrSettings
 from .positions import Positions
 from .scripts import ScriptReport
 
 MAX_BODY_BYTES = 50_000_000
 MAX_HTML_BYTES = 10_000_000
-#: When a page is read in a browser: if it needs one, in any case, or not at all.
-RENDER_MODES = ("auto", "always", "never")
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,6 @@ class ReadOptions:
             full=bool(full),
             pages=optional_text("pages", pages),
         )
-
-
-class OcrSettings(NamedTuple):
-    #: The path of tesseract, `off`, or None to look for it.
-    program: str | None = None
-    #: tesseract's names, such as `deu`. Empty leaves the choice to daedra.
-    languages: tuple[str, ...] = ()
 
 
 NO_OCR = OcrSettings("off")

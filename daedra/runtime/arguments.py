@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from ..errors import InvalidInputError
 
 MAX_SECONDS = 86_400
+#: When a page is read in a browser: if it needs one, in any case, or not at all.
+RENDER_MODES = ("auto", "always", "never")
 #: Called after each page with the number of pages done, the number expected, and the page's address.
 OnProgress = Callable[[int, int, str], object]
 

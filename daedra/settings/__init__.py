@@ -7,12 +7,11 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import ConfigError
 from ..models.pace import Pace
 from ..models.quota import Quota
-from ..models.source import OcrSettings
 from ..text.urls import without_credentials
 from ..version import VERSION
 from .checks import BACKEND_CHECKS, CHECKS, backend_name, checked, mapping_by_name, without_blanks
@@ -87,6 +86,13 @@ class _EnvironmentVariables(_FrozenMapping):
 
     def __deepcopy__(self, memo: object) -> _EnvironmentVariables:
         return self
+
+
+class OcrSettings(NamedTuple):
+    #: The path of tesseract, `off`, or None to look for it.
+    program: str | None = None
+    #: tesseract's names, such as `deu`. Empty leaves the choice to daedra.
+    languages: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

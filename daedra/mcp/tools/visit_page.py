@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from ...errors import InvalidInputError
-from ...models.source import RENDER_MODES
-from ...runtime.arguments import shown
+from ...runtime.arguments import RENDER_MODES, shown
 from ..tool import Tool, ToolCall, boolean, integer, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from ....errors import DaedraError, TooLargeError
-from ....models.source import OcrSettings
 from ....runtime.deadline import Deadline
+from ....settings import OcrSettings
 from ...ocr import MAX_PROCESSES, RecognizedText, Tesseract, find_tesseract, how_to_enable
 from ..content.page import PdfPage
 from ..file.objects import number
