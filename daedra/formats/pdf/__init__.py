@@ -1,4 +1,6 @@
-"""PDF as Markdown. `convert` drives the stages: file/, text/, content/, tables/, layout/ and ocr/.
+"""PDF as Markdown. `convert` drives the stages file/, text/, content/, tables/, layout/ and ocr/.
+
+A stage imports only those before it. A run is always a stretch of text in one style (`markdown.Run`).
 
 Positions are in points. Thresholds for distances are in ems, multiples of the font size, unless a comment says
 otherwise.

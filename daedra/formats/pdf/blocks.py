@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...markdown import Run
-from .text.lines import TextLine, most_common_size
+from .text.lines import Extent, TextLine, extent, most_common_size
 from .text.list_markers import ListMarker
 
 #: The lines of a paragraph or a cell, each as its runs, before their hyphens are mended.
@@ -46,7 +46,7 @@ class PdfParagraph:
     in_contents: bool = False
     #: Its parts stand far apart on one line, as those of a running header or a legend do.
     is_scattered: bool = False
-    #: It runs in another direction than the page's text, as a watermark or the label of an axis does.
+    #: It is set in another direction than the page's text, as a watermark or the label of an axis does.
     is_rotated: bool = False
 
 
@@ -65,17 +65,17 @@ class PdfTable:
     #: Its first row is bold, as a head usually is.
     starts_bold: bool
     #: Where the text of each column starts and ends, by the column's index. Merged cells do not count.
-    extents: dict[int, tuple[float, float]]
+    extents: dict[int, Extent]
     #: It has neither rules nor tags.
     is_only_aligned: bool = False
 
     @classmethod
     def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:
         top = min(line.y for line in lines)
-        width = max(line.right for line in lines) - min(line.left for line in lines)
+        left, right = extent(lines)
         starts_bold = all(line.bold for line in lines if line.y < top + line.size / 2)
         rows = _with_currency_signs_joined(rows)
-        return cls(rows, most_common_size(lines), width, starts_bold, _column_extents(rows, lines))
+        return cls(rows, most_common_size(lines), right - left, starts_bold, _column_extents(rows, lines))
 
 
 def _with_currency_signs_joined(rows: list[list[RunLines]]) -> list[list[RunLines]]:
@@ -89,16 +89,14 @@ def _with_currency_signs_joined(rows: list[list[RunLines]]) -> list[list[RunLine
     return rows
 
 
-def _column_extents(rows: list[list[RunLines]], lines: list[TextLine]) -> dict[int, tuple[float, float]]:
+def _column_extents(rows: list[list[RunLines]], lines: list[TextLine]) -> dict[int, Extent]:
     lines_by_runs = {id(line.runs): line for line in lines}
     columns: defaultdict[int, list[TextLine]] = defaultdict(list)
     for row in rows:
         for column, cell in enumerate(row):
             if cell and sum(1 for other in row if other and other[0] is cell[0]) == 1:
                 columns[column] += [lines_by_runs[id(runs)] for runs in cell]
-    return {
-        column: (min(line.left for line in each), max(line.right for line in each)) for column, each in columns.items()
-    }
+    return {column: extent(each) for column, each in columns.items()}
 
 
 class FoundTable(NamedTuple):

@@ -10,7 +10,7 @@ from ...errors import DeadlineError, ExtractionError, TooLargeError
 from ...runtime.deadline import Deadline
 from .content.page import PageFault, PdfPage, read_page
 from .file.objects import Dictionary
-from .file.page_ranges import widened
+from .file.page_ranges import ranges_of
 from .file.reader import PdfFile
 from .layout.margins import NEIGHBOURS, without_headers_and_footers
 from .progress import PdfProgress
@@ -19,11 +19,11 @@ from .text.fonts import FontCache
 
 MAX_CHARS = 10_000_000
 MAX_LINES = 300_000
-# Shares of the time. This much may go to the neighbours of the wanted pages.
+# This share of the time may go to the neighbours of the wanted pages.
 _NEIGHBOURS_SHARE = 0.1
-# After this much, the pace shows whether all pages can be read in time.
+# After this share of the time, the pace shows whether all pages can be read in time.
 _TRIAL_SHARE = 0.1
-# An interrupted page that has had this much would hold up the next call too, so it is kept as far as it was read.
+# A page that is unfinished after this share of the time would stall the next call too, so its start is kept.
 _SLOW_PAGE_SHARE = 0.5
 
 
@@ -47,7 +47,7 @@ class PageReader:
         progress = self._progress
         try:
             with self._file.translating_errors():
-                for number, source in self._file.pages(widened(sorted(self._wanted), NEIGHBOURS)):
+                for number, source in self._file.pages(ranges_of(sorted(self._wanted), margin=NEIGHBOURS)):
                     if number not in self._wanted:
                         yield from self._neighbour(number, source)
                         continue

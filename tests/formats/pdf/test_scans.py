@@ -1,17 +1,22 @@
 """OCR with the real tesseract, on pages that Pillow draws."""
 
 import io
+import itertools
 import shutil
 import struct
 import sys
 import zlib
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont, TiffImagePlugin
 
 from daedra import Client, Settings
 from daedra.errors import ConfigError, DeadlineError, ExtractionError, UnsupportedError
-from tests.support.pdf import Builder, plain_stream, stream, text
+from daedra.formats.ocr import RecognizedText
+from daedra.formats.pdf.ocr import scans
+from daedra.runtime.deadline import Deadline
+from tests.support.pdf import Builder, lines, plain_stream, read, stream, text
 
 LINES = [
     "The miller opens the sluice when the tide",
@@ -168,3 +173,14 @@ def test_a_page_stored_in_strips_says_what_that_costs():
     assert "read one by one" in extract(page_of_strips(2)).notes[-1]
     with pytest.raises(ExtractionError, match="stored as 17 pictures"):
         extract(page_of_strips(17))
+
+
+def test_a_scan_at_the_start_is_read_although_time_runs_out_on_later_pages(monkeypatch):
+    words = RecognizedText(["Scanned cover."], is_doubtful=False)
+    monkeypatch.setattr(scans, "find_tesseract", lambda settings: "tesseract")
+    monkeypatch.setattr(scans, "Tesseract", lambda *args: SimpleNamespace(read=lambda picture, deadline: words))
+    text_page = lines(["Spelt is ground on Mondays."] * 12)
+    body = scan(b"/Filter /DCTDecode", b"x", b"", *[text_page] * 200)
+    conversion = read(body, deadline=Deadline(2000, clock=itertools.count().__next__))
+    assert conversion.content.startswith("<!-- page 1 -->\n\nScanned cover.\n\n<!-- page 2 -->")
+    assert 2 < conversion.remainder.next_page < 200

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ....runtime.deadline import Deadline
 from ..file.objects import Dictionary, array, entry, number, numbers, text
 from ..geometry import Rectangle
-from ..text.lines import TextFragment
+from ..text.lines import FragmentsByBaseline, TextFragment
 from ..text.slicing import character_edges, sliced
 from .forms import add_field_values, fragment_in, read_field
 
@@ -70,15 +70,12 @@ def _quadrilaterals(annotation: object) -> list[Rectangle]:
 
 def _apply_links(links: list[_Link], fragments: list[TextFragment], deadline: Deadline) -> list[TextFragment]:
     """Link the words under each link. Returns the addresses that lie over no words, as on a picture, as fragments."""
-    from_top = sorted(fragments, key=lambda fragment: fragment.y)
-    baselines = [fragment.y for fragment in from_top]
+    by_baseline = FragmentsByBaseline(fragments)
     partly_linked: defaultdict[int, list[_Link]] = defaultdict(list)
     over_text = set()
     for link in links:
         deadline.check()
-        first = bisect_left(baselines, link.box.top)
-        end = bisect_right(baselines, link.box.bottom + _BASELINE_TOLERANCE)
-        for fragment in from_top[first:end]:
+        for fragment in by_baseline.between(link.box.top, link.box.bottom + _BASELINE_TOLERANCE):
             if fragment.left < link.box.right and link.box.left < fragment.right:
                 over_text.add(link.url)
                 if _spans(link.box, fragment):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from operator import attrgetter
 
 from ..geometry import Rectangle
-from ..text.lines import TextFragment
+from ..text.lines import FragmentsByBaseline, TextFragment, visible_fragments
 
 # A page with more marks than this is a plot. The limits bound the search.
 _MAX_MARKS = 400
@@ -33,14 +32,12 @@ _CLEAR_SPACE_BEFORE_BULLET = 1.5
 def add_drawn_characters(fragments: list[TextFragment], marks: list[Rectangle]) -> None:
     if not marks or len(marks) > _MAX_MARKS:
         return
-    from_top = sorted((fragment for fragment in fragments if fragment.text.strip()), key=attrgetter("y"))
-    baselines = [fragment.y for fragment in from_top]
+    by_baseline = FragmentsByBaseline(visible_fragments(fragments))
     bullets: dict[int, TextFragment] = {}
     # From the left, so that an underscore can follow another.
     for mark in sorted(marks):
-        first = bisect_left(baselines, mark.bottom - _MAX_BASELINE_RISE)
-        end = bisect_right(baselines, mark.bottom + _MAX_BASELINE_DROP)
-        level = from_top[first : min(end, first + _MAX_FRAGMENTS_PER_MARK)]
+        top, bottom = mark.bottom - _MAX_BASELINE_RISE, mark.bottom + _MAX_BASELINE_DROP
+        level = by_baseline.between(top, bottom, _MAX_FRAGMENTS_PER_MARK)
         if mark.height < mark.width / 2:
             _add_underscore(mark, level)
         elif item := _item_after(mark, level):

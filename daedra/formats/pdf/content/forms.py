@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pypdf.generic import StreamObject, create_string_object
@@ -16,7 +17,7 @@ from pypdf.generic import StreamObject, create_string_object
 from ....runtime.deadline import Deadline
 from ..file.objects import Dictionary, array, dictionary, entry, number, resolve, stream_data, text
 from ..geometry import Rectangle
-from ..text.lines import TextFragment
+from ..text.lines import TextFragment, visible_fragments
 from ..text.slicing import character_edges, sliced
 
 _INHERITED_KEYS = ("/FT", "/Ff", "/V", "/Opt", "/TU")
@@ -110,7 +111,7 @@ def add_field_values(fields: list[FormField], fragments: list[TextFragment], dea
     for fragment in fragments:
         deadline.check()
         pieces += _without_filled_blanks(fragment, filled)
-    labels = [piece for piece in pieces if piece.text.strip()]
+    labels = visible_fragments(pieces)
     before: defaultdict[int, list[TextFragment]] = defaultdict(list)
     after: defaultdict[int, list[TextFragment]] = defaultdict(list)
     unlabelled = []
@@ -157,8 +158,8 @@ class _Place(NamedTuple):
 def _find_place(field: FormField, fields: list[FormField], labels: list[TextFragment]) -> _Place:
     box = field.box
     on_line = [label for label in labels if _is_on_first_line(label, box)]
-    left = max((each for each in on_line if each.right <= box.left + _TOLERANCE), key=_right_edge, default=None)
-    right = min((each for each in on_line if each.left >= box.right - _TOLERANCE), key=_left_edge, default=None)
+    left = max((each for each in on_line if each.right <= box.left + _TOLERANCE), key=attrgetter("right"), default=None)
+    right = min((each for each in on_line if each.left >= box.right - _TOLERANCE), key=attrgetter("left"), default=None)
     if field.is_check_box and right and right.left - box.right < _MAX_LABEL_GAP * right.size:
         end = right.left - _SPACE_WIDTH * right.size
         value = TextFragment(f"{field.value} ", min(box.left, end), end, right.y, right.size)
@@ -198,14 +199,6 @@ def _find_place(field: FormField, fields: list[FormField], labels: list[TextFrag
 
 def _space_before(fragment: TextFragment | None) -> str:
     return "" if fragment and fragment.text[0] in ".,;)" else " "
-
-
-def _left_edge(fragment: TextFragment) -> float:
-    return fragment.left
-
-
-def _right_edge(fragment: TextFragment) -> float:
-    return fragment.right
 
 
 def _is_on_first_line(fragment: TextFragment, box: Rectangle) -> bool:

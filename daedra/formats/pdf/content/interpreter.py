@@ -14,8 +14,7 @@ from ..geometry import IDENTITY, multiply
 from ..text.characters import glyph_text
 from ..text.fonts import FontCache
 from .drawing import PathRecorder
-from .graphics_state import GraphicsState
-from .shown_text import MAX_STRING_BYTES, TextRecorder
+from .shown_text import MAX_STRING_BYTES, GraphicsState, TextRecorder
 from .syntax import Operand, operations, parse_name, parse_numbers
 
 _MAX_FORM_DEPTH = 12
@@ -80,6 +79,8 @@ class ContentInterpreter:
                 _PATH_OPERATORS[operator](self.paths, raw_numbers)
             elif operator in _STROKING_OPERATORS or operator in _FILLING_OPERATORS:
                 self._paint_path(operator)
+            elif operator in _STATE_FIELDS and (values := parse_numbers(raw_numbers)):
+                setattr(self._state, _STATE_FIELDS[operator], values[-1])
 
     def _resource(self, kind: str, operands: list[Operand]) -> Dictionary:
         if not operands:
@@ -106,23 +107,8 @@ class ContentInterpreter:
         sizes = parse_numbers(raw_numbers)
         self._state.font_size = sizes[0] if sizes else 1
 
-    def _set_char_spacing(self, spacing: float) -> None:
-        self._state.char_spacing = spacing
-
-    def _set_word_spacing(self, spacing: float) -> None:
-        self._state.word_spacing = spacing
-
     def _set_horizontal_scale(self, percent: float) -> None:
         self._state.horizontal_scale = percent / 100
-
-    def _set_leading(self, leading: float) -> None:
-        self._state.leading = leading
-
-    def _set_rise(self, rise: float) -> None:
-        self._state.rise = rise
-
-    def _set_render_mode(self, mode: float) -> None:
-        self._state.render_mode = mode
 
     def _set_fill_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
         self._state.fill_colour = raw_numbers
@@ -271,13 +257,10 @@ _NUMERIC_OPERATORS = {
     b"Tm": _NumericOperator(ContentInterpreter._set_text_matrix, number_count=6),
     b"Td": _NumericOperator(ContentInterpreter._move, number_count=2),
     b"TD": _NumericOperator(ContentInterpreter._move_and_set_leading, number_count=2),
-    b"Tc": _NumericOperator(ContentInterpreter._set_char_spacing, number_count=1),
-    b"Tw": _NumericOperator(ContentInterpreter._set_word_spacing, number_count=1),
     b"Tz": _NumericOperator(ContentInterpreter._set_horizontal_scale, number_count=1),
-    b"TL": _NumericOperator(ContentInterpreter._set_leading, number_count=1),
-    b"Ts": _NumericOperator(ContentInterpreter._set_rise, number_count=1),
-    b"Tr": _NumericOperator(ContentInterpreter._set_render_mode, number_count=1),
 }
+# Each of these sets one field of the graphics state to its number.
+_STATE_FIELDS = {b"Tc": "char_spacing", b"Tw": "word_spacing", b"TL": "leading", b"Ts": "rise", b"Tr": "render_mode"}
 _PATH_OPERATORS: dict[bytes, Callable[[PathRecorder, bytes], None]] = {
     b"m": PathRecorder.move,
     b"l": PathRecorder.line,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from ....errors import TooLargeError
 from ..geometry import IDENTITY, Matrix, multiply, to_text_coordinates
@@ -11,7 +13,6 @@ from ..text.characters import combine_accent, joins_without_space
 from ..text.fonts import PdfFont
 from ..text.lines import ACCENT_OVERLAP, CELL_GAP, TextFragment
 from ..text.spacing import TIGHT_WORD_GAP, WORD_GAP
-from .graphics_state import GraphicsState
 from .syntax import Operand, parse_numbers
 
 MAX_PAGE_FRAGMENTS = 50_000
@@ -37,6 +38,31 @@ _MAX_SINGLE_NUMBER_BYTES = 9
 # Text rendering modes. The first makes letters look bold; the second hides recognised text behind its scan.
 _FILL_AND_STROKE = 2
 _INVISIBLE = 3
+
+
+@dataclass(slots=True)
+class GraphicsState:
+    """The settings with which a content stream draws, and which it can save and restore."""
+
+    font: PdfFont
+    matrix: Matrix = IDENTITY
+    font_size: float = 1
+    char_spacing: float = 0
+    word_spacing: float = 0
+    horizontal_scale: float = 1
+    leading: float = 0
+    rise: float = 0
+    render_mode: float = 0
+    #: Unparsed, as it is seldom needed.
+    fill_colour: bytes = b""
+    fill_is_transparent: bool = False
+
+    def copy(self) -> GraphicsState:
+        # Some pages save the state for every word, and `copy.copy` takes several times as long.
+        return GraphicsState(*_values_of(self))
+
+
+_values_of = attrgetter(*(field.name for field in fields(GraphicsState)))
 
 
 class TextRecorder:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
-from operator import attrgetter
 
 from ..geometry import Rectangle
-from ..text.lines import CELL_GAP, TextFragment
+from ..text.lines import CELL_GAP, FragmentsByBaseline, TextFragment, visible_fragments
 from .drawing import Rule
 
 # A rule strikes text out if it is this far above the baseline, and if this share of it lies on text.
@@ -37,27 +35,25 @@ def drop_text_outside(fragments_by_angle: dict[int, list[TextFragment]], corners
             is_inside = (
                 fragment.right >= left and fragment.left <= right and top <= fragment.y <= bottom + fragment.size
             )
-            if is_inside or (kept and _runs_on(kept[-1], fragment)):
+            if is_inside or (kept and _continues_line(kept[-1], fragment)):
                 kept.append(fragment)
         fragments[:] = kept
 
 
-def _runs_on(before: TextFragment, fragment: TextFragment) -> bool:
+def _continues_line(before: TextFragment, fragment: TextFragment) -> bool:
     """A line that is too long for the page, as code often is, is kept to its end."""
     return abs(fragment.y - before.y) < 1 and abs(fragment.left - before.right) < CELL_GAP * fragment.size
 
 
 def mark_struck_text(fragments: list[TextFragment], rules: list[Rule]) -> None:
-    """Mark the words that a rule runs through. A rule that goes on beyond the text belongs to a chart or a table."""
+    """Mark the words that a rule passes through. A rule that goes on beyond the text belongs to a chart or a table."""
     if not rules or len(rules) > _MAX_RULES:
         return
-    from_top = sorted((fragment for fragment in fragments if fragment.text.strip()), key=attrgetter("y"))
-    baselines = [fragment.y for fragment in from_top]
+    by_baseline = FragmentsByBaseline(visible_fragments(fragments))
     crossing: dict[int, list[Rule]] = {}
     for rule in rules:
-        first = bisect_left(baselines, rule.position)
-        end = min(bisect_right(baselines, rule.position + _MAX_STRIKE_POINTS), first + _MAX_FRAGMENTS_PER_RULE)
-        crossed = [fragment for fragment in from_top[first:end] if _crosses(rule, fragment)]
+        level = by_baseline.between(rule.position, rule.position + _MAX_STRIKE_POINTS, _MAX_FRAGMENTS_PER_RULE)
+        crossed = [fragment for fragment in level if _crosses(rule, fragment)]
         covered = sum(min(rule.end, fragment.right) - max(rule.start, fragment.left) for fragment in crossed)
         if covered > _MIN_STRUCK_SHARE * (rule.end - rule.start):
             for fragment in crossed:

@@ -9,7 +9,7 @@ from .... import markdown
 from ....errors import CancelledError, DaedraError, DeadlineError
 from ....models.source import Conversion
 from ....runtime.deadline import Deadline
-from .objects import array, dictionary, entry, resolve, stream_data, text
+from .objects import entry, name_tree, stream_data, text
 from .reader import PdfFile
 
 _MAX_FILES = 100
@@ -21,17 +21,9 @@ class Attachment(NamedTuple):
 
 
 def attachments_of(file: PdfFile, deadline: Deadline) -> Iterator[Attachment]:
-    stack = [dictionary(dictionary(file.catalog, "/Names"), "/EmbeddedFiles")]
-    seen: set[int] = set()
-    while stack:
-        deadline.check()
-        node = resolve(stack.pop())
-        if id(node) not in seen:
-            seen.add(id(node))
-            stack += reversed(array(node, "/Kids"))
-            for description in array(node, "/Names")[1::2]:
-                name = text(description, "/UF") or text(description, "/F") or "unnamed"
-                yield Attachment(name, entry(entry(description, "/EF"), "/F"))
+    for _, description in name_tree(file.catalog, "/EmbeddedFiles", deadline):
+        name = text(description, "/UF") or text(description, "/F") or "unnamed"
+        yield Attachment(name, entry(entry(description, "/EF"), "/F"))
 
 
 def unread_note(attachments: list[Attachment]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....models.source import Bookmark
 from ....runtime.deadline import Deadline
-from .objects import Dictionary, array, dictionary, entry, resolve, text
+from .objects import Dictionary, dictionary, entry, name_tree, resolve, text
 from .reader import PdfFile
 
 
@@ -51,16 +51,5 @@ def _with_pages(file: PdfFile, deadline: Deadline) -> Iterator[Bookmark]:
 def _named_destinations(file: PdfFile, deadline: Deadline) -> dict[str | bytes, Any]:
     """Older files have a dictionary of them, and newer ones a tree. The destinations themselves are not opened."""
     named: dict[str | bytes, Any] = dict(dictionary(file.catalog, "/Dests").items())
-    stack = [dictionary(dictionary(file.catalog, "/Names"), "/Dests")]
-    seen: set[int] = set()
-    while stack:
-        deadline.check()
-        node = resolve(stack.pop())
-        if id(node) not in seen:
-            seen.add(id(node))
-            stack += array(node, "/Kids")
-            pairs = array(node, "/Names")
-            for name, destination in zip(map(resolve, pairs[::2]), pairs[1::2], strict=False):
-                if isinstance(name, str | bytes):
-                    named[name] = destination
-    return named
+    tree = name_tree(file.catalog, "/Dests", deadline)
+    return named | {name: destination for name, destination in tree if isinstance(name, str | bytes)}

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from pypdf.filters import decode_stream_data
 from pypdf.generic import ByteStringObject, IndirectObject, StreamObject
+
+from ....runtime.deadline import Deadline
 
 Dictionary = dict[str, Any]
 
@@ -47,6 +50,20 @@ def text(owner: Any, key: str) -> str:
     if not isinstance(value, str):
         return ""
     return "".join(character for character in " ".join(value.split()) if character >= " ")
+
+
+def name_tree(catalog: Dictionary, key: str, deadline: Deadline) -> Iterator[tuple[Any, Any]]:
+    """The names in one of the file's name trees, in order, each with its value, which may be an indirect reference."""
+    stack = [dictionary(dictionary(catalog, "/Names"), key)]
+    seen: set[int] = set()
+    while stack:
+        deadline.check()
+        node = resolve(stack.pop())
+        if id(node) not in seen:
+            seen.add(id(node))
+            stack += reversed(array(node, "/Kids"))
+            pairs = array(node, "/Names")
+            yield from zip(map(resolve, pairs[::2]), pairs[1::2], strict=False)
 
 
 def stream_data(stream: Any) -> bytes:

@@ -17,7 +17,7 @@ _MAX_NAMED_RANGES = 30
 
 
 def parse_pages(typed: str, page_count: int) -> list[range]:
-    """Disjoint ranges of page numbers in the file's order. A range may run past the last page, but not start there."""
+    """Disjoint ranges of page numbers in the file's order. A range may end after the last page, but not start there."""
     hint = "this PDF has 1 page" if page_count == 1 else f"this PDF has {page_count} pages"
     normalised = _DASH.sub("-", " ".join(unicodedata.normalize("NFKC", typed).lower().split()))
     bounds = []
@@ -42,8 +42,8 @@ def parse_pages(typed: str, page_count: int) -> list[range]:
     return ranges
 
 
-def widened(numbers: Iterable[int], margin: int) -> list[range]:
-    """Disjoint ranges that hold the ascending numbers, and so many pages on each side of them."""
+def ranges_of(numbers: Iterable[int], margin: int = 0) -> list[range]:
+    """Disjoint ranges that hold the ascending numbers, and `margin` pages on each side of them."""
     ranges: list[range] = []
     for number in numbers:
         start = max(number - margin, 1)
@@ -55,12 +55,7 @@ def widened(numbers: Iterable[int], margin: int) -> list[range]:
 
 def name_pages(numbers: Iterable[int]) -> str:
     """`page 3` or `pages 1, 4-6`, from ascending numbers."""
-    ranges: list[range] = []
-    for number in numbers:
-        if ranges and ranges[-1].stop == number:
-            ranges[-1] = range(ranges[-1].start, number + 1)
-        else:
-            ranges.append(range(number, number + 1))
+    ranges = ranges_of(numbers)
     noun = "pages" if sum(map(len, ranges)) > 1 else "page"
     names = ", ".join(map(_name_range, ranges[:_MAX_NAMED_RANGES]))
     unnamed_count = sum(map(len, ranges[_MAX_NAMED_RANGES:]))

@@ -33,11 +33,11 @@ T = TypeVar("T")
 
 
 @contextmanager
-def guarded_pypdf() -> Iterator[None]:
+def guarded_pypdf(max_stream_bytes: int = MAX_STREAM_BYTES) -> Iterator[None]:
     """Limit what pypdf decompresses, in this thread only, and keep its warnings about repaired files off stderr."""
     logging.getLogger("pypdf").addHandler(_NULL_HANDLER)
     filters = ("zlib", "lzw", "run_length", "brotli")
-    limits: dict[str, Any] = {f"{name}_maximum_output_length": MAX_STREAM_BYTES for name in filters}
+    limits: dict[str, Any] = {f"{name}_maximum_output_length": max_stream_bytes for name in filters}
     # A PDF must not make us start a program.
     with pypdf.apply_configuration(jbig2dec_binary=None, **limits):
         yield

@@ -71,7 +71,7 @@ def _candidate_gutters(rows: list[TextRow]) -> list[float]:
 
 
 def _crosses(row: TextRow, gutter: float) -> bool:
-    # A line that runs a little into the gutter still belongs to its column, if another line stands beside it.
+    # A line that reaches a little into the gutter still belongs to its column, if another line stands beside it.
     overrun = _MAX_OVERRUN if len(row) > 1 else 0
     return any(line.left < gutter - _GUTTER_TOLERANCE and line.right > gutter + overrun * line.size for line in row)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ....models.source import Bookmark
 from ....text.words import fold
 from ..blocks import CAPTION, DOT_LEADER, PageBlocks, PdfBlock, PdfParagraph, ends_sentence
+from ..text.lines import HEADING_SIZE_RATIO
 from .metrics import LARGE_FONT_SIZE
 
 _MAX_LINES = 3
@@ -22,11 +23,10 @@ _MAX_LEVEL = 6
 _MAX_STYLES = 100
 # Font sizes, relative to the body text. A bold heading may be a little smaller, above all a numbered one.
 _MUCH_LARGER = 1.4
-_LARGER = 1.13
 _MIN_BOLD_SIZE = 0.95
 _MIN_NUMBERED_BOLD_SIZE = 0.85
-# In finding the size of the body text, a paragraph counts once for each line up to this many. All text counts a
-# tenth besides, so that tables and code, which are often smaller, decide only where there is little else.
+# The body's font size is the one with most weight. A paragraph weighs its length times its lines, up to this many.
+# Tables and code are often smaller, so they weigh only a tenth of their length, and decide only if there is no prose.
 _MAX_PARAGRAPH_WEIGHT = 3
 _OTHER_TEXT_DIVISOR = 10
 
@@ -154,7 +154,7 @@ def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -
         return False
     if _CONTENTS_TITLE.fullmatch(text):
         return True
-    if paragraph.size > _LARGER * body_size:
+    if paragraph.size > HEADING_SIZE_RATIO * body_size:
         is_sentence = _SENTENCE_END.search(text) or (text.endswith(":") and len(text) > _MAX_BOLD_CHARS / 2)
         return paragraph.bold or paragraph.size > _MUCH_LARGER * body_size or not is_sentence
     is_plain_title = len(paragraph.lines) == 1 and len(text) <= _MAX_BOLD_CHARS and not paragraph.may_continue

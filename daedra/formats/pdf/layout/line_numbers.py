@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain, pairwise
 
-from ..text.lines import TextLine
+from ..text.lines import TextLine, extent
 from ..text.rows import TextRow, group_rows
 
 _MIN_NUMBERS = 4
@@ -37,7 +37,7 @@ def _are_line_numbers(numbers: list[TextLine], rows: list[TextRow]) -> bool:
     reach = 2 * numbers[0].size
     level = [row for row in rows if numbers[0].y - reach < row[0].y < numbers[-1].y + reach]
     text = [line for line in chain.from_iterable(level) if line not in own]
-    left, right = min(line.left for line in numbers), max(line.right for line in numbers)
+    left, right = extent(numbers)
     if not text or not (all(line.left > right for line in text) or all(line.right < left for line in text)):
         return False
     prose = [line for line in text if len(line.text) >= _LONG_LINE_CHARS and not line.monospaced]

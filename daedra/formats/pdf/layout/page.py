@@ -118,7 +118,7 @@ def _column_blocks(
 
 
 def _append_column(blocks: list[PdfBlock], column_blocks: list[PdfBlock]) -> None:
-    """Add a column's blocks, joining a paragraph that runs on from the column before."""
+    """Add a column's blocks, joining a paragraph that continues from the column before."""
     first = column_blocks[0] if column_blocks else None
     if isinstance(first, PdfParagraph):
         before = continued_paragraph(blocks, first)

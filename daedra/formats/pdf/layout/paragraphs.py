@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..blocks import DOT_LEADER, PdfParagraph, ends_sentence
-from ..text.lines import TextLine
+from ..text.lines import HEADING_SIZE_RATIO, TextLine, visible_fragments
 from ..text.list_markers import ListMarker, find_marker
 from .metrics import LARGE_FONT_SIZE, ColumnMetrics
 
@@ -29,8 +29,6 @@ _MAX_WRAPPED_INDENT = 2
 _NEAR_MARGIN_SHARE = 0.2
 # In a column with fewer rows than this, a single line that reaches the margin may merely be the longest.
 _MIN_ROWS_FOR_MARGIN = 6
-# Type that is this much larger than most in its column is that of a heading.
-_HEADING_SIZE_RATIO = 1.13
 _MIN_WRAPPED_HEADING_WIDTH = 7
 _SCATTERED_GAP = 3
 _MANY_SPACES = re.compile(r"[^\W\d_] {12}")
@@ -103,7 +101,7 @@ def _starts_paragraph(
     same_centre = abs(above.left + above.right - line.left - line.right) < line.size
     centred = same_centre and abs(indent) > _MIN_CENTRED_INDENT
     if (line.bold or line.size > LARGE_FONT_SIZE) and not line.text[0].isdigit():
-        is_large = line.size > _HEADING_SIZE_RATIO * metrics.body_size
+        is_large = line.size > HEADING_SIZE_RATIO * metrics.body_size
         # Its longest line shows how much room the heading has. Shorter lines are a list, as of authors.
         room = max(map(metrics.end_of, [*current.lines, line]))
         wraps = metrics.is_full(above, line, room) and above.width > _MIN_WRAPPED_HEADING_WIDTH * line.size
@@ -142,14 +140,13 @@ def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
 
 def _is_scattered(line: TextLine) -> bool:
     """A wide gap after a section's number does not count."""
-    visible = [fragment for fragment in line.fragments if fragment.text.strip()]
     if _MANY_SPACES.search("".join(fragment.text for fragment in line.fragments).strip()):
         return True
     return any(
         after.left - before.right > _SCATTERED_GAP * line.size
         and before.text.strip()[-1].isalpha()
         and before.right - line.left > 2 * line.size
-        for before, after in pairwise(visible)
+        for before, after in pairwise(visible_fragments(line.fragments))
     )
 
 

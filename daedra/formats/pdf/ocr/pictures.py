@@ -8,14 +8,13 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import pypdf
-
 from ....errors import ConfigError, ExtractionError, TooLargeError
 from ....runtime.deadline import Deadline
 from ....runtime.programs import find_program
 from ...ocr import run_program
 from ..file.objects import array, dictionary, number, numbers, resolve
 from ..file.pypdf_private import stored_bytes
+from ..file.reader import guarded_pypdf
 
 _MAX_PIXELS = 100_000_000
 # Enough for a colour scan of an A4 page at 600 dpi.
@@ -34,10 +33,7 @@ def picture_file(image: Any, deadline: Deadline) -> bytes:
     filters = [resolve(name) for name in array(image, "/Filter") or [image.get("/Filter")]]
     if filters[-1] == "/JBIG2Decode":
         return _from_jbig2(image, deadline)
-    limits: dict[str, Any] = {
-        f"{name}_maximum_output_length": _MAX_UNPACKED_BYTES for name in ("zlib", "lzw", "run_length")
-    }
-    with pypdf.apply_configuration(**limits):
+    with guarded_pypdf(_MAX_UNPACKED_BYTES):
         samples: bytes = image.get_data()
     # pypdf keeps what it has unpacked, which for a scanned book would be gigabytes.
     image.decoded_self = None

@@ -17,13 +17,14 @@ from ..text.lines import TextLine, bounds
 from ..text.list_markers import is_marker
 from ..text.rows import TextRow
 from .cells import build_table
+from .columns import MIN_COLUMN_GAP, has_cells
 from .grid import read_grid
 from .lookalikes import are_equations, are_footnotes, is_chart, is_commented_code, is_contents, is_side_by_side_prose
 from .regions import TableRegion
 
 _MAX_COLUMNS = 40
 _MAX_WRAPPED_LINES = 12
-# After a failed attempt with fewer rows than this, the search goes on at its second row, and otherwise at its end.
+# Aligned rows that are no table are tried again from their second row, unless they are this many or more.
 _RETRY_ROWS = 10
 # A row in type this much larger than the row above is a heading.
 _HEADING_SIZE_RATIO = 1.2
@@ -32,8 +33,7 @@ _MAX_ROW_SPACING = 3.5
 _MAX_SPACING_OF_MANY_CELLS = 4.5
 _MAX_LONE_LINE_SPACING = 2.2
 _MAX_WRAPPED_SPACING = 1.6
-# The white space between columns: in any table, in one of only two rows, and within what was taken for one line.
-_MIN_COLUMN_GAP = 0.3
+# The white space between columns: in a table of only two rows, and within what was taken for one line.
 _MIN_TWO_ROW_COLUMN_GAP = 1.1
 _MIN_INNER_GAP = 0.4
 _MAX_SPANNED_CELL_WIDTH = 12
@@ -119,16 +119,13 @@ def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
     return PdfParagraph(lines, cell_text(lines), size=round(size, 1), in_contents=True)
 
 
-def _has_cells(row: TextRow) -> bool:
-    is_list_item = len(row) == 2 and is_marker(row[0].text)
-    if len(row) < 2 or len(row) > _MAX_COLUMNS or is_list_item:
-        return False
-    return not any(DOT_LEADER.search(line.text) for line in row)
+def _may_be_table_row(row: TextRow) -> bool:
+    return has_cells(row) and len(row) <= _MAX_COLUMNS and not any(DOT_LEADER.search(line.text) for line in row)
 
 
 def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
     """The rows from `start` on that keep to the columns of the first."""
-    if not _has_cells(rows[start]):
+    if not _may_be_table_row(rows[start]):
         return _AlignedRows(rows=[], columns=[])
     columns = [_TableColumn(line.left, line.right) for line in rows[start]]
     # A line that is alone in its row is accepted only with a later row, unless it is the rest of a wrapped cell.
@@ -143,7 +140,7 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         max_spacing = _MAX_ROW_SPACING if len(row) < 3 else _MAX_SPACING_OF_MANY_CELLS
         if spacing > max_spacing * size or min(line.size for line in row) > _HEADING_SIZE_RATIO * max(size, head_size):
             break
-        if index - accepted_end > _MAX_WRAPPED_LINES or (len(row) > 1 and not _has_cells(row)):
+        if index - accepted_end > _MAX_WRAPPED_LINES or (len(row) > 1 and not _may_be_table_row(row)):
             break
         columns = _fit_row(columns, row)
         if not columns:
@@ -188,7 +185,7 @@ def _starts_tall_cell(rows: list[TextRow], index: int) -> bool:
 
 def _fit_row(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
     """The columns, widened or added to so that they hold the row. Empty if that would make two of them merge."""
-    min_gap = _MIN_COLUMN_GAP * row[0].size
+    min_gap = MIN_COLUMN_GAP * row[0].size
     fitted: list[_TableColumn] = []
     for column in sorted(columns + [_TableColumn(line.left, line.right) for line in row]):
         if not fitted or column.left >= fitted[-1].right + min_gap:
@@ -241,9 +238,7 @@ def _split_tight_cells(table: _AlignedRows) -> _AlignedRows:
 
 
 def _split_line(line: TextLine, cell_starts: set[int]) -> list[TextLine]:
-    cuts = [index for index, position in _inner_gaps(line) if position in cell_starts]
-    bounds = pairwise([0, *cuts, len(line.fragments)])
-    return [TextLine(line.fragments[start:end], line.draw_order) for start, end in bounds]
+    return line.split_before([index for index, position in _inner_gaps(line) if position in cell_starts])
 
 
 def _inner_gaps(line: TextLine) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Tables that run on to the next page."""
+"""Tables that continue on the next page."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from itertools import chain, pairwise, takewhile
 
 from ..blocks import FoundTable, PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
 from ..content.drawing import Rule
-from ..text.lines import TextLine
+from ..text.lines import Extent, TextLine
 from ..text.rows import TextRow
 from .cells import build_table
 from .columns import has_cells
@@ -19,8 +19,6 @@ _MAX_HEADING_CHARS = 60
 _MIN_CUT_CELL_CHARS = 20
 _MAX_ROW_SPACING = 3.5
 _MAX_RULE_DISTANCE = 3
-# In points.
-_TOLERANCE = 1
 
 
 def _open_table(blocks: list[PdfBlock]) -> PdfTable | None:
@@ -61,7 +59,7 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
     return FoundTable(rest, list(chain.from_iterable(taken)))
 
 
-def _rows_in_columns(rows: list[TextRow], table: PdfTable, extents: list[tuple[float, float]]) -> list[TextRow]:
+def _rows_in_columns(rows: list[TextRow], table: PdfTable, extents: list[Extent]) -> list[TextRow]:
     """The rows at the top of the page that keep to the table's columns."""
     taken: list[TextRow] = []
     for row in rows:
@@ -85,14 +83,12 @@ def _is_between_rules(line: TextLine, rules: list[Rule]) -> bool:
     return bool(near) and min(near) < line.y < max(near)
 
 
-def _fits(line: TextLine, table: PdfTable, extents: list[tuple[float, float]]) -> bool:
+def _fits(line: TextLine, table: PdfTable, extents: list[Extent]) -> bool:
     """Whether the line is set in one of the columns, and touches no other."""
     touched = [(left, right) for left, right in extents if line.left < right and line.right > left]
     if len(touched) != 1 or abs(line.size - table.size) > (1 - _FOOTNOTE_SIZE_RATIO) * table.size:
         return False
-    left, right = touched[0]
-    offsets = line.left - left, line.right - right, (line.left + line.right - left - right) / 2
-    return line.bold or min(map(abs, offsets)) < _TOLERANCE
+    return line.bold or line.is_aligned_in(touched[0])
 
 
 def continue_table(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:

@@ -10,8 +10,9 @@ from ....runtime.deadline import Deadline
 from ..blocks import CAPTION, FoundTable, PdfTable, cell_text
 from ..content.drawing import RULE_TOLERANCE, Drawing, Rule
 from ..geometry import Rectangle
-from ..text.lines import TextLine, most_common_size
+from ..text.lines import HEADING_SIZE_RATIO, TextLine, most_common_size
 from ..text.rows import TextRow, group_rows
+from .cells import MAX_WRAPPED_SPACING
 from .columns import has_cells
 from .grid import NUMBER, read_grid
 from .lookalikes import is_chart, is_contents, is_side_by_side_prose
@@ -28,14 +29,13 @@ _MIN_RULE_INDENT = 10
 # A line that is alone in its row and wider than this share of the rules is prose.
 _PROSE_WIDTH_SHARE = 0.7
 _MAX_PROSE_INDENT = 4
-# Distances in ems: of a band without text, from the outermost rule to a row beyond it, and between rows of a head.
+# A taller space without text between two rules ends a table.
 _MAX_EMPTY_BAND = 2.5
+# From the outermost rule to a row beyond it.
 _MAX_OUTER_ROW_DISTANCE = 1.6
 _MAX_HEAD_ROW_SPACING = 2.6
 # How many ems a line may stick out of its table.
 _MAX_OVERHANG = 1.5
-_HEADING_SIZE_RATIO = 1.13
-_MAX_WRAPPED_SPACING = 1.5
 
 
 class _PageText:
@@ -130,9 +130,8 @@ def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
 
 
 def _has_rows_and_columns(table: PdfTable) -> bool:
-    return sum(1 for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1) > 1 or _is_blank_form(
-        table
-    )
+    divided_rows = [row for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1]
+    return len(divided_rows) > 1 or _is_blank_form(table)
 
 
 def _is_blank_form(table: PdfTable) -> bool:
@@ -183,7 +182,7 @@ def _lies_between_tables(rows: list[TextRow], size_above: float) -> bool:
     """Whether the band holds a heading, or a line of text and then the head of another table that is as wide."""
     divided = [row for row in rows if has_cells(row)]
     size = most_common_size(chain.from_iterable(divided)) or size_above
-    if size and any(not has_cells(row) and row[0].size > _HEADING_SIZE_RATIO * size for row in rows):
+    if size and any(not has_cells(row) and row[0].size > HEADING_SIZE_RATIO * size for row in rows):
         return True
     if len(divided) != 1 or len(rows) < 2 or rows[-1] is not divided[0]:
         return False
@@ -211,7 +210,7 @@ def _is_prose(row: TextRow, box: Rectangle) -> bool:
     if not has_cells(row):
         is_in_later_column = row[0].left - box.left > _MAX_PROSE_INDENT * row[0].size
         return row[-1].width > _PROSE_WIDTH_SHARE * box.width and not is_in_later_column
-    # A justified line has wide spaces, but runs from end to end. Cells keep some distance from the ends of their rules.
+    # A justified line has wide spaces, but reaches from end to end. Cells stay clear of the ends of their rules.
     fills_width = max(abs(row[0].left - box.left), abs(row[-1].right - box.right)) < 1
     return fills_width and all(after.left - before.right < _MAX_SPACE * after.size for before, after in pairwise(row))
 
@@ -271,7 +270,7 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
 
 def _is_wrapped_rest(row: TextRow, above: TextRow) -> bool:
     """Whether each line stands right below a cell. Below the first cell alone, it may be a note on the table."""
-    is_close = row[0].y - above[0].y < _MAX_WRAPPED_SPACING * row[0].size and abs(row[0].size - above[0].size) < 0.5
+    is_close = row[0].y - above[0].y < MAX_WRAPPED_SPACING * row[0].size and abs(row[0].size - above[0].size) < 0.5
     is_below_cells = all(any(abs(line.left - cell.left) < 1 for cell in above) for line in row)
     was_drawn_next = any(row[0].draw_order == cell.draw_order + 1 for cell in above)
     return is_close and is_below_cells and was_drawn_next

@@ -14,11 +14,10 @@ from ..file.objects import Dictionary, array, dictionary, entry, number, resolve
 from ..text.lines import TextLine
 from ..text.rows import TextRow, group_rows
 from .columns import has_cells
-from .grid import GridCell, as_table
+from .grid import MAX_COLUMNS, GridCell, as_table
 
 _MAX_DEPTH = 12
 _MAX_SPAN = 60
-_MAX_COLUMNS = 60
 # A cell with more text than this holds an article, in a table that only lays out the page.
 _MAX_CELL_CHARS = 1500
 
@@ -126,14 +125,14 @@ def _span(cell: Dictionary, key: str) -> int:
     return min(max(1, *(int(number(each, key)) for each in attributes)), _MAX_SPAN)
 
 
-def _lay_out(
+def _place_cells(
     rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float]
 ) -> list[dict[int, GridCell]]:
     """The cell in each column of each row. A cell skips the columns that end before its text starts."""
     places: list[dict[int, GridCell]] = [{} for _ in rows]
     for index, row in enumerate(rows):
         column = 0
-        elements = [resolve(kid) for kid in array(row, "/K")[:_MAX_COLUMNS] or [entry(row, "/K")]]
+        elements = [resolve(kid) for kid in array(row, "/K")[:MAX_COLUMNS] or [entry(row, "/K")]]
         for position, element in enumerate(elements):
             cell = cells[id(element)]
             left = min((line.left for line in cell.lines), default=-math.inf)
@@ -143,7 +142,7 @@ def _lay_out(
                 places[index].setdefault(column, GridCell())
                 column += 1
             for covered in places[index : index + _span(element, "/RowSpan")]:
-                covered.update(dict.fromkeys(range(column, min(column + width, _MAX_COLUMNS)), cell))
+                covered.update(dict.fromkeys(range(column, min(column + width, MAX_COLUMNS)), cell))
             column += width
     return places
 
@@ -161,11 +160,11 @@ def _column_ends(places: list[dict[int, GridCell]], width: int) -> list[float]:
 
 def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
     """None if the tags do not make a table of at least two columns that holds all the lines."""
-    places = _lay_out(rows, cells, column_ends=[])
+    places = _place_cells(rows, cells, column_ends=[])
     width = max(map(len, places))
     # Chromium leaves out the tags of empty cells.
     if any(len(row) < width for row in places):
-        places = _lay_out(rows, cells, _column_ends(places, width))
+        places = _place_cells(rows, cells, _column_ends(places, width))
     if width < 2 or len(rows) < 2:
         return None
     grid = [[row.get(column) or GridCell() for column in range(width)] for row in places]

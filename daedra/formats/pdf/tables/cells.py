@@ -12,8 +12,8 @@ from ..text.direction import is_right_to_left
 from ..text.lines import TextLine
 from ..text.rows import TextRow
 
-# Distances between baselines. The lines of one cell are at most this far apart.
-_MAX_WRAPPED_SPACING = 1.5
+#: The baselines of one cell are at most this far apart.
+MAX_WRAPPED_SPACING = 1.5
 # A line starts a row if it is this far below all that was drawn before it: in another column, or in the first.
 _NEW_ROW_DROP = 0.9
 _NEW_ROW_DROP_IN_FIRST_COLUMN = 0.5
@@ -90,7 +90,7 @@ def _continues_row(group: list[_CellLine], above: list[_CellLine], spacing: floa
     last_lines = {member.column: member.line for member in above[-_MAX_LINES_SEARCHED:]}
     if first_cell_is_empty and all(_reads_on(last_lines.get(member.column), member.line) for member in group):
         return True
-    if spacing > _MAX_WRAPPED_SPACING * group[0].line.size:
+    if spacing > MAX_WRAPPED_SPACING * group[0].line.size:
         return False
     is_single_line = len(group) == 1
     is_tight = spacing < _TIGHT_SPACING_SHARE * widest_spacing
@@ -165,4 +165,4 @@ def _starts_row(current: _CellLine, previous: _CellLine, drop: float) -> bool:
         return current.column < previous.column or drop > _NEW_ROW_DROP
     # The line before was a row with only a first cell, such as a subheading.
     follows_lone_cell = current.column == 0 and previous.alone and not current.alone
-    return drop > (_NEW_ROW_DROP_IN_FIRST_COLUMN if follows_lone_cell else _MAX_WRAPPED_SPACING)
+    return drop > (_NEW_ROW_DROP_IN_FIRST_COLUMN if follows_lone_cell else MAX_WRAPPED_SPACING)

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from ..content.drawing import Rule
-from ..text.lines import TextFragment, TextLine
+from ..text.lines import Extent, TextFragment, TextLine, visible_fragments
 from ..text.list_markers import is_marker
 from ..text.rows import TextRow
 from .regions import TableRegion, covers
 
-_MIN_COLUMN_GAP = 0.3
+MIN_COLUMN_GAP = 0.3
 _MIN_TIGHT_GAP = 0.42
 # White space is no boundary if more lines cross it than this share of the rows that it divides.
 _MAX_CROSSING_SHARE = 0.5
@@ -29,24 +29,23 @@ def split_at_rules(line: TextLine, vertical: list[Rule]) -> list[TextLine]:
         for rule in vertical
         if line.left + 1 < rule.position < line.right - 1 and covers(rule, line.middle)
     ]
-    return split_at(line, cuts) if cuts else [line]
+    return _split_at(line, cuts) if cuts else [line]
 
 
 def split_at_gaps(line: TextLine, boundaries: list[float]) -> list[TextLine]:
     """Split a line where a gap that is wider than a space meets a boundary between columns."""
     if bisect_right(boundaries, line.left) == bisect_right(boundaries, line.right):
         return [line]
-    visible = [fragment for fragment in line.fragments if fragment.text.strip()]
     cuts = [
         (before.right + after.left) / 2
-        for before, after in pairwise(visible)
+        for before, after in pairwise(visible_fragments(line.fragments))
         if after.left - before.right > _MIN_TIGHT_GAP * line.size
         and any(before.right - line.size < boundary < after.left + line.size for boundary in boundaries)
     ]
-    return split_at(line, sorted(cuts)) if cuts else [line]
+    return _split_at(line, sorted(cuts)) if cuts else [line]
 
 
-def split_at(line: TextLine, cuts: list[float]) -> list[TextLine]:
+def _split_at(line: TextLine, cuts: list[float]) -> list[TextLine]:
     """The parts of a line between these positions, which are sorted. No word is cut."""
     parts: list[list[TextFragment]] = [[] for _ in range(len(cuts) + 1)]
     for fragment in line.fragments:
@@ -79,7 +78,7 @@ def column_boundaries(rows: list[TextRow], region: TableRegion) -> list[float]:
     for row in rows:
         by_strip: dict[int, TextRow] = {}
         for line in row:
-            by_strip.setdefault(bisect_right(drawn, (line.left + line.right) / 2), []).append(line)
+            by_strip.setdefault(bisect_right(drawn, line.centre), []).append(line)
         for index, lines in by_strip.items():
             strips[index].append(lines)
     boundaries = list(drawn)
@@ -97,10 +96,10 @@ def has_cells(row: TextRow) -> bool:
 
 def _white_space(rows: list[TextRow]) -> list[float]:
     # The rows with most cells come first, so that a heading over several columns cannot merge them.
-    columns: list[tuple[float, float]] = []
+    columns: list[Extent] = []
     fullest_first = sorted(rows, key=len, reverse=True)
     for line in chain.from_iterable(fullest_first):
-        gap = _MIN_COLUMN_GAP * line.size
+        gap = MIN_COLUMN_GAP * line.size
         touched = [(left, right) for left, right in columns if line.left < right + gap and line.right > left - gap]
         if not touched:
             columns.append((line.left, line.right))

@@ -12,14 +12,13 @@ from ..content.drawing import Rule
 from ..text.direction import is_right_to_left
 from ..text.lines import TextLine
 from ..text.rows import TextRow, group_rows
-from .cells import group_into_table_rows
+from .cells import MAX_WRAPPED_SPACING, group_into_table_rows
 from .columns import column_boundaries, split_at_gaps, split_at_rules
 from .heads import widen_spanning_heads
 from .regions import TableRegion, covers
 
-_MAX_COLUMNS = 60
+MAX_COLUMNS = 60
 _MAX_REPEATED_CHARS = 120
-_MAX_WRAPPED_SPACING = 1.5
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
 _MIN_RULED_ROWS = 4
@@ -48,7 +47,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]
     """`stroked` are the page's vertical rules without the edges of fills. Only a gap in those shows a merged cell."""
     lines = [part for line in lines for part in split_at_rules(line, region.vertical)]
     boundaries = column_boundaries(group_rows(lines), region)
-    if not boundaries or len(boundaries) >= _MAX_COLUMNS:
+    if not boundaries or len(boundaries) >= MAX_COLUMNS:
         return None
     lines = [part for line in lines for part in split_at_gaps(line, boundaries)]
     if not any(rule in stroked for rule in region.vertical if rule.position in boundaries):
@@ -144,7 +143,7 @@ def _head_rows(baselines: list[TextRow], boundaries: list[float]) -> list[list[T
 
 
 def _column_of(line: TextLine, boundaries: list[float]) -> int:
-    return bisect_right(boundaries, (line.left + line.right) / 2)
+    return bisect_right(boundaries, line.centre)
 
 
 def _columns_of(line: TextLine, boundaries: list[float]) -> range:
@@ -201,7 +200,7 @@ def _merge_downwards(grid: list[list[GridCell]], rows: list[_GridRow], edges: li
 
 
 def _is_wrapped(above: TextLine, line: TextLine) -> bool:
-    return line.y - above.y < _MAX_WRAPPED_SPACING * line.size and abs(line.draw_order - above.draw_order) <= 2
+    return line.y - above.y < MAX_WRAPPED_SPACING * line.size and abs(line.draw_order - above.draw_order) <= 2
 
 
 def as_table(grid: list[list[GridCell]]) -> PdfTable:

@@ -6,14 +6,12 @@ from bisect import bisect_right
 from copy import copy
 from itertools import chain, combinations
 
-from ..text.lines import TextLine
+from ..text.lines import Extent, TextLine, extent
 from ..text.rows import TextRow, group_rows
 
 _MAX_UPPER_ROWS = 2
 # How far a heading's centre may be from that of its columns.
 _MAX_OFFSET = 0.6
-
-_Extent = tuple[float, float]
 
 
 def widen_spanning_heads(lines: list[TextLine], boundaries: list[float]) -> list[TextLine]:
@@ -32,22 +30,22 @@ def widen_spanning_heads(lines: list[TextLine], boundaries: list[float]) -> list
     return [widened.get(line, line) for line in lines]
 
 
-def _column_extents(rows: list[TextRow], boundaries: list[float]) -> list[_Extent]:
+def _column_extents(rows: list[TextRow], boundaries: list[float]) -> list[Extent]:
     """Where the text of each column starts and ends."""
     columns: dict[int, list[TextLine]] = {}
     for line in chain.from_iterable(rows):
         column = bisect_right(boundaries, line.left)
         if column == bisect_right(boundaries, line.right):
             columns.setdefault(column, []).append(line)
-    return sorted((min(line.left for line in each), max(line.right for line in each)) for each in columns.values())
+    return sorted(map(extent, columns.values()))
 
 
-def _span_of(line: TextLine, row: TextRow, extents: list[_Extent]) -> _Extent | None:
-    """The widest run of columns that has the line at its centre, and no other heading of the row above it."""
-    centre = (line.left + line.right) / 2
-    if any(_is_set_in(line, extent) for extent in extents):
+def _span_of(line: TextLine, row: TextRow, extents: list[Extent]) -> Extent | None:
+    """The widest range of columns that has the line at its centre, and no other heading of the row above it."""
+    centre = line.centre
+    if any(map(line.is_aligned_in, extents)):
         return None
-    others = [(other.left + other.right) / 2 for other in row if other is not line]
+    others = [other.centre for other in row if other is not line]
     spans = [
         (left, right)
         for (left, _), (_, right) in combinations(extents, 2)
@@ -55,9 +53,3 @@ def _span_of(line: TextLine, row: TextRow, extents: list[_Extent]) -> _Extent | 
         and not any(left - (centre - left) / 2 < other < right + (right - centre) / 2 for other in others)
     ]
     return max(spans, key=lambda span: span[1] - span[0], default=None)
-
-
-def _is_set_in(line: TextLine, column: _Extent) -> bool:
-    """Whether the line is flush left, flush right or centred in the column."""
-    left, right = column
-    return min(abs(line.left - left), abs(line.right - right), abs(line.left + line.right - left - right) / 2) < 1

@@ -8,11 +8,13 @@ from itertools import chain, pairwise
 from ..blocks import PdfTable, RunLines, cell_text
 from ..content.drawing import Drawing
 from ..geometry import Rectangle
+from ..text.characters import LONG_WORD
 from ..text.lines import TextLine, bounds
 from ..text.rows import TextRow, join_lines
 
-# A table has text in at least this share of its cells, if there are also this many shapes or bars among them.
+# Cells among drawn shapes are the labels of a chart if under this share of them have text.
 _MIN_FILLED_SHARE = 0.75
+# Bars of this many different sizes make a chart.
 _MIN_CHART_MARKS = 3
 _MAX_LABEL_CHARS = 20
 _MAX_COMPARED_MARKS = 300
@@ -27,19 +29,18 @@ _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 _SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
 _RELATION = re.compile(r"[=≤≥≈≡∑∫]")
-_WORD = re.compile(r"[^\W\d_]{4}")
 
 
 def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     """Whether the cells are scattered labels among bars or curves."""
     cells = list(chain.from_iterable(table.rows))
-    if all(cells) and any(_WORD.search(line.text) for line in lines):
+    if all(cells) and any(LONG_WORD.search(line.text) for line in lines):
         return False
     is_sparse = sum(map(bool, cells)) < _MIN_FILLED_SHARE * len(cells)
     if _is_axis([row[0] for row in table.rows]):
         return True
     head, *body = table.rows
-    has_words = any(_WORD.search(cell_text(cell)) for cell in head)
+    has_words = any(LONG_WORD.search(cell_text(cell)) for cell in head)
     if has_words and all(head[1:]) and len(head) > 2 and all(row[0] for row in body):
         return False
     if sum(1 for line in lines if len(line.text) > _MAX_LABEL_CHARS) > len(lines) / 3:
@@ -66,7 +67,7 @@ def _is_axis(cells: list[RunLines]) -> bool:
         return False
     values = [float(text.rstrip("%").replace(",", "")) for text in texts]
     steps = {round(above - below, 6) for above, below in pairwise(values)}
-    # Years and ranks may fall by one.
+    # Numbers that fall by one are more likely years or ranks.
     return len(steps) == 1 and min(steps) > 0 and min(steps) != 1
 
 
@@ -89,7 +90,7 @@ def is_contents(rows: list[TextRow]) -> bool:
     if any(len(row) > 3 or (len(row) == 3 and not _SECTION_NUMBER.fullmatch(row[0].text)) for row in entries):
         return False
     titles = [row[-2].text for row in entries]
-    if sum(map(len, titles)) < _MIN_TITLE_CHARS * len(titles) or not any(map(_WORD.search, titles)):
+    if sum(map(len, titles)) < _MIN_TITLE_CHARS * len(titles) or not any(map(LONG_WORD.search, titles)):
         return False
     pages = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
     return pages == sorted(pages)
@@ -105,15 +106,15 @@ def are_footnotes(table: PdfTable) -> bool:
 
 
 def is_side_by_side_prose(rows: list[TextRow]) -> bool:
-    """Whether sentences run on from row to row, both in the first column and in the last."""
+    """Whether sentences continue from row to row, both in the first column and in the last."""
     divided = [row for row in rows if len(row) > 1]
     if len(divided) < _MIN_PROSE_ROWS:
         return False
     sides = [row[0] for row in divided], [row[-1] for row in divided]
-    return all(map(_runs_on, sides))
+    return all(map(_is_running_text, sides))
 
 
-def _runs_on(lines: list[TextLine]) -> bool:
+def _is_running_text(lines: list[TextLine]) -> bool:
     long_lines = [line for line in lines if len(line.text) >= _MIN_PROSE_CHARS]
     continuing = [line for above, line in pairwise(lines) if line.text[0].islower() and " " in above.text]
     return len(long_lines) > 0.7 * len(lines) and len(continuing) >= len(lines) / 2
@@ -128,7 +129,7 @@ def are_equations(rows: list[TextRow]) -> bool:
     if numbered and all(_RELATION.search("".join(line.text for line in row)) for row in numbered):
         return True
     overlap = any(below[0].y - above[0].y < 0.85 * above[0].size for above, below in pairwise(rows))
-    return overlap and sum(1 for line in lines if _WORD.search(line.text)) < len(lines) / 4
+    return overlap and sum(1 for line in lines if LONG_WORD.search(line.text)) < len(lines) / 4
 
 
 def is_commented_code(rows: list[TextRow]) -> bool:

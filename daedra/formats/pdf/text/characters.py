@@ -12,6 +12,8 @@ UNKNOWN = "\ufffd"
 #: Thai, Lao, Chinese and Japanese, which put no spaces between words.
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 _FIRST_UNSPACED_CHARACTER = "\u0e00"
+#: Four letters in a row, which numbers, units and formulas seldom have.
+LONG_WORD = re.compile(r"[^\W\d_]{4}")
 
 # Ligatures, Arabic letter shapes, and the radicals that fonts name in place of the ideographs that look the same.
 _PRESENTATION_FORM = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]")

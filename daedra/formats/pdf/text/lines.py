@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from .characters import joins_without_space
 from .direction import RIGHT_TO_LEFT, logical_order
 from .spacing import word_gap
 
+#: Where some text starts and ends, from the left.
+Extent = tuple[float, float]
+
 #: A gap wider than this separates table cells or columns. Nearly every space is narrower.
 CELL_GAP = 0.85
 #: Glyphs that overlap by more than this may be a letter and its accent.
@@ -23,6 +27,8 @@ ACCENT_OVERLAP = 0.2
 SCRIPT_SIZE_RATIO = 0.9
 #: How far the middle of the small letters is above the baseline.
 HALF_LETTER_HEIGHT = 0.3
+#: Type that is this much larger than the text around it is that of a heading.
+HEADING_SIZE_RATIO = 1.13
 
 _UNSPACED_WORD_GAP = 0.6
 _MIN_SUPERSCRIPT_RISE = 0.2
@@ -58,7 +64,7 @@ class TextLine:
     def __init__(self, fragments: list[TextFragment], draw_order: int) -> None:
         if len(fragments) > 1 and RIGHT_TO_LEFT.search("".join([fragment.text for fragment in fragments])):
             fragments = sorted(fragments, key=attrgetter("left"))
-        visible = [fragment for fragment in fragments if fragment.text.strip()] or fragments
+        visible = visible_fragments(fragments) or fragments
         main = visible[0] if len(visible) == 1 else _main_fragment(visible)
         self.fragments = fragments
         #: A line that was drawn later has a higher number.
@@ -80,6 +86,10 @@ class TextLine:
         return self.right - self.left
 
     @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
     def middle(self) -> float:
         """The y of the middle of its small letters."""
         return self.y - HALF_LETTER_HEIGHT * self.size
@@ -96,14 +106,39 @@ class TextLine:
                 return True
         return False
 
+    def is_aligned_in(self, column: Extent) -> bool:
+        """Whether it is flush left, flush right or centred there, to within a point."""
+        left, right = column
+        return min(abs(self.left - left), abs(self.right - right), abs(self.centre - (left + right) / 2)) < 1
+
+    def split_before(self, indexes: list[int]) -> list[TextLine]:
+        """Its parts, with a new one starting at each of these fragments."""
+        return [TextLine(self.fragments[start:end], self.draw_order) for start, end in pairwise([0, *indexes, None])]
+
+
+class FragmentsByBaseline:
+    """Finds the fragments at a height of the page, without a search through all."""
+
+    def __init__(self, fragments: Iterable[TextFragment]) -> None:
+        self._from_top = sorted(fragments, key=attrgetter("y"))
+        self._baselines = [fragment.y for fragment in self._from_top]
+
+    def between(self, top: float, bottom: float, limit: int | None = None) -> list[TextFragment]:
+        first, end = bisect_left(self._baselines, top), bisect_right(self._baselines, bottom)
+        return self._from_top[first : min(end, first + limit) if limit else end]
+
+
+def visible_fragments(fragments: list[TextFragment]) -> list[TextFragment]:
+    return [fragment for fragment in fragments if fragment.text.strip()]
+
+
+def extent(lines: list[TextLine]) -> Extent:
+    return min(line.left for line in lines), max(line.right for line in lines)
+
 
 def bounds(lines: list[TextLine]) -> Rectangle:
-    return Rectangle(
-        left=min(line.left for line in lines),
-        top=min(line.y - line.size for line in lines),
-        right=max(line.right for line in lines),
-        bottom=max(line.y for line in lines),
-    )
+    left, right = extent(lines)
+    return Rectangle(left, min(line.y - line.size for line in lines), right, max(line.y for line in lines))
 
 
 def most_common_size(lines: Iterable[TextLine]) -> float:

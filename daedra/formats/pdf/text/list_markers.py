@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from .lines import TextLine
+from .lines import TextLine, visible_fragments
 
 # Symbol fonts put their bullets in the private use area.
 _BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶▸✓✔・\ue000-\uf7ff"
@@ -44,8 +44,7 @@ def find_marker(line: TextLine) -> ListMarker | None:
     match = _MARKER.match(line.text)
     if not match or match.end() == len(line.text):
         return None
-    visible = [fragment for fragment in line.fragments[:_MAX_FRAGMENTS_SEARCHED] if fragment.text.strip()]
-    first, *rest = visible or line.fragments
+    first, *rest = visible_fragments(line.fragments[:_MAX_FRAGMENTS_SEARCHED]) or line.fragments
     drawn_apart = bool(rest) and first.text.strip() == match[0]
     has_tab = drawn_apart and rest[0].left - first.right > _MIN_TAB_WIDTH * line.size
     next_character = line.text[match.end()]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
-from .characters import combine_accent
+from .characters import LONG_WORD, combine_accent
 from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine
-from .tight_cells import split_tight_cells
+from .list_markers import is_marker
 
 #: The lines on one baseline, from the left: table cells, or the lines of neighbouring columns.
 TextRow = list[TextLine]
@@ -29,10 +28,15 @@ _MAX_CENTRE_OFFSET = 0.15
 _MAX_CELLS = 60
 # Cells of one row are drawn soon after each other, and columns of prose are not.
 _MAX_LINES_DRAWN_BETWEEN = 5
-_WORD = re.compile(r"[^\W\d_]{4}")
 # A column starts where this many lines of this length do.
 _MIN_COLUMN_LINES = 4
 _MIN_PROSE_CHARS = 20
+_MIN_TIGHT_CELL_GAP = 0.3
+# How many rows above and below are searched for the start of a cell, and how far away they may be.
+_NEARBY_ROWS = 3
+_MAX_NEARBY_DISTANCE = 9
+# In points.
+_ALIGNMENT_TOLERANCE = 0.4
 
 
 def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
@@ -41,7 +45,7 @@ def make_rows(fragments: Iterable[TextFragment]) -> list[TextRow]:
     rows = group_rows(_with_drop_caps_joined([line for line in lines if line.text]))
     starts = Counter(round(line.left) for line in lines if len(line.text) >= _MIN_PROSE_CHARS)
     column_starts = {left for left, count in starts.items() if count >= _MIN_COLUMN_LINES}
-    return split_tight_cells([_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows])
+    return _split_tight_cells([_join_adjacent_lines(row, column_starts) if len(row) > 1 else row for row in rows])
 
 
 def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:
@@ -76,7 +80,7 @@ def _is_centred_beside(row: TextRow, above: TextRow, below: TextRow) -> bool:
         and abs(first.draw_order - row[0].draw_order) <= _MAX_LINES_DRAWN_BETWEEN
         and first.left < second.right
         and second.left < first.right
-        and _WORD.search(first.text)
+        and LONG_WORD.search(first.text)
         for first in above
         for second in below
     )
@@ -182,3 +186,35 @@ def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
             line = TextLine(sorted(line.fragments, key=attrgetter("left")), line.draw_order)
         joined.append(line)
     return joined
+
+
+def _split_tight_cells(rows: list[TextRow]) -> list[TextRow]:
+    """A narrow gap separates cells if a nearby row has a cell that starts exactly where the gap ends."""
+    rows = list(rows)
+    # A row that was split is evidence for the next, so the rows are passed downwards and then upwards.
+    for index in (*range(len(rows)), *reversed(range(len(rows)))):
+        row = rows[index]
+        starts = [
+            line.left
+            for other in rows[max(0, index - _NEARBY_ROWS) : index + _NEARBY_ROWS + 1]
+            if other is not row and abs(other[0].y - row[0].y) < _MAX_NEARBY_DISTANCE * row[0].size
+            for before, line in pairwise(other[:_MAX_CELLS])
+            if not is_marker(before.text) and not line.monospaced
+        ]
+        if starts:
+            rows[index] = [part for line in row for part in _split_line(line, starts)]
+    return rows
+
+
+def _split_line(line: TextLine, starts: list[float]) -> list[TextLine]:
+    inner = [start for start in starts if line.left + line.size < start < line.right]
+    if not inner or len(line.fragments) == 1:
+        return [line]
+    visible = [(index, fragment) for index, fragment in enumerate(line.fragments) if fragment.text.strip()]
+    cuts = [
+        index
+        for (_, before), (index, fragment) in pairwise(visible)
+        if fragment.left - before.right > _MIN_TIGHT_CELL_GAP * line.size
+        and any(abs(fragment.left - start) < _ALIGNMENT_TOLERANCE for start in inner)
+    ]
+    return line.split_before(cuts) if cuts else [line]

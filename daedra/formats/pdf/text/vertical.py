@@ -8,7 +8,7 @@ from itertools import chain
 from .characters import UNSPACED_SCRIPT
 from .lines import TextFragment
 
-#: The direction of text that runs down the page, in degrees.
+#: The direction of text that is read down the page, in degrees.
 DOWNWARDS = 270
 
 _MIN_COLUMN_CHARS = 4
@@ -25,18 +25,20 @@ def take_vertical_text(horizontal: list[TextFragment]) -> list[TextFragment]:
     """Move the columns out of `horizontal` if they are prose or most of its text, and so not a table's head."""
     if not any(len(fragment.text) == 1 and not fragment.text.isascii() for fragment in horizontal):
         return []
-    runs: list[list[TextFragment]] = []
+    stacks: list[list[TextFragment]] = []
     for fragment in horizontal:
-        if runs and _is_below(runs[-1][-1], fragment):
-            runs[-1].append(fragment)
+        if stacks and _is_below(stacks[-1][-1], fragment):
+            stacks[-1].append(fragment)
         else:
-            runs.append([fragment])
-    in_columns = [fragment for run in runs if len(run) >= _MIN_COLUMN_CHARS and _is_column(run) for fragment in run]
+            stacks.append([fragment])
+    in_columns = [
+        fragment for stack in stacks if len(stack) >= _MIN_COLUMN_CHARS and _is_column(stack) for fragment in stack
+    ]
     is_prose = any(fragment.text in _PUNCTUATION for fragment in in_columns)
     if not is_prose and len(in_columns) <= sum(len(fragment.text) for fragment in horizontal) / 2:
         return []
-    horizontal[:] = chain.from_iterable(run for run in runs if not _is_column(run))
-    return [_turned(fragment, run[0]) for run in runs if _is_column(run) for fragment in run]
+    horizontal[:] = chain.from_iterable(stack for stack in stacks if not _is_column(stack))
+    return [_turned(fragment, stack[0]) for stack in stacks if _is_column(stack) for fragment in stack]
 
 
 def _is_below(above: TextFragment, fragment: TextFragment) -> bool:
@@ -46,8 +48,8 @@ def _is_below(above: TextFragment, fragment: TextFragment) -> bool:
     return _MIN_STEP < step < _MAX_STEP and abs(fragment.left - above.left) < _MAX_SIDE_STEP * above.size
 
 
-def _is_column(run: list[TextFragment]) -> bool:
-    return len(run) > 1 and sum(1 for fragment in run if UNSPACED_SCRIPT.match(fragment.text)) >= len(run) / 2
+def _is_column(stack: list[TextFragment]) -> bool:
+    return len(stack) > 1 and sum(1 for fragment in stack if UNSPACED_SCRIPT.match(fragment.text)) >= len(stack) / 2
 
 
 def _turned(fragment: TextFragment, first: TextFragment) -> TextFragment:
