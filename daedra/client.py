@@ -377,11 +377,11 @@ class Client:
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
         preload(f"{__package__}.site_search.folders", deadline.check)
         from .site_search.folders import folder_named, search_folder
-        from .site_search.question import Question
+        from .site_search.question import SiteQuestion
         from .site_search.searcher import SiteSearcher
         from .site_search.store_folder import StoreFolder
 
-        question = Question(query, max_length)
+        question = SiteQuestion(query, max_length)
         _check_on_progress(on_progress)
         guard = AddressGuard.from_settings(self.settings)
         folder = folder_named(root)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..models.page import Page
 from ..text.fitting import share
-from .bm25 import TermCounter
+from .passages.question import Question
 from .view import View, narrow
 
 # A page is judged by its best passages of this length: query words that stand far apart say little.
@@ -37,9 +37,9 @@ def passages_by_relevance(pages: Sequence[Page], query: str, budget: int) -> lis
 
 def _relevance(pages: Sequence[Page], query: str) -> list[float]:
     """How much of the query each page's best passages hold, from 0 to 1. A word that few pages have counts for more."""
-    counter = TermCounter(query)
+    question = Question(query)
     samples = [narrow(page, View(query=query, max_length=_SAMPLE_LENGTH)).content for page in pages]
-    terms_of_page = [{term for term, count in counter.count(sample).items() if count} for sample in samples]
+    terms_of_page = [{term for term, count in question.count(sample).items() if count} for sample in samples]
     rarity = {
         term: math.log(1 + len(pages) / sum(term in terms for terms in terms_of_page))
         for term in set().union(*terms_of_page)

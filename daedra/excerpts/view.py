@@ -14,7 +14,8 @@ from ..models.positions import Edits, Span
 from ..runtime.deadline import Deadline
 from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
-from .passages import GAP, MIN_DEFAULT_BUDGET, default_budget, passages_of
+from .passages import MIN_DEFAULT_BUDGET, default_budget, passages_of
+from .passages.quote import GAP
 from .sections import find_fragment, find_section, unknown_fragment_note
 
 MAX_ARGUMENT_CHARS = 2000

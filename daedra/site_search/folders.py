@@ -22,7 +22,7 @@ from ..runtime.arguments import file_path, shown
 from ..runtime.deadline import Deadline
 from .answer import age_text, answer_from
 from .index import SiteIndex
-from .question import Question
+from .question import SiteQuestion
 from .searcher import MAX_AGE
 
 _PATH_START = re.compile(r"\.{1,2}(?:$|[/\\])|~|/(?!/)|\\|[A-Za-z]:[/\\]")
@@ -42,7 +42,7 @@ def folder_named(root: object) -> Path | None:
     return Path(root) if is_mirror or not could_be_host else None
 
 
-def search_folder(folder: Path, question: Question, guard: AddressGuard, deadline: Deadline) -> SiteResponse:
+def search_folder(folder: Path, question: SiteQuestion, guard: AddressGuard, deadline: Deadline) -> SiteResponse:
     # The host lists apply. The rule against private addresses is about requests, and the caller has the files already.
     host_lists = AddressGuard(allow_private=True, allow_hosts=guard.allow_hosts, deny_hosts=guard.deny_hosts)
     with _store_of(folder, deadline) as store:

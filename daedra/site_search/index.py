@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from ..crawling.store.pages import PageRecord, PageStatus
 from ..crawling.store.site_store import SiteStore
-from ..excerpts.standalone import StandalonePassage, standalone_passages
+from ..excerpts.passages.split import Passage, Piece, split_page
 from ..runtime.deadline import Deadline
 from ..text.words import is_unspaced, words
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 4
+INDEX_VERSION = 5
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20
@@ -38,6 +38,10 @@ class IndexSize(NamedTuple):
     pages: int
     passages: int
     chars: int
+
+    @property
+    def average_chars(self) -> float:
+        return self.chars / self.passages
 
 
 class TermSpread(NamedTuple):
@@ -119,13 +123,14 @@ class SiteIndex:
     def passages_per_page(self, page_ids: Collection[int]) -> dict[int, int]:
         return dict(self._database.execute(f"SELECT id, passages FROM indexed_pages WHERE id IN ({_listed(page_ids)})"))
 
-    def passages(self, passage_ids: Collection[int]) -> dict[int, StandalonePassage]:
+    def passages(self, passage_ids: Collection[int]) -> dict[int, Passage]:
         """Those that exist."""
         query = f"SELECT rowid, text, details FROM passages WHERE rowid IN ({_listed(passage_ids)})"
         found = {}
         for passage_id, text, details in self._database.execute(query):
-            headings, *others = json.loads(details)
-            found[passage_id] = StandalonePassage(text, tuple(headings), *others)
+            (start, end, is_inside_block), context, headings, *others = json.loads(details)
+            body = Piece(start, end, text, is_inside_block)
+            found[passage_id] = Passage(body, tuple(map(Piece._make, context)), (), tuple(headings), *others)
         return found
 
     def _index(self, record: PageRecord) -> None:
@@ -138,11 +143,11 @@ class SiteIndex:
             database.execute("DELETE FROM indexed_pages WHERE id = ?", record.id)
         if record.status is not PageStatus.KEPT:
             return
-        passages = standalone_passages(self._store.pages.page(record))[:PASSAGES_PER_PAGE]
+        passages = split_page(self._store.pages.page(record))[:PASSAGES_PER_PAGE]
         rows = [(first_id + number, *_columns(passage, record.title)) for number, passage in enumerate(passages)]
         statement = "INSERT INTO passages (rowid, text, heading, title, spellings, details) VALUES (?, ?, ?, ?, ?, ?)"
         database.execute_many(statement, rows)
-        chars = sum(len(passage.text) for passage in passages)
+        chars = sum(len(passage.body.text) for passage in passages)
         database.execute("INSERT INTO indexed_pages VALUES (?, ?, ?)", record.id, len(passages), chars)
 
 
@@ -158,14 +163,18 @@ def names_with_signs(text: str) -> list[str]:
     return [letter.lower() + ("sharp" if signs == "#" else "plusplus") for letter, signs in found]
 
 
-def _columns(passage: StandalonePassage, title: str) -> Sequence[str]:
+def _columns(passage: Passage, title: str) -> Sequence[str]:
     heading, outer = passage.own_heading, (title, *passage.outer_headings)
-    everything = " ".join((*outer, heading, passage.text))
+    start, end, text, is_inside_block = passage.body
+    everything = " ".join((*outer, heading, text))
     spellings = names_with_signs(everything)
     if not everything.isascii() and _BEYOND_ASCII.search(everything):
         # The tokenizer keeps the accents of some alphabets, and takes a whole Chinese sentence for one word.
         spellings += words(" ".join(word for word in everything.split() if not word.isascii()))
-    return passage.text, heading, " ".join(outer), " ".join(spellings), json.dumps(passage[1:], ensure_ascii=False)
+    # A result names its headings apart from its text, so their lines are not kept.
+    place = (passage.headings, passage.term, passage.fragment, passage.division, passage.weight)
+    details = json.dumps(((start, end, is_inside_block), passage.context, *place), ensure_ascii=False)
+    return text, heading, " ".join(outer), " ".join(spellings), details
 
 
 def _quoted(phrase: str) -> str:

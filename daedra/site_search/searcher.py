@@ -19,7 +19,7 @@ from ..runtime.deadline import Clock, Deadline
 from ..text.urls import host_of
 from .answer import age_text, answer_from
 from .index import SiteIndex
-from .question import Question
+from .question import SiteQuestion
 from .store_folder import StoreFolder
 
 #: Stored pages are revalidated when they are this many seconds old.
@@ -58,7 +58,7 @@ class SiteSearcher:
         self._notes: list[str] = []
         self._is_full = False
 
-    def search(self, root_url: str, question: Question, deadline: Deadline, *, refresh: bool) -> SiteResponse:
+    def search(self, root_url: str, question: SiteQuestion, deadline: Deadline, *, refresh: bool) -> SiteResponse:
         options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
         with self._folder.open(options.root_url, self._identity(options), deadline) as store:
@@ -80,7 +80,7 @@ class SiteSearcher:
         return repr((own_headers, self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
 
     def _update(
-        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+        self, store: SiteStore, options: CrawlOptions, question: SiteQuestion, deadline: Deadline, *, refresh: bool
     ) -> DaedraError | None:
         """Returns the error that kept the site from being read, if one did."""
         index = SiteIndex(store)
@@ -124,7 +124,7 @@ class SiteSearcher:
         return abs(self._clock() - crawl_pass.started_at) > MAX_AGE
 
     def _read(
-        self, store: SiteStore, options: CrawlOptions, question: Question, deadline: Deadline, *, refresh: bool
+        self, store: SiteStore, options: CrawlOptions, question: SiteQuestion, deadline: Deadline, *, refresh: bool
     ) -> None:
         last = CrawlPass.of(store)
         resume = last is not None and not refresh and not self._is_outdated(last)
@@ -168,7 +168,9 @@ class SiteSearcher:
         self._is_full = not self._folder.make_room(keep=store.folder)
         return not self._is_full
 
-    def _answer(self, store: SiteStore, root_url: str, question: Question, failure: DaedraError | None) -> SiteResponse:
+    def _answer(
+        self, store: SiteStore, root_url: str, question: SiteQuestion, failure: DaedraError | None
+    ) -> SiteResponse:
         last = CrawlPass.of(store)
         if last and last.start_url:
             self._guard.check_host(host_of(last.start_url))

@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import daedra
 from daedra.excerpts.passages import best_passages
+from daedra.excerpts.sharing import passages_by_relevance
+from daedra.excerpts.view import View, narrow
 
 FILLER = "Plain words fill this paragraph, and say nothing that anyone asks about. " * 7 + "\n\n"
 PIECES = ["\n", "\n\n", "\r\n", "# Otter\n", "## Sub\n", "```\n", "| a |\n| --- |\n", "| otter |\n", "otter ", FILLER]
@@ -89,3 +92,39 @@ def test_a_printed_index_does_not_crowd_out_the_text():
     index = "".join(f"otter {name} … {number}\n\n" for number, name in enumerate(["dens", "food", "cubs"], 1))
     text = f"## Habits\n\nAn otter sleeps through most of the day, and hunts at dusk.\n\n## Index\n\n{index}"
     assert "hunts at dusk" in best_passages(text, "otter", 120)
+
+
+OPTIONS = (
+    '<h1>prune</h1><h2 id="options">Options</h2><p>See <a href="https://example.org/a">the guide</a>.{hidden}</p>'
+    "<dl><dt><code>--force</code></dt><dd>Never ask.</dd>"
+    "<dt>{term}</dt><dd><p>Only list them.</p><p><b>Example</b></p><p>Try it first.</p></dd></dl>"
+    f"<p>Files are deleted permanently.</p><h2>More</h2><p>{FILLER * 4}</p>"
+)
+
+
+@pytest.mark.parametrize("options", [{}, {"section": "Options"}, {"links": False}])
+@pytest.mark.parametrize("hidden", ["", "\U000e0041" * 30])
+@pytest.mark.parametrize("term", ["<code>--dry-run</code>", "A term too long to be a heading. " * 12])
+def test_the_paragraph_after_a_definition_list_is_not_under_its_last_term(options, hidden, term):
+    body = OPTIONS.format(hidden=hidden, term=term).encode()
+    page = daedra.Client(daedra.Settings()).extract(body, content_type="text/html", full=True)
+    found = narrow(page, View(query="deleted permanently", **options)).content
+    assert "## Options\n\n[…]\n\nFiles are deleted permanently." in found
+
+
+def test_read_does_not_put_that_paragraph_under_the_term_either():
+    body = OPTIONS.format(hidden="", term="<code>--dry-run</code>").encode()
+    page = daedra.Client(daedra.Settings()).extract(body, content_type="text/html", full=True)
+    [excerpt] = passages_by_relevance([page], "deleted permanently", 1000)
+    assert "## Options\n\n[…]\n\nFiles are deleted permanently." in excerpt.content
+
+
+def test_an_exact_name_outranks_its_words():
+    text = "# Guide\n\n## One\n\nThe path to the os, the os and a path.\n\n## Two\n\nImport `os.path` for that.\n\n"
+    assert "`os.path`" in best_passages(text, "os.path", 72)
+
+
+@settings(max_examples=200)
+@given(st.text("ab -_.:=+#é東京к`\\\n", max_size=12), st.text("ab -_.:=+#é東京к`\\\n\r", max_size=60))
+def test_any_question_can_be_put_to_any_text(query, text):
+    assert len(best_passages(text + query, query, 40)) <= 40

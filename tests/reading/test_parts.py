@@ -194,3 +194,11 @@ def test_ocr_carries_on_at_the_page_that_it_had_no_time_for(tmp_path, monkeypatc
     second = read()
     assert (second.partial, re.findall(r"page (\d)", second.content)) == (False, list("12345"))
     assert second.notes == ("The text of pages 1-5 was read by OCR, and may have mistakes.",)
+
+
+def test_the_page_starts_of_a_continued_pdf_are_those_of_the_whole(client):
+    body = manual()
+    assert client.extract(body, max_length=500, timeout=SHORT * 2).partial
+    page = client.extract(body, timeout=LONG)
+    markers = [page.content[marker.start : marker.end] for _, marker in page.positions.pages]
+    assert markers == [f"<!-- page {number} -->" for number in range(1, PAGES + 1)]

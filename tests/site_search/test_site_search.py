@@ -227,7 +227,7 @@ def test_text_after_a_definition_is_not_quoted_under_its_term(manual):
         "</dd></dl><p>Any option may be abbreviated.</p>"
     )
     web = manual({"/mill": body})
-    assert web.ask("wears").results[0].content == "**--grind**\n\nIt wears the stones."
+    assert web.ask("wears").results[0].content == "**--grind**\n\n[…]\n\nIt wears the stones."
     assert web.ask("abbreviated").results[0].content.startswith("Any option")
 
 

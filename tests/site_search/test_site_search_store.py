@@ -5,8 +5,10 @@ import math
 import os
 import sqlite3
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
@@ -19,6 +21,7 @@ from daedra.crawling.store.database import write_lock
 from daedra.crawling.store.site_store import FILE_NAME, SiteStore
 from daedra.errors import CancelledError, HttpError, RefusedError, StoreError
 from daedra.formats.pdf.ocr import scans
+from daedra.models.positions import PageStart, Positions, Span
 from daedra.site_search import index, searcher
 from daedra.site_search.store_folder import StoreFolder
 from tests.crawling.changing_site import ChangingSite, status
@@ -260,6 +263,42 @@ def test_an_index_of_another_version_is_made_again_without_a_request(web, monkey
     web.forget_requests()
     monkeypatch.setattr(index, "INDEX_VERSION", 999)
     assert (titles(web.ask("oats")), web.server.requests) == (["oats"], [])
+
+
+def test_pages_stored_by_release_1_open_whole(web, folder):
+    web.ask("oats")
+    web.forget_requests()
+    markdown = "# prune\n\n**`--dry-run`**  \nOnly list them.\n\nFiles are deleted permanently."
+    markdown += "\n\n<!-- page 2 -->\n\nEnd."
+    details = (
+        b'{"word_count": 9, "timestamp": "2026-12-31T11:45:52+00:00", "format": "html", "author": null, '
+        b'"published": null, "language": null, "canonical_url": null, "via": "local", "links": [], "notes": [], '
+        b'"anchors": [], "targets": {"dry": 9, "term at 9": 42}}'
+    )
+    [path] = folder.rglob(FILE_NAME)
+    with SiteStore(path.parent) as store, store.writing():
+        record = next(store.pages.records())
+        statement = "UPDATE contents SET markdown = ?, details = ? WHERE id = ?"
+        store.database.execute(statement, markdown, zlib.compress(details), record.id)
+        store.set_fact("index_version", 4)
+        store.database.commit()
+        stored = store.pages.page(record)
+    assert stored.content == markdown
+    assert stored.positions == Positions({"dry": 9}, (Span(9, 42),), (PageStart(2, Span(76, 91)),))
+    assert web.ask("only list").results[0].url.endswith("#dry")
+    assert web.ask("deleted permanently").results[0].content.startswith("Files are deleted")
+    assert web.server.requests == []
+
+
+def test_a_stored_page_keeps_its_positions(web, folder):
+    web.ask("oats")
+    positions = Positions({"dry": 1}, (Span(1, 3),), (PageStart(7, Span(0, 0)),))
+    [path] = folder.rglob(FILE_NAME)
+    with SiteStore(path.parent) as store, store.writing():
+        record = next(store.pages.records())
+        changed = replace(store.pages.page(record), positions=positions)
+        store.pages.put(record.key, changed, status=record.status, validators=record.validators, now=0, depth=0)
+        assert store.pages.page(record) == changed
 
 
 def test_one_page_has_less_time_than_a_call():

@@ -1,0 +1,259 @@
+"""Dividing a text into passages, each with all that is needed to score it and to quote it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ...formats.registry import gives_markdown
+from ...markdown.inline_reader import WrittenLink, written_links
+from ...markdown.outline import Layout
+from ...models.page import Page
+from ...models.positions import Edits, Span
+from ..paging import end_of_part
+
+PASSAGE_CHARS = 600
+# A code block is kept whole up to this many times the size of a passage.
+_WHOLE_FENCE_FACTOR = 3
+# A table's header or a fence's line is cut to this length when it is repeated with a passage.
+_MAX_CONTEXT_CHARS = 2000
+# More white space than this after a piece is quoted as one blank line.
+_MAX_SPACE_CHARS = 7
+
+# A defined term is a block's first line that is all code or all bold, such as a signature. It acts as a heading.
+# Further lines of that kind are other names for the same thing, as `--force` is for `-f`.
+_TERM_LINE = r"(?:`[^`\n]{1,300}`|\*\*(?:[^*\\\n]|\\.){1,300}\*\*)"
+_DEFINED_TERM = re.compile(rf"(?:(?<=\n\n)|\A)({_TERM_LINE}(?: *\n{_TERM_LINE}){{0,5}}) *$", re.M)
+_BLANK_LINES = re.compile(r"(?:[ \t]{0,200}\n){0,200}")
+_SPACE = re.compile(r"\s*\n|[ \t]*")
+# Generators number the elements that have no name. Such ids change with every edit of the page.
+_GENERATED_ID = re.compile(r"(?:id|index)-?\d")
+_NOT_IN_SLUG = re.compile(r"[^\w\- ]")
+
+# In a printed table of contents or index, a line ends with leader dots and page numbers.
+_CONTENTS_LINE = re.compile(r"… [\divx, ]{1,40}$", re.MULTILINE)
+_MIN_CONTENTS_LINES = 3
+_PRINTED_CONTENTS_WEIGHT = 0.2
+# A passage with more of its text in links than this is a list of contents too.
+_MAX_LINK_SHARE = 0.6
+_LINKED_CONTENTS_WEIGHT = 0.5
+
+
+class Piece(NamedTuple):
+    """Some characters of a text with the white space after them, so that it ends where the next piece starts."""
+
+    start: int
+    end: int
+    text: str
+    #: It starts inside a table or a code block.
+    is_inside_block: bool = False
+
+    @property
+    def span(self) -> Span:
+        """Without the white space."""
+        return Span(self.start, self.start + len(self.text.rstrip()))
+
+
+class Passage(NamedTuple):
+    body: Piece
+    #: What must be quoted with it: its defined term, the head of its table, and the fences of its code.
+    context: tuple[Piece, ...]
+    #: The lines of its headings and its page's marker, for a quotation that does not name them in another way.
+    above: tuple[Piece, ...]
+    #: In plain text, outermost first.
+    headings: tuple[str, ...]
+    #: The defined term that it explains, as Markdown, or "".
+    term: str
+    #: Leads to the term or the nearest heading; "" for the top of the page.
+    fragment: str
+    #: Passages with the same number follow one another under the same heading or term.
+    division: int
+    #: A factor for its score. It is under 1 for a table of contents, which names a topic but says nothing on it.
+    weight: float
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return (*self.context, self.body)
+
+    @property
+    def own_heading(self) -> str:
+        """The term or the nearest heading. One at the top of the page is like a title, and does not count."""
+        return self.term or (self.headings[-1] if self.headings and self.fragment else "")
+
+    @property
+    def outer_headings(self) -> tuple[str, ...]:
+        return self.headings if self.term or not self.fragment else self.headings[:-1]
+
+
+class _Division(NamedTuple):
+    """A place from which the text is under other headings than before."""
+
+    start: int
+    #: After the heading or term, if the division starts with one.
+    text_start: int
+    #: The headings and the defined term, outermost first.
+    headings: tuple[Span, ...]
+
+
+def split_page(page: Page) -> list[Passage]:
+    """For an index. Links are reduced to their labels, since addresses can take half of an answer."""
+    # Finding the code blocks is the slow part. Few hold anything like a link, so it is first assumed that none does.
+    links = list(written_links(page.content, 0, len(page.content))) if gives_markdown(page.format) else []
+    layout, labels = _without_links(page, links)
+    if any(layout.fence_around(label.start) for label in labels):
+        layout, labels = _without_links(page, list(Layout(page.content).written_links()))
+    return split_text(layout, PASSAGE_CHARS, link_labels=labels)
+
+
+def _without_links(page: Page, links: list[WrittenLink]) -> tuple[Layout, list[Span]]:
+    edits = Edits(links)
+    layout = Layout(edits.apply(page.content), edits.move(page.positions), markdown=gives_markdown(page.format))
+    return layout, [edits.new_span(Span(link.start, link.end)) for link in links]
+
+
+def split_text(layout: Layout, size: int, budget: int | None = None, link_labels: Sequence[Span] = ()) -> list[Passage]:
+    """The whole text as passages of up to `size` characters, or more to keep a code block whole within `budget`."""
+    max_fence = min(_WHOLE_FENCE_FACTOR * size, budget // 2) if budget else _WHOLE_FENCE_FACTOR * size
+    heading_texts = {section.heading_span: section.heading.text for section in layout.sections}
+    fragments = _Fragments(layout)
+    shared_piece = cache(partial(piece_of, layout))
+    passages = []
+    divisions = _divisions(layout)
+    ends = [*(division.start for division in divisions[1:]), len(layout.text)]
+    for division, end in zip(divisions, ends, strict=True):
+        above = division.headings
+        spans = list(_cut(layout, Span(division.text_start, end), size, max_fence))
+        # A heading or term with no text of its own can still be the answer.
+        if not spans and division.text_start > division.start:
+            above, spans = above[:-1], [above[-1]]
+        headings = [span for span in above if span in heading_texts]
+        term = [span for span in above if span not in heading_texts]
+        place = (
+            tuple(heading_texts[span] for span in headings),
+            "".join(layout.text[start:end] for start, end in term),
+            fragments.leading_to(division.headings),
+            division.start,
+        )
+        for span in spans:
+            # Without its own marker, a passage would seem to be on the page of the last marker that is shown.
+            page = layout.positions.page_at(span.start)
+            marker = [page.marker] if page and page.marker.end > page.marker.start else []
+            context = tuple(map(shared_piece, (*term, *_block_edges(layout, span))))
+            lines_above = tuple(map(shared_piece, (*headings, *marker)))
+            weight = _weight(layout, span, link_labels)
+            passages.append(Passage(piece_of(layout, span), context, lines_above, *place, weight))
+    return passages
+
+
+def piece_of(layout: Layout, span: Span) -> Piece:
+    space = _SPACE.match(layout.lines, span.end)
+    end = space.end() if space else span.end
+    is_short = end - span.end <= _MAX_SPACE_CHARS
+    text = layout.text[span.start : end] if is_short else layout.text[span.start : span.end] + "\n\n"
+    return Piece(span.start, end, text, bool(layout.fence_around(span.start) or layout.table_around(span.start)))
+
+
+def line_end(lines: str, index: int) -> int:
+    """Where the line ends, or is cut if it is too long to repeat."""
+    end = lines.find("\n", index, index + _MAX_CONTEXT_CHARS)
+    return min(len(lines), index + _MAX_CONTEXT_CHARS) if end < 0 else end
+
+
+def _divisions(layout: Layout) -> list[_Division]:
+    """The text divides at each heading and defined term, and where a section or a definition ends."""
+
+    def headings_at(index: int) -> tuple[Span, ...]:
+        section = layout.section_at(index)
+        return tuple(each.heading_span for each in section.path()) if section else ()
+
+    divisions = {0: _Division(0, 0, ())}
+    for section in layout.sections:
+        start = section.span.start
+        divisions[start] = _Division(start, section.heading_end, headings_at(start))
+    for end in {section.end for section in layout.sections} - divisions.keys():
+        divisions[end] = _Division(end, end, headings_at(end))
+    term_starts = []
+    for term in _DEFINED_TERM.finditer(layout.lines) if layout.markdown else ():
+        above = headings_at(term.start())
+        is_in_heading = bool(above) and term.start() < above[-1].end
+        if not is_in_heading and not layout.fence_around(term.start()):
+            divisions[term.start()] = _Division(term.start(), term.end(1), (*above, Span(term.start(), term.end(1))))
+            term_starts.append(term.start())
+
+    # The text after a definition is not under its term, but under the term or the heading around it.
+    enclosing: list[Span] = []
+    for definition in layout.positions.terms:
+        if bisect_left(term_starts, definition.start) == bisect_left(term_starts, definition.end):
+            continue
+        while enclosing and enclosing[-1].end <= definition.start:
+            enclosing.pop()
+        outer = next((each for each in reversed(enclosing) if each.end > definition.end), None)
+        headings = divisions[outer.start].headings if outer else headings_at(definition.end)
+        divisions.setdefault(definition.end, _Division(definition.end, definition.end, headings))
+        if definition.start in divisions:
+            enclosing.append(definition)
+    return sorted(divisions.values())
+
+
+def _cut(layout: Layout, division: Span, size: int, max_fence: int) -> Iterator[Span]:
+    end = division.start
+    while True:
+        blank = _BLANK_LINES.match(layout.lines, end)
+        start = blank.end() if blank else end
+        if start >= division.end:
+            return
+        layout.deadline.check()
+        end = division.end if division.end - start <= size else end_of_part(layout, start, size)
+        fence = layout.fence_around(end)
+        if fence and fence.end - start <= max_fence:
+            end = fence.end
+        if text := layout.lines[start:end].rstrip():
+            yield Span(start, start + len(text))
+
+
+def _block_edges(layout: Layout, span: Span) -> Iterator[Span]:
+    """The fence lines or the header row that a piece of a code block or of a table needs to stay valid."""
+    lines = layout.lines
+    if fence := layout.fence_around(span.start):
+        yield Span(fence.start, line_end(lines, fence.start))
+    elif table := layout.table_around(span.start):
+        yield Span(table.start, line_end(lines, line_end(lines, table.start) + 1))
+    if fence := layout.fence_around(span.end):
+        earliest = max(fence.start, fence.end - _MAX_CONTEXT_CHARS)
+        yield Span(max(lines.rfind("\n", earliest, fence.end) + 1, earliest), fence.end)
+
+
+def _weight(layout: Layout, span: Span, link_labels: Sequence[Span]) -> float:
+    if len(_CONTENTS_LINE.findall(layout.lines, span.start, span.end)) >= _MIN_CONTENTS_LINES:
+        return _PRINTED_CONTENTS_WEIGHT
+    labels = link_labels[bisect_left(link_labels, (span.start,)) : bisect_left(link_labels, (span.end,))]
+    link_chars = sum(end - start for start, end in labels)
+    return _LINKED_CONTENTS_WEIGHT if link_chars > _MAX_LINK_SHARE * (span.end - span.start) else 1.0
+
+
+class _Fragments:
+    """Finds the fragment that leads to a heading or a defined term."""
+
+    def __init__(self, layout: Layout) -> None:
+        ids = layout.positions.ids
+        self._id_of_line: dict[int, str] = {}
+        for name in sorted(ids, key=lambda name: bool(_GENERATED_ID.match(name))):
+            self._id_of_line.setdefault(layout.lines.rfind("\n", 0, ids[name]) + 1, name)
+        self._slugs: dict[int, str] = {}
+        uses: dict[str, int] = {}
+        for heading in layout.headings:
+            slug = _NOT_IN_SLUG.sub("", heading.text.lower()).replace(" ", "-")
+            self._slugs[heading.start_index] = f"{slug}-{uses[slug]}" if slug in uses else slug
+            uses[slug] = uses.get(slug, 0) + 1
+
+    def leading_to(self, headings: tuple[Span, ...]) -> str:
+        """The id of the innermost that has one. Failing that, its heading's slug, which `fetch` understands."""
+        for names in (self._id_of_line, self._slugs):
+            for span in reversed(headings):
+                if span.start > 0 and names.get(span.start):
+                    return quote(names[span.start], safe="/:@!$&'*+,;=")
+        return ""
