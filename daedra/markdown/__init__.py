@@ -4,7 +4,7 @@ This module exports the writer. The reader is `outline.Layout`, for a text's sec
 `inline_reader`, for plain text and word counts.
 
 Plain text goes through `escape`, or `inline` when it has styles; either gives inline Markdown. That goes into a block:
-`paragraph`, `heading`, a cell of `table`. Blocks go into `nested_list`, `quote` and `document`.
+`paragraph`, `heading`, a cell of a `Table`. Blocks go into `nested_list`, `quote` and `document`.
 
 Agents read the Markdown raw and pay for every token, so a character is escaped only where it could be taken for markup.
 """
@@ -25,7 +25,8 @@ from .blocks import (
 from .escaping import escape
 from .runs import Run, inline
 from .spans import code_span, image, is_safe_url, link, subscript, superscript
-from .tables import Cell, spread, table
+from .table_heads import with_evident_head
+from .tables import Cell, Span, Table, indexes_within
 
 __all__ = [
     "MAX_DEPTH",
@@ -33,12 +34,15 @@ __all__ = [
     "Cell",
     "Item",
     "Run",
+    "Span",
+    "Table",
     "code_span",
     "document",
     "escape",
     "fence",
     "heading",
     "image",
+    "indexes_within",
     "inline",
     "is_safe_url",
     "link",
@@ -47,8 +51,7 @@ __all__ = [
     "paragraph",
     "prefixed",
     "quote",
-    "spread",
     "subscript",
     "superscript",
-    "table",
+    "with_evident_head",
 ]

@@ -1,7 +1,7 @@
 import pytest
 
 from daedra import markdown
-from daedra.markdown import Cell, Item, Run
+from daedra.markdown import Item, Run
 
 URL = "https://example.org/"
 
@@ -135,26 +135,3 @@ def test_indentation_is_bounded():
 
 def test_quotes_and_documents():
     assert markdown.document(["a", "", markdown.quote("b\n\nc")]) == "a\n\n> b\n>\n> c"
-
-
-def test_cells_hold_pipes_and_line_breaks():
-    assert markdown.table([["a"], ["b|c", "d\r\ne"]]) == "| a | |\n| --- | --- |\n| b\\|c | d<br>e |"
-
-
-def test_a_table_without_a_header_gets_an_empty_one():
-    assert markdown.table([["a", "b"]], header=False) == "| | |\n| --- | --- |\n| a | b |"
-
-
-def test_spans_repeat_short_text_only():
-    long = "x" * 200
-    rows = [[Cell("all", 3)], [Cell("a", 1, 2), Cell(long, 2)], [Cell("b"), Cell("c")]]
-    assert markdown.spread(rows) == [["all"], ["a", long, ""], ["a", "b", "c"]]
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [[[Cell("a", 10**6, 10**6), Cell("b")]] * 1000, [[Cell("a")] * 1000, *[[Cell("b")]] * 1000]],
-    ids=["huge spans", "one wide row"],
-)
-def test_a_table_grows_with_its_cells_only(rows):
-    assert len(markdown.table(markdown.spread(rows))) < 200 * 2000

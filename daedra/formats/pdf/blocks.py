@@ -57,7 +57,7 @@ class PdfCode:
 
 @dataclass(slots=True)
 class PdfTable:
-    #: Each row is a list of cells.
+    #: Each row is a list of cells. A merged cell has the same lines, not copies of them, in each of its places.
     rows: list[list[RunLines]]
     #: The font size, and the width of the text in points.
     size: float
@@ -68,6 +68,8 @@ class PdfTable:
     extents: dict[int, Extent]
     #: It has neither rules nor tags.
     is_only_aligned: bool = False
+    #: Only tags can say that the head has more than one row.
+    head_rows: int = 1
 
     @classmethod
     def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:

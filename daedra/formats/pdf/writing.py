@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 from ... import markdown
 from ...markdown import Item, Run
@@ -64,12 +64,21 @@ class PdfMarkdownWriter:
         if isinstance(block, PdfCode):
             return markdown.fence(block.text)
         if isinstance(block, PdfTable):
-            return markdown.table([self._inline(cell) for cell in row] for row in block.rows)
+            return self._table(block).to_markdown()
         if block.heading_level:
             # Code spans and links are left out, so that `section=` finds a heading by its visible text.
             lines = [[Run(run.text, script=run.script, strike=run.strike) for run in line] for line in block.lines]
             return markdown.heading(block.heading_level, self._inline(lines))
         return markdown.paragraph(self._inline(block.lines))
+
+    def _table(self, table: PdfTable) -> markdown.Table:
+        rows = [[""] * len(row) for row in table.rows]
+        spans = []
+        for cell, span in _cells_with_places(table):
+            rows[span.rows.start][span.columns.start] = self._inline(cell)
+            if len(span.rows) * len(span.columns) > 1:
+                spans.append(span)
+        return markdown.Table(rows, spans, table.head_rows)
 
     def _list_items(self, blocks: Iterable[PdfBlock]) -> Iterator[Item]:
         parent_indents: list[float] = []
@@ -86,6 +95,25 @@ class PdfMarkdownWriter:
             text = markdown.paragraph(self._inline([first_line, *block.lines[1:]]))
             yield Item(text, level=len(parent_indents), number=marker.number)
             parent_indents.append(block.indent)
+
+
+def _cells_with_places(table: PdfTable) -> Iterator[tuple[RunLines, markdown.Span]]:
+    """Each cell that has text, once, with the places that it covers."""
+    unseen = {
+        (top, left): tuple(map(id, cell)) for top, row in enumerate(table.rows) for left, cell in enumerate(row) if cell
+    }
+    for (top, left), lines in list(unseen.items()):
+        if (top, left) not in unseen:
+            continue
+        right, bottom = left + 1, top + 1
+        while unseen.get((top, right)) == lines:
+            right += 1
+        while all(unseen.get((bottom, column)) == lines for column in range(left, right)):
+            bottom += 1
+        span = markdown.Span(range(top, bottom), range(left, right))
+        for place in product(*span):
+            del unseen[place]
+        yield table.rows[top][left], span
 
 
 def _is_list_item(block: PdfBlock) -> bool:

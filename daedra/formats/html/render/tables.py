@@ -51,8 +51,6 @@ def read_table(node: Node) -> HtmlTable:
         else:
             table.outside.append(item)
     table.rows += footer
-    if table.header_rows == len(table.rows):
-        table.header_rows = min(table.header_rows, 1)
     return table
 
 
@@ -134,30 +132,11 @@ def table_blocks(table: HtmlTable, texts: list[str]) -> list[str]:
         ]
         for row in table.rows
     ]
-    blocks, header_rows = [], table.header_rows
-    if header_rows and len(rows[0]) == 1 and rows[0][0].rowspan == 1:
-        blocks.append(markdown.paragraph(rows.pop(0)[0].text))
-        header_rows -= 1
-    grid = markdown.spread(rows)
-    filled = {column for row in grid for column, text in enumerate(row) if text}
-    grid = [[text for column, text in enumerate(row) if column in filled] for row in grid]
-    header = _merged_header(grid[:header_rows])
-    body = [row for row in grid[header_rows:] if any(row)]
-    if len(filled) < 2:
-        return blocks + [markdown.paragraph(text) for row in (header, *body) for text in row]
-    if not any(header) and body and all(_is_bold(text) for text in body[0] if text):
-        header = body.pop(0)
-    return [*blocks, markdown.table([header, *body], header=bool(header))]
-
-
-def _is_bold(text: str) -> bool:
-    return text.startswith("**") and text.endswith("**")
-
-
-def _merged_header(rows: list[list[str]]) -> list[str]:
-    """Markdown has one header row, so each column gets all the titles above it."""
-    titles: list[dict[str, None]] = [{} for _ in range(max(map(len, rows), default=0))]
-    for row in rows:
-        for column, text in zip(titles, row, strict=False):
-            column[text] = None
-    return [" ".join(filter(None, column)) for column in titles]
+    value = markdown.Table.from_cells(rows, table.header_rows)
+    if value.width < 2:
+        return [markdown.paragraph(text) for text in texts if text]
+    value = markdown.with_evident_head(value)
+    if table.header_rows and value.head_rows == 1 and value.is_title(0):
+        # A `th` across the whole table, as at the top of a box of facts, is a caption and names no column.
+        return [markdown.paragraph(value.rows[0][0]), markdown.Table.from_cells(rows[1:], head_rows=0).to_markdown()]
+    return [value.to_markdown()]

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ....markdown import Cell
+from ....markdown import Cell, Table
 from ..ooxml.blocks import Block, flatten
-from ..ooxml.elements import child_value, local_name, unwrapped
+from ..ooxml.elements import child_value, flag, local_name, unwrapped
 
 
 @dataclass
@@ -50,7 +51,10 @@ def table_blocks(table: Element, read_cell: Callable[[Element], list[Block]]) ->
             column += width
         grid.append(starting)
         above = by_column
-    return [Block(kind="table", rows=[[Cell(cell.text, cell.width, cell.height) for cell in row] for row in grid])]
+    cells = [[Cell(cell.text, cell.width, cell.height) for cell in row] for row in grid]
+    # Word repeats the marked rows on each page, but only those at the top of the table.
+    marked = list(takewhile(lambda row: flag(row.trPr, "tblHeader"), rows))
+    return [Block(kind="table", table=Table.from_cells(cells, head_rows=len(marked) or None))]
 
 
 def _children(parent: Element, tag: str, deletion_mark: str) -> list[Any]:

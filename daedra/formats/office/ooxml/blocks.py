@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from .... import markdown
@@ -15,7 +15,7 @@ class Block(NamedTuple):
     kind: Literal["paragraph", "heading", "quote", "code", "item", "continuation", "table", "markdown"] = "paragraph"
     level: int = 0
     number: int | None = None
-    rows: Sequence[Sequence[markdown.Cell]] = ()
+    table: markdown.Table = markdown.Table(())
 
 
 def list_item(text: str, level: int = 0, label: str = "") -> Block:
@@ -53,7 +53,7 @@ def _render_group(group: list[Block]) -> str:
     if first.kind == "heading":
         return markdown.heading(first.level, first.text)
     if first.kind == "table":
-        return markdown.table(row for row in markdown.spread(first.rows) if any(row))
+        return markdown.with_evident_head(first.table).to_markdown()
     return first.text if first.kind == "markdown" else markdown.paragraph(first.text)
 
 
@@ -77,8 +77,8 @@ def flatten(blocks: Iterable[Block]) -> str:
 
 def _as_lines(block: Block) -> str:
     if block.kind == "table":
-        # Spans are not spread here: repeated at each level of nesting, their text would grow exponentially.
-        rows = ("; ".join(cell.text.replace("\n", " ") for cell in row if cell.text) for row in block.rows)
+        # Merged cells are not filled in here: repeated at each level of nesting, their text would grow exponentially.
+        rows = ("; ".join(text.replace("\n", " ") for text in row if text) for row in block.table.rows)
         return "\n".join(filter(None, rows))
     if block.kind == "code":
         return "\n".join(markdown.code_span(line.strip()) for line in block.text.splitlines())

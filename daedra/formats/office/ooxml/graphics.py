@@ -65,7 +65,7 @@ def _chart(root: Element) -> list[Block]:
     for labels, columns in tables.items():
         rows = [["", *(name for name, _ in columns)]]
         rows += [[label, *(values.get(index, "") for _, values in columns)] for index, label in labels]
-        blocks.append(Block(kind="table", rows=[list(map(markdown.Cell, row)) for row in rows]))
+        blocks.append(Block(kind="table", table=markdown.Table(rows)))
     return blocks if titles or tables else []
 
 

@@ -59,7 +59,8 @@ def shape_blocks(shape: Element, part: PackagePart, inherited: Sequence[Element]
 
 
 def _table(table: Element, part: PackagePart) -> Block:
-    return Block(kind="table", rows=[list(_cells(row, part)) for row in table.findall("tr")])
+    rows = [list(_cells(row, part)) for row in table.findall("tr")]
+    return Block(kind="table", table=markdown.Table.from_cells(rows))
 
 
 def _cells(row: Element, part: PackagePart) -> Iterator[Cell]:

@@ -2,38 +2,29 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
 from .... import markdown
 from ..ooxml.blocks import Block, list_item
-from ..ooxml.output import MAX_CHARACTERS
 from .sheet import Area, Grid, Sheet, cell_name
 
 _MAX_TITLE_ROWS = 10
 # Keeps the table of a sparse sheet small. Past this, the cells of the emptiest columns are listed below the table.
 _MAX_POSITIONS_PER_FILLED_CELL = 50
-_MAX_REPEATED_LENGTH = 120
 
 
 def lay_out(sheet: Sheet) -> list[Block]:
     grid, rows = sheet.grid, sorted(sheet.grid)
     if continues_table(sheet):
-        columns = list(sheet.table_columns)
-        _repeat_merged(grid, rows, columns, sheet.merged)
-        text = markdown.table(([grid[row].get(column, "") for column in columns] for row in rows), header=False)
-        _empty_header, _rule, body = text.split("\n", 2)
-        return [Block(body, "markdown")]
+        return [Block(_table(sheet, rows, list(sheet.table_columns)).to_markdown_rows(), "markdown")]
     titles = 0 if sheet.earlier.last_filled_row else _count_title_rows(grid, rows, sheet.merged)
     blocks = [Block(_line(grid[row])) for row in rows[:titles]]
     rows = rows[titles:]
     if rows:
         counts = Counter(column for row in rows for column in grid[row])
         columns = sorted(dict(counts.most_common(_MAX_POSITIONS_PER_FILLED_CELL * counts.total() // len(rows))))
-        _repeat_merged(grid, rows, columns, sheet.merged)
-        table = ([grid[row].get(column, "") for column in columns] for row in rows)
-        blocks.append(Block(markdown.table(filter(any, table)), "markdown"))
+        blocks.append(Block(markdown.with_evident_head(_table(sheet, rows, columns)).to_markdown(), "markdown"))
         sheet.table_columns = tuple(columns)
         if len(columns) < len(counts):
             sheet.table_columns = ()
@@ -70,27 +61,19 @@ def _count_title_rows(grid: Grid, rows: list[int], merged: list[Area]) -> int:
     return count if top and len(top[count]) > 1 else 0
 
 
-def _repeat_merged(grid: Grid, rows: list[int], columns: list[int], merged: list[Area]) -> None:
-    """Short text is repeated in each position that it covers, so that a row can be read alone."""
-    # Only areas that overlap, which Excel forbids, could cover more than the table.
-    positions_left, characters_left = len(rows) * len(columns), MAX_CHARACTERS
-    for area in merged:
-        first, last = bisect_left(rows, area.top), bisect_right(rows, area.bottom)
-        left, right = bisect_left(columns, area.left), bisect_right(columns, area.right)
-        if first >= last or left >= right or rows[first] != area.top:
+def _table(sheet: Sheet, rows: list[int], columns: list[int]) -> markdown.Table:
+    grid, spans = sheet.grid, []
+    for area in sheet.merged:
+        down = markdown.indexes_within(rows, range(area.top, area.bottom + 1))
+        across = markdown.indexes_within(columns, range(area.left, area.right + 1))
+        starts_in_table = down and across and (rows[down.start], columns[across.start]) == (area.top, area.left)
+        if not starts_in_table or area.left not in grid[area.top]:
             continue
-        cells = grid[area.top]
-        text = cells.get(area.left, "")
-        is_section_title = len(cells) == 1 and last - first == 1
-        if not text or len(text) > _MAX_REPEATED_LENGTH or is_section_title:
-            continue
-        positions = (last - first) * (right - left)
-        positions_left -= positions
-        characters_left -= positions * len(text)
-        if min(positions_left, characters_left) < 0:
-            return
-        for row in rows[first:last]:
-            grid[row].update(dict.fromkeys(columns[left:right], text))
+        # In a sheet, a section's title is often merged across only some of the columns.
+        is_section_title = len(grid[area.top]) == 1 and len(down) == 1
+        if not is_section_title:
+            spans.append(markdown.Span(down, across))
+    return markdown.Table([[grid[row].get(column, "") for column in columns] for row in rows], spans)
 
 
 def _cells_outside_table(grid: Grid, rows: list[int], columns: set[int]) -> Iterator[Block]:

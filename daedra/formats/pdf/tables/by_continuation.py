@@ -119,7 +119,9 @@ def _join(start: PdfTable, rest: PdfTable) -> None:
         if not body:
             rest.rows = []
             return
-    rest.rows = (head or (start.rows[:1] if _has_head(start) else [])) + body
+    head = head or (start.rows[: start.head_rows] if _has_head(start) else [])
+    rest.rows = head + body
+    rest.head_rows = max(1, min(len(head), start.head_rows))
     rest.starts_bold = start.starts_bold
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from typing import Any, NamedTuple
 
 from ....runtime.deadline import Deadline
@@ -158,6 +158,15 @@ def _column_ends(places: list[dict[int, GridCell]], width: int) -> list[float]:
     return ends
 
 
+def _count_head_rows(rows: list[Dictionary]) -> int:
+    def is_head(row: Dictionary) -> bool:
+        kinds = {text(resolve(cell), "/S") for cell in array(row, "/K")}
+        return kinds == {"/TH"} or text(entry(row, "/P"), "/S") == "/THead"
+
+    count = len(list(takewhile(is_head, rows)))
+    return count if 1 < count < len(rows) else 1
+
+
 def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
     """None if the tags do not make a table of at least two columns that holds all the lines."""
     places = _place_cells(rows, cells, column_ends=[])
@@ -174,4 +183,5 @@ def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: lis
     if not is_whole or max(lengths) > _MAX_CELL_CHARS or len(group_rows(lines)) < 2:
         return None
     table = as_table(grid)
+    table.head_rows = _count_head_rows(rows)
     return table if len(table.rows[0]) > 1 else None

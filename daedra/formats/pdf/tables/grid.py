@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from ..blocks import PdfTable, RunLines
+from ..blocks import PdfTable
 from ..content.drawing import Rule
 from ..text.direction import is_right_to_left
 from ..text.lines import TextLine
@@ -18,7 +18,6 @@ from .heads import widen_spanning_heads
 from .regions import TableRegion, covers
 
 MAX_COLUMNS = 60
-_MAX_REPEATED_CHARS = 120
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
 _MIN_RULED_ROWS = 4
@@ -204,7 +203,6 @@ def _is_wrapped(above: TextLine, line: TextLine) -> bool:
 
 
 def as_table(grid: list[list[GridCell]]) -> PdfTable:
-    """A merged cell's text is repeated in each place, so that a row can be read alone. A title is not."""
     columns = []
     seen: set[GridCell] = set()
     # A column that adds no text is only the padding of a cell or the space between two rules.
@@ -213,17 +211,9 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
         if with_text - seen:
             columns.append(column)
         seen |= with_text
-    written: set[GridCell] = set()
-    rows: list[list[RunLines]] = []
-    for cells in grid:
-        kept = [cells[column] for column in sorted(columns)]
-        is_title = len(set(kept)) == 1
-        rows.append([])
-        for cell in kept:
-            is_long = sum(len(line.text) for line in cell.lines) > _MAX_REPEATED_CHARS
-            lines = [] if cell in written and (is_title or is_long) else chain.from_iterable(group_rows(cell.lines))
-            rows[-1].append([line.runs for line in lines])
-            written.add(cell)
+    every_cell = dict.fromkeys(chain.from_iterable(grid))
+    texts = {cell: [line.runs for row in group_rows(cell.lines) for line in row] for cell in every_cell}
+    rows = [[texts[cells[column]] for column in sorted(columns)] for cells in grid]
     return PdfTable.of(rows, [line for cells in grid for cell in dict.fromkeys(cells) for line in cell.lines])
 
 
