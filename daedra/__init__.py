@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .client import Client
     from .crawling.results import CrawlResult
     from .errors import DaedraError
-    from .mirror.run import MirrorResult
+    from .mirror.update import MirrorResult
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
@@ -52,7 +52,7 @@ _MODULE_OF_NAME = {
     "CancelToken": ".runtime.deadline",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
-    "MirrorResult": ".mirror.run",
+    "MirrorResult": ".mirror.update",
     "DaedraError": ".errors",
     "HealthReport": ".checking.report",
     "Page": ".models.page",

@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .crawling.crawler import Crawler
     from .crawling.results import CrawlResult
-    from .mirror.run import MirrorResult
+    from .mirror.update import MirrorResult
 
 CRAWL_SECONDS = 3600.0
 SITE_SEARCH_SECONDS = 30.0
@@ -331,7 +331,7 @@ class Client:
         """
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
-        from .mirror.run import MirrorOptions, mirror_site
+        from .mirror.update import MirrorOptions, mirror_site
         from .site_search.index import SiteIndex
 
         known_names("mirror", options, inspect.signature(CrawlOptions).parameters)

@@ -8,9 +8,9 @@ from ..errors import CancelledError
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
+from .loop import CrawlRun
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
-from .run import CrawlRun
 from .store.memory_crawl_state import MemoryCrawlState
 
 

@@ -7,7 +7,7 @@ import hashlib
 from ..models.crawl import CandidateStatus
 from ..models.page import Page
 from .scope import Scope, page_key
-from .store.crawl_state import CrawlState, Mark
+from .state import CrawlState, Mark
 
 
 class DuplicateFilter:

@@ -13,7 +13,7 @@ from .options import CrawlOptions
 from .ranking import Ranker, best_of
 from .report import record_disallowed
 from .scope import Scope, page_key
-from .store.crawl_state import CrawlState, Mark
+from .state import CrawlState, Mark
 
 MAX_CANDIDATES = 100_000
 # How many links in a row are followed from one dated page to another.

@@ -9,7 +9,7 @@ from ..models.crawl import CandidateStatus, FailedPage
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
 from .robots import RobotsDisallowedError
-from .store.crawl_state import CrawlState, Mark
+from .state import CrawlState, Mark
 
 _MAX_DISALLOWED = 500
 _STOP_REASONS = {

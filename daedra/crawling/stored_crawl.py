@@ -19,14 +19,14 @@ from ..reading.http_errors import is_gone
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..runtime.deadline import Clock, Deadline
 from .crawl_pass import CrawlPass, selection_of
+from .loop import AlreadyReadError, CrawlRun
 from .options import CrawlOptions
 from .ranking import Ranker
 from .recorder import PageChange, PageRecorder
 from .results import CrawledPage
 from .revalidation import RevalidatingVisitor
-from .run import AlreadyReadError, CrawlRun
 from .scope import page_key
-from .store.crawl_state import Mark
+from .state import Mark
 from .store.pages import PageRecord
 from .store.site_store import SiteStore
 from .store.sqlite_crawl_state import SqliteCrawlState

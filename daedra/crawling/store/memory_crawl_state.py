@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from ...models.crawl import Candidate, CandidateStatus, FailedPage, Rank
-from .crawl_state import CrawlProgress, CrawlState, Mark
+from ..state import CrawlProgress, CrawlState, Mark
 
 
 class MemoryCrawlState(CrawlState):

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...models.crawl import Candidate, CandidateStatus, FailedPage, Rank
-from .crawl_state import CrawlProgress, CrawlState, Mark
+from ..state import CrawlProgress, CrawlState, Mark
 from .database import Database
 
 SCHEMA = """

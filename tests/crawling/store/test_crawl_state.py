@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daedra.crawling.store.crawl_state import Mark
+from daedra.crawling.state import Mark
 from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
 from daedra.crawling.store.site_store import SiteStore
 from daedra.crawling.store.sqlite_crawl_state import SqliteCrawlState

@@ -26,7 +26,7 @@ from .results import CrawledPage
 from .robots import RobotsDisallowedError
 from .scope import Scope
 from .sitemaps import is_sitemap
-from .store.crawl_state import CrawlState
+from .state import CrawlState
 from .visitor import Visit, Visitor
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.

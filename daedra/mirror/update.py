@@ -10,10 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ..crawling.loop import crawled_page
 from ..crawling.options import MAX_PAGES_IN_MEMORY, CrawlOptions
 from ..crawling.recorder import Change, PageChange
 from ..crawling.results import CrawledPage, CrawlResult
-from ..crawling.run import crawled_page
 from ..crawling.scope import page_key
 from ..crawling.store.pages import PageRecord, PageStatus
 from ..crawling.store.site_store import MIRROR_FOLDER, SiteStore

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
-from ...models.crawl import Candidate, CandidateStatus, FailedPage
+from ..models.crawl import Candidate, CandidateStatus, FailedPage
 
 
 class Mark(Enum):
