@@ -23,12 +23,13 @@ import atheris
 with atheris.instrument_imports(include=["daedra"]):
     from benchmarks.fuzz_seeds import MAX_SEED_BYTES, SEPARATOR, corpus_of
     from daedra import Client, DaedraError, Settings
+    from daedra.crawling.crawl_pass import CrawlPass
     from daedra.crawling.frontier import Frontier
     from daedra.crawling.options import CrawlOptions
     from daedra.crawling.robots import Robots
     from daedra.crawling.scope import Scope
     from daedra.crawling.sitemaps import llms_entries, sitemap_entries
-    from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
+    from daedra.crawling.state import CrawlState
     from daedra.errors import StoreError
     from daedra.excerpts.view import View, narrow
     from daedra.formats.registry import FORMATS
@@ -81,7 +82,7 @@ def sitemaps(data):
     assert robots.delay >= 0 and all(robots.sitemaps)
     scope = Scope(ROOT, ROOT, include=["*a*"], exclude=["x"])
     options = CrawlOptions(ROOT, query="tide")
-    frontier = Frontier(MemoryCrawlState(), scope, options, max_depth=None, robots_allow=robots.allows)
+    frontier = Frontier(CrawlState(CrawlPass.new(options, now=0)), scope, options, robots.allows)
     # A damaged sitemap raises after its whole entries, which are still to be queued and taken.
     with suppress(DaedraError):
         for entry in chain(llms_entries(data, ROOT, Deadline(10)), sitemap_entries(data, Deadline(10))):

@@ -1,21 +1,23 @@
-"""A pass is one walk through a stored site from its root. It may take any number of runs."""
+"""A pass is one walk through a site from its root. With a store, it may be spread over any number of calls."""
 
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .options import CrawlOptions
-from .store.site_store import SiteStore
+
+if TYPE_CHECKING:
+    from .store.site_store import SiteStore
 
 _PASS_FACT = "pass"
 
 
 @dataclass
 class CrawlPass:
-    """What is known about the latest pass."""
+    """A store keeps the latest one as JSON, so the names of these fields are part of its format."""
 
-    #: The options that decide which pages belong to it. A run with others starts a new pass.
+    #: The options that decide which pages belong to it. A call with others starts a new pass.
     selection: dict[str, Any]
     started_at: float
     #: Where the root led, and how deep links are followed from there. None until the root has been read.
@@ -29,7 +31,7 @@ class CrawlPass:
     query: str | None = None
     #: It reached the end of the site, or `max_pages`.
     finished: bool = False
-    #: How many runs have reached that end. Those after the first only retry what failed.
+    #: How many calls have reached that end. Those after the first only retry what failed.
     finished_runs: int = 0
     #: The pages that are known and not yet read, and those whose failure may be temporary.
     pages_queued: int = 0
@@ -46,6 +48,10 @@ class CrawlPass:
         """Whether reading on could give no further page."""
         has_pages_left = self.pages_queued or self.pages_to_retry or self.links_dropped
         return self.finished and self.sitemaps_read and not has_pages_left
+
+    @staticmethod
+    def new(options: CrawlOptions, now: float) -> CrawlPass:
+        return CrawlPass(selection_of(options), started_at=now, query=options.query)
 
     @staticmethod
     def of(store: SiteStore) -> CrawlPass | None:

@@ -2,35 +2,51 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator
 
 from ..errors import CancelledError
+from ..models.crawl import Candidate
+from ..models.page import Page
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from .loop import CrawlRun
+from .crawl_pass import CrawlPass
+from .loop import CrawlLoop, Recorder
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
-from .store.memory_crawl_state import MemoryCrawlState
+from .state import CrawlState
+from .visitor import Visit, Visitor
+
+
+class _CacheRecorder(Recorder):
+    """While it is on, it leaves each page of the result in the reader's cache."""
+
+    def __init__(self, reader: Reader, options: CrawlOptions) -> None:
+        self._reader = reader
+        self._options = options
+        self.is_on = False
+
+    def record_page(
+        self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
+    ) -> None:
+        if self.is_on and is_accepted:
+            self._reader.remember(page, self._options.login, self._options.render)
 
 
 class Crawler(Iterator[CrawledPage]):
     """Yields each page as it arrives, and keeps none. If the root fails and no page is found, its error is raised."""
 
     def __init__(
-        self,
-        reader: Reader,
-        options: CrawlOptions,
-        deadline: Deadline,
-        on_progress: OnProgress | None = None,
+        self, reader: Reader, options: CrawlOptions, deadline: Deadline, on_progress: OnProgress | None = None
     ) -> None:
-        self._reader = reader
         self._max_pages = options.max_pages
-        self._login = options.login
-        self._render = options.render
         self._on_progress = on_progress
-        self._run = CrawlRun(reader, options, deadline, MemoryCrawlState())
-        self._pages = self._run.pages()
+        self._recorder = _CacheRecorder(reader, options)
+        state = CrawlState(CrawlPass.new(options, time.time()))
+        self._loop = CrawlLoop(options, state, Visitor(reader, options, deadline), self._recorder)
+        self._report = self._loop.report
+        self._pages = self._loop.pages()
         self._pages_yielded = 0
 
     def __next__(self) -> CrawledPage:
@@ -43,22 +59,21 @@ class Crawler(Iterator[CrawledPage]):
     @property
     def pages_expected(self) -> int:
         """`max_pages`, or fewer while fewer pages are known."""
-        return self._run.report.pages_expected
+        return self._report.pages_expected
 
     def close(self) -> None:
         """End the crawl now, and cancel its requests."""
-        report = self._run.report
-        if report.pages_needed and not self._run.finished:
-            report.stopped = report.stopped or CancelledError("cancelled")
+        if self._report.pages_needed and not self._loop.finished:
+            self._report.stopped = self._report.stopped or CancelledError("cancelled")
         self._pages.close()
 
     def result(self, pages: Iterable[CrawledPage] = ()) -> CrawlResult:
         """The errors and notes so far, with the `pages` that the caller kept."""
-        return self._run.report.result(pages)
+        return self._report.result(pages)
 
     def collect(self) -> CrawlResult:
-        """Run to the end, and leave the pages in the cache."""
-        self._run.on_page = lambda page: self._reader.remember(page, self._login, self._render)
+        """Read to the end, and leave the pages in the cache."""
+        self._recorder.is_on = True
         try:
             return self.result(list(self))
         finally:

@@ -7,7 +7,7 @@ import hashlib
 from ..models.crawl import CandidateStatus
 from ..models.page import Page
 from .scope import Scope, page_key
-from .state import CrawlState, Mark
+from .state import CrawlState
 
 
 class DuplicateFilter:
@@ -17,22 +17,20 @@ class DuplicateFilter:
 
     def was_read(self, url: str) -> bool:
         """Safe to call from any thread."""
-        return page_key(url) in self._state.marked(Mark.READ_KEY)
+        return page_key(url) in self._state.read_keys
 
     def accept(self, page: Page) -> bool:
         """Record the page as read, and return whether it is new."""
         key = page_key(page.url)
         canonical_key = self._canonical_key(page, key)
-        if canonical_key != key and self._will_be_read(canonical_key):
+        if canonical_key != key and self.will_be_read(canonical_key):
             return False
         content_hash = hashlib.blake2b(page.content.encode(), digest_size=16).hexdigest()
-        read_keys = self._state.marked(Mark.READ_KEY)
-        is_duplicate = (
-            key in read_keys or canonical_key in read_keys or content_hash in self._state.marked(Mark.CONTENT_HASH)
-        )
-        self._state.mark(Mark.READ_KEY, key)
-        self._state.mark(Mark.READ_KEY, canonical_key)
-        self._state.mark(Mark.CONTENT_HASH, content_hash)
+        read_keys, content_hashes = self._state.read_keys, self._state.content_hashes
+        is_duplicate = key in read_keys or canonical_key in read_keys or content_hash in content_hashes
+        read_keys.add(key)
+        read_keys.add(canonical_key)
+        content_hashes.add(content_hash)
         return not is_duplicate
 
     def _canonical_key(self, page: Page, own_key: str) -> str:
@@ -43,6 +41,6 @@ class DuplicateFilter:
         # Some templates give every page of a folder the folder's front page as its canonical link.
         return own_key if own_key.startswith(f"{key}/") else key
 
-    def _will_be_read(self, key: str) -> bool:
-        candidate = self._state.get(key)
+    def will_be_read(self, key: str) -> bool:
+        candidate = self._state.candidates.get(key)
         return candidate is not None and candidate.status is not CandidateStatus.DONE

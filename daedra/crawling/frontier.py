@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
 from ..text.urls import hash_route
 from .options import CrawlOptions
 from .ranking import Ranker, best_of
-from .report import record_disallowed
 from .scope import Scope, page_key
-from .state import CrawlState, Mark
+from .state import CrawlState
+
+if TYPE_CHECKING:
+    from .store.pages import PageRecord
 
 MAX_CANDIDATES = 100_000
 # How many links in a row are followed from one dated page to another.
@@ -24,26 +27,26 @@ _MAX_LISTED_FAILURES = 10
 # A visit is speculative if it starts before the running ones have shown their links, which may be better.
 # One is allowed for this many pages that the crawl still needs.
 _PAGES_PER_SPECULATIVE_VISIT = 8
+# Any link to a page gives it a better place in the queue than this.
+_LAST_IN_QUEUE = 10**9
+# No match between a query and a link is as good as this.
+_HIGHEST_RELEVANCE = 10**6
 
 
 class Frontier:
     """A candidate that is handed out comes back through `finish`, `fail` or `requeue`.
 
-    `robots_allow` says whether robots.txt permits an address. Links are followed to `max_depth`, if one is given.
+    `robots_allow` says whether robots.txt permits an address.
     """
 
     def __init__(
-        self,
-        state: CrawlState,
-        scope: Scope,
-        options: CrawlOptions,
-        *,
-        max_depth: int | None,
-        robots_allow: Callable[[str], bool],
+        self, state: CrawlState, scope: Scope, options: CrawlOptions, robots_allow: Callable[[str], bool]
     ) -> None:
         self._state = state
+        self._candidates = state.candidates
+        self._scope = scope
         self._options = options
-        self._max_depth = max_depth
+        self._max_depth = state.crawl_pass.max_depth
         self._robots_allow = robots_allow
         self._ranker = Ranker(scope, options.query)
         # Every page repeats the site's navigation, so most links have been seen before.
@@ -60,20 +63,36 @@ class Frontier:
             for link in links:
                 self._add(link, found_on)
 
+    def add_stored(self, record: PageRecord) -> None:
+        """Add a page of an earlier pass, behind all others, unless it is known or these options leave it out."""
+        is_selected = self._scope.address(record.url) and self._scope.is_wanted(record.url)
+        is_within_depth = self._max_depth is None or record.depth <= self._max_depth
+        is_known = self._candidates.get(record.key) or record.url in self._state.failed_urls
+        if is_selected and is_within_depth and not is_known:
+            rank = Rank(
+                low_value=True,
+                outside_start_folder=True,
+                unlisted=True,
+                depth=record.depth,
+                path_depth=_LAST_IN_QUEUE,
+                discovery_order=_LAST_IN_QUEUE + record.id,
+            )
+            self._candidates.put(Candidate(record.key, record.url, rank, link_text=record.title))
+
     def _add(self, link: Anchor, found_on: Candidate | None) -> None:
         located = self._url_and_key(link.url.partition("#")[0] + hash_route(link.url))
         if located is None:
             return
         url, key = located
-        if url in self._state.marked(Mark.FAILED_URL):
+        if url in self._state.failed_urls:
             return
-        known = self._state.get(key)
-        if known is None and self._state.count() >= candidate_limit(self._options):
+        known = self._candidates.get(key)
+        if known is None and self._candidates.counts.total() >= candidate_limit(self._options):
             self._state.progress.links_dropped = True
             return
         if known and url not in (known.url, known.alternative_url):
             known = known._replace(alternative_url=url)
-            self._state.put(known)
+            self._candidates.put(known)
         if known and known.status is not CandidateStatus.QUEUED:
             return
 
@@ -90,14 +109,28 @@ class Frontier:
             progress.wanted_page_listed = True
 
         if known is None:
-            self._state.put(Candidate(key, url, rank, link_text=link_text, calendar_steps=calendar_steps))
+            self._candidates.put(Candidate(key, url, rank, link_text=link_text, calendar_steps=calendar_steps))
             return
         improved = known._replace(rank=best_of(rank, known.rank), link_text=known.link_text or link_text)
         if improved != known:
-            self._state.put(improved._replace(calendar_steps=min(calendar_steps, known.calendar_steps)))
+            self._candidates.put(improved._replace(calendar_steps=min(calendar_steps, known.calendar_steps)))
 
     def _follows_links_of(self, candidate: Candidate) -> bool:
         return self._max_depth is None or candidate.rank.depth < self._max_depth
+
+    def reorder(self, first: Iterable[str]) -> None:
+        """Order the queue for this call's query, if an earlier call had another, and put `first` at its head."""
+        if self._state.crawl_pass.query != self._options.query:
+            self._state.crawl_pass.query = self._options.query
+            for candidate in self._candidates.queued():
+                self._set_relevance(candidate, self._ranker.relevance(candidate.key, candidate.link_text))
+        for url in first:
+            if known := self._candidates.get(page_key(url)):
+                self._set_relevance(known, _HIGHEST_RELEVANCE)
+
+    def _set_relevance(self, candidate: Candidate, relevance: int) -> None:
+        if candidate.rank.negated_relevance != -relevance:
+            self._candidates.put(candidate._replace(rank=candidate.rank._replace(negated_relevance=-relevance)))
 
     # Choosing from the queue
 
@@ -128,7 +161,7 @@ class Frontier:
 
     def final_selection(self, pages_needed: int) -> list[Candidate]:
         """For `urls_only`: the candidates that complete the result, or none if more pages must be read for links."""
-        if self._state.count(CandidateStatus.QUEUED) < pages_needed:
+        if self._candidates.counts[CandidateStatus.QUEUED] < pages_needed:
             return []
         best = list(islice(self._best_first(), pages_needed))
         if len(best) == pages_needed and not best[-1].rank.unwanted and not self._misses_query(best[0]):
@@ -148,12 +181,12 @@ class Frontier:
 
     def has_wanted_pages_left(self) -> bool:
         # Unwanted candidates rank last.
-        best = self._state.best_queued()
+        best = self._candidates.best_queued()
         return best is not None and not best.rank.unwanted
 
     def _best_first(self) -> Iterator[Candidate]:
         """Take candidates from the queue, and drop those that must not or need not be read."""
-        while candidate := self._state.best_queued():
+        while candidate := self._candidates.best_queued():
             # Where the site lists the wanted pages, the others need not be searched for links to them.
             if candidate.rank.unwanted and self._state.progress.wanted_page_listed:
                 self.finish(candidate)
@@ -163,7 +196,7 @@ class Frontier:
             elif candidate.rank.unwanted:
                 self.finish(candidate)
             else:
-                record_disallowed(self._state, candidate.url)
+                self._state.add_disallowed_url(candidate.url)
                 self.fail(candidate)
 
     def _misses_query(self, candidate: Candidate) -> bool:
@@ -180,44 +213,42 @@ class Frontier:
     def skip(self, url: str) -> None:
         """Do not hand out this page: the crawl has reached it in another way, such as a redirect."""
         key = page_key(url)
-        known = self._state.get(key)
+        known = self._candidates.get(key)
         if known is None:
-            self._state.put(Candidate(key, url, Rank(unlisted=True), CandidateStatus.DONE))
+            self._candidates.put(Candidate(key, url, Rank(unlisted=True), CandidateStatus.DONE))
         elif known.status is CandidateStatus.QUEUED:
-            self._state.put(known._replace(url=url, status=CandidateStatus.DONE))
+            self._candidates.put(known._replace(url=url, status=CandidateStatus.DONE))
 
     def fail(self, candidate: Candidate) -> None:
         """The address gave no page. Another spelling of it may still be tried."""
-        self._state.mark(Mark.FAILED_URL, candidate.url)
-        known = self._state.get(candidate.key)
+        self._state.failed_urls.add(candidate.url)
+        known = self._candidates.get(candidate.key)
         alternative = known.alternative_url if known else None
-        if alternative and alternative not in self._state.marked(Mark.FAILED_URL):
-            self._state.put(candidate._replace(url=alternative, alternative_url=None, status=CandidateStatus.QUEUED))
+        if alternative and alternative not in self._state.failed_urls:
+            self._candidates.put(
+                candidate._replace(url=alternative, alternative_url=None, status=CandidateStatus.QUEUED)
+            )
         else:
-            self._state.delete(candidate.key)
+            self._candidates.delete(candidate.key)
         if not candidate.rank.unlisted:
             self._state.progress.listed_failures += 1
             if self._state.progress.listed_failures == _MAX_LISTED_FAILURES:
                 self._demote_listed()
 
     def _demote_listed(self) -> None:
-        for candidate in self._state.queued():
+        for candidate in self._candidates.queued():
             if not candidate.rank.unlisted:
-                self._state.put(candidate._replace(rank=candidate.rank._replace(low_value=True)))
+                self._candidates.put(candidate._replace(rank=candidate.rank._replace(low_value=True)))
 
     def _set_status(self, candidate: Candidate, status: CandidateStatus) -> None:
         # The stored copy may be newer: a link found during the visit can add an alternative address.
-        current = self._state.get(candidate.key) or candidate
-        self._state.put(current._replace(status=status))
+        current = self._candidates.get(candidate.key) or candidate
+        self._candidates.put(current._replace(status=status))
 
 
 def candidate_limit(options: CrawlOptions) -> int:
     """How many addresses a crawl remembers. Some of them turn out to be duplicates, so it needs more than pages."""
     return max(MAX_CANDIDATES, 2 * options.max_pages)
-
-
-def root_candidate(url: str) -> Candidate:
-    return Candidate(page_key(url), url, Rank(unlisted=True))
 
 
 def _url_and_key(scope: Scope, link: str) -> tuple[str, str] | None:

@@ -2,80 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
 
-from ..errors import CancelledError, DaedraError, DeadlineError, RefusedError
+from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError, RateLimitedError, RefusedError, StoreError
 from ..markdown.outline import Layout
-from ..models.crawl import Candidate
+from ..models.crawl import Candidate, Rank
 from ..models.page import Page
 from ..net.messages import Reply
 from ..net.throttle import LongPauseError, OutOfTimeError
-from ..reading.reader import Reader
-from ..runtime.deadline import Deadline
 from ..text.urls import without_credentials
 from .discovery import Discovery
 from .duplicates import DuplicateFilter
-from .frontier import Frontier, candidate_limit, root_candidate
+from .frontier import Frontier, candidate_limit
 from .options import CrawlOptions
 from .report import CrawlReport
 from .results import CrawledPage
-from .robots import RobotsDisallowedError
-from .scope import Scope
-from .sitemaps import is_sitemap
+from .scope import Scope, page_key
 from .state import CrawlState
 from .visitor import Visit, Visitor
+
+if TYPE_CHECKING:
+    from .store.pages import PageRecord
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.
 _VISITS_PER_PAGE = 3
 _EXTRA_VISITS = 50
 # How often the loop checks for cancellation. A worker that is converting a page may not notice it for a while.
 _POLL_SECONDS = 0.1
+# Copies that wait for their original are held in memory, and if a site has moved, every page is such a copy.
+_MAX_WAITING_COPIES = 100
 
 
-class AlreadyReadError(DaedraError):
+class _AlreadyReadError(DaedraError):
     """A redirect leads to a page that the crawl has already read."""
 
 
-class _RunningVisit(NamedTuple):
+class Recorder:
+    """Is told the outcome of each visit, and knows what earlier passes found. This one keeps and knows nothing."""
+
+    def known_pages(self) -> Iterable[PageRecord]:
+        """The pages to ask for even if no link leads to them."""
+        return ()
+
+    def original_of(self, page: Page) -> str | None:
+        """The key of another page that had this text before, and that should be kept if it still has it."""
+        return None
+
+    def record_page(
+        self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
+    ) -> None:
+        """`is_wanted`: it passes `include` and `exclude`. `is_accepted`: it is no duplicate either."""
+
+    def record_moved(self, candidate: Candidate) -> None:
+        """Its address redirects to another page."""
+
+    def record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
+        """Its address gave no page."""
+
+
+class _Started(NamedTuple):
     candidate: Candidate
     #: The page's position in the result.
     position: int
 
 
-class CrawlRun:
-    """The Frontier chooses pages on the caller's thread; the pool's threads only download and convert them."""
+class CrawlLoop:
+    """Chooses pages and records them on the caller's thread. The pool's threads only download and convert them."""
 
     # These are set once the root has been read, because its redirect decides the scope.
     _scope: Scope
     _frontier: Frontier
     _duplicates: DuplicateFilter
 
-    def __init__(self, reader: Reader, options: CrawlOptions, deadline: Deadline, state: CrawlState) -> None:
+    def __init__(self, options: CrawlOptions, state: CrawlState, visitor: Visitor, recorder: Recorder) -> None:
         self._options = options
-        self._progress = state.progress
         self._state = state
-        # A deadline of its own lets the crawl cancel its requests without cancelling the caller's work.
-        self._deadline = Deadline(deadline.seconds, deadline)
-        self._visitor = Visitor(reader, options, self._deadline)
+        self._progress = state.progress
+        self._pass = state.crawl_pass
+        self._visitor = visitor
+        self._recorder = recorder
+        self._deadline = visitor.deadline
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
-        self._running: dict[Future[Visit], _RunningVisit] = {}
-        self._max_visits = _VISITS_PER_PAGE * options.max_pages + _EXTRA_VISITS
+        self._running: dict[Future[Visit], _Started] = {}
+        #: By the key of the original that they wait for.
+        self._waiting_copies: dict[str, list[tuple[Visit, _Started]]] = {}
+        # The visits of earlier calls must not use up this one's allowance.
+        self._max_visits = state.progress.visits + _VISITS_PER_PAGE * options.max_pages + _EXTRA_VISITS
         self._root_failure: DaedraError | None = None
-        self._discovery_timed_out = False
         self.report = CrawlReport(state, options)
-        #: Called with each page of the result that was downloaded.
-        self.on_page: Callable[[Page], None] = lambda page: None
         self.finished = False
 
-    def pages(self) -> Generator[CrawledPage]:
+    def pages(self, first: Iterable[str] = ()) -> Generator[CrawledPage]:
+        """Each page of the result, once it is recorded. The addresses in `first` go to the head of the queue."""
         report = self.report
         try:
-            yield from self._read_root_and_sitemaps()
+            if self._pass.start_url and self._pass.sitemaps_read:
+                self._resume(self._pass.start_url)
+            else:
+                yield from self._read_root_and_sitemaps()
+            self._frontier.reorder(first)
             yield from self._read_queue()
+            for key in list(self._waiting_copies):
+                yield from self._record_copies_of(key)
         except (CancelledError, DeadlineError, LongPauseError) as error:
             report.stopped = error
         finally:
@@ -97,6 +129,14 @@ class CrawlRun:
                 "over. To reach them, crawl one folder at a time, or use exclude."
             )
 
+    # Starting
+
+    def _resume(self, start_url: str) -> None:
+        # This raises if the site cannot be reached, before every queued page fails for that reason.
+        self._visitor.allows(start_url)
+        self._set_scope(start_url, self._pass.max_depth)
+        self.report.notes += self._pass.sitemap_notes
+
     def _read_root_and_sitemaps(self) -> Iterator[CrawledPage]:
         options = self._options
         discovery = Discovery(self._visitor, self._pool, options.concurrency, self._deadline)
@@ -104,7 +144,7 @@ class CrawlRun:
         root_is_allowed = self._visitor.allows(options.root_url)
         if root_is_allowed and options.max_pages > 1 and "sitemap" not in options.root_url:
             discovery.prefetch(Scope(options.root_url, options.root_url, include=(), exclude=()))
-        root = self._read_root()
+        root = self._visitor.visit_root(options.root_url)
         if isinstance(root, Reply):
             root_sitemap = root
             # The caller asked for the pages that this sitemap lists, and they may be anywhere on its site.
@@ -114,33 +154,30 @@ class CrawlRun:
             self._set_scope(root.url, max_depth=options.depth)
             if isinstance(root.outcome, DaedraError):
                 self._root_failure = root.outcome
-            yield from self._handle_visit(root, root_candidate(root.url), position=0)
-        if self.report.pages_needed:
+            candidate = Candidate(page_key(root.url), root.url, Rank(unlisted=True))
+            yield from self._handle_visit(root, _Started(candidate, position=0))
+        needs_pages = self.report.pages_needed > 0
+        if needs_pages:
             for entry in discovery.listed_pages(self._scope, root_sitemap, options.max_pages):
                 self._frontier.add_listed(entry)
             self._progress.sitemap_found = discovery.sitemap_found
-            self._discovery_timed_out = discovery.timed_out
             self.report.notes += discovery.notes
-
-    def _read_root(self) -> Visit | Reply:
-        """The root's page, or its unconverted reply if it is a sitemap."""
-        url = self._options.root_url
-        try:
-            reply = self._visitor.download(url)
-        except DaedraError as error:
-            return Visit(error.url if isinstance(error, RobotsDisallowedError) else url, error)
-        if is_sitemap(reply.body, self._deadline):
-            return reply
-        return self._visitor.visit(url, lambda target: None, reply)
+        # A page that was removed is usually no longer linked, so only asking for it shows that it is gone.
+        for record in self._recorder.known_pages():
+            self._frontier.add_stored(record)
+        self._pass.root_failed = self._root_failure is not None and not isinstance(self._root_failure, NoTextError)
+        self._pass.sitemaps_read = not (needs_pages and discovery.timed_out)
+        self._pass.sitemap_notes = list(self.report.notes)
 
     def _set_scope(self, start_url: str, max_depth: int | None) -> None:
         options = self._options
+        self._pass.start_url, self._pass.max_depth = start_url, max_depth
         self._scope = Scope(options.root_url, start_url, options.include, options.exclude)
         self._duplicates = DuplicateFilter(self._state, self._scope)
-        self._frontier = Frontier(
-            self._state, self._scope, options, max_depth=max_depth, robots_allow=self._visitor.allows
-        )
+        self._frontier = Frontier(self._state, self._scope, options, self._visitor.allows)
         self._frontier.skip(options.root_url)
+
+    # Visiting
 
     def _read_queue(self) -> Iterator[CrawledPage]:
         while self.report.pages_needed:
@@ -151,21 +188,20 @@ class CrawlRun:
                 return
             done, _ = wait(self._running, min(self._deadline.remaining(), _POLL_SECONDS), FIRST_COMPLETED)
             for future in sorted(done, key=lambda future: self._running[future].position):
-                running = self._running.pop(future)
-                yield from self._handle_visit(future.result(), running.candidate, running.position)
+                yield from self._handle_visit(future.result(), self._running.pop(future))
             if self.report.pages_needed:
                 self._deadline.check()
 
     def _start_visits(self) -> Iterator[CrawledPage]:
         while not self.report.stopped and self._progress.visits < self._max_visits:
-            running = [visit.candidate for visit in self._running.values()]
+            running = [started.candidate for started in self._running.values()]
             candidate = self._frontier.next_to_start(running, self.report.pages_needed)
             if candidate is None:
                 return
             if self._frontier.needs_visit(candidate):
                 self._progress.visits += 1
                 future = self._pool.submit(self._visitor.visit, candidate.url, self._check_redirect)
-                self._running[future] = _RunningVisit(candidate, self.report.next_position())
+                self._running[future] = _Started(candidate, self.report.next_position())
             elif candidate.rank.unwanted:
                 self._frontier.finish(candidate)
             else:
@@ -174,7 +210,7 @@ class CrawlRun:
     def _list_without_visit(self, candidates: Iterable[Candidate]) -> Iterator[CrawledPage]:
         for candidate in islice(candidates, self.report.pages_needed):
             self._frontier.finish(candidate)
-            self.report.add_page(candidate.url, self.report.next_position())
+            self._state.positions[candidate.url] = self.report.next_position()
             yield CrawledPage(candidate.url, title=candidate.link_text)
 
     def _check_redirect(self, target: str) -> None:
@@ -182,7 +218,46 @@ class CrawlRun:
         if self._scope.address(target) is None:
             raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
         if self._duplicates.was_read(target):
-            raise AlreadyReadError
+            raise _AlreadyReadError
+
+    # Recording
+
+    def _handle_visit(self, visit: Visit, started: _Started) -> Iterator[CrawledPage]:
+        """Of pages with the same text the first is kept, so a copy waits until its original has been read."""
+        if not self.report.pages_needed:
+            # A copy that had waited took the last place.
+            self._frontier.requeue(started.candidate)
+            return
+        original = self._recorder.original_of(visit.outcome) if isinstance(visit.outcome, Page) else None
+        copies = self._waiting_copies
+        if (
+            original
+            and self._duplicates.will_be_read(original)
+            and sum(map(len, copies.values())) < _MAX_WAITING_COPIES
+        ):
+            self._follow_links(visit, started.candidate)
+            copies.setdefault(original, []).append((visit, started))
+        else:
+            yield from self._record(visit, started)
+            yield from self._record_copies_of(started.candidate.key)
+
+    def _record_copies_of(self, key: str) -> Iterator[CrawledPage]:
+        for visit, started in self._waiting_copies.pop(key, ()):
+            if self.report.pages_needed:
+                yield from self._record(visit, started)
+
+    def _record(self, visit: Visit, started: _Started) -> Iterator[CrawledPage]:
+        outcome, candidate = visit.outcome, started.candidate
+        if isinstance(outcome, Page) and outcome.partial and self._is_over and self._state.is_resumable:
+            # The next call has time for the whole page.
+            self._frontier.requeue(candidate)
+            return
+        # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
+        self._follow_links(visit, candidate)
+        if isinstance(outcome, DaedraError):
+            self._record_error(visit, outcome, candidate)
+        elif self._record_page(visit, outcome, started):
+            yield crawled_page(outcome, self._options)
 
     def _follow_links(self, visit: Visit, candidate: Candidate) -> None:
         # Links in the main text go before those of the navigation.
@@ -190,33 +265,46 @@ class CrawlRun:
         links = sorted(visit.anchors, key=lambda link: link.url not in main_text_links)
         self._frontier.add_links(links, found_on=candidate._replace(url=visit.url))
 
-    def _handle_visit(self, visit: Visit, candidate: Candidate, position: int) -> Iterator[CrawledPage]:
-        # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
-        self._follow_links(visit, candidate)
-        outcome = visit.outcome
-        if isinstance(outcome, DaedraError):
-            self._handle_error(outcome, visit.url, candidate)
-            return
+    def _record_page(self, visit: Visit, page: Page, started: _Started) -> bool:
+        """Returns whether the page belongs to the result."""
+        candidate = started.candidate
         self._frontier.finish(candidate)
-        self._frontier.skip(outcome.url)
-        if self._scope.is_wanted(outcome.url) and self._duplicates.accept(outcome):
-            self.report.add_page(outcome.url, position)
-            self.on_page(outcome)
-            yield crawled_page(outcome, self._options)
+        self._frontier.skip(page.url)
+        was_read = self._duplicates.was_read(page.url)
+        is_wanted = self._scope.is_wanted(page.url)
+        is_accepted = is_wanted and self._duplicates.accept(page)
+        if is_accepted:
+            self._state.positions[page.url] = started.position
+            if page.partial:
+                self._pass.partial_pages += 1
+        if not was_read:
+            self._recorder.record_page(visit, page, candidate, is_accepted=is_accepted, is_wanted=is_wanted)
+        if page_key(page.url) != candidate.key:
+            self._recorder.record_moved(candidate)
+        return is_accepted
 
-    def _handle_error(self, error: DaedraError, url: str, candidate: Candidate) -> None:
-        crawl_is_over = self._deadline.expired or self._deadline.cancelled
+    def _record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
+        if isinstance(error, StoreError):
+            raise error
         if isinstance(error, OutOfTimeError | LongPauseError):
             # No further visit starts, but those that are running may still finish.
             self.report.stopped = error
             self._frontier.requeue(candidate)
-        elif isinstance(error, DeadlineError | CancelledError) and crawl_is_over:
+        elif isinstance(error, DeadlineError | CancelledError) and self._is_over:
             self._frontier.requeue(candidate)
-        elif isinstance(error, AlreadyReadError):
+        elif isinstance(error, _AlreadyReadError):
             self._frontier.finish(candidate)
+            self._recorder.record_moved(candidate)
         else:
-            self.report.add_failure(url, error)
+            self.report.add_failure(visit.url, error)
             self._frontier.fail(candidate)
+            self._recorder.record_error(visit, error, candidate)
+            if error.transient or isinstance(error, DeadlineError | RateLimitedError):
+                self._state.retry_later(candidate)
+
+    @property
+    def _is_over(self) -> bool:
+        return self._deadline.expired or self._deadline.cancelled
 
     def _reasons_for_few_pages(self) -> Iterator[str]:
         visits = self._progress.visits

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
+from ..errors import DaedraError, NoTextError
 from ..models.crawl import Candidate, Validators
 from ..models.page import Page
+from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
+from .loop import Recorder
 from .scope import page_key
 from .store.pages import PageRecord, PageStatus, PageTable
 from .visitor import Visit
@@ -29,11 +34,11 @@ class PageChange(NamedTuple):
     page: Page | None
 
 
-class PageRecorder:
+class StoreRecorder(Recorder):
     """Nothing here commits. `clock` gives the seconds since the epoch."""
 
-    def __init__(self, pages: PageTable, clock: Clock) -> None:
-        self._pages = pages
+    def __init__(self, pages: PageTable, clock: Clock = time.time) -> None:
+        self.pages = pages
         self._clock = clock
         self._changes: list[PageChange] = []
 
@@ -42,47 +47,55 @@ class PageRecorder:
         changes, self._changes = self._changes, []
         return changes
 
+    def known_pages(self) -> Iterable[PageRecord]:
+        return self.pages.records()
+
     def record_page(
         self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
     ) -> None:
-        """`is_wanted`: it passes `include` and `exclude`. `is_accepted`: it is no duplicate either."""
         key = page_key(page.url)
-        old = self._pages.get(key)
-        # A run with a narrower `include` does not take pages away from the store.
+        old = self.pages.get(key)
+        # A pass with a narrower `include` does not take pages away from the store.
         status = PageStatus.KEPT if is_accepted or (_is_kept(old) and not is_wanted) else PageStatus.SKIPPED
         if old and visit.not_modified:
-            record = self._pages.update(old, status=status, checked_at=self._clock())
+            record = self.pages.update(old, status=status, checked_at=self._clock())
         else:
             # Without validators, the next pass reads a partial page again.
             validators = Validators() if page.partial else visit.validators
             page = replace(page, anchors=visit.anchors)
-            record = self._pages.put(
+            record = self.pages.put(
                 key, page, status=status, validators=validators, now=self._clock(), depth=candidate.rank.depth
             )
         if is_accepted:
             self._changes.append(PageChange(_change(old, record), record, page))
 
     def record_moved(self, candidate: Candidate) -> None:
-        old = self._pages.get(candidate.key)
+        old = self.pages.get(candidate.key)
         if old:
-            self._pages.update(old, status=PageStatus.SKIPPED, checked_at=self._clock())
+            self.pages.update(old, status=PageStatus.SKIPPED, checked_at=self._clock())
 
-    def record_gone(self, visit: Visit, candidate: Candidate) -> None:
-        old = self._pages.get(candidate.key)
+    def record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
+        if is_gone(error):
+            self._record_gone(visit, candidate)
+        elif isinstance(error, NoTextError):
+            self._record_without_text(visit, candidate)
+
+    def _record_gone(self, visit: Visit, candidate: Candidate) -> None:
+        old = self.pages.get(candidate.key)
         # Another spelling of the address may fail while the stored one still works.
         if old and old.url == visit.url:
-            record = self._pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
+            record = self.pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
             if _is_kept(old):
                 self._changes.append(PageChange(Change.GONE, record, None))
 
-    def record_without_text(self, visit: Visit, candidate: Candidate) -> None:
+    def _record_without_text(self, visit: Visit, candidate: Candidate) -> None:
         """Keep its links and validators, so that the next pass need not download it."""
-        if _is_kept(self._pages.get(candidate.key)) or visit.not_modified or page_key(visit.url) != candidate.key:
+        if _is_kept(self.pages.get(candidate.key)) or visit.not_modified or page_key(visit.url) != candidate.key:
             return
         empty = Page(
             visit.url, title="", content="", word_count=0, links=(), timestamp="", format="html", anchors=visit.anchors
         )
-        self._pages.put(
+        self.pages.put(
             candidate.key,
             empty,
             status=PageStatus.SKIPPED,

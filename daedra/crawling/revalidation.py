@@ -21,15 +21,29 @@ class _RedirectedError(DaedraError):
 
 
 class RevalidatingVisitor(Visitor):
+    """`root_is_stored`: the root is known to be a page and no sitemap, so it too can be asked for conditionally."""
+
     def __init__(
-        self, reader: Reader, options: CrawlOptions, deadline: Deadline, page_seconds: float, pages: PageTable
+        self,
+        reader: Reader,
+        options: CrawlOptions,
+        deadline: Deadline,
+        page_seconds: float,
+        pages: PageTable,
+        *,
+        root_is_stored: bool,
     ) -> None:
         super().__init__(reader, options, deadline, page_seconds)
         self._pages = pages
+        self._root_is_stored = root_is_stored
+        self._always_renders = options.render == "always"
+
+    def visit_root(self, url: str) -> Visit | Reply:
+        return self.visit(url, lambda target: None) if self._root_is_stored else super().visit_root(url)
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
         # A page that was stored without rendering must not be confirmed when the caller asks for rendering.
-        if downloaded or self._render == "always":
+        if downloaded or self._always_renders:
             return super().visit(url, check_redirect, downloaded)
         record = self._stored(url)
         if record:

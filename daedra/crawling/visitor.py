@@ -26,6 +26,7 @@ from ..runtime.deadline import Deadline
 from ..text.urls import hash_route
 from .options import CrawlOptions
 from .robots import Robots, RobotsDisallowedError
+from .sitemaps import is_sitemap
 
 _PAGE_RETRIES = 2
 
@@ -102,7 +103,8 @@ class Visitor:
     ) -> None:
         self._page_seconds = page_seconds
         self._reader = reader
-        self._deadline = deadline
+        #: A deadline of its own lets the crawl cancel its requests without cancelling the caller's other work.
+        self.deadline = Deadline(deadline.seconds, deadline)
         self._render = options.render
         self._obeys_robots = not options.ignore_robots
         self._robots: dict[str, Robots] = {}
@@ -139,18 +141,26 @@ class Visitor:
         self, url: str, headers: Mapping[str, str] | None = None, check_redirect: RedirectCheck | None = None
     ) -> Reply:
         """A page's reply, not converted."""
-        return self._download(url, self._deadline, self._page_policy, headers, check_redirect)
+        return self._download(url, self.deadline, self._page_policy, headers, check_redirect)
 
     def download_list(self, url: str, deadline: Deadline) -> Reply:
         """A sitemap or llms.txt. robots.txt is not consulted, as it does not govern the sitemaps that it names."""
         return self._download(url, deadline, self._list_policy)
+
+    def visit_root(self, url: str) -> Visit | Reply:
+        """The root's page, or its unconverted reply if it is a sitemap. Its redirects may lead anywhere."""
+        try:
+            reply = self.download(url)
+        except DaedraError as error:
+            return Visit(error.url if isinstance(error, RobotsDisallowedError) else url, error)
+        return reply if is_sitemap(reply.body, self.deadline) else self.visit(url, lambda target: None, reply)
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
         """Read a page. `downloaded` is the reply to `url`, if the caller has it already."""
         request = ReadRequest(url, ReadOptions(anchors=True), login=self._page_policy.login, render=self._render)
         job = ReadJob(
             request.without_fragment(),
-            self._deadline,
+            self.deadline,
             self._page_policy,
             check_redirect=check_redirect,
             cache_downloads=False,
@@ -187,7 +197,7 @@ class Visitor:
         return self._reader.downloader.download(request, deadline, policy, check_redirect)
 
     def _download_robots(self, url: str) -> Reply:
-        return self._download(url, self._deadline, self._robots_policy)
+        return self._download(url, self.deadline, self._robots_policy)
 
     def _load_robots(self, origin: str) -> Robots:
         if not self._obeys_robots:
@@ -198,7 +208,7 @@ class Visitor:
         robots = Robots.load(origin, self._download_robots)
         self.throttle.delay = max(self.throttle.delay, robots.delay)
         is_first_origin = not self._robots
-        if is_first_origin and not fits(robots.delay, self._deadline):
+        if is_first_origin and not fits(robots.delay, self.deadline):
             # Waiting out so long a Crawl-delay after robots.txt would leave no time even for the first page.
             self.throttle.skip_next_delay()
         return robots
@@ -216,6 +226,6 @@ def _without_routes(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:
 
 
 def _validators(job: ReadJob) -> Validators:
-    # A shell's validators stay the same when the text that its scripts load changes, so they must not be kept.
+    # If scripts load a page's text, the HTML's validators stay the same when that text changes, so keep none.
     reply = None if BROWSER in job.errors else job.last_reply
     return Validators(reply.headers.get("etag"), reply.headers.get("last-modified")) if reply else Validators()

@@ -36,7 +36,7 @@ class FileRecord(NamedTuple):
 
 
 class FileTable:
-    """Only the store's writer may make one. Nothing but that commits."""
+    """Only the store's writer may make one. Making it commits; its methods do not."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

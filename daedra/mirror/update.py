@@ -1,4 +1,4 @@
-"""One run of a mirror: crawl into the store, and keep the folder in step with it."""
+"""Updating a mirror: crawl into the store, and keep the folder in step with it."""
 
 from __future__ import annotations
 
@@ -9,24 +9,28 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ..crawling.loop import crawled_page
 from ..crawling.options import MAX_PAGES_IN_MEMORY, CrawlOptions
-from ..crawling.recorder import Change, PageChange
+from ..crawling.recorder import Change, PageChange, StoreRecorder
 from ..crawling.results import CrawledPage, CrawlResult
 from ..crawling.scope import page_key
-from ..crawling.store.pages import PageRecord, PageStatus
+from ..crawling.store.pages import PageRecord, PageStatus, PageTable
 from ..crawling.store.site_store import MIRROR_FOLDER, SiteStore
+from ..crawling.stored_crawl import StoredCrawl
 from ..errors import CancelledError, InvalidInputError, StoreError
+from ..markdown.inline_reader import rewrite_addresses
+from ..markdown.outline import changed_outside_code
 from ..models.page import Page
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from .crawl import MirrorCrawl
+from ..text.urls import hash_route
 from .disk import make_folder
+from .file_table import FileTable
 from .folder import MirrorFolder
 from .index_file import write_index
-from .links import with_relative_links
 from .page_file import PageFile
 
 # How links are written in the folder's files: `absolute`, `relative`, `none` or `mixed`. At first they are absolute.
@@ -88,12 +92,32 @@ def mirror_site(
         else:
             last_given = store.fact(_MAX_PAGES_FACT) or 0
             options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
-        return _MirrorRun(reader, store, folder, options, mirror_options, deadline).run(
+        return _MirrorUpdate(reader, store, folder, options, mirror_options, deadline).apply(
             update_search_index, on_progress
         )
 
 
-class _MirrorRun:
+class _MirrorRecorder(StoreRecorder):
+    """Keeps the folder steady: no file is left unchecked, and a page does not lose its file to a new copy of it."""
+
+    def __init__(self, pages: PageTable, files: FileTable) -> None:
+        super().__init__(pages)
+        self._files = files
+
+    def known_pages(self) -> Iterator[PageRecord]:
+        """Every page that has a file: one that was gone may be back, and one that had moved may now be gone."""
+        for file in self._files.pages():
+            record = self.pages.get(page_key(file.url))
+            if record and record.status is not PageStatus.KEPT:
+                yield record
+        yield from super().known_pages()
+
+    def original_of(self, page: Page) -> str | None:
+        keys = self.pages.kept_keys(page.content)
+        return keys[0] if keys and page_key(page.url) not in keys else None
+
+
+class _MirrorUpdate:
     def __init__(
         self,
         reader: Reader,
@@ -108,11 +132,11 @@ class _MirrorRun:
         self._options = options
         self._mirror_options = mirror_options
         self._deadline = deadline
-        self._crawl = MirrorCrawl(reader, options, deadline, store, folder.files)
+        self._crawl = StoredCrawl(reader, options, deadline, store, recorder=_MirrorRecorder(store.pages, folder.files))
         self._page_key = lru_cache(maxsize=2048)(page_key)
         self._notes: list[str] = []
 
-    def run(self, update_search_index: Callable[[SiteStore], None], on_progress: OnProgress | None) -> MirrorResult:
+    def apply(self, update_search_index: Callable[[SiteStore], None], on_progress: OnProgress | None) -> MirrorResult:
         crawl, store = self._crawl, self._store
         if self._folder_link_style != self._link_style:
             store.set_fact(_LINK_STYLE_FACT, "mixed")
@@ -157,12 +181,19 @@ class _MirrorRun:
     def _write(self, record: PageRecord, page: Page) -> None:
         text = crawled_page(page, self._options).markdown
         if self._mirror_options.relative_links:
-            text = with_relative_links(text, self._file_name)
+            text = changed_outside_code(text, lambda prose: rewrite_addresses(prose, self._relative_address))
         self._folder.write(record.key, PageFile.of(record.url, record.title, text, page.notes, record.changed_at))
 
-    def _file_name(self, url: str) -> str | None:
-        file = self._folder.files.of_page(self._page_key(url), url)
-        return file.name if file else None
+    def _relative_address(self, address: str, is_image: bool) -> str:
+        """A link to a mirrored page leads to its file. Other links and images stay as they are."""
+        if is_image or not address.startswith(("http://", "https://")):
+            return address
+        file = self._folder.files.of_page(self._page_key(address), address)
+        if file is None:
+            return address
+        # In a single-page app the fragment names the page itself.
+        fragment = "" if hash_route(address) else address.partition("#")[2]
+        return quote(file.name) + (f"#{fragment}" if fragment else "")
 
     def _update_links(self) -> None:
         """Rewrite the files that have links of another style, or that link to a page that has come or gone since."""
@@ -200,7 +231,7 @@ class _MirrorRun:
         return 0
 
     def _update_search_index(self, update: Callable[[SiteStore], None]) -> None:
-        """A folder that is later read-only could not get its index then."""
+        """Index now, because the folder may be read-only by the time it is searched."""
         try:
             update(self._store)
         except StoreError as error:
@@ -208,7 +239,7 @@ class _MirrorRun:
             self._notes.append(f"The files are written, but not indexed for searching: {error}.")
 
     def _pages(self) -> Iterator[CrawledPage]:
-        for url in self._crawl.report.page_urls():
+        for url in self._crawl.state.positions:
             record = self._store.pages.get(page_key(url))
             if record and self._options.max_pages <= MAX_PAGES_IN_MEMORY:
                 yield crawled_page(self._store.pages.page(record), self._options)

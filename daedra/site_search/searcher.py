@@ -137,17 +137,10 @@ class SiteSearcher:
         first = [] if resume else [result.url for result in answer_from(store, question, self._guard).results]
         store.set_fact(_READ_AT_FACT, self._clock())
         crawl = StoredCrawl(
-            self._reader,
-            options,
-            deadline,
-            store,
-            resume=resume,
-            first=first,
-            page_seconds=_PAGE_SECONDS,
-            clock=self._clock,
+            self._reader, options, deadline, store, resume=resume, page_seconds=_PAGE_SECONDS, clock=self._clock
         )
         upkeep_due = Deadline(_UPKEEP_SECONDS)
-        with closing(crawl.changes()) as changes:
+        with closing(crawl.changes(first)) as changes:
             for change in changes:
                 if self._on_progress:
                     done = crawl.report.pages_found

@@ -3,16 +3,17 @@
 import pytest
 
 from daedra.crawling import crawler
+from daedra.crawling.crawl_pass import CrawlPass
 from daedra.crawling.scope import page_key
-from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
+from daedra.crawling.state import CrawlState
 from daedra.models.crawl import CandidateStatus
 from tests.crawling.site import leaves, page
 
 
 @pytest.fixture
 def state(monkeypatch):
-    state = MemoryCrawlState()
-    monkeypatch.setattr(crawler, "MemoryCrawlState", lambda: state)
+    state = CrawlState(CrawlPass({}, started_at=0))
+    monkeypatch.setattr(crawler, "CrawlState", lambda crawl_pass: state)
     return state
 
 
@@ -26,8 +27,8 @@ def test_a_finished_crawl_leaves_no_page_queued_or_started(site, state, options)
         "/robots.txt": "User-agent: *\nDisallow: /private",
     }
     result = site(routes).crawl(**options)
-    assert set(state.pages()) == {found.url for found in result.pages}
-    assert state.count() == state.count(CandidateStatus.DONE) > 1
+    assert set(state.positions) == {found.url for found in result.pages}
+    assert state.candidates.counts.total() == state.candidates.counts[CandidateStatus.DONE] > 1
 
 
 def test_an_interrupted_crawl_knows_which_pages_were_under_way(site, state):
@@ -35,5 +36,5 @@ def test_an_interrupted_crawl_knows_which_pages_were_under_way(site, state):
     pages = web.client.iter_crawl(web.url)
     assert [next(pages).title, next(pages).title] == ["home", "leaf /a"]
     pages.close()
-    statuses = [state.get(page_key(web.url + path)).status for path in ("/a", "/slow")]
+    statuses = [state.candidates.get(page_key(web.url + path)).status for path in ("/a", "/slow")]
     assert statuses == [CandidateStatus.DONE, CandidateStatus.STARTED]

@@ -18,16 +18,6 @@ from ...models.positions import PageStart, Positions, Span
 from ...models.source import Anchor
 from .database import Database, damaged
 
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS pages (
-    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, url TEXT NOT NULL, title TEXT NOT NULL, status TEXT NOT NULL,
-    hash TEXT NOT NULL, etag TEXT, last_modified TEXT, changed_at REAL NOT NULL, checked_at REAL NOT NULL,
-    depth INTEGER NOT NULL
-);
-CREATE INDEX IF NOT EXISTS pages_by_status ON pages (status, checked_at);
-CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, markdown TEXT NOT NULL, details BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS unindexed (id INTEGER PRIMARY KEY);
-"""
 _BATCH = 500
 #: The fields of Page that are kept as JSON, beside its anchors. A field that is missing there gets its default.
 _DETAILS = ("word_count", "timestamp", "format", "author", "published", "language", "canonical_url", "via")

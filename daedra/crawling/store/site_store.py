@@ -16,15 +16,37 @@ from typing import Any
 
 from ...errors import StoreError
 from ...runtime.deadline import Deadline
-from . import pages, sqlite_crawl_state
 from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
+from .pages import PageTable
 
 FORMAT_VERSION = 1
 FILE_NAME = "site.sqlite3"
 #: The store's folder inside the folder of a mirror.
 MIRROR_FOLDER = ".daedra"
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+-- The pages; see pages.py.
+CREATE TABLE IF NOT EXISTS pages (
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, url TEXT NOT NULL, title TEXT NOT NULL, status TEXT NOT NULL,
+    hash TEXT NOT NULL, etag TEXT, last_modified TEXT, changed_at REAL NOT NULL, checked_at REAL NOT NULL,
+    depth INTEGER NOT NULL
+);
+CREATE INDEX IF NOT EXISTS pages_by_status ON pages (status, checked_at);
+CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, markdown TEXT NOT NULL, details BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS unindexed (id INTEGER PRIMARY KEY);
+-- The crawl's state; see sqlite_crawl_state.py.
+CREATE TABLE IF NOT EXISTS candidates (
+    key TEXT PRIMARY KEY, url TEXT NOT NULL, rank BLOB NOT NULL, status TEXT NOT NULL, link_text TEXT NOT NULL,
+    calendar_steps INTEGER NOT NULL, alternative_url TEXT
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS queue ON candidates (rank) WHERE status = 'queued';
+CREATE TABLE IF NOT EXISTS retries AS SELECT * FROM candidates;
+CREATE TABLE IF NOT EXISTS marks (kind TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (kind, value));
+CREATE TABLE IF NOT EXISTS positions (url TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS failures (url TEXT NOT NULL, error TEXT NOT NULL, kind TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, counters TEXT NOT NULL);
+"""
 
 
 class SiteStore:
@@ -42,7 +64,7 @@ class SiteStore:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 create_private_file(path)
         self.database = Database(path, deadline)
-        self.pages = pages.PageTable(self.database)
+        self.pages = PageTable(self.database)
         try:
             self._prepare()
         except BaseException:
@@ -111,5 +133,4 @@ class SiteStore:
 
     def _create_tables(self) -> None:
         self.database.execute("PRAGMA journal_mode = WAL")
-        tables = _SCHEMA + pages.SCHEMA + sqlite_crawl_state.SCHEMA
-        self.database.execute_script(f"BEGIN IMMEDIATE; {tables} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        self.database.execute_script(f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")

@@ -1,14 +1,18 @@
-"""What every implementation of CrawlState must do."""
+"""What a crawl's state must do, in memory and in SQLite."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daedra.crawling.state import Mark
-from daedra.crawling.store.memory_crawl_state import MemoryCrawlState
+from daedra.crawling.crawl_pass import CrawlPass
+from daedra.crawling.state import CrawlState
 from daedra.crawling.store.site_store import SiteStore
 from daedra.crawling.store.sqlite_crawl_state import SqliteCrawlState
 from daedra.models.crawl import Candidate, CandidateStatus, FailedPage, Rank
+
+
+def sqlite_state(store):
+    return SqliteCrawlState(store.database, CrawlPass({}, started_at=0))
 
 
 @pytest.fixture(params=["memory", "sqlite"])
@@ -17,9 +21,9 @@ def new_state(request, tmp_path):
 
         def empty_sqlite_state():
             SqliteCrawlState.clear(store.database)
-            return SqliteCrawlState(store.database)
+            return sqlite_state(store)
 
-        yield MemoryCrawlState if request.param == "memory" else empty_sqlite_state
+        yield (lambda: CrawlState(CrawlPass({}, started_at=0))) if request.param == "memory" else empty_sqlite_state
 
 
 KEYS = st.sampled_from("abcd")
@@ -32,19 +36,19 @@ CANDIDATES = st.builds(
 
 @given(steps=st.lists(CANDIDATES | KEYS, max_size=30))
 def test_the_queue_agrees_with_a_dictionary_after_every_change(new_state, steps):
-    state, expected = new_state(), {}
+    candidates, expected = new_state().candidates, {}
     for step in steps:
         if isinstance(step, Candidate):
-            state.put(step)
+            candidates.put(step)
             expected[step.key] = step
         else:
-            state.delete(step)
+            candidates.delete(step)
             expected.pop(step, None)
         queued = [candidate for candidate in expected.values() if candidate.status is CandidateStatus.QUEUED]
-        assert [state.get(key) for key in "abcd"] == [expected.get(key) for key in "abcd"]
-        assert set(state.queued()) == set(queued)
-        assert (state.count(), state.count(CandidateStatus.QUEUED)) == (len(expected), len(queued))
-        best = state.best_queued()
+        assert [candidates.get(key) for key in "abcd"] == [expected.get(key) for key in "abcd"]
+        assert set(candidates.queued()) == set(queued)
+        assert (candidates.counts.total(), candidates.counts[CandidateStatus.QUEUED]) == (len(expected), len(queued))
+        best = candidates.best_queued()
         if queued:
             assert best in queued
             assert best.rank == min(candidate.rank for candidate in queued)
@@ -53,43 +57,54 @@ def test_the_queue_agrees_with_a_dictionary_after_every_change(new_state, steps)
 
 
 def test_candidates_may_be_changed_while_iterating(new_state):
-    state = new_state()
+    candidates = new_state().candidates
     for key in "abc":
-        state.put(Candidate(key, key, Rank()))
-    for candidate in state.queued():
-        state.put(candidate._replace(rank=Rank(depth=candidate.rank.depth + 1)))
-    assert [state.get(key).rank.depth for key in "abc"] == [1, 1, 1]
+        candidates.put(Candidate(key, key, Rank()))
+    for candidate in candidates.queued():
+        candidates.put(candidate._replace(rank=Rank(depth=candidate.rank.depth + 1)))
+    assert [candidates.get(key).rank.depth for key in "abc"] == [1, 1, 1]
 
 
-def test_marks_are_distinct_ordered_and_apart_by_kind(new_state):
+def test_disallowed_addresses_are_distinct_and_ordered_and_sets_are_apart(new_state):
     state = new_state()
-    for value in "bab":
-        state.mark(Mark.FAILED_URL, value)
-    failed = state.marked(Mark.FAILED_URL)
-    assert (list(failed), len(failed), "a" in failed) == (["b", "a"], 2, True)
-    assert "a" not in state.marked(Mark.READ_KEY)
+    for url in "bab":
+        state.add_disallowed_url(url)
+    state.content_hashes.add("a")
+    assert (state.disallowed_urls, "a" in state.content_hashes, "a" in state.read_keys) == (["b", "a"], True, False)
 
 
-def test_pages_and_failures_are_kept(new_state):
-    state = new_state()
-    failures = [FailedPage(url, "HTTP 404", "http_error") for url in "dc"]
-    for failure in failures:
-        state.add_failure(failure)
-    state.add_page("a", 2)
-    assert (dict(state.pages()), list(state.failures())) == ({"a": 2}, failures)
+def test_a_page_has_one_position(new_state):
+    positions = new_state().positions
+    positions["a"] = 1
+    positions["a"] = 2
+    assert (list(positions), len(positions), positions.get("a", 0), positions.get("b", 0)) == (["a"], 1, 2, 0)
 
 
 def test_the_sqlite_state_reopens_as_it_was_committed_with_started_candidates_queued(tmp_path):
     with SiteStore(tmp_path) as store:
-        state = SqliteCrawlState(store.database)
-        state.put(Candidate("a", "a", Rank(), CandidateStatus.STARTED))
-        state.mark(Mark.FAILED_URL, "b")
-        state.add_page("c", 1)
+        state = sqlite_state(store)
+        state.candidates.put(Candidate("a", "a", Rank(), CandidateStatus.STARTED))
+        state.add_disallowed_url("b")
+        state.positions["c"] = 1
         state.progress.visits = 7
         state.commit()
-        state.put(Candidate("uncommitted", "d", Rank()))
+        state.candidates.put(Candidate("uncommitted", "d", Rank()))
         state.progress.visits = 8
     with SiteStore(tmp_path) as store:
-        state = SqliteCrawlState(store.database)
-        assert (state.best_queued().key, state.count(), state.progress.visits) == ("a", 1, 7)
-        assert ("b" in state.marked(Mark.FAILED_URL), len(state.pages())) == (True, 1)
+        state = sqlite_state(store)
+        assert (state.candidates.best_queued().key, state.pages_unread, state.progress.visits) == ("a", 1, 7)
+        assert (state.disallowed_urls, len(state.positions)) == (["b"], 1)
+
+
+def test_the_sqlite_state_reopens_with_temporary_failures_queued_and_forgotten(tmp_path):
+    failures = [FailedPage(url, "failed", "http_error") for url in "cba"]
+    with SiteStore(tmp_path) as store:
+        state = sqlite_state(store)
+        for failure in failures:
+            state.failures.append(failure)
+            state.failed_urls.add(failure.url)
+        state.retry_later(Candidate("b", "b", Rank(), CandidateStatus.STARTED))
+        state.commit()
+        state = sqlite_state(store)
+        assert (state.failures, state.failed_urls) == ([failures[0], failures[2]], {"a", "c"})
+        assert list(state.candidates.queued()) == [Candidate("b", "b", Rank())]
