@@ -376,8 +376,8 @@ class Client:
         """
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
         preload(f"{__package__}.site_search.folders", deadline.check)
+        from .site_search.answer import SiteQuestion
         from .site_search.folders import folder_named, search_folder
-        from .site_search.question import SiteQuestion
         from .site_search.searcher import SiteSearcher
         from .site_search.store_folder import StoreFolder
 

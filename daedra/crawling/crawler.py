@@ -30,7 +30,7 @@ class _CacheRecorder(Recorder):
     def record_page(
         self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
     ) -> None:
-        if self.is_on and is_accepted:
+        if self.is_on and is_accepted and not visit.no_store:
             self._reader.remember(page, self._options.login, self._options.render)
 
 

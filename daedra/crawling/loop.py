@@ -323,5 +323,7 @@ class CrawlLoop:
 def crawled_page(page: Page, options: CrawlOptions) -> CrawledPage:
     if options.urls_only:
         return CrawledPage(page.url, page.title)
-    text = page.content if options.links else Layout(page.content).without_links()
-    return CrawledPage(page.url, page.title, text, page.links, page.notes)
+    if options.links:
+        return CrawledPage(page.url, page.title, page.content, page.links, page.notes, page.positions)
+    unlinked = Layout(page.content, page.positions).without_links()
+    return CrawledPage(page.url, page.title, unlinked.text, page.links, page.notes, unlinked.positions)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..models.crawl import FailedPage
+from ..models.positions import Positions
 from .shortening import shorten_result
 
 
@@ -19,6 +20,8 @@ class CrawledPage:
     links: tuple[str, ...] = ()
     #: The same as Page.notes: for example, that the encoding was guessed or that the text was cut at a limit.
     notes: tuple[str, ...] = ()
+    #: For internal use: as `Page.positions`, for `markdown`.
+    positions: Positions = field(default_factory=Positions, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         notes = {"notes": list(self.notes)} if self.notes else {}
@@ -52,4 +55,5 @@ class CrawlResult:
             "errors": [asdict(error) for error in self.errors],
             "blocked_by_robots": list(self.blocked_by_robots),
         }
-        return document if max_chars is None else shorten_result(document, max_chars, self.query)
+        positions = {page.url: page.positions for page in self.pages}
+        return document if max_chars is None else shorten_result(document, positions, max_chars, self.query)

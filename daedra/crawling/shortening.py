@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..excerpts.paging import end_of_part
 from ..excerpts.passages import best_passages
 from ..markdown.outline import Layout
+from ..models.positions import Positions
 from ..text.fitting import fit, share
 
 JsonObject = dict[str, Any]
@@ -24,11 +25,18 @@ _MIN_PAGE_CHARS = 800
 
 
 def shorten_result(
-    result: JsonObject, limit: int, query: str | None, start: int = 0, *, length_of: Callable[[str], int] = len
+    result: JsonObject,
+    positions: Mapping[str, Positions],
+    limit: int,
+    query: str | None,
+    start: int = 0,
+    *,
+    length_of: Callable[[str], int] = len,
 ) -> JsonObject:
     """The pages from `start` on, or as many of them as fit with useful text; `next_index` then says where to go on.
 
     `limit` is for `length_of` the compact JSON. With a query, a long page keeps its best passages, not its opening.
+    `positions` has those of each page, by its address.
     """
 
     def size(value: object) -> int:
@@ -60,7 +68,8 @@ def shorten_result(
 
     def reply_with_text(characters: int) -> JsonObject:
         shares = share(lengths, [1] * len(pages), characters)
-        return reply([_shorten_page(page, max(1, length), query) for page, length in zip(pages, shares, strict=True)])
+        limits = zip(pages, shares, strict=True)
+        return reply([_shorten_page(page, positions[page["url"]], max(1, length), query) for page, length in limits])
 
     characters = sum(len(page["markdown"]) for page in shortest["pages"]) + limit - size(shortest)
     return fit(reply_with_text, max(1, characters), limit, size)
@@ -87,11 +96,11 @@ def _truncate(page: JsonObject, end: int) -> JsonObject:
     return page | {"markdown": text[:end], "shortened": {"next_index": end, "total_length": len(text)}}
 
 
-def _shorten_page(page: JsonObject, limit: int, query: str | None) -> JsonObject:
+def _shorten_page(page: JsonObject, positions: Positions, limit: int, query: str | None) -> JsonObject:
     text = page["markdown"]
     if len(text) <= limit:
         return page
-    passages = best_passages(text, query, limit) if query else None
+    passages = best_passages(text, query, limit, positions) if query else None
     if passages:
         return _truncate(page, 0) | {"markdown": passages}
     # The search for a good place to cut looks no further than twice the limit, so the rest need not be parsed.

@@ -6,7 +6,6 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -40,6 +39,8 @@ class Visit(NamedTuple):
     validators: Validators = Validators()
     #: The site confirmed the stored page, and sent no body.
     not_modified: bool = False
+    #: The site forbids caching the page.
+    no_store: bool = False
 
 
 class CrawlPolicy(DownloadPolicy):
@@ -169,7 +170,7 @@ class Visitor:
         )
         try:
             # A crawl converts no more of a long document, so it need not hold the file's bytes.
-            page = replace(self._reader.run(job), remainder=None)
+            page, _, no_store = self._reader.run(job)
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
                 anchors = job.last_conversion.anchors if job.last_conversion else ()
@@ -182,8 +183,8 @@ class Visitor:
             return Visit(url, error)
         anchors = page.anchors or tuple(Anchor(link, "") for link in page.links)
         if page.via in (BROWSER, SOURCE):
-            return Visit(page.url, page, anchors)
-        return Visit(page.url, page, _without_routes(anchors), _validators(job))
+            return Visit(page.url, page, anchors, no_store=no_store)
+        return Visit(page.url, page, _without_routes(anchors), _validators(job), no_store=no_store)
 
     def _download(
         self,

@@ -26,7 +26,8 @@ def end_of_part(layout: Layout, start: int, max_length: int) -> int:
     halfway = start + max_length // 2
     for pattern in (_BLOCK_BREAK, _ITEM_BREAK, _LINE_BREAK):
         cut = _last_break(layout, pattern, start, limit)
-        if not cut or (cut <= halfway and _has_only_headings(layout, start, cut)):
+        # A short part of nothing but headings is of no use.
+        if not cut or (cut <= halfway and _start_of_headings(layout, start, cut) == start):
             continue
         # Accept a part of under half the length only if that keeps the next block in one piece.
         if cut > halfway or _next_block_fits(layout, pattern, cut, limit, cut + max_length):
@@ -54,10 +55,6 @@ def _before_headings(layout: Layout, pattern: re.Pattern[str], start: int, cut: 
     above = _start_of_headings(layout, start + 1, cut)
     moved = above < cut and _next_block_fits(layout, pattern, above, cut, above + max_length)
     return above if moved else cut
-
-
-def _has_only_headings(layout: Layout, start: int, end: int) -> bool:
-    return _start_of_headings(layout, start, end) == start
 
 
 def _start_of_headings(layout: Layout, earliest: int, index: int) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -53,8 +53,10 @@ def find_section(layout: Layout, name: str) -> FoundSection:
     is_flag = bare.startswith(("-", "`-")) and not any(bare.strip("`") in heading.text for heading in matches)
     if (is_flag or not matches) and (definition := _by_term(layout, bare)):
         return definition
-    target = None if matches else _id_called(bare.removesuffix("()"), layout.positions.ids)
-    if target:
+    # An id also fits by its last part, as `json.dumps` fits `dumps`.
+    ids, wanted = layout.positions.ids, bare.removesuffix("()")
+    target = wanted if wanted in ids else next((each for each in ids if each.endswith(f".{wanted}")), None)
+    if target and not matches:
         return FoundSection(_span_at(layout, target), f'Only the text at "{shortened(target)}" is shown.')
     matches = matches or _by_slug(layout.headings, bare) or _by_similarity(layout.headings, bare)
     if not matches:
@@ -71,8 +73,7 @@ def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
     """The section that a fragment points to; None if it is unknown or means the whole page."""
     written = fragment.removeprefix("#").partition(":~:")[0]
     name = unquote(written)
-    in_route = _HEADING_IN_ROUTE.fullmatch(name)
-    if in_route:
+    if in_route := _HEADING_IN_ROUTE.fullmatch(name):
         matches = _by_slug(layout.headings, in_route[1])
         # The first heading stands for the whole page. In other apps the id names a record, and fits no heading.
         if not matches or matches[0].start_index == 0:
@@ -91,9 +92,8 @@ def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
         span = _span_of(layout, matches[0]) if matches else None
     if span is None or span == (0, len(layout.text)) or not layout.text[span.start : span.end].strip():
         return None
-    return FoundSection(
-        span, f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
-    )
+    note = f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
+    return FoundSection(span, note)
 
 
 def unknown_fragment_note(layout: Layout, fragment: str) -> str | None:
@@ -122,11 +122,6 @@ def _by_term(layout: Layout, name: str) -> FoundSection | None:
     if count > 1:
         note += f" {count} definitions fit; use query to see the others."
     return FoundSection(definitions[0].span, note)
-
-
-def _id_called(name: str, ids: Mapping[str, int]) -> str | None:
-    """The id that is `name`, or else the first that ends with it, as `json.dumps` does with `dumps`."""
-    return name if name in ids else next((each for each in ids if each.endswith(f".{name}")), None)
 
 
 def _span_of(layout: Layout, heading: Heading) -> Span:

@@ -11,14 +11,18 @@ from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
 from ..models.page import Page, Part
 from ..models.positions import Edits, Span
+from ..models.source import Remainder
 from ..runtime.deadline import Deadline
 from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
-from .passages import MIN_DEFAULT_BUDGET, default_budget, passages_of
+from .passages import passages_of
 from .passages.quote import GAP
 from .sections import find_fragment, find_section, unknown_fragment_note
 
 MAX_ARGUMENT_CHARS = 2000
+# By default a query gets a tenth of the text, but enough for an answer and no more than a model wants at once.
+_MIN_DEFAULT_BUDGET = 1500
+_MAX_DEFAULT_BUDGET = 10_000
 _INDENT = re.compile(r"^ *(?=\S)", re.M)
 
 
@@ -45,9 +49,17 @@ class View:
                 raise InvalidInputError(f"{name} must be a whole number of at least {minimum}, not {number!r}")
 
 
-def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Deadline | None = None) -> Page:
+def narrow(
+    page: Page,
+    view: View,
+    *,
+    fragment: str | None = None,
+    deadline: Deadline | None = None,
+    remainder: Remainder | None = None,
+) -> Page:
     """Reduce a whole page to what `view` asks for. If it names no section, the URL's `fragment` is used as one.
 
+    `remainder` is what is still to be converted of a partial page.
     Raises InvalidInputError for an unknown section, or a `start_index` past the end.
     """
     if view == View() and not fragment:
@@ -62,27 +74,29 @@ def narrow(page: Page, view: View, *, fragment: str | None = None, deadline: Dea
     if view.section:
         section = find_section(layout, view.section)
     # More may follow the text of a document that is converted only in part.
-    is_open_ended = bool(page.remainder) and not view.query and (not section or section.span.end == len(layout.text))
+    is_open_ended = bool(remainder) and not view.query and (not section or section.span.end == len(layout.text))
     if section:
         layout = _section_layout(layout, section.span)
         notes.append(section.note)
     elif fragment and (unknown := unknown_fragment_note(layout, fragment)):
         notes.append(unknown)
     if not view.links and markdown:
-        layout = layout.edited(Edits(layout.written_links()))
+        layout = layout.without_links()
     if view.query:
-        layout, note = _answer(layout, view.query, view.max_length or default_budget(layout.text), page.format)
+        budget = view.max_length or min(max(len(layout.text) // 10, _MIN_DEFAULT_BUDGET), _MAX_DEFAULT_BUDGET)
+        layout, note = _answer(layout, view.query, budget, page.format)
         notes.append(note)
     content, part = _part(layout, view, is_open_ended=is_open_ended)
-    if part and page.remainder and not section:
-        part = replace(part, bookmarks=bookmarks_ahead(page.remainder))
+    if part and remainder and not section:
+        part = replace(part, bookmarks=bookmarks_ahead(remainder))
 
     if content != page.content:
         links = links_within(content, page.links, page.url)
         start = part.start_index if part else 0
         positions = layout.positions.within(Span(start, start + len(content)))
-        word_count = count_words(content, deadline)
-        page = replace(page, content=content, word_count=word_count, links=links, positions=positions)
+        page = replace(
+            page, content=content, word_count=count_words(content, deadline), links=links, positions=positions
+        )
     return replace(page, notes=tuple(notes), part=part)
 
 
@@ -101,7 +115,7 @@ def _section_layout(layout: Layout, span: Span) -> Layout:
     text = layout.text[span.start : span.end].rstrip()
     positions = layout.positions.within(Span(span.start, span.start + len(text)))
     indent = min(map(len, _INDENT.findall(text)), default=0) if layout.markdown else 0
-    edits = Edits((*match.span(), "") for match in re.finditer(rf"(?m)^ {{{indent}}}", text)) if indent else Edits(())
+    edits = Edits((*match.span(), "") for match in (re.finditer(rf"(?m)^ {{{indent}}}", text) if indent else ()))
     return Layout(edits.apply(text), edits.move(positions), markdown=layout.markdown, deadline=layout.deadline)
 
 
@@ -111,7 +125,7 @@ def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[
     text, positions = passages_of(layout, query, budget, with_first_line=format_name == "csv")
     note = f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.'
     if not text:
-        end = end_of_part(layout, 0, min(budget, MIN_DEFAULT_BUDGET))
+        end = end_of_part(layout, 0, min(budget, _MIN_DEFAULT_BUDGET))
         text, positions = layout.text[:end], layout.positions.within(Span(0, end))
         note = f'Nothing matches "{shortened(query)}", so the text is shown from its start, of {total}.'
     return Layout(text, positions, markdown=layout.markdown), note

@@ -5,18 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..markdown.inline_reader import count_words
-from ..models.page import Page
+from ..models.page import LoadedPage, Page
 from ..models.source import Conversion, Remainder, Source
 from ..runtime.deadline import Deadline
 from .extraction import make_page, translating_errors, without_hidden_text, without_surrogates
 from .registry import FORMATS
 
 
-def continued(page: Page, remainder: Remainder, deadline: Deadline, enough_chars: int | None) -> Page:
+def continued(loaded: LoadedPage, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
     """The page with more text at its end. The text that it had does not change."""
+    page, remainder, no_store = loaded
+    assert remainder
     options = replace(remainder.source.options, enough_chars=enough_chars)
     more = without_hidden_text(_convert(page.format, replace(remainder.source, deadline=deadline, options=options)))
-    return replace(
+    longer = replace(
         page,
         content=page.content + without_surrogates(more.content),
         positions=page.positions.followed_by(more.positions, len(page.content)),
@@ -24,17 +26,19 @@ def continued(page: Page, remainder: Remainder, deadline: Deadline, enough_chars
         links=tuple(dict.fromkeys((*page.links, *map(without_surrogates, more.links)))),
         notes=_with_notes_of(more, page, remainder),
         partial=more.partial,
-        remainder=more.remainder,
     )
+    return LoadedPage(longer, more.remainder, no_store)
 
 
-def other_pages(page: Page, remainder: Remainder, pages: str, deadline: Deadline, enough_chars: int | None) -> Page:
+def other_pages(loaded: LoadedPage, pages: str, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
     """A range of the same PDF."""
+    page, remainder, no_store = loaded
+    assert remainder
     options = replace(remainder.source.options, pages=pages, enough_chars=enough_chars)
     conversion = _convert(page.format, replace(remainder.source, deadline=deadline, options=options, checkpoint=None))
     made = make_page(conversion, format=page.format, url=page.url)
     notes = _with_notes_of(conversion, page, remainder)
-    return replace(made, title=page.title, notes=notes, via=page.via, no_store=page.no_store)
+    return LoadedPage(replace(made, title=page.title, notes=notes, via=page.via), conversion.remainder, no_store)
 
 
 def _convert(format_name: str, source: Source) -> Conversion:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from ..errors import DaedraError, ExtractionError, InvalidInputError, NoTextError, TooLargeError
 from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
-from ..models.page import Page
+from ..models.page import LoadedPage, Page
 from ..models.positions import Edits
 from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, ReadOptions, Source
 from ..net.messages import parse_content_type
@@ -44,6 +44,19 @@ def extract_page(
     deadline: Deadline,
     ocr: OcrSettings = NO_OCR,
 ) -> Page:
+    """For a caller that will not go on with a partial page."""
+    return load_page(body, content_type=content_type, url=url, options=options, deadline=deadline, ocr=ocr).page
+
+
+def load_page(
+    body: bytes,
+    *,
+    content_type: str | None,
+    url: str | None,
+    options: ReadOptions,
+    deadline: Deadline,
+    ocr: OcrSettings = NO_OCR,
+) -> LoadedPage:
     """`url` may also be a file's name or URI: its extension is the last hint at the format."""
     with admit(deadline) as admission, admission.turn(body) as conversion_deadline:
         format_name, conversion = convert(
@@ -52,7 +65,8 @@ def extract_page(
         # No browser can help here, as one can when a page is fetched.
         if conversion.scripts.has_placeholders:
             conversion = replace(conversion, notes=(*conversion.notes, UNFILLED_NOTE))
-        return make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
+        page = make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
+        return LoadedPage(page, conversion.remainder)
 
 
 def convert(
@@ -136,7 +150,6 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         encoding=conversion.encoding,
         notes=tuple(map(without_surrogates, conversion.notes)),
         partial=conversion.partial,
-        remainder=conversion.remainder,
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
         positions=conversion.positions,

@@ -86,28 +86,22 @@ class Layout:
 
     def anchors(self, base_url: str | None, deadline: Deadline) -> Iterator[Anchor]:
         """The links to web addresses, apart from those in code."""
-        start = 0
-        for fence in self.fences:
-            yield from anchors_in(self.lines[start : fence.start], base_url, deadline)
-            start = fence.end
-        yield from anchors_in(self.lines[start:], base_url, deadline)
+        for start, end in self.outside_code():
+            yield from anchors_in(self.lines[start:end], base_url, deadline)
 
-    def without_links(self) -> str:
-        """The text with each link replaced by its label. Code stays as it is."""
-        return Edits(self.written_links()).apply(self.text)
+    def without_links(self) -> Layout:
+        """With each link replaced by its label. Code stays as it is."""
+        edits = Edits(self.written_links())
+        return Layout(edits.apply(self.text), edits.move(self.positions), deadline=self.deadline)
 
-    def edited(self, edits: Edits) -> Layout:
-        return Layout(
-            edits.apply(self.text), edits.move(self.positions), markdown=self.markdown, deadline=self.deadline
-        )
-
-    def written_links(self) -> Iterator[WrittenLink]:
+    def written_links(self) -> list[WrittenLink]:
         """The links outside code, in order."""
-        start = 0
-        for fence in self.fences:
-            yield from written_links(self.text, start, fence.start)
-            start = fence.end
-        yield from written_links(self.text, start, len(self.text))
+        return [link for start, end in self.outside_code() for link in written_links(self.text, start, end)]
+
+    def outside_code(self) -> list[Span]:
+        """The stretches before, between and after the fenced code blocks."""
+        edges = [0, *(edge for fence in self.fences for edge in fence), len(self.text)]
+        return list(map(Span, edges[::2], edges[1::2]))
 
     def fence_around(self, index: int) -> Span | None:
         """The fenced code that a cut at `index` would split."""
@@ -179,8 +173,5 @@ def _span_around(spans: list[Span], index: int) -> Span | None:
 
 def changed_outside_code(text: str, change: Callable[[str], str], deadline: Deadline | None = None) -> str:
     """The text with `change` applied to each stretch between its fenced code blocks."""
-    pieces, position = [], 0
-    for fence in Layout(text, deadline=deadline).fences:
-        pieces += [change(text[position : fence.start]), text[fence.start : fence.end]]
-        position = fence.end
-    return "".join(pieces) + change(text[position:])
+    spans = Layout(text, deadline=deadline).outside_code()
+    return Edits((start, end, change(text[start:end])) for start, end in spans).apply(text)

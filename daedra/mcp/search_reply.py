@@ -92,6 +92,6 @@ def _with_fewer_passages(result: SearchResult, query: str, percent: int) -> Sear
     """Chosen from the passages at hand, since a second search would not always come from the cache."""
     if not result.content or percent == 100:
         return result
-    passages = Page(result.url, result.title, result.content, word_count=0, links=(), timestamp="", format="markdown")
+    passages = Page(result.url, result.title, result.content, 0, (), "", "markdown", positions=result.positions)
     view = View(query=query, max_length=max(1, len(result.content) * percent // 100))
     return replace(result, content=narrow(passages, view).content)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .positions import Positions
 from .source import Anchor, Bookmark, Remainder
@@ -62,14 +62,10 @@ class Page:
     #: For internal use: where ids, defined terms and pages are in `content`. Not in `to_dict()`.
     positions: Positions = field(default_factory=Positions, repr=False)
     site_name: str | None = None
-    #: The site forbids keeping the page (`Cache-Control: no-store`). Not in `to_dict()`.
-    no_store: bool = field(default=False, repr=False)
-    #: For internal use: how to convert more of a partial page. It is None on a page that a client returns.
-    remainder: Remainder | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        internal = ("anchors", "positions", "no_store", "remainder")
+        internal = ("anchors", "positions")
         document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.part:
@@ -78,3 +74,13 @@ class Page:
             if self.part.bookmarks:
                 document["part"]["bookmarks"] = [asdict(bookmark) for bookmark in self.part.bookmarks]
         return document
+
+
+class LoadedPage(NamedTuple):
+    """A page with what the reader needs in order to keep it and to go on with it. Callers get only the page."""
+
+    page: Page
+    #: How to convert more of a partial page.
+    remainder: Remainder | None = None
+    #: The site forbids keeping the page (`Cache-Control: no-store`).
+    no_store: bool = False

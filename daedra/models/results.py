@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import BackendReport
 from .details import Details
+from .positions import Positions
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class SearchResult:
     notes: tuple[str, ...] = ()
     #: What the backends know besides: a paper's authors, a picture's licence, a question's votes.
     details: Details = field(default_factory=Details, hash=False)
+    #: For internal use: as `Page.positions`, for `content`.
+    positions: Positions = field(default_factory=Positions, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         metadata = {

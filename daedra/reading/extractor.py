@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..errors import InvalidInputError
 from ..excerpts.view import View
-from ..formats.extraction import extract_page
-from ..models.page import Page
+from ..formats.extraction import load_page
+from ..models.page import LoadedPage, Page
 from ..models.source import ReadOptions
 from ..runtime.arguments import optional_text
 from ..runtime.cache import Cache
@@ -41,8 +41,8 @@ class Extractor:
         content_type = optional_text("content_type", content_type)
         url = optional_text("url", url)
 
-        def load(enough_chars: int | None) -> Page:
-            return extract_page(
+        def load(enough_chars: int | None) -> LoadedPage:
+            return load_page(
                 body,
                 content_type=content_type,
                 url=url,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import DaedraError
 from ..models.login import Login
-from ..models.page import Page
+from ..models.page import LoadedPage
 from ..models.source import Conversion, ReadOptions
 from ..net.downloader import DownloadPolicy, RedirectCheck
 from ..net.messages import Reply
@@ -80,7 +80,7 @@ class ReadJob:
     #: What the converter made of `last_reply`, kept even if it has no content.
     last_conversion: Conversion | None = field(default=None, init=False)
     #: What the direct route read of a page that scripts would complete. It is the answer if nothing does better.
-    provisional_page: Page | None = field(default=None, init=False)
+    provisional_page: LoadedPage | None = field(default=None, init=False)
     #: The error of each route that has failed, by the route's name, in the order tried.
     errors: dict[str, DaedraError] = field(default_factory=dict, init=False)
     # A set, because a retry passes through the same redirects again.

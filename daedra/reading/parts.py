@@ -14,13 +14,12 @@ from ..errors import DeadlineError, InvalidInputError
 from ..excerpts.bookmarks import BookmarkedPages, find_bookmarked_pages
 from ..excerpts.view import View, narrow
 from ..formats.continuation import continued, other_pages
-from ..models.page import Page, Part
-from ..models.source import Remainder
+from ..models.page import LoadedPage, Page, Part
 from ..runtime.cache import Cache
 from ..runtime.deadline import Deadline
 
 #: Gets the page, given how many characters would be enough, or None if all are wanted.
-LoadPage = Callable[[int | None], Page]
+LoadPage = Callable[[int | None], LoadedPage]
 
 # How long a page waits for the request for its next part: one that must not be stored, and a long document.
 _NO_STORE_SECONDS = 120.0
@@ -42,7 +41,7 @@ class PartServer:
         self._cache = cache
         self._cache_seconds = cache_seconds
         # Calls that need the same text share one conversion. Two would stop at different pages, and not join.
-        self._continue_once = cache.cached(lambda page: 0)(self._continue)
+        self._continue_once = cache.cached(lambda loaded: 0)(self._continue)
 
     def excerpt(
         self,
@@ -53,94 +52,96 @@ class PartServer:
         fragment_of: Callable[[Page], str] | None = None,
     ) -> Page:
         seconds = deadline.remaining()
-        page = self._kept(key) if view.start_index or self._is_fresh(key) else None
-        is_new = page is None
-        if page is None:
-            page = load(_enough_chars(view))
-            self._start_keeping(key, page)
-        fragment = fragment_of(page) if fragment_of else ""
-        if page.remainder and view.section:
-            found = find_bookmarked_pages(page.remainder.bookmarks, view.section)
+        loaded = self._kept(key) if view.start_index or self._is_fresh(key) else None
+        is_new = loaded is None
+        if loaded is None:
+            loaded = load(_enough_chars(view))
+            self._start_keeping(key, loaded)
+        fragment = fragment_of(loaded.page) if fragment_of else ""
+        if loaded.remainder and view.section:
+            found = find_bookmarked_pages(loaded.remainder.bookmarks, view.section)
             if found:
-                self._keep(key, page)
-                return self._bookmarked_section(key, page, page.remainder, found, view, deadline)
+                self._keep(key, loaded)
+                return self._bookmarked_section(key, loaded, found, view, deadline)
 
-        excerpt = _excerpt_if_complete(page, view, fragment) if page.remainder else None
-        can_keep = not page.remainder or self._kept(key) is not None
-        if page.remainder and not (excerpt and can_keep) and deadline.remaining() > _MAX_USED_SHARE * seconds:
+        excerpt = _excerpt_if_complete(loaded, view, fragment) if loaded.remainder else None
+        can_keep = not loaded.remainder or self._kept(key) is not None
+        if loaded.remainder and not (excerpt and can_keep) and deadline.remaining() > _MAX_USED_SHARE * seconds:
             # If no more can be converted in time, what there is may still answer the call.
             with suppress(DeadlineError):
                 enough = _enough_chars(view) if can_keep and not view.section else None
-                page = self._continue_once((key, page.remainder.notes, len(page.content)), deadline, key, page, enough)
+                call = (key, loaded.remainder.notes, len(loaded.page.content))
+                loaded = self._continue_once(call, deadline, key, loaded, enough)
             excerpt = None
-        if page.remainder and self._kept(key) is None:
+        if loaded.remainder and self._kept(key) is None:
             # With the cache off or too small, the next call could not carry on.
-            page, excerpt = replace(page, remainder=None), None
-        excerpt = excerpt or _narrow(page, view, fragment, deadline, was_kept=not is_new)
+            loaded, excerpt = loaded._replace(remainder=None), None
+        excerpt = excerpt or _narrow(loaded, view, fragment, deadline, was_kept=not is_new)
 
         has_next_part = excerpt.part is not None and excerpt.part.next_index is not None
-        if page.no_store and not (has_next_part or page.remainder):
+        if loaded.no_store and not (has_next_part or loaded.remainder):
             self._cache.forget(PartServer._kept, key)
-        elif page.no_store or not is_new or (page.partial and has_next_part):
-            self._keep(key, page)
-        notes = [_HOW_TO_GO_ON] if page.remainder else []
-        if is_new and view.start_index and page.partial:
+        elif loaded.no_store or not is_new or (loaded.page.partial and has_next_part):
+            self._keep(key, loaded)
+        notes = [_HOW_TO_GO_ON] if loaded.remainder else []
+        if is_new and view.start_index and loaded.page.partial:
             notes.append(_CONVERTED_ANEW)
-        return replace(excerpt, notes=(*excerpt.notes, *notes), remainder=None)
+        return replace(excerpt, notes=(*excerpt.notes, *notes))
 
     def _bookmarked_section(
-        self, key: Hashable, page: Page, remainder: Remainder, found: BookmarkedPages, view: View, deadline: Deadline
+        self, key: Hashable, loaded: LoadedPage, found: BookmarkedPages, view: View, deadline: Deadline
     ) -> Page:
         """Convert only the section's pages, as a document of their own."""
-        section_key = (key, page.timestamp, found.pages)
+        section_key = (key, loaded.page.timestamp, found.pages)
 
-        def load(enough_chars: int | None) -> Page:
-            return self._kept(section_key) or other_pages(page, remainder, found.pages, deadline, enough_chars)
+        def load(enough_chars: int | None) -> LoadedPage:
+            return self._kept(section_key) or other_pages(loaded, found.pages, deadline, enough_chars)
 
         pages = load(_enough_chars(replace(view, section=None)))
         self._keep(section_key, pages)
         try:
-            narrow(pages, View(section=found.title))
+            narrow(pages.page, View(section=found.title))
         except InvalidInputError:
             # The pages do not show the bookmark's title as a heading, so they are given whole.
             return self.excerpt(section_key, lambda _: pages, replace(view, section=None), deadline)
         return self.excerpt(section_key, lambda _: pages, replace(view, section=found.title), deadline)
 
-    def _continue(self, _call: Hashable, deadline: Deadline, key: Hashable, page: Page, enough: int | None) -> Page:
+    def _continue(
+        self, _call: Hashable, deadline: Deadline, key: Hashable, loaded: LoadedPage, enough: int | None
+    ) -> LoadedPage:
         kept = self._kept(key)
-        if kept and len(kept.content) > len(page.content):
+        if kept and len(kept.page.content) > len(loaded.page.content):
             return kept
-        if page.remainder:
-            missing = None if enough is None else max(enough - len(page.content), 0)
-            page = continued(page, page.remainder, deadline, missing)
-            self._keep(key, page)
-        return page
+        missing = None if enough is None else max(enough - len(loaded.page.content), 0)
+        loaded = continued(loaded, deadline, missing)
+        self._keep(key, loaded)
+        return loaded
 
-    def _start_keeping(self, key: Hashable, page: Page) -> None:
+    def _start_keeping(self, key: Hashable, loaded: LoadedPage) -> None:
         kept = self._kept(key)
-        if kept and kept.timestamp == page.timestamp and kept.content.startswith(page.content):
+        if kept and kept.page.timestamp == loaded.page.timestamp and kept.page.content.startswith(loaded.page.content):
             # Another call shared this conversion, and may have carried it on already.
             return
         self._cache.forget(PartServer._kept, key)
-        if page.remainder:
-            self._keep(key, page)
-            self._cache.put(PartServer._is_fresh, key, True, 0 if page.no_store else self._cache_seconds(page))
+        if loaded.remainder:
+            self._keep(key, loaded)
+            self._cache.put(PartServer._is_fresh, key, True, 0 if loaded.no_store else self._cache_seconds(loaded.page))
 
-    def _keep(self, key: Hashable, page: Page) -> None:
+    def _keep(self, key: Hashable, loaded: LoadedPage) -> None:
         kept = self._kept(key)
-        if kept and len(kept.content) > len(page.content):
+        if kept and len(kept.page.content) > len(loaded.page.content):
             # Another call has got further in the meantime.
-            page = kept
-        seconds = self._cache_seconds(page)
-        if page.no_store:
+            loaded = kept
+        seconds = self._cache_seconds(loaded.page)
+        if loaded.no_store:
             seconds = min(seconds, _NO_STORE_SECONDS)
         elif seconds:
             seconds = max(seconds, _DOCUMENT_SECONDS)
-        self._cache.put(PartServer._kept, key, page, seconds)
+        self._cache.put(PartServer._kept, key, loaded, seconds)
 
-    def _kept(self, key: Hashable) -> Page | None:
-        page: Page | None = self._cache.get(PartServer._kept, key)
-        return page
+    def _kept(self, key: Hashable) -> LoadedPage | None:
+        loaded: LoadedPage | None = self._cache.get(PartServer._kept, key)
+        return loaded
 
     def _is_fresh(self, key: Hashable) -> bool:
         """A call that starts from the beginning gets no older a page than the ordinary cache would give it."""
@@ -156,10 +157,10 @@ def _enough_chars(view: View) -> int | None:
     return (view.start_index or 0) + view.max_length
 
 
-def _excerpt_if_complete(page: Page, view: View, fragment: str) -> Page | None:
+def _excerpt_if_complete(loaded: LoadedPage, view: View, fragment: str) -> Page | None:
     """None if more of the document could change the excerpt."""
     try:
-        excerpt = narrow(page, view, fragment=fragment)
+        excerpt = narrow(loaded.page, view, remainder=loaded.remainder, fragment=fragment)
     except (InvalidInputError, DeadlineError):
         return None
     if view.query:
@@ -168,17 +169,19 @@ def _excerpt_if_complete(page: Page, view: View, fragment: str) -> Page | None:
     return excerpt if excerpt.part and excerpt.part.next_index != excerpt.part.total_length else None
 
 
-def _narrow(page: Page, view: View, fragment: str, deadline: Deadline, *, was_kept: bool) -> Page:
-    end = len(page.content)
-    if was_kept and not page.remainder and view.start_index == end and not (view.section or view.query or fragment):
+def _narrow(loaded: LoadedPage, view: View, fragment: str, deadline: Deadline, *, was_kept: bool) -> Page:
+    end = len(loaded.page.content)
+    if was_kept and not loaded.remainder and view.start_index == end and not (view.section or view.query or fragment):
         # The last part pointed here for more, but the remaining pages turned out to have no text.
-        return replace(page, content="", word_count=0, links=(), part=Part(end, None, end))
+        return replace(loaded.page, content="", word_count=0, links=(), part=Part(end, None, end))
     try:
         # Converting the last pages may have used up the time.
-        return narrow(page, view, fragment=fragment, deadline=None if was_kept else deadline)
+        return narrow(
+            loaded.page, view, remainder=loaded.remainder, fragment=fragment, deadline=None if was_kept else deadline
+        )
     except InvalidInputError as error:
-        if not page.partial:
+        if not loaded.page.partial:
             raise
-        again = " Repeat the call to convert more." if page.remainder else ""
-        reason = " ".join(["Only a part of the document was read.", *page.notes]) + again
+        again = " Repeat the call to convert more." if loaded.remainder else ""
+        reason = " ".join(["Only a part of the document was read.", *loaded.page.notes]) + again
         raise InvalidInputError(f"{str(error).rstrip('.')}. {reason}") from error

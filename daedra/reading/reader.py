@@ -9,7 +9,7 @@ from urllib.parse import urldefrag
 from ..errors import CancelledError, DaedraError
 from ..excerpts.view import View
 from ..models.login import Login
-from ..models.page import Page
+from ..models.page import LoadedPage, Page
 from ..net.downloader import DownloadPolicy
 from ..runtime.deadline import Deadline
 from ..text.urls import clean_url, hash_route, host_of
@@ -43,21 +43,21 @@ class Reader:
         self._cached_page = self._cache.cached(self._cache_seconds)(self._load_page)
         self._parts = PartServer(self._cache, lambda page: self._route_of(page).cache_seconds)
 
-    def read(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy | None = None) -> Page:
+    def read(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy | None = None) -> LoadedPage:
         """The whole page, from the cache if it is there."""
         fragment = self._site_readers.fragment_to_keep(request.url)
         request = replace(request.without_fragment(), fragment=fragment)
         if request.fallback:
             # A page that was read without the fallback does not need it.
-            page: Page | None = self._cache.get(self._load_page, replace(request, fallback=False))
-            if page:
-                return page
+            cached: LoadedPage | None = self._cache.get(self._load_page, replace(request, fallback=False))
+            if cached:
+                return cached
         return self._cached_page(request, deadline, policy or DownloadPolicy(login=request.login))
 
     def read_excerpt(self, request: ReadRequest, view: View, deadline: Deadline) -> Page:
         """What `view`, or else the address's fragment, shows of the page."""
 
-        def load(enough_chars: int | None) -> Page:
+        def load(enough_chars: int | None) -> LoadedPage:
             return self.read(replace(request, options=replace(request.options, enough_chars=enough_chars)), deadline)
 
         def fragment_of(page: Page) -> str:
@@ -70,7 +70,7 @@ class Reader:
 
         return self._parts.excerpt(request, load, view, deadline, fragment_of)
 
-    def run(self, job: ReadJob) -> Page:
+    def run(self, job: ReadJob) -> LoadedPage:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""
         whole_deadline = job.deadline
         reserving = next((route for route in self._routes.values() if route.reserves_time(job)), None)
@@ -83,33 +83,34 @@ class Reader:
             if route.name in job.errors or not route.accepts(job):
                 continue
             try:
-                page = read_by_route(route, job)
-                if page is not job.provisional_page:
-                    return with_reader_failure(page, job)
+                loaded = read_by_route(route, job)
+                if loaded is not job.provisional_page:
+                    return loaded._replace(page=with_reader_failure(loaded.page, job))
             except RouteDeclined:
                 continue
             except CancelledError:
                 raise
             except DaedraError as error:
                 job.errors[route.name] = error
-        if job.provisional_page:
-            return with_reader_failure(without_rendering(job.provisional_page, job), job)
+        if plain := job.provisional_page:
+            return plain._replace(page=with_reader_failure(without_rendering(plain.page, job), job))
         raise combined_error(job, self._routes)
 
     def remember(self, page: Page, login: Login | None = None, render: str = "auto") -> None:
         """Cache a page that a crawl has read, as the answer to a request with the default options."""
+        loaded = LoadedPage(replace(page, anchors=()))
         self._cache.put(
             self._load_page,
             ReadRequest(page.url, login=login, render=render).without_fragment(),
-            replace(page, anchors=()),
-            self._cache_seconds(page),
+            loaded,
+            self._cache_seconds(loaded),
         )
 
     def close(self) -> None:
         for route in self._routes.values():
             route.close()
 
-    def _load_page(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy) -> Page:
+    def _load_page(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy) -> LoadedPage:
         """A short link may lead to a site that has a reader. Reading then starts again from that address."""
 
         def stop_at_known_site(target: str) -> None:
@@ -124,9 +125,9 @@ class Reader:
             moved = replace(request, url=urldefrag(clean_url(redirect.target)).url, fragment=fragment)
         return self.run(ReadJob(moved, deadline, policy))
 
-    def _cache_seconds(self, page: Page) -> float:
+    def _cache_seconds(self, loaded: LoadedPage) -> float:
         # A partial page was cut short by one caller's deadline. The next caller may have time for all of it.
-        return 0 if page.partial or page.no_store else self._route_of(page).cache_seconds
+        return 0 if loaded.page.partial or loaded.no_store else self._route_of(loaded.page).cache_seconds
 
     def _route_of(self, page: Page) -> Route:
         """A page from a site reader has that reader's name, and is kept as long as a plain page."""

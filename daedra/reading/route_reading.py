@@ -8,7 +8,7 @@ from urllib.parse import urldefrag
 from ..errors import InvalidInputError, RefusedError
 from ..formats.admission import admit
 from ..formats.extraction import convert, make_page
-from ..models.page import Page
+from ..models.page import LoadedPage
 from ..models.source import Conversion
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 from ..runtime.deadline import Deadline
@@ -22,7 +22,7 @@ from .scripts import is_provisional
 _FORWARDING_PAGE_BYTES = 1000
 
 
-def read_by_route(route: Route, job: ReadJob) -> Page:
+def read_by_route(route: Route, job: ReadJob) -> LoadedPage:
     """If the reply only forwards to another address, that is read by the same route."""
     url = job.request.url
     with admit(job.deadline) as admission:
@@ -40,10 +40,10 @@ def read_by_route(route: Route, job: ReadJob) -> Page:
                         job.last_conversion = conversion
                     target = conversion.refresh_url
                     if not target:
-                        page = _page_of(reply, route, conversion, format_name, deadline)
+                        loaded = _page_of(reply, route, conversion, format_name, deadline)
                         if route.name == DIRECT and is_provisional(job):
-                            job.provisional_page = page
-                        return page
+                            job.provisional_page = loaded
+                        return loaded
             url = _refresh_target(target)
             job.before_redirect(url)
     raise too_many_redirects()
@@ -60,10 +60,13 @@ def _convert(reply: RouteReply, route: Route, job: ReadJob, deadline: Deadline) 
     )
 
 
-def _page_of(reply: RouteReply, route: Route, conversion: Conversion, format_name: str, deadline: Deadline) -> Page:
+def _page_of(
+    reply: RouteReply, route: Route, conversion: Conversion, format_name: str, deadline: Deadline
+) -> LoadedPage:
     conversion = _with_route_metadata(conversion, reply)
     page = make_page(conversion, format=format_name, url=urldefrag(reply.url).url, deadline=deadline)
-    return replace(page, url=page.url + reply.hash_route, via=reply.via or route.name, no_store=reply.no_store)
+    page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name)
+    return LoadedPage(page, conversion.remainder, reply.no_store)
 
 
 def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversion:

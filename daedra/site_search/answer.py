@@ -1,4 +1,4 @@
-"""From ranked passages to an answer of a given length."""
+"""From a question to an answer of a given length, out of the passages that rank best."""
 
 from __future__ import annotations
 
@@ -9,18 +9,22 @@ from typing import NamedTuple
 from ..crawling.crawl_pass import CrawlPass
 from ..crawling.store.site_store import SiteStore
 from ..crawling.store.sqlite_crawl_state import count_disallowed, count_failures
-from ..errors import RefusedError
+from ..errors import InvalidInputError, RefusedError
 from ..excerpts.passages import best_passages
+from ..excerpts.passages.question import Question
 from ..excerpts.passages.quote import Quotation, best_sentences
-from ..excerpts.passages.split import Passage, Piece
+from ..excerpts.passages.split import Passage
 from ..markdown.outline import shortened
+from ..models.query import MAX_QUERY_LENGTH
 from ..models.site import SiteResult
 from ..net.guard import AddressGuard
+from ..runtime.arguments import optional_text, whole_number
+from ..text.printable import printable_line
 from ..text.urls import host_of, without_credentials
 from .index import SiteIndex
-from .question import SiteQuestion
 from .ranking import RankedPassage, rank_passages
 
+_MAX_ANSWER_CHARS = 1_000_000
 # Drop a passage that scores under this share of the best score.
 _MIN_SHARE_OF_BEST = 0.25
 # A passage repeats one of another page if they share this much of their words.
@@ -33,6 +37,18 @@ _MIN_PIECE_CHARS = 60
 # gives about three times as many of them a chance.
 _SHARE_FOR_SENTENCES = 0.5
 _ONLY_HEADING = re.compile(r"#{1,6} [^\n]*\s*")
+
+
+class SiteQuestion(Question):
+    """Raises InvalidInputError."""
+
+    def __init__(self, query: str, max_length: int) -> None:
+        text = printable_line(optional_text("query", query) or "")
+        if not text or len(text) > MAX_QUERY_LENGTH:
+            raise InvalidInputError(f"query must be a question or some words, of at most {MAX_QUERY_LENGTH} characters")
+        super().__init__(text)
+        #: The most characters that the answer's passages may have in all.
+        self.max_length = whole_number("max_length", max_length, 1, _MAX_ANSWER_CHARS)
 
 
 class SiteAnswer(NamedTuple):
@@ -138,7 +154,8 @@ def _choose(
         if _ONLY_HEADING.fullmatch(passage.body.text) and any(page_id == key[0] for page_id, _ in choices):
             continue
         own_words = set(f"{passage.term} {passage.body.text}".split())
-        if any(page_id != candidate.page.id and _repeats(own_words, other) for page_id, other in quoted_words):
+        elsewhere = (words for page_id, words in quoted_words if page_id != candidate.page.id)
+        if any(len(own_words & words) >= _MIN_SHARE_OF_REPEAT * len(own_words | words) for words in elsewhere):
             continue
         if chars_left < _SHARE_FOR_SENTENCES * question.max_length:
             passage = best_sentences(passage, question, term_weights)
@@ -146,7 +163,7 @@ def _choose(
         room = chars_left + choice.quotation.length
         # The best passage may fill the answer with its table or code block. The others must leave room.
         block = _whole_block(index, candidate, chars_left // 2 if choices else chars_left)
-        if block and choice.quotation.add(_pieces_of_block(list(block.values())), room):
+        if block and choice.quotation.add((piece for each in block.values() for piece in each.pieces), room):
             quoted_ids.update(block)
         elif not choice.quotation.add(passage.pieces, room):
             if choices:
@@ -158,10 +175,6 @@ def _choose(
         quoted_words.append((candidate.page.id, own_words))
         chars_left = room - choice.quotation.length
     return list(choices.values())
-
-
-def _repeats(words: set[str], other_words: set[str]) -> bool:
-    return len(words & other_words) >= _MIN_SHARE_OF_REPEAT * len(words | other_words)
 
 
 def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> dict[int, Passage]:
@@ -179,9 +192,3 @@ def _whole_block(index: SiteIndex, candidate: RankedPassage, max_chars: int) -> 
         last += 1
         passages[last] = following
     return {}
-
-
-def _pieces_of_block(passages: list[Passage]) -> list[Piece]:
-    """The block's head and fences are among the passages' own text, and must not be paid for twice."""
-    start = min(passage.body.start for passage in passages)
-    return [piece for each in passages for piece in each.pieces if piece is each.body or piece.start < start]

@@ -20,9 +20,8 @@ from ..models.site import SiteResponse
 from ..net.guard import AddressGuard
 from ..runtime.arguments import file_path, shown
 from ..runtime.deadline import Deadline
-from .answer import age_text, answer_from
+from .answer import SiteQuestion, age_text, answer_from
 from .index import SiteIndex
-from .question import SiteQuestion
 from .searcher import MAX_AGE
 
 _PATH_START = re.compile(r"\.{1,2}(?:$|[/\\])|~|/(?!/)|\\|[A-Za-z]:[/\\]")

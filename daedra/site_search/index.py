@@ -39,10 +39,6 @@ class IndexSize(NamedTuple):
     passages: int
     chars: int
 
-    @property
-    def average_chars(self) -> float:
-        return self.chars / self.passages
-
 
 class TermSpread(NamedTuple):
     #: How many passages of the whole site have the term in their text or their own heading.

@@ -71,8 +71,9 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
 
     neighbours = [passage_id + step for passage_id in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
     passages = index.passages({*best, *neighbours})
+    average_chars = size.chars / size.passages
     own_scores = {
-        passage_id: match(question, passage, records[page_id_of(passage_id)].title).score(weights, size.average_chars)
+        passage_id: match(question, passage, records[page_id_of(passage_id)].title).score(weights, average_chars)
         for passage_id, passage in passages.items()
     }
     ranked = []

@@ -17,9 +17,8 @@ from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Clock, Deadline
 from ..text.urls import host_of
-from .answer import age_text, answer_from
+from .answer import SiteQuestion, age_text, answer_from
 from .index import SiteIndex
-from .question import SiteQuestion
 from .store_folder import StoreFolder
 
 #: Stored pages are revalidated when they are this many seconds old.

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 import daedra
 from daedra.excerpts.passages import best_passages
-from daedra.excerpts.sharing import passages_by_relevance
 from daedra.excerpts.view import View, narrow
+from daedra.markdown.page_markers import read_page_markers
+from daedra.reading.top_results import passages_by_relevance
 
 FILLER = "Plain words fill this paragraph, and say nothing that anyone asks about. " * 7 + "\n\n"
 PIECES = ["\n", "\n\n", "\r\n", "# Otter\n", "## Sub\n", "```\n", "| a |\n| --- |\n", "| otter |\n", "otter ", FILLER]
@@ -83,7 +84,7 @@ def test_the_budget_holds_and_a_match_is_never_lost(pieces, budget):
 
 def test_a_passage_of_a_pdf_keeps_the_marker_of_its_own_page():
     text = f"<!-- page 1 -->\n\nHerons wade.\n\n{FILLER * 2}<!-- page 2 -->\n\n{FILLER * 4}## Otters\n\nThey swim."
-    excerpt = best_passages(text, "herons otters", 700)
+    excerpt = best_passages(text, "herons otters", 700, read_page_markers(text))
     assert "Herons wade." in excerpt.partition("<!-- page 2 -->")[0]
     assert "They swim." in excerpt.partition("<!-- page 2 -->")[2]
 
@@ -128,3 +129,13 @@ def test_an_exact_name_outranks_its_words():
 @given(st.text("ab -_.:=+#é東京к`\\\n", max_size=12), st.text("ab -_.:=+#é東京к`\\\n\r", max_size=60))
 def test_any_question_can_be_put_to_any_text(query, text):
     assert len(best_passages(text + query, query, 40)) <= 40
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_nor_does_a_crawl_that_is_shortened_for_a_query(serve, links):
+    body = OPTIONS.format(hidden="", term="<code>--dry-run</code>").encode()
+    server = serve(lambda exchange: exchange.reply(body, headers={"Content-Type": "text/html"}))
+    with daedra.Client(daedra.Settings(allow_private=True)) as client:
+        result = client.crawl(server.url, query="deleted permanently", max_pages=1, links=links)
+    [page] = result.to_dict(max_chars=1500)["pages"]
+    assert "## Options\n\n[…]\n\nFiles are deleted permanently." in page["markdown"]

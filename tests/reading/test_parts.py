@@ -93,7 +93,6 @@ def test_the_parts_of_a_long_pdf_join_to_the_whole(client, serve, pages_read, he
     assert len(pages_read) < 2 * PAGES
     assert "".join(part.content for part in parts) == whole(body)
     assert (parts[0].partial, parts[-1].partial, parts[-1].notes, len(server.requests)) == (True, False, (), 1)
-    assert all(part.remainder is None for part in parts)
 
 
 def test_visit_page_reads_to_the_end_and_lists_what_is_ahead(serve):

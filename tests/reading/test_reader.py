@@ -48,7 +48,7 @@ def read(*routes, url=URL):
     unused = dict.fromkeys(RouteResources.__dataclass_fields__.keys() - {"readers"})
     resources = replace(RouteResources(**unused), settings=Settings(allow_private=True), cache=Cache(0))
     resources = replace(resources, downloader=Downloader(Transport(resources.settings), error_for))
-    return Reader(resources, routes).read(ReadRequest(url), Deadline(20))
+    return Reader(resources, routes).read(ReadRequest(url), Deadline(20)).page
 
 
 def test_the_order_of_the_routes_and_which_are_third_parties():

@@ -6,29 +6,20 @@ This module does that for one text. Site search takes the same steps, with an in
 from __future__ import annotations
 
 from ...markdown.outline import Layout
-from ...markdown.page_markers import read_page_markers
 from ...models.positions import Positions, Span
-from ..paging import end_of_part
 from .question import Question
 from .quote import Quotation
 from .score import rank_within_text
-from .split import PASSAGE_CHARS, line_end, piece_of, split_text
+from .split import PASSAGE_CHARS, cut, line_end, piece_of, split_text
 
-MIN_DEFAULT_BUDGET = 1500
-MAX_DEFAULT_BUDGET = 10_000
 _MIN_PASSAGE_CHARS = 100
 # Drop a passage that scores under this share of the best score.
 _MIN_SHARE_OF_BEST = 0.15
 
 
-def default_budget(text: str) -> int:
-    """A tenth of the text, but enough for an answer and no more than a model wants at once."""
-    return min(max(len(text) // 10, MIN_DEFAULT_BUDGET), MAX_DEFAULT_BUDGET)
-
-
 def best_passages(markdown: str, query: str, budget: int, positions: Positions | None = None) -> str:
     """At most `budget` characters, in page order and under their headings; empty if no word of the query occurs."""
-    return passages_of(Layout(markdown, positions or read_page_markers(markdown)), query, budget)[0]
+    return passages_of(Layout(markdown, positions), query, budget)[0]
 
 
 def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> tuple[str, Positions]:
@@ -41,7 +32,9 @@ def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: boo
     best_score, best = ranked[0]
     quotation = Quotation.with_gaps_at_ends(layout.text)
     if not quotation.add((*best.above, *best.pieces), budget):
-        span = _best_cut(layout, best.body.span, question, budget)
+        # The budget is too small for the passage with its headings, so its best part is given alone.
+        parts = cut(layout, Span(best.body.start, best.body.end), budget)
+        span = max(parts, key=lambda part: len(question.count(layout.text[part.start : part.end])))
         return layout.text[span.start : span.end], layout.positions.within(span)
     if with_first_line:
         quotation.add([piece_of(layout, Span(0, line_end(layout.lines, 0)))], budget)
@@ -50,16 +43,3 @@ def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: boo
             quotation.add((*passage.above, *passage.pieces), budget)
     text, sources = quotation.write()
     return text, layout.positions.of_excerpt(sources)
-
-
-def _best_cut(layout: Layout, passage: Span, question: Question, budget: int) -> Span:
-    """The best part of a passage, for a budget too small to hold it with its headings."""
-    texts = {}
-    start = passage.start
-    while start < passage.end:
-        end = min(end_of_part(layout, start, budget), passage.end)
-        if text := layout.text[start:end].strip():
-            texts[layout.text.index(text, start)] = text
-        start = end
-    start = max(texts, key=lambda start: len(question.count(texts[start])))
-    return Span(start, start + len(texts[start]))

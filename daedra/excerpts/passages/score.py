@@ -84,9 +84,9 @@ def rank_within_text(question: Question, passages: list[Passage], deadline: Dead
     for passage in passages:
         deadline.check()
         matches.append(match(question, passage))
-    having = Counter(name for each in matches for name in {*each.counts, *dict(each.bonuses)})
     if not any(each.counts for each in matches):
         return []
+    having = Counter(name for each in matches for name in {*each.counts, *dict(each.bonuses)})
     names = (*question.words, *question.identifiers, *question.operators)
     weights = {name: idf(having[name], len(passages)) for name in names}
     average_length = sum(each.length for each in matches) / len(matches)

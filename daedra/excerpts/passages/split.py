@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -51,11 +52,6 @@ class Piece(NamedTuple):
     text: str
     #: It starts inside a table or a code block.
     is_inside_block: bool = False
-
-    @property
-    def span(self) -> Span:
-        """Without the white space."""
-        return Span(self.start, self.start + len(self.text.rstrip()))
 
 
 class Passage(NamedTuple):
@@ -105,7 +101,7 @@ def split_page(page: Page) -> list[Passage]:
     links = list(written_links(page.content, 0, len(page.content))) if gives_markdown(page.format) else []
     layout, labels = _without_links(page, links)
     if any(layout.fence_around(label.start) for label in labels):
-        layout, labels = _without_links(page, list(Layout(page.content).written_links()))
+        layout, labels = _without_links(page, Layout(page.content).written_links())
     return split_text(layout, PASSAGE_CHARS, link_labels=labels)
 
 
@@ -119,25 +115,24 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
     """The whole text as passages of up to `size` characters, or more to keep a code block whole within `budget`."""
     max_fence = min(_WHOLE_FENCE_FACTOR * size, budget // 2) if budget else _WHOLE_FENCE_FACTOR * size
     heading_texts = {section.heading_span: section.heading.text for section in layout.sections}
-    fragments = _Fragments(layout)
+    fragments = (_ids_by_line(layout), _slugs(layout))
     shared_piece = cache(partial(piece_of, layout))
     passages = []
     divisions = _divisions(layout)
     ends = [*(division.start for division in divisions[1:]), len(layout.text)]
     for division, end in zip(divisions, ends, strict=True):
         above = division.headings
-        spans = list(_cut(layout, Span(division.text_start, end), size, max_fence))
+        spans = list(cut(layout, Span(division.text_start, end), size, max_fence))
         # A heading or term with no text of its own can still be the answer.
         if not spans and division.text_start > division.start:
             above, spans = above[:-1], [above[-1]]
         headings = [span for span in above if span in heading_texts]
         term = [span for span in above if span not in heading_texts]
-        place = (
-            tuple(heading_texts[span] for span in headings),
-            "".join(layout.text[start:end] for start, end in term),
-            fragments.leading_to(division.headings),
-            division.start,
-        )
+        plain_headings = tuple(heading_texts[span] for span in headings)
+        term_text = "".join(layout.text[span.start : span.end] for span in term)
+        # The fragment is the id of the innermost term or heading that has one, or else a slug.
+        names = (each.get(span.start) for each in fragments for span in reversed(division.headings) if span.start)
+        place = (plain_headings, term_text, quote(next(filter(None, names), ""), safe="/:@!$&'*+,;="), division.start)
         for span in spans:
             # Without its own marker, a passage would seem to be on the page of the last marker that is shown.
             page = layout.positions.page_at(span.start)
@@ -199,15 +194,16 @@ def _divisions(layout: Layout) -> list[_Division]:
     return sorted(divisions.values())
 
 
-def _cut(layout: Layout, division: Span, size: int, max_fence: int) -> Iterator[Span]:
-    end = division.start
+def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[Span]:
+    """Parts of up to `size` characters, or of up to `max_fence` where that keeps a code block whole."""
+    end = span.start
     while True:
         blank = _BLANK_LINES.match(layout.lines, end)
         start = blank.end() if blank else end
-        if start >= division.end:
+        if start >= span.end:
             return
         layout.deadline.check()
-        end = division.end if division.end - start <= size else end_of_part(layout, start, size)
+        end = span.end if span.end - start <= size else end_of_part(layout, start, size)
         fence = layout.fence_around(end)
         if fence and fence.end - start <= max_fence:
             end = fence.end
@@ -235,25 +231,18 @@ def _weight(layout: Layout, span: Span, link_labels: Sequence[Span]) -> float:
     return _LINKED_CONTENTS_WEIGHT if link_chars > _MAX_LINK_SHARE * (span.end - span.start) else 1.0
 
 
-class _Fragments:
-    """Finds the fragment that leads to a heading or a defined term."""
+def _slugs(layout: Layout) -> dict[int, str]:
+    """For each heading's start, the fragment that site generators make of its text, and that `fetch` understands."""
+    slugs = {}
+    uses: Counter[str] = Counter()
+    for heading in layout.headings:
+        slug = _NOT_IN_SLUG.sub("", heading.text.lower()).replace(" ", "-")
+        slugs[heading.start_index] = f"{slug}-{uses[slug]}" if uses[slug] else slug
+        uses[slug] += 1
+    return slugs
 
-    def __init__(self, layout: Layout) -> None:
-        ids = layout.positions.ids
-        self._id_of_line: dict[int, str] = {}
-        for name in sorted(ids, key=lambda name: bool(_GENERATED_ID.match(name))):
-            self._id_of_line.setdefault(layout.lines.rfind("\n", 0, ids[name]) + 1, name)
-        self._slugs: dict[int, str] = {}
-        uses: dict[str, int] = {}
-        for heading in layout.headings:
-            slug = _NOT_IN_SLUG.sub("", heading.text.lower()).replace(" ", "-")
-            self._slugs[heading.start_index] = f"{slug}-{uses[slug]}" if slug in uses else slug
-            uses[slug] = uses.get(slug, 0) + 1
 
-    def leading_to(self, headings: tuple[Span, ...]) -> str:
-        """The id of the innermost that has one. Failing that, its heading's slug, which `fetch` understands."""
-        for names in (self._id_of_line, self._slugs):
-            for span in reversed(headings):
-                if span.start > 0 and names.get(span.start):
-                    return quote(names[span.start], safe="/:@!$&'*+,;=")
-        return ""
+def _ids_by_line(layout: Layout) -> dict[int, str]:
+    """For the start of each line that has ids, the first of them that an author chose."""
+    ids = sorted(layout.positions.ids.items(), key=lambda item: bool(_GENERATED_ID.match(item[0])))
+    return {layout.lines.rfind("\n", 0, index) + 1: name for name, index in reversed(ids)}

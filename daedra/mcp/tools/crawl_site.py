@@ -14,18 +14,19 @@ def run(call: ToolCall) -> str:
 
     arguments = dict(call.arguments)
     start = whole_number("start_index", arguments.pop("start_index", 0), 0, 500)
-    document = call.kept() if start else None
-    if document is None:
+    if start and (kept := call.kept()):
+        document, positions = kept
+    else:
         timeout = min(call.client.settings.timeout or MAX_SECONDS, MAX_SECONDS)
         result = call.client.crawl(**arguments, timeout=timeout, cancel=call.cancel, on_progress=call.progress)
-        document = result.to_dict()
+        document, positions = result.to_dict(), {page.url: page.positions for page in result.pages}
         if start:
             document["notes"].append("The site was crawled again, so the order of its pages may have changed.")
     if start and start >= len(document["pages"]):
         raise InvalidInputError(f"start_index {start} is past the end: the crawl has {len(document['pages'])} pages")
-    reply = shorten_result(document, call.max_bytes, arguments.get("query"), start, length_of=byte_length)
+    reply = shorten_result(document, positions, call.max_bytes, arguments.get("query"), start, length_of=byte_length)
     if "next_index" in reply:
-        call.keep(document)
+        call.keep((document, positions))
     return compact(reply)
 
 

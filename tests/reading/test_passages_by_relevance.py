@@ -1,5 +1,5 @@
 import daedra
-from daedra.excerpts.sharing import passages_by_relevance
+from daedra.reading.top_results import passages_by_relevance
 
 
 def page(sentence):
