@@ -7,6 +7,8 @@ Plain text goes through `escape`, or `inline` when it has styles; either gives i
 `paragraph`, `heading`, a cell of a `Table`. Blocks go into `nested_list`, `quote` and `document`.
 
 Agents read the Markdown raw and pay for every token, so a character is escaped only where it could be taken for markup.
+
+The writer is not a library's, because it must serve every format and keep to the call's deadline.
 """
 
 from .blocks import (

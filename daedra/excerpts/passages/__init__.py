@@ -1,6 +1,8 @@
 """The passages that best answer a question: `split` a text, `score` its passages, and `quote` the best.
 
 This module does that for one text. Site search takes the same steps, with an index between the first two.
+
+One text is ranked without SQLite's FTS5: an index would not pay for one question, and `query` must work without it.
 """
 
 from __future__ import annotations
