@@ -28,15 +28,15 @@ from .escaping import escape
 from .runs import Run, inline
 from .spans import code_span, image, is_safe_url, link, subscript, superscript
 from .table_heads import with_evident_head
-from .tables import Cell, Span, Table, indexes_within
+from .tables import Cell, CellSpan, Table, indexes_within
 
 __all__ = [
     "MAX_DEPTH",
     "RULE",
     "Cell",
+    "CellSpan",
     "Item",
     "Run",
-    "Span",
     "Table",
     "code_span",
     "document",

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .tables import Span, Table
+from .tables import CellSpan, Table
 
 # More marked rows than this are a slip, such as Word's "repeat as header row" applied to a whole selection.
 _MAX_HEAD_ROWS = 6
@@ -40,7 +40,7 @@ def with_evident_head(table: Table) -> Table:
     return replace(table, head_rows=count)
 
 
-def _continues_head(rows: Sequence[Sequence[str]], spans: list[Span], index: int) -> bool:
+def _continues_head(rows: Sequence[Sequence[str]], spans: list[CellSpan], index: int) -> bool:
     """Whether the row at `index` holds the lower headings of the head above it. That takes two of three signs."""
     above, row = rows[index - 1], rows[index]
     reaching_down = [span for span in spans if span.rows.start < index < span.rows.stop]

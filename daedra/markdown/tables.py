@@ -33,7 +33,7 @@ class Cell(NamedTuple):
     rowspan: int = 1
 
 
-class Span(NamedTuple):
+class CellSpan(NamedTuple):
     """The places that a merged cell covers. Its text is in the first."""
 
     rows: range
@@ -44,7 +44,7 @@ class Span(NamedTuple):
 class Table:
     #: Inline Markdown, which may hold pipes and line breaks. Rows may differ in length.
     rows: Sequence[Sequence[str]]
-    spans: Sequence[Span] = ()
+    spans: Sequence[CellSpan] = ()
     #: How many rows at the top are the head, with the title if there is one. `with_evident_head` finds unmarked ones.
     head_rows: int = 1
 
@@ -67,7 +67,7 @@ class Table:
         for row in places:
             length = min(bisect_left(columns, max(row, default=-1) + 1), len(row) + _MAX_PADDING)
             grid.append([row.get(column) or "" for column in columns[:length]])
-        return cls(grid, [Span(span.rows, indexes_within(columns, span.columns)) for span in spans], head_rows)
+        return cls(grid, [CellSpan(span.rows, indexes_within(columns, span.columns)) for span in spans], head_rows)
 
     @property
     def width(self) -> int:
@@ -76,7 +76,7 @@ class Table:
     def is_title(self, index: int) -> bool:
         """Whether this row is one cell across a table of several columns."""
         row = self.rows[index]
-        is_one_cell = len(row) == 1 or Span(range(index, index + 1), range(len(row))) in self.spans
+        is_one_cell = len(row) == 1 or CellSpan(range(index, index + 1), range(len(row))) in self.spans
         return is_one_cell and self.width > 1 and not any(index in span.rows for span in self.spans if span.rows[1:])
 
     def to_markdown(self) -> str:
@@ -124,7 +124,7 @@ def indexes_within(kept: Sequence[int], numbers: range) -> range:
     return range(bisect_left(kept, numbers.start), bisect_left(kept, numbers.stop))
 
 
-def _place_cells(rows: Sequence[Sequence[Cell]]) -> tuple[list[dict[int, str | None]], list[Span]]:
+def _place_cells(rows: Sequence[Sequence[Cell]]) -> tuple[list[dict[int, str | None]], list[CellSpan]]:
     """Each row's texts by column, with None in the places that a span covers; and the spans that have text."""
     budget = _MAX_SPANNED_PER_CELL * sum(map(len, rows))
     grid: list[dict[int, str | None]] = [{} for _ in rows]
@@ -142,7 +142,7 @@ def _place_cells(rows: Sequence[Sequence[Cell]]) -> tuple[list[dict[int, str | N
                 width = height = 1
             budget -= width * height - 1
             if width * height > 1:
-                span = Span(range(index, index + height), range(column, column + width))
+                span = CellSpan(range(index, index + height), range(column, column + width))
                 for covered in span.rows:
                     grid[covered].update(dict.fromkeys(span.columns))
                 if text:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daedra.markdown import Cell, Span, Table, with_evident_head
+from daedra.markdown import Cell, CellSpan, Table, with_evident_head
 
 
 def table_of(*rows, head_rows=None):
@@ -30,7 +30,7 @@ def test_rows_and_columns_without_text_are_left_out():
 
 
 def test_a_title_above_the_head_is_a_paragraph():
-    table = Table([["Tides", ""], ["Day", "High"], ["Mon", "4"]], [Span(range(1), range(2))], head_rows=2)
+    table = Table([["Tides", ""], ["Day", "High"], ["Mon", "4"]], [CellSpan(range(1), range(2))], head_rows=2)
     assert table.to_markdown() == "Tides\n\n| Day | High |\n| --- | --- |\n| Mon | 4 |"
 
 

@@ -97,7 +97,7 @@ class PdfMarkdownWriter:
             parent_indents.append(block.indent)
 
 
-def _cells_with_places(table: PdfTable) -> Iterator[tuple[RunLines, markdown.Span]]:
+def _cells_with_places(table: PdfTable) -> Iterator[tuple[RunLines, markdown.CellSpan]]:
     """Each cell that has text, once, with the places that it covers."""
     unseen = {
         (top, left): tuple(map(id, cell)) for top, row in enumerate(table.rows) for left, cell in enumerate(row) if cell
@@ -110,7 +110,7 @@ def _cells_with_places(table: PdfTable) -> Iterator[tuple[RunLines, markdown.Spa
             right += 1
         while all(unseen.get((bottom, column)) == lines for column in range(left, right)):
             bottom += 1
-        span = markdown.Span(range(top, bottom), range(left, right))
+        span = markdown.CellSpan(range(top, bottom), range(left, right))
         for place in product(*span):
             del unseen[place]
         yield table.rows[top][left], span

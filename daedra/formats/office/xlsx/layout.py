@@ -72,7 +72,7 @@ def _table(sheet: Sheet, rows: list[int], columns: list[int]) -> markdown.Table:
         # In a sheet, a section's title is often merged across only some of the columns.
         is_section_title = len(grid[area.top]) == 1 and len(down) == 1
         if not is_section_title:
-            spans.append(markdown.Span(down, across))
+            spans.append(markdown.CellSpan(down, across))
     return markdown.Table([[grid[row].get(column, "") for column in columns] for row in rows], spans)
 
 
