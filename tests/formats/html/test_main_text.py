@@ -3,7 +3,7 @@ from itertools import compress
 import pytest
 
 from daedra.errors import ConfigError
-from daedra.formats.html.maintext import model, rules
+from daedra.formats.html.maintext import choice, model
 from daedra.formats.html.maintext.claims import claims_of
 from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import lay_out
@@ -349,7 +349,7 @@ def judged_story(*lines):
     html = "".join(markup for markup, _ in lines)
     document = Document(f'<meta property="og:type" content="article"><div class="page">{html}</div>', Deadline(10))
     page = GroupedBlocks(lay_out(document.body, document.deadline), Lexicon({}, {}), claims_of(document))
-    keep = rules.choose(page, [probability for _, probability in lines])
+    keep = choice.choose(page, [probability for _, probability in lines])
     return [block.text for block in compress(page.blocks, keep)]
 
 

@@ -65,7 +65,7 @@ def vendor_of(document: Document) -> str | None:
     if "cf-error-details" in ids and not any(_CLOUDFLARE_OUTAGE.search(node.text()) for node in document.all("title")):
         return "Cloudflare"
     frames = " ".join(node.attrs.get("src", "") for node in document.all("iframe"))
-    scripts = " ".join(node.text() for node in document.all("script") if "json" not in node.attrs.get("type", ""))
+    scripts = " ".join(node.text() for node in document.programs())
     titles = [node.text().strip() for node in document.all("title")]
     for vendor in _VENDORS:
         if (

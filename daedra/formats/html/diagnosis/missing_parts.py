@@ -18,7 +18,7 @@ _MAX_ADDRESS_LENGTH = 500
 _PAGE_WORD = r"(?:page|paged|page_?(?:no|num|number|index)|current_?page|pg|seite|pagina|strona)"
 _PAGE_NUMBER = re.compile(rf"[/?&_,.-]{_PAGE_WORD}[/=_-]?(\d{{1,4}})(?![\w-])", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(?:[/_,-]p?|[?&]p=)(\d{1,2})/?(?:\.\w{3,5})?$")
-# These count from zero: the items before a page, or in Drupal the pages.
+# An offset counts the items before a page. Drupal counts pages from zero, so its `page=1` is the second page.
 _OFFSET = re.compile(r"[?&;](?:start|offset|skip|limitstart|page(?==1(?!\d)))=(\d{1,7})(?![\w-])")
 _ENDING = re.compile(r"/?(?:\.\w{3,5})?[/?]?$")
 _NEXT_LABEL = re.compile(

@@ -7,7 +7,7 @@ import re
 from ....models.scripts import ScriptReport
 from ..tree.document import NOT_SHOWN, Document, squeeze
 from ..tree.lookahead import short_text
-from ..tree.node import HEADINGS, Node
+from ..tree.node import HEADINGS
 from .source_files import source_files
 
 # The ids of the elements that JavaScript frameworks render into.
@@ -31,13 +31,14 @@ _TEMPLATE_ATTRIBUTES = frozenset({"ng-app", "ng-cloak", "data-ng-app", "v-cloak"
 _TEXT_BINDINGS = ("ng-bind", "v-text", "x-text")
 _LOADING = re.compile(r"(?:loading|please wait)(?:\W*|\b[^.]{0,30}(?:\.\.|…)\W*)", re.IGNORECASE)
 _CONTENT_IDS = _MOUNT_POINTS | {"content", "main", "redoc-container", "swagger-ui"}
+_CONTENT_TAGS = ("main", "app-root", "redoc", "router-view")
 
 
 def report(document: Document) -> ScriptReport:
     """For a tree that no later stage has changed yet."""
     has_little_text = not document.shows_more_than(_MAX_SHELL_TEXT)
     return ScriptReport(
-        runs_scripts=_runs_scripts(document),
+        runs_scripts=bool(document.programs()),
         is_shell=has_little_text and is_shell(document, squeeze(document.body.text(NOT_SHOWN))),
         has_placeholders=_has_placeholders(document),
         source_files=source_files(document),
@@ -49,17 +50,19 @@ def is_shell(document: Document, text: str) -> bool:
     if len(text) > _MAX_SHELL_TEXT:
         return False
     if not text:
-        return _runs_scripts(document) or any(
+        return bool(document.programs()) or any(
             "javascript" in node.text().lower() for node in document.all("noscript")[:8]
         )
-    if not _runs_scripts(document):
+    if not document.programs():
         return False
-    return bool(_PLACEHOLDER.search(text)) or (len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty_mount(document))
+    return bool(_PLACEHOLDER.search(text)) or (
+        len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty(document, _MOUNT_POINTS)
+    )
 
 
 def _has_placeholders(document: Document) -> bool:
     """Whether the page shows places that scripts have yet to fill: `{{ name }}`, "Loading…" or an empty container."""
-    if not _runs_scripts(document):
+    if not document.programs():
         return False
     if _has_more_content_than(document, _MAX_UNFILLED_TEXT):
         # A long page with braces in its prose is more often about templates than one itself.
@@ -69,16 +72,11 @@ def _has_placeholders(document: Document) -> bool:
     if any(not node.children for name in _TEXT_BINDINGS for node in document.having(name)):
         return True
     texts = (squeeze(item) for item in document.body.walk(_NOT_STATUS) if isinstance(item, str))
-    return any(map(_LOADING.fullmatch, texts)) or _shows_template_expression(document) or _has_empty_container(document)
-
-
-def _runs_scripts(document: Document) -> bool:
-    return any("json" not in node.attrs.get("type", "") for node in document.all("script"))
-
-
-def _has_empty_mount(document: Document) -> bool:
-    mounts = [node for node in document.all("div") if node.attrs.get("id") in _MOUNT_POINTS]
-    return any(short_text(node) == "" for node in mounts)
+    return (
+        any(map(_LOADING.fullmatch, texts))
+        or _shows_template_expression(document)
+        or _has_empty(document, _CONTENT_IDS, _CONTENT_TAGS)
+    )
 
 
 def _has_more_content_than(document: Document, characters: int) -> bool:
@@ -99,8 +97,8 @@ def _shows_template_expression(document: Document) -> bool:
     return bool(_TEMPLATE_EXPRESSION.search(document.body.text(_NOT_PROSE)))
 
 
-def _has_empty_container(document: Document) -> bool:
-    containers: list[Node] = [node for node in document.all("div") if node.attrs.get("id") in _CONTENT_IDS]
-    for tag in ("main", "app-root", "redoc", "router-view"):
-        containers += document.all(tag)
+def _has_empty(document: Document, ids: frozenset[str], tags: tuple[str, ...] = ()) -> bool:
+    """Whether a `div` with one of these ids, or an element with one of these tags, is empty."""
+    containers = [node for node in document.all("div") if node.attrs.get("id") in ids]
+    containers += [node for tag in tags for node in document.all(tag)]
     return any(short_text(node) == "" for node in containers)

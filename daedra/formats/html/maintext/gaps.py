@@ -21,7 +21,7 @@ _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|
 _SMALL_PAGE_SIZE = 1200
 # If a smaller share of the elements has a class or an id, the model has too little evidence.
 _MIN_NAMED_SHARE = 0.1
-# Prose with a higher probability speaks for the prose beside it, and prose with a lower one against.
+# Prose above this probability is evidence that the prose beside it is main text; below it, that it is not.
 _VOTE_PROBABILITY = 0.5
 # Below this probability, prose beside a story is a notice or a footer that shares the story's element.
 _MIN_STORY_PROSE_PROBABILITY = 0.15
@@ -62,7 +62,7 @@ def fill_document(selection: BlockSelection) -> None:
         inside = kept[end] - kept[start]
         if 2 * inside > kept[-1] and inside > _NEARLY_ALL * (eligible[end] - eligible[start]):
             chosen = list(compress(range(start, end), selection.keep[start:end]))
-            # A region that the whole text lies in sets nothing apart.
+            # Ignore a region that holds all of the text, since it cannot tell one block from another.
             shared = selection.regions[chosen[0]] & selection.regions[chosen[-1]]
             for index in range(chosen[0], chosen[-1]):
                 if not selection.keep[index] and selection.eligible[index]:

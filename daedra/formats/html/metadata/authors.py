@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice
 
 from ..tree.document import Document, squeeze
-from .sources import creative_works, first, marked_elements, name_of, short_text
+from .sources import creative_works, first, line_of_text, marked_elements, name_of
 
 _META_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")
 _BYLINE_MARK = re.compile(r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!it|iz|is)|byline|writer")
@@ -87,14 +87,14 @@ def _bylines(document: Document) -> Iterator[str]:
 
 
 def _byline_texts(document: Document) -> Iterator[str]:
-    yield from map(short_text, marked_elements(document, _BYLINE_MARK, tag=""))
+    yield from map(line_of_text, marked_elements(document, _BYLINE_MARK, tag=""))
     # A byline without any class is known by its first word, and by standing just after the heading.
     headings = document.all("h1")
     if not headings:
         return
     after_heading = dropwhile(lambda node: node is not headings[0], document.body.elements())
     for node in islice(after_heading, 1, _ELEMENTS_AFTER_HEADING):
-        text = short_text(node)
+        text = line_of_text(node)
         if _BEFORE_NAME.match(text):
             yield text
 

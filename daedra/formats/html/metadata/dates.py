@@ -17,10 +17,10 @@ from .sources import (
     ShortText,
     creative_works,
     first,
+    line_of_text,
     marked_elements,
     marks_of,
     name_of,
-    short_text,
     short_texts_with_digits,
 )
 
@@ -161,7 +161,7 @@ def _date_text(node: Node) -> str:
     stated = node.attrs.get("datetime") or node.attrs.get("content")
     if stated:
         return stated
-    text = short_text(node)
+    text = line_of_text(node)
     return _MODIFIED.split(text, maxsplit=1)[0] if len(text) <= _MAX_BYLINE_LENGTH else ""
 
 

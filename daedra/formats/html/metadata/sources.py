@@ -22,7 +22,7 @@ _OTHER_CONTENT = re.compile(
 # These bound the cost on a page with very many marked elements, or very large ones.
 _MAX_MARKED_ELEMENTS = 60
 _MAX_NODES = 60
-_MAX_ANCESTORS = 12
+_MAX_ANCESTORS = 11
 _MAX_HEADINGS = 3
 _MAX_TEXTS = 300
 _MAX_LABEL_LENGTH = 30
@@ -66,7 +66,7 @@ def marked_elements(document: Document, pattern: re.Pattern[str], tag: str) -> I
     return (node for node in islice(marked, _MAX_MARKED_ELEMENTS) if not _is_in_other_content(node))
 
 
-def short_text(node: Node) -> str:
+def line_of_text(node: Node) -> str:
     """The element's text with a space between its pieces, or "" if it is too large to be a byline or a heading."""
     items = list(islice(node.walk(NEVER_TEXT), _MAX_NODES + 1))
     text = squeeze(" ".join(item[: MAX_VALUE_LENGTH * 4] for item in items if isinstance(item, str)))
@@ -110,11 +110,9 @@ def short_texts_with_digits(document: Document, *, stop_after_headings: bool = F
 
 
 def _is_in_other_content(node: Node) -> bool:
-    ancestor: Node | None = node
-    for _ in range(_MAX_ANCESTORS):
-        if ancestor is None or ancestor.tag in ("body", "main"):
+    for each in (node, *node.ancestors(_MAX_ANCESTORS)):
+        if each.tag in ("body", "main"):
             break
-        if _OTHER_CONTENT.search(marks_of(ancestor)):
+        if _OTHER_CONTENT.search(marks_of(each)):
             return True
-        ancestor = ancestor.parent
     return False

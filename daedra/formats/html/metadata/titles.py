@@ -7,7 +7,7 @@ import re
 from ....text.urls import host_of
 from ..tree.document import Document, types_of
 from ..tree.node import Node
-from .sources import creative_works, first, name_of, short_text
+from .sources import creative_works, first, line_of_text, name_of
 
 _SEPARATOR = re.compile(r"( (?:[-–—·•»«›<>/~]|::|--|//|>>) | ?[|｜] ?|: )")
 # A dash or a colon also stands inside titles. These separators do not.
@@ -27,13 +27,13 @@ def title_and_site(document: Document) -> tuple[str, str | None]:
     site_name = _stated_site_name(document)
     site = _SiteNames(site_name, host_of(document.url or ""))
     stated = [text for text in map(first, ([text] for text in stated)) if text and not site.matches(text)]
-    headings = [short_text(node) for tag in ("h1", "h2") for node in document.all(tag)[:_MAX_HEADINGS]]
+    headings = [line_of_text(node) for tag in ("h1", "h2") for node in document.all(tag)[:_MAX_HEADINGS]]
     headings = [heading for heading in headings if _key(heading) and not site.matches(heading)]
 
     title = first(_part_that_is_a_heading(text, headings) for text in stated)
     title = title or _reworded_heading(document, stated, site)
     title = title or _shortest_form([_without_site(text, site) for text in stated])
-    title = title or own or first(short_text(node) for node in document.all("h1")[:_MAX_HEADINGS]) or ""
+    title = title or own or first(line_of_text(node) for node in document.all("h1")[:_MAX_HEADINGS]) or ""
     return title, site_name or _site_beside(title, own or "", site)
 
 
@@ -73,7 +73,7 @@ def _part_that_is_a_heading(text: str, headings: list[str]) -> str | None:
 
 def _reworded_heading(document: Document, stated: list[str], site: _SiteNames) -> str | None:
     """The page's one main heading, if the title only words it differently for search engines."""
-    headings = {short_text(node) for node in document.all("h1")[:_MAX_HEADINGS]}
+    headings = {line_of_text(node) for node in document.all("h1")[:_MAX_HEADINGS]}
     own = [heading for heading in headings if _key(heading) and not site.matches(heading)]
     if len(own) != 1:
         return None

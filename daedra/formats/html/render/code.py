@@ -225,12 +225,10 @@ def code_language(block: Node) -> str:
     start = listing if isinstance(listing, Node) else block
     inside = [node for node in first_elements(start, 12) if node.tag in ("pre", "code")]
     stated = [name for node in (block, *inside) for name in _own_languages(node)]
-    wrapper = block.parent
-    for _ in range(_WRAPPER_LEVELS):
-        if wrapper is None or wrapper.tag == "body":
+    for wrapper in block.ancestors(_WRAPPER_LEVELS):
+        if wrapper.tag == "body":
             break
         stated += [*_data_languages(wrapper), *_WRAPPER_LANGUAGE_CLASS.findall(wrapper.attrs.get("class", "")[:200])]
-        wrapper = wrapper.parent
     language = next(filter(None, stated), "").lower()
     return "" if language in _NO_LANGUAGE else language
 

@@ -208,7 +208,7 @@ class InlineRenderer:
         self._embedded(frame_source(node), node)
 
     def _embedded(self, source: str | None, node: Node) -> None:
-        """A link stands for what the element shows."""
+        """Write a link in place of what the element embeds."""
         self._space()
         url = source and self._resolver.resolve(source)
         if url:

@@ -9,7 +9,7 @@ from ..tree.document import absolute
 from ..tree.lookahead import short_text
 from ..tree.node import Node
 
-# Resolving makes addresses longer. Past this many added characters, a page's links are left as their text.
+# Each relative link grows by the base address. Once that has added so many characters, later links become plain text.
 _RESOLVING_BUDGET = 20_000_000
 _LINK_SYMBOLS = re.compile("[¶#§🔗⚓↩↑^∞\u200b\ufe0e\ufe0f\\s]+")
 _PERMALINK_LABEL = re.compile(

@@ -12,7 +12,7 @@ from ....text.printable import without_tag_characters
 from .formulas import split_at_formulas
 
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
-# One joiner is spelling; a row of them is a code.
+# A single joiner is part of a word's spelling, and stays. Three or more in a row can hide a message.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]|[\u200c\u200d\u2061-\u2064]{3,}"
 )
@@ -27,7 +27,7 @@ CLASS_CHANGE = 2
 SPACE = 3
 LINE_BREAK = 4
 
-#: A style is a run without text.
+#: A `Run` with empty text stands for its formatting alone.
 Style = Run
 PLAIN = Style("")
 

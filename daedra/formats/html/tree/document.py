@@ -62,6 +62,14 @@ class Document:
                     return True
         return False
 
+    def style_sheets(self) -> list[str]:
+        """The CSS that the page itself holds for screens."""
+        return [node.text() for node in self.all("style") if node.attrs.get("media", "all") in ("all", "screen")]
+
+    def programs(self) -> list[Node]:
+        """The `script` elements, without those that only hold JSON."""
+        return [node for node in self.all("script") if "json" not in node.attrs.get("type", "")]
+
     @cached_property
     def meta(self) -> dict[str, str]:
         """The first non-empty content of each meta name, in lower case."""

@@ -43,6 +43,15 @@ class Node:
         """This node and every element inside it, in document order."""
         return (item for item in self.walk() if not isinstance(item, str))
 
+    def ancestors(self, limit: int) -> list[Node]:
+        """The elements around this one, the nearest first. The limit keeps the cost linear in a deep tree."""
+        found: list[Node] = []
+        node = self.parent
+        while node and len(found) < limit:
+            found.append(node)
+            node = node.parent
+        return found
+
     def child_elements(self) -> list[Node]:
         return [child for child in self.children if isinstance(child, Node)]
 

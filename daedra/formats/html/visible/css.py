@@ -21,7 +21,7 @@ _DECLARATION = re.compile(
 )
 _STEP = re.compile(r"(?:[a-z][a-z0-9]*)?(?:[.#][\w-]+)*")
 _NAME = re.compile(r"[.#]?[\w-]+")
-_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _MAX_RULES = 100
 _MAX_RULE_LENGTH = 1000
 _MAX_ANCESTORS = 12
@@ -36,10 +36,9 @@ class _Rule(NamedTuple):
 
 def apply_meaningful_styles(document: Document, roots: list[Node]) -> None:
     """Copy such rules to the `style` of the elements in these subtrees. An element's own style wins."""
-    sheets = [node.text() for node in document.all("style") if node.attrs.get("media", "all") in ("all", "screen")]
-    css = "\n".join(sheets)
+    css = "\n".join(document.style_sheets())
     rules: defaultdict[str, list[_Rule]] = defaultdict(list)
-    # The more a selector names, the more it weighs.
+    # A rule whose selector has more names is more specific, so it is put first and wins.
     for rule in sorted(_rules(css), key=lambda rule: sum(map(len, rule.steps))):
         rules[rule.steps[0][-1]].insert(0, rule)
     is_contested: dict[tuple[str, str], bool] = {}
@@ -64,7 +63,7 @@ def _rules(css: str) -> Iterator[_Rule]:
         if depth:
             continue
         before = css[max(opening - _MAX_RULE_LENGTH, 0) : opening].rpartition("}")[2]
-        selectors = _COMMENT.sub("", before).rpartition(";")[2].split(",")
+        selectors = CSS_COMMENT.sub("", before).rpartition(";")[2].split(",")
         for found in _DECLARATION.finditer(_declarations_at(css, opening)):
             name = found[found.lastindex or 0]
             for selector in selectors:
@@ -113,11 +112,8 @@ def _names(node: Node) -> list[str]:
 def _matches(node: Node, steps: list[list[str]]) -> bool:
     if not set(steps[0]).issubset(_names(node)):
         return False
-    remaining, ancestor = steps[1:], node.parent
-    for _ in range(_MAX_ANCESTORS):
-        if not remaining or ancestor is None:
-            break
-        if set(remaining[0]).issubset(_names(ancestor)):
+    remaining = steps[1:]
+    for ancestor in node.ancestors(_MAX_ANCESTORS):
+        if remaining and set(remaining[0]).issubset(_names(ancestor)):
             remaining = remaining[1:]
-        ancestor = ancestor.parent
     return not remaining

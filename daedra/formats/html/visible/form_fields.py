@@ -62,10 +62,7 @@ def shows_a_choice(box: Node) -> bool:
         return True
     if box.parent.tag == "label" and short_text(box.parent):
         return not is_radio or "checked" in box.attrs
-    ancestors = [box]
-    while len(ancestors) < 4 and ancestors[-1].parent:
-        ancestors.append(ancestors[-1].parent)
-    return not is_radio and any(each.tag in ("li", "td") for each in ancestors)
+    return not is_radio and any(each.tag in ("li", "td") for each in box.ancestors(3))
 
 
 def state_of_item(item: Node) -> bool | None:

@@ -14,6 +14,7 @@ from functools import cached_property, lru_cache
 from ..tree.document import NEVER_TEXT, Document, squeeze
 from ..tree.lookahead import first_elements, first_items, short_text
 from ..tree.node import Node, word_set
+from .css import CSS_COMMENT
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)[a-z%]*"
 _FAR_OFF = r"-(?:(?:\d{4,}|999)[a-z]+|\d{3}(?:r?em|vw))"
@@ -32,10 +33,9 @@ _COLOUR = re.compile(r";color:(?!inherit|initial|revert|transparent|unset)([^;]+
 _WHITE = r"(?:white|#fff(?:fff)?|rgb\(255, ?255, ?255\))\s*(?:[;}!]|$)"
 _WHITE_TEXT = re.compile(rf"(?<![\w-])color\s*:\s*{_WHITE}", re.IGNORECASE)
 _PAINTS = re.compile(rf"background(?!(?:-color)?\s*:\s*{_WHITE})|position|shadow|@import|color-scheme", re.IGNORECASE)
-_MAX_BACKDROP_LEVELS = 30
+_MAX_BACKGROUND_LEVELS = 30
 _ANIMATED_OR_PAINTED = re.compile(r"transition|animation|will-change|translate|background")
 _MAX_CSS_LENGTH = 3000
-_CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually")
 _STYLED_TAGS = ("div", "li", "p", "section", "span")
@@ -113,10 +113,10 @@ def _apply_style_sheets(document: Document) -> list[Node]:
 
     This is for pages with a few lines of CSS. In more, only a browser can tell which rule wins.
     """
-    sheets = [node.text() for node in document.all("style") if node.attrs.get("media", "all") in ("all", "screen")]
+    sheets = document.style_sheets()
     if not sheets or sum(map(len, sheets)) > _MAX_CSS_LENGTH:
         return []
-    css = _CSS_COMMENT.sub("", "\n".join(sheets))
+    css = CSS_COMMENT.sub("", "\n".join(sheets))
     mentions = Counter(_CLASS_OR_ID.findall(css))
     hiding: dict[str, str] = {}
     depth = 0
@@ -149,19 +149,14 @@ def _white_on_white(document: Document) -> list[Node]:
         return []
     coloured = [node for node in document.having("style") if _WHITE_TEXT.search(node.attrs.get("style", ""))]
     coloured += [node for node in document.all("font") if _WHITE_TEXT.match(f"color:{node.attrs.get('color')}")]
-    return [node for node in coloured if node.children and not node.child_elements() and not _has_backdrop(node)]
+    return [node for node in coloured if node.children and not node.child_elements() and not _may_have_background(node)]
 
 
-def _has_backdrop(start: Node) -> bool:
-    node: Node | None = start
-    for _ in range(_MAX_BACKDROP_LEVELS):
-        if node is None:
-            return False
-        attrs = node.attrs
-        if "bgcolor" in attrs or "background" in attrs or _PAINTS.search(attrs.get("style", "")):
-            return True
-        node = node.parent
-    return True
+def _may_have_background(node: Node) -> bool:
+    layers = [each.attrs for each in (node, *node.ancestors(_MAX_BACKGROUND_LEVELS))]
+    return len(layers) >= _MAX_BACKGROUND_LEVELS or any(
+        "bgcolor" in attrs or "background" in attrs or _PAINTS.search(attrs.get("style", "")) for attrs in layers
+    )
 
 
 def is_hidden(node: Node) -> bool:

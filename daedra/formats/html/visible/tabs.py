@@ -113,12 +113,9 @@ def _has_content(panel: Node) -> bool:
 
 def _ancestors(node: Node) -> Iterator[Node]:
     """The nearest few. They end at a panel, so that tabs inside it stay apart from those around it."""
-    for _ in range(_MAX_LEVELS):
-        if node.parent is None:
-            return
-        node = node.parent
-        yield node
-        if node.attrs.get("role") == "tabpanel":
+    for ancestor in node.ancestors(_MAX_LEVELS):
+        yield ancestor
+        if ancestor.attrs.get("role") == "tabpanel":
             return
 
 
