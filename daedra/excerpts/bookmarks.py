@@ -32,7 +32,7 @@ def find_bookmarked_pages(bookmarks: tuple[Bookmark, ...], name: str) -> Bookmar
         span = find_section(outline, name).span
     except InvalidInputError:
         return None
-    index = outline.text.count("\n", 0, span.start)
+    index = outline.text.count("\n", 0, span.start if span else 0)
     found = bookmarks[index]
     following = (each.page or 0 for each in bookmarks[index + 1 :] if each.level <= found.level)
     last_page = next((page for page in following if page >= (found.page or 0)), "")

@@ -35,7 +35,8 @@ _MAX_HEADINGS_COMPARED = 2000
 
 
 class FoundSection(NamedTuple):
-    span: Span
+    #: None for a fragment that names nothing on the page.
+    span: Span | None
     #: Tells the user which section was chosen.
     note: str
 
@@ -70,7 +71,7 @@ def find_section(layout: Layout, name: str) -> FoundSection:
 
 
 def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
-    """The section that a fragment points to; None if it is unknown or means the whole page."""
+    """The section that a fragment points to; None if it means the whole page, or no part of it."""
     written = fragment.removeprefix("#").partition(":~:")[0]
     name = unquote(written)
     if in_route := _HEADING_IN_ROUTE.fullmatch(name):
@@ -85,30 +86,19 @@ def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
     if known is not None:
         # An element at the very start, such as #top or #content, stands for the whole page.
         span = _span_at(layout, known) if layout.positions.ids[known] else None
-    elif _is_for_scripts(name):
+    elif "=" in name or name.startswith(("/", "!")):
+        return None  # It holds parameters or a route for a script, as #page=3 and #/usage do.
+    elif matches := _by_slug(layout.headings, name.removeprefix("user-content-")):
+        span = _span_of(layout, matches[0])
+    elif name.lower() in ("", "top"):
         return None
     else:
-        matches = _by_slug(layout.headings, name.removeprefix("user-content-"))
-        span = _span_of(layout, matches[0]) if matches else None
+        problem = f"No section was found at #{shortened(name)}, so the fragment was ignored"
+        return FoundSection(None, f"{problem}; use section or query to find one.")
     if span is None or span == (0, len(layout.text)) or not layout.text[span.start : span.end].strip():
         return None
     note = f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
     return FoundSection(span, note)
-
-
-def unknown_fragment_note(layout: Layout, fragment: str) -> str | None:
-    """For a fragment that `find_fragment` made nothing of; None if it never meant a part of the page."""
-    name = unquote(fragment.removeprefix("#").partition(":~:")[0])
-    ids = layout.positions.ids
-    is_known = name in ids or f"user-content-{name}" in ids or _by_slug(layout.headings, name)
-    if is_known or name.lower() in ("", "top") or _is_for_scripts(name):
-        return None
-    return f"No section was found at #{shortened(name)}, so the fragment was ignored; use section or query to find one."
-
-
-def _is_for_scripts(fragment: str) -> bool:
-    """Whether it holds parameters or a route, as #page=3 and #/usage do."""
-    return "=" in fragment or fragment.startswith(("/", "!"))
 
 
 def _by_term(layout: Layout, name: str) -> FoundSection | None:

@@ -17,7 +17,7 @@ from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
 from .passages import passages_of
 from .passages.quote import GAP
-from .sections import find_fragment, find_section, unknown_fragment_note
+from .sections import find_fragment, find_section
 
 MAX_ARGUMENT_CHARS = 2000
 # By default a query gets a tenth of the text, but enough for an answer and no more than a model wants at once.
@@ -68,18 +68,16 @@ def narrow(
     if page.partial:
         deadline = None  # It has passed already, and what was read by then is still to be shown.
     layout = Layout(page.content, page.positions, markdown=markdown, deadline=deadline)
-    notes = list(page.notes)
 
-    section = find_fragment(layout, fragment) if fragment and not view.section else None
+    found = find_fragment(layout, fragment) if fragment and not view.section else None
     if view.section:
-        section = find_section(layout, view.section)
+        found = find_section(layout, view.section)
+    section = found.span if found else None
+    notes = [*page.notes, found.note] if found else list(page.notes)
     # More may follow the text of a document that is converted only in part.
-    is_open_ended = bool(remainder) and not view.query and (not section or section.span.end == len(layout.text))
+    is_open_ended = bool(remainder) and not view.query and (not section or section.end == len(layout.text))
     if section:
-        layout = _section_layout(layout, section.span)
-        notes.append(section.note)
-    elif fragment and (unknown := unknown_fragment_note(layout, fragment)):
-        notes.append(unknown)
+        layout = _section_layout(layout, section)
     if not view.links and markdown:
         layout = layout.without_links()
     if view.query:
