@@ -27,7 +27,7 @@ _FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.M)
 _TEXT = re.compile(r"[^\s>]")
 
 
-@dataclass
+@dataclass(eq=False)
 class Section:
     """A heading with its text and its subsections."""
 
@@ -167,7 +167,7 @@ def _is_subsection(block: HeadingBlock, section: Section) -> bool:
 
 
 def _span_around(spans: list[Span], index: int) -> Span | None:
-    count = bisect_left(spans, index, key=lambda span: span.start)
+    count = bisect_left(spans, (index,))
     return spans[count - 1] if count and index < spans[count - 1].end else None
 
 

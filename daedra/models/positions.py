@@ -48,10 +48,11 @@ class Positions:
 
     def of_excerpt(self, pieces: Sequence[tuple[Span, int]]) -> Positions:
         """For a text made of pieces of this one. Each is given by its span here and its start there, in order."""
+        ends = [span.end for span, _ in pieces]
 
         def first_kept(index: int) -> int | None:
             """The new index of the first character from `index` on that is kept."""
-            number = bisect_right(pieces, index, key=lambda piece: piece[0].end)
+            number = bisect_right(ends, index)
             return pieces[number][1] + max(index - pieces[number][0].start, 0) if number < len(pieces) else None
 
         def kept(span: Span) -> Span | None:

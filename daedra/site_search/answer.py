@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ..crawling.crawl_pass import CrawlPass
 from ..crawling.store.site_store import SiteStore
@@ -69,7 +70,8 @@ class _Choice(NamedTuple):
 
     def result(self, question: SiteQuestion) -> SiteResult:
         page, passage = self.best.page, self.best.passage
-        url = without_credentials(page.url) + (f"#{passage.fragment}" if passage.fragment else "")
+        fragment = quote(passage.fragment, safe="/:@!$&'*+,;=")
+        url = without_credentials(page.url) + (f"#{fragment}" if fragment else "")
         content, _ = self.quotation.write()
         if len(content) > question.max_length:
             content = best_passages(content, question.text, question.max_length) or content[: question.max_length]

@@ -15,7 +15,7 @@ from ..runtime.deadline import Deadline
 from ..text.words import is_unspaced, words
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 5
+INDEX_VERSION = 6
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20

@@ -13,7 +13,7 @@ _TOKEN = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u09
 # Combining accents, and the vowel marks of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 # Unicode normalisation does not reduce these to plain letters.
-_STROKED_LETTERS = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"})
+_STROKED_LETTERS = {"đ": "d", "ł": "l", "ø": "o", "ı": "i", "æ": "ae", "œ": "oe"}
 _ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|e|y|(?<![su])s)$")
 # Exclusions and operators say nothing about what a good result contains.
 _OPERATOR_OR_EXCLUSION = re.compile(
@@ -39,7 +39,10 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_STROKED_LETTERS)
+    # On text beyond ASCII, this is many times faster than `str.translate`.
+    for letter, plain in _STROKED_LETTERS.items():
+        bare = bare.replace(letter, plain)
+    return unicodedata.normalize("NFC", bare)
 
 
 def words(text: str) -> list[str]:

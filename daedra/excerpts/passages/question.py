@@ -57,9 +57,9 @@ class Question:
         defined = in_order[-1:] if asks_for_definition else []
         self._definition_patterns = {term: re.compile(term + _AFTER_DEFINED_TERM) for term in defined}
 
-    def count(self, markdown: str) -> dict[str, float]:
-        """How often each term and operator occurs, for those that do."""
-        text = fold(markdown)
+    def count(self, markdown: str, folded: str = "") -> dict[str, float]:
+        """How often each term and operator occurs, for those that do. `folded` is `fold(markdown)`, if known."""
+        text = folded or fold(markdown)
         counts = {term: float(text.count(term)) for term in self._other_terms}
         for term, pattern in self._ascii_terms.items():
             if term in text:

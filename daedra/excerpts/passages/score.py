@@ -51,7 +51,8 @@ class Match(NamedTuple):
 
 def match(question: Question, passage: Passage, title: str = "") -> Match:
     text, heading = without_addresses(passage.body.text), without_addresses(passage.own_heading)
-    counts = question.count(text)
+    folded = fold(text)
+    counts = question.count(text, folded)
     for term in question.count_in_heading(heading):
         counts[term] = counts.get(term, 0) + _HEADING_USES
     for outer_heading in (title, *passage.outer_headings):
@@ -61,12 +62,12 @@ def match(question: Question, passage: Passage, title: str = "") -> Match:
         return Match(counts, len(text))
     # Markdown escapes some of the signs in an identifier.
     folded_heading = fold(heading).replace("\\", "")
-    folded = folded_heading + "\n" + fold(text).replace("\\", "")
+    folded = folded_heading + "\n" + folded.replace("\\", "")
     bonuses = [(term, _DEFINITION_WEIGHT) for term in question.terms_defined_in(folded)]
     bonuses += [(name, _IDENTIFIER_WEIGHT) for name in question.identifiers_in(folded)]
     bonuses += [(operator, _IDENTIFIER_WEIGHT) for operator in question.operators if operator in folded]
     bonuses += [(name, _DEFINED_IDENTIFIER_WEIGHT) for name in question.identifiers_in(folded_heading)]
-    return Match(counts, len(text), question.pairs_in(folded), bonuses)
+    return Match(counts, len(text), question.pairs_in(folded) if len(counts) > 1 else (), bonuses)
 
 
 def from_neighbours(number: int, passages: Mapping[int, Passage], scores: Mapping[int, float]) -> float:

@@ -8,11 +8,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
-from urllib.parse import quote
 
 from ...formats.registry import gives_markdown
 from ...markdown.inline_reader import WrittenLink, written_links
-from ...markdown.outline import Layout
+from ...markdown.outline import Layout, Section
 from ...models.page import Page
 from ...models.positions import Edits, Span
 from ..paging import end_of_part
@@ -28,7 +27,7 @@ _MAX_SPACE_CHARS = 7
 # A defined term is a block's first line that is all code or all bold, such as a signature. It acts as a heading.
 # Further lines of that kind are other names for the same thing, as `--force` is for `-f`.
 _TERM_LINE = r"(?:`[^`\n]{1,300}`|\*\*(?:[^*\\\n]|\\.){1,300}\*\*)"
-_DEFINED_TERM = re.compile(rf"(?:(?<=\n\n)|\A)({_TERM_LINE}(?: *\n{_TERM_LINE}){{0,5}}) *$", re.M)
+_DEFINED_TERM = re.compile(rf"\n\n({_TERM_LINE}(?: *\n{_TERM_LINE}){{0,5}}) *$", re.M)
 _BLANK_LINES = re.compile(r"(?:[ \t]{0,200}\n){0,200}")
 _SPACE = re.compile(r"\s*\n|[ \t]*")
 # Generators number the elements that have no name. Such ids change with every edit of the page.
@@ -91,8 +90,8 @@ class _Division(NamedTuple):
     start: int
     #: After the heading or term, if the division starts with one.
     text_start: int
-    #: The headings and the defined term, outermost first.
-    headings: tuple[Span, ...]
+    section: Section | None
+    term: Span | None = None
 
 
 def split_page(page: Page) -> list[Passage]:
@@ -114,33 +113,37 @@ def _without_links(page: Page, links: list[WrittenLink]) -> tuple[Layout, list[S
 def split_text(layout: Layout, size: int, budget: int | None = None, link_labels: Sequence[Span] = ()) -> list[Passage]:
     """The whole text as passages of up to `size` characters, or more to keep a code block whole within `budget`."""
     max_fence = min(_WHOLE_FENCE_FACTOR * size, budget // 2) if budget else _WHOLE_FENCE_FACTOR * size
-    heading_texts = {section.heading_span: section.heading.text for section in layout.sections}
     fragments = (_ids_by_line(layout), _slugs(layout))
     shared_piece = cache(partial(piece_of, layout))
+
+    @cache
+    def headings_of(section: Section | None) -> tuple[tuple[Piece, ...], tuple[str, ...]]:
+        path = section.path() if section else []
+        return tuple(shared_piece(each.heading_span) for each in path), tuple(each.heading.text for each in path)
+
     passages = []
     divisions = _divisions(layout)
     ends = [*(division.start for division in divisions[1:]), len(layout.text)]
-    for division, end in zip(divisions, ends, strict=True):
-        above = division.headings
-        spans = list(cut(layout, Span(division.text_start, end), size, max_fence))
-        # A heading or term with no text of its own can still be the answer.
-        if not spans and division.text_start > division.start:
-            above, spans = above[:-1], [above[-1]]
-        headings = [span for span in above if span in heading_texts]
-        term = [span for span in above if span not in heading_texts]
-        plain_headings = tuple(heading_texts[span] for span in headings)
-        term_text = "".join(layout.text[span.start : span.end] for span in term)
+    for (start, text_start, section, term), end in zip(divisions, ends, strict=True):
         # The fragment is the id of the innermost term or heading that has one, or else a slug.
-        names = (each.get(span.start) for each in fragments for span in reversed(division.headings) if span.start)
-        place = (plain_headings, term_text, quote(next(filter(None, names), ""), safe="/:@!$&'*+,;="), division.start)
+        starts = [term.start if term else 0, *(piece.start for piece in reversed(headings_of(section)[0]))]
+        fragment = next((names[each] for names in fragments for each in starts if each and names.get(each)), "")
+        spans = list(cut(layout, Span(text_start, end), size, max_fence))
+        # A heading or term with no text of its own can still be the answer.
+        if not spans and text_start > start:
+            spans, section, term = [Span(start, text_start)], section.parent if section and not term else section, None
+        heading_lines, headings = headings_of(section)
+        term_line, term_text = ((shared_piece(term),), layout.text[term.start : term.end]) if term else ((), "")
         for span in spans:
             # Without its own marker, a passage would seem to be on the page of the last marker that is shown.
             page = layout.positions.page_at(span.start)
-            marker = [page.marker] if page and page.marker.end > page.marker.start else []
-            context = tuple(map(shared_piece, (*term, *_block_edges(layout, span))))
-            lines_above = tuple(map(shared_piece, (*headings, *marker)))
+            marker = (shared_piece(page.marker),) if page and page.marker.end > page.marker.start else ()
+            body = piece_of(layout, span)
+            context = (*term_line, *map(shared_piece, _block_edges(layout, span, body.is_inside_block)))
             weight = _weight(layout, span, link_labels)
-            passages.append(Passage(piece_of(layout, span), context, lines_above, *place, weight))
+            passages.append(
+                Passage(body, context, heading_lines + marker, headings, term_text, fragment, start, weight)
+            )
     return passages
 
 
@@ -160,24 +163,18 @@ def line_end(lines: str, index: int) -> int:
 
 def _divisions(layout: Layout) -> list[_Division]:
     """The text divides at each heading and defined term, and where a section or a definition ends."""
-
-    def headings_at(index: int) -> tuple[Span, ...]:
-        section = layout.section_at(index)
-        return tuple(each.heading_span for each in section.path()) if section else ()
-
-    divisions = {0: _Division(0, 0, ())}
+    divisions = {0: _Division(0, 0, None)}
     for section in layout.sections:
-        start = section.span.start
-        divisions[start] = _Division(start, section.heading_end, headings_at(start))
+        divisions[section.span.start] = _Division(section.span.start, section.heading_end, section)
     for end in {section.end for section in layout.sections} - divisions.keys():
-        divisions[end] = _Division(end, end, headings_at(end))
+        divisions[end] = _Division(end, end, layout.section_at(end))
     term_starts = []
-    for term in _DEFINED_TERM.finditer(layout.lines) if layout.markdown else ():
-        above = headings_at(term.start())
-        is_in_heading = bool(above) and term.start() < above[-1].end
-        if not is_in_heading and not layout.fence_around(term.start()):
-            divisions[term.start()] = _Division(term.start(), term.end(1), (*above, Span(term.start(), term.end(1))))
-            term_starts.append(term.start())
+    # With a blank line put first, each match starts at the index that its term has in the text.
+    for match in _DEFINED_TERM.finditer("\n\n" + layout.lines) if layout.markdown else ():
+        term, around = Span(match.start(), match.start() + len(match[1])), layout.section_at(match.start())
+        if not (around and term.start < around.heading_end) and not layout.fence_around(term.start):
+            divisions[term.start] = _Division(term.start, term.end, around, term)
+            term_starts.append(term.start)
 
     # The text after a definition is not under its term, but under the term or the heading around it.
     enclosing: list[Span] = []
@@ -187,11 +184,11 @@ def _divisions(layout: Layout) -> list[_Division]:
         while enclosing and enclosing[-1].end <= definition.start:
             enclosing.pop()
         outer = next((each for each in reversed(enclosing) if each.end > definition.end), None)
-        headings = divisions[outer.start].headings if outer else headings_at(definition.end)
-        divisions.setdefault(definition.end, _Division(definition.end, definition.end, headings))
+        end, outer_term = definition.end, divisions[outer.start].term if outer else None
+        divisions.setdefault(end, _Division(end, end, layout.section_at(end), outer_term))
         if definition.start in divisions:
             enclosing.append(definition)
-    return sorted(divisions.values())
+    return [divisions[start] for start in sorted(divisions)]
 
 
 def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[Span]:
@@ -211,12 +208,12 @@ def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[S
             yield Span(start, start + len(text))
 
 
-def _block_edges(layout: Layout, span: Span) -> Iterator[Span]:
+def _block_edges(layout: Layout, span: Span, starts_inside: bool) -> Iterator[Span]:
     """The fence lines or the header row that a piece of a code block or of a table needs to stay valid."""
     lines = layout.lines
-    if fence := layout.fence_around(span.start):
+    if starts_inside and (fence := layout.fence_around(span.start)):
         yield Span(fence.start, line_end(lines, fence.start))
-    elif table := layout.table_around(span.start):
+    elif starts_inside and (table := layout.table_around(span.start)):
         yield Span(table.start, line_end(lines, line_end(lines, table.start) + 1))
     if fence := layout.fence_around(span.end):
         earliest = max(fence.start, fence.end - _MAX_CONTEXT_CHARS)
