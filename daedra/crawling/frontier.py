@@ -137,7 +137,7 @@ class Frontier:
     def next_to_start(self, running: Collection[Candidate], pages_needed: int) -> Candidate | None:
         """The best candidate; None if there is none, or if it is better to wait for the `running` visits."""
         speculative_visits = pages_needed // _PAGES_PER_SPECULATIVE_VISIT
-        # Visits beyond the number of connections keep those busy while pages are being converted.
+        # A visit frees its connection while it converts the page, so a few extra visits keep the connections busy.
         extra_visits = min(self._options.concurrency - 1, speculative_visits)
         if len(running) >= min(self._options.concurrency + extra_visits, pages_needed):
             return None

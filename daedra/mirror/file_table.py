@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..crawling.store.database import Database
+from ..crawling.store.database import BATCH_ROWS, Database
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
@@ -16,14 +16,13 @@ CREATE INDEX IF NOT EXISTS files_by_folded_name ON files (folded_name);
 CREATE INDEX IF NOT EXISTS files_by_key ON files (key, name);
 CREATE INDEX IF NOT EXISTS pages_by_hash ON pages (hash);
 """
-_BATCH = 500
 
 
 class FileRecord(NamedTuple):
     name: str
     #: The name without the differences that some file systems ignore.
     folded_name: str
-    #: The size and the time of change. While they stay the same, the file need not be read again.
+    #: The file's size and modification time. While they stay the same, the file need not be read again.
     stamp: str
     #: The key of its page. None for a file that is not a page's, such as the user's own.
     key: str | None = None
@@ -53,11 +52,7 @@ class FileTable:
         return next(iter(self._select("key = ? ORDER BY url != ?, name LIMIT 1", key, url)), None)
 
     def records(self) -> Iterator[FileRecord]:
-        """Every file. Few are in memory at once."""
-        last_name = ""
-        while batch := self._select("name > ? ORDER BY name LIMIT ?", last_name, _BATCH):
-            yield from batch
-            last_name = batch[-1].name
+        return map(FileRecord._make, self._database.scan("files", "name", ""))
 
     def pages(self, status: str | None = None) -> Iterator[FileRecord]:
         """The files of pages, or of those with one PageStatus value, in the order of their addresses."""
@@ -67,7 +62,7 @@ class FileTable:
             "ORDER BY key, name LIMIT ?4"
         )
         last: tuple[str | None, str] = ("", "")
-        while batch := self._select(condition, *last, status, _BATCH):
+        while batch := self._select(condition, *last, status, BATCH_ROWS):
             yield from batch
             last = (batch[-1].key, batch[-1].name)
 

@@ -12,7 +12,6 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from ..crawling.options import MAX_DEPTH
 from ..crawling.scope import page_key
@@ -41,10 +40,10 @@ _ORIGINALS_KEPT = (
 class MirrorFolder:
     """Use it inside `store.writing()`, and call `scan` first."""
 
-    def __init__(self, path: Path, store: SiteStore) -> None:
-        self.path = path
+    def __init__(self, store: SiteStore) -> None:
+        self.path = store.folder.parent
         self.files = FileTable(store.database)
-        # One name is enough, since a store has one writer. What a killed run left there is overwritten.
+        # Each file is written here first. A store has one writer, so one name is enough.
         self.temporary = store.folder / "partial"
         self._store = store
         self._names_by_note: defaultdict[str, dict[str, None]] = defaultdict(dict)

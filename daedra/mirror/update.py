@@ -83,18 +83,9 @@ def mirror_site(
         raise InvalidInputError("a mirror needs the pages' text, so it cannot be made with urls_only")
     if mirror_options.relative_links and not options.links:
         raise InvalidInputError("links cannot be both relative and left out; choose one")
-    folder_path = make_folder(path)
-    with SiteStore(folder_path / MIRROR_FOLDER, deadline) as store, store.writing():
-        folder = MirrorFolder(folder_path, store)
-        folder.scan()
-        if mirror_options.has_max_pages:
-            store.set_fact(_MAX_PAGES_FACT, options.max_pages)
-        else:
-            last_given = store.fact(_MAX_PAGES_FACT) or 0
-            options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
-        return _MirrorUpdate(reader, store, folder, options, mirror_options, deadline).apply(
-            update_search_index, on_progress
-        )
+    with SiteStore(make_folder(path) / MIRROR_FOLDER, deadline) as store, store.writing():
+        update = _MirrorUpdate(reader, store, options, mirror_options, deadline)
+        return update.apply(update_search_index, on_progress)
 
 
 class _MirrorRecorder(StoreRecorder):
@@ -119,20 +110,22 @@ class _MirrorRecorder(StoreRecorder):
 
 class _MirrorUpdate:
     def __init__(
-        self,
-        reader: Reader,
-        store: SiteStore,
-        folder: MirrorFolder,
-        options: CrawlOptions,
-        mirror_options: MirrorOptions,
-        deadline: Deadline,
+        self, reader: Reader, store: SiteStore, options: CrawlOptions, mirror_options: MirrorOptions, deadline: Deadline
     ) -> None:
         self._store = store
-        self._folder = folder
+        self._folder = MirrorFolder(store)
+        self._folder.scan()
+        if mirror_options.has_max_pages:
+            store.set_fact(_MAX_PAGES_FACT, options.max_pages)
+        else:
+            last_given = store.fact(_MAX_PAGES_FACT) or 0
+            options = options.with_max_pages(max(options.max_pages, last_given, store.pages.count()))
         self._options = options
         self._mirror_options = mirror_options
         self._deadline = deadline
-        self._crawl = StoredCrawl(reader, options, deadline, store, recorder=_MirrorRecorder(store.pages, folder.files))
+        recorder = _MirrorRecorder(store.pages, self._folder.files)
+        self._crawl = StoredCrawl(reader, options, deadline, store, recorder=recorder)
+        self._link_style = "relative" if mirror_options.relative_links else "absolute" if options.links else "none"
         self._page_key = lru_cache(maxsize=2048)(page_key)
         self._notes: list[str] = []
 
@@ -169,12 +162,6 @@ class _MirrorUpdate:
             yield from self._crawl.changes()
 
     @property
-    def _link_style(self) -> str:
-        if self._mirror_options.relative_links:
-            return "relative"
-        return "absolute" if self._options.links else "none"
-
-    @property
     def _folder_link_style(self) -> str:
         return self._store.fact(_LINK_STYLE_FACT) or "absolute"
 
@@ -204,7 +191,7 @@ class _MirrorUpdate:
                 self._notes.append("The links in some files are not yet up to date. Run the same command again.")
                 return
             record = self._store.pages.get(page_key(file.url))
-            # A page that is not kept may be stored without its text, and an edited file waits for a change of its page.
+            # Leave alone a file that the user has edited, and one whose page is stored without its text.
             if record and record.url == file.url and not file.is_edited:
                 page = self._store.pages.page(record)
                 if page.content:

@@ -106,7 +106,7 @@ class SiteSearcher:
         finally:
             # A cancelled call should end now. The next call that reads a site makes room for both.
             if not deadline.cancelled:
-                store.checkpoint()
+                store.database.checkpoint()
                 self._folder.make_room(keep=store.folder)
         return None
 
@@ -156,7 +156,7 @@ class SiteSearcher:
         self._notes += crawl.report.notes
 
     def _has_room(self, store: SiteStore) -> bool:
-        store.checkpoint()
+        store.database.checkpoint()
         self._is_full = not self._folder.make_room(keep=store.folder)
         return not self._is_full
 

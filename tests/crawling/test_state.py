@@ -1,5 +1,8 @@
 """A crawl's state always tells which pages are left, which is what resuming it depends on."""
 
+import subprocess
+import sys
+
 import pytest
 
 from daedra.crawling import crawler
@@ -38,3 +41,12 @@ def test_an_interrupted_crawl_knows_which_pages_were_under_way(site, state):
     pages.close()
     statuses = [state.candidates.get(page_key(web.url + path)).status for path in ("/a", "/slow")]
     assert statuses == [CandidateStatus.DONE, CandidateStatus.STARTED]
+
+
+def test_a_plain_crawl_needs_no_sqlite(site):
+    web = site({"/": page("home", "/a"), **leaves("/a")})
+    script = (
+        "import sys; sys.modules['sqlite3'] = None; import daedra; "
+        "print(len(daedra.Client(daedra.Settings(allow_private=True)).crawl(sys.argv[1]).pages))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, web.url], text=True) == "2\n"

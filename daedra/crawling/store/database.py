@@ -20,11 +20,12 @@ except ImportError as error:
 
 LOCK_NAME = "lock"
 _LOCK_POLL_SECONDS = 0.05
-# Writers take turns through a lock of their own, so this only has to cover a checkpoint or a recovery.
+# Writers take turns through `write_lock`, so SQLite's own lock is only waited for during a checkpoint or a recovery.
 _BUSY_SECONDS = 10.0
 # A lock is waited for this long even after the deadline, since the pages that were read should not be lost to it.
 _BRIEF_LOCK_SECONDS = 0.1
 _BUSY_POLL_SECONDS = 0.01
+BATCH_ROWS = 500
 
 Result = TypeVar("Result")
 
@@ -44,11 +45,11 @@ class Database:
         self._deadline = deadline
         self.read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
         self._lock = threading.Lock()
-        address = file_uri(path.absolute()) + "?mode=rw"
+        mode = "mode=rw"
         if self.read_only:
             # To read a write-ahead log SQLite wants to create files beside it, unless told that nothing can change.
-            has_log = path.with_name(f"{path.name}-wal").exists()
-            address = file_uri(path.absolute()) + ("?mode=ro" if has_log else "?immutable=1")
+            mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+        address = f"{file_uri(path.absolute())}?{mode}"
         with store_errors(path):
             self._connection = sqlite3.connect(address, uri=True, timeout=0, check_same_thread=False)
 
@@ -60,6 +61,17 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.execute(statement, *values)
         return rows[0][0] if rows else None
+
+    def scan(self, table: str, key: str, start: int | str, condition: str = "1") -> Iterator[Any]:
+        """The matching rows after `start`, in the order of `key`, which is the table's first column.
+
+        Few are in memory at once, and the caller may change the table while it iterates.
+        """
+        query = f"SELECT * FROM {table} WHERE {condition} AND {key} > ? ORDER BY {key} LIMIT {BATCH_ROWS}"
+        last = start
+        while rows := self.execute(query, last):
+            yield from rows
+            last = rows[-1][0]
 
     def execute_many(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         self._when_unlocked(lambda: self._connection.executemany(statement, rows))
@@ -85,7 +97,8 @@ class Database:
             self._connection.rollback()
 
     def checkpoint(self) -> None:
-        with self._lock, store_errors(self.path):
+        """Empty the write-ahead log into the file if no reader is in the way, so that the folder has its true size."""
+        with self._lock, suppress(sqlite3.Error):
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     @contextmanager

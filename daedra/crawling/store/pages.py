@@ -18,7 +18,6 @@ from ...models.positions import PageStart, Positions, Span
 from ...models.source import Anchor
 from .database import Database, damaged
 
-_BATCH = 500
 #: The fields of Page that are kept as JSON, beside its anchors. A field that is missing there gets its default.
 _DETAILS = ("word_count", "timestamp", "format", "author", "published", "language", "canonical_url", "via")
 
@@ -75,14 +74,10 @@ class PageTable:
         rows = self._database.execute("SELECT key FROM pages WHERE hash = ? AND +status = 'kept'", text_hash(content))
         return [key for (key,) in rows]
 
-    def records(self, status: PageStatus = PageStatus.KEPT) -> Iterator[PageRecord]:
-        """In the order in which they were first stored. Few are in memory at once."""
-        last_id = 0
+    def records(self) -> Iterator[PageRecord]:
+        """The kept pages, in the order in which they were first stored."""
         # The plus sign keeps SQLite from using the index on status, which would sort every row for each batch.
-        query = "SELECT * FROM pages WHERE id > ? AND +status = ? ORDER BY id LIMIT ?"
-        while rows := self._database.execute(query, last_id, status.value, _BATCH):
-            yield from map(_record, rows)
-            last_id = rows[-1][0]
+        return map(_record, self._database.scan("pages", "id", 0, "+status = 'kept'"))
 
     def count(self) -> int:
         """How many pages are kept."""

@@ -10,7 +10,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -96,11 +96,6 @@ class SiteStore:
                 yield
             finally:
                 self.database.rollback()
-
-    def checkpoint(self) -> None:
-        """Empty the write-ahead log into the file if no reader is in the way, so that the folder has its true size."""
-        with suppress(StoreError):
-            self.database.checkpoint()
 
     def close(self) -> None:
         self.database.close()

@@ -23,7 +23,6 @@ _QUEUE_AGAIN = (
     "DELETE FROM failures WHERE url IN (SELECT url FROM retries)",
     "DELETE FROM retries",
 )
-_BATCH = 500
 # Every page repeats the site's navigation, so most links are among the candidates that were used last.
 _CACHED_CANDIDATES = 4096
 # A rank is stored as bytes that sort as the rank does: big-endian numbers, shifted so that none is negative.
@@ -125,11 +124,7 @@ class _SqliteCandidates(Candidates):
         return _candidate(rows[0]) if rows else None
 
     def queued(self) -> Iterable[Candidate]:
-        last_key = ""
-        query = "SELECT * FROM candidates WHERE key > ? AND +status = 'queued' ORDER BY key LIMIT ?"
-        while batch := [_candidate(row) for row in self._database.execute(query, last_key, _BATCH)]:
-            yield from batch
-            last_key = batch[-1].key
+        return map(_candidate, self._database.scan("candidates", "key", "", "+status = 'queued'"))
 
 
 class _Marks:
