@@ -23,13 +23,12 @@ import atheris
 with atheris.instrument_imports(include=["daedra"]):
     from benchmarks.fuzz_seeds import MAX_SEED_BYTES, SEPARATOR, corpus_of
     from daedra import Client, DaedraError, Settings
-    from daedra.crawling.crawl_pass import CrawlPass
     from daedra.crawling.frontier import Frontier
     from daedra.crawling.options import CrawlOptions
     from daedra.crawling.robots import Robots
     from daedra.crawling.scope import Scope
     from daedra.crawling.sitemaps import llms_entries, sitemap_entries
-    from daedra.crawling.state import CrawlState
+    from daedra.crawling.state import CrawlPass, CrawlState
     from daedra.errors import StoreError
     from daedra.excerpts.view import View, narrow
     from daedra.formats.registry import FORMATS

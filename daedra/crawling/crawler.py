@@ -11,11 +11,10 @@ from ..models.page import Page
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from .crawl_pass import CrawlPass
 from .loop import CrawlLoop, Recorder
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlResult
-from .state import CrawlState
+from .state import CrawlPass, CrawlState
 from .visitor import Visit, Visitor
 
 

@@ -19,8 +19,7 @@ from .discovery import Discovery
 from .duplicates import DuplicateFilter
 from .frontier import Frontier, candidate_limit
 from .options import CrawlOptions
-from .report import CrawlReport
-from .results import CrawledPage
+from .results import CrawledPage, CrawlReport
 from .scope import Scope, page_key
 from .state import CrawlState
 from .visitor import Visit, Visitor

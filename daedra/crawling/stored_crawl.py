@@ -13,12 +13,12 @@ from dataclasses import replace
 
 from ..reading.reader import FETCH_SECONDS, Reader
 from ..runtime.deadline import Clock, Deadline
-from .crawl_pass import CrawlPass, selection_of
 from .loop import CrawlLoop
 from .options import CrawlOptions
 from .recorder import PageChange, StoreRecorder
 from .revalidation import RevalidatingVisitor
 from .scope import page_key
+from .state import CrawlPass, selection_of
 from .store.site_store import SiteStore
 from .store.sqlite_crawl_state import SqliteCrawlState
 
@@ -45,7 +45,7 @@ class StoredCrawl:
     ) -> None:
         self._store = store
         self._recorder = recorder or StoreRecorder(store.pages, clock)
-        last = CrawlPass.of(store)
+        last = store.last_pass()
         if last and last.selection == selection_of(options) and (not last.finished if resume is None else resume):
             self.resumed = True
             self.current_pass = replace(last, finished=False)
@@ -87,5 +87,5 @@ class StoredCrawl:
     def _commit(self) -> None:
         self.current_pass.pages_queued = self.state.pages_unread
         self.current_pass.links_dropped = self.state.progress.links_dropped
-        self.current_pass.save(self._store)
+        self._store.save_pass(self.current_pass)
         self.state.commit()

@@ -7,7 +7,6 @@ import sys
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ..crawling.crawl_pass import CrawlPass
 from ..crawling.store.site_store import SiteStore
 from ..crawling.store.sqlite_crawl_state import count_disallowed, count_failures
 from ..errors import InvalidInputError, RefusedError
@@ -100,7 +99,7 @@ def answer_from(
         failed = count_failures(store.database)
         if failed:
             notes.append(f"Pages that could not be read: {failed:,}.")
-        last = CrawlPass.of(store)
+        last = store.last_pass()
         if last and last.partial_pages:
             notes.append(f"Long documents that were read only in part: {last.partial_pages:,}.")
         if count_disallowed(store.database):

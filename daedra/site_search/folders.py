@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..crawling.crawl_pass import CrawlPass
 from ..crawling.store.database import StoreBusyError, store_errors
 from ..crawling.store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore
 from ..errors import InvalidInputError
@@ -49,7 +48,7 @@ def search_folder(folder: Path, question: SiteQuestion, guard: AddressGuard, dea
         if index.pages_waiting() or not index.exists:
             _bring_index_up_to_date(store, index, deadline)
         answer = answer_from(store, question, host_lists, index)
-        last = CrawlPass.of(store)
+        last = store.last_pass()
     notes = []
     if last is None:
         notes.append("The folder does not record whether it has the whole site. Run its crawl again to find out.")

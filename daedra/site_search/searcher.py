@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from contextlib import closing, suppress
 
-from ..crawling.crawl_pass import CrawlPass
 from ..crawling.options import MAX_PAGES, CrawlOptions
+from ..crawling.state import CrawlPass
 from ..crawling.store.database import StoreBusyError
 from ..crawling.store.site_store import SiteStore
 from ..crawling.stored_crawl import StoredCrawl
@@ -111,7 +111,7 @@ class SiteSearcher:
         return None
 
     def _needs_reading(self, store: SiteStore) -> bool:
-        last = CrawlPass.of(store)
+        last = store.last_pass()
         if last is None or not last.finished or self._is_outdated(last):
             return True
         if not last.pages_to_retry and last.sitemaps_read:
@@ -125,7 +125,7 @@ class SiteSearcher:
     def _read(
         self, store: SiteStore, options: CrawlOptions, question: SiteQuestion, deadline: Deadline, *, refresh: bool
     ) -> None:
-        last = CrawlPass.of(store)
+        last = store.last_pass()
         resume = last is not None and not refresh and not self._is_outdated(last)
         if resume and not self._has_room(store):
             return
@@ -163,7 +163,7 @@ class SiteSearcher:
     def _answer(
         self, store: SiteStore, root_url: str, question: SiteQuestion, failure: DaedraError | None
     ) -> SiteResponse:
-        last = CrawlPass.of(store)
+        last = store.last_pass()
         if last and last.start_url:
             self._guard.check_host(host_of(last.start_url))
         answer = answer_from(store, question, self._guard)

@@ -6,9 +6,8 @@ import sys
 import pytest
 
 from daedra.crawling import crawler
-from daedra.crawling.crawl_pass import CrawlPass
 from daedra.crawling.scope import page_key
-from daedra.crawling.state import CrawlState
+from daedra.crawling.state import CrawlPass, CrawlState
 from daedra.models.crawl import CandidateStatus
 from tests.crawling.site import leaves, page
 

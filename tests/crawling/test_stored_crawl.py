@@ -6,7 +6,6 @@ from itertools import islice
 import pytest
 
 from daedra.crawling import visitor
-from daedra.crawling.crawl_pass import CrawlPass
 from daedra.crawling.options import CrawlOptions
 from daedra.crawling.store.site_store import SiteStore
 from daedra.crawling.stored_crawl import StoredCrawl
@@ -105,4 +104,4 @@ def test_a_resumed_pass_retries_the_failures_that_may_pass(web, run, tmp_path):
 def test_a_pass_that_stops_at_its_cap_knows_that_pages_remain(run, tmp_path):
     run(max_pages=2)
     with SiteStore(tmp_path) as store:
-        assert CrawlPass.of(store).pages_queued == 2
+        assert store.last_pass().pages_queued == 2

@@ -11,11 +11,13 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ...errors import StoreError
 from ...runtime.deadline import Deadline
+from ..state import CrawlPass
 from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
 from .pages import PageTable
 
@@ -82,6 +84,13 @@ class SiteStore:
     def set_fact(self, name: str, value: object) -> None:
         """Keep any JSON value about the site as a whole."""
         self.database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def last_pass(self) -> CrawlPass | None:
+        fields = self.fact("pass")
+        return CrawlPass(**fields) if fields else None
+
+    def save_pass(self, crawl_pass: CrawlPass) -> None:
+        self.set_fact("pass", asdict(crawl_pass))
 
     @contextmanager
     def writing(self, wait: Deadline | None = None) -> Iterator[None]:

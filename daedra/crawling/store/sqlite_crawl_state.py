@@ -10,8 +10,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...models.crawl import Candidate, CandidateStatus, FailedPage, Rank
-from ..crawl_pass import CrawlPass
-from ..state import Candidates, CrawlProgress, CrawlState
+from ..state import Candidates, CrawlPass, CrawlProgress, CrawlState
 from .database import Database
 
 _TABLES = ("candidates", "retries", "marks", "positions", "failures", "progress")

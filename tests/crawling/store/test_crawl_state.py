@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daedra.crawling.crawl_pass import CrawlPass
-from daedra.crawling.state import CrawlState
+from daedra.crawling.state import CrawlPass, CrawlState
 from daedra.crawling.store.site_store import SiteStore
 from daedra.crawling.store.sqlite_crawl_state import SqliteCrawlState
 from daedra.models.crawl import Candidate, CandidateStatus, FailedPage, Rank
