@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import importlib
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import resolve_name
 
 from ..models.source import Conversion, Source
@@ -45,6 +46,15 @@ class Format:
         return conversion
 
 
+def _legacy_format(name: str, *, media_types: tuple[str, ...], extensions: tuple[str, ...]) -> Format:
+    return Format(
+        name=name, label=name.upper(), module=".office.legacy", media_types=media_types, extensions=extensions
+    )
+
+
+# These are given as they are, so they have neither a signature nor Markdown.
+_text_format = partial(Format, module=".text", late_imports=("bs4",), has_signature=False, gives_markdown=False)
+
 _OOXML = "application/vnd.openxmlformats-officedocument"
 _ODF = "application/vnd.oasis.opendocument"
 
@@ -67,11 +77,9 @@ _ALL = (
         extensions=("md", "markdown", "mdx"),
         has_signature=False,
     ),
-    Format(
+    _text_format(
         name="text",
         label="plain text",
-        module=".text",
-        late_imports=("bs4",),
         media_types=(
             "text/plain",
             "application/javascript",
@@ -101,38 +109,24 @@ _ALL = (
             "j2",
             "twig",
         ),
-        has_signature=False,
-        gives_markdown=False,
     ),
-    Format(
+    _text_format(
         name="json",
         label="JSON",
-        module=".text",
-        late_imports=("bs4",),
         media_types=("application/json", "text/json", "application/x-ndjson"),
         extensions=("json", "jsonl", "ndjson", "geojson"),
-        has_signature=False,
-        gives_markdown=False,
     ),
-    Format(
+    _text_format(
         name="csv",
         label="CSV",
-        module=".text",
-        late_imports=("bs4",),
         media_types=("text/csv", "application/csv", "text/tab-separated-values"),
         extensions=("csv", "tsv"),
-        has_signature=False,
-        gives_markdown=False,
     ),
-    Format(
+    _text_format(
         name="xml",
         label="XML",
-        module=".text",
-        late_imports=("bs4",),
         media_types=("application/xml", "text/xml"),
         extensions=("xml", "xsd", "xsl", "svg"),
-        has_signature=False,
-        gives_markdown=False,
     ),
     Format(
         name="feed",
@@ -177,69 +171,23 @@ _ALL = (
         media_types=(f"{_OOXML}.presentationml.presentation",),
         extensions=("pptx", "pptm", "ppsx", "potx"),
     ),
-    Format(
-        name="doc",
-        label="DOC",
-        module=".office.legacy",
-        media_types=("application/msword",),
-        extensions=("doc",),
+    _legacy_format("doc", media_types=("application/msword",), extensions=("doc",)),
+    _legacy_format("xls", media_types=("application/vnd.ms-excel",), extensions=("xls",)),
+    _legacy_format(
+        "xlsb", media_types=("application/vnd.ms-excel.sheet.binary.macroenabled.12",), extensions=("xlsb",)
     ),
-    Format(
-        name="xls",
-        label="XLS",
-        module=".office.legacy",
-        media_types=("application/vnd.ms-excel",),
-        extensions=("xls",),
+    _legacy_format("ppt", media_types=("application/vnd.ms-powerpoint",), extensions=("ppt", "pps")),
+    _legacy_format("rtf", media_types=("application/rtf", "text/rtf"), extensions=("rtf",)),
+    _legacy_format(
+        "odt", media_types=(f"{_ODF}.text", f"{_ODF}.text-template", f"{_ODF}.text-master"), extensions=("odt", "ott")
     ),
-    Format(
-        name="xlsb",
-        label="XLSB",
-        module=".office.legacy",
-        media_types=("application/vnd.ms-excel.sheet.binary.macroenabled.12",),
-        extensions=("xlsb",),
+    _legacy_format(
+        "ods", media_types=(f"{_ODF}.spreadsheet", f"{_ODF}.spreadsheet-template"), extensions=("ods", "ots")
     ),
-    Format(
-        name="ppt",
-        label="PPT",
-        module=".office.legacy",
-        media_types=("application/vnd.ms-powerpoint",),
-        extensions=("ppt", "pps"),
+    _legacy_format(
+        "odp", media_types=(f"{_ODF}.presentation", f"{_ODF}.presentation-template"), extensions=("odp", "otp")
     ),
-    Format(
-        name="rtf",
-        label="RTF",
-        module=".office.legacy",
-        media_types=("application/rtf", "text/rtf"),
-        extensions=("rtf",),
-    ),
-    Format(
-        name="odt",
-        label="ODT",
-        module=".office.legacy",
-        media_types=(f"{_ODF}.text", f"{_ODF}.text-template", f"{_ODF}.text-master"),
-        extensions=("odt", "ott"),
-    ),
-    Format(
-        name="ods",
-        label="ODS",
-        module=".office.legacy",
-        media_types=(f"{_ODF}.spreadsheet", f"{_ODF}.spreadsheet-template"),
-        extensions=("ods", "ots"),
-    ),
-    Format(
-        name="odp",
-        label="ODP",
-        module=".office.legacy",
-        media_types=(f"{_ODF}.presentation", f"{_ODF}.presentation-template"),
-        extensions=("odp", "otp"),
-    ),
-    Format(
-        name="epub",
-        label="EPUB",
-        module=".office.legacy",
-        media_types=("application/epub+zip",),
-        extensions=("epub",),
-    ),
+    _legacy_format("epub", media_types=("application/epub+zip",), extensions=("epub",)),
     Format(
         name="ipynb",
         label="a Jupyter notebook",
