@@ -25,11 +25,10 @@ from daedra.formats.html.maintext import choice
 from daedra.formats.html.maintext.claims import PageClaims, claims_of
 from daedra.formats.html.maintext.context import CONTEXT_NAMES, context_columns
 from daedra.formats.html.maintext.features import FEATURE_NAMES, feature_columns
-from daedra.formats.html.maintext.forest import LEAF_VALUES, NODE_FORMAT, Forest
 from daedra.formats.html.maintext.groups import GroupedBlocks
 from daedra.formats.html.maintext.layout import BlockLayout, hints_of, lay_out
 from daedra.formats.html.maintext.lexicon import MARKUP_WEIGHTS, Lexicon, markup_words, text_words
-from daedra.formats.html.maintext.model import MainTextModel
+from daedra.formats.html.maintext.model import LEAF_VALUES, NODE_FORMAT, Forest, MainTextModel
 from daedra.formats.html.tree.document import Document
 from daedra.formats.html.visible.reveal import reveal
 from daedra.runtime.deadline import Deadline

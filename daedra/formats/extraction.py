@@ -1,4 +1,4 @@
-"""Bytes to a Page. Whatever the bytes are, the outcome is a Page or a DaedraError."""
+"""Bytes to a Page, at once or in several steps. Whatever the bytes are, the outcome is a Page or a DaedraError."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
 from ..models.page import LoadedPage, Page
 from ..models.positions import Edits
-from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, ReadOptions, Source
+from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, ReadOptions, Remainder, Source
 from ..net.messages import parse_content_type
 from ..runtime.deadline import Deadline
 from ..settings import OcrSettings
@@ -181,3 +181,44 @@ def _opening_heading(content: str, found: Format) -> str:
 def without_surrogates(text: str) -> str:
     """Replace lone surrogates. Damaged files yield them, and they cannot be encoded as UTF-8."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def continued(loaded: LoadedPage, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
+    """The page with more text at its end. The text that it had does not change."""
+    page, remainder, no_store = loaded
+    assert remainder
+    options = replace(remainder.source.options, enough_chars=enough_chars)
+    more = without_hidden_text(_convert(page.format, replace(remainder.source, deadline=deadline, options=options)))
+    longer = replace(
+        page,
+        content=page.content + without_surrogates(more.content),
+        positions=page.positions.followed_by(more.positions, len(page.content)),
+        word_count=page.word_count + count_words(more.content),
+        links=tuple(dict.fromkeys((*page.links, *map(without_surrogates, more.links)))),
+        notes=_with_notes_of(more, page, remainder),
+        partial=more.partial,
+    )
+    return LoadedPage(longer, more.remainder, no_store)
+
+
+def other_pages(loaded: LoadedPage, pages: str, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
+    """A range of the same PDF."""
+    page, remainder, no_store = loaded
+    assert remainder
+    options = replace(remainder.source.options, pages=pages, enough_chars=enough_chars)
+    conversion = _convert(page.format, replace(remainder.source, deadline=deadline, options=options, checkpoint=None))
+    made = make_page(conversion, format=page.format, url=page.url)
+    notes = _with_notes_of(conversion, page, remainder)
+    return LoadedPage(replace(made, title=page.title, notes=notes, via=page.via), conversion.remainder, no_store)
+
+
+def _convert(format_name: str, source: Source) -> Conversion:
+    with translating_errors(FORMATS[format_name].label):
+        return FORMATS[format_name].convert(source)
+
+
+def _with_notes_of(conversion: Conversion, page: Page, remainder: Remainder) -> tuple[str, ...]:
+    """The notes on how the page was obtained stay. Those of its conversion are replaced."""
+    outdated = set(map(without_surrogates, remainder.notes))
+    kept = (note for note in page.notes if note not in outdated)
+    return tuple(dict.fromkeys((*kept, *map(without_surrogates, conversion.notes))))

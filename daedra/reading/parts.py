@@ -13,7 +13,7 @@ from dataclasses import replace
 from ..errors import DeadlineError, InvalidInputError
 from ..excerpts.bookmarks import BookmarkedPages, find_bookmarked_pages
 from ..excerpts.view import View, narrow
-from ..formats.continuation import continued, other_pages
+from ..formats.extraction import continued, other_pages
 from ..models.page import LoadedPage, Page, Part
 from ..runtime.cache import Cache
 from ..runtime.deadline import Deadline

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from ..crawling.store.pages import PageRecord, PageTable
 from ..excerpts.passages.question import Question
 from ..excerpts.passages.score import bm25, from_neighbours, idf, match
 from ..excerpts.passages.split import Passage
 from .index import SiteIndex, names_with_signs, page_id_of
-from .page_kinds import page_weights
 
 # The index gives this many matches. Once indexes and older versions are marked down, the best are scored in full,
 # and the very best bring their neighbours along.
@@ -22,6 +24,19 @@ _PAGE_WEIGHT = 0.4
 _TITLE_USES = 3
 # Neighbours count for less than within one page, because here the page's own score lifts them too.
 _NEIGHBOUR_WEIGHT = 0.5
+_INDEX_WEIGHT = 0.3
+_RELEASE_NOTES_WEIGHT = 0.6
+_OTHER_VERSION_WEIGHT = 0.6
+
+_INDEX_PATH = re.compile(r"/(?:genindex[^/]*|py-modindex|bookindex|contents|toc|sitemap)(?:\.\w+)?/?$")
+_RELEASE_NOTES = re.compile(r"what.?s.?new|change.?log|rel(?:ease)?.?notes|/(?:changes|releases?)\b|\brelease[- ]\d")
+_ASKS_ABOUT_RELEASES = re.compile(
+    r"\b(?:versions?|releases?d?|changelog|changed|added|introduced in|new in|deprecated)\b"
+)
+_VERSION_FOLDER = re.compile(
+    r"/(v?\d{1,2}(?:\.(?:\d{1,3}|x)){0,2}|latest|stable|current|dev(?:el)?|next|nightly)(?=/.)"
+)
+_CURRENT = ("stable", "current", "latest")
 
 
 class RankedPassage(NamedTuple):
@@ -85,3 +100,34 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
             ranked.append(RankedPassage(passage_id, passage, records[page_id], score))
     ranked.sort(key=lambda each: (-each.score, each.page.url, each.id))
     return Ranking(ranked, [question.words[term] for term, each in spreads.items() if not each.passages], weights)
+
+
+def page_weights(urls: Mapping[int, str], question: str) -> dict[int, float]:
+    """For each page that matches the question, a factor of at most 1 for its passages' scores."""
+    question = question.lower()
+    asked_words = {word.strip(".").removeprefix("v") for word in re.findall(r"[\w.]+", question)}
+    wants_release_notes = bool(_ASKS_ABOUT_RELEASES.search(question))
+    weights = {}
+    versions: dict[str, dict[int, str]] = {}
+    for page_id, url in urls.items():
+        path = urlsplit(url).path.lower()
+        weights[page_id] = 1.0
+        if _INDEX_PATH.search(path):
+            weights[page_id] = _INDEX_WEIGHT
+        elif _RELEASE_NOTES.search(path) and not wants_release_notes:
+            weights[page_id] = _RELEASE_NOTES_WEIGHT
+        folder = _VERSION_FOLDER.search(path)
+        versions.setdefault(_VERSION_FOLDER.sub("", path, count=1), {})[page_id] = folder[1] if folder else ""
+    for same_page in versions.values():
+        preferred = max(same_page.values(), key=lambda version: _preference(version, asked_words))
+        for page_id, version in same_page.items():
+            if version != preferred:
+                weights[page_id] *= _OTHER_VERSION_WEIGHT
+    return weights
+
+
+def _preference(version: str, asked_words: set[str]) -> tuple[bool, bool, list[int]]:
+    """Highest for the version that the question names, then the current one, then the highest number."""
+    is_asked_for = version.removeprefix("v") in asked_words
+    is_current = version == "" or version in _CURRENT
+    return is_asked_for, is_current, [int(number) for number in re.findall(r"\d+", version)]

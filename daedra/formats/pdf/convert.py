@@ -16,8 +16,7 @@ from .layout.headings import mark_headings
 from .layout.page import lay_out
 from .ocr.scans import ScanReader
 from .page_reader import PageReader
-from .progress import PdfProgress
-from .resuming import remainder_of, start_or_resume
+from .progress import PdfProgress, remainder_of, start_or_resume
 from .writing import PdfMarkdownWriter
 
 # Pages are read within the first share of the time. The rest is for writing what was read and, within the second

@@ -1,20 +1,26 @@
-"""How far the reading of a PDF got, and the notes or the error that tell the caller."""
+"""How far the reading of a PDF got: as notes or an error for the caller, and as the checkpoint of the next call."""
 
 from __future__ import annotations
 
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 
 from ...errors import CancelledError, DaedraError, DeadlineError, NoTextError, TooLargeError
-from ...models.source import Bookmark
+from ...models.source import Bookmark, Remainder, Source
+from ...runtime.deadline import Deadline
 from ..ocr import RecognizedText, Tesseract
 from .content.page import PageFault, PdfPage
-from .file.page_ranges import name_pages
+from .file.bookmarks import read_bookmarks, read_bookmarks_with_pages
+from .file.page_ranges import name_pages, parse_pages
 from .file.reader import PdfFile
 
 _FAULTS_THAT_LEAVE_NO_TEXT = (PageFault.SCANNED, PageFault.UNMAPPED_FONTS)
+# If the call before had no time to find the pages of the bookmarks, this share of the time goes to them first.
+_BOOKMARKS_SHARE = 0.4
 
 
 class PdfProgress:
@@ -184,3 +190,30 @@ class PdfProgress:
 
     def _wanted_pages(self) -> Iterator[int]:
         return chain.from_iterable(self._wanted or [range(1, self._page_count + 1)])
+
+
+def start_or_resume(source: Source, file: PdfFile, deadline: Deadline) -> PdfProgress:
+    if isinstance(source.checkpoint, PdfProgress):
+        progress = source.checkpoint.resumed()
+        _locate_bookmarks(source, file, progress, deadline.share(_BOOKMARKS_SHARE))
+        return progress
+    pages_option = (source.options.pages or "").strip()
+    wanted = parse_pages(pages_option, file.page_count) if pages_option else None
+    return PdfProgress(file, wanted, read_bookmarks(file, deadline))
+
+
+def remainder_of(source: Source, file: PdfFile, progress: PdfProgress, notes: tuple[str, ...]) -> Remainder:
+    _locate_bookmarks(source, file, progress, source.deadline)
+    return Remainder(
+        replace(source, checkpoint=progress),
+        notes,
+        bookmarks=tuple(bookmark for bookmark in progress.bookmarks if bookmark.page),
+        next_page=progress.last_page_read + 1,
+    )
+
+
+def _locate_bookmarks(source: Source, file: PdfFile, progress: PdfProgress, deadline: Deadline) -> None:
+    if progress.bookmarks and progress.bookmarks[0].page is None and not source.options.pages:
+        # If time runs out, the next call tries again.
+        with suppress(DeadlineError):
+            progress.bookmarks = read_bookmarks_with_pages(file, deadline) or progress.bookmarks

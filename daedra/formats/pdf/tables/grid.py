@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from copy import copy
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import chain, combinations, pairwise
 
 from ..blocks import PdfTable
 from ..content.drawing import Rule
 from ..text.direction import is_right_to_left
-from ..text.lines import TextLine
+from ..text.lines import Extent, TextLine, extent
 from ..text.rows import TextRow, group_rows
 from .cells import MAX_WRAPPED_SPACING, group_into_table_rows
 from .columns import column_boundaries, split_at_gaps, split_at_rules
-from .heads import widen_spanning_heads
 from .regions import TableRegion, covers
 
 MAX_COLUMNS = 60
@@ -26,6 +26,9 @@ _FULL_ROW_SHARE = 0.6
 # A line must reach this many ems past a boundary, on both sides, to span it.
 _MIN_OVERHANG = 0.5
 NUMBER = re.compile(r"[-+−–(<>~$€£]*\d[\d.,]*\s?[%)*kKMB]*")
+_MAX_UPPER_ROWS = 2
+# How far a heading's centre may be from that of its columns.
+_MAX_OFFSET = 0.6
 
 
 @dataclass(eq=False)
@@ -219,3 +222,44 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
 
 def _own_cell_count(grid: list[list[GridCell]], column: int) -> int:
     return sum(1 for cells in grid if cells[column].lines and cells.count(cells[column]) == 1)
+
+
+def widen_spanning_heads(lines: list[TextLine], boundaries: list[float]) -> list[TextLine]:
+    """Make each heading that is centred over several columns as wide as they are, however short its text is."""
+    rows = group_rows(lines)
+    widened: dict[TextLine, TextLine] = {}
+    for index, row in enumerate(rows[: min(_MAX_UPPER_ROWS, len(rows) - 2)]):
+        if len(row) > len(boundaries):
+            break
+        extents = _column_extents(rows[index + 1 :], boundaries)
+        for line in row:
+            span = _span_of(line, row, extents)
+            if span:
+                widened[line] = copy(line)
+                widened[line].left, widened[line].right = span
+    return [widened.get(line, line) for line in lines]
+
+
+def _column_extents(rows: list[TextRow], boundaries: list[float]) -> list[Extent]:
+    """Where the text of each column starts and ends."""
+    columns: dict[int, list[TextLine]] = {}
+    for line in chain.from_iterable(rows):
+        column = bisect_right(boundaries, line.left)
+        if column == bisect_right(boundaries, line.right):
+            columns.setdefault(column, []).append(line)
+    return sorted(map(extent, columns.values()))
+
+
+def _span_of(line: TextLine, row: TextRow, extents: list[Extent]) -> Extent | None:
+    """The widest range of columns that has the line at its centre, and no other heading of the row above it."""
+    centre = line.centre
+    if any(map(line.is_aligned_in, extents)):
+        return None
+    others = [other.centre for other in row if other is not line]
+    spans = [
+        (left, right)
+        for (left, _), (_, right) in combinations(extents, 2)
+        if abs((left + right) / 2 - centre) < _MAX_OFFSET * line.size
+        and not any(left - (centre - left) / 2 < other < right + (right - centre) / 2 for other in others)
+    ]
+    return max(spans, key=lambda span: span[1] - span[0], default=None)
