@@ -70,10 +70,16 @@ class Tool(NamedTuple):
     aliases: Mapping[str, str] = {}
     #: Whether a server with these settings offers the tool.
     is_available: Callable[[Settings], bool] = lambda settings: True
+    #: For a tool that takes the arguments of another: the main ones, which alone are listed. All are accepted.
+    listed: tuple[str, ...] | None = None
 
     def definition(self) -> Schema:
         """The tool's entry in the answer to tools/list."""
-        schema = {"type": "object", "properties": self.properties, "required": list(self.required)}
+        properties = self.properties
+        if self.listed is not None:
+            # The other tool describes them, so repeating that here would only cost tokens.
+            properties = {name: {"type": self.properties[name]["type"]} for name in self.listed}
+        schema = {"type": "object", "properties": properties, "required": list(self.required)}
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": _ANNOTATIONS}
 
 

@@ -113,3 +113,11 @@ def test_slips_with_one_meaning_are_understood(serve, tool):
     for arguments in ({"url": f"[a]({url})", "pages": [2]}, {"url": f"{url}#page=2"}):
         assert re.findall("First|Second", tool("visit_page", arguments).text.partition(RULE)[2]) == ["Second"]
     assert coerce(TOOLS[0], {"query": "x", "read": True})["read"] == 3
+
+
+@pytest.mark.parametrize(("alias", "original"), [("search_duckduckgo", "web_search"), ("web_extract", "visit_page")])
+def test_an_alias_lists_its_main_arguments_and_accepts_all(alias, original):
+    tools = {tool.name: tool for tool in TOOLS}
+    assert "max_length" not in tools[alias].definition()["inputSchema"]["properties"]
+    assert tools[alias].properties == tools[original].properties
+    assert coerce(tools[alias], {"query": "tides", "max_length": "90"})["max_length"] == 90

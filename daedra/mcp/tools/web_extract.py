@@ -12,6 +12,7 @@ def run(call: ToolCall) -> str:
 
 TOOL = visit_page.TOOL._replace(
     name="web_extract",
-    description="As visit_page, but Firecrawl (if set up) reads a page that is blocked or needs JavaScript.",
+    description="As visit_page, with all its arguments, but Firecrawl (if set up) reads a blocked or JavaScript page.",
     run=run,
+    listed=("url", "query", "start_index"),
 )
