@@ -153,6 +153,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         canonical_url=conversion.canonical_url,
         anchors=conversion.anchors,
         positions=conversion.positions,
+        data=conversion.data,
     )
     texts = {name: without_surrogates(value) for name, value in vars(page).items() if isinstance(value, str)}
     return replace(page, **texts)  # type: ignore[arg-type]

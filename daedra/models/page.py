@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,12 +64,16 @@ class Page:
     #: For internal use: where ids, defined terms and pages are in `content`. Not in `to_dict()`.
     positions: Positions = field(default_factory=Positions, repr=False)
     site_name: str | None = None
+    #: What an HTML page declares about itself, in the shape of schema.org's JSON-LD. Its main item is first.
+    data: tuple[Mapping[str, Any], ...] = field(default=(), repr=False, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        internal = ("anchors", "positions")
-        document = {name: value for name, value in vars(self).items() if value is not None and name not in internal}
+        left_out = ("anchors", "positions", "data")
+        document = {name: value for name, value in vars(self).items() if value is not None and name not in left_out}
         document |= {"links": list(self.links), "notes": list(self.notes)}
+        if self.data:
+            document["data"] = deepcopy(list(self.data))
         if self.part:
             document["part"] = vars(self.part) | {"outline": [asdict(heading) for heading in self.part.outline]}
             document["part"].pop("bookmarks", None)

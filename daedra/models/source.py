@@ -6,8 +6,9 @@ only DaedraError, and calls `source.deadline.check()` in every loop whose length
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import ExtractionError
 from ..runtime.arguments import optional_text
@@ -113,6 +114,8 @@ class Conversion:
     positions: Positions = field(default_factory=Positions)
     site_name: str | None = None
     canonical_url: str | None = None
+    #: What an HTML page declares about itself; see `Page.data`.
+    data: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
     #: The target of a meta refresh, if the page does nothing but redirect.
     refresh_url: str | None = None
     #: Warnings for the user, such as a guessed encoding, unread pages or text cut off at a limit.

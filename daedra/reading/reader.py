@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
 from urllib.parse import urldefrag
 
@@ -68,7 +69,9 @@ class Reader:
                 return ""  # The site's reader has acted on it.
             return fragment
 
-        return self._parts.excerpt(request, load, view, deadline, fragment_of)
+        page = self._parts.excerpt(request, load, view, deadline, fragment_of)
+        # A caller that changes the data must not change the cache's copy.
+        return replace(page, data=deepcopy(page.data)) if page.data else page
 
     def run(self, job: ReadJob) -> LoadedPage:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""

@@ -98,6 +98,7 @@ class PageTable:
         details["anchors"] = tuple(map(Anchor._make, details["anchors"]))
         details["links"] = tuple(details["links"])
         details["notes"] = tuple(details["notes"])
+        details["data"] = tuple(details.get("data", ()))
         if "targets" in details:
             details["positions"] = _positions_of_release_1(details.pop("targets"), markdown)
         else:
@@ -163,5 +164,7 @@ def _positions_of_release_1(targets: dict[str, int], markdown: str) -> Positions
 def _pack(page: Page) -> bytes:
     details = {name: getattr(page, name) for name in _DETAILS}
     details |= {"links": page.links, "notes": page.notes, "anchors": page.anchors, "positions": vars(page.positions)}
+    if page.data:
+        details["data"] = page.data
     # Addresses repeat so much that the fastest level already saves four fifths.
     return zlib.compress(json.dumps(details).encode(), level=1)

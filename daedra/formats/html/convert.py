@@ -1,4 +1,4 @@
-"""An HTML page to Markdown. Each stage is a folder: tree, visible, maintext, render, metadata and diagnosis."""
+"""An HTML page to Markdown. A stage is a folder: tree, declared, visible, maintext, render, metadata, diagnosis."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ...errors import BlockedError, ExtractionError, NoTextError, TooLargeError
 from ...models.source import MAX_HTML_BYTES, Conversion, Source
 from ...text.decoding import decode
 from ..text import encoding_notes
+from .declared.subject import Declared, read_declared
 from .diagnosis import challenge, missing_parts, script_shell
 from .maintext.choice import keep_main_text
 from .metadata import describe
@@ -39,8 +40,10 @@ def convert(source: Source) -> Conversion:
         if vendor := challenge.vendor_of(document):
             raise BlockedError(f"the site sent an anti-bot page from {vendor} in place of its content")
         # The metadata and the scripts are read first, because the later stages change the tree.
+        declared = read_declared(document)
         page = replace(
             describe(document, with_anchors=source.options.anchors),
+            data=declared.items,
             encoding=decoded.encoding,
             notes=tuple(encoding_notes(decoded)),
             scripts=script_shell.report(document),
@@ -51,12 +54,12 @@ def convert(source: Source) -> Conversion:
                 return _with_content(page, [document.body], document, source)
             if source.options.selector is not None:
                 return _with_selection(page, source.options.selector, document, source)
-            return _with_text(page, document, source)
+            return _with_text(page, declared, document, source)
         except ExtractionError as error:
             return replace(page, failure=error)
 
 
-def _with_text(page: Conversion, document: Document, source: Source) -> Conversion:
+def _with_text(page: Conversion, declared: Declared, document: Document, source: Source) -> Conversion:
     page = _with_notes(page, missing_parts.next_page_note(document), missing_parts.rows_note(document))
     reveal(document)
     if not source.options.full:

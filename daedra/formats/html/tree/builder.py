@@ -45,7 +45,7 @@ _SPACE = " \t\n\f"
 INDEXED_ATTRIBUTES = word_set(
     """aria-busy aria-controls aria-rowcount data-as data-bs-content data-bs-target data-bs-toggle data-cfemail
     data-content data-footnote data-mathml data-note data-tab data-target data-tippy-content data-title
-    data-toggle data-tooltip hidden id ng-bind role style title v-text x-show x-text"""
+    data-toggle data-tooltip hidden id itemprop itemscope ng-bind role style title v-text x-show x-text"""
 )
 
 

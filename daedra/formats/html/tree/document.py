@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,8 @@ NEVER_TEXT = word_set(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
 )
 NOT_SHOWN = NEVER_TEXT | {"noscript"}
+_JSON_START = re.compile(r"\{|\[(?=\s*\{)")
+_LAST_COMMA = re.compile(r",(?=\s*[}\]])")
 
 
 class Document:
@@ -82,10 +85,15 @@ class Document:
         return found
 
     @cached_property
+    def json_ld_scripts(self) -> list[Any]:
+        """The value of each JSON-LD script, or None where it is broken."""
+        scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
+        return [_read_json_ld(node.text()) for node in scripts]
+
+    @cached_property
     def json_ld(self) -> list[dict[str, Any]]:
         """Every JSON-LD object, nested ones included, in the order written."""
-        scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
-        return [item for node in scripts for item in objects_in(read_json(node.text()))]
+        return list(objects_in(self.json_ld_scripts))
 
 
 def squeeze(text: str) -> str:
@@ -115,6 +123,19 @@ def read_json(text: str) -> Any:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
+
+
+def _read_json_ld(text: str) -> Any:
+    """Templates wrap it in a comment or a CDATA section, end it with a semicolon, or leave a last comma in it."""
+    if (value := read_json(text)) is not None:
+        return value
+    start = _JSON_START.search(text)
+    return read_json(_LAST_COMMA.sub("", _up_to_last_bracket(text[start.start() :]))) if start else None
+
+
+def _up_to_last_bracket(text: str) -> str:
+    text = text.replace("]]>", "")
+    return text[: max(text.rfind("}"), text.rfind("]")) + 1]
 
 
 def objects_in(data: Any) -> Iterator[dict[str, Any]]:
