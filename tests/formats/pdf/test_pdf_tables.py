@@ -188,3 +188,20 @@ def test_no_drawing_loses_a_word(seed):
 def test_a_dense_drawing_does_not_hide_the_text():
     hatching = b"".join(rule(x / 10, 300, x / 10 + 5, 300 + x % 97) for x in range(30_000))
     assert read(pdf(hatching + text("Map of the ponds")), deadline=Deadline(600)).content == "Map of the ponds"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        b"(%s" + b" " * 12 + b"%s) Tj",
+        b"(%s) Tj " + b"( ) Tj " * 12 + b"(%s) Tj",
+        b"30 Tw (%s %s) Tj",
+        b"30 Tw [(%s )(%s)] TJ",
+    ],
+)
+def test_spaces_between_cells_are_not_ink(row):
+    values = [(b"1400", b"1200"), (b"3100", b"4500"), (b"2700", b"8800")]
+    page = b"".join(
+        b"q BT /Plain 10 Tf 72 %d Td %s ET Q\n" % (600 - 14 * index, row % pair) for index, pair in enumerate(values)
+    )
+    assert table_rows(markdown(page)) == [["1400", "1200"], ["3100", "4500"], ["2700", "8800"]]

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from operator import attrgetter
 
 from ....errors import TooLargeError
@@ -34,6 +37,7 @@ _MIN_FONT_SIZE = 1e-3
 _MAX_FONT_SIZE = 1e6
 _MAX_COORDINATE = 1e9
 _MAX_SINGLE_NUMBER_BYTES = 9
+_PADDING = re.compile(r"^ +| {3,}| +$")
 
 # Text rendering modes. The first makes letters look bold; the second hides recognised text behind its scan.
 _FILL_AND_STROKE = 2
@@ -111,16 +115,23 @@ class TextRecorder:
         # The text of the current fragment, and where that starts and ends.
         parts: list[str] = []
         start = end = position = 0.0
-        for shift, string in operands:
+        # Code keeps its spaces, which are its indentation.
+        for shift, string in operands if font.monospaced else _split_at_padding(operands, font):
             if shift:
                 position -= _parse_shift(shift) * size
             letters, width, glyph_count = font.decode(string[:MAX_STRING_BYTES])
             if not glyph_count:
                 continue
+            advance = width * size + glyph_count * char_spacing + word_spacing * string.count(b" ")
             if spaces_are_kerning:
                 letters = letters.replace(" ", "")
+            elif parts and letters.isspace() and (advance / em > CELL_GAP or not font.monospaced):
+                # A space is not ink, so the fragment ends before it.
+                parts.append(letters)
+                position += advance
+                continue
             gap = (position - end) / em
-            if not parts:
+            if not parts or (not font.monospaced and parts[0].isspace() and all(map(str.isspace, parts))):
                 start = position
             elif gap <= -_MAX_STEP_BACK or (gap > TIGHT_WORD_GAP and _ends_fragment(gap, parts, letters)):
                 self._add_fragment("".join(parts), start, end, state)
@@ -130,7 +141,7 @@ class TextRecorder:
                 parts.append(" ")
             elif gap < -ACCENT_OVERLAP:
                 parts[-1], letters = combine_accent(parts[-1], letters)
-            position += width * size + glyph_count * char_spacing + word_spacing * string.count(b" ")
+            position += advance
             # An accent that was merged into its letter must not shorten the fragment.
             glyph_end = position - char_spacing + tracking
             end = max(glyph_end, end) if parts and not letters else glyph_end
@@ -140,8 +151,7 @@ class TextRecorder:
                 break
         if parts:
             self._add_fragment("".join(parts), start, end, state)
-        if raw_numbers:
-            position -= _parse_shift(raw_numbers) * size
+        position -= _parse_shift(raw_numbers) * size if raw_numbers else 0
         self._advance += position * state.horizontal_scale
 
     def _add_fragment(self, letters: str, start: float, end: float, state: GraphicsState) -> None:
@@ -217,3 +227,19 @@ def _split_into_glyphs(operands: list[Operand], font: PdfFont, *, long_strings_t
         if len(split) > MAX_PAGE_CHARS:
             raise TooLargeError("the page has too much text")
     return split
+
+
+def _split_at_padding(operands: list[Operand], font: PdfFont) -> Iterator[Operand]:
+    """Make operands of the spaces that pad a string, to reveal where its letters start and end."""
+    for shift, string in operands:
+        letters = font.decode(string[:MAX_STRING_BYTES]).text
+        if " " not in letters or not _PADDING.search(letters):
+            yield shift, string
+            continue
+        step, rest = divmod(len(string), len(letters))
+        if rest or step != (2 if font.composite else 1):
+            yield shift, string
+            continue
+        cuts = {0, len(letters), *(edge for padding in _PADDING.finditer(letters) for edge in padding.span())}
+        for start, end in pairwise(sorted(cuts)):
+            yield b"" if start else shift, string[start * step : end * step]

@@ -122,13 +122,18 @@ def _group_fragments(fragments: Iterable[TextFragment]) -> list[list[TextFragmen
         if previous and _is_overprint(previous, fragment):
             previous.bold = True
             continue
+        if fragment.text.isspace() and not fragment.monospaced:
+            # A space is not ink, so it bridges no gap between cells.
+            if previous and on_baseline and _continues_line(fragment, previous, on_baseline):
+                groups[-1].append(fragment)
+            continue
         if previous and on_baseline and _continues_line(fragment, previous, on_baseline):
             if fragment.left < previous.right - ACCENT_OVERLAP * fragment.size:
                 previous.text, fragment.text = combine_accent(previous.text, fragment.text)
             if not fragment.text:
                 previous.right = max(previous.right, fragment.right)
                 continue
-            if not previous.text:
+            if not previous.text and groups[-1][-1] is previous:
                 groups[-1].pop()
             groups[-1].append(fragment)
             if fragment.size >= SCRIPT_SIZE_RATIO * on_baseline.size:
