@@ -13,10 +13,11 @@ from ..mirror.disk import make_folder
 from ..mirror.index_file import write_address_list
 from ..runtime.deadline import CancelToken
 from ..settings import Settings
+from ..text.printable import printable_line
 from . import INTERRUPTED
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_render_flag
+from .pages import add_render_flag, show_page_start, show_text
 from .progress import ProgressBar
 from .signals import cancel_on_signals
 
@@ -138,17 +139,16 @@ def _mirror(client: Client, args: argparse.Namespace, console: Console) -> int:
 
 def _show_page(page: CrawledPage, console: Console) -> None:
     if not page.markdown:
-        console.write(page.url)
+        console.write(printable_line(page.url))
         return
-    console.write(f"==> {page.url} <==", "blue")
-    console.write(page.markdown.rstrip("\n") + "\n")
-    for note in page.notes:
-        console.write(f"[Note: {note}]\n", "yellow")
+    show_page_start(page.url, console)
+    show_text(page.markdown, page.notes, console)
+    console.write()
 
 
 def _show_summary(result: CrawlResult, console: Console) -> None:
     for failed in result.errors:
-        console.note(f"failed: {failed.url}: {failed.error}")
+        console.note(printable_line(f"failed: {failed.url}: {failed.error}"))
     for url in result.blocked_by_robots:
         console.note(f"kept out by robots.txt: {url}")
     for note in result.notes:

@@ -16,7 +16,7 @@ from ..text.printable import printable_line
 from ..text.urls import without_credentials
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_reading_flags, add_render_flag, reading_options, show_page
+from .pages import add_reading_flags, add_render_flag, reading_options, show_page, show_page_start
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -70,9 +70,9 @@ def _show_batch(urls: list[str], outcomes: Iterable[Page | DaedraError], console
         if not console.pretty:
             documents.append({"url": url, **outcome.to_dict()})
         elif isinstance(outcome, DaedraError):
-            console.error(DaedraError(f"{url}: {outcome}"))
+            console.error(DaedraError(printable_line(f"{url}: {outcome}")))
         else:
-            console.write(f"==> {url} <==", "blue")
+            show_page_start(url, console)
             show_page(outcome, console)
             console.write()
     if not console.pretty:

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import re
+import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from ..models.page import Page
+from ..text.printable import printable, printable_line
 from .console import Console
 
 _OPTIONS = ("selector", "include_images", "full", "pages", "section", "query", "start_index", "max_length", "timeout")
+# How the command's own lines on stdout begin: the one that starts a page, a note, and the one that ends a part.
+_OWN_LINE = re.compile(r"==>.*<==|\[(?:Note:|Shown up to)")
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -40,12 +46,33 @@ def show_page(page: Page, console: Console) -> None:
         console.json(page.to_dict())
         return
     facts = (page.title, page.url, page.author, page.published, f"{page.word_count:,} words")
-    console.note(" | ".join(filter(None, facts)) + "\n")
-    console.write(page.content.rstrip("\n"))
-    for note in page.notes:
-        console.write(f"\n[Note: {note}]", "yellow")
+    console.note(printable_line(" | ".join(filter(None, facts))) + "\n")
+    show_text(page.content, page.notes, console)
     if page.part and page.part.next_index is not None:
         of_total = f"{page.part.next_index:,} of {page.part.total_length:,} characters"
         if page.partial:
             of_total += " read so far"
         console.write(f"\n[Shown up to {of_total}; go on with --start-index {page.part.next_index}]", "yellow")
+
+
+def show_page_start(url: str, console: Console) -> None:
+    """The line before each of several pages."""
+    console.write(f"==> {printable_line(url)} <==", "blue")
+
+
+def show_text(text: str, notes: Iterable[str], console: Console) -> None:
+    """A page's text, then the notes on it. A line of the text that could pass for one of ours gets a backslash.
+
+    The MCP server marks its own lines at random instead. Here the same pages must give the same output, for `diff`.
+    """
+    lines = printable(text).rstrip("\n").splitlines(keepends=True)
+    console.write("".join(f"\\{line}" if _looks_like_own_line(line) else line for line in lines))
+    for note in notes:
+        console.write(f"\n[Note: {printable_line(note)}]", "yellow")
+
+
+def _looks_like_own_line(line: str) -> bool:
+    if not line.isascii():
+        # Characters that show nothing, or that are other forms of ASCII, must not hide the likeness.
+        line = unicodedata.normalize("NFKD", line).encode("ascii", "ignore").decode()
+    return bool(_OWN_LINE.match(line))

@@ -10,6 +10,7 @@ from ..models.details import Details, byline
 from ..models.results import SearchResponse
 from ..searching.categories import CATEGORIES
 from ..settings import Settings
+from ..text.printable import printable, printable_line
 from .console import Console
 
 _INDENT = "    "
@@ -75,20 +76,20 @@ def _show(response: SearchResponse, console: Console) -> None:
         console.write(f"No {'more ' if response.page > 1 else ''}results for: {response.query}")
     first_number = (response.page - 1) * response.limit + 1
     for number, result in enumerate(response.results, first_number):
-        console.write(f"{number:>2}. {result.title}", "bold")
-        console.write(_INDENT + result.url, "blue")
+        console.write(f"{number:>2}. {printable_line(result.title)}", "bold")
+        console.write(_INDENT + printable_line(result.url), "blue")
         if result.description:
             console.write(textwrap.fill(result.description, 100, initial_indent=_INDENT, subsequent_indent=_INDENT))
         for line in _detail_lines(result.details, result.description):
-            console.write(_INDENT + line)
+            console.write(_INDENT + printable_line(line))
         facts = (result.source, (result.published_date or "")[:10], f"via {', '.join(result.backends)}")
-        console.write(_INDENT + " | ".join(filter(None, facts)), "dim")
+        console.write(_INDENT + printable_line(" | ".join(filter(None, facts))), "dim")
         if result.content:
-            console.write(textwrap.indent(result.content, f"{_INDENT}> ", lambda line: True))
+            console.write(textwrap.indent(printable(result.content), f"{_INDENT}> ", lambda line: True))
         for note in result.notes:
-            console.write(f"{_INDENT}[Note: {note}]", "dim")
+            console.write(f"{_INDENT}[Note: {printable_line(note)}]", "dim")
         if result.read_error:
-            console.write(f"{_INDENT}not read: {result.read_error}", "yellow")
+            console.write(f"{_INDENT}not read: {printable_line(result.read_error)}", "yellow")
         console.write()
     if response.page > 1 and response.results and not response.has_more:
         console.note("There are no more results.")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import textwrap
 
 from ..client import Client
 from ..models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from ..settings import Settings
-from ..text.printable import printable_line
+from ..text.printable import printable, printable_line
 from .console import Console
 from .progress import ProgressBar
 
@@ -46,8 +47,9 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
 def _show(response: SiteResponse, console: Console) -> None:
     for result in response.results:
         console.write(printable_line(result.place), "bold")
-        console.write(result.url, "blue")
-        console.write(f"\n{result.content}\n")
+        console.write(printable_line(result.url), "blue")
+        # The passage is indented, so that none of its lines can pass for the heading and address of another.
+        console.write(f"\n{textwrap.indent(printable(result.content), '    ')}\n")
     for note in response.notes:
         console.note(note)
     if response.complete:

@@ -13,14 +13,16 @@ from ..models.page import Page, Part
 from ..text.fitting import byte_length, cut, fit, share
 from ..text.printable import printable_line, short_line
 from ..text.urls import without_credentials
-from .tool import RULE, error_text
+from .framing import header_lines, one_text, several_texts
+from .tool import error_text
 
-_BETWEEN_PAGES = "\n\n======== Page {number} of {count} ========\n"
 # A header that would take more than this part of the reply loses its outline, then the ends of its title and author.
 _MAX_HEADER_FRACTION = 0.25
 _SHORTENED_FIELD_LENGTH = 80
 # With less room, a page of a batch would be little more than its header.
 _MIN_BYTES_PER_PAGE = 750
+# What a page of a batch needs for the line before it, and for its share of the reply's own header.
+_FRAMING_BYTES = 100
 
 
 def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: int) -> str:
@@ -47,22 +49,23 @@ def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], 
     outcomes = list(client.fetch_many(urls, concurrency=len(urls), **arguments))
     lengths = [len(outcome.content) if isinstance(outcome, Page) else 0 for outcome in outcomes]
 
+    header = []
+    if left_out:
+        header.append(
+            f"Note: Only the first {len(urls)} urls fit in a reply. Call again for the other {len(left_out)}."
+        )
+
     def render(max_length: int) -> str:
         shares = share(lengths, [1] * len(urls), max_length)
-        pieces = []
-        if left_out:
-            pieces.append(
-                f"Note: Only the first {len(urls)} urls fit in a reply. Call again for the other {len(left_out)}."
-            )
-        for number, (url, outcome, length) in enumerate(zip(urls, outcomes, shares, strict=True), 1):
-            pieces.append(_BETWEEN_PAGES.format(number=number, count=len(urls)))
+        texts = []
+        for url, outcome, length in zip(urls, outcomes, shares, strict=True):
             if isinstance(outcome, Page):
                 excerpt = narrow(outcome, replace(view, max_length=max(1, length)))
-                pieces.append(_page_with_short_header(excerpt, arguments, max_bytes // len(urls)))
+                texts.append(_page_with_short_header(excerpt, arguments, max_bytes // len(urls)))
             else:
-                failure = f"URL: {short_line(without_credentials(url), 200)}\n{error_text(outcome)}"
-                pieces.append(cut(failure, max_bytes // len(urls) - len(_BETWEEN_PAGES) * 2, notice="…"))
-        return "".join(pieces).lstrip()
+                failure = f"URL: {short_line(without_credentials(url), 200)}\n{printable_line(error_text(outcome))}"
+                texts.append(cut(failure, max_bytes // len(urls) - _FRAMING_BYTES, notice="…"))
+        return several_texts(header, "page", texts)
 
     text = fit(render, min(view.max_length or 1, sum(lengths)), max_bytes, byte_length)
     if all(isinstance(outcome, DaedraError) for outcome in outcomes):
@@ -94,10 +97,10 @@ def _page_text(page: Page, *, show_via: bool) -> str:
         ("Read by", page.via if show_via else None),
         *(("Note", note) for note in page.notes),
     ]
-    lines = [f"{label}: {printable_line(value)}" for label, value in facts if value]
+    lines = header_lines(facts)
     if page.part:
         lines += _paging(page.part, partial=page.partial)
-    return "\n".join(lines) + RULE + page.content
+    return one_text(lines, page.content)
 
 
 def _paging(part: Part, *, partial: bool) -> Iterator[str]:

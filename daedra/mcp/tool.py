@@ -24,8 +24,6 @@ Schema = dict[str, Any]
 
 #: The time limit of a tool that reads many pages. Hosts give up on a call after 60 s.
 MAX_SECONDS = 48.0
-#: This stands between a reply's header and its text.
-RULE = "\n\n---\n\n"
 # How long results that did not fit into one reply wait for the call that continues it.
 _KEEP_SECONDS = 900.0
 _ANNOTATIONS = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": True}
@@ -84,7 +82,8 @@ class Tool(NamedTuple):
 
 
 def error_text(error: DaedraError) -> str:
-    return f"Error ({error.kind}): {error}"
+    """A message may quote a page, so its further lines are indented, and cannot pass for a header."""
+    return "\n  ".join(f"Error ({error.kind}): {error}".splitlines())
 
 
 def string(description: str = "", **keywords: object) -> Schema:

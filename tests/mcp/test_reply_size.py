@@ -7,7 +7,7 @@ import pytest
 
 from daedra import Settings
 from daedra.errors import ConfigError
-from daedra.mcp.tool import RULE
+from daedra.mcp.framing import RULE
 from daedra.mcp.toolbox import Toolbox
 from tests.support.web import environment, unpaced
 
@@ -90,7 +90,7 @@ def test_passages_fit(call, site, sentence):
 
 def test_several_pages_share_one_reply(call, site):
     text = call("visit_page", urls=[f"{site.url}/{name}" for name in ("0", "gone", "1")])
-    first, failed, last = text.split("\n======== ")
+    _, first, failed, last = text.split("\n==== ")
     assert "## /0 0" in first and "start_index=" in first and "## /1 0" in last
     assert "Error (http_error)" in failed
 
@@ -171,7 +171,7 @@ def test_a_crawl_is_continued_to_its_last_page_without_crawling_again(call, site
 
 @pytest.mark.parametrize("limit", [2000])
 def test_an_answer_from_a_site_keeps_its_best_results_and_counts_the_others(call, site, sentence):
-    header, *passages = call("search_site", root_url=site.url, query=sentence, max_length=20_000).split(RULE)
+    header, *passages = call("search_site", root_url=site.url, query=sentence, max_length=20_000).split("\n==== ")
     assert "results are left out" in header and sentence.strip() in passages[0]
 
 

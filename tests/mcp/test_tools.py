@@ -5,7 +5,7 @@ import pytest
 
 from daedra import Settings
 from daedra.mcp.coercion import coerce
-from daedra.mcp.tool import RULE
+from daedra.mcp.framing import RULE
 from daedra.mcp.toolbox import Toolbox
 from daedra.mcp.tools import TOOLS
 from tests.support.pdf import pdf

@@ -13,8 +13,8 @@ from daedra.errors import DeadlineError, InvalidInputError
 from daedra.formats.ocr import RecognizedText
 from daedra.formats.pdf import page_reader
 from daedra.formats.pdf.ocr import scans
+from daedra.mcp.framing import RULE
 from daedra.mcp.page_replies import page_reply
-from daedra.mcp.tool import RULE
 from daedra.runtime.deadline import Deadline
 from tests.formats.office.excel import Sheet, rows_of, xlsx
 from tests.formats.pdf.test_scans import scan

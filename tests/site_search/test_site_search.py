@@ -182,9 +182,8 @@ def test_the_tool_answers_in_text_and_opens_no_folder(manual, mirror):
     web = manual({"/a": "<h2 id=b>Meal</h2><p>Barley is ground.</p>"})
     toolbox = Toolbox(Settings(allow_private=True, allow_hosts=["127.0.0.1"], store_dir=web.client.settings.store_dir))
     reply = toolbox.call("search_site", {"root_url": web.url, "query": "barley"}, None, None)
-    assert reply.text.startswith(
-        f"Pages searched: 2 (the whole site)\n\n---\n\nPage /a > Meal\n{web.url}/a#b\n\nBarley"
-    )
+    assert reply.text.startswith("Pages searched: 2 (the whole site)\n")
+    assert f" ====\nPage /a > Meal\n{web.url}/a#b\n\nBarley" in reply.text
     assert toolbox.call("search_site", {"root_url": str(mirror), "query": "barley"}, None, None).failed
 
 

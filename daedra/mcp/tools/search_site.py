@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from ...text.fitting import byte_length, fit
 from ...text.printable import printable_line
-from ..tool import MAX_SECONDS, RULE, Tool, ToolCall, integer, string
+from ..framing import header_lines, several_texts
+from ..tool import MAX_SECONDS, Tool, ToolCall, integer, string
 
 if TYPE_CHECKING:
     from ...models.site import SiteResponse, SiteResult
@@ -34,14 +35,14 @@ def run(call: ToolCall) -> str:
 def _reply(response: SiteResponse, count: int) -> str:
     extent = "the whole site" if response.complete else "not the whole site"
     header = [f"Pages searched: {response.pages} ({extent})"]
-    header += [f"Note: {printable_line(note)}" for note in response.notes]
+    header += header_lines(("Note", note) for note in response.notes)
     if left_out := len(response.results) - count:
         header.append(f"Note: The last {left_out} results are left out, because the reply would be too large.")
-    return RULE.join(["\n".join(header), *map(_passage, response.results[:count])])
+    return several_texts(header, "passage", [_passage(result) for result in response.results[:count]])
 
 
 def _passage(result: SiteResult) -> str:
-    return f"{printable_line(result.place)}\n{result.url}\n\n{result.content}"
+    return f"{printable_line(result.place)}\n{printable_line(result.url)}\n\n{result.content}"
 
 
 TOOL = Tool(
