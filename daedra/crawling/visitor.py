@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from ..errors import DaedraError, NoTextError, RateLimitedError
 from ..models.crawl import Validators
-from ..models.login import Login
+from ..models.login import Login, origin_of
 from ..models.page import Page
 from ..models.source import Anchor, ReadOptions
 from ..net.backoff import backoff, fits
@@ -107,6 +107,8 @@ class Visitor:
         #: A deadline of its own lets the crawl cancel its requests without cancelling the caller's other work.
         self.deadline = Deadline(deadline.seconds, deadline)
         self._render = options.render
+        # The site chooses every address of a crawl, so only its own login is sent, wherever its sitemaps lead.
+        self._chosen_by = frozenset({origin_of(options.root_url)})
         self._obeys_robots = not options.ignore_robots
         self._robots: dict[str, Robots] = {}
         self._robots_lock = threading.Lock()
@@ -158,7 +160,13 @@ class Visitor:
 
     def visit(self, url: str, check_redirect: RedirectCheck, downloaded: Reply | None = None) -> Visit:
         """Read a page. `downloaded` is the reply to `url`, if the caller has it already."""
-        request = ReadRequest(url, ReadOptions(anchors=True), login=self._page_policy.login, render=self._render)
+        request = ReadRequest(
+            url,
+            ReadOptions(anchors=True),
+            login=self._page_policy.login,
+            render=self._render,
+            chosen_by=self._chosen_by,
+        )
         job = ReadJob(
             request.without_fragment(),
             self.deadline,
@@ -194,7 +202,9 @@ class Visitor:
         headers: Mapping[str, str] | None = None,
         check_redirect: RedirectCheck | None = None,
     ) -> Reply:
-        request = Request(url.partition("#")[0], headers={"Accept": ACCEPT_HTML, **(headers or {})})
+        request = Request(
+            url.partition("#")[0], headers={"Accept": ACCEPT_HTML, **(headers or {})}, chosen_by=self._chosen_by
+        )
         return self._reader.downloader.download(request, deadline, policy, check_redirect)
 
     def _download_robots(self, url: str) -> Reply:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -37,10 +37,21 @@ class Login:
         """Whether `url` is on this origin, or on the same host and port after an upgrade from http to https."""
         return origin_of(url) in (self.origin, self.origin.replace("http://", "https://", 1))
 
+    def headers_for(self, url: str, chosen_by: Collection[str] = ()) -> dict[str, str]:
+        """The headers, unless `url` is on another origin or another site chose it. `chosen_by` holds origins."""
+        is_sent = self.covers(url) and all(is_same_site(origin, url) for origin in chosen_by)
+        return dict(self.headers) if is_sent else {}
+
 
 def origin_of(url: str) -> str:
     parts = urlsplit(without_credentials(url))
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def is_same_site(url: str, other: str) -> bool:
+    """Whether two addresses have one origin, but for `www.` and for http or https. Sites redirect between those."""
+    first, second = (origin_of(address).partition("://")[2].removeprefix("www.") for address in (url, other))
+    return first == second
 
 
 def _checked_headers(headers: object) -> dict[str, str]:

@@ -6,13 +6,14 @@ import hashlib
 import json
 import re
 import time
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..errors import ConfigError, InvalidInputError
-from ..models.login import Login
+from ..models.login import Login, is_same_site
 from ..settings import Settings
 from ..text.decoding import decode
 from ..text.urls import clean_url, host_matches, host_of
@@ -42,6 +43,11 @@ class _Cookie(NamedTuple):
         has_expired = 0 < self.expires < time.time()
         return host_fits and path_fits and not has_expired and (scheme == "https" or not self.https_only)
 
+    def is_shared_by(self, origin: str, url: str) -> bool:
+        """Whether this cookie for `url` is also the login of `origin`, as one for a domain is of all hosts in it."""
+        is_in_domain = self.includes_subdomains and host_matches(host_of(origin), self.domain)
+        return is_same_site(origin, url) or (is_in_domain and urlsplit(origin).port == urlsplit(url).port)
+
 
 class OperatorLogins:
     """Each file is read on first use. Raises ConfigError for one that cannot be read."""
@@ -50,12 +56,22 @@ class OperatorLogins:
         self._headers_file = settings.headers_file
         self._cookies_file = settings.cookies_file
 
-    def headers_for(self, url: str) -> dict[str, str]:
-        """The headers, Cookie among them, that a request to `url` carries. Names are in lower case."""
-        headers = {name: value for login in self._logins if login.covers(url) for name, value in login.headers}
+    def headers_for(self, url: str, chosen_by: Collection[str] = ()) -> dict[str, str]:
+        """The headers, Cookie among them, that a request to `url` carries. Names are in lower case.
+
+        `chosen_by` is that of the `Request`.
+        """
+        headers: dict[str, str] = {}
+        for login in self._logins:
+            headers |= login.headers_for(url, chosen_by)
         if self._cookies:
             parts, host = urlsplit(url), host_of(url)
-            cookies = [cookie.text for cookie in self._cookies if cookie.is_sent_to(parts.scheme, host, parts.path)]
+            cookies = [
+                cookie.text
+                for cookie in self._cookies
+                if cookie.is_sent_to(parts.scheme, host, parts.path)
+                and all(cookie.is_shared_by(origin, url) for origin in chosen_by)
+            ]
             if cookies:
                 headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), *cookies]))
         return headers

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode, urljoin
 
 from ..errors import BadReplyError
+from ..models.login import origin_of
 from ..text.decoding import decode
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
@@ -48,6 +49,9 @@ class Request:
     form: Mapping[str, str] | None = None
     json: Mapping[str, Any] | None = None
     body: bytes | None = field(default=None, repr=False)
+    #: The origins whose pages or redirects led to this address; none if the caller named it. The request gets a login
+    #: only if that is the login of each of them too, so that no site can read or act on another as the user.
+    chosen_by: frozenset[str] = frozenset()
 
     @property
     def method(self) -> str:
@@ -70,6 +74,15 @@ class Reply:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
+    #: As `Request.chosen_by`, for `url`.
+    chosen_by: frozenset[str] = frozenset()
+    #: There is a login for `url`, or for an address that redirected to it, which `chosen_by` kept from being sent.
+    login_withheld: bool = False
+
+    @property
+    def choosers(self) -> frozenset[str]:
+        """`Request.chosen_by` for any address that this reply names."""
+        return self.chosen_by | {origin_of(self.url)}
 
     @property
     def ok(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from ipaddress import ip_network
@@ -63,33 +63,36 @@ class Transport:
         """Return the last reply, whatever its status. A redirect is followed if `follow(target)` is true.
 
         Cookies are kept for this chain of redirects only. A login, given here or by the operator, is added to each
-        request on its origin and to no other. An `anonymous` request gets neither.
+        request on its origin and to no other, unless another site chose the address (`Request.chosen_by`). A redirect
+        is such a choice. An `anonymous` request gets neither.
         """
         adapter = self.load(deadline)
         cookies = adapter.new_cookie_jar()
         current = replace(request, headers={"User-Agent": self._settings.user_agent, **request.headers})
+        login_withheld = False
         for _ in range(MAX_REDIRECTS + 1):
             deadline.check()
             proxy = self._proxy_for(current.url)
             self._check_host(current.url, deadline, proxied=bool(proxy))
-            login_headers = {} if anonymous else self.login_headers(current.url, login)
+            login_headers = {} if anonymous else self.login_headers(current.url, login, current.chosen_by)
+            if current.chosen_by and not login_headers and self.login_headers(current.url, login):
+                login_withheld = True
             outgoing = replace(current, headers={**current.headers, **login_headers})
             reply = adapter.exchange(
                 outgoing, deadline, proxy=proxy, cookies=cookies, max_bytes=max_bytes, check_opening=check_opening
             )
             log.debug("%s %s: HTTP %d, %d bytes", current.method, host_of(current.url), reply.status, len(reply.body))
+            reply = replace(reply, chosen_by=current.chosen_by, login_withheld=login_withheld)
             target = reply.location
             if target is None or not follow(target):
                 return replace(reply, request=request)
-            current = _redirected(current, reply.status, target)
+            current = replace(_redirected(current, reply.status, target), chosen_by=reply.choosers)
         raise too_many_redirects()
 
-    def login_headers(self, url: str, login: Login | None = None) -> dict[str, str]:
+    def login_headers(self, url: str, login: Login | None = None, chosen_by: Collection[str] = ()) -> dict[str, str]:
         """What the operator's files and `login` add to a request for `url`. Services get neither file."""
-        headers = self._logins.headers_for(url) if self._guard else {}
-        if login and login.covers(url):
-            headers.update(login.headers)
-        return headers
+        headers = self._logins.headers_for(url, chosen_by) if self._guard else {}
+        return headers | login.headers_for(url, chosen_by) if login else headers
 
     def has_login_for(self, url: str) -> bool:
         """Whether the operator's files add a header or a cookie to a request for `url`."""

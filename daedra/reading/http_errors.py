@@ -7,7 +7,7 @@ from http import HTTPStatus
 from ..errors import BlockedError, DaedraError, HttpError, RateLimitedError
 from ..net.messages import Reply
 from ..text.urls import host_of
-from .sign_in import HOW_TO_AUTHENTICATE
+from .sign_in import HOW_TO_AUTHENTICATE, LOGIN_WITHHELD
 
 # Anti-bot pages come with these statuses, so no other reply is parsed in search of one.
 _CHALLENGE_STATUSES = (401, 403, 405, 429, 503)
@@ -19,6 +19,8 @@ def error_for(reply: Reply) -> DaedraError:
     if vendor:
         reason = f"with an anti-bot page from {vendor}; daedra does not solve challenges"
         return BlockedError(f"{answered} {reason}", reply.status)
+    if reply.login_withheld and reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return BlockedError(f"{answered}: {LOGIN_WITHHELD}", reply.status)
     if reply.status == HTTPStatus.UNAUTHORIZED:
         scheme = reply.headers.get("www-authenticate", "").partition(" ")[0].lower()
         header = {"basic": "Authorization: Basic ...", "bearer": "Authorization: Bearer ..."}.get(scheme)

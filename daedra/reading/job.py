@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from ..errors import DaedraError
-from ..models.login import Login
+from ..models.login import Login, origin_of
 from ..models.page import LoadedPage
 from ..models.source import Conversion, ReadOptions
 from ..net.downloader import DownloadPolicy, RedirectCheck
@@ -45,6 +45,8 @@ class ReadRequest:
     render: str = "auto"
     #: Such as `#/guide`. `without_fragment` moves it here from the address.
     hash_route: str = ""
+    #: As `Request.chosen_by`, if the address is not the caller's own, such as a link that a crawl follows.
+    chosen_by: frozenset[str] = frozenset()
 
     @property
     def wants_plain_page(self) -> bool:
@@ -90,6 +92,12 @@ class ReadJob:
     def direct_error(self) -> DaedraError | None:
         """Why the site itself did not give the page. The later routes decide by it whether they can help."""
         return self.errors.get(DIRECT)
+
+    @property
+    def choosers(self) -> frozenset[str]:
+        """`Request.chosen_by` for every request after the first: the page's origin, and all that it has led to."""
+        led_to = self.last_reply.choosers if self.last_reply else frozenset()
+        return self.request.chosen_by | {origin_of(self.request.url)} | led_to
 
     def before_redirect(self, target: str) -> None:
         """Raise if a redirect or a meta refresh must not be followed. The two kinds share one limit."""

@@ -9,7 +9,7 @@ from urllib.parse import urldefrag
 
 from ..errors import CancelledError, DaedraError
 from ..excerpts.view import View
-from ..models.login import Login
+from ..models.login import Login, origin_of
 from ..models.page import LoadedPage, Page
 from ..net.downloader import DownloadPolicy
 from ..runtime.deadline import Deadline
@@ -101,6 +101,8 @@ class Reader:
 
     def remember(self, page: Page, login: Login | None = None, render: str = "auto") -> None:
         """Cache a page that a crawl has read, as the answer to a request with the default options."""
+        if self.downloader.has_operator_login(page.url):
+            return  # The crawl may have come to it from another site, and so have read it without that login.
         loaded = LoadedPage(replace(page, anchors=()))
         self._cache.put(
             self._load_page,
@@ -125,7 +127,8 @@ class Reader:
             return self.run(ReadJob(request, deadline, policy, None if follows_all else stop_at_known_site))
         except _RedirectToKnownSite as redirect:
             fragment = self._site_readers.fragment_to_keep(redirect.target)
-            moved = replace(request, url=urldefrag(clean_url(redirect.target)).url, fragment=fragment)
+            url, chosen_by = urldefrag(clean_url(redirect.target)).url, request.chosen_by | {origin_of(request.url)}
+            moved = replace(request, url=url, fragment=fragment, chosen_by=chosen_by)
         return self.run(ReadJob(moved, deadline, policy))
 
     def _cache_seconds(self, loaded: LoadedPage) -> float:

@@ -13,6 +13,9 @@ HOW_TO_AUTHENTICATE = (
     "to use your own login, pass --header or --cookies (`headers=` in Python); "
     "an MCP server's operator sets DAEDRA_HEADERS or DAEDRA_COOKIES"
 )
+LOGIN_WITHHELD = (
+    "your login was not sent, because another site chose this address; if you trust it, ask for that address itself"
+)
 _SIGN_IN_PATH = re.compile(
     r"/(?:wp-|service|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|saml2?|auth|authorize|authwall|session/new|anmeld(?:en|ung)"
     r"|connexion)(?:[/.;]|$)",
@@ -41,7 +44,8 @@ def check_not_sign_in(requested_url: str, reply: Reply) -> None:
         return
     if (names + workings).count(True) >= 2:
         form = host_of(reply.url) + urlsplit(reply.url).path
-        raise SignInRequiredError(f"the site redirects to its sign-in form at {form}; {HOW_TO_AUTHENTICATE}")
+        advice = LOGIN_WITHHELD if reply.login_withheld else HOW_TO_AUTHENTICATE
+        raise SignInRequiredError(f"the site redirects to its sign-in form at {form}; {advice}")
 
 
 def _is_sign_in_address(url: str) -> bool:

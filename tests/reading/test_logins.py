@@ -7,6 +7,7 @@ import pytest
 
 from daedra import Client, Settings
 from daedra.errors import BlockedError, ConfigError, DaedraError, HttpError, InvalidInputError
+from daedra.net.logins import OperatorLogins
 from tests.support.sites import ARTICLE, PARAGRAPHS
 from tests.support.web import environment, run_daedra
 
@@ -156,3 +157,89 @@ def test_an_error_after_a_redirect_does_not_show_the_password(serve, target):
     with pytest.raises(DaedraError) as raised:
         client().fetch(serve(respond).url.replace("//", "//me:hunter2@") + "/report")
     assert "hunter2" not in f"{raised.value!r} {raised.value.__cause__!r} {raised.value.to_dict()}"
+
+
+@pytest.fixture(params=["headers_file", "cookies_file"])
+def wiki(request, serve, tmp_path):
+    """A private site, with `client`, which has the operator's login for it."""
+
+    def respond(exchange):
+        if SECRET in str(exchange.headers):
+            exchange.reply("# Payroll\n\nPRIVATE", "text/markdown")
+        else:
+            exchange.reply(status=401)
+
+    server = serve(respond)
+    files = {
+        "headers_file": json.dumps({server.url: {"X-Token": SECRET}}),
+        "cookies_file": f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t{SECRET}",
+    }
+    (tmp_path / "logins").write_text(files[request.param])
+    with client(browser="off", **{request.param: tmp_path / "logins"}) as server.client:
+        yield server
+
+
+SHELL = "<body><div id=app></div><script src=/app.js></script>"
+WAYS_TO_CHOOSE = {
+    "redirect": lambda exchange, url: exchange.redirect(url),
+    "refresh header": lambda exchange, url: exchange.reply(headers={"Refresh": f"0; url={url}"}),
+    "meta refresh": lambda exchange, url: exchange.reply(f'<meta http-equiv=refresh content="0; url={url}">'),
+    "twin": lambda exchange, url: exchange.reply(f'<link rel=alternate type=text/markdown href="{url}">{SHELL}'),
+    "specification": lambda exchange, url: exchange.reply(f'<redoc spec-url="{url}"></redoc>{SHELL}'),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_CHOOSE)
+@pytest.mark.parametrize("call", ["fetch", "crawl"])
+def test_an_address_that_another_site_chose_gets_no_login(serve, wiki, way, call):
+    target = f"{wiki.url}/payroll.md"
+    # What the user has read with the login is in the cache, and must not be taken from there either.
+    assert "PRIVATE" in wiki.client.fetch(target).content
+    wiki.requests.clear()
+    other = serve(lambda it: WAYS_TO_CHOOSE[way](it, target) if it.route == "/" else it.reply(status=404))
+    try:
+        outcome = getattr(wiki.client, call)(other.url).to_dict()
+    except DaedraError as error:
+        outcome = error
+    assert "PRIVATE" not in str(outcome)
+    assert not any(SECRET in str(request.headers) for request in wiki.requests)
+    if call == "fetch":
+        assert wiki.requests and "another site chose" in str(outcome)
+
+
+def test_a_sitemap_on_another_origin_is_read_without_its_login(serve, wiki):
+    robots = f"Sitemap: {wiki.url}/sitemap.xml"
+    other = serve(lambda it: it.reply(robots, "text/plain") if it.route == "/robots.txt" else it.reply(ARTICLE))
+    wiki.client.crawl(other.url)
+    assert [SECRET in str(request.headers) for request in wiki.requests] == [False]
+
+
+@pytest.mark.parametrize("way", ["redirect", "meta refresh", "twin"])
+def test_a_site_that_was_redirected_to_cannot_use_the_login_of_the_first(serve, way):
+    own = serve(echo)
+    other = serve(lambda exchange: WAYS_TO_CHOOSE[way](exchange, f"{own.url}/private"))
+    page = client(browser="off").fetch(f"{own.url}/?to={other.url}", headers={"X-Token": SECRET})
+    assert "token=None" in page.content
+
+
+@pytest.mark.parametrize("way", ["redirect", "meta refresh", "twin"])
+def test_an_address_that_the_site_itself_chose_gets_its_login(serve, fetch_with_login, way):
+    own = serve(lambda exchange: WAYS_TO_CHOOSE[way](exchange, "/private") if exchange.route == "/" else echo(exchange))
+    assert SECRET in fetch_with_login(own.url, own.url).content
+
+
+@pytest.mark.parametrize(
+    ("chosen_by", "sent"),
+    [
+        ("http://wiki.example.org", "domain=1; host=1"),
+        ("https://www.wiki.example.org", "domain=1; host=1"),
+        ("https://blog.example.org", "domain=1"),
+        ("https://wiki.example.org:8443", None),
+        ("https://wiki.example.org.example.net", None),
+    ],
+)
+def test_a_cookie_is_sent_only_if_it_is_also_that_of_the_site_that_chose(tmp_path, chosen_by, sent):
+    lines = [".example.org TRUE / FALSE 0 domain 1", "wiki.example.org FALSE / FALSE 0 host 1"]
+    (tmp_path / "cookies.txt").write_text("\n".join(lines))
+    logins = OperatorLogins(Settings(cookies_file=tmp_path / "cookies.txt"))
+    assert logins.headers_for("https://wiki.example.org/", [chosen_by]).get("cookie") == sent

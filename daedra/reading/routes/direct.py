@@ -23,6 +23,7 @@ class _DownloadKey(NamedTuple):
     url: str
     accept: str
     login: Login | None
+    chosen_by: frozenset[str]
 
 
 class DirectRoute(Route):
@@ -41,7 +42,8 @@ class DirectRoute(Route):
         return True
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        key = _DownloadKey(url, _accept_header(job.request), job.request.login)
+        chosen_by = job.choosers if job.last_reply else job.request.chosen_by
+        key = _DownloadKey(url, _accept_header(job.request), job.request.login, chosen_by)
         if job.first_reply and url == job.request.url:
             reply = job.first_reply
         elif job.cache_downloads:
@@ -59,7 +61,7 @@ class DirectRoute(Route):
         )
 
     def _download(self, key: _DownloadKey, deadline: Deadline, job: ReadJob) -> Reply:
-        request = Request(key.url, headers={"Accept": key.accept})
+        request = Request(key.url, headers={"Accept": key.accept}, chosen_by=key.chosen_by)
         try:
             return self.resources.downloader.download(request, deadline, job.policy, job.before_redirect)
         except HttpError as error:

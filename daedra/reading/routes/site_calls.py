@@ -27,6 +27,7 @@ class _CallKey(NamedTuple):
     service: str | None
     request: str
     login: Login | None
+    chosen_by: frozenset[str]
 
 
 class _Answered(NamedTuple):
@@ -96,7 +97,7 @@ class SiteCaller:
         self.check_lists(call.request.url)
         request = call.request
         sent = repr((request.full_url, request.headers, request.form, request.json))
-        key = _CallKey(call.service, sent, job.request.login)
+        key = _CallKey(call.service, sent, job.request.login, job.choosers if call.service is None else frozenset())
         deadline = Deadline(job.deadline.remaining() * _SHARE_OF_TIME_PER_CALL, job.deadline)
         try:
             return self._cached_send(key, deadline, call)
@@ -108,7 +109,7 @@ class SiteCaller:
     def _send(self, key: _CallKey, deadline: Deadline, call: ApiCall) -> Reply:
         if call.service is None:
             policy = DownloadPolicy(max_retries=1, login=key.login)
-            return self._resources.downloader.download(call.request, deadline, policy)
+            return self._resources.downloader.download(replace(call.request, chosen_by=key.chosen_by), deadline, policy)
 
         def build_request(service_key: str | None) -> Request:
             return call.add_key(call.request, service_key) if call.add_key and service_key else call.request

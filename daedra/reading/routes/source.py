@@ -71,7 +71,7 @@ class SourceRoute(Route):
     def _download(self, url: str | None, job: ReadJob) -> Reply:
         if url is None:
             raise NoTextError("the page works out that file's address by script")
-        request = Request(urldefrag(clean_url(url)).url)
+        request = Request(urldefrag(clean_url(url)).url, chosen_by=job.choosers)
         reply = self.resources.downloader.download(request, job.deadline, job.policy)
         # Hosts of single-page apps answer any unknown path with the app itself.
         if reply.body.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):

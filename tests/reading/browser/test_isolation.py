@@ -4,6 +4,7 @@ import pytest
 
 from daedra.errors import DaedraError
 from tests.support.browser import app, site
+from tests.support.sites import ARTICLE
 
 ATTEMPTS = {
     "fetch": "fetch('DENIED')",
@@ -59,3 +60,12 @@ def test_another_origin_gets_no_login_and_is_read_only_if_it_allows_that(client,
     assert "fulfilled,rejected,rejected" in client.fetch(server.url, headers={"X-Key": "mine"}).content
     assert {request.headers["X-Key"] for request in server.requests} == {"mine"}
     assert [request.headers["X-Key"] for request in other.requests] == [None, None]
+
+
+def test_a_script_cannot_send_the_tab_to_another_origin_with_its_login(client, serve):
+    pages = {"/private": ARTICLE}
+    own = serve(site(pages))
+    other = serve(site({"/": app(f"location.replace('{own.url}/private')")}))
+    pages["/"] = app(f"location.replace('{other.url}')")
+    client.fetch(own.url, headers={"X-Key": "mine"})
+    assert [request.headers["X-Key"] for request in own.requests if request.route == "/private"] == [None]

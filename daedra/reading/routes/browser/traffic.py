@@ -37,6 +37,8 @@ class Traffic:
     def __init__(self, document: Reply, job: ReadJob, resources: RouteResources) -> None:
         self._document: Reply | None = document
         self._site = origin_of(document.url)
+        # Every origin that the tab has been to may have chosen the next address.
+        self._choosers = job.choosers | document.choosers
         self._job = job
         self._resources = resources
         self._lock = threading.Lock()
@@ -74,6 +76,8 @@ class Traffic:
         self._job.policy.check_url(request.url)
         self._job.policy.wait_before_redirect(deadline)
         reply = self._send(request, deadline)
+        with self._lock:
+            self._choosers |= reply.choosers
         if reply.location:
             # Forwarding by script gives the next document its true address.
             target = json.dumps(clean_url(reply.location)).replace("<", "\\u003c")
@@ -99,7 +103,7 @@ class Traffic:
         with_login = is_own_origin or (request.is_navigation and request.method == "GET")
         login = self._job.request.login
         cache = self._resources.cache
-        key = (url, request.headers.get("cookie"), origin_of(request.initiator), login)
+        key = (url, request.headers.get("cookie"), origin_of(request.initiator), login, self._choosers)
         is_code = request.kind in _CODE_KINDS
         reply: Reply | None = cache.get(Traffic._send, key) if is_code else None
         if reply is None:
@@ -123,7 +127,10 @@ class Traffic:
         }
         body = (request.body or b"") if request.method == "POST" else None
         return self._resources.downloader.exchange(
-            Request(url, headers=headers, body=body), deadline, login=login, anonymous=not with_login
+            Request(url, headers=headers, body=body, chosen_by=self._choosers),
+            deadline,
+            login=login,
+            anonymous=not with_login,
         )
 
 
