@@ -6,6 +6,7 @@ In a PDF, y grows upwards. The layout code uses text coordinates: x runs along t
 from __future__ import annotations
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 #: The six numbers that the PDF specification calls a to f: a, b is the x axis; c, d the y axis; e, f the origin.
@@ -43,6 +44,11 @@ class Rectangle(NamedTuple):
         x2, y2 = to_text_coordinates(x2, y2, angle)
         return cls(left=min(x1, x2), top=min(y1, y2), right=max(x1, x2), bottom=max(y1, y2))
 
+    @classmethod
+    def around(cls, points: list[tuple[float, float]]) -> Rectangle:
+        xs, ys = zip(*points, strict=True)
+        return cls(min(xs), min(ys), max(xs), max(ys))
+
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -57,6 +63,18 @@ class Rectangle(NamedTuple):
 
     def grown(self, margin: float) -> Rectangle:
         return Rectangle(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def intersection(self, other: Rectangle) -> Rectangle:
+        """Its width or height is negative if the two do not meet."""
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        return Rectangle(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+
+    def turned(self, angle: int) -> Rectangle:
+        """The bounds of a rectangle of horizontal text, in the coordinates of text that runs at `angle` degrees."""
+        if self.width < 0 or self.height < 0:
+            return self
+        corners = product((self.left, self.right), (self.top, self.bottom))
+        return Rectangle.around([to_text_coordinates(x, -y, angle) for x, y in corners])
 
     def contains(self, other: Rectangle) -> bool:
         return (

@@ -8,11 +8,13 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
-from ..file.objects import Dictionary, array, entry, number, numbers, text
+from ..file.layers import Layers
+from ..file.objects import Dictionary, array, entry, number, numbers, resolve, text
 from ..geometry import Rectangle
 from ..text.lines import FragmentsByBaseline, TextFragment
 from ..text.slicing import character_edges, sliced
 from .forms import add_field_values, fragment_in, read_field
+from .paint import BLACK, WHITE, PaintedArea, to_colour
 
 _FOLLOWABLE_URL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _MAX_ANNOTATIONS = 2000
@@ -31,19 +33,42 @@ class _Link(NamedTuple):
     box: Rectangle
 
 
-def apply_annotations(page: Dictionary, fragments: list[TextFragment], deadline: Deadline) -> None:
+def shown_annotations(page: Dictionary, layers: Layers) -> list[Dictionary]:
+    return [
+        annotation
+        for annotation in map(resolve, array(page, "/Annots")[:_MAX_ANNOTATIONS])
+        if len(array(annotation, "/Rect")) == 4
+        and not int(number(annotation, "/F")) & _INVISIBLE_FLAGS
+        and not layers.hide(entry(annotation, "/OC"))
+    ]
+
+
+def covering_areas(annotations: list[Dictionary], order: int) -> list[PaintedArea]:
+    """The filled boxes that were laid over the page, as is done to correct or to black out a word."""
+    areas = []
+    for annotation in annotations:
+        if text(annotation, "/Subtype") == "/Square" and number(annotation, "/CA", 1) == 1:
+            colour = to_colour(numbers(array(annotation, "/IC")))
+            # A box in any other colour is a highlight, which its appearance may well make translucent.
+            if colour in (WHITE, BLACK):
+                areas.append(PaintedArea(_box(annotation), order, colour))
+    return areas
+
+
+def _box(annotation: Dictionary) -> Rectangle:
+    return Rectangle.from_corners(numbers(array(annotation, "/Rect")))
+
+
+def apply_annotations(annotations: list[Dictionary], fragments: list[TextFragment], deadline: Deadline) -> None:
     """Set the links of the page's horizontal fragments, and add a fragment for each filled field or note."""
     links, fields, notes = [], [], []
-    for annotation in array(page, "/Annots")[:_MAX_ANNOTATIONS]:
+    for annotation in annotations:
         deadline.check()
         kind = text(annotation, "/Subtype")
         url = text(entry(annotation, "/A"), "/URI")
         if not url and kind not in ("/Widget", "/FreeText"):
             continue
-        corners = numbers(array(annotation, "/Rect"))
-        if len(corners) != 4 or int(number(annotation, "/F")) & _INVISIBLE_FLAGS:
-            continue
-        box = Rectangle.from_corners(corners)
+        box = _box(annotation)
         field = read_field(annotation, box) if kind == "/Widget" else None
         if field:
             fields.append(field)

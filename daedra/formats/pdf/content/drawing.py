@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..geometry import Matrix, Rectangle, to_text_coordinates
@@ -51,6 +51,29 @@ class Drawing:
     marks: list[Rectangle] = field(default_factory=list)
 
 
+class Outline(NamedTuple):
+    #: The bounds of a shape, in the coordinates of horizontal text.
+    box: Rectangle
+    #: Whether the shape fills its bounds.
+    is_rectangle: bool
+
+
+def outline_of(points: list[_Point], matrix: Matrix) -> Outline:
+    a, b, c, d, e, f = matrix
+    placed = [(a * x + c * y + e, -(b * x + d * y + f)) for x, y in points]
+    is_rectangle = (
+        len(placed) <= 5
+        and len(set(placed)) == 4
+        and all(abs(x1 - x2) < 0.01 or abs(y1 - y2) < 0.01 for (x1, y1), (x2, y2) in pairwise([*placed, placed[0]]))
+    )
+    return Outline(Rectangle.around(placed), is_rectangle)
+
+
+def rectangle_outline(corners: list[float], matrix: Matrix) -> Outline:
+    x1, y1, x2, y2 = corners
+    return outline_of([(x1, y1), (x2, y1), (x2, y2), (x1, y2)], matrix)
+
+
 class _PaintedPath(NamedTuple):
     subpaths: list[list[_Point]]
     matrix: Matrix
@@ -66,6 +89,13 @@ class PathRecorder:
         self._subpaths: list[list[_Point]] = []
         self._painted: list[_PaintedPath] = []
         self._point_count = 0
+        #: Those of the current path's curves. A curve stays within the bounds of its ends and these.
+        self._control_points: list[_Point] = []
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the page has more points than are read."""
+        return self._point_count > _MAX_POINTS
 
     def move(self, raw_numbers: bytes) -> None:
         point = self._last_numbers(raw_numbers, 2)
@@ -77,6 +107,13 @@ class PathRecorder:
         if point and self._subpaths:
             self._subpaths[-1].append((point[0], point[1]))
 
+    def curve(self, raw_numbers: bytes) -> None:
+        self._point_count += 1
+        values = [] if self.is_full else parse_numbers(raw_numbers)
+        if len(values) >= 4 and self._subpaths:
+            self._subpaths[-1].append((values[-2], values[-1]))
+            self._control_points += zip(values[:-2:2], values[1:-2:2], strict=False)
+
     def rectangle(self, raw_numbers: bytes) -> None:
         values = self._last_numbers(raw_numbers, 4)
         if values:
@@ -87,17 +124,22 @@ class PathRecorder:
         if self._subpaths and self._subpaths[-1][0] != self._subpaths[-1][-1]:
             self._subpaths[-1].append(self._subpaths[-1][0])
 
-    def discard(self, _: bytes) -> None:
-        self._subpaths = []
+    def discard(self) -> None:
+        self._subpaths, self._control_points = [], []
+
+    def outline(self, matrix: Matrix) -> Outline | None:
+        """That of the current path, if it has been read."""
+        if not self._subpaths or self.is_full:
+            return None
+        return outline_of([*chain.from_iterable(self._subpaths), *self._control_points], matrix)
 
     def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
         if self._subpaths:
             self._painted.append(_PaintedPath(self._subpaths, matrix, stroked, fill_colour))
-            self._subpaths = []
 
     def _last_numbers(self, raw_numbers: bytes, count: int) -> list[float]:
         self._point_count += count // 2
-        if self._point_count > _MAX_POINTS:
+        if self.is_full:
             return []
         values = parse_numbers(raw_numbers)
         return values[-count:] if len(values) >= count else []
@@ -115,8 +157,7 @@ class PathRecorder:
 
 
 def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> None:
-    xs, ys = zip(*points, strict=True)
-    box = Rectangle(min(xs), min(ys), max(xs), max(ys))
+    box = Rectangle.around(points)
     extent = max(box.width, box.height)
     if extent < _MAX_MARK_SIZE:
         drawing.marks.append(box)

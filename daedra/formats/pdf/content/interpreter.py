@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ....errors import TooLargeError
 from ....runtime.deadline import Deadline
+from ..file.layers import Layers
 from ..file.objects import Dictionary, array, dictionary, entry, number, numbers, resolve, stream_data, text
 from ..file.pypdf_private import stored_length
 from ..file.reader import MAX_STREAM_BYTES
-from ..geometry import IDENTITY, multiply
+from ..geometry import IDENTITY, Rectangle, multiply
 from ..text.characters import glyph_text
 from ..text.fonts import FontCache
-from .drawing import PathRecorder
+from .drawing import PathRecorder, rectangle_outline
+from .paint import EVERYWHERE, Colour, PaintedArea, is_plain_colour_space, parse_colour
 from .shown_text import MAX_STRING_BYTES, GraphicsState, TextRecorder
 from .syntax import Operand, operations, parse_name, parse_numbers
 
@@ -22,6 +25,10 @@ _MAX_SAVED_STATES = 1000
 
 # More curves than this may be letters that are drawn as outlines.
 _MAX_CURVES_WITHOUT_PICTURE = 200
+# In points. A thinner line cannot be the ground of any text.
+_MIN_BAND_WIDTH = 3
+_MAX_AREAS = 20_000
+_UNIT_SQUARE = [0.0, 0.0, 1.0, 1.0]
 _MAX_EMPTY_STREAM_BYTES = 20
 _ENCODING_BY_BYTE_ORDER_MARK = {b"\xfe\xff": "utf-16", b"\xef\xbb": "utf-8"}
 
@@ -33,16 +40,27 @@ class PlacedPicture(NamedTuple):
     area: float
 
 
+class _MarkedContent(NamedTuple):
+    """What an open sequence of marked content has changed, to be undone at its end."""
+
+    sets_actual_text: bool
+    hides: bool
+
+
 class ContentInterpreter:
     """Collects the text of one page. What was drawn before an error stays in `text`."""
 
-    def __init__(self, fonts: FontCache, deadline: Deadline) -> None:
+    def __init__(self, fonts: FontCache, layers: Layers, deadline: Deadline) -> None:
         #: An image was drawn, or so many curves that they may be the outlines of letters.
         self.has_picture = False
         self.pictures: list[PlacedPicture] = []
         self.text = TextRecorder()
         self.paths = PathRecorder()
+        self.areas: list[PaintedArea] = []
         self._fonts = fonts
+        self._layers = layers
+        #: The current path is to become the clipping path.
+        self._clips = False
         self._deadline = deadline
         self._state = GraphicsState(fonts.default)
         self._saved_states: list[GraphicsState] = []
@@ -50,8 +68,7 @@ class ContentInterpreter:
         #: The ids of the form XObjects (reusable drawings) that are being drawn, and of those that have no text.
         self._open_forms: list[int] = []
         self._textless_forms: set[int] = set()
-        #: For each open sequence of marked content, whether it set `actual_text`.
-        self._marked_content: list[bool] = []
+        self._marked_content: list[_MarkedContent] = []
         self._curve_count = 0
 
     def interpret_page(self, page: Dictionary) -> None:
@@ -77,8 +94,8 @@ class ContentInterpreter:
                     method(self, *values[-number_count:])
             elif operator in _PATH_OPERATORS:
                 _PATH_OPERATORS[operator](self.paths, raw_numbers)
-            elif operator in _STROKING_OPERATORS or operator in _FILLING_OPERATORS:
-                self._paint_path(operator)
+            elif operator in _PATH_ENDING_OPERATORS:
+                self._end_path(operator)
             elif operator in _STATE_FIELDS and (values := parse_numbers(raw_numbers)):
                 setattr(self._state, _STATE_FIELDS[operator], values[-1])
 
@@ -113,47 +130,113 @@ class ContentInterpreter:
     def _set_fill_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
         self._state.fill_colour = raw_numbers
 
+    def _set_device_colour(self, _: list[Operand], raw_numbers: bytes) -> None:
+        self._state.fill_colour, self._state.fill_is_plain = raw_numbers, True
+
+    def _set_colour_space(self, operands: list[Operand], _: bytes) -> None:
+        name = parse_name(operands[-1][1]) if operands else ""
+        self._state.fill_is_plain = is_plain_colour_space(entry(entry(self._resources, "/ColorSpace"), name) or name)
+        self._state.fill_colour = b""
+
+    def _clip(self, *_: object) -> None:
+        self._clips = True
+
     def _set_parameters(self, operands: list[Operand], _: bytes) -> None:
         parameters = self._resource("/ExtGState", operands)
-        if "/ca" in parameters:
-            self._state.fill_is_transparent = number(parameters, "/ca") == 0
+        self._state.paint = self._state.paint.with_parameters(parameters)
+        self._state.line_width = number(parameters, "/LW", self._state.line_width)
 
     # Pictures and forms.
 
+    def _end_path(self, operator: bytes) -> None:
+        state = self._state
+        if operator != b"n" and not self.text.in_hidden_layer:
+            self._paint_path(operator)
+        if self._clips:
+            # Of a path that was not read, we know only that it may leave out any part of the page.
+            box, is_rectangle = self.paths.outline(state.matrix) or (EVERYWHERE, False)
+            state.paint = state.paint.clipped(box, is_rectangle=is_rectangle)
+            self._clips = False
+        self.paths.discard()
+
     def _paint_path(self, operator: bytes) -> None:
+        state, paint = self._state, self._state.paint
         if operator in _CLOSING_OPERATORS:
             self.paths.close()
-        is_filled = operator in _FILLING_OPERATORS and not self._state.fill_is_transparent
-        fill_colour = self._state.fill_colour if is_filled else None
-        self.paths.paint(self._state.matrix, stroked=operator in _STROKING_OPERATORS, fill_colour=fill_colour)
+        is_filled = operator in _FILLING_OPERATORS and paint.fill_alpha > 0
+        is_stroked = operator in _STROKING_OPERATORS
+        self.paths.paint(state.matrix, stroked=is_stroked, fill_colour=state.fill_colour if is_filled else None)
+        line_width = state.line_width * math.hypot(*state.matrix[:2]) if is_stroked else 0
+        is_band = line_width >= _MIN_BAND_WIDTH
+        if not is_filled and not is_band:
+            return
+        outline = self.paths.outline(state.matrix)
+        if outline:
+            is_solid = outline.is_rectangle and paint.is_opaque and paint.clip_is_rectangle and state.fill_is_plain
+            colour = parse_colour(state.fill_colour) if is_solid and not is_band else None
+            self._add_area(outline.box.grown(line_width / 2) if is_band else outline.box, colour)
+        elif self.paths.is_full:
+            self._add_area(EVERYWHERE)
+
+    def _add_area(self, box: Rectangle, colour: Colour | None = None, *, is_picture: bool = False) -> None:
+        if len(self.areas) < _MAX_AREAS:
+            box = box.intersection(self._state.paint.clip)
+            if box.width > 0 and box.height > 0:
+                self.areas.append(PaintedArea(box, len(self.text.shown), colour, is_picture))
+        elif len(self.areas) == _MAX_AREAS:
+            self.areas.append(PaintedArea(EVERYWHERE, len(self.text.shown)))
+
+    def _draw_gradient(self, *_: object) -> None:
+        if not self.text.in_hidden_layer:
+            self._add_area(EVERYWHERE)
 
     def _draw_inline_image(self, *_: object) -> None:
         self.has_picture = True
+        self._add_area(rectangle_outline(_UNIT_SQUARE, self._state.matrix).box)
 
     def _draw_curve(self, _: list[Operand], raw_numbers: bytes) -> None:
-        self.paths.line(raw_numbers)
+        self.paths.curve(raw_numbers)
         self._curve_count += 1
         if self._curve_count > _MAX_CURVES_WITHOUT_PICTURE:
             self.has_picture = True
 
     def _draw_xobject(self, operands: list[Operand], _: bytes) -> None:
         xobject = self._resource("/XObject", operands)
+        if self.text.in_hidden_layer or self._layers.hide(entry(xobject, "/OC")):
+            return
         if text(xobject, "/Subtype") != "/Form":
-            self.has_picture = True
-            a, b, c, d, *_position = self._state.matrix
-            self.pictures.append(PlacedPicture(xobject, area=abs(a * d - b * c)))
-        elif id(xobject) not in self._textless_forms and id(xobject) not in self._open_forms:
+            self._draw_image(xobject)
+        elif id(xobject) in self._textless_forms:
+            self._add_area(self._placed_form(xobject).paint.clip)
+        elif id(xobject) not in self._open_forms:
             self._draw_form(xobject)
+
+    def _draw_image(self, image: Dictionary) -> None:
+        self.has_picture = True
+        a, b, c, d, *_position = self._state.matrix
+        self.pictures.append(PlacedPicture(image, area=abs(a * d - b * c)))
+        is_opaque = self._state.paint.is_opaque and not any(key in image for key in ("/SMask", "/Mask", "/ImageMask"))
+        self._add_area(rectangle_outline(_UNIT_SQUARE, self._state.matrix).box, is_picture=is_opaque)
+
+    def _placed_form(self, form: Dictionary) -> GraphicsState:
+        """The state with which a form XObject starts."""
+        state = self._state.copy()
+        matrix, corners = numbers(array(form, "/Matrix")), numbers(array(form, "/BBox"))
+        if len(matrix) == len(IDENTITY):
+            state.matrix = multiply(tuple(matrix), state.matrix)
+        if len(corners) == 4:
+            box, is_rectangle = rectangle_outline(corners, state.matrix)
+            state.paint = state.paint.clipped(box, is_rectangle=is_rectangle)
+        if not state.paint.is_opaque:
+            state.paint = state.paint._replace(in_translucent_form=True)
+        return state
 
     def _draw_form(self, form: Dictionary) -> None:
         if len(self._open_forms) >= _MAX_FORM_DEPTH:
             raise TooLargeError("the page is nested too deeply")
         outer = self._state, self._saved_states, self._resources
-        self._state = self._state.copy()
+        self._state = self._placed_form(form)
         self._saved_states = []
-        matrix = numbers(array(form, "/Matrix"))
-        if len(matrix) == len(IDENTITY):
-            self._transform(*matrix)
         fragments_before = self.text.fragment_count
         self._open_forms.append(id(form))
         self._interpret(_decompress(form), dictionary(form, "/Resources") or self._resources)
@@ -174,7 +257,10 @@ class ContentInterpreter:
             ids = parse_numbers(numbers_after[values.index(b"/MCID")])
             self.text.content_ids[-1] = int(ids[0]) if ids else None
         sets_actual_text = b"/ActualText" in values[:-1] and self.text.actual_text is None
-        self._marked_content.append(sets_actual_text)
+        is_layer = values[:1] == [b"/OC"] and not self.text.in_hidden_layer
+        hides = is_layer and self._layers.hide(self._resource("/Properties", operands))
+        self.text.in_hidden_layer |= hides
+        self._marked_content.append(_MarkedContent(sets_actual_text, hides))
         if sets_actual_text:
             string = values[values.index(b"/ActualText") + 1][:MAX_STRING_BYTES]
             encoding = _ENCODING_BY_BYTE_ORDER_MARK.get(string[:2], "latin-1")
@@ -184,8 +270,11 @@ class ContentInterpreter:
         if not self._marked_content:
             return
         self.text.content_ids.pop()
-        if self._marked_content.pop():
+        ended = self._marked_content.pop()
+        if ended.sets_actual_text:
             self.text.actual_text = None
+        if ended.hides:
+            self.text.in_hidden_layer = False
 
     # Text.
 
@@ -245,7 +334,11 @@ _OPERATORS: dict[bytes, Callable[[ContentInterpreter, list[Operand], bytes], Non
     b"Do": ContentInterpreter._draw_xobject,
     b"ID": ContentInterpreter._draw_inline_image,
     b"c": ContentInterpreter._draw_curve,
-    **dict.fromkeys([b"g", b"rg", b"k", b"sc", b"scn"], ContentInterpreter._set_fill_colour),
+    b"sh": ContentInterpreter._draw_gradient,
+    b"cs": ContentInterpreter._set_colour_space,
+    **dict.fromkeys([b"g", b"rg", b"k"], ContentInterpreter._set_device_colour),
+    **dict.fromkeys([b"sc", b"scn"], ContentInterpreter._set_fill_colour),
+    **dict.fromkeys([b"W", b"W*"], ContentInterpreter._clip),
     b"gs": ContentInterpreter._set_parameters,
     b"BMC": ContentInterpreter._begin_marked_content,
     b"BDC": ContentInterpreter._begin_marked_content,
@@ -260,16 +353,23 @@ _NUMERIC_OPERATORS = {
     b"Tz": _NumericOperator(ContentInterpreter._set_horizontal_scale, number_count=1),
 }
 # Each of these sets one field of the graphics state to its number.
-_STATE_FIELDS = {b"Tc": "char_spacing", b"Tw": "word_spacing", b"TL": "leading", b"Ts": "rise", b"Tr": "render_mode"}
+_STATE_FIELDS = {
+    b"Tc": "char_spacing",
+    b"Tw": "word_spacing",
+    b"TL": "leading",
+    b"Ts": "rise",
+    b"Tr": "render_mode",
+    b"w": "line_width",
+}
 _PATH_OPERATORS: dict[bytes, Callable[[PathRecorder, bytes], None]] = {
     b"m": PathRecorder.move,
     b"l": PathRecorder.line,
-    b"v": PathRecorder.line,
-    b"y": PathRecorder.line,
+    b"v": PathRecorder.curve,
+    b"y": PathRecorder.curve,
     b"re": PathRecorder.rectangle,
     b"h": PathRecorder.close,
-    b"n": PathRecorder.discard,
 }
 _STROKING_OPERATORS = frozenset([b"S", b"s", b"B", b"B*", b"b", b"b*"])
 _FILLING_OPERATORS = frozenset([b"f", b"F", b"f*", b"B", b"B*", b"b", b"b*"])
+_PATH_ENDING_OPERATORS = _STROKING_OPERATORS | _FILLING_OPERATORS | {b"n"}
 _CLOSING_OPERATORS = frozenset([b"s", b"b", b"b*"])

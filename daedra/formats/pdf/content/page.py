@@ -18,9 +18,10 @@ from ..text.fonts import FontCache
 from ..text.lines import TextFragment
 from ..text.rows import TextRow, make_rows
 from ..text.vertical import DOWNWARDS, take_vertical_text
-from .annotations import apply_annotations
+from .annotations import apply_annotations, covering_areas, shown_annotations
 from .drawing import Drawing
 from .drawn_characters import add_drawn_characters
+from .hidden_text import shown_fragments
 from .interpreter import ContentInterpreter, PlacedPicture
 from .shown_text import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS
 from .visible import drop_text_outside, mark_struck_text
@@ -84,22 +85,28 @@ class PdfPage:
 
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
-    interpreter = ContentInterpreter(fonts, deadline)
-    by_angle = interpreter.text.fragments_by_angle
+    interpreter = ContentInterpreter(fonts, file.layers, deadline)
     fault = None if source else PageFault.DAMAGED
-    corners = []
+    corners, annotations = [], []
     try:
         with file.translating_errors():
             corners = numbers(array(source, "/CropBox") or array(source, "/MediaBox"))
             interpreter.interpret_page(source)
         with suppress(ExtractionError, TooLargeError), file.translating_errors():
-            apply_annotations(source, by_angle[_HORIZONTAL], deadline)
+            annotations = shown_annotations(source, file.layers)
+            interpreter.areas += covering_areas(annotations, order=len(interpreter.text.shown))
     except DeadlineError:
         fault = PageFault.TIMED_OUT
     except TooLargeError:
         fault = PageFault.TOO_LARGE
     except ExtractionError:
         fault = PageFault.DAMAGED
+    by_angle = shown_fragments(interpreter.text.shown, interpreter.areas)
+    try:
+        with suppress(ExtractionError, TooLargeError), file.translating_errors():
+            apply_annotations(annotations, by_angle[_HORIZONTAL], deadline)
+    except DeadlineError:
+        fault = PageFault.TIMED_OUT
     if len(corners) == 4:
         drop_text_outside(by_angle, corners)
     glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from operator import attrgetter
+from typing import NamedTuple
 
 from ....errors import TooLargeError
 from ..geometry import IDENTITY, Matrix, multiply, to_text_coordinates
@@ -16,6 +16,7 @@ from ..text.characters import combine_accent, joins_without_space
 from ..text.fonts import PdfFont
 from ..text.lines import ACCENT_OVERLAP, CELL_GAP, TextFragment
 from ..text.spacing import TIGHT_WORD_GAP, WORD_GAP
+from .paint import Colour, Paint, parse_colour
 from .syntax import Operand, parse_numbers
 
 MAX_PAGE_FRAGMENTS = 50_000
@@ -39,9 +40,11 @@ _MAX_COORDINATE = 1e9
 _MAX_SINGLE_NUMBER_BYTES = 9
 _PADDING = re.compile(r"^ +| {3,}| +$")
 
-# Text rendering modes. The first makes letters look bold; the second hides recognised text behind its scan.
+# Text rendering modes. The second makes letters look bold; the third hides recognised text behind its scan.
+_FILL = 0
 _FILL_AND_STROKE = 2
 _INVISIBLE = 3
+_INITIAL_PAINT = Paint()
 
 
 @dataclass(slots=True)
@@ -59,7 +62,10 @@ class GraphicsState:
     render_mode: float = 0
     #: Unparsed, as it is seldom needed.
     fill_colour: bytes = b""
-    fill_is_transparent: bool = False
+    #: Whether `fill_colour` is a grey, RGB or CMYK, and not a pattern or a spot colour.
+    fill_is_plain: bool = True
+    line_width: float = 1
+    paint: Paint = _INITIAL_PAINT
 
     def copy(self) -> GraphicsState:
         # Some pages save the state for every word, and `copy.copy` takes several times as long.
@@ -69,12 +75,28 @@ class GraphicsState:
 _values_of = attrgetter(*(field.name for field in fields(GraphicsState)))
 
 
+class ShownFragment(NamedTuple):
+    """A fragment with what decides whether it can be seen."""
+
+    fragment: TextFragment
+    #: Its place in the drawing order.
+    order: int
+    #: Its direction in degrees.
+    angle: int
+    font: PdfFont
+    paint: Paint
+    is_painted: bool
+    #: None unless it is filled with one known colour.
+    colour: Colour | None
+
+
 class TextRecorder:
     """Follows the operators that place and show text."""
 
     def __init__(self) -> None:
-        #: By the direction of the text in degrees. Each list is in drawing order.
-        self.fragments_by_angle: defaultdict[int, list[TextFragment]] = defaultdict(list)
+        self.shown: list[ShownFragment] = []
+        #: The text that is being drawn belongs to a layer that is switched off.
+        self.in_hidden_layer = False
         self.fragment_count = 0
         #: The /ActualText that replaces the glyphs being drawn. The first fragment takes it and leaves it empty.
         self.actual_text: str | None = None
@@ -179,10 +201,20 @@ class TextRecorder:
             monospaced = state.font.monospaced and state.render_mode != _INVISIBLE
             fragment = TextFragment(letters[:MAX_PAGE_CHARS], left, right, baseline, size, bold, monospaced)
             fragment.content_id = self.content_ids[-1]
-            self.fragments_by_angle[angle].append(fragment)
+            if not self.in_hidden_layer:
+                self._record(fragment, angle, state)
         self.fragment_count += 1
         if self.fragment_count > MAX_PAGE_FRAGMENTS or self._char_count > MAX_PAGE_CHARS:
             raise TooLargeError("the page has too much text")
+
+    def _record(self, fragment: TextFragment, angle: int, state: GraphicsState) -> None:
+        paint = state.paint
+        if state.render_mode == _FILL:
+            is_painted = paint.fill_alpha > 0
+            colour = parse_colour(state.fill_colour) if state.fill_is_plain and "/BM" not in paint.effects else None
+        else:
+            is_painted, colour = state.render_mode != _INVISIBLE, None
+        self.shown.append(ShownFragment(fragment, len(self.shown), angle, state.font, paint, is_painted, colour))
 
 
 def _is_letter_spaced(operands: list[Operand], font: PdfFont, char_spacing: float) -> bool:

@@ -7,6 +7,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import pypdf
@@ -15,6 +16,7 @@ from pypdf.generic import IndirectObject, read_object
 
 from ....errors import ConfigError, DaedraError, ExtractionError, TooLargeError
 from ....runtime.deadline import Deadline
+from .layers import Layers
 from .objects import Dictionary, array, dictionary, number, resolve, stream_data
 from .pypdf_private import CAN_DECRYPT_AES
 
@@ -141,6 +143,10 @@ class PdfFile:
             self.page_count = self._count_pages()
         if not self.page_count:
             raise self.damage_error("it has no pages")
+
+    @cached_property
+    def layers(self) -> Layers:
+        return self.unless_damaged(lambda: Layers(self.catalog)) or Layers({})
 
     def damage_error(self, detail: str) -> ExtractionError:
         if self.truncated:

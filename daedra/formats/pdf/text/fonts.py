@@ -112,6 +112,11 @@ class PdfFont:
         # East Asian fonts have a fixed pitch, but are not used for code.
         return not (self.composite and self._glyphs.has_unspaced_script())
 
+    def character_widths(self) -> dict[str, float]:
+        """In ems, for the characters that have been shown so far."""
+        em = self._units_per_em * self.scale
+        return {glyph: self._widths[code] / em for code, glyph in self._glyphs.items() if self._widths.get(code)}
+
     def split(self, string: bytes) -> list[bytes]:
         """The code of each glyph, or the whole string if the codes vary in length."""
         if self._codes_are_characters:

@@ -15,12 +15,21 @@ from .lines import TextFragment
 _WIDTHS = dict.fromkeys(" .,:;!'’|/ijlI", 0.26) | dict.fromkeys("frt()[]-", 0.32) | dict.fromkeys("mwMW@%", 0.82)
 _CAPITAL_WIDTH = 0.68
 _USUAL_WIDTH = 0.51
+_MIN_SPACE_WIDTH = 0.15
 _FIRST_FULL_WIDTH_CHARACTER = "\u2e80"
 
 
-def character_edges(fragment: TextFragment) -> list[float]:
-    """Where each character starts, and then where the last one ends."""
-    widths = [1.0] * len(fragment.text) if fragment.monospaced else list(map(_width, fragment.text))
+def character_edges(fragment: TextFragment, font_widths: dict[str, float] | None = None) -> list[float]:
+    """Where each character starts, and then where the last one ends. The font's own widths make that nearly exact."""
+    text = fragment.text
+    if font_widths:
+        widths = [0 if character == " " else font_widths.get(character, _width(character)) for character in text]
+        # The spaces of a justified line take up whatever room the letters leave.
+        room = (fragment.right - fragment.left) / fragment.size - sum(widths)
+        space = max(room / max(text.count(" "), 1), _MIN_SPACE_WIDTH)
+        widths = [space if character == " " else width for character, width in zip(text, widths, strict=True)]
+    else:
+        widths = [1.0] * len(text) if fragment.monospaced else list(map(_width, text))
     scale = (fragment.right - fragment.left) / (sum(widths) or 1)
     return [fragment.left + scale * offset for offset in accumulate(widths, initial=0.0)]
 
