@@ -79,6 +79,7 @@ def fetch(
     pages: str | None = None,
     section: str | None = None,
     query: str | None = None,
+    phrasings: Sequence[str] = (),
     start_index: int | None = None,
     max_length: int | None = None,
     fallback: bool = False,
@@ -93,6 +94,7 @@ def fetch(
 
     `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
     the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+    `phrasings` are other wordings of `query`, such as the page itself might use.
     With `archive`, a page that is gone is read from the Wayback Machine.
     `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
     `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
@@ -105,6 +107,7 @@ def fetch(
         pages=pages,
         section=section,
         query=query,
+        phrasings=phrasings,
         start_index=start_index,
         max_length=max_length,
         fallback=fallback,
@@ -138,6 +141,7 @@ def extract(
     pages: str | None = None,
     section: str | None = None,
     query: str | None = None,
+    phrasings: Sequence[str] = (),
     start_index: int | None = None,
     max_length: int | None = None,
     links: bool = True,
@@ -155,6 +159,7 @@ def extract(
         pages=pages,
         section=section,
         query=query,
+        phrasings=phrasings,
         start_index=start_index,
         max_length=max_length,
         links=links,
@@ -210,6 +215,7 @@ def search_site(
     root: str | os.PathLike[str],
     query: str,
     *,
+    phrasings: Sequence[str] = (),
     max_length: int = DEFAULT_MAX_LENGTH,
     refresh: bool = False,
     timeout: float | None = None,
@@ -221,9 +227,17 @@ def search_site(
     `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
     while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
     with `refresh`. `on_progress(done, known, url)` is called after each page.
+    `phrasings` are other wordings of `query`, such as the site itself might use.
     """
     return _shared_client().search_site(
-        root, query, max_length=max_length, refresh=refresh, timeout=timeout, cancel=cancel, on_progress=on_progress
+        root,
+        query,
+        phrasings=phrasings,
+        max_length=max_length,
+        refresh=refresh,
+        timeout=timeout,
+        cancel=cancel,
+        on_progress=on_progress,
     )
 
 

@@ -171,6 +171,7 @@ class Client:
         pages: str | None = None,
         section: str | None = None,
         query: str | None = None,
+        phrasings: Sequence[str] = (),
         start_index: int | None = None,
         max_length: int | None = None,
         fallback: bool = False,
@@ -185,12 +186,20 @@ class Client:
 
         `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
+        `phrasings` are other wordings of `query`, such as the page itself might use.
         With `archive`, a page that is gone is read from the Wayback Machine.
         `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
         `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
         """
         address = clean_url(url)
-        view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
+        view = View(
+            section=section,
+            query=query,
+            phrasings=phrasings,
+            start_index=start_index,
+            max_length=max_length,
+            links=bool(links),
+        )
         if pages is None:
             pages = pages_in_fragment(address)
         options = ReadOptions.checked(selector, include_images, full, pages)
@@ -235,6 +244,7 @@ class Client:
         pages: str | None = None,
         section: str | None = None,
         query: str | None = None,
+        phrasings: Sequence[str] = (),
         start_index: int | None = None,
         max_length: int | None = None,
         links: bool = True,
@@ -242,7 +252,14 @@ class Client:
         cancel: CancelToken | None = None,
     ) -> Page:
         """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
-        view = View(section=section, query=query, start_index=start_index, max_length=max_length, links=bool(links))
+        view = View(
+            section=section,
+            query=query,
+            phrasings=phrasings,
+            start_index=start_index,
+            max_length=max_length,
+            links=bool(links),
+        )
         options = ReadOptions.checked(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         return self._extractor.read_excerpt(body, content_type, url, options, view, deadline)
@@ -362,6 +379,7 @@ class Client:
         root: str | os.PathLike[str],
         query: str,
         *,
+        phrasings: Sequence[str] = (),
         max_length: int = DEFAULT_MAX_LENGTH,
         refresh: bool = False,
         timeout: float | None = None,
@@ -373,6 +391,7 @@ class Client:
         `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
         while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
         with `refresh`. `on_progress(done, known, url)` is called after each page.
+        `phrasings` are other wordings of `query`, such as the site itself might use.
         """
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
         preload(f"{__package__}.site_search.folders", deadline.check)
@@ -381,7 +400,7 @@ class Client:
         from .site_search.searcher import SiteSearcher
         from .site_search.store_folder import StoreFolder
 
-        question = SiteQuestion(query, max_length)
+        question = SiteQuestion(query, max_length, phrasings)
         _check_on_progress(on_progress)
         guard = AddressGuard.from_settings(self.settings)
         folder = folder_named(root)

@@ -12,7 +12,18 @@ from ..models.page import Page
 from ..text.printable import printable, printable_line
 from .console import Console
 
-_OPTIONS = ("selector", "include_images", "full", "pages", "section", "query", "start_index", "max_length", "timeout")
+_OPTIONS = (
+    "selector",
+    "include_images",
+    "full",
+    "pages",
+    "section",
+    "query",
+    "phrasings",
+    "start_index",
+    "max_length",
+    "timeout",
+)
 # How the command's own lines on stdout begin: the one that starts a page, a note, and the one that ends a part.
 _OWN_LINE = re.compile(r"==>.*<==|\[(?:Note:|Shown up to)")
 
@@ -26,9 +37,15 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--pages", metavar="RANGE", help="pages of a PDF, such as 3 or 1,4-6")
     add("--section", metavar="HEADING", help="only the text under this heading")
     add("--query", metavar="WORDS", help="only the passages that best match these words")
+    add_phrasing_flag(parser)
     add("--start-index", type=int, metavar="N", help="begin at this character")
     add("--max-length", type=int, metavar="N", help="at most this many characters, cut between blocks")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
+
+
+def add_phrasing_flag(parser: argparse.ArgumentParser) -> None:
+    help_text = "another wording of the query, as the text might put it; may be repeated"
+    parser.add_argument("--phrasing", dest="phrasings", action="append", default=[], metavar="TEXT", help=help_text)
 
 
 def add_render_flag(parser: argparse.ArgumentParser) -> None:

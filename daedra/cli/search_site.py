@@ -10,6 +10,7 @@ from ..models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from ..settings import Settings
 from ..text.printable import printable, printable_line
 from .console import Console
+from .pages import add_phrasing_flag
 from .progress import ProgressBar
 
 
@@ -17,6 +18,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("root", metavar="ROOT", help="a site's address, or a folder that crawl --output wrote")
     add("query", nargs="+", metavar="QUERY", help="put -- before a query that starts with a dash")
+    add_phrasing_flag(parser)
     add("--max-length", type=int, default=DEFAULT_MAX_LENGTH, metavar="N", help="characters of passages (%(default)s)")
     add("--refresh", action="store_true", help="ask the site whether any stored page has changed")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="answer from the pages read by then (30)")
@@ -30,6 +32,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             response = client.search_site(
                 args.root,
                 " ".join(args.query),
+                phrasings=args.phrasings,
                 max_length=args.max_length,
                 refresh=args.refresh,
                 timeout=args.timeout,

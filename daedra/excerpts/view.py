@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import DeadlineError, InvalidInputError
@@ -12,10 +13,12 @@ from ..markdown.outline import Layout, shortened
 from ..models.page import Page, Part
 from ..models.positions import Edits, Span
 from ..models.source import Remainder
+from ..runtime.arguments import texts
 from ..runtime.deadline import Deadline
 from .bookmarks import bookmarks_ahead
 from .paging import end_of_part
 from .passages import passages_of
+from .passages.question import MAX_PHRASINGS, Question
 from .passages.quote import GAP
 from .sections import find_fragment, find_section
 
@@ -32,6 +35,8 @@ class View:
 
     section: str | None = None
     query: str | None = None
+    #: Other wordings of `query`.
+    phrasings: Sequence[str] = ()
     start_index: int | None = None
     max_length: int | None = None
     #: False leaves out where links lead. It applies before `query`.
@@ -43,6 +48,9 @@ class View:
             if text is not None and (not isinstance(text, str) or len(text) > MAX_ARGUMENT_CHARS):
                 raise InvalidInputError(f"{name} must be a text of at most {MAX_ARGUMENT_CHARS:,} characters")
             object.__setattr__(self, name, (text or "").strip() or None)
+        object.__setattr__(self, "phrasings", texts("phrasings", self.phrasings, MAX_PHRASINGS, MAX_ARGUMENT_CHARS))
+        if self.phrasings and not self.query:
+            raise InvalidInputError("phrasings are other wordings of a query, so give query too")
         for name, minimum in (("start_index", 0), ("max_length", 1)):
             number = getattr(self, name)
             if number is not None and (type(number) is not int or number < minimum):
@@ -82,7 +90,7 @@ def narrow(
         layout = layout.without_links()
     if view.query:
         budget = view.max_length or min(max(len(layout.text) // 10, _MIN_DEFAULT_BUDGET), _MAX_DEFAULT_BUDGET)
-        layout, note = _answer(layout, view.query, budget, page.format)
+        layout, note = _answer(layout, view.query, view.phrasings, budget, page.format)
         notes.append(note)
     content, part = _part(layout, view, is_open_ended=is_open_ended)
     if part and remainder and not section:
@@ -117,10 +125,10 @@ def _section_layout(layout: Layout, span: Span) -> Layout:
     return Layout(edits.apply(text), edits.move(positions), markdown=layout.markdown, deadline=layout.deadline)
 
 
-def _answer(layout: Layout, query: str, budget: int, format_name: str) -> tuple[Layout, str]:
+def _answer(layout: Layout, query: str, phrasings: Sequence[str], budget: int, format_name: str) -> tuple[Layout, str]:
     """The text to show for a query, and a note on what it is."""
     total = f"{len(layout.text):,} characters"
-    text, positions = passages_of(layout, query, budget, with_first_line=format_name == "csv")
+    text, positions = passages_of(layout, Question(query, phrasings), budget, with_first_line=format_name == "csv")
     note = f'Only the passages that best match "{shortened(query)}" are shown, of {total}; {GAP} is a gap.'
     if not text:
         end = end_of_part(layout, 0, min(budget, _MIN_DEFAULT_BUDGET))

@@ -13,7 +13,9 @@ from ..runtime.deadline import Deadline
 from .escaping import is_punctuation
 
 # Every repetition is bounded, or stops at the character that starts a match. That keeps each search linear.
-_LABEL = r"(?:[^\[\]\\]|\\.){0,1000}"
+# Code in a label may hold brackets, as `round(x[, n])` does. No two alternatives fit the same text.
+_CODE_IN_LABEL = r"`[^`\n]{1,300}`|``(?:[^`\n]|`(?!`)){1,300}``"
+_LABEL = rf"(?:[^\[\]\\`]|\\.|{_CODE_IN_LABEL}|(?!{_CODE_IN_LABEL})`){{0,1000}}"
 _ADDRESS = r"<[^<>\n]*>|(?:[^\s()\\]|\\.|\([^\s()]*\)){0,8000}"
 _TITLE = r""" {1,8}(?:"[^"\n]*"|'[^'\n]*'|\([^()\n]*\))"""
 _DESTINATION = rf"\]\((?P<address>{_ADDRESS})(?:{_TITLE})?\)"
@@ -77,6 +79,12 @@ def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
     for match in _WHOLE_LINK.finditer(markdown, start, end):
         if match["label"] is not None and not match["image"]:
             yield WrittenLink(match.start(), match.end(), match["label"])
+
+
+def address_of(markdown: str, link: WrittenLink) -> str:
+    """Where a link of this text leads, as it is written."""
+    destination = markdown[link.start + len(link.label) + len("[](") : link.end - len(")")]
+    return destination.partition(" ")[0].strip("<>")
 
 
 def rewrite_addresses(markdown: str, rewrite: Callable[[str, bool], str | None]) -> str:

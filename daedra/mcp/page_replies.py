@@ -43,7 +43,11 @@ def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], 
     """Short pages are whole, and the others share the rest. It is an error only if no page could be read."""
     if arguments.pop("start_index", 0):
         raise InvalidInputError("start_index continues one page, so give it with a single url")
-    view = View(query=arguments.pop("query", None), max_length=arguments.pop("max_length"))
+    view = View(
+        query=arguments.pop("query", None),
+        phrasings=arguments.pop("phrasings", ()),
+        max_length=arguments.pop("max_length"),
+    )
     room_for = max_bytes // _MIN_BYTES_PER_PAGE
     urls, left_out = urls[:room_for], urls[room_for:]
     outcomes = list(client.fetch_many(urls, concurrency=len(urls), **arguments))

@@ -102,6 +102,12 @@ def string_list(description: str = "") -> Schema:
     return _property("array", description, {"items": {"type": "string"}})
 
 
+def phrasings_list() -> Schema:
+    return string_list(
+        "Always send 2 or 3 with query: how the text itself would word the answer, with likely names and terms"
+    )
+
+
 def _property(type_name: str, description: str, keywords: Mapping[str, object]) -> Schema:
     schema: Schema = {"type": type_name}
     if description:

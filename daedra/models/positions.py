@@ -20,6 +20,13 @@ class PageStart(NamedTuple):
     number: int
     #: The line that names the page. Where the text has no such line, this is an empty span at the page's start.
     marker: Span
+    #: The number that is printed on the page, such as `iv`, if it is known and differs from `number`.
+    printed: str = ""
+
+
+def page_name(number: int, printed: str | None) -> str:
+    """A page's number as a citation gives it."""
+    return f"{number} (printed as {printed})" if printed else str(number)
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,10 @@ class Positions:
 
         # Of the pages that now start at one index, only the last has text left.
         pages = {}
-        for number, marker in self.pages:
+        for number, marker, printed in self.pages:
             if (start := first_kept(marker.start)) is not None:
-                pages[start] = PageStart(number, (marker.end > marker.start and kept(marker)) or Span(start, start))
+                new_marker = (marker.end > marker.start and kept(marker)) or Span(start, start)
+                pages[start] = PageStart(number, new_marker, printed)
         ids = {name: span.start for name, index in self.ids.items() if (span := kept(Span(index, index + 1)))}
         return Positions(ids, tuple(filter(None, map(kept, self.terms))), tuple(pages.values()))
 
@@ -101,5 +109,5 @@ class Edits:
         return Positions(
             {name: self.new_index(index) for name, index in positions.ids.items()},
             tuple(map(self.new_span, positions.terms)),
-            tuple(PageStart(number, self.new_span(marker)) for number, marker in positions.pages),
+            tuple(page._replace(marker=self.new_span(page.marker)) for page in positions.pages),
         )

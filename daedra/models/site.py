@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from .positions import page_name
+
 DEFAULT_MAX_LENGTH = 6000
 
 
@@ -19,16 +21,23 @@ class SiteResult:
     headings: tuple[str, ...]
     #: Markdown, with links reduced to their text.
     content: str
+    #: The page of a PDF that the passages are on. `url` then ends in `#page=N`.
+    page: int | None = None
+    #: The number that is printed on that page, if it differs.
+    printed_page: str | None = None
 
     @property
     def place(self) -> str:
-        """The title and the headings as one line. A first heading that the title repeats is left out."""
+        """The title, the headings and the page as one line. A first heading that the title repeats is left out."""
         repeats_title = bool(self.headings) and self.headings[0] in self.title
         headings = self.headings[1:] if repeats_title else self.headings
-        return " > ".join(filter(None, (self.title, *headings)))
+        place = " > ".join(filter(None, (self.title, *headings)))
+        return f"{place}, page {page_name(self.page, self.printed_page)}" if self.page else place
 
     def to_dict(self) -> dict[str, Any]:
-        return {"url": self.url, "title": self.title, "headings": list(self.headings), "content": self.content}
+        """What is not known is left out."""
+        known = {name: value for name, value in vars(self).items() if value is not None}
+        return known | {"headings": list(self.headings)}
 
 
 @dataclass(frozen=True)

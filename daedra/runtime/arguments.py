@@ -60,6 +60,19 @@ def optional_text(name: str, value: object) -> str | None:
     return (value or "").strip() or None
 
 
+def texts(name: str, value: object, max_count: int, max_chars: int) -> tuple[str, ...]:
+    """A list of texts, or a single one. Blank ones and repeats are dropped."""
+    if value is None:
+        return ()
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
+    if len(items) > max_count or not all(isinstance(item, str) and len(item) <= max_chars for item in items):
+        raise InvalidInputError(
+            f"{name} must be a list of at most {max_count} texts, each of at most {max_chars:,} characters, "
+            f"not {shown(value)}"
+        )
+    return tuple(dict.fromkeys(filter(None, (str(item).strip() for item in items))))
+
+
 def file_path(name: str, value: object) -> str:
     if not isinstance(value, str | bytes | os.PathLike) or "\0" in os.fsdecode(value):
         raise InvalidInputError(f"{name} must be a path, not {shown(value)}")

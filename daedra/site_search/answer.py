@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -11,22 +12,20 @@ from ..crawling.store.site_store import SiteStore
 from ..crawling.store.sqlite_crawl_state import count_disallowed, count_failures
 from ..errors import InvalidInputError, RefusedError
 from ..excerpts.passages import best_passages
-from ..excerpts.passages.question import Question
+from ..excerpts.passages.question import MAX_PHRASINGS, Question
 from ..excerpts.passages.quote import Quotation, best_sentences
 from ..excerpts.passages.split import Passage
 from ..markdown.outline import shortened
 from ..models.query import MAX_QUERY_LENGTH
 from ..models.site import SiteResult
 from ..net.guard import AddressGuard
-from ..runtime.arguments import optional_text, whole_number
+from ..runtime.arguments import optional_text, texts, whole_number
 from ..text.printable import printable_line
 from ..text.urls import host_of, without_credentials
 from .index import SiteIndex
 from .ranking import RankedPassage, rank_passages
 
 _MAX_ANSWER_CHARS = 1_000_000
-# Drop a passage that scores under this share of the best score.
-_MIN_SHARE_OF_BEST = 0.25
 # A passage repeats one of another page if they share this much of their words.
 _MIN_SHARE_OF_REPEAT = 0.75
 # Each result costs its reader an address, a title and headings, so many tiny ones are a poor answer.
@@ -42,11 +41,12 @@ _ONLY_HEADING = re.compile(r"#{1,6} [^\n]*\s*")
 class SiteQuestion(Question):
     """Raises InvalidInputError."""
 
-    def __init__(self, query: str, max_length: int) -> None:
+    def __init__(self, query: str, max_length: int, phrasings: Sequence[str] = ()) -> None:
         text = printable_line(optional_text("query", query) or "")
         if not text or len(text) > MAX_QUERY_LENGTH:
             raise InvalidInputError(f"query must be a question or some words, of at most {MAX_QUERY_LENGTH} characters")
-        super().__init__(text)
+        others = texts("phrasings", phrasings, MAX_PHRASINGS, MAX_QUERY_LENGTH)
+        super().__init__(text, [line for line in map(printable_line, others) if line])
         #: The most characters that the answer's passages may have in all.
         self.max_length = whole_number("max_length", max_length, 1, _MAX_ANSWER_CHARS)
 
@@ -62,19 +62,20 @@ class SiteAnswer(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    """The chosen passages from under one heading or defined term."""
+    """The chosen passages from under one heading or defined term, and in a PDF from one page."""
 
     best: RankedPassage
     quotation: Quotation
 
     def result(self, question: SiteQuestion) -> SiteResult:
         page, passage = self.best.page, self.best.passage
-        fragment = quote(passage.fragment, safe="/:@!$&'*+,;=")
+        fragment = f"page={passage.page}" if passage.page else quote(passage.fragment, safe="/:@!$&'*+,;=")
         url = without_credentials(page.url) + (f"#{fragment}" if fragment else "")
         content, _ = self.quotation.write()
         if len(content) > question.max_length:
-            content = best_passages(content, question.text, question.max_length) or content[: question.max_length]
-        return SiteResult(url, page.title, passage.headings, content)
+            content = best_passages(content, self.best.wording.text, question.max_length) or content
+            content = content[: question.max_length]
+        return SiteResult(url, page.title, passage.headings, content, passage.page, passage.printed_page or None)
 
 
 def answer_from(
@@ -86,12 +87,15 @@ def answer_from(
         if not index.exists:
             return SiteAnswer((), pages=0, is_indexed=False, checked_at=None, notes=())
         ranking = rank_passages(index, store.pages, question)
-        choices = _choose(_permitted(ranking.passages, guard), index, question, ranking.term_weights)
+        choices = _choose(_permitted(ranking.passages, guard), index, question)
         notes = []
         if not choices:
             notes.append(f'No page matches "{shortened(question.text)}".')
         elif ranking.missing_words:
             notes.append(f"No page has these words: {shortened(', '.join(ranking.missing_words))}.")
+            if ranking.nearest_words:
+                pairs = ", ".join(f'"{near}" for "{word}"' for word, near in ranking.nearest_words.items())
+                notes.append(f"The site's nearest words were searched for too: {pairs}.")
         if choices:
             # Such a note says that the text came from OCR, or where the rest of it is.
             best_page = choices[0].best.page
@@ -135,31 +139,29 @@ def _permitted(ranked: list[RankedPassage], guard: AddressGuard) -> list[RankedP
     return permitted
 
 
-def _choose(
-    ranked: list[RankedPassage], index: SiteIndex, question: SiteQuestion, term_weights: dict[str, float]
-) -> list[_Choice]:
+def _choose(ranked: list[RankedPassage], index: SiteIndex, question: SiteQuestion) -> list[_Choice]:
     """Best first, with at most `question.max_length` characters in all."""
-    choices: dict[tuple[int, int], _Choice] = {}
+    choices: dict[tuple[int, int, int | None], _Choice] = {}
     quoted_ids: set[int] = set()
     quoted_words: list[tuple[int, set[str]]] = []
     chars_left = question.max_length
     max_results = max(question.max_length // _MIN_CHARS_PER_RESULT, _MIN_RESULTS)
     for candidate in ranked:
-        if candidate.score < _MIN_SHARE_OF_BEST * ranked[0].score or (choices and chars_left < _MIN_PIECE_CHARS):
+        if choices and chars_left < _MIN_PIECE_CHARS:
             break
         passage = candidate.passage
-        key = (candidate.page.id, passage.division)
+        key = (candidate.page.id, passage.division, passage.page)
         if candidate.id in quoted_ids or (key not in choices and len(choices) == max_results):
             continue
         # A heading without text only points to its page, which says nothing new once that page is quoted.
-        if _ONLY_HEADING.fullmatch(passage.body.text) and any(page_id == key[0] for page_id, _ in choices):
+        if _ONLY_HEADING.fullmatch(passage.body.text) and any(page_id == key[0] for page_id, *_ in choices):
             continue
         own_words = set(f"{passage.term} {passage.body.text}".split())
         elsewhere = (words for page_id, words in quoted_words if page_id != candidate.page.id)
         if any(len(own_words & words) >= _MIN_SHARE_OF_REPEAT * len(own_words | words) for words in elsewhere):
             continue
         if chars_left < _SHARE_FOR_SENTENCES * question.max_length:
-            passage = best_sentences(passage, question, term_weights)
+            passage = best_sentences(passage, candidate.wording, candidate.term_weights)
         choice = choices.get(key) or _Choice(candidate, Quotation())
         room = chars_left + choice.quotation.length
         # The best passage may fill the answer with its table or code block. The others must leave room.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import re
 from collections import Counter
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 from ..crawling.store.pages import PageRecord, PageStatus
 from ..crawling.store.site_store import SiteStore
-from ..excerpts.passages.split import Passage, Piece, split_page
+from ..excerpts.passages.question import leading_letters
+from ..excerpts.passages.split import Link, Passage, Piece, split_page
 from ..runtime.deadline import Deadline
-from ..text.words import is_unspaced, words
+from ..text.words import is_unspaced, stem, words
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 6
+INDEX_VERSION = 7
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20
@@ -27,8 +29,16 @@ CREATE VIRTUAL TABLE {schema}.passages USING fts5(
     text, heading, title, spellings, details UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
 );
 CREATE TABLE {schema}.indexed_pages (id INTEGER PRIMARY KEY, passages INTEGER NOT NULL, chars INTEGER NOT NULL);
+CREATE TABLE {schema}.fragments (
+    page INTEGER, name TEXT, passage INTEGER NOT NULL, PRIMARY KEY (page, name)
+) WITHOUT ROWID;
 """
 _SCORE = "bm25(passages, 1.0, 2.0, 0.5, 1.0)"
+# As difflib measures it. Two swapped letters in a word of five give 0.8.
+_MIN_WORD_SIMILARITY = 0.8
+_MIN_STEM_SIMILARITY = 0.7
+_NEAREST_STEMS = 5
+_PASSAGES_PER_STEM = 10
 # Letters beyond ASCII, apart from the punctuation and symbols that English text has too.
 _BEYOND_ASCII = re.compile(r"[^\x00-\xbf\u2000-\u2bff]")
 _NAME_WITH_SIGNS = re.compile(r"(?<![\w+#])([a-z])(\+\+|#)(?![+#a-z])", re.IGNORECASE)
@@ -71,6 +81,7 @@ class SiteIndex:
         if not self.exists:
             database.execute_script(
                 "BEGIN; DROP TABLE IF EXISTS passages; DROP TABLE IF EXISTS indexed_pages;"
+                "DROP TABLE IF EXISTS fragments;"
                 f"{_CREATE.format(schema='main')} INSERT OR IGNORE INTO unindexed SELECT id FROM pages;"
             )
             self._store.set_fact(_VERSION_FACT, INDEX_VERSION)
@@ -103,6 +114,9 @@ class SiteIndex:
         query = f"SELECT rowid, -{_SCORE} AS score FROM passages(?) ORDER BY score DESC LIMIT ?"
         return dict(self._database.execute(query, " OR ".join(map(_quoted, phrases)), limit))
 
+    def has(self, phrase: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM passages(?) LIMIT 1", _quoted(phrase)))
+
     def containing(self, literal: str, limit: int) -> list[int]:
         """The ids of passages with exactly these characters. It reads every passage, so is for signs such as `:=`."""
         query = "SELECT rowid FROM passages WHERE instr(text, ?) OR instr(heading, ?) LIMIT ?"
@@ -124,10 +138,32 @@ class SiteIndex:
         query = f"SELECT rowid, text, details FROM passages WHERE rowid IN ({_listed(passage_ids)})"
         found = {}
         for passage_id, text, details in self._database.execute(query):
-            (start, end, is_inside_block), context, headings, *others = json.loads(details)
+            (start, end, is_inside_block), context, headings, *others, links = json.loads(details)
             body = Piece(start, end, text, is_inside_block)
-            found[passage_id] = Passage(body, tuple(map(Piece._make, context)), (), tuple(headings), *others)
+            passage = Passage(body, tuple(map(Piece._make, context)), (), tuple(headings), *others)
+            found[passage_id] = passage._replace(links=tuple(map(Link._make, links))) if links else passage
         return found
+
+    def passage_at(self, page_id: int, fragment: str) -> int | None:
+        """The id of the first passage under the heading or the defined term that a fragment leads to."""
+        query = "SELECT passage FROM fragments WHERE page = ? AND name = ?"
+        passage_id: int | None = self._database.value(query, page_id, fragment)
+        return passage_id
+
+    def nearest_word(self, word: str) -> str | None:
+        """The site's word that is spelled most like this one and has the same first letter, if any comes close."""
+        database = self._database
+        schema = "temp" if self._is_temporary else "main"
+        database.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.stems USING fts5vocab({schema}, passages, row)")
+        query = "SELECT term FROM stems WHERE term >= ? AND term < ?"
+        stems = [each for (each,) in database.execute(query, word[0], chr(ord(word[0]) + 1))]
+        # The index has only stems, so the words themselves are taken from passages that have the nearest stems.
+        candidates: set[str] = set()
+        for each in difflib.get_close_matches(stem(word), stems, _NEAREST_STEMS, _MIN_STEM_SIMILARITY):
+            query = "SELECT heading || ' ' || text FROM passages(?) LIMIT ?"
+            for (text,) in database.execute(query, f'-title: "{each}"*', _PASSAGES_PER_STEM):
+                candidates.update(other for other in words(text) if other[0] == word[0])
+        return next(iter(difflib.get_close_matches(word, candidates, 1, _MIN_WORD_SIMILARITY)), None)
 
     def _index(self, record: PageRecord) -> None:
         database = self._database
@@ -137,12 +173,16 @@ class SiteIndex:
                 "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first_id, first_id + PASSAGES_PER_PAGE - 1
             )
             database.execute("DELETE FROM indexed_pages WHERE id = ?", record.id)
+            database.execute("DELETE FROM fragments WHERE page = ?", record.id)
         if record.status is not PageStatus.KEPT:
             return
         passages = split_page(self._store.pages.page(record))[:PASSAGES_PER_PAGE]
-        rows = [(first_id + number, *_columns(passage, record.title)) for number, passage in enumerate(passages)]
+        rows = [(first_id + number, *_columns(passage, record)) for number, passage in enumerate(passages)]
         statement = "INSERT INTO passages (rowid, text, heading, title, spellings, details) VALUES (?, ?, ?, ?, ?, ?)"
         database.execute_many(statement, rows)
+        fragments = {passage.fragment: first_id + number for number, passage in reversed(list(enumerate(passages)))}
+        targets = [(record.id, name, passage_id) for name, passage_id in fragments.items() if name]
+        database.execute_many("INSERT INTO fragments VALUES (?, ?, ?)", targets)
         chars = sum(len(passage.body.text) for passage in passages)
         database.execute("INSERT INTO indexed_pages VALUES (?, ?, ?)", record.id, len(passages), chars)
 
@@ -159,8 +199,8 @@ def names_with_signs(text: str) -> list[str]:
     return [letter.lower() + ("sharp" if signs == "#" else "plusplus") for letter, signs in found]
 
 
-def _columns(passage: Passage, title: str) -> Sequence[str]:
-    heading, outer = passage.own_heading, (title, *passage.outer_headings)
+def _columns(passage: Passage, record: PageRecord) -> Sequence[str]:
+    heading, outer = passage.own_heading, (record.title, *passage.outer_headings)
     start, end, text, is_inside_block = passage.body
     everything = " ".join((*outer, heading, text))
     spellings = names_with_signs(everything)
@@ -169,11 +209,16 @@ def _columns(passage: Passage, title: str) -> Sequence[str]:
         spellings += words(" ".join(word for word in everything.split() if not word.isascii()))
     # A result names its headings apart from its text, so their lines are not kept.
     place = (passage.headings, passage.term, passage.fragment, passage.division, passage.weight)
-    details = json.dumps(((start, end, is_inside_block), passage.context, *place), ensure_ascii=False)
+    # Most links stay on their page, whose address need not be stored with each.
+    links = [(*label, address.replace(f"{record.url}#", "#", 1)) for *label, address in passage.links]
+    pages = (passage.page, passage.printed_page)
+    details = json.dumps(((start, end, is_inside_block), passage.context, *place, *pages, links), ensure_ascii=False)
     return text, heading, " ".join(outer), " ".join(spellings), details
 
 
 def _quoted(phrase: str) -> str:
+    if letters := leading_letters(phrase):
+        return f'"{letters}"*'
     quoted = '"' + phrase.replace('"', '""') + '"'
     # Unspaced scripts are indexed as pairs of characters, so a single character is the start of a word.
     return f"{quoted}*" if len(phrase) == 1 and is_unspaced(phrase) else quoted

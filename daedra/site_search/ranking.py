@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..crawling.store.pages import PageRecord, PageTable
 from ..excerpts.passages.question import Question
-from ..excerpts.passages.score import bm25, from_neighbours, idf, match
+from ..excerpts.passages.score import bm25, from_neighbours, fuse, idf, match, scored_text
 from ..excerpts.passages.split import Passage
 from .index import SiteIndex, names_with_signs, page_id_of
+from .links import link_scores
 
 # The index gives this many matches. Once indexes and older versions are marked down, the best are scored in full,
 # and the very best bring their neighbours along.
@@ -24,6 +26,13 @@ _PAGE_WEIGHT = 0.4
 _TITLE_USES = 3
 # Neighbours count for less than within one page, because here the page's own score lifts them too.
 _NEIGHBOUR_WEIGHT = 0.5
+# A passage gains this share of the score of the words around the links that lead to it.
+_LINK_WEIGHT = 0.5
+# Drop a passage that scores under this share of the best score.
+_MIN_SHARE_OF_BEST = 0.25
+# A shorter word is near to too many others. Each word costs a pass over a part of the site's vocabulary.
+_MIN_CORRECTED_CHARS = 5
+_MAX_CORRECTED_WORDS = 3
 _INDEX_WEIGHT = 0.3
 _RELEASE_NOTES_WEIGHT = 0.6
 _OTHER_VERSION_WEIGHT = 0.6
@@ -43,7 +52,10 @@ class RankedPassage(NamedTuple):
     id: int
     passage: Passage
     page: PageRecord
-    score: float
+    #: The question or the phrasing that found it.
+    wording: Question
+    #: For each term of that wording: the rarer it is on the site, the higher.
+    term_weights: Mapping[str, float]
 
 
 class Ranking(NamedTuple):
@@ -51,11 +63,28 @@ class Ranking(NamedTuple):
     passages: list[RankedPassage]
     #: The words of the question that no page has.
     missing_words: list[str]
-    #: For each term of the question: the rarer it is on the site, the higher.
-    term_weights: dict[str, float]
+    #: For some of those, the site's nearest word, which was searched for too.
+    nearest_words: dict[str, str]
 
 
 def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ranking:
+    """The passages that are worth quoting for the question or its phrasings."""
+    missing = [word for word in question.words.values() if not index.has(word)]
+    misspelled = [word for word in missing if word.isalpha() and len(word) >= _MIN_CORRECTED_CHARS]
+    nearest = {word: near for word in misspelled[:_MAX_CORRECTED_WORDS] if (near := index.nearest_word(word))}
+    corrected = Question(" ".join((question.text, *nearest.values()))) if nearest else question
+    own, *others = (_rank(index, pages, each, question) for each in (corrected, *question.phrasings))
+    # A passage is cut to the sentences that match the wording which ranks it highest.
+    by_id: dict[int, RankedPassage] = {}
+    for same_rank in zip_longest(own, *others):
+        for each in filter(None, same_rank):
+            by_id.setdefault(each.id, each)
+    order = fuse([each.id for each in own], [[each.id for each in ranking] for ranking in others])
+    return Ranking([by_id[passage_id] for passage_id in order], missing, nearest)
+
+
+def _rank(index: SiteIndex, pages: PageTable, question: Question, original: Question) -> list[RankedPassage]:
+    """For one wording. The version that the `original` question names counts for its phrasings too."""
     size = index.size()
     identifiers = {name: (names_with_signs(name) or [name])[0] for name in question.identifiers}
     # The index is given whole words, since it does its own stemming. It leaves operators out.
@@ -67,39 +96,48 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
         for passage_id in with_operator:
             found[passage_id] = found.get(passage_id, 0) + weights[operator]
     records = pages.kept_among({page_id_of(passage_id) for passage_id in found})
-    factors = page_weights({page_id: record.url for page_id, record in records.items()}, question.text)
+    factors = page_weights({page_id: record.url for page_id, record in records.items()}, original.text)
     current = [passage_id for passage_id in found if page_id_of(passage_id) in records]
     best = sorted(current, key=lambda passage_id: -found[passage_id] * factors[page_id_of(passage_id)])[:_SCORED]
     if not best:
-        return Ranking([], [], {})
+        return []
 
-    page_ids = set(map(page_id_of, best))
-    spreads = {term: index.spread(word, page_ids) for term, word in question.words.items()}
+    neighbours = [passage_id + step for passage_id in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
+    passages = index.passages({*best, *neighbours})
+    spreads = {term: index.spread(word, records.keys()) for term, word in question.words.items()}
     weights |= {term: idf(spread.passages, size.passages) for term, spread in spreads.items()}
     weights |= {name: idf(index.spread(phrase, ()).passages, size.passages) for name, phrase in identifiers.items()}
+    linked = link_scores(index, pages, passages, records, question, weights)
+    passages |= index.passages(linked.keys() - passages.keys())
+    if new_pages := set(map(page_id_of, linked)) - records.keys():
+        records |= pages.kept_among(new_pages)
+        factors = page_weights({page_id: record.url for page_id, record in records.items()}, original.text)
+
     # BM25 again, with a page as the text and each of its passages that has a term as one use of that term.
     page_scores = {}
-    for page_id, length in index.passages_per_page(page_ids).items():
+    for page_id, length in index.passages_per_page(set(map(page_id_of, passages))).items():
         in_title = question.count_in_heading(records[page_id].title)
         counts = {term: each.in_pages[page_id] + _TITLE_USES * in_title.get(term, 0) for term, each in spreads.items()}
         page_scores[page_id] = bm25(counts, weights, length * size.pages / size.passages)
 
-    neighbours = [passage_id + step for passage_id in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
-    passages = index.passages({*best, *neighbours})
-    average_chars = size.chars / size.passages
-    own_scores = {
-        passage_id: match(question, passage, records[page_id_of(passage_id)].title).score(weights, average_chars)
-        for passage_id, passage in passages.items()
-    }
-    ranked = []
+    own_scores = {}
+    for passage_id, passage in passages.items():
+        if matched := match(question, scored_text(passage, records[page_id_of(passage_id)].title)):
+            own_scores[passage_id] = matched.score(weights, size.chars / size.passages)
+    scores = {}
     for passage_id, passage in passages.items():
         page_id = page_id_of(passage_id)
-        score = own_scores[passage_id] + _NEIGHBOUR_WEIGHT * from_neighbours(passage_id, passages, own_scores)
+        score = own_scores.get(passage_id, 0) + _NEIGHBOUR_WEIGHT * from_neighbours(passage_id, passages, own_scores)
+        score += _LINK_WEIGHT * linked.get(passage_id, 0)
         if score or passage_id in found:
-            score = (score + _PAGE_WEIGHT * page_scores[page_id]) * factors[page_id] * passage.weight
-            ranked.append(RankedPassage(passage_id, passage, records[page_id], score))
-    ranked.sort(key=lambda each: (-each.score, each.page.url, each.id))
-    return Ranking(ranked, [question.words[term] for term, each in spreads.items() if not each.passages], weights)
+            scores[passage_id] = (score + _PAGE_WEIGHT * page_scores[page_id]) * factors[page_id] * passage.weight
+    lowest = _MIN_SHARE_OF_BEST * max(scores.values())
+    order = sorted(scores, key=lambda each: (-scores[each], records[page_id_of(each)].url, each))
+    return [
+        RankedPassage(each, passages[each], records[page_id_of(each)], question, weights)
+        for each in order
+        if scores[each] >= lowest
+    ]
 
 
 def page_weights(urls: Mapping[int, str], question: str) -> dict[int, float]:

@@ -48,7 +48,7 @@ def test_ids_and_terms_follow_their_text(view):
 def test_an_excerpt_knows_its_pages_also_without_their_markers(view):
     excerpt = narrow(paged(), view)
     assert (page_number(excerpt, "They swim"), page_number(excerpt, "Voles dig")) == (5, 6)
-    for number, marker in excerpt.positions.pages:
+    for number, marker, _ in excerpt.positions.pages:
         assert excerpt.content[marker.start : marker.end] in ("", f"<!-- page {number} -->")
 
 

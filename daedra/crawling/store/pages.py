@@ -146,7 +146,7 @@ def _record(row: tuple[Any, ...]) -> PageRecord:
 
 
 def _positions(ids: dict[str, int], terms: list[Any], pages: list[Any]) -> Positions:
-    starts = tuple(PageStart(number, Span(*marker)) for number, marker in pages)
+    starts = tuple(PageStart(number, Span(*marker), *printed) for number, marker, *printed in pages)
     return Positions(ids, tuple(map(Span._make, terms)), starts)
 
 

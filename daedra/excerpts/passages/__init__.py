@@ -15,23 +15,23 @@ from .score import rank_within_text
 from .split import PASSAGE_CHARS, cut, line_end, piece_of, split_text
 
 _MIN_PASSAGE_CHARS = 100
-# Drop a passage that scores under this share of the best score.
-_MIN_SHARE_OF_BEST = 0.15
 
 
 def best_passages(markdown: str, query: str, budget: int, positions: Positions | None = None) -> str:
     """At most `budget` characters, in page order and under their headings; empty if no word of the query occurs."""
-    return passages_of(Layout(markdown, positions), query, budget)[0]
+    return passages_of(Layout(markdown, positions), Question(query), budget)[0]
 
 
-def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: bool = False) -> tuple[str, Positions]:
+def passages_of(
+    layout: Layout, question: Question, budget: int, *, with_first_line: bool = False
+) -> tuple[str, Positions]:
     """As `best_passages`, with their positions. `with_first_line` adds the line that in CSV names the columns."""
-    question = Question(query)
     size = min(PASSAGE_CHARS, max(budget // 2, _MIN_PASSAGE_CHARS))
-    ranked = rank_within_text(question, split_text(layout, size, budget), layout.deadline) if budget > 0 else []
+    passages = split_text(layout, size, budget) if budget > 0 else []
+    ranked = rank_within_text(question, passages, layout.deadline)
     if not ranked:
         return "", Positions()
-    best_score, best = ranked[0]
+    best = ranked[0]
     quotation = Quotation.with_gaps_at_ends(layout.text)
     if not quotation.add((*best.above, *best.pieces), budget):
         # The budget is too small for the passage with its headings, so its best part is given alone.
@@ -40,8 +40,7 @@ def passages_of(layout: Layout, query: str, budget: int, *, with_first_line: boo
         return layout.text[span.start : span.end], layout.positions.within(span)
     if with_first_line:
         quotation.add([piece_of(layout, Span(0, line_end(layout.lines, 0)))], budget)
-    for score, passage in ranked[1:]:
-        if score > _MIN_SHARE_OF_BEST * best_score:
-            quotation.add((*passage.above, *passage.pieces), budget)
+    for passage in ranked[1:]:
+        quotation.add((*passage.above, *passage.pieces), budget)
     text, sources = quotation.write()
     return text, layout.positions.of_excerpt(sources)

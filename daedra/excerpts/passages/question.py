@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import pairwise
 
 from ...text.words import fold, is_unspaced, key_terms, stem, words
 
+#: Each phrasing costs as much time as the question.
+MAX_PHRASINGS = 8
 _MAX_TERMS = 32
+# Russian and Greek words have many endings. Their first letters serve as a stem, and need no rules for each language.
+_CYRILLIC_OR_GREEK = re.compile("[\u0370-\u03ff\u0400-\u052f]{5}")
 # The weight of a word that only starts with a term, such as `abbreviation` for the term `abbrev`.
 _PREFIX_WEIGHT = 0.5
 _MIN_PREFIX_CHARS = 4
@@ -23,15 +28,28 @@ _AFTER_DEFINED_TERM = r"(?:\w*[`*)]* (?:\([^()]{1,40}\) )?(?:is an? |is the |are
 _IDENTIFIER = re.compile(r"(?<![\w-])--?[a-z][\w-]*|\b[a-z](?:\+\+|#)|\w+(?:(?:\.|::)\w+)+|\w*_\w+", re.ASCII)
 
 
+def leading_letters(word: str) -> str | None:
+    """The first five letters of a folded Cyrillic or Greek word, by which it is matched. None for other words."""
+    letters = _CYRILLIC_OR_GREEK.match(word)
+    return letters[0] if letters and word.isalpha() else None
+
+
+def _term_of(word: str) -> str:
+    return leading_letters(word) or stem(word)
+
+
 class Question:
     """Its terms are the stems of its key words. They are counted in a text without splitting that into words."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, phrasings: Sequence[str] = ()) -> None:
         self.text = text = text.strip()
-        terms = key_terms(text)[:_MAX_TERMS]
-        key_words = [word for word in words(text) if stem(word) in terms]
+        #: The same question in other words.
+        self.phrasings = [Question(phrasing) for phrasing in phrasings if phrasing != text]
+        stems = key_terms(text)[:_MAX_TERMS]
+        key_words = [word for word in words(text) if stem(word) in stems]
         #: For each term, a word of the question that has it as its stem.
-        self.words = {stem(word): word for word in key_words}
+        self.words = {_term_of(word): word for word in key_words}
+        terms = list(self.words)
         #: Such as `:=`, which are counted like terms. A question without words is one as a whole.
         self.operators: list[str] = _OPERATOR.findall(text)[:_MAX_OPERATORS] if terms or not text else [text]
         self.identifiers: list[str] = list(dict.fromkeys(_IDENTIFIER.findall(fold(text))))[:_MAX_TERMS]
@@ -43,11 +61,12 @@ class Question:
             term: re.compile(rf"{term}(?<![a-z0-9]{term})[a-z0-9]*") for term in terms if term.isascii()
         }
         # Other terms match as substrings, which suits both inflected languages and those written without spaces.
-        self._other_terms = [term for term in terms if not term.isascii()]
+        self._other_terms = [term for term in terms if not term.isascii() and not leading_letters(term)]
+        self._word_starts = {term: re.compile(rf"{term}(?<!\w{term})") for term in terms if leading_letters(term)}
         self._identifier_patterns = {
             name: re.compile(rf"(?<![\w-]){re.escape(name)}(?![a-z_+#]|-\w)") for name in self.identifiers
         }
-        in_order = [stem(word) for word in key_words if not is_unspaced(word)]
+        in_order = [_term_of(word) for word in key_words if not is_unspaced(word)]
         # Two terms in a row are a phrase. In a text, up to two short words may stand between them.
         self._pair_patterns = {
             (first, second): re.compile(rf"{first}\w*\W+(?:\w{{1,4}}\W+){{0,2}}{second}")
@@ -56,18 +75,26 @@ class Question:
         asks_for_definition = _ASKS_FOR_DEFINITION.match(text) and len(self.words) <= _MAX_DEFINED_TERMS
         defined = in_order[-1:] if asks_for_definition else []
         self._definition_patterns = {term: re.compile(term + _AFTER_DEFINED_TERM) for term in defined}
+        #: Whether a passage can score for more than its terms and their pairs.
+        self.has_bonuses = bool(defined or self.identifiers or self.operators)
 
     def count(self, markdown: str, folded: str = "") -> dict[str, float]:
         """How often each term and operator occurs, for those that do. `folded` is `fold(markdown)`, if known."""
         text = folded or fold(markdown)
-        counts = {term: float(text.count(term)) for term in self._other_terms}
+        counts: dict[str, float] = {}
+        for term in self._other_terms:
+            if term in text:
+                counts[term] = text.count(term)
+        for term, pattern in self._word_starts.items():
+            if term in text:
+                counts[term] = len(pattern.findall(text))
         for term, pattern in self._ascii_terms.items():
             if term in text:
                 prefix_weight = _PREFIX_WEIGHT if len(term) >= _MIN_PREFIX_CHARS else 0
                 counts[term] = sum(1 if stem(word) == term else prefix_weight for word in pattern.findall(text))
         for operator in self.operators:
             counts[operator] = markdown.count(operator)
-        return {term: count for term, count in counts.items() if count}
+        return {term: count for term, count in counts.items() if count} if counts else counts
 
     def identifiers_in(self, folded_text: str) -> list[str]:
         patterns = self._identifier_patterns.items()
@@ -77,6 +104,10 @@ class Question:
         """For a question such as "What is a tide mill?", its last term if the text seems to define it."""
         return [term for term, pattern in self._definition_patterns.items() if pattern.search(folded_text)]
 
-    def pairs_in(self, folded_text: str) -> list[tuple[str, str]]:
-        """The pairs of terms that follow each other both in the question and in the text."""
-        return [pair for pair, pattern in self._pair_patterns.items() if pattern.search(folded_text)]
+    def pairs_in(self, folded_text: str, terms: Container[str]) -> list[tuple[str, str]]:
+        """The pairs of terms that follow each other both in the question and in the text, which has only `terms`."""
+        return [
+            (first, second)
+            for (first, second), pattern in self._pair_patterns.items()
+            if first in terms and second in terms and pattern.search(folded_text)
+        ]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from ...markdown.inline_reader import without_addresses
 from ...runtime.deadline import Deadline
@@ -30,6 +30,17 @@ _DEFINITION_WEIGHT = 0.4
 # question: an example follows its description, and a rule follows its name.
 _PREVIOUS_WEIGHT = 0.3
 _NEXT_WEIGHT = 0.15
+# Within one text, drop a passage that scores under this share of the best score.
+_MIN_SHARE_OF_BEST = 0.15
+# In fusing rankings, a passage gets 1 / (this + its rank) from each. The usual 60 rewards a middling place in all of
+# them; an answer has room for about ten passages, so here the first places must stand out.
+_RANK_OFFSET = 2
+# The phrasings together weigh at most this many times as much as the question.
+_MAX_PHRASINGS_WEIGHT = 2
+# So many of the question's own best passages stay first, whatever the phrasings find.
+_KEPT_FIRST = 2
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Match(NamedTuple):
@@ -49,17 +60,34 @@ class Match(NamedTuple):
         return score + sum(share * weights[name] for name, share in self.bonuses)
 
 
-def match(question: Question, passage: Passage, title: str = "") -> Match:
-    text, heading = without_addresses(passage.body.text), without_addresses(passage.own_heading)
-    folded = fold(text)
-    counts = question.count(text, folded)
+class ScoredText(NamedTuple):
+    """The text of a passage that counts for its score. A question and its phrasings share it."""
+
+    body: str
+    folded: str
+    heading: str
+    outer_headings: tuple[str, ...]
+
+
+def scored_text(passage: Passage, title: str = "") -> ScoredText:
+    body, outer = without_addresses(passage.body.text), passage.outer_headings
+    return ScoredText(body, fold(body), without_addresses(passage.own_heading), (title, *outer) if title else outer)
+
+
+def match(question: Question, text: ScoredText) -> Match | None:
+    """None if the passage has nothing of the question."""
+    body, folded, heading, outer_headings = text
+    counts = question.count(body, folded)
     for term in question.count_in_heading(heading):
         counts[term] = counts.get(term, 0) + _HEADING_USES
-    for outer_heading in (title, *passage.outer_headings):
+    for outer_heading in outer_headings:
         for term in question.count_in_heading(outer_heading):
             counts[term] = counts.get(term, 0) + _OUTER_HEADING_USES
     if not counts and not question.identifiers:
-        return Match(counts, len(text))
+        return None
+    pairs = question.pairs_in(f"{fold(heading)}\n{folded}", counts) if len(counts) > 1 else ()
+    if not question.has_bonuses:
+        return Match(counts, len(body), pairs)
     # Markdown escapes some of the signs in an identifier.
     folded_heading = fold(heading).replace("\\", "")
     folded = folded_heading + "\n" + folded.replace("\\", "")
@@ -67,7 +95,7 @@ def match(question: Question, passage: Passage, title: str = "") -> Match:
     bonuses += [(name, _IDENTIFIER_WEIGHT) for name in question.identifiers_in(folded)]
     bonuses += [(operator, _IDENTIFIER_WEIGHT) for operator in question.operators if operator in folded]
     bonuses += [(name, _DEFINED_IDENTIFIER_WEIGHT) for name in question.identifiers_in(folded_heading)]
-    return Match(counts, len(text), question.pairs_in(folded) if len(counts) > 1 else (), bonuses)
+    return Match(counts, len(body), pairs, bonuses) if counts or bonuses else None
 
 
 def from_neighbours(number: int, passages: Mapping[int, Passage], scores: Mapping[int, float]) -> float:
@@ -75,26 +103,47 @@ def from_neighbours(number: int, passages: Mapping[int, Passage], scores: Mappin
     return sum(
         share * scores[other]
         for other, share in ((number - 1, _PREVIOUS_WEIGHT), (number + 1, _NEXT_WEIGHT))
-        if other in passages and passages[other].division == passages[number].division
+        if other in scores and passages[other].division == passages[number].division
     )
 
 
-def rank_within_text(question: Question, passages: list[Passage], deadline: Deadline) -> list[tuple[float, Passage]]:
-    """Those that score at all, best first. A word weighs by how rare it is among these passages."""
-    matches = []
-    for passage in passages:
+def rank_within_text(question: Question, passages: list[Passage], deadline: Deadline) -> list[Passage]:
+    """Those that are worth quoting for the question or its phrasings, best first."""
+    texts = [scored_text(passage) for passage in passages]
+    own, *others = (_ranking(each, passages, texts, deadline) for each in (question, *question.phrasings))
+    return [passages[number] for number in fuse(own, others)]
+
+
+def _ranking(question: Question, passages: list[Passage], texts: list[ScoredText], deadline: Deadline) -> list[int]:
+    """The passages' numbers. A word weighs by how rare it is among these passages."""
+    matches = {}
+    for number, text in enumerate(texts):
         deadline.check()
-        matches.append(match(question, passage))
-    if not any(each.counts for each in matches):
+        if found := match(question, text):
+            matches[number] = found
+    if not any(each.counts for each in matches.values()):
         return []
-    having = Counter(name for each in matches for name in {*each.counts, *dict(each.bonuses)})
+    having = Counter(name for each in matches.values() for name in {*each.counts, *dict(each.bonuses)})
     names = (*question.words, *question.identifiers, *question.operators)
     weights = {name: idf(having[name], len(passages)) for name in names}
-    average_length = sum(each.length for each in matches) / len(matches)
-    own = {number: each.score(weights, average_length) for number, each in enumerate(matches)}
+    average_length = sum(len(text.body) for text in texts) / len(texts)
+    own = {number: each.score(weights, average_length) for number, each in matches.items()}
     numbered = dict(enumerate(passages))
-    scores = [(own[number] + from_neighbours(number, numbered, own)) * each.weight for number, each in numbered.items()]
-    return sorted((each for each in zip(scores, passages, strict=True) if each[0]), key=lambda each: -each[0])
+    near = sorted({number + step for number in own for step in (-1, 0, 1)} & numbered.keys())
+    scores = {each: (own.get(each, 0) + from_neighbours(each, numbered, own)) * passages[each].weight for each in near}
+    lowest = _MIN_SHARE_OF_BEST * max(scores.values())
+    return sorted((number for number in near if scores[number] > lowest), key=lambda number: -scores[number])
+
+
+def fuse(of_question: Sequence[Key], of_phrasings: Sequence[Sequence[Key]]) -> list[Key]:
+    """One ranking from those of a question and its phrasings. It goes by rank, since their scores do not compare."""
+    of_phrasings = [ranking for ranking in of_phrasings if ranking]
+    scores = {key: 1 / (_RANK_OFFSET + rank) for rank, key in enumerate(of_question)}
+    for ranking in of_phrasings:
+        weight = min(1, _MAX_PHRASINGS_WEIGHT / len(of_phrasings))
+        for rank, key in enumerate(ranking):
+            scores[key] = scores.get(key, 0) + weight / (_RANK_OFFSET + rank)
+    return list(dict.fromkeys([*of_question[:_KEPT_FIRST], *sorted(scores, key=lambda key: -scores[key])]))
 
 
 def idf(texts_with_term: int, texts: int) -> float:

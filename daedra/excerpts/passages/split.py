@@ -10,10 +10,10 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from ...formats.registry import gives_markdown
-from ...markdown.inline_reader import WrittenLink, written_links
+from ...markdown.inline_reader import WrittenLink, address_of, written_links
 from ...markdown.outline import Layout, Section
 from ...models.page import Page
-from ...models.positions import Edits, Span
+from ...models.positions import Edits, PageStart, Span
 from ..paging import end_of_part
 
 PASSAGE_CHARS = 600
@@ -53,6 +53,13 @@ class Piece(NamedTuple):
     is_inside_block: bool = False
 
 
+class Link(NamedTuple):
+    #: Where its label is in the passage's body.
+    start: int
+    end: int
+    address: str
+
+
 class Passage(NamedTuple):
     body: Piece
     #: What must be quoted with it: its defined term, the head of its table, and the fences of its code.
@@ -69,6 +76,11 @@ class Passage(NamedTuple):
     division: int
     #: A factor for its score. It is under 1 for a table of contents, which names a topic but says nothing on it.
     weight: float
+    #: In a PDF, the number of its page, and the one printed there if that differs. A passage lies on one page.
+    page: int | None = None
+    printed_page: str = ""
+    #: Only in an index, whose text has no addresses: its links that lead to a fragment.
+    links: tuple[Link, ...] = ()
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
@@ -100,8 +112,19 @@ def split_page(page: Page) -> list[Passage]:
     links = list(written_links(page.content, 0, len(page.content))) if gives_markdown(page.format) else []
     layout, labels = _without_links(page, links)
     if any(layout.fence_around(label.start) for label in labels):
-        layout, labels = _without_links(page, Layout(page.content).written_links())
-    return split_text(layout, PASSAGE_CHARS, link_labels=labels)
+        links = Layout(page.content).written_links()
+        layout, labels = _without_links(page, links)
+
+    def with_links(passage: Passage) -> Passage:
+        start, end = passage.body.start, passage.body.end
+        own = range(bisect_left(labels, (start,)), bisect_left(labels, (end,)))
+        addresses = {labels[number]: address_of(page.content, links[number]) for number in own}
+        found = (Link(label.start - start, label.end - start, to) for label, to in addresses.items() if "#" in to)
+        return passage._replace(links=tuple(found)) if addresses else passage
+
+    # The links of a table of contents say nothing about their targets.
+    passages = split_text(layout, PASSAGE_CHARS, link_labels=labels)
+    return [with_links(passage) if passage.weight == 1 else passage for passage in passages]
 
 
 def _without_links(page: Page, links: list[WrittenLink]) -> tuple[Layout, list[Span]]:
@@ -128,7 +151,8 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
         # The fragment is the id of the innermost term or heading that has one, or else a slug.
         starts = [term.start if term else 0, *(piece.start for piece in reversed(headings_of(section)[0]))]
         fragment = next((names[each] for names in fragments for each in starts if each and names.get(each)), "")
-        spans = list(cut(layout, Span(text_start, end), size, max_fence))
+        on_each_page = _by_page(layout.positions.pages, Span(text_start, end))
+        spans = [span for on_page in on_each_page for span in cut(layout, on_page, size, max_fence)]
         # A heading or term with no text of its own can still be the answer.
         if not spans and text_start > start:
             spans, section, term = [Span(start, text_start)], section.parent if section and not term else section, None
@@ -139,12 +163,21 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
             page = layout.positions.page_at(span.start)
             marker = (shared_piece(page.marker),) if page and page.marker.end > page.marker.start else ()
             body = piece_of(layout, span)
-            context = (*term_line, *map(shared_piece, _block_edges(layout, span, body.is_inside_block)))
+            context = (*term_line, *map(shared_piece, block_edges(layout, span, body.is_inside_block)))
             weight = _weight(layout, span, link_labels)
-            passages.append(
-                Passage(body, context, heading_lines + marker, headings, term_text, fragment, start, weight)
-            )
+            above, numbers = heading_lines + marker, (page.number, page.printed) if page else (None, "")
+            passages.append(Passage(body, context, above, headings, term_text, fragment, start, weight, *numbers))
     return passages
+
+
+def _by_page(pages: Sequence[PageStart], span: Span) -> Iterator[Span]:
+    """The span's text on each page of a PDF, without the markers."""
+    start = span.start
+    first, last = (bisect_left(pages, index, key=lambda page: page.marker.start) for index in span) if pages else (0, 0)
+    for page in pages[first:last]:
+        yield Span(start, page.marker.start)
+        start = page.marker.end
+    yield Span(start, span.end)
 
 
 def piece_of(layout: Layout, span: Span) -> Piece:
@@ -208,7 +241,7 @@ def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[S
             yield Span(start, start + len(text))
 
 
-def _block_edges(layout: Layout, span: Span, starts_inside: bool) -> Iterator[Span]:
+def block_edges(layout: Layout, span: Span, starts_inside: bool) -> Iterator[Span]:
     """The fence lines or the header row that a piece of a code block or of a table needs to stay valid."""
     lines = layout.lines
     if starts_inside and (fence := layout.fence_around(span.start)):

@@ -117,6 +117,8 @@ class PageBlocks(NamedTuple):
     blocks: list[PdfBlock]
     #: The paragraphs that OCR read from the page's pictures.
     recognized: Sequence[str] = ()
+    #: The page's number according to its header or footer.
+    printed_number: int | None = None
 
 
 def cell_text(cell: RunLines) -> str:

@@ -10,6 +10,7 @@ from ...runtime.deadline import Deadline
 from .blocks import PageBlocks
 from .file.attachments import attachments_of, read_portfolio, unread_note
 from .file.metadata import read_metadata
+from .file.page_labels import read_label_ranges, with_printed_numbers
 from .file.reader import PdfFile, guarded_pypdf
 from .file.xfa import UNREAD_XFA_NOTE, XFA_NOTE, form_text, is_dynamic_form
 from .layout.headings import mark_headings
@@ -34,6 +35,7 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
         if outside_pages.content:
             return replace(outside_pages, title=metadata.title, author=metadata.author, published=metadata.created)
 
+        label_ranges = read_label_ranges(file, source.deadline)
         progress = start_or_resume(source, file, reading_deadline)
         pages = _read_pages(source, file, progress, reading_deadline, metadata.language)
         if not pages and not progress.is_resumed:
@@ -43,6 +45,8 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
         writer = PdfMarkdownWriter(pages)
         title = metadata.title or writer.title()
         content, positions = writer.write(page_markers=file.page_count > 1)
+        in_margins = {page.number: page.printed_number for page in pages}
+        positions = with_printed_numbers(positions, file, label_ranges, in_margins)
         separator = "\n\n" if progress.is_resumed and content else ""
         notes = (*progress.notes(), *outside_pages.notes)
         return Conversion(
@@ -72,7 +76,7 @@ def _read_pages(
             blocks = lay_out(page, pages.get(page.number - 1), source.deadline)
             progress.record_layout(page, has_text=bool(blocks), timed_out=source.deadline.expired)
             if blocks:
-                pages[page.number] = PageBlocks(page.number, blocks)
+                pages[page.number] = PageBlocks(page.number, blocks, printed_number=page.printed_number)
             scans.start(page)
         for number, paragraphs in scans.finish().items():
             pages[number] = pages.get(number, PageBlocks(number, []))._replace(recognized=paragraphs)

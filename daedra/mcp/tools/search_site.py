@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...text.fitting import byte_length, fit
 from ...text.printable import printable_line
 from ..framing import header_lines, several_texts
-from ..tool import MAX_SECONDS, Tool, ToolCall, integer, string
+from ..tool import MAX_SECONDS, Tool, ToolCall, integer, phrasings_list, string
 
 if TYPE_CHECKING:
     from ...models.site import SiteResponse, SiteResult
@@ -53,7 +53,8 @@ TOOL = Tool(
     ),
     properties={
         "root_url": string("The site, or a folder of it"),
-        "query": string("Matches words, not meaning. After a miss, try the site's own terms"),
+        "query": string("The question. Matches words, not meaning"),
+        "phrasings": phrasings_list(),
         "max_length": integer("Characters; default 6000", minimum=1, maximum=MAX_LENGTH),
     },
     required=("root_url", "query"),

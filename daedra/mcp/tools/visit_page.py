@@ -6,7 +6,7 @@ import re
 
 from ...errors import InvalidInputError
 from ...runtime.arguments import RENDER_MODES, shown
-from ..tool import Tool, ToolCall, boolean, integer, string, string_list
+from ..tool import Tool, ToolCall, boolean, integer, phrasings_list, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000
 MAX_URLS = 10
@@ -47,7 +47,8 @@ TOOL = Tool(
     properties={
         "url": string(),
         "urls": string_list(f"In place of url: up to {MAX_URLS}, sharing max_length"),
-        "query": string("Only the passages that match these words"),
+        "query": string("A question: only the passages that match its words best"),
+        "phrasings": phrasings_list(),
         "section": string("Only the text under this heading"),
         "start_index": integer("Where the next part starts"),
         "max_length": integer(f"Characters; default {DEFAULT_MAX_LENGTH}"),

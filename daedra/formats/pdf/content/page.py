@@ -66,6 +66,8 @@ class PdfPage:
     drawing: Drawing
     pictures: list[PlacedPicture]
     tagged_tables: list[FoundTable] = field(default_factory=list)
+    #: The page's number according to its header or footer.
+    printed_number: int | None = None
 
     @property
     def is_scan(self) -> bool:

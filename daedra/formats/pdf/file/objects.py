@@ -54,7 +54,12 @@ def text(owner: Any, key: str) -> str:
 
 def name_tree(catalog: Dictionary, key: str, deadline: Deadline) -> Iterator[tuple[Any, Any]]:
     """The names in one of the file's name trees, in order, each with its value, which may be an indirect reference."""
-    stack = [dictionary(dictionary(catalog, "/Names"), key)]
+    return tree_entries(dictionary(dictionary(catalog, "/Names"), key), "/Names", deadline)
+
+
+def tree_entries(root: Dictionary, leaves_key: str, deadline: Deadline) -> Iterator[tuple[Any, Any]]:
+    """The keys and values of a name tree, whose `leaves_key` is /Names, or of a number tree, where it is /Nums."""
+    stack = [root]
     seen: set[int] = set()
     while stack:
         deadline.check()
@@ -62,7 +67,7 @@ def name_tree(catalog: Dictionary, key: str, deadline: Deadline) -> Iterator[tup
         if id(node) not in seen:
             seen.add(id(node))
             stack += reversed(array(node, "/Kids"))
-            pairs = array(node, "/Names")
+            pairs = array(node, leaves_key)
             yield from zip(map(resolve, pairs[::2]), pairs[1::2], strict=False)
 
 

@@ -70,7 +70,21 @@ def without_headers_and_footers(pages: Iterable[PdfPage]) -> Iterator[PdfPage]:
         if current:
             neighbours = [other for other in window if other and other is not current and other.has_body]
             dropped = {id(each.row) for each in current.rows if _is_header_or_footer(each, current, neighbours)}
-            yield replace(current.page, rows=[row for row in current.page.rows if id(row) not in dropped])
+            rows = [row for row in current.page.rows if id(row) not in dropped]
+            yield replace(current.page, rows=rows, printed_number=_printed_number(current, neighbours))
+
+
+def _printed_number(current: _PageMargins, neighbours: list[_PageMargins]) -> int | None:
+    """A number in the margin is the page's own if those of the pages nearby count along with it."""
+
+    def offsets(margins: _PageMargins) -> list[int]:
+        return [row.page_number - margins.page.number for row in margins.rows if row.page_number is not None]
+
+    for offset in offsets(current):
+        agreeing = sum(offset in offsets(other) for other in neighbours)
+        if agreeing and 2 * agreeing >= len(neighbours):
+            return current.page.number + offset
+    return None
 
 
 def _find_margins(page: PdfPage) -> _PageMargins:
