@@ -6,18 +6,19 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from email import policy
 from email.message import EmailMessage
 from email.parser import BytesFeedParser
+from email.policy import EmailPolicy, default
 from html import escape
 from typing import Any
 
 from .. import markdown
 from ..models.source import Conversion, Source
+from ..runtime.deadline import Deadline
 from ..text.decoding import decode
 from .html import convert as html
 from .sniffing import MAILBOX_SEPARATOR
-from .text import from_markdown
+from .text import check_line_count, from_markdown
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date")
 _TEXT_TYPES = ("text/calendar", "text/markdown", "text/plain")
@@ -26,9 +27,13 @@ _FRAME_PART = re.compile(r"""(<iframe\s[^<>]{0,2000}?)\bsrc=["']cid:([^"'<>]+)["
 _FLOWED_BREAK = re.compile(r"(?<!\n--) \n(?!\n)(?:>+ ?)?")
 _ATTACHMENT_OPENING = "*[Attachment, not read: "
 _BYTES_BETWEEN_CHECKS = 65_536
+# The email package cannot be interrupted in a header, and its time grows with the square of the header's length.
+_MAX_PARSED_HEADER_CHARS = 4000
+_HEADER_PIECE = re.compile(rf".{{1,{_MAX_PARSED_HEADER_CHARS}}}(?=\s|$)|.{{{_MAX_PARSED_HEADER_CHARS}}}", re.DOTALL)
 
 
 def convert(source: Source) -> Conversion:
+    check_line_count(source.body)
     body = source.body.removeprefix(codecs.BOM_UTF8).lstrip()
     pieces = MAILBOX_SEPARATOR.split(body)[1:] if MAILBOX_SEPARATOR.match(body) else [body]
     messages = [_parse(piece, source) for piece in pieces]
@@ -67,11 +72,29 @@ def _saved_page(message: EmailMessage, page: Any, source: Source) -> Conversion:
 
 
 def _parse(body: bytes, source: Source) -> EmailMessage:
-    parser = BytesFeedParser(EmailMessage, policy=policy.default)
+    parser = BytesFeedParser(EmailMessage, policy=_policy(source.deadline))
     for start in range(0, len(body), _BYTES_BETWEEN_CHECKS):
         source.deadline.check()
         parser.feed(body[start : start + _BYTES_BETWEEN_CHECKS])
     return parser.close()
+
+
+def _policy(deadline: Deadline) -> EmailPolicy[EmailMessage]:
+    """The default policy, except that it parses only the start of a long header, and nothing past the deadline."""
+
+    def bounded_header(name: str, value: str) -> Any:
+        deadline.check()
+        return default.header_factory(name, value[:_MAX_PARSED_HEADER_CHARS])
+
+    return default.clone(header_factory=bounded_header)
+
+
+def _whole_header(message: EmailMessage, name: str) -> str:
+    """A long header, such as a list of 5,000 recipients, is decoded in pieces, as plain text."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    if len(raw) <= _MAX_PARSED_HEADER_CHARS:
+        return str(message[name] or "")
+    return "".join(str(message.policy.header_fetch_parse("Subject", piece)) for piece in _HEADER_PIECE.findall(raw))
 
 
 def _is_related(message: EmailMessage) -> bool:
@@ -79,9 +102,10 @@ def _is_related(message: EmailMessage) -> bool:
 
 
 def _message_blocks(message: EmailMessage, source: Source, level: int) -> Iterator[str]:
-    if message["Subject"]:
-        yield markdown.heading(level, markdown.escape(str(message["Subject"])))
-    yield "\n".join(f"- {name}: {markdown.escape(str(message[name]))}" for name in _SHOWN_HEADERS if message[name])
+    if subject := _whole_header(message, "Subject"):
+        yield markdown.heading(level, markdown.escape(subject))
+    headers = {name: _whole_header(message, name) for name in _SHOWN_HEADERS}
+    yield "\n".join(f"- {name}: {markdown.escape(value)}" for name, value in headers.items() if value)
     yield from _part_blocks(message, source, level)
 
 
@@ -105,7 +129,7 @@ def _part_blocks(part: Any, source: Source, level: int) -> Iterator[str]:
         # This may be empty: a message may consist of its subject and attachments.
         yield _convert_html(part, source).content
     else:
-        text = "\n".join(_decoded(part).splitlines()).strip()
+        text = _decoded(part).replace("\r\n", "\n").replace("\r", "\n").strip()
         if media_type == "text/calendar":
             yield markdown.fence(text.replace("\n ", ""), "ics")
         else:
@@ -134,7 +158,9 @@ def _attachment(name: str) -> str:
 
 def _decoded(part: Any) -> str:
     is_html = part.get_content_type() == "text/html"
-    return decode(part.get_payload(decode=True), part.get_content_charset(), is_html=is_html).text
+    body = part.get_payload(decode=True)
+    check_line_count(body)  # Base64 may have hidden the lines.
+    return decode(body, part.get_content_charset(), is_html=is_html).text
 
 
 def _unwrapped(text: str, part: Any) -> str:

@@ -9,11 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from .. import markdown
-from ..errors import ExtractionError
+from ..errors import ExtractionError, TooLargeError
 from ..markdown.outline import Layout
 from ..models.source import Conversion, ReadOptions, Source
 from .text import from_markdown
 
+#: The most lists, objects and strings in a notebook. Each takes up to 30 times the memory of its JSON.
+MAX_VALUES = 2_000_000
 _DATA_ADDRESS = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[A-Za-z0-9+/=]+(?:\n[A-Za-z0-9+/=]+(?=[\n\"')]))*")
 _LONG_WORD = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}=*")
 _FENCE_MARK = re.compile(r"`{3,}|~{3,}")
@@ -26,6 +28,7 @@ _PICTURE = "*[A picture is left out.]*"
 
 
 def convert(source: Source) -> Conversion:
+    _check_size(source.body)
     try:
         notebook = json.loads(source.body)
     except ValueError as error:
@@ -42,6 +45,13 @@ def convert(source: Source) -> Conversion:
     return from_markdown(content, source)
 
 
+def _check_size(body: bytes) -> None:
+    """Counted before parsing, so brackets in a string count too. So does each line within a string."""
+    strings = (body.count(b'"') - body.count(b'\\"')) // 2
+    if body.count(b"[") + body.count(b"{") + max(strings, body.count(b"\\n")) > MAX_VALUES:
+        raise TooLargeError(f"the notebook has more than {MAX_VALUES:,} lists, objects and lines; clear its outputs")
+
+
 def _cell_blocks(cell: dict[str, Any], language: str, source: Source) -> Iterator[str]:
     text = _joined(cell.get("source") or cell.get("input"))
     if cell.get("cell_type") == "markdown":
@@ -51,6 +61,7 @@ def _cell_blocks(cell: dict[str, Any], language: str, source: Source) -> Iterato
     elif text:
         yield markdown.fence(text, language if cell.get("cell_type") == "code" else "")
     for output in cell.get("outputs", ()):
+        source.deadline.check()
         yield _output_block(output, source)
 
 

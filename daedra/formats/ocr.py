@@ -9,19 +9,22 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from statistics import mean
 from typing import Any, NamedTuple
 
 from ..errors import ConfigError, DeadlineError, ExtractionError
+from ..runtime.cores import CORES
 from ..runtime.deadline import Deadline
 from ..runtime.forking import call_in_forked_child
 from ..runtime.programs import find_program
 from ..settings import OcrSettings, program_environment
+from .picture_size import check_pixels
 
 #: How many programs run at once, in the whole process.
-MAX_PROCESSES = min(os.cpu_count() or 1, 4)
+MAX_PROCESSES = min(CORES, 4)
 #: The signatures of the pictures that tesseract reads: PNG, JPEG, TIFF, GIF, WebP and JPEG 2000.
 PICTURE_SIGNATURE = re.compile(
     rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WEBP|\0\0\0\x0cjP  \r\n", re.S
@@ -124,6 +127,7 @@ class Tesseract:
         # tesseract takes any other input for a list of files and addresses to open.
         if not PICTURE_SIGNATURE.match(picture):
             raise ExtractionError("the picture is damaged")
+        check_pixels(picture)
         return _recognized_text(run_program(self._command(deadline), picture, deadline).decode(errors="replace"))
 
     def doubt_note(self, where: str) -> str:
@@ -165,12 +169,32 @@ def _run_until(command: list[str], data: bytes, deadline: Deadline) -> tuple[int
         timer = threading.Timer(deadline.remaining(), kill)
         timer.start()
         try:
-            with deadline.on_cancel(kill):
+            with _killed_if_we_die(process), deadline.on_cancel(kill):
                 output, _ = process.communicate(data)
         finally:
             timer.cancel()
             kill()
     return process.returncode, output
+
+
+@contextmanager
+def _killed_if_we_die(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """SIGTERM and SIGKILL end Python without any clean-up, and a library may not set a handler for signals.
+
+    So a shell waits on a pipe, which the system closes when this process ends, and then kills the program's group.
+    """
+    command = ["/bin/sh", "-c", f"read line; kill -s KILL -- -{process.pid}"]
+    null = subprocess.DEVNULL
+    try:
+        watcher = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=null, stderr=null, env={}, **_OWN_GROUP)
+    except OSError:  # Windows and some containers have no shell.
+        yield
+        return
+    with watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

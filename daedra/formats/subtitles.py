@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..models.source import Conversion, Source
+from ..runtime.deadline import Deadline
 from ..text.decoding import decode
-from .text import encoding_notes
+from .text import check_line_count, encoding_notes
 
 _TIMING = re.compile(r"\s*(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d\d?):(?P<seconds>\d\d)[.,]\d+\s*-->")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _SPEAKER = re.compile(r"<v(?:\.[\w.-]*)? ([^<>]+)>")
 _READING = re.compile(r"<rt>([^<>]*)")
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
@@ -25,13 +27,13 @@ class _Cue(NamedTuple):
 
 
 def convert(source: Source) -> Conversion:
+    check_line_count(source.body)
     decoded = decode(source.body, source.charset)
     # Automatic captions time each word, and show each line again in the cues that follow.
     is_automatic = bool(_WORD_TIME.search(decoded.text))
     paragraphs: list[list[str]] = []
     paragraph_start, previous_line = -_PARAGRAPH_SECONDS, ""
-    for cue in _cues(decoded.text):
-        source.deadline.check()
+    for cue in _cues(decoded.text, source.deadline):
         repeats_a_line = cue.lines[0] == previous_line and (is_automatic or len(cue.lines) > 1)
         new_lines = cue.lines[1:] if repeats_a_line else cue.lines
         previous_line = cue.lines[-1]
@@ -45,11 +47,12 @@ def convert(source: Source) -> Conversion:
     return Conversion(content, encoding=decoded.encoding, notes=encoding_notes(decoded))
 
 
-def _cues(text: str) -> Iterator[_Cue]:
+def _cues(text: str, deadline: Deadline) -> Iterator[_Cue]:
     """Blocks without a timing, such as notes and styles, are passed over."""
     cue = _Cue(0, [])
     is_in_cue, last_line = False, ""
-    for line in [*text.splitlines(), ""]:
+    for line in [*_LINE_BREAK.split(text), ""]:
+        deadline.check()
         timing = _TIMING.match(line)
         if timing and is_in_cue and last_line.strip().isdecimal() and not text.startswith("WEBVTT"):
             # No empty line ended the cue, so this one's number was taken for its text.

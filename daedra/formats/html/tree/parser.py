@@ -23,7 +23,7 @@ _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
 _TAG_END = re.compile(r'">(?<![=\s]">)')
 _TAG_START = re.compile("</?[a-zA-Z]")
-_ATTRIBUTE_VALUE = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)""")
+_VALUE_OR_TAG_END = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)|>|\Z""")
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
 _LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
 # In these, `&lt;` is not a character reference.
@@ -39,7 +39,8 @@ def parse(text: str, deadline: Deadline) -> Node:
 def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
     """The finished tree, with its elements listed by tag and by attribute in document order."""
     builder = TreeBuilder()
-    _TreeParser(builder, deadline).read(normalize(text))
+    parser = _LongPageParser if len(text) > MAX_TAG_LENGTH else _TreeParser
+    parser(builder, deadline).read(normalize(text))
     return builder
 
 
@@ -61,8 +62,6 @@ class _TreeParser(HTMLParser):
         while fed < len(html):
             self._deadline.check()
             end = _chunk_end(html, fed, parsed)
-            if end - parsed > MAX_TAG_LENGTH and self._builder.current_tag not in RAW_TEXT_TAGS:
-                _check_tag_length(html[parsed:end])
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
             self.feed(html[fed:end])
             newlines += html.count("\n", fed, end)
@@ -131,6 +130,18 @@ class _TreeParser(HTMLParser):
             self._builder.add_text(text.removesuffix("]]>"))
 
 
+class _LongPageParser(_TreeParser):
+    """Measures each tag before it is parsed. A short page is spared the cost of that."""
+
+    def parse_starttag(self, i: int) -> int:
+        _check_tag_length(self.rawdata, i)
+        return super().parse_starttag(i)
+
+    def parse_endtag(self, i: int) -> int:
+        _check_tag_length(self.rawdata, i)
+        return super().parse_endtag(i)
+
+
 def _chunk_end(html: str, fed: int, parsed: int) -> int:
     """The parser scans an unfinished token again with each chunk, so chunks grow with it to keep the cost linear.
 
@@ -146,11 +157,17 @@ def _chunk_end(html: str, fed: int, parsed: int) -> int:
     return len(html) if len(html) - end < end - parsed else end
 
 
-def _check_tag_length(markup: str) -> None:
-    if _TAG_START.match(markup):
-        tag = _ATTRIBUTE_VALUE.sub("=", markup).partition(">")[0]
-        if len(tag) > MAX_TAG_LENGTH:
+def _check_tag_length(markup: str, start: int) -> None:
+    if len(markup) - start <= MAX_TAG_LENGTH or not _TAG_START.match(markup, start):
+        return
+    length, position = 0, start
+    for match in _VALUE_OR_TAG_END.finditer(markup, start):
+        length += match.start() - position + 1
+        position = match.end()
+        if length > MAX_TAG_LENGTH:
             raise TooLargeError(f"the page has a tag of more than {MAX_TAG_LENGTH:,} characters, without its values")
+        if match[0] == ">":
+            return
 
 
 def _unescape_attribute(value: str) -> str:

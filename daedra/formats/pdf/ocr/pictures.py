@@ -12,11 +12,11 @@ from ....errors import ConfigError, ExtractionError, TooLargeError
 from ....runtime.deadline import Deadline
 from ....runtime.programs import find_program
 from ...ocr import run_program
+from ...picture_size import MAX_PIXELS
 from ..file.objects import array, dictionary, number, numbers, resolve
 from ..file.pypdf_private import stored_bytes
 from ..file.reader import guarded_pypdf
 
-_MAX_PIXELS = 100_000_000
 # Enough for a colour scan of an A4 page at 600 dpi.
 _MAX_UNPACKED_BYTES = 110_000_000
 # pypdf gives the data of these as a JPEG, JPEG 2000 or TIFF file.
@@ -28,8 +28,8 @@ _INVERTED = bytes(range(255, -1, -1))
 def picture_file(image: Any, deadline: Deadline) -> bytes:
     """`image` is an image XObject. Call this inside `PdfFile.translating_errors`."""
     width, height = int(number(image, "/Width")), int(number(image, "/Height"))
-    if width * height > _MAX_PIXELS:
-        raise TooLargeError(f"a picture has more than {_MAX_PIXELS:,} pixels")
+    if width * height > MAX_PIXELS:
+        raise TooLargeError(f"a picture has more than {MAX_PIXELS:,} pixels")
     filters = [resolve(name) for name in array(image, "/Filter") or [image.get("/Filter")]]
     if filters[-1] == "/JBIG2Decode":
         return _from_jbig2(image, deadline)
