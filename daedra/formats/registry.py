@@ -53,7 +53,9 @@ def _legacy_format(name: str, *, media_types: tuple[str, ...], extensions: tuple
 
 
 # These are given as they are, so they have neither a signature nor Markdown.
-_text_format = partial(Format, module=".text", late_imports=("bs4",), has_signature=False, gives_markdown=False)
+_text_format = partial(
+    Format, module=".text", late_imports=("..runtime.soup",), has_signature=False, gives_markdown=False
+)
 
 _OOXML = "application/vnd.openxmlformats-officedocument"
 _ODF = "application/vnd.oasis.opendocument"
@@ -63,7 +65,7 @@ _ALL = (
         name="html",
         label="HTML",
         module=".html.convert",
-        late_imports=("bs4",),
+        late_imports=("..runtime.soup",),
         media_types=("text/html", "application/xhtml+xml"),
         extensions=("html", "htm", "xhtml"),
         has_signature=False,
@@ -72,7 +74,7 @@ _ALL = (
         name="markdown",
         label="Markdown",
         module=".text",
-        late_imports=("bs4",),
+        late_imports=("..runtime.soup",),
         media_types=("text/markdown", "text/x-markdown"),
         extensions=("md", "markdown", "mdx"),
         has_signature=False,

@@ -30,3 +30,20 @@ def test_a_long_text_may_stop_being_ascii_late():
     decoded = decode(text.encode("cp1251"))
     assert decoded.guessed and decoded.text.endswith("устье реки.\n") and len(decoded.text) == len(text)
     assert not decode(text.encode()).guessed
+
+
+@pytest.mark.parametrize("rows", ["Muñoz,crème\n", "García,São Paulo\nLefèvre,£4\n", "Søren,Århus\nMüller,più\n"])
+@pytest.mark.parametrize("count", [1, 40])
+def test_an_undeclared_western_file_is_read_as_windows_1252(rows, count):
+    text = "name,item\n" + rows * count
+    assert decode(text.encode("cp1252")).text == text
+
+
+@pytest.mark.parametrize(("meta", "charset"), [("<meta charset=windows-1250>", None), ("", "windows-1250")])
+def test_an_encoding_that_is_never_guessed_is_still_read_when_it_is_declared(meta, charset):
+    text = f"{meta}<p>Młyn pływowy stoi u ujścia rzeki, příliš žluťoučký."
+    assert decode(text.encode("cp1250"), charset, is_html=True) == (text, "windows-1250", False, False)
+
+
+def test_a_file_that_fits_no_likely_encoding_is_marked_as_a_guess():
+    assert decode("Młyn pływowy stoi u ujścia rzeki, příliš žluťoučký.".encode("cp1250")).guessed

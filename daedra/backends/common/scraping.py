@@ -37,7 +37,7 @@ def parse_html(reply: Reply) -> BeautifulSoup:
 
 def parse_markup(markup: str) -> BeautifulSoup:
     with dependencies_of("Reading this engine's pages"):
-        from bs4 import BeautifulSoup
+        from ...runtime.soup import BeautifulSoup
     # Given an XML declaration, or a body without any tag, BeautifulSoup would print a warning.
     return BeautifulSoup("<html>" + re.sub(r"\A\s*<\?xml[^>]*>", "", markup), "html.parser")
 

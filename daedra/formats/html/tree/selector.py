@@ -41,7 +41,9 @@ def select(root: Node, css: str, deadline: Deadline | None = None) -> list[Node]
 
 def _compiled(css: str) -> SoupSieve:
     with dependencies_of("Selecting by CSS"):
-        import bs4  # noqa: F401  # so that the error names the package that brings soupsieve
+        from ....runtime import soup  # noqa: F401  # first, so that an error names the package that brings soupsieve
+
+        # isort: split
         import soupsieve
 
     if len(css) > MAX_SELECTOR_LENGTH:
@@ -55,8 +57,7 @@ def _compiled(css: str) -> SoupSieve:
 
 def _as_soup(root: Node, deadline: Deadline | None) -> tuple[Tag, dict[int, Node]]:
     """The tree as BeautifulSoup's, and the original of each of its tags by identity: tags compare by content."""
-    from bs4 import BeautifulSoup
-    from bs4.element import NavigableString, Tag
+    from ....runtime.soup import BeautifulSoup, NavigableString, Tag
 
     soup = BeautifulSoup("", "html.parser")
     originals: dict[int, Node] = {}
