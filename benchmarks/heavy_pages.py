@@ -1,4 +1,4 @@
-"""Eight dense HTML pages of 5 MB at once, against one alone and against eight in turn. It needs Linux's /proc.
+"""Eight dense HTML pages at once, against one alone and against eight in turn. It needs Linux's /proc.
 
 Each case has a fresh process, and the server has another. It fails if fewer pages finish at once than in turn, or if
 the peak of memory or the time of a small page is past its limit.
@@ -20,7 +20,6 @@ from tests.support.loopback import LoopbackServer
 from tests.support.sites import ARTICLE
 
 PAGES = 8
-PAGE_BYTES = 5_000_000
 MAX_MEMORY_RATIO = 2.5
 MAX_SMALL_PAGE_RATIO = 10
 IDLE_SAMPLES = 30
@@ -37,19 +36,19 @@ class Measurement(NamedTuple):
     loaded_times: list
 
 
-def dense_page():
-    """About 65,000 elements."""
+def dense_page(size):
+    """About 13,000 elements in each megabyte."""
     text = "The creek fills within the hour, and the flats behind the harbour wall stay covered until the ebb. " * 3
     section = (
         "<h2>Station {0}</h2><p>The <b>tide</b> at <a href='/station/{0}'>station {0}</a> turns twice a day. {1}</p>"
         "<ul><li>High water at {0} minutes past</li></ul>"
     )
-    sections = [section.format(n, text) for n in range(PAGE_BYTES // len(section.format(10_000, text)))]
+    sections = [section.format(n, text) for n in range(size // len(section.format(10_000, text)))]
     return f"<!doctype html><title>Tide tables</title><main>{''.join(sections)}</main>".encode()
 
 
-def serve(pipe):
-    heavy = dense_page()
+def serve(pipe, size):
+    heavy = dense_page(size)
     with LoopbackServer(lambda exchange: exchange.reply(heavy if "heavy" in exchange.route else ARTICLE)) as server:
         pipe.send(server.url)
         pipe.recv()
@@ -111,12 +110,15 @@ def run_case(name, base, *, pages, threads, timeout):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--timeout", type=float, default=30)
-    timeout = parser.parse_args().timeout
+    parser.add_argument("--megabytes", type=float, default=5, help="the size of each page")
+    parser.add_argument("--timeout", type=float, help="by default, time for five and a half pages in turn")
+    args = parser.parse_args()
     ours, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
+    multiprocessing.Process(target=serve, args=(theirs, int(args.megabytes * 1e6)), daemon=True).start()
     base = ours.recv()
-    alone = run_case("alone", base, pages=1, threads=1, timeout=timeout)
+    alone = run_case("alone", base, pages=1, threads=1, timeout=600)
+    # With time for all of them, any order of work would pass.
+    timeout = args.timeout or 5.5 * alone.seconds
     in_turn = run_case("in turn", base, pages=PAGES, threads=1, timeout=timeout)
     at_once = run_case("at once", base, pages=PAGES, threads=PAGES, timeout=timeout)
 

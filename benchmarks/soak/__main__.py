@@ -2,7 +2,8 @@
 
 It fails if an answer is lost or crossed, a call is late, a search fails beside a healthy backend, the processes
 together exceed a pace or a quota, a process outlives its client, or threads, descriptors, processes or memory grow. Run
-it on an idle machine: a process that gets no processor is late whatever it does.
+it on an idle machine: a process that gets no processor is late whatever it does. `--busy` adds a known load, for which
+no call is given more time.
 """
 
 import argparse
@@ -61,12 +62,12 @@ def soak_environment(base, folder, args):
     return env
 
 
-def soak(base, folder, args, web_pid):
+def soak(base, folder, args, own_pids):
     slowdown = max(1, load_per_core())
     slow_kinds = available_slow_kinds()
     env = soak_environment(base, folder, args)
     callers = {"library": LibraryCaller(env), "stdio": StdioCaller(env), "http": HttpCaller(env)}
-    not_the_librarys = [web_pid, callers["stdio"].pid, callers["http"].pid]
+    not_the_librarys = [*own_pids, callers["stdio"].pid, callers["http"].pid]
     chance = random.Random(args.seed)
     outcomes = []
     samples = {name: [] for name in callers}
@@ -80,7 +81,7 @@ def soak(base, folder, args, web_pid):
             for name, caller in callers.items():
                 samples[name].append(footprint(caller.pid, not_the_librarys))
     finally:
-        started_processes = descendants(callers["library"].pid, [web_pid])
+        started_processes = descendants(callers["library"].pid, own_pids)
         for caller in callers.values():
             caller.close()
     counts = Counter(outcome.name for outcome in outcomes)
@@ -97,19 +98,28 @@ def soak(base, folder, args, web_pid):
     return counts
 
 
+def keep_a_core_busy():
+    while multiprocessing.parent_process().is_alive():
+        sum(range(1_000_000))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=20_000)
     parser.add_argument("--threads", type=int, default=32)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--deadline", type=float, default=4.0, help="seconds for each call")
+    parser.add_argument("--busy", type=int, default=0, help="processes that each keep a core busy meanwhile")
     args = parser.parse_args()
     ours, theirs = multiprocessing.Pipe()
     servers = multiprocessing.Process(target=web.run, args=(theirs, args.seed), daemon=True)
     servers.start()
+    busy = [multiprocessing.Process(target=keep_a_core_busy, daemon=True) for _ in range(args.busy)]
+    for process in busy:
+        process.start()
     started_at = time.time()
     with tempfile.TemporaryDirectory() as folder:
-        outcomes = soak(ours.recv(), folder, args, servers.pid)
+        outcomes = soak(ours.recv(), folder, args, [process.pid for process in (servers, *busy)])
     ours.send("report")
     faults, arrivals = ours.recv()
     outcomes.update(limits.find_breaches(arrivals, args.calls, started_at, time.time()))

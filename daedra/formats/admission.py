@@ -1,8 +1,9 @@
-"""Large documents take turns, so that many at once neither fill the memory nor all miss their deadlines.
+"""Documents take turns, so that many at once neither fill the memory, nor all miss their deadlines, nor slow searches.
 
 Python runs one thread at a time. Converting eight pages together is therefore no faster than converting them in turn,
-but it takes eight times the memory, and none is finished until nearly all are. The budgets belong to the process and
-not to a client, as the memory and the interpreter do.
+but it takes eight times the memory, none is finished until nearly all are, and every other thread waits behind all
+eight. Free-threaded Python has a turn for each core. The queues belong to the process and not to a client, as the
+memory and the interpreter do.
 """
 
 from __future__ import annotations
@@ -12,11 +13,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 
 from ..errors import BusyError, DeadlineError
 from ..runtime.budget import Budget
+from ..runtime.cores import CORES, threads_run_in_parallel
 from ..runtime.deadline import Deadline
 from ..runtime.forking import call_in_forked_child
 from .compression import GZIP_SIGNATURE
@@ -29,9 +31,22 @@ MAX_MEDIUM_WEIGHT = 1_500_000
 #: A download up to this size is not counted, and never waits.
 MAX_UNCOUNTED_BYTES = 1_000_000
 
-#: The weight being converted. Medium documents have their own queue, so that ordinary pages do not wait behind a book.
-MEDIUM_CONVERSIONS = Budget(6_000_000)
-LARGE_CONVERSIONS = Budget(6_000_000)
+
+class Queue:
+    """The documents of one class of weight."""
+
+    def __init__(self, max_weight: int) -> None:
+        #: The weight being converted, which stands for memory.
+        self.weight = Budget(max_weight)
+        #: A conversion takes one core, or all of them while Python runs one thread at a time.
+        self.cores = Budget(CORES)
+        #: The pace of the latest conversion, by which the next is expected to go.
+        self.seconds_per_weight = 0.0
+
+
+# Each class has its own queue, so that ordinary pages do not wait behind a book.
+_WEIGHT_PER_QUEUE = 6_000_000 * (min(CORES, 4) if threads_run_in_parallel() else 1)
+SMALL, MEDIUM, LARGE = QUEUES = tuple(Queue(_WEIGHT_PER_QUEUE) for _ in range(3))
 #: The bytes of the bodies that are arriving, waiting for their turn, or being converted.
 BODIES = Budget(200_000_000)
 
@@ -39,6 +54,10 @@ _PDF_SIGNATURE = b"%PDF"
 # Markup is compressed to about a tenth. Most of a PDF is fonts and pictures, which take little work.
 _COMPRESSED_WEIGHT = 10
 _PDF_WEIGHT = 0.25
+# A conversion that takes far longer than its weight suggests goes on, but no longer holds up its queue. It may be
+# waiting for OCR. Dense HTML takes about a third of this time.
+_TURN_SECONDS = 0.5
+_TURN_SECONDS_PER_WEIGHT = 0.00001
 # A call that timed out after waiting for less than this share of its time was slow for another reason.
 _BUSY_SHARE = 0.1
 _SECONDS_BETWEEN_PAUSES = 0.0005
@@ -65,17 +84,50 @@ class Admission:
         if len(body) > MAX_UNCOUNTED_BYTES:
             BODIES.charge(self, len(body))
         weight = _weight_of(body)
-        if weight <= MAX_SMALL_WEIGHT:
-            yield Deadline(max_seconds, self._deadline) if max_seconds else self._deadline
+        if not weight:
+            yield Deadline(max_seconds or math.inf, self._deadline)
             return
-        budget = MEDIUM_CONVERSIONS if weight <= MAX_MEDIUM_WEIGHT else LARGE_CONVERSIONS
+        queue = SMALL if weight <= MAX_SMALL_WEIGHT else MEDIUM if weight <= MAX_MEDIUM_WEIGHT else LARGE
+        # A small conversion ends soon enough without pauses.
+        pauses = None if queue is SMALL or threads_run_in_parallel() else _Pauses().pause_if_due
         try:
-            self._acquire(budget, weight)
-            yield Deadline(max_seconds or math.inf, self._deadline, on_check=_Pauses().pause_if_due)
+            self._acquire(queue.weight, weight)
+            self._acquire(queue.cores, 1 if threads_run_in_parallel() else queue.cores.limit)
+            # A PDF's weight says little about its time, and the pages that are read before a timeout are kept.
+            is_pdf = body.startswith(_PDF_SIGNATURE)
+            queue.cores.release_after(self, _TURN_SECONDS + (0 if is_pdf else weight * _TURN_SECONDS_PER_WEIGHT))
+            with nullcontext() if is_pdf else self._only_if_it_can_finish(queue, weight):
+                yield Deadline(max_seconds or math.inf, self._deadline, on_check=pauses)
         finally:
-            budget.release(self)
-            if budget is LARGE_CONVERSIONS:
+            queue.cores.release(self)
+            queue.weight.release(self)
+            if queue is LARGE:
                 _return_free_memory()
+
+    @contextmanager
+    def _only_if_it_can_finish(self, queue: Queue, weight: int) -> Iterator[None]:
+        """Pass the turn on if the wait has left too little time.
+
+        Otherwise, once calls come faster than they are served, each would start just before its deadline, and none end.
+        """
+        seconds_left = self._deadline.remaining()
+        others_wait = queue.cores.waiting or queue.weight.waiting
+        if others_wait and seconds_left < min(self.waited_seconds, weight * queue.seconds_per_weight):
+            raise self.busy_error()
+        try:
+            yield
+        except DeadlineError:
+            pace = (seconds_left - self._deadline.remaining()) / weight
+            # It would have needed longer, by how much is not known.
+            queue.seconds_per_weight = max(queue.seconds_per_weight, 2 * pace)
+            raise
+        queue.seconds_per_weight = (seconds_left - self._deadline.remaining()) / weight
+
+    def busy_error(self) -> BusyError:
+        return BusyError(
+            f"daedra is busy with other documents: this one waited {self.waited_seconds:.1f} s for its turn, and could "
+            f"not be read within {self._deadline.seconds:g} s; try again later, or ask for fewer at once"
+        )
 
     def _acquire(self, budget: Budget, amount: int) -> None:
         if budget.try_acquire(self, amount):
@@ -117,10 +169,7 @@ def admit(deadline: Deadline) -> Iterator[Admission]:
         yield admission
     except DeadlineError as error:
         if deadline.expired and admission.waited_seconds > _BUSY_SHARE * allowed_seconds:
-            raise BusyError(
-                f"daedra is busy with other large documents: this one waited {admission.waited_seconds:.1f} s for its "
-                f"turn and timed out after {deadline.seconds:g} s; try again later, or ask for fewer at once"
-            ) from error
+            raise admission.busy_error() from error
         raise
     finally:
         _current.reset(token)
@@ -156,8 +205,10 @@ def _return_free_memory() -> None:
 
 
 def _reset_budgets() -> None:
-    for budget in (MEDIUM_CONVERSIONS, LARGE_CONVERSIONS, BODIES):
-        budget.reset()
+    BODIES.reset()
+    for queue in QUEUES:
+        queue.weight.reset()
+        queue.cores.reset()
 
 
 call_in_forked_child(_reset_budgets)

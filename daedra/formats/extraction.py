@@ -214,8 +214,9 @@ def other_pages(loaded: LoadedPage, pages: str, deadline: Deadline, enough_chars
 
 
 def _convert(format_name: str, source: Source) -> Conversion:
-    with translating_errors(FORMATS[format_name].label):
-        return FORMATS[format_name].convert(source)
+    found = FORMATS[format_name]
+    with admit(source.deadline) as admission, admission.turn(source.body) as deadline, translating_errors(found.label):
+        return found.convert(replace(source, deadline=deadline))
 
 
 def _with_notes_of(conversion: Conversion, page: Page, remainder: Remainder) -> tuple[str, ...]:

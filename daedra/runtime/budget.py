@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import threading
+import time
 from dataclasses import dataclass
 
-from .deadline import Deadline
+from .deadline import Clock, Deadline
+
+# A share that lapses wakes nobody, so those who wait look again this often.
+_POLL_SECONDS = 0.1
 
 
 @dataclass
 class _Share:
     wanted: int = 0
     held: int = 0
+    lapses_at: float = math.inf
 
 
 class Budget:
@@ -21,7 +27,8 @@ class Budget:
     more cannot wait for one another for ever.
     """
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, clock: Clock = time.monotonic) -> None:
+        self._clock = clock
         self.limit = limit
         self.reset()
 
@@ -44,6 +51,8 @@ class Budget:
     def try_acquire(self, holder: object, amount: int) -> bool:
         """Raise the holder's share to `amount` if that fits. If not, the holder has its place in the queue."""
         with self._changed:
+            now = self._clock()
+            self._shares = {other: share for other, share in self._shares.items() if share.lapses_at > now}
             share = self._shares.setdefault(holder, _Share())
             share.wanted = max(share.held, amount)
             if share.wanted > share.held and not self._fits(share):
@@ -56,7 +65,7 @@ class Budget:
         with deadline.on_cancel(self._wake_all), self._changed:
             deadline.check()
             while not self.try_acquire(holder, amount):
-                self._changed.wait(deadline.remaining())
+                self._changed.wait(min(_POLL_SECONDS, deadline.remaining()))
                 deadline.check()
 
     def charge(self, holder: object, amount: int) -> None:
@@ -64,6 +73,11 @@ class Budget:
         with self._changed:
             share = self._shares.setdefault(holder, _Share())
             share.held = share.wanted = max(share.held, amount)
+
+    def release_after(self, holder: object, seconds: float) -> None:
+        """Let the holder's share lapse, unless it is released before."""
+        with self._changed:
+            self._shares[holder].lapses_at = self._clock() + seconds
 
     def release(self, holder: object) -> None:
         """Give up the holder's share or its place in the queue, if it has either."""

@@ -1,4 +1,4 @@
-"""Large documents take turns. Conversions are held at a gate and the clock is injected, so nothing here is timed."""
+"""Documents take turns. Conversions are held at a gate and the clock is injected, so nothing here is timed."""
 
 import gzip
 import multiprocessing
@@ -6,16 +6,18 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from daedra import CancelToken, Client, Settings
 from daedra.errors import BusyError, CancelledError, DeadlineError, NoTextError
 from daedra.formats import admission, text
-from daedra.formats.admission import BODIES, LARGE_CONVERSIONS, MEDIUM_CONVERSIONS, admit
+from daedra.formats.admission import BODIES, QUEUES, admit
 from daedra.runtime.budget import Budget
 from daedra.runtime.deadline import Deadline
 
+LARGE_CONVERSIONS = admission.LARGE.weight
 LARGE = b"x" * 4_000_000
 BODY_OF_ROUTE = {"large": LARGE, "medium": b"x" * 300_000, "small": b"tides", "blank": b" " * 4_000_000}
 
@@ -28,9 +30,16 @@ def wait_until(condition):
 
 
 @pytest.fixture(autouse=True)
-def nothing_is_left_held():
+def queues(monkeypatch, clock):
+    """As with the interpreter's lock on two cores, whatever runs the tests. No turn lapses until the clock is moved."""
+    monkeypatch.setattr(admission, "threads_run_in_parallel", lambda: False)
+    for queue in QUEUES:
+        monkeypatch.setattr(queue.weight, "limit", 6_000_000)
+        monkeypatch.setattr(queue, "cores", Budget(2, clock))
+        monkeypatch.setattr(queue, "seconds_per_weight", 0.0)
     yield
-    assert [(budget.held, budget.waiting) for budget in (BODIES, MEDIUM_CONVERSIONS, LARGE_CONVERSIONS)] == [(0, 0)] * 3
+    budgets = [BODIES, *(budget for queue in QUEUES for budget in (queue.weight, queue.cores))]
+    assert {(budget.held, budget.waiting) for budget in budgets} == {(0, 0)}
 
 
 @pytest.fixture
@@ -83,6 +92,43 @@ def test_large_pages_are_converted_one_by_one_in_order_while_others_pass(fetch, 
     assert gate.started == ["0", "1", "2", "3"]
 
 
+def take_turn(body, deadline):
+    with admit(deadline) as place, place.turn(body):
+        return "converted"
+
+
+@pytest.mark.parametrize(("size", "queue"), [(5, QUEUES[0]), (200_000, QUEUES[1]), (1_800_000, QUEUES[2])])
+@pytest.mark.parametrize("lock_is_off", [False, True])
+def test_as_many_of_a_class_convert_at_once_as_can_run_at_once(pool, monkeypatch, size, queue, lock_is_off):
+    monkeypatch.setattr(admission, "threads_run_in_parallel", lambda: lock_is_off)
+    with ExitStack() as turns:
+        for _ in range(2 if lock_is_off else 1):
+            turns.enter_context(turns.enter_context(admit(Deadline(60))).turn(b"x" * size))
+        call = pool.submit(take_turn, b"x" * size, Deadline(60))
+        wait_until(lambda: queue.cores.waiting)
+    assert call.result() == "converted"
+
+
+@pytest.mark.parametrize("body", [b"tides", b"%PDF" + bytes(2_000_000)], ids=["small page", "PDF"])
+def test_a_conversion_that_is_slow_for_its_size_stops_holding_up_its_queue(pool, clock, body):
+    with admit(Deadline(60)) as place, place.turn(body):
+        call = pool.submit(take_turn, body, Deadline(60))
+        wait_until(lambda: any(queue.cores.waiting for queue in QUEUES))
+        clock.advance(1)
+        assert call.result() == "converted"
+
+
+def test_a_call_with_too_little_time_left_passes_its_turn_to_one_that_can_finish(pool, clock):
+    body, calls = b"x" * 1_800_000, []
+    with admit(Deadline(60, clock=clock)) as place, place.turn(body):
+        for seconds in (12, 60):
+            calls.append(pool.submit(take_turn, body, Deadline(seconds, clock=clock)))
+            wait_until(lambda: admission.LARGE.cores.waiting == len(calls))
+        clock.advance(10)
+    assert isinstance(calls[0].exception(), BusyError)
+    assert calls[1].result() == "converted"
+
+
 def test_a_download_waits_while_the_waiting_bodies_fill_their_budget(fetch, gate, pool, monkeypatch):
     monkeypatch.setattr(BODIES, "limit", 2 * len(LARGE))
     calls = [pool.submit(fetch, f"large/{number}") for number in range(5)]
@@ -100,7 +146,7 @@ def test_a_call_that_gets_no_turn_is_told_that_daedra_is_busy(fetch, pool, clock
     wait_until(lambda: budget.waiting)
     clock.advance(60)
     budget.release("another call")
-    with pytest.raises(BusyError, match=r"busy with other large documents: this one waited 60\.0 s") as caught:
+    with pytest.raises(BusyError, match=r"busy with other documents: this one waited 60\.0 s") as caught:
         call.result()
     assert caught.value.kind == "timeout"
     assert len(fetch("large").content) == len(LARGE)
