@@ -16,7 +16,7 @@ from ..runtime.deadline import Deadline
 from ..text.urls import clean_url, hash_route, host_of
 from .job import DIRECT, ReadJob, ReadRequest
 from .parts import PartServer
-from .route_failures import combined_error, with_reader_failure, without_rendering
+from .route_failures import check_not_only_footer, combined_error, with_reader_failure, without_rendering
 from .route_reading import read_by_route
 from .routes import ROUTES
 from .routes.base import Route, RouteDeclined, RouteResources
@@ -87,6 +87,7 @@ class Reader:
                 continue
             try:
                 loaded = read_by_route(route, job)
+                check_not_only_footer(loaded.page, job)
                 if loaded is not job.provisional_page:
                     return loaded._replace(page=with_reader_failure(loaded.page, job))
             except RouteDeclined:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..errors import BlockedError, DaedraError, DeadlineError, with_message
+from ..errors import BlockedError, DaedraError, DeadlineError, NoTextError, with_message
 from ..formats.extraction import UNFILLED_NOTE
 from ..models.page import Page
 from .job import BROWSER, SITE_READER, ReadJob
@@ -13,6 +14,9 @@ from .routes.archive import could_have_helped
 from .routes.base import Route
 
 _ARCHIVE_ADVICE = "If the page once existed, the option archive reads the Wayback Machine's copy"
+_MAX_FOOTER_WORDS = 60
+_LINK = re.compile(r"\[[^][]{0,200}\]\([^()\s]{0,2000}\)")
+_COPYRIGHT_LINE = re.compile(r"^[^.\n]{0,300}©.*", re.MULTILINE)
 
 
 def combined_error(job: ReadJob, routes: Mapping[str, Route]) -> DaedraError:
@@ -45,6 +49,16 @@ def without_rendering(page: Page, job: ReadJob) -> Page:
     note = f"{UNFILLED_NOTE} {reason}."
     # A caller with more time may get the rendered page, so this one is not to be cached.
     return replace(page, notes=(*page.notes, note), partial=page.partial or isinstance(error, DeadlineError))
+
+
+def check_not_only_footer(page: Page, job: ReadJob) -> None:
+    """Some sites that have a reader, such as YouTube, give programs nothing but the links at the foot of a page."""
+    if SITE_READER not in job.errors or page.format != "html" or page.word_count > _MAX_FOOTER_WORDS:
+        return
+    words = _COPYRIGHT_LINE.sub("", _LINK.sub("", page.content))
+    if not any(map(str.isalpha, words)):
+        job.provisional_page = None
+        raise NoTextError("the page has only its site's links, and no text of its own")
 
 
 def with_reader_failure(page: Page, job: ReadJob) -> Page:

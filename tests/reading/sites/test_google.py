@@ -48,3 +48,11 @@ def test_a_check_for_robots_is_not_called_a_private_file(web):
     web.add(f"{SHEET}/export", CHALLENGE, status=429)
     with pytest.raises(DaedraError, match="anti-bot"):
         web.fetch(f"https://{SHEET}/edit")
+
+
+@pytest.mark.parametrize(("status", "body"), [(500, "Oops"), (429, "Slow"), (200, "{}"), (200, "<html>")])
+def test_the_footer_of_a_videos_page_is_never_its_text(web, status, body):
+    web.add("www.youtube.com/oembed", body, "application/json", status=status)
+    web.add("www.youtube.com/watch", "<a href=/about>About</a> <a href=/press>Press</a> © Google LLC", "text/html")
+    with pytest.raises(DaedraError, match="no text of its own"):
+        web.fetch("https://www.youtube.com/watch?v=abcdefghijk")
