@@ -5,10 +5,13 @@ from __future__ import annotations
 from contextlib import closing
 from dataclasses import replace
 
+from ... import markdown
 from ...errors import BlockedError, ExtractionError, NoTextError, TooLargeError
 from ...models.source import MAX_HTML_BYTES, Conversion, Source
 from ...text.decoding import decode
 from ..text import encoding_notes
+from .declared.lines import declared_lines
+from .declared.shown import ShownText
 from .declared.subject import Declared, read_declared
 from .diagnosis import challenge, missing_parts, script_shell
 from .maintext.choice import keep_main_text
@@ -62,6 +65,21 @@ def convert(source: Source) -> Conversion:
 def _with_text(page: Conversion, declared: Declared, document: Document, source: Source) -> Conversion:
     page = _with_notes(page, missing_parts.next_page_note(document), missing_parts.rows_note(document))
     reveal(document)
+    if declared.subject is None:
+        return _with_visible_text(page, declared, document, source)
+    whole_text = ShownText.of_tree(document.body)
+    try:
+        page = _with_visible_text(page, declared, document, source)
+    except NoTextError:
+        if not declared_lines(declared.subject, ShownText(""), whole_text):
+            raise
+        # The facts are better than nothing, but a browser may still get the page itself.
+        page = replace(page, scripts=page.scripts._replace(has_placeholders=page.scripts.runs_scripts))
+    lines = declared_lines(declared.subject, ShownText.of_markdown(page.content), whole_text)
+    return replace(page, content=markdown.document([page.content, lines]))
+
+
+def _with_visible_text(page: Conversion, declared: Declared, document: Document, source: Source) -> Conversion:
     if not source.options.full:
         if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:
             keep_main_text(document, with_figures=source.options.include_images)

@@ -40,7 +40,7 @@ _PROPERTY_NAME = re.compile(r"@type|[A-Za-z][\w:-]*", re.ASCII)
 _LINE_TAG = re.compile(r"</?(?:br|div|h[1-6]|li|ol|p|tr|ul)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|em|font|i|img|small|span|strong|sub|sup|u)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
-_WRITTEN_PRICE = re.compile(
+WRITTEN_PRICE = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?:,\d\d(?=,\d\d))*(?:[.,'’ ]\d{3}(?!\d))+|\d+)"
     r"(?:(?: ?[.,] ?(?P<fraction>\d+))|(?: ?€ ?| )(?P<cents>\d\d)(?![\d.,]|\s?%))?",
     re.ASCII,
@@ -78,11 +78,11 @@ def plain_text(text: str) -> str:
     return text[: MAX_TEXT_LENGTH - 1] + "…" if is_cut or len(text) > MAX_TEXT_LENGTH else text
 
 
-def price_in(text: str) -> str | None:
-    """The first amount in a text such as `1.299,00 €`, as `1299.00`."""
-    if _PLAIN_NUMBER.fullmatch(text):
+def price_in(text: str, *, is_displayed: bool = False) -> str | None:
+    """The first amount in a text such as `1.299,00 €`, as `1299.00`. In displayed text, `1.299` is `1299`."""
+    if not is_displayed and _PLAIN_NUMBER.fullmatch(text):
         return text
-    found = _WRITTEN_PRICE.search(text)
+    found = WRITTEN_PRICE.search(text)
     if not found or text.startswith("-"):
         return None
     fraction = found["fraction"] or found["cents"]

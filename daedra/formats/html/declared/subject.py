@@ -94,8 +94,8 @@ def _copies_of_subject(items: list[Item], document: Document) -> list[Item]:
         by_name = by_kind[kind]
         nameless = by_name.pop(frozenset(), [])
         if len(by_name) > 1:
-            if name := _subject_among(by_name, document):
-                return by_name[name]
+            if chosen := _subject_among(by_name, document):
+                return by_name[chosen]
         elif by_name:
             [(name, copies)] = by_name.items()
             # A post may tell a story under a title of its own, and still be read for its one recipe.

@@ -58,7 +58,8 @@ _MONTHS = (
     "dec dez déc dic gru дек",
 )
 _MONTH_OF_PREFIX = {prefix: number for number, prefixes in enumerate(_MONTHS, 1) for prefix in prefixes.split()}
-_MONTH_NAME = rf"(?P<month>{'|'.join(_MONTH_OF_PREFIX)})[^\W\d]{{0,9}}\.?"
+MONTH_PREFIX = "|".join(_MONTH_OF_PREFIX)
+_MONTH_NAME = rf"(?P<month>{MONTH_PREFIX})[^\W\d]{{0,9}}\.?"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _DATE_FORMS = tuple(
