@@ -193,11 +193,6 @@ HEADER = "<tr><th>A<th>B"
         f'<table>{HEADER}<tr><td><img alt=Yes src=y.png><td><i class="fa fa-check"></i></table>',
         table("| A | B |", "| Yes | ✓ |"),
     ),
-    roles=(
-        "<div role=table><div role=row><div role=columnheader>A</div><div role=columnheader>B</div></div>"
-        "<div role=row><div role=cell>a</div><div role=cell>b</div></div></div>",
-        table("| A | B |", "| a | b |"),
-    ),
     odd_spans=(f"<table>{HEADER}<tr><td colspan=x>a<td rowspan=-1>b</table>", table("| A | B |", "| a | b |")),
     layout=(
         f"<table><tr><td>menu<td><h1>T</h1><table>{HEADER}<tr><td>a<td>b</table><tr><td>end</table>",

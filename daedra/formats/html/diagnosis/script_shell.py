@@ -55,8 +55,13 @@ def is_shell(document: Document, text: str) -> bool:
         )
     if not document.programs():
         return False
-    return bool(_PLACEHOLDER.search(text)) or (
-        len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty(document, _MOUNT_POINTS)
+    if _PLACEHOLDER.search(text) or (len(text) <= _MAX_TEXT_BESIDE_MOUNT and _has_empty(document, _MOUNT_POINTS)):
+        return True
+    # YouTube's application holds the links of its footer from the start.
+    has_application = any(node.tag.endswith("-app") for node in document.body.child_elements())
+    outside_links = document.body.walk(NOT_SHOWN | {"a"})
+    return has_application and not any(
+        isinstance(item, str) and item.strip() and "©" not in item for item in outside_links
     )
 
 

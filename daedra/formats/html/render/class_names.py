@@ -35,30 +35,41 @@ _CLASSES_OF_KIND = {
     "struck": """crossed-out line-through old-price price-old price-was strike strike-through strikeout strikethrough
         text-decoration-line-through text-line-through text-strike was-price""",
     "lines": "whitespace-break-spaces whitespace-pre whitespace-pre-line whitespace-pre-wrap",
-    "hidden": "d-none hidden sortkey",
+    "sort_key": "sortkey",
 }
 _KIND_OF_CLASS = {name: kind for kind, names in _CLASSES_OF_KIND.items() for name in word_set(names)}
 _STYLES_OF_KIND = {
     "struck": re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE),
     "lines": re.compile(r"white-space(?:-collapse)?\s*:\s*(?:pre|break-spaces)", re.IGNORECASE),
     "raised": re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
+    "badge": re.compile(
+        r"(?:margin|padding)-(?:left|right|inline[\w-]*)\s*:\s*(?:[4-9]|\d\d|0?\.[2-9]|[1-3]r?em)|display\s*:\s*block"
+    ),
+    "spaced_row": re.compile(r"(?<![\w-])(?:column-)?gap\s*:\s*(?:[1-9]|0?\.[1-9])"),
     "lowered": re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE),
 }
+# A badge by its name, or an element that a utility class gives room at its side.
+_BADGE_CLASS = re.compile(
+    r"[Bb]adge|(?<![a-z])(?:chip|label|lozenge|pill|tag)(?![a-z])|(?<=[a-z])(?:Chip|Pill|Tag)(?![a-z])"
+    r"|(?<!\S)(?:[mp][lrsex]-(?:[1-9]|auto)|rounded)"
+)
+_SPACED_ROW_CLASS = re.compile(r"(?<!\S)(?:gap(?:-x)?|space-x)-(?:[1-9]|0\.5)|justify-(?:content-)?between")
 _FIXED_WIDTH = re.compile(r"font-family\s*:[^;]*(?:monospace|consolas|courier|menlo)", re.IGNORECASE)
-# Such a class shows an element on some screens, or in some state.
-_CONDITIONAL_CLASS = re.compile(r":|\bd-\w+-|more|expand|answer|spoiler|visible")
 _WIDE_SCREENS_CLASS = re.compile(r"\b(?:(?:sm|md|lg):|d-(?:sm|md|lg)-)(?:inline|block|flex)|hidden-xs")
 _ICON_NAME = re.compile(r"[a-z][a-z0-9_]+")
 _ICON_CLASS = re.compile(r"icon|symbol", re.IGNORECASE)
 _NOTE_TITLE = re.compile(r"note|tip|hint|warning|caution|important|attention|danger|see also|example", re.IGNORECASE)
 _SEVERITY = re.compile(r"caution|danger|warning")
 _NOTE_MARK_CLASS = re.compile(r"mark(?:er)?\b|number|ltx_tag|ltx_note_type")
-_MAX_HIDDEN_LABEL_LENGTH = 40
 
 
 @lru_cache(maxsize=4096)
 def kinds_of_classes(classes: str) -> tuple[str, ...]:
     kinds = dict.fromkeys([_KIND_OF_CLASS[name] for name in classes.split() if name in _KIND_OF_CLASS])
+    if _BADGE_CLASS.search(classes):
+        kinds["badge"] = None
+    if _SPACED_ROW_CLASS.search(classes):
+        kinds["spaced_row"] = None
     # `tip custom-block` is a note box, though `tip` alone need not be.
     return ("note_box",) if "note_box" in kinds else tuple(kinds)
 
@@ -81,15 +92,6 @@ def is_icon_name(node: Node) -> bool:
     name = short_text(node, 4) or ""
     is_icon = "_" in name or node.tag == "i" or _ICON_CLASS.search(f"{node.tag} {node.attrs.get('class', '')[:200]}")
     return bool(is_icon and _ICON_NAME.fullmatch(name))
-
-
-def is_hidden_label(node: Node) -> bool:
-    """Whether a few words are hidden by a class at every size of screen, as a table's sort key is."""
-    classes = node.classes()
-    text = short_text(node, 4)
-    is_short = text is not None and len(text) <= _MAX_HIDDEN_LABEL_LENGTH
-    is_conditional = _CONDITIONAL_CLASS.search(" ".join(classes))
-    return node.tag == "span" and ("sortkey" in classes or (is_short and not is_conditional))
 
 
 def is_copy_for_narrow_screens(node: Node) -> bool:

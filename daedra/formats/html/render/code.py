@@ -171,7 +171,7 @@ def code_text(block: Node) -> str:
                 newline_added = True
             if _is_space_before_line(pending):
                 pending.pop()
-        elif isinstance(item, str) or item.tag == "br":
+        elif isinstance(item, str) or item.tag in ("br", "hr"):
             text = item if isinstance(item, str) else "\n"
             if newline_added:
                 text = text.removeprefix("\n")

@@ -15,7 +15,7 @@ from ..visible import form_fields
 from .code import is_copy_button
 from .formulas import formula_in_image
 from .links import LinkResolver, footnote_label, frame_source, is_permalink_or_backlink, is_tracking_pixel, media_source
-from .writer import CLASS_CHANGE, ELEMENT_EDGE, PLAIN, SPACE, InlineBuffer, Style, visible_text
+from .writer import BADGE_EDGE, CLASS_CHANGE, ELEMENT_EDGE, PLAIN, SPACE, InlineBuffer, Style, visible_text
 
 _STYLES: dict[str, dict[str, Any]] = {
     **{tag: {"bold": True} for tag in ("b", "strong")},
@@ -110,8 +110,10 @@ class InlineRenderer:
 
     def _inline(self, node: Node) -> None:
         classes = node.attrs.get("class")
-        if self._buffer.gap == ELEMENT_EDGE and classes and self._ended_class not in (None, classes):
-            self._buffer.gap = CLASS_CHANGE
+        if classes and self._buffer.gap <= ELEMENT_EDGE:
+            follows_other = self._buffer.gap == ELEMENT_EDGE and self._ended_class not in (None, classes)
+            if follows_other or (self._buffer.ends_in_code() and not self._style.code):
+                self._buffer.gap = CLASS_CHANGE
         self._ended_class = None
         self._mark_element_edge()
         self._descend(node, partial(self._end_inline, classes))
@@ -119,6 +121,10 @@ class InlineRenderer:
     def _end_inline(self, classes: str | None) -> None:
         self._ended_class = classes
         self._mark_element_edge()
+
+    def _mark_badge_edge(self) -> None:
+        if not self._style.code:
+            self._buffer.separate(BADGE_EDGE, self._style)
 
     def _spaced(self, node: Node) -> None:
         self._space()

@@ -13,6 +13,7 @@ from ....runtime.deadline import Deadline
 from ..tree.lookahead import short_text
 from ..tree.node import Node
 from ..visible import form_fields
+from ..visible.drawn_text import FILE_LISTING
 from ..visible.tabs import TAB_LABEL, UNLOADED_TABS
 from . import class_names
 from .blocks import BlockRenderer
@@ -39,12 +40,13 @@ from .icons import icon_label
 from .inline import RenderStep
 from .links import LinkResolver
 from .note_boxes import NOTE_BOX
-from .tables import TABLE_ROLES, HtmlTable, holds_data, read_table, table_blocks
-from .writer import NO_GAP, PLAIN, visible_text
+from .tables import HtmlTable, holds_data, read_table, table_blocks, table_lines
+from .writer import NO_GAP, PLAIN, InlineBuffer, Style, visible_text
 
-_RARE_ATTRIBUTES = frozenset(
-    {NOTE_BOX, TAB_LABEL, UNLOADED_TABS, "aria-checked", "aria-hidden", "data-lang", "style", *TEX_ATTRIBUTES}
-)
+# The parser gives attributes' names in lower case, so no page can set this.
+_BADGE = "BADGE"
+_OWN_MARKS = frozenset({_BADGE, FILE_LISTING, NOTE_BOX, TAB_LABEL, UNLOADED_TABS})
+_RARE_ATTRIBUTES = _OWN_MARKS | {"aria-checked", "aria-hidden", "data-lang", "data-slot", "style", *TEX_ATTRIBUTES}
 _STEPS_PER_DEADLINE_CHECK = 32
 
 
@@ -91,14 +93,17 @@ class _Renderer(BlockRenderer):
         #: Whether a style makes the newlines in the text visible.
         self._keeps_lines = False
         self._unloaded_tabs: list[str] = []
+        #: While a table inside a cell is written: the text of that cell.
+        self._outer_buffer: InlineBuffer | None = None
         self._kind_handlers: dict[str, Callable[[Node], bool]] = {
+            "badge": self._badge,
             "box": self._box,
             "code_block": partial(self._always, self._code_block),
             "code_in_lines": lambda node: is_listing_of_lines(node) and self._always(self._code_block, node),
             "code_without_pre": self._code_without_pre,
             "copy_button": is_copy_button,
             "formula": lambda node: self._formula(formula_in(node)),
-            "hidden": class_names.is_hidden_label,
+            "sort_key": lambda node: node.tag == "span",
             "icon_or_control": self._icon_or_control,
             "inline_note": self._inline_note,
             "item_label": self._item_label,
@@ -112,6 +117,7 @@ class _Renderer(BlockRenderer):
             "mathjax_output": self._mathjax_output,
             "note_box": self._note_box,
             "spaced": self._set_apart,
+            "spaced_row": self._spaced_row,
             "struck": self._strike,
             "tex_source": lambda node: self._formula(source_in(node)),
             "title": partial(self._always, self._summary),
@@ -155,13 +161,9 @@ class _Renderer(BlockRenderer):
         attrs = node.attrs
         if attrs.get("id"):
             self._pending_ids.append(attrs["id"])
-        if "role" in attrs and node.tag == "div":
-            if attrs["role"] == "heading":
-                self._heading(node)
-                return True
-            if attrs["role"] in TABLE_ROLES:
-                self._table(node)
-                return True
+        if node.tag == "div" and attrs.get("role") == "heading":
+            self._heading(node)
+            return True
         if "role" in attrs and self._enter_by_inline_role(node):
             return True
         if not _RARE_ATTRIBUTES.isdisjoint(attrs) and self._enter_by_rare_attributes(node):
@@ -178,6 +180,13 @@ class _Renderer(BlockRenderer):
 
     def _enter_by_rare_attributes(self, node: Node) -> bool:
         attrs = node.attrs
+        if _BADGE in attrs or attrs.get("data-slot") == "badge":
+            self._badge(node)
+        if FILE_LISTING in attrs:
+            # As a block of code, it would lose its links.
+            self._keep_lines(node)
+            self._block(node)
+            return True
         if TAB_LABEL in attrs:
             self._write_label(attrs[TAB_LABEL])
         if NOTE_BOX in attrs:
@@ -226,6 +235,18 @@ class _Renderer(BlockRenderer):
     def _set_apart(self, node: Node) -> bool:
         self._space()
         self._steps.append(self._space)
+        return False
+
+    def _badge(self, node: Node) -> bool:
+        self._mark_badge_edge()
+        self._steps.append(self._mark_badge_edge)
+        return False
+
+    def _spaced_row(self, node: Node) -> bool:
+        """A flex box with a gap sets each of its children apart."""
+        for child in node.children:
+            if isinstance(child, Node):
+                child.attrs[_BADGE] = ""
         return False
 
     def _strike(self, node: Node) -> bool:
@@ -322,7 +343,7 @@ class _Renderer(BlockRenderer):
 
     def _table(self, node: Node) -> None:
         if self._inline_only:
-            self._block(node)
+            self._table_in_cell(node)
             return
         self._end_previous_block()
         self._heading_level = 0
@@ -333,9 +354,28 @@ class _Renderer(BlockRenderer):
             # The first row is the listing's title.
             self._steps += partial(self._code_block, table.rows[1][1]), table.rows[0][0]
         elif holds_data(node, table):
-            self._schedule_cells(table)
+            self._schedule_cells(table, self._start_cells, self._end_cells)
         else:
             self._block(node)
+
+    def _table_in_cell(self, node: Node) -> None:
+        """Markdown cannot nest tables, so each row becomes a line. A table that is nested deeper is only text."""
+        table = read_table(node)
+        if self._outer_buffer is None and holds_data(node, table):
+            self._schedule_cells(table, self._start_inner_cells, self._end_inner_cells)
+        else:
+            self._block(node)
+
+    def _start_inner_cells(self) -> None:
+        self._break_line()
+        self._outer_buffer, self._buffer = self._buffer, InlineBuffer(self._links)
+
+    def _end_inner_cells(self, table: HtmlTable, texts: list[str]) -> None:
+        assert self._outer_buffer is not None
+        self._buffer, self._outer_buffer = self._outer_buffer, None
+        for line in table_lines(table, texts):
+            self._buffer.add(line, Style("", markup=True))
+            self._break_line()
 
     def _layout_cell(self, node: Node) -> None:
         """A cell of a table that only lays out the page, or of a table inside a cell."""
@@ -344,9 +384,11 @@ class _Renderer(BlockRenderer):
         else:
             self._block(node)
 
-    def _schedule_cells(self, table: HtmlTable) -> None:
+    def _schedule_cells(
+        self, table: HtmlTable, start: Callable[[], None], end: Callable[[HtmlTable, list[str]], None]
+    ) -> None:
         texts: list[str] = []
-        steps: list[RenderStep] = [*table.outside, self._start_cells]
+        steps: list[RenderStep] = [*table.outside, start]
         for row in table.rows:
             for cell in row:
                 content: list[RenderStep] = [*cell.children]
@@ -354,7 +396,7 @@ class _Renderer(BlockRenderer):
                     struck = partial(self._restore_style, self._style._replace(strike=True))
                     content = [struck, *content, partial(self._restore_style, self._style)]
                 steps += *content, partial(self._end_cell, cell, texts)
-        steps.append(partial(self._end_cells, table, texts))
+        steps.append(partial(end, table, texts))
         self._steps += reversed(steps)
 
     def _start_cells(self) -> None:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import chain, repeat, zip_longest
 
 from .... import markdown
 from ....markdown import Cell
 from ..tree.document import NEVER_TEXT
 from ..tree.node import HEADINGS, Node, word_set
+from .amounts import with_whole_amounts
 
-TABLE_ROLES = ("grid", "table", "treegrid")
-_CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "row": "tr"}
-_CELL_ROLES |= dict.fromkeys(TABLE_ROLES, "table")
-_ROW_HOLDER_ROLES = ("none", "presentation", "rowgroup")
 _PROSE_BLOCKS = HEADINGS | word_set("blockquote br div li p")
 # A cell with blocks and more text than this is a column of the page. A header row makes data more likely.
 _MAX_CELL_LENGTH = 700
 _MAX_CELL_LENGTH_UNDER_HEADER = 4000
 _MAX_SPAN = 1000
+_MAX_REPEATED_HEADING_LENGTH = 80
 
 
 @dataclass
@@ -28,11 +27,6 @@ class HtmlTable:
     header_rows: int = 0
 
 
-def _table_tag(node: Node) -> str:
-    """The element's tag, or the table tag that its ARIA role stands for."""
-    return _CELL_ROLES.get(node.attrs.get("role", ""), node.tag) if node.tag in ("div", "span") else node.tag
-
-
 def read_table(node: Node) -> HtmlTable:
     table = HtmlTable()
     footer: list[list[Node]] = []
@@ -41,12 +35,13 @@ def read_table(node: Node) -> HtmlTable:
         item, section = pending.pop()
         if isinstance(item, str):
             table.outside.append(item)
-        elif _table_tag(item) == "tr":
+        elif item.tag == "tr":
             cells = _cells(item, table.outside)
-            if cells and len(table.rows) == table.header_rows and (section == "thead" or _is_header(cells)):
+            is_at_top = cells and len(table.rows) == table.header_rows
+            if is_at_top and (section == "thead" or (_is_header(cells) and not _names_rows(cells, table.rows))):
                 table.header_rows += 1
             (footer if section == "tfoot" else table.rows).append(cells)
-        elif item.tag in ("thead", "tbody", "tfoot") or _holds_rows(item):
+        elif item.tag in ("thead", "tbody", "tfoot"):
             pending += [(child, item.tag) for child in reversed(item.children)]
         else:
             table.outside.append(item)
@@ -54,14 +49,10 @@ def read_table(node: Node) -> HtmlTable:
     return table
 
 
-def _holds_rows(node: Node) -> bool:
-    return node.tag != "table" and node.attrs.get("role") in _ROW_HOLDER_ROLES
-
-
 def _cells(row: Node, outside: list[Node | str]) -> list[Node]:
     cells = []
     for child in row.children:
-        if isinstance(child, Node) and _table_tag(child) in ("td", "th"):
+        if isinstance(child, Node) and child.tag in ("td", "th"):
             cells.append(child)
         else:
             outside.append(child)
@@ -71,13 +62,20 @@ def _cells(row: Node, outside: list[Node | str]) -> list[Node]:
 def _is_header(cells: list[Node]) -> bool:
     """The corner above a column of row headers is often an empty `td`."""
     return (
-        _table_tag(cells[-1]) == "th"
-        and all(_table_tag(cell) == "th" for cell in cells[1:])
-        and (
-            _table_tag(cells[0]) == "th"
-            or not any(isinstance(child, Node) or child.strip() for child in cells[0].children)
-        )
+        cells[-1].tag == "th"
+        and all(cell.tag == "th" for cell in cells[1:])
+        and (cells[0].tag == "th" or not any(isinstance(child, Node) or child.strip() for child in cells[0].children))
     )
+
+
+def _names_rows(cells: list[Node], above: list[list[Node]]) -> bool:
+    """Whether a row of `th` names the rows that follow it, and not the columns."""
+    if all(cell.attrs.get("scope") in ("row", "rowgroup") for cell in cells):
+        return True
+    if len(cells) > 1 or not above or len(above[-1]) < 2:
+        return False
+    # One cell may also complete a head whose other cells reach down beside it.
+    return all(_span(cell, "rowspan", if_zero=2) == 1 for cell in above[-1])
 
 
 def holds_data(node: Node, table: HtmlTable) -> bool:
@@ -106,9 +104,8 @@ def _length_and_tags(cell: Node) -> tuple[int, set[str]]:
         if isinstance(item, str):
             length += len(item.strip())
         elif item.tag not in NEVER_TEXT:
-            tag = _table_tag(item)
-            tags.add(tag)
-            if tag != "table":
+            tags.add(item.tag)
+            if item.tag != "table":
                 pending += item.children
     return length, tags
 
@@ -118,10 +115,9 @@ def _span(cell: Node, name: str, *, if_zero: int) -> int:
     return (int(stated[:7]) or if_zero) if stated.isdecimal() else 1
 
 
-def table_blocks(table: HtmlTable, texts: list[str]) -> list[str]:
-    """The Markdown of a table whose cells have these texts, in order."""
+def _cell_rows(table: HtmlTable, texts: list[str]) -> list[list[Cell]]:
     remaining = iter(texts)
-    rows = [
+    return [
         [
             Cell(
                 next(remaining),
@@ -132,11 +128,42 @@ def table_blocks(table: HtmlTable, texts: list[str]) -> list[str]:
         ]
         for row in table.rows
     ]
+
+
+def table_lines(table: HtmlTable, texts: list[str]) -> list[str]:
+    """A line for each row, in which each value follows its heading. Without headings, a dash marks an empty cell."""
+    value = markdown.Table.from_cells(_cell_rows(table, texts), table.header_rows)
+    rows = [[" ".join(text.split()) for text in row] for row in value.filled_rows()]
+    head, body = rows[: value.head_rows], [row for row in rows[value.head_rows :] if any(row)]
+    headings = [" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*head)]
+    if not body or not any(headings[1:]) or max(map(len, headings)) > _MAX_REPEATED_HEADING_LENGTH:
+        return ["; ".join(text or "–" for text in row) for row in head + body if any(row)]
+    labelled = (
+        [(heading, text) for heading, text in zip(chain(headings, repeat("")), row, strict=False) if text]
+        for row in body
+    )
+    return ["; ".join(f"{heading}: {text}" if heading else text for heading, text in row) for row in labelled]
+
+
+def table_blocks(table: HtmlTable, texts: list[str]) -> list[str]:
+    """The Markdown of a table whose cells have these texts, in order."""
+    rows = _cell_rows(table, texts)
     value = markdown.Table.from_cells(rows, table.header_rows)
     if value.width < 2:
         return [markdown.paragraph(text) for text in texts if text]
-    value = markdown.with_evident_head(value)
+    value = _without_lone_group_names(markdown.with_evident_head(with_whole_amounts(value)))
     if table.header_rows and value.head_rows == 1 and value.is_title(0):
         # A `th` across the whole table, as at the top of a box of facts, is a caption and names no column.
         return [markdown.paragraph(value.rows[0][0]), markdown.Table.from_cells(rows[1:], head_rows=0).to_markdown()]
     return [value.to_markdown()]
+
+
+def _without_lone_group_names(table: markdown.Table) -> markdown.Table:
+    """A name that spans a group of rows is repeated in each, so a row that has only the name says nothing."""
+    rows, spans = list(table.rows), list(table.spans)
+    for index, (covered, columns) in enumerate(table.spans):
+        row = rows[covered.start]
+        if len(covered) > 1 and covered.start >= table.head_rows and len(row) == len(columns) == 1:
+            rows[covered.start], rows[covered[1]] = [], [*row, *rows[covered[1]][1:]]
+            spans[index] = markdown.CellSpan(covered[1:], columns)
+    return markdown.Table(rows, spans, table.head_rows)

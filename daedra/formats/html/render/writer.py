@@ -18,14 +18,19 @@ _INVISIBLE = re.compile(
 )
 _MAX_TERMS_OF_DEFINITION = 50
 _CURRENCIES = "$€£¥₹"
+# No space follows the first of these, or precedes the second.
+_OPENING = f"([{{“‘<#@{_CURRENCIES}"
+_CLOSING = ")]}”’>.,:;!?%"
 # What separates two texts, from the weakest to the strongest.
 NO_GAP = 0
 #: An inline element starts or ends between them.
 ELEMENT_EDGE = 1
 #: One inline element ends and another with a different class starts.
 CLASS_CHANGE = 2
-SPACE = 3
-LINE_BREAK = 4
+#: An element that is drawn as a box of its own, such as a badge, starts or ends between them.
+BADGE_EDGE = 3
+SPACE = 4
+LINE_BREAK = 5
 
 #: A `Run` with empty text stands for its formatting alone.
 Style = Run
@@ -82,6 +87,9 @@ class InlineBuffer:
     def __bool__(self) -> bool:
         return bool(self._parts)
 
+    def ends_in_code(self) -> bool:
+        return bool(self._parts) and self._parts[-1][0].code
+
     def separate(self, gap: int, style: Style) -> None:
         if gap > self.gap:
             self.gap, self._gap_style = gap, style
@@ -107,6 +115,9 @@ class InlineBuffer:
             last_style, last = self._parts[-1]
             if self.gap >= SPACE:
                 self._append(" " if self.gap == SPACE else "\n", self._gap_style)
+            elif self.gap == BADGE_EDGE:
+                if last[-1][-1] not in _OPENING and text[0] not in _CLOSING:
+                    self._append(" ", style if style == last_style else PLAIN)
             elif not (style.code or style.script or style.markup) and (
                 _starts_new_word(last[-1], text, self.gap) or (style.url and last_style.url not in (None, style.url))
             ):

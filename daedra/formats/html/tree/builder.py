@@ -41,12 +41,6 @@ _NEVER_NESTED = word_set("body head html noscript")
 # Browsers ignore the slash of `<script/>` and lose the rest of the page to it. Its author meant XHTML.
 _MAY_SELF_CLOSE = _FOREIGN | word_set("a iframe noembed noframes plaintext script style textarea title xmp")
 _SPACE = " \t\n\f"
-#: Elements with these attributes are listed while the tree is built, so that finding them takes no pass over it.
-INDEXED_ATTRIBUTES = word_set(
-    """aria-busy aria-controls aria-rowcount data-as data-bs-content data-bs-target data-bs-toggle data-cfemail
-    data-content data-footnote data-mathml data-note data-tab data-target data-tippy-content data-title
-    data-toggle data-tooltip hidden id itemprop itemscope ng-bind role style title v-text x-show x-text"""
-)
 
 
 class TreeBuilder:
@@ -57,7 +51,7 @@ class TreeBuilder:
         self._head, self._body = Node("head", parent=self.root), Node("body", parent=self.root)
         self.root.children += self._head, self._body
         self.by_tag = defaultdict(list, html=[self.root], head=[self._head], body=[self._body])
-        self.by_attribute: dict[str, list[Node]] = {name: [] for name in INDEXED_ATTRIBUTES}
+        self.by_attribute: defaultdict[str, list[Node]] = defaultdict(list)
         self._stack = [self._head]
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
         self._open_p, self._open_svg, self._open_math = (self._depths[tag] for tag in ("p", "svg", "math"))
@@ -112,8 +106,7 @@ class TreeBuilder:
         parent.children.append(node)
         self.by_tag[tag].append(node)
         for name in attributes:
-            if name in INDEXED_ATTRIBUTES:
-                self.by_attribute[name].append(node)
+            self.by_attribute[name].append(node)
         if tag in _VOID:
             return
         depth = len(stack)

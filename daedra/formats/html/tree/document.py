@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -45,8 +46,22 @@ class Document:
         return self._by_tag.get(tag, [])
 
     def having(self, attribute: str) -> list[Node]:
-        """The elements that the page wrote with this attribute, which must be one of `INDEXED_ATTRIBUTES`."""
-        return self._by_attribute[attribute]
+        """The elements that the page wrote with this attribute."""
+        return self._by_attribute.get(attribute, [])
+
+    def attribute_names(self) -> list[str]:
+        return list(self._by_attribute)
+
+    def with_class(self, is_wanted: Callable[[str], object]) -> list[Node]:
+        """The elements whose `class`, as the page wrote it, passes a test. Elements that share one are tested once."""
+        return [node for classes, nodes in self._by_class.items() if is_wanted(classes) for node in nodes]
+
+    @cached_property
+    def _by_class(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in self.having("class"):
+            found[node.attrs.get("class", "")[:300]].append(node)
+        return found
 
     @cached_property
     def by_id(self) -> dict[str, Node]:

@@ -6,6 +6,7 @@ from .document import NEVER_TEXT
 from .node import Node
 
 _MAX_SHORT_TEXT = 200
+_MAX_SIBLINGS = 200
 
 
 def first_items(node: Node, limit: int) -> list[Node | str]:
@@ -22,6 +23,17 @@ def first_items(node: Node, limit: int) -> list[Node | str]:
 
 def first_elements(node: Node, limit: int) -> list[Node]:
     return [item for item in first_items(node, limit) if not isinstance(item, str)]
+
+
+def siblings_beside(node: Node, *, before: bool = True) -> list[Node]:
+    """The elements directly before and after this one, with at most white space between. None in a very long row."""
+    siblings = node.parent.children[:_MAX_SIBLINGS] if node.parent else []
+    if node not in siblings:
+        return []
+    index = siblings.index(node)
+    sides = [siblings[max(index - 2, 0) : index][::-1] if before else [], siblings[index + 1 : index + 3]]
+    nearest = [next((each for each in side if isinstance(each, Node) or each.strip()), None) for side in sides]
+    return [each for each in nearest if isinstance(each, Node)]
 
 
 def short_text(node: Node, limit: int = 16) -> str | None:

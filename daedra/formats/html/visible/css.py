@@ -19,6 +19,9 @@ _DECLARATION = re.compile(
     r"(?<![\w-])(?:(text-decoration)(?:-line)?\s*:[^;]*line-through|(vertical-align)\s*:\s*su(?:b|per)"
     r"|(white-space)\s*:\s*pre[\w-]*|(list-style)(?:-type)?\s*:[^;]*(?:lower|upper)-(?:alpha|latin|roman))"
 )
+_BLOCK_DECLARATION = re.compile(r"(?<![\w-])(display)\s*:\s*block")
+_OTHER_DISPLAY = re.compile(r"display\s*:\s*inline")
+_MAX_SMALL_SHEET_LENGTH = 20_000
 _STEP = re.compile(r"(?:[a-z][a-z0-9]*)?(?:[.#][\w-]+)*")
 _NAME = re.compile(r"[.#]?[\w-]+")
 CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
@@ -55,28 +58,45 @@ def apply_meaningful_styles(document: Document, roots: list[Node]) -> None:
                     node.attrs["style"] = f"{rule.declaration};{style}"
 
 
-def _rules(css: str) -> Iterator[_Rule]:
+def shown_as_blocks(document: Document, tag: str) -> list[Node]:
+    """The elements with this tag that a small sheet lays out as blocks. A large one has too many such rules."""
+    sheets = document.style_sheets()
+    css = "\n".join(sheets) if sum(map(len, sheets)) <= _MAX_SMALL_SHEET_LENGTH else ""
+    found = []
+    for rule in _rules(css, (":block", ": block"), _BLOCK_DECLARATION):
+        document.deadline.check()
+        name = rule.steps[0][-1]
+        named = document.all(tag) if name == tag else document.with_class(re.compile(re.escape(name[1:])).search)
+        matched = [node for node in named if node.tag == tag and _matches(node, rule.steps)]
+        if matched and not _OTHER_DISPLAY.search(" ".join(_declarations_for(css, name))):
+            found += matched
+    return found
+
+
+def _rules(css: str, sought: tuple[str, ...] = _SOUGHT, declaration: re.Pattern[str] = _DECLARATION) -> Iterator[_Rule]:
     depth = counted = 0
-    for opening in sorted(set(_openings(css)))[:_MAX_RULES]:
+    for opening in sorted(set(_openings(css, sought)))[:_MAX_RULES]:
         depth += css.count("{", counted, opening) - css.count("}", counted, opening)
         counted = opening
         if depth:
             continue
         before = css[max(opening - _MAX_RULE_LENGTH, 0) : opening].rpartition("}")[2]
         selectors = CSS_COMMENT.sub("", before).rpartition(";")[2].split(",")
-        for found in _DECLARATION.finditer(_declarations_at(css, opening)):
+        for found in declaration.finditer(_declarations_at(css, opening)):
             name = found[found.lastindex or 0]
             for selector in selectors:
                 steps = selector.replace(">", " ").split()[::-1]
                 # A rule for all elements of a tag resets a browser's defaults, except in lists.
-                is_wanted = name == "list-style" or (steps and not steps[0].isalnum())
+                is_wanted = (
+                    name == "list-style" or (steps and not steps[0].isalnum()) or (name == "display" and steps[1:])
+                )
                 if is_wanted and steps and all(map(_STEP.fullmatch, steps)):
                     yield _Rule([_NAME.findall(step) for step in steps], name, found[0])
 
 
-def _openings(css: str) -> Iterator[int]:
+def _openings(css: str, sought: tuple[str, ...]) -> Iterator[int]:
     """Where the rules that may be of interest have their opening brace."""
-    for text in _SOUGHT:
+    for text in sought:
         position = -1
         for _ in range(_MAX_RULES):
             position = css.find(text, position + 1)
@@ -91,12 +111,16 @@ def _declarations_at(css: str, position: int) -> str:
     return css[position : position + _MAX_RULE_LENGTH].partition("}")[0].partition("{")[2]
 
 
+def _declarations_for(css: str, name: str) -> Iterator[str]:
+    """Those of each rule whose selector ends in this class, id or tag."""
+    return (_declarations_at(css, found.start()) for found in re.finditer(rf"{re.escape(name)}(?=\s*[,{{.\[])", css))
+
+
 def _is_contested(css: str, name: str, css_property: str) -> bool:
     """Whether another rule for this class or id gives the property a value that is not read here, and so may win."""
     if name.isalnum():
         return False
-    for mention in re.finditer(rf"{re.escape(name)}(?=\s*[,{{.\[])", css):
-        declarations = _declarations_at(css, mention.start())
+    for declarations in _declarations_for(css, name):
         if css_property in declarations and not any(
             css_property in found.groups() for found in _DECLARATION.finditer(declarations)
         ):

@@ -1,4 +1,4 @@
-"""Text that no visitor can see, as told by the `hidden` attribute, inline styles and the simplest rules of CSS.
+"""Text that no visitor can see, as told by the `hidden` attribute, inline styles, well-known classes and simple CSS.
 
 Such text is left out, since a reader would take it for the author's. Two kinds stay: what a control reveals, and the
 text of a page that hides nearly all of itself until a script has run.
@@ -35,6 +35,16 @@ _WHITE_TEXT = re.compile(rf"(?<![\w-])color\s*:\s*{_WHITE}", re.IGNORECASE)
 _PAINTS = re.compile(rf"background(?!(?:-color)?\s*:\s*{_WHITE})|position|shadow|@import|color-scheme", re.IGNORECASE)
 _MAX_BACKGROUND_LEVELS = 30
 _ANIMATED_OR_PAINTED = re.compile(r"transition|animation|will-change|translate|background")
+# Those of Bootstrap, Tailwind, Bulma, Foundation, UIkit, Webflow, AngularJS and the design systems that follow them.
+_HIDING_CLASS = re.compile(
+    r"!?(?:(?:a|aok|is|pf-u|tw|u|uk)-)?hidden!?|(?:(?:ng|slds|u|w3|w-dyn)-)?hide|(?:is-|uk-)?invisible"
+    r"|(?:d|(?:govuk-!-)?display)-none|w-condition-invisible|w-form-(?:done|fail)"
+)
+# These show it again on some screens, or in some state.
+_SHOWING_CLASS = re.compile(
+    r"(?<!print)(?<!dark):!?(?:tw-)?(?:block|contents|flex|grid|inline|list-item|table|visible)"
+    r"|(?<!\S)(?:d-(?!print)\w+-(?:block|flex|grid|inline|table)|(?:\w+:)?display-(?:block|flex|inline)|visible|show-)"
+)
 _MAX_CSS_LENGTH = 3000
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually")
@@ -64,7 +74,12 @@ _MAX_HEADER_LENGTH = 200
 def remove_unseen_text(document: Document) -> None:
     hidden = []
     styled_by_sheets = _apply_style_sheets(document)
-    for node in dict.fromkeys(document.having("hidden") + document.having("style") + styled_by_sheets):
+    named = document.with_class(_is_hiding_class)
+    if not (document.all("link") or document.all("style") or document.programs()):
+        # Nothing can give a class a meaning here, unless the page is a fragment. So only labels are left out.
+        for node in [node for node in named if short_text(node) is None]:
+            node.attrs["class"] = _without_hiding_classes(node)
+    for node in dict.fromkeys(document.having("hidden") + document.having("style") + named + styled_by_sheets):
         if node.tag == "iframe" and is_hidden(node):
             node.attrs = {}
         elif node.children and node.tag not in _KEPT_TAGS and is_hidden(node):
@@ -95,6 +110,12 @@ def show(node: Node) -> None:
     """Take away whatever hides an element."""
     for name in ("aria-hidden", "hidden", "style"):
         node.attrs.pop(name, None)
+    if _is_hiding_class(node.attrs.get("class", "")[:300]):
+        node.attrs["class"] = _without_hiding_classes(node)
+
+
+def _without_hiding_classes(node: Node) -> str:
+    return " ".join([name for name in node.classes() if not _HIDING_CLASS.fullmatch(name)])
 
 
 def show_with_ancestors(nodes: Iterable[Node]) -> None:
@@ -163,6 +184,8 @@ def is_hidden(node: Node) -> bool:
     attrs = node.attrs
     if "hidden" in attrs:
         return attrs["hidden"].lower() != "until-found"
+    if "class" in attrs and _is_hiding_class(attrs["class"][:300]) and "display" not in attrs.get("style", ""):
+        return True
     way = _way_of_hiding(attrs.get("style", "")[:1000])
     if way == "tiny_font":
         # Layouts set a size of zero to close the gaps between elements that have a size of their own.
@@ -172,6 +195,12 @@ def is_hidden(node: Node) -> bool:
         # With a class or an id, it is most often the first frame of an animation.
         return _PLAIN_ATTRIBUTES.issuperset(attrs)
     return bool(way)
+
+
+@lru_cache(maxsize=4096)
+def _is_hiding_class(classes: str) -> bool:
+    """Whether the classes hide an element on every screen. The sheets of frameworks are linked, and so not read."""
+    return any(map(_HIDING_CLASS.fullmatch, classes.split())) and not _SHOWING_CLASS.search(classes)
 
 
 @lru_cache(maxsize=1024)

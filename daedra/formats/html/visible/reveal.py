@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..tree.document import NOT_SHOWN, Document, squeeze
 from ..tree.node import Node
-from . import hidden_text, tabs, widgets
+from . import drawn_text, hidden_text, repeated_text, roles, tabs, widgets
 
 # Longer than any "please enable JavaScript", shorter than an article on the subject.
 MAX_NOTICE_LENGTH = 600
@@ -22,8 +22,16 @@ def reveal(document: Document, wanted: Iterable[Node] = ()) -> None:
         # React streams a late part of the page in a hidden element with such an id.
         if "hidden" in node.attrs and node.attrs.get("id", "").startswith("S:"):
             node.attrs = {"id": node.attrs["id"]}
+    repeated_text.remove_hover_cards(document)
     tabs.open_tabs(document)
+    roles.restore_tables(document)
+    roles.restore_names(document)
+    drawn_text.write_out_diagrams(document)
     hidden_text.remove_unseen_text(document)
+    repeated_text.remove_second_copies(document)
+    drawn_text.join_cents(document)
+    drawn_text.complete_file_names(document)
+    roles.restore_paragraphs(document)
     _reveal_noscript(document)
 
 

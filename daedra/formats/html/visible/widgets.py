@@ -17,16 +17,12 @@ _STAND_IN_TAGS = HEADINGS | word_set("blockquote div li ol p ul")
 _SHADOW_ROOT_ATTRIBUTES = word_set("shadowmode shadowroot shadowrootmode")
 _TEX_TAGS = ("d-math", "eq")
 _PROTECTED_ADDRESS = re.compile(r"(?:[0-9a-fA-F]{2}){2,1000}")
-_NOTE_ATTRIBUTES = (
-    "data-footnote",
-    "data-note",
-    "data-content",
-    "data-bs-content",
-    "data-tippy-content",
-    "data-tooltip",
-    "title",
+# Plug-ins and libraries of tooltips each have an attribute of their own for the text.
+_NOTE_ATTRIBUTE = re.compile(
+    r"title|aria-(?:label|description)|data-.*(?:body|content|fn|html|message|note|popover|text|tip|title).*"
 )
 _NOTE_CLASS = re.compile(r"foot-?note|side-?note|end-?note|(?<![a-z])fn(?![a-z])", re.IGNORECASE)
+_NOTE_MARK_TAGS = word_set("a abbr button cite i span sup")
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡]|)[\])]?")
 _NOTE_CONTROL_LABEL = re.compile(
     r"(?:(?:jump|go|back|return|see|show|view|open)\b.{0,20})?(?:foot)?note\W*\d*\W*", re.I
@@ -82,11 +78,18 @@ def restore_text(document: Document) -> None:
         if formula:
             display = "block" if formula.display else "inline"
             node.replace_content("math", {"alttext": formula.tex, "display": display}, [formula.tex])
-    for attribute in _NOTE_ATTRIBUTES:
+    _restore_footnotes(document)
+
+
+def _restore_footnotes(document: Document) -> None:
+    notes: dict[Node, str] = {}
+    for attribute in filter(_NOTE_ATTRIBUTE.fullmatch, document.attribute_names()):
         for node in document.having(attribute):
-            if node.tag in ("a", "button", "span", "sup") and _holds_footnote(node, attribute, document):
-                note = parse(node.attrs[attribute], document.deadline).text()
-                node.replace_content("span", {"class": "sidenote"}, [note])
+            if node.tag in _NOTE_MARK_TAGS and _holds_footnote(node, attribute, document):
+                notes[node] = max(notes.get(node, ""), node.attrs[attribute], key=len)
+    for node, markup in notes.items():
+        if node.parent not in notes:
+            node.replace_content("span", {"class": "sidenote"}, [parse(markup, document.deadline).text()])
 
 
 def _restore_note_box(node: Node) -> None:
@@ -115,9 +118,13 @@ def _holds_footnote(node: Node, attribute: str, document: Document) -> bool:
     if not is_raised and not ("note" in names or "fn" in names or "Note" in names):
         return False
     mark = short_text(node)
-    if mark is None or not _NOTE_MARK.fullmatch(mark) or not (_NOTE_CLASS.search(names) or (is_raised and mark)):
+    is_marked = is_raised or attribute.startswith("data-note")
+    if mark is None or not _NOTE_MARK.fullmatch(mark) or not (_NOTE_CLASS.search(names) or (is_marked and mark)):
         return False
     text = squeeze(node.attrs.get(attribute, ""))
     page, _, fragment = node.attrs.get("href", "").partition("#")
     leads_to_note = fragment in document.by_id or (page and not page.startswith("javascript:"))
-    return " " in text and not leads_to_note and not _NOTE_CONTROL_LABEL.fullmatch(text)
+    is_prose = " " in text and not text.startswith(("{", '["', "[{"))
+    # A label for screen readers most often says what the mark is, as in "Reference 3".
+    is_label = _NOTE_CONTROL_LABEL.fullmatch(text) or (attribute == "aria-label" and text.count(" ") < 4)
+    return is_prose and not leads_to_note and not is_label
