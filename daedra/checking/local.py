@@ -61,8 +61,9 @@ def _setting_problems(
     for name in settings.backends:
         if reason := catalog.why_off(catalog.by_name[name]):
             yield f"DAEDRA_BACKENDS lists {name}, which is off: {reason}"
-    if settings.ca_bundle and not os.path.exists(settings.ca_bundle):
-        yield f"the CA bundle {settings.ca_bundle} does not exist"
+    bundle = settings.ca_bundle
+    if bundle and not any(map(os.path.exists, (bundle, *bundle.split(os.pathsep)))):
+        yield f"the CA bundle {bundle} does not exist"
     store = services.health.store
     try:
         store.read([], deadline)

@@ -168,14 +168,14 @@ class Adapter(HTTPAdapter):
                 if polling.IS_NEEDED:
                     context.sslsocket_class = polling.PollingTlsSocket
                 try:
-                    if os.path.isdir(bundle):
-                        context.load_verify_locations(capath=bundle)
-                    else:
+                    # SSL_CERT_DIR may list several folders.
+                    folders = [path for path in (bundle, *bundle.split(os.pathsep)) if os.path.isdir(path)]
+                    for folder in dict.fromkeys(folders):
+                        context.load_verify_locations(capath=folder)
+                    if not folders:
                         context.load_verify_locations(cafile=bundle)
                 except OSError as error:
-                    reason = (
-                        f"cannot load the CA bundle {bundle} (REQUESTS_CA_BUNDLE or SSL_CERT_FILE): {error.strerror}"
-                    )
+                    reason = f"cannot load the CA bundle {bundle} (REQUESTS_CA_BUNDLE or SSL_CERT_*): {error.strerror}"
                     raise ConfigError(reason) from error
                 self._tls = context
             return self._tls
@@ -308,7 +308,9 @@ def _causes(error: BaseException) -> list[BaseException]:
     """The error, its cause, and so on down to the root cause."""
     causes = []
     cause: BaseException | None = error
-    while cause is not None:
+    while cause is not None and cause not in causes:
         causes.append(cause)
-        cause = cause.__cause__ or cause.__context__
+        # Behind a proxy, urllib3 wraps an error without raising it, so the cause is only among the arguments.
+        wrapped = (argument for argument in cause.args if isinstance(argument, BaseException))
+        cause = cause.__cause__ or cause.__context__ or next(wrapped, None)
     return causes

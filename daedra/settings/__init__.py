@@ -34,6 +34,7 @@ SERVICE_VARIABLES = (
     "SEARXNG_URL",
     "SEMANTIC_SCHOLAR_API_KEY",
     "SERPER_API_KEY",
+    "STACKEXCHANGE_API_KEY",
     "TAVILY_API_KEY",
 )
 
@@ -276,7 +277,7 @@ _CUSTOMARY_VARIABLES = {
     "http_proxy": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
     "https_proxy": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
     "no_proxy": ("no_proxy", "NO_PROXY"),
-    "ca_bundle": ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"),
+    "ca_bundle": ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"),
 }
 #: Every other field is read from DAEDRA_<FIELD>.
 _FIELD_OF_VARIABLE = {f"DAEDRA_{name.upper()}": name for name in CHECKS if name not in _CUSTOMARY_VARIABLES}

@@ -1,8 +1,12 @@
 import gzip
+import os
+import shutil
 import socket
 import ssl
+import subprocess
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 import trustme
@@ -154,6 +158,29 @@ def test_https_asks_the_proxy_for_a_tunnel(serve):
     assert proxy.requests[0].headers["Proxy-Authorization"].startswith("Basic ")
     assert "through the proxy" in str(error)
     assert "407" in str(error)
+
+
+def test_an_untrusted_certificate_is_named_behind_a_proxy(serve, authority):
+    def tunnel_to_own_tls(exchange):
+        exchange.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        exchange.wfile.flush()
+        exchange.close_connection = True
+        with suppress(OSError):
+            authority[0].wrap_socket(exchange.connection.dup(), server_side=True).close()
+
+    error = failure("https://site.example/", https_proxy=serve(tunnel_to_own_tls).url)
+    assert "certificate of site.example is not trusted" in str(error)
+    assert "REQUESTS_CA_BUNDLE" in str(error)
+
+
+def test_ssl_cert_dir_may_list_several_folders(serve, authority, tmp_path):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is needed to hash the folder")
+    shutil.copy(authority[1], tmp_path)
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    settings = Settings.from_env({"SSL_CERT_DIR": os.pathsep.join([str(tmp_path / "missing"), str(tmp_path)])})
+    server = serve(lambda exchange: exchange.reply("ok"), tls=authority[0])
+    assert send(server.url, ca_bundle=settings.ca_bundle).body == b"ok"
 
 
 def test_tls_and_proxy_misconfiguration_names_the_variable(serve, authority):
