@@ -164,6 +164,7 @@ class CrawlLoop:
         # A page that was removed is usually no longer linked, so only asking for it shows that it is gone.
         for record in self._recorder.known_pages():
             self._frontier.add_stored(record)
+        self.report.notes += self._visitor.robots(self._scope.origin).notes
         self._pass.root_failed = self._root_failure is not None and not isinstance(self._root_failure, NoTextError)
         self._pass.sitemaps_read = not (needs_pages and discovery.timed_out)
         self._pass.sitemap_notes = list(self.report.notes)

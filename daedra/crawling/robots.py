@@ -16,6 +16,8 @@ from ..runtime.optional import dependencies_of
 AGENT = "daedra"
 # The RFC lets a crawler ignore whatever follows the first 500 KiB.
 _MAX_BYTES = 512_000
+#: The uses that a `Content-Signal` line can refuse. The line is Cloudflare's convention, and no part of the RFC.
+_USES = {"search": "a search index", "ai-input": "input to an AI model", "ai-train": "training an AI model"}
 
 
 class RobotsDisallowedError(RefusedError):
@@ -35,7 +37,9 @@ class Robots:
 
         whole_lines = body if len(body) <= _MAX_BYTES else body[:_MAX_BYTES].rpartition(b"\n")[0]
         self._origin = origin
-        self._rules = Protego.parse(whole_lines.decode("utf-8-sig", errors="replace"))
+        text = whole_lines.decode("utf-8-sig", errors="replace")
+        self._rules = Protego.parse(text)
+        self._refused_uses = _refused_uses(text)
 
     @classmethod
     def load(cls, origin: str, download: Callable[[str], Reply]) -> Robots:
@@ -54,6 +58,12 @@ class Robots:
         return bool(self._rules.can_fetch(url, AGENT))
 
     @property
+    def notes(self) -> list[str]:
+        """What the site asks about the use of its content. Only the caller knows that use, so nothing is enforced."""
+        uses = " or ".join(f"{_USES[name]} ({name}=no)" for name in self._refused_uses)
+        return [f"The site's robots.txt asks that its content not be used for {uses}."] if uses else []
+
+    @property
     def delay(self) -> float:
         return float(self._rules.crawl_delay(AGENT) or 0)
 
@@ -61,3 +71,24 @@ class Robots:
     def sitemaps(self) -> list[str]:
         """The sitemaps that the file names. Some sites give a path, although the protocol asks for a full address."""
         return [self._origin + url if re.match("/(?!/)", url) else url for url in self._rules.sitemaps]
+
+
+def _refused_uses(text: str) -> list[str]:
+    """The keys of _USES that the signals for daedra refuse or, if it has none of its own, those for every crawler."""
+    signals: dict[str, list[str]] = {AGENT: [], "*": []}
+    # A line before the first group is meant for everyone.
+    agents, previous_field = {"*"}, ""
+    for line in text.lower().splitlines():
+        field, colon, value = (part.strip() for part in line.partition("#")[0].partition(":"))
+        if not colon:
+            continue
+        if field == "user-agent":
+            if previous_field != field:
+                agents = set()
+            agents.add(value.partition("/")[0])
+        elif field == "content-signal":
+            for agent in signals.keys() & agents:
+                signals[agent].append(value)
+        previous_field = field
+    refused = re.findall(r"(?<![\w-])([\w-]+) *= *no\b", ",".join(signals[AGENT] or signals["*"]))
+    return [name for name in _USES if name in refused]

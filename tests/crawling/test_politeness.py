@@ -112,3 +112,20 @@ def test_connections_never_outnumber_the_concurrency(site):
     web = site({"/": page("home", *paths), **leaves(*paths)})
     assert len(web.crawled(max_pages=31, concurrency=3)) == 31
     assert web.server.connections <= 3
+
+
+def test_rules_for_a_part_of_our_name_are_not_ours(site):
+    assert site({"/robots.txt": "User-agent: ra\nDisallow: /", "/": page("home")}).crawled() == ["/"]
+
+
+@pytest.mark.parametrize(
+    ("robots", "refused"),
+    [
+        ("User-Agent: *\nContent-Signal: search=no, ai-input = no\nAllow: /", ["search", "ai-input"]),
+        ("User-agent: *\nContent-Signal: ai-train=no\n\nUser-agent: daedra\ncontent-signal: search=no", ["search"]),
+        ("User-agent: other\nContent-Signal: search=no\n\nUser-agent: *\n# Content-Signal: ai-input=no", []),
+    ],
+)
+def test_the_caller_is_told_what_a_content_signal_asks(site, robots, refused):
+    notes = " ".join(site({"/robots.txt": robots, "/": page("home")}).crawl().notes)
+    assert [name for name in ("search", "ai-input", "ai-train") if f"({name}=no)" in notes] == refused
