@@ -122,13 +122,23 @@ class HealthTracker:
                 return refusal
             state.bucket.take()
             if service.quota:
-                state.usage.requests += 1
-                if is_check:
-                    state.usage.checks += 1
+                state.usage.count(1, checks=int(is_check))
             is_probe = state.breaker.pass_request(seconds)
             return Permit(service, probe=is_probe, retry=retry, during_cooldown=state.cooldown > 0)
 
+        if service.pace_owner and (refusal := self._take_shared_token(service.pace_owner, deadline)):
+            return refusal
         return self.store.edit(service.state_key, take_token, deadline)
+
+    def _take_shared_token(self, owner: ConfiguredService, deadline: Deadline | None) -> Refusal | None:
+        def take_token(state: ServiceState) -> Refusal | None:
+            # The owner's failures say nothing about the service that shares its pace.
+            refusal = refusal_of(self._current(state, owner), owner, ignore=("breaker", "key", *QUOTA_CAUSES))
+            if refusal is None:
+                state.bucket.take()
+            return refusal
+
+        return self.store.edit(owner.state_key, take_token, deadline)
 
     def record(self, permit: Permit, outcome: Success | DaedraError, *, late: bool = False) -> None:
         """Note how a request ended, without waiting for the store.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 API_PACE = Pace(2, 1)
 _MAX_MESSAGE_LENGTH = 400
+_EMAIL = re.compile(r"\w@[\w-]+\.\w")
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,8 @@ class Service:
     pace: Pace = API_PACE
     #: Replaces `pace` when the operator has set DAEDRA_CONTACT.
     pace_with_contact: Pace | None = None
+    #: Only an e-mail address earns `pace_with_contact`.
+    contact_must_be_email: bool = False
     #: Its allowance without a key, such as `Quota(300, "day")`, and with one. None: it has no known limit.
     quota: Quota | None = None
     quota_with_key: Quota | None = None
@@ -68,6 +72,8 @@ class ConfiguredService:
     key: str | None = field(default=None, repr=False)
     #: The address points to the operator's own instance, which needs no key.
     self_hosted: bool = False
+    #: Another service, against whose pace the requests of this one count too.
+    pace_owner: ConfiguredService | None = None
 
     @classmethod
     def from_settings(cls, definition: Service, settings: Settings) -> Self:
@@ -77,7 +83,8 @@ class ConfiguredService:
             url = endpoint(definition.url_variable, customary_url)
         key = settings.variables.get(definition.key_variable or "")
         declared_pace = definition.pace
-        if settings.contact and definition.pace_with_contact:
+        has_contact = _EMAIL.search(settings.contact or "") if definition.contact_must_be_email else settings.contact
+        if has_contact and definition.pace_with_contact:
             declared_pace = definition.pace_with_contact
         pace = settings.rates.get(definition.name, declared_pace)
         quota = settings.quotas.get(definition.name, definition.quota_with_key if key else definition.quota)

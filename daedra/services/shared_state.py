@@ -1,7 +1,7 @@
 """The services' state, which processes share through one SQLite file.
 
 The file never fails a search: on any trouble the store goes on in memory, from the last state that it saw, and tries
-the file again later.
+the file again later. The requests that it counted meanwhile are then added to the file's counts.
 
 Only a thread of the store's own uses the file, so that a caller can stop waiting at its deadline. That thread writes
 all the waiting changes together. Each call of SQLite gives up the GIL, and in a busy process it takes milliseconds to
@@ -17,14 +17,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from ..errors import ConfigError, DeadlineError
 from ..runtime.deadline import Clock, Deadline
 from .state import Result, ServiceState, StateStore
-from .state_file import StateFile
+from .state_file import StateFile, is_busy
+from .usage import QuotaUsage
 
 _RETRY_SECONDS = 30.0
 _FLUSH_SECONDS = 0.25
@@ -58,6 +59,9 @@ class SharedStore(StateStore):
         self._file_lock = threading.Lock()
         self._trouble = ""
         self._retry_at = -math.inf
+        #: The requests that were counted while the file could not be used, for each key that changed meanwhile.
+        #: Until they are written the file is not read, since its older records would replace those in memory.
+        self._unsaved_usage: dict[str, QuotaUsage] = {}
         #: Guards the three below.
         self._changed = threading.Condition()
         self._tasks: list[_Task] = []
@@ -76,7 +80,7 @@ class SharedStore(StateStore):
         self._submit(_Task(key, change))
 
     def flush(self, deadline: Deadline | None = None) -> None:
-        if self._thread:
+        if self._thread or self._unsaved_usage:
             marker = _Task()
             self._submit(marker)
             _wait_for(marker, Deadline(_FLUSH_SECONDS, deadline) if deadline else None)
@@ -86,6 +90,7 @@ class SharedStore(StateStore):
         self.flush()
         with self._file_lock:
             self._trouble, self._retry_at = "", -math.inf
+            self._unsaved_usage.clear()
             super().reset()
             try:
                 self._file.delete()
@@ -163,12 +168,30 @@ class SharedStore(StateStore):
                 unwritten[task.key].append(task)
         if self._clock() >= self._retry_at:
             with self._tolerating_trouble():
+                if self._unsaved_usage:
+                    self._save_usage()
                 if unwritten:
                     self._write(unwritten)
                 if any(task.reads for task in tasks):
                     self._load()
         for key, tasks_of_key in unwritten.items():
-            super().edit(key, partial(_apply, tasks_of_key))
+            super().edit(key, partial(self._apply_in_memory, key, tasks_of_key))
+        if not self._trouble:
+            self._file.wait_for_locks(True)
+
+    def _apply_in_memory(self, key: str, tasks: Sequence[_Task], state: ServiceState) -> None:
+        before = replace(state.usage)
+        _apply(tasks, state)
+        after = state.usage
+        if after.period_start > before.period_start:
+            before = QuotaUsage()
+        new = QuotaUsage(after.period_start, after.requests - before.requests, after.checks - before.checks)
+        self._unsaved_usage.setdefault(key, QuotaUsage()).add(new)
+
+    def _save_usage(self) -> None:
+        for key, _ in self._file.edit({key: partial(_add_usage, usage) for key, usage in self._unsaved_usage.items()}):
+            del self._unsaved_usage[key]
+        self._trouble = ""
 
     def _write(self, unwritten: dict[str, list[_Task]]) -> None:
         """Takes each key out of `unwritten` once its tasks' changes are in the file."""
@@ -190,7 +213,13 @@ class SharedStore(StateStore):
             yield
         except Exception as error:  # sqlite3 may be missing, so its error types cannot be named here.
             self._file.close()
-            self._trouble, self._retry_at = str(error), self._clock() + _RETRY_SECONDS
+            self._trouble = str(error)
+            if is_busy(error):
+                # A lock may end at any moment, and until we notice, each process spends the quotas on its own. So every
+                # use tries the file again, but without waiting.
+                self._file.wait_for_locks(False)
+            else:
+                self._retry_at = self._clock() + _RETRY_SECONDS
             log.info("cannot use %s (%s); keeping the backends' state in memory", self.location, error)
 
 
@@ -201,6 +230,10 @@ def _apply(tasks: Sequence[_Task], state: ServiceState) -> None:
             task.result, task.error = task.change(state), None
         except Exception as error:  # It belongs to the task's caller, and must not end the store's thread.
             task.error = error
+
+
+def _add_usage(usage: QuotaUsage, state: ServiceState) -> None:
+    state.usage.add(usage)
 
 
 def _wait_for(task: _Task, deadline: Deadline | None) -> None:

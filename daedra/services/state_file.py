@@ -35,6 +35,7 @@ class StateFile:
 
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, FILE_NAME)
+        self._lock_seconds = _LOCK_SECONDS
         self._database: sqlite3.Connection | None = None
         self._opened: tuple[int, int] | None = None
 
@@ -56,6 +57,13 @@ class StateFile:
                     break
             else:
                 raise TimeoutError("other processes keep changing it")
+
+    def wait_for_locks(self, waits: bool) -> None:
+        """Whether to wait a moment for another process's lock, as at first, or to fail at once."""
+        seconds = _LOCK_SECONDS if waits else 0
+        if seconds != self._lock_seconds:
+            self._lock_seconds = seconds
+            self.close()
 
     def delete(self) -> None:
         self.close()
@@ -80,9 +88,9 @@ class StateFile:
 
             os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
             self._database = sqlite3.connect(
-                self.path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=self._lock_seconds, isolation_level=None, check_same_thread=False
             )
-            _prepare(self._database)
+            _prepare(self._database, self._lock_seconds)
             self._opened = self._identity()
         return self._database
 
@@ -92,6 +100,11 @@ class StateFile:
             return os.getpid(), os.stat(self.path).st_ino
         except FileNotFoundError:
             return None
+
+
+def is_busy(error: Exception) -> bool:
+    """Whether other processes are using the file. Before Python 3.11, only the message of an error tells."""
+    return isinstance(error, TimeoutError) or "is locked" in str(error)
 
 
 def _swap(
@@ -116,7 +129,7 @@ def _swap(
     return states if database.execute(statement, [*new_values, *old_values]).rowcount else None
 
 
-def _prepare(database: sqlite3.Connection) -> None:
+def _prepare(database: sqlite3.Connection, lock_seconds: float) -> None:
     # The write-ahead log survives a killed process. Waiting for the disk would only guard against a power cut.
     # The log does not work across machines, so the file must be on a local disk.
     database.execute("PRAGMA synchronous = OFF")
@@ -124,16 +137,16 @@ def _prepare(database: sqlite3.Connection) -> None:
     if version > FORMAT_VERSION:
         raise ValueError(f"its format {version} is that of a newer daedra")
     if version == 0:
-        _switch_to_wal(database)
+        _switch_to_wal(database, lock_seconds)
         database.executescript(
             "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS backends (key TEXT PRIMARY KEY, state TEXT NOT NULL);"
             f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
         )
 
 
-def _switch_to_wal(database: sqlite3.Connection) -> None:
+def _switch_to_wal(database: sqlite3.Connection, lock_seconds: float) -> None:
     """SQLite does not wait for the lock here, and processes that start together all create the file."""
-    give_up = time.monotonic() + _LOCK_SECONDS
+    give_up = time.monotonic() + lock_seconds
     while True:
         try:
             database.execute("PRAGMA journal_mode = WAL")

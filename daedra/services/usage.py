@@ -24,13 +24,44 @@ class QuotaUsage:
     requests: int = 0
     #: How many of `requests` were health checks.
     checks: int = 0
+    #: The start and the count of the period that the clock was in before. A clock that was wrong returns to it.
+    previous_start: float = 0
+    previous_requests: int = 0
 
     def age(self, now: float, quota: Quota) -> None:
         start, _ = quota.period_at(now)
-        # If the clock has jumped back into an earlier period, the counts stay.
-        if start > self.period_start:
-            self.requests = self.checks = 0
+        if start == self.period_start:
+            return
+        counted_before = self.previous_requests if start == self.previous_start else 0
+        has_jumped_back = start < self.period_start
+        # After two jumps back in a row, the latest period is still the one to remember.
+        if not (has_jumped_back and self._is_behind):
+            self.previous_start, self.previous_requests = self.period_start, self.requests
         self.period_start = start
+        if has_jumped_back:
+            self.requests = max(self.requests, counted_before)
+        else:
+            self.requests, self.checks = counted_before, 0
+
+    def count(self, requests: int, checks: int) -> None:
+        self.requests += requests
+        self.checks += checks
+        # Nobody knows which of the two times is right, so the requests count in both periods.
+        if self._is_behind:
+            self.previous_requests += requests
+
+    @property
+    def _is_behind(self) -> bool:
+        """Whether the clock has jumped back from a later period."""
+        return self.previous_start > self.period_start
+
+    def add(self, other: QuotaUsage) -> None:
+        """Add requests that were counted elsewhere, unless their period is over."""
+        if other.period_start > self.period_start:
+            self.previous_start, self.previous_requests = self.period_start, self.requests
+            self.period_start, self.requests, self.checks = other.period_start, 0, 0
+        if other.period_start == self.period_start:
+            self.count(other.requests, other.checks)
 
     def left(self, quota: Quota) -> int:
         return max(0, quota.requests - self.requests)

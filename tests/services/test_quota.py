@@ -107,3 +107,25 @@ def test_a_site_reader_and_the_search_share_a_quota(serve):
         read()
     skipped = client.search("tides", backends=["wiby", "mwmbl"]).backends[0]
     assert (skipped.status, skipped.detail.endswith("-01 00:00 UTC")) == ("skipped", True)
+
+
+@pytest.mark.parametrize("wrong_months", [[10], [10, 9], [12]])
+def test_a_spent_quota_stays_spent_when_a_wrong_clock_is_corrected(wrong_months):
+    simulation = mwmbl_at(utc(2026, 11, 15), DAEDRA_MWMBL_QUOTA="10/month")
+    assert spend_all(simulation)[0] == 10
+    for month in wrong_months:
+        simulation.clock.now = utc(2026, month, 20)
+        simulation.health.admit(simulation.catalog.by_name["mwmbl"], 5)
+    simulation.clock.now = utc(2026, 11, 16)
+    assert spend_all(simulation)[0] == 0
+    simulation.clock.now = utc(2026, 12, 1)
+    assert spend_all(simulation)[0] == (9 if wrong_months == [12] else 10)
+
+
+def test_requests_made_while_the_clock_is_behind_count_when_it_is_corrected():
+    simulation = mwmbl_at(utc(2026, 11, 15), DAEDRA_MWMBL_QUOTA="10/month")
+    simulation.search(backends=["mwmbl"])
+    simulation.clock.now = utc(2026, 10, 15)
+    assert spend_all(simulation)[0] == 9
+    simulation.clock.now = utc(2026, 11, 15)
+    assert spend_all(simulation)[0] == 0

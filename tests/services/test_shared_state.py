@@ -12,6 +12,7 @@ from daedra import Client
 from daedra.errors import BlockedError, CredentialError
 from daedra.services.shared_state import SharedStore
 from daedra.services.state_file import FILE_NAME, FORMAT_VERSION
+from daedra.services.usage import QuotaUsage
 from tests.support.simulation import Simulation, hits
 from tests.support.web import environment, run_daedra, settings_for, site_of_engines
 
@@ -104,7 +105,7 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         "rest_step": "last_backoff",
         "rest_key": "refused_key",
     }
-    assert state.pop("usage") == {"period_start": 0, "requests": 0, "checks": 0}
+    assert state.pop("usage") == dataclasses.asdict(QuotaUsage())
     assert state.pop("last_success") == 0
     assert state == {renamed.get(name, name): value for name, value in record.items()}
 
@@ -151,6 +152,33 @@ def test_with_a_troubled_store_searches_go_on_and_limits_hold_in_memory(tmp_path
     assert running.search(backends=["wiby"]).response.results
     assert running.search(backends=["wiby"]).asked == []
     assert running.health.store.trouble
+
+
+def test_a_quota_holds_for_all_processes_after_the_file_was_locked(tmp_path, monkeypatch):
+    processes = [simulation(tmp_path, DAEDRA_WIBY_RATE="1000/s", DAEDRA_WIBY_QUOTA="10/month") for _ in range(3)]
+
+    def search_once_each():
+        return sum(len(process.search(backends=["wiby"]).asked) for process in processes)
+
+    with closing(locked(tmp_path, monkeypatch)):
+        sent = search_once_each()
+    assert sent + sum(search_once_each() for _ in range(6)) == 10
+
+
+def test_requests_counted_in_memory_reach_the_file_on_closing(tmp_path, monkeypatch):
+    running = simulation(tmp_path, DAEDRA_WIBY_QUOTA="10/month")
+    with closing(locked(tmp_path, monkeypatch)):
+        running.search(backends=["wiby"])
+    running.health.store.close()
+    assert SharedStore(str(tmp_path)).read([running.catalog.by_name["wiby"].state_key])[0].usage.requests == 1
+
+
+def test_the_count_of_a_record_without_a_previous_period_is_kept(tmp_path):
+    usage = {"period_start": 86400, "requests": 7, "checks": 1}
+    SharedStore(str(tmp_path)).read([])
+    with closing(sqlite3.connect(tmp_path / FILE_NAME, isolation_level=None)) as database:
+        database.execute("INSERT INTO backends VALUES ('wiby@default', ?)", (json.dumps({"usage": usage}),))
+    assert SharedStore(str(tmp_path)).read(["wiby@default"])[0].usage == QuotaUsage(**usage)
 
 
 def test_the_file_is_tried_again_later(tmp_path, monkeypatch, clock):
