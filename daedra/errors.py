@@ -20,6 +20,7 @@ DaedraError
 │   └── NotHttpError
 ├── HttpError              http_error
 │   └── BadReplyError
+│       └── LayoutChangedError
 ├── TooLargeError          too_large
 ├── UnsupportedError       unsupported
 ├── ExtractionError        extraction
@@ -157,6 +158,10 @@ class HttpError(DaedraError):
 
 class BadReplyError(HttpError):
     """The reply does not have the shape that the service documents."""
+
+
+class LayoutChangedError(BadReplyError):
+    """An engine's page seems to hold results, but its parser finds none."""
 
 
 class TooLargeError(DaedraError):

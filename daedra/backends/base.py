@@ -14,6 +14,8 @@ from ..net.messages import Reply, Request
 from ..services.service import Service
 
 SCRAPER_PACE = Pace(3, 6)
+#: Safe search has nothing to remove from the results of these categories.
+_NEVER_EXPLICIT = frozenset({"papers", "code", "companies", "legal"})
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Paging:
     step: int = 1
     #: The service gives as many results as it is asked for, so a reply with fewer is its last.
     ends_at_short_reply: bool = False
+    #: The service refuses any later page.
+    last_page: int | None = None
 
 
 class Backend(Service, ABC):
@@ -84,6 +88,17 @@ class Backend(Service, ABC):
     filters: frozenset[str] = frozenset()
     #: Those that are sent, but that the service applies loosely or is not known to apply.
     loose_filters: frozenset[str] = frozenset()
+    #: The client applies a time range itself, and keeps only the hits whose `published` lies in it.
+    filtered_by_date: bool = False
+    #: It shows explicit results even to harmless queries, so it is asked only with safe search off, or by name.
+    needs_safe_search_off: bool = False
+
+    #: The operator runs it to keep queries private, so public engines are asked only when it fails.
+    own_instance: bool = False
+    #: Why it is asked only when a call or DAEDRA_BACKENDS names it. Empty: it is on by default.
+    only_when_named: str = ""
+    #: Another backend, against whose pace the requests of this one count too, unless the operator sets its own.
+    pace_from: str | None = None
 
     #: Each request costs money or quota, so it is sent only when its answer is needed.
     metered: bool = False
@@ -110,7 +125,7 @@ class Backend(Service, ABC):
 
     @abstractmethod
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer | Request:
-        """Read a reply of any status. Return a Request to ask once more; its reply comes here as well.
+        """Read a reply of any status. Return a Request to ask again, at most twice; its reply comes here as well.
 
         Raises BlockedError, RateLimitedError, CredentialError, QueryRejectedError, HttpError or BadReplyError.
         """
@@ -120,12 +135,16 @@ class Backend(Service, ABC):
         return self.filters
 
     def ignored_filters(self, query: Query) -> tuple[str, ...]:
-        """The filters that this query sets and the service cannot be trusted to apply."""
-        asked = {
+        """The filters that this query sets and the service cannot be trusted to apply.
+
+        With `safe_search` or `time_range` among them, the backend is not asked.
+        """
+        needed = {
             "region": bool(query.region.country),
-            "safe_search": query.safe_search == "strict",
-            "time_range": query.time_range is not None,
+            "safe_search": query.safe_search == "strict" and not _NEVER_EXPLICIT.issuperset(self.categories),
+            "time_range": query.time_range is not None and not self.filtered_by_date,
             "category": query.category not in ("web", *self.categories),
             "domains": bool(query.include_domains),
         }
-        return tuple(name for name, is_set in asked.items() if is_set and name not in self.applied_filters(query))
+        applied = self.applied_filters(query)
+        return tuple(name for name, is_needed in needed.items() if is_needed and name not in applied)

@@ -14,7 +14,7 @@ from .common.bing_index import check_for_decoys, filter_parameters
 from .common.failures import failure
 from .common.fields import split_leading_date
 from .common.query_text import with_sites
-from .common.scraping import browser_headers, href, parameter, parse_html, soft_block, text_in
+from .common.scraping import browser_headers, href, parameter, parse_html, text_in, unreadable_page
 
 if TYPE_CHECKING:
     from bs4 import Tag
@@ -32,7 +32,9 @@ class Bing(Backend):
     pace = SCRAPER_PACE
     paging = Paging("first", second=11, step=10)
     filters = frozenset({"region", "safe_search"})
-    loose_filters = frozenset({"time_range", "domains"})
+    loose_filters = frozenset({"domains"})
+    # Its time filter is not known to work without JavaScript.
+    filtered_by_date = True
     redirect_domains = ("bing.com",)
     often_blocks = True
 
@@ -54,7 +56,7 @@ class Bing(Backend):
             return Answer((), note="Bing also gives this answer to clients that it distrusts")
         hits = [hit for hit in map(_hit, page.select(_RESULT)) if host_of(hit.url)]
         if not hits:
-            raise soft_block()
+            raise unreadable_page(page, query)
         check_for_decoys(hits, query)
         return Answer(hits)
 

@@ -13,7 +13,7 @@ from ..text.urls import host_matches, host_of
 from .base import Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import iso_date
-from .common.query_text import range_start, with_sites
+from .common.query_text import with_sites
 from .common.rss import ACCEPT_RSS, feed_items
 from .common.scraping import parameter
 
@@ -30,6 +30,8 @@ class BingNews(Backend):
     pace = Pace(3, 9)
     filters = frozenset({"region", "time_range"})
     loose_filters = frozenset({"domains"})
+    # The numbers of its intervals are not documented, and it has none for a year.
+    filtered_by_date = True
     redirect_domains = ("bing.com",)
     probe = "economy"
 
@@ -49,13 +51,7 @@ class BingNews(Backend):
             return Answer((), "its feed is sometimes empty even for common words")
         if not any(hit.url for hit in hits):
             raise BadReplyError("no link in the feed names its article")
-        if not query.time_range:
-            return Answer(hits)
-        # The numbers of the intervals are not documented, so the dates are checked here too.
-        start = f"{range_start(query.time_range, context.now):%Y-%m-%d}"
-        recent = [hit for hit in hits if hit.published and hit.published >= start]
-        dropped = len(hits) - len(recent)
-        return Answer(recent, f"{dropped} of its results were too old or undated, and were left out" if dropped else "")
+        return Answer(hits)
 
 
 def _hit(item: Element) -> Hit:

@@ -17,8 +17,9 @@ class BingRss(Backend):
     name = "bing-rss"
     index = "bing"
     pace = Pace(3, 12)
+    # The parameters for safe search and time belong to the result page. Their effect on the feed is not known.
     filters = frozenset({"region"})
-    loose_filters = frozenset({"safe_search", "time_range", "domains"})
+    loose_filters = frozenset({"domains"})
     redirect_domains = ("bing.com",)
 
     def build_request(self, query: Query, context: Context) -> Request:

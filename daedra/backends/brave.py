@@ -12,7 +12,7 @@ from .common.brave_index import COUNTRIES, brave_filters
 from .common.failures import failure, rate_limited
 from .common.fields import split_leading_date
 from .common.query_text import with_sites, without_commands
-from .common.scraping import browser_headers, cloaked_links, href, parse_html, soft_block, text_in
+from .common.scraping import browser_headers, cloaked_links, href, parse_html, text_in, unreadable_page
 
 if TYPE_CHECKING:
     from bs4 import Tag
@@ -62,7 +62,7 @@ class Brave(Backend):
             raise cloaked_links()
         if page.select_one(_NO_RESULTS):
             return Answer(())
-        raise soft_block()
+        raise unreadable_page(page, query)
 
 
 def _hit(card: Tag) -> Hit:

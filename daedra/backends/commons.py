@@ -37,10 +37,11 @@ class Commons(Backend):
     # Wikimedia allows a client without a contact 10 requests in any minute: 3 at once and 7 more.
     pace = Pace(3, 26)
     pace_with_contact = Pace(1, 1)
+    # The allowance is shared by all of Wikimedia's projects.
+    pace_from = "wikipedia"
     paging = Paging("gsroffset", second=_MAX_RESULTS, step=_MAX_RESULTS)
     ttl = 3600
-    # Its time filter uses the last edit, which says little about the picture's age.
-    loose_filters = frozenset({"time_range"})
+    needs_safe_search_off = True
     probe = "lighthouse"
 
     def build_request(self, query: Query, context: Context) -> Request:

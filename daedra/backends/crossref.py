@@ -23,6 +23,7 @@ class Crossref(Backend):
     paging = Paging("offset", second=MAX_LIMIT, step=MAX_LIMIT, ends_at_short_reply=True)
     pace = Pace(1, 1)
     pace_with_contact = Pace(3, 1)
+    contact_must_be_email = True
     ttl = 3600
     filters = frozenset({"time_range"})
     probe = "protein folding"

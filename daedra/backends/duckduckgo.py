@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ..errors import BlockedError
+from ..errors import BlockedError, LayoutChangedError
 from ..models.query import Query
 from ..models.regions import LISTED_CODES, WORLD, parse_region
 from ..net.messages import Reply, Request
@@ -15,7 +15,7 @@ from .base import SCRAPER_PACE, Answer, Backend, Context, Hit
 from .common.failures import failure
 from .common.fields import iso_date
 from .common.query_text import with_sites, without_commands
-from .common.scraping import browser_headers, href, parameter, parse_html, soft_block, text_in
+from .common.scraping import browser_headers, href, parameter, parse_html, text_in, unreadable_page
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -39,11 +39,11 @@ class DuckDuckGo(Backend):
     name = "duckduckgo"
     index = "bing"
     pace = SCRAPER_PACE
-    loose_filters = frozenset({"safe_search"})
     final_retries = 3
     often_blocks = True
 
     def applied_filters(self, query: Query) -> frozenset[str]:
+        # The parameter for safe search is sent, but these two pages are not known to apply it.
         return frozenset({"time_range", "domains"} | ({"region"} if _region_code(query) != WORLD.code else set()))
 
     def build_request(self, query: Query, context: Context) -> Request:
@@ -51,8 +51,8 @@ class DuckDuckGo(Backend):
 
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer | Request:
         try:
-            return _read(reply)
-        except BlockedError:
+            return _read(reply, query)
+        except (BlockedError, LayoutChangedError):
             if reply.request.url == _LITE:
                 raise
             return _request(_LITE, query)
@@ -75,7 +75,7 @@ def _request(url: str, query: Query) -> Request:
     return Request(url, headers=browser_headers(query) | _NAVIGATION_HEADERS | {"Referer": url}, form=form)
 
 
-def _read(reply: Reply) -> Answer:
+def _read(reply: Reply, query: Query) -> Answer:
     if reply.status == 202:
         raise BlockedError("DuckDuckGo asks for a CAPTCHA (HTTP 202)")
     if not reply.ok:
@@ -87,7 +87,7 @@ def _read(reply: Reply) -> Answer:
         return Answer(hits)
     if page.select_one(_NO_RESULTS):
         return Answer(())
-    raise soft_block()
+    raise unreadable_page(page, query)
 
 
 def _html_hits(page: BeautifulSoup) -> Iterator[Hit]:

@@ -17,6 +17,8 @@ class Exa(Backend):
     name = "exa"
     pace = Pace(10, 1)
     filters = frozenset({"region", "safe_search", "time_range", "domains"})
+    # Its time filter lets pages without a date through.
+    filtered_by_date = True
     key_variable = "EXA_API_KEY"
     provider = metered = True
 
@@ -49,9 +51,7 @@ class Exa(Backend):
             if reply.status == 401:
                 raise bad_key(reply, self.key_variable, context.key, message)
             raise no_credit(reply, self.key_variable, message) if reply.status == 402 else failure(reply, message)
-        hits = [_hit(result) for result in records(reply.json(), "results")]
-        undated = sum(hit.published is None for hit in hits) if query.time_range else 0
-        return Answer(hits, f"{undated} of its results have no date, and may be older" if undated else "")
+        return Answer([_hit(result) for result in records(reply.json(), "results")])
 
 
 def _hit(result: Record) -> Hit:

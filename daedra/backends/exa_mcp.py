@@ -27,6 +27,7 @@ class ExaMcp(Backend):
     index = "exa"
     quota = Quota(50, "day")
     small_allowance = True
+    filtered_by_date = True
 
     def applied_filters(self, query: Query) -> frozenset[str]:
         return frozenset({"category"} if query.category == "news" else ())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime
 
-from ..errors import DaedraError
+from ..errors import DaedraError, HttpError
 from ..models.details import clean_details
 from ..models.pace import Pace
 from ..models.query import Query
@@ -44,8 +44,16 @@ class GitHub(Backend):
             return self.build_request(query, replace(context, key=None))
         if not reply.ok:
             raise failure_of(reply, context.now)
-        hits = [_hit(found) for found in records(reply.json(), "items") if found.get("private") is not True]
-        note = f"{self.key_variable} was refused, so this went without it" if context.key and not sent_token else ""
+        document = reply.json()
+        hits = [_hit(found) for found in records(document, "items") if found.get("private") is not True]
+        timed_out = value_at(document, "incomplete_results") is True
+        if timed_out and not hits:
+            raise HttpError("GitHub's search timed out before it found anything", transient=True)
+        note = joined(
+            f"{self.key_variable} was refused, so this went without it" if context.key and not sent_token else "",
+            "its search timed out, so results may be missing" if timed_out else "",
+            separator="; ",
+        )
         return Answer(hits, note, rest_seconds=seconds_until_reset(reply, context.now) or 0)
 
 

@@ -12,7 +12,7 @@ from ..text.urls import host_of
 from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.query_text import with_sites
-from .common.scraping import accept_language, cloaked_links, href, parameter, parse_html, soft_block, text_in
+from .common.scraping import accept_language, cloaked_links, href, parameter, parse_html, text_in, unreadable_page
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
@@ -75,7 +75,11 @@ class Google(Backend):
             raise cloaked_links()
         if _says_no_results(page, query):
             return Answer(())
-        raise BlockedError("Google asks for JavaScript") if page.select_one(_SCRIPT_SHELL) else soft_block()
+        raise (
+            BlockedError("Google asks for JavaScript")
+            if page.select_one(_SCRIPT_SHELL)
+            else unreadable_page(page, query)
+        )
 
 
 def _language_code(region: Region) -> str:

@@ -26,13 +26,11 @@ class Marginalia(Backend):
     quota_with_key = Quota(2000, "day")
     metered_with_key = True
     key_variable = "MARGINALIA_API_KEY"
-    # The tier for strict is not documented.
-    loose_filters = frozenset({"safe_search"})
 
     def applied_filters(self, query: Query) -> frozenset[str]:
+        # Its tier for strict safe search is not documented, and it knows a page's age only by a guessed year.
         applied = {
             "region": query.region.language in ("en", *_LANGUAGES),
-            "time_range": query.time_range == "y",
             "domains": bool(_site_operator(query)),
         }
         return frozenset(filter(applied.get, applied))
@@ -40,8 +38,6 @@ class Marginalia(Backend):
     def build_request(self, query: Query, context: Context) -> Request:
         # It discards a query of twelve terms, and refuses one of 1,000 characters.
         terms = truncated(keywords(query), 700) + _site_operator(query)
-        if query.time_range == "y":
-            terms += f" year>{context.now.year - 2}"
         parameters: dict[str, str | int] = {"count": query.limit, "nsfw": _NSFW_TIERS[query.safe_search]}
         if query.region.language in _LANGUAGES:
             parameters["lang"] = query.region.language

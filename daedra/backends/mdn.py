@@ -21,7 +21,7 @@ class Mdn(Backend):
     name = "mdn"
     categories = ("code",)
     pace = Pace(1, 1)
-    paging = Paging("page")
+    paging = Paging("page", last_page=10)
     probe = "fetch api"
 
     def applied_filters(self, query: Query) -> frozenset[str]:

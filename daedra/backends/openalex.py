@@ -70,6 +70,9 @@ class OpenAlex(Backend):
         if reply.status == 429:
             advice = "" if context.key else f"{self.key_variable} raises the daily allowance"
             return rate_limited(reply, advice, number(error_body(reply), "retryAfter"))
+        if reply.status == 503 and reply.retry_after is not None:
+            advice = "" if context.key else f"under load it pauses searches without a key; set {self.key_variable}"
+            return rate_limited(reply, advice)
         return failure(reply)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import date
+
 from ..errors import QueryRejectedError
 from ..models.details import clean_details
 from ..models.pace import Pace
@@ -29,8 +31,7 @@ class OpenLibrary(Backend):
     pace = Pace(1, 1)
     pace_with_contact = Pace(3, 1)
     ttl = 3600
-    # It knows only the year of publication.
-    loose_filters = frozenset({"time_range"})
+    filtered_by_date = True
     probe = "moby dick"
 
     def applied_filters(self, query: Query) -> frozenset[str]:
@@ -41,7 +42,10 @@ class OpenLibrary(Backend):
         if len(terms) < _MIN_QUERY_LENGTH or terms.lower() == "the":
             raise QueryRejectedError("it needs three characters or more, other than 'the'; add the author's name")
         if query.time_range:
-            terms += f" first_publish_year:[{range_start(query.time_range, context.now).year} TO *]"
+            # It knows only the year of publication, so only this year's books are known to lie in a range.
+            if range_start(query.time_range, context.now).date() > date(context.now.year, 1, 1):
+                raise QueryRejectedError("it knows only a book's year, so it cannot apply this time_range; try year")
+            terms += f" first_publish_year:[{context.now.year} TO *]"
         parameters: dict[str, str | int] = {"q": terms, "limit": query.limit, "fields": _FIELDS}
         if query.region.language in _LANGUAGES:
             parameters["language"] = _LANGUAGES[query.region.language]

@@ -23,7 +23,8 @@ class Openverse(Backend):
     categories = ("images",)
     pace = Pace(1, 3)
     quota = Quota(200, "day")
-    paging = Paging("page")
+    # Without a key, it refuses to go past 240 results.
+    paging = Paging("page", last_page=240 // _MAX_RESULTS)
     ttl = 3600
     filters = frozenset({"safe_search"})
     probe = "lighthouse"

@@ -27,6 +27,8 @@ class Parallel(Backend):
     # The allowance is not published; refusals were reported after 8 and after 22 calls.
     quota = Quota(20, "day")
     small_allowance = True
+    filtered_by_date = True
+    only_when_named = "it may train on queries"
     # Its terms forbid keeping one user's results for another.
     ttl = 0
 

@@ -29,6 +29,7 @@ class SearXng(Backend):
     loose_filters = frozenset({"domains"})
     url_variable = "SEARXNG_URL"
     provider = True
+    own_instance = True
 
     def applied_filters(self, query: Query) -> frozenset[str]:
         return self.filters | {"category"} if query.category in _CATEGORIES else self.filters

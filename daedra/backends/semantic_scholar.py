@@ -30,7 +30,8 @@ class SemanticScholar(Backend):
     probe = "protein folding"
 
     def build_request(self, query: Query, context: Context) -> Request:
-        terms = " ".join(wanted_terms(search_terms(query, 20)))
+        # A hyphenated term matches nothing.
+        terms = " ".join(wanted_terms(search_terms(query, 20))).replace("-", " ")
         parameters: dict[str, str | int] = {"query": terms, "limit": query.limit, "fields": _FIELDS}
         if query.time_range:
             parameters["publicationDateOrYear"] = f"{range_start(query.time_range, context.now):%Y-%m-%d}:"

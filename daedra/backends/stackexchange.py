@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from dataclasses import replace
 
 from ..errors import DaedraError, HttpError
 from ..models.details import clean_details
@@ -12,7 +13,7 @@ from ..models.query import Query
 from ..models.quota import Quota
 from ..net.messages import Reply, Request
 from .base import Answer, Backend, Context, Hit, Paging
-from .common.failures import error_body, failure, rate_limited
+from .common.failures import bad_key, error_body, failure, rate_limited
 from .common.fields import (
     Record,
     counted,
@@ -27,6 +28,7 @@ from .common.fields import (
 )
 from .common.query_text import keywords, range_start, truncated
 
+_KEY_VARIABLE = "STACKEXCHANGE_API_KEY"
 _QUOTA_COOLDOWN = 3600
 
 
@@ -36,6 +38,8 @@ class StackExchange(Backend):
     paging = Paging("page", ends_at_short_reply=True)
     pace = Pace(3, 6)
     quota = Quota(300, "day")
+    quota_with_key = Quota(10_000, "day")
+    key_variable = _KEY_VARIABLE
     filters = frozenset({"time_range"})
     probe = "python list"
 
@@ -50,12 +54,17 @@ class StackExchange(Backend):
         }
         if query.time_range:
             parameters["fromdate"] = int(range_start(query.time_range, context.now).timestamp())
-        return Request("https://api.stackexchange.com/2.3/search/advanced", parameters)
+        request = Request("https://api.stackexchange.com/2.3/search/advanced", parameters)
+        return with_key(request, context.key) if context.key else request
 
     def parse(self, reply: Reply, query: Query, context: Context) -> Answer:
         cooldown = checked_cooldown(reply)
         document = reply.json()
         return Answer([_hit(question) for question in records(document, "items")], rest_seconds=cooldown)
+
+
+def with_key(request: Request, key: str) -> Request:
+    return replace(request, params={**request.params, "key": key})
 
 
 def checked_cooldown(reply: Reply) -> float:
@@ -72,6 +81,9 @@ def _failure(reply: Reply, document: object) -> DaedraError:
     if name == "throttle_violation":
         wait = re.search(r"(\d{1,9}) seconds", message)
         return rate_limited(reply, name, float(wait[1]) if wait else None)
+    key = reply.request.params.get("key")
+    if key and name == "bad_parameter" and re.match(r"\W?key\b", message):
+        return bad_key(reply, _KEY_VARIABLE, str(key))
     if name in ("", "bad_parameter"):
         return failure(reply, message)
     return HttpError(f"{name}: {message}", transient=name in ("internal_error", "temporarily_unavailable"))

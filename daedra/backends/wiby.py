@@ -18,16 +18,14 @@ class Wiby(Backend):
     categories = ("reference",)
     pace = Pace(2, 4)
     paging = Paging("p")
-    # Its time filter uses the day on which a page was indexed.
-    loose_filters = frozenset({"time_range"})
     probe = "computer history"
 
     def applied_filters(self, query: Query) -> frozenset[str]:
+        # Its time filter is not used: it goes by the day on which a page was indexed.
         return frozenset({"safe_search", "domains"} if _site_operator(query) else {"safe_search"})
 
     def build_request(self, query: Query, context: Context) -> Request:
-        recent = f" !t{query.time_range}" if query.time_range else ""
-        parameters = {"q": truncated(keywords(query, 5), 200) + _site_operator(query) + recent}
+        parameters = {"q": truncated(keywords(query, 5), 200) + _site_operator(query)}
         if query.safe_search == "off":
             # The filter is off whenever this parameter is there, whatever its value.
             parameters["nsfw"] = "1"

@@ -19,9 +19,8 @@ class Wikipedia(Backend):
     # Wikimedia allows a client without a contact 10 requests in any minute: 3 at once and 7 more.
     pace = Pace(3, 26)
     pace_with_contact = Pace(1, 1)
+    # Its time filter is not used: it goes by the last edit, which says little about the subject's age.
     filters = frozenset({"region"})
-    # Its time filter uses the last edit, which says little about the subject's age.
-    loose_filters = frozenset({"time_range"})
 
     def build_request(self, query: Query, context: Context) -> Request:
         parameters: dict[str, str | int] = {

@@ -13,7 +13,7 @@ from .base import SCRAPER_PACE, Answer, Backend, Context, Hit, Paging
 from .common.failures import failure
 from .common.fields import split_leading_date
 from .common.query_text import with_sites, without_commands
-from .common.scraping import browser_headers, href, parse_html, soft_block, text_in
+from .common.scraping import browser_headers, href, parse_html, text_in, unreadable_page
 
 if TYPE_CHECKING:
     from bs4 import Tag
@@ -55,7 +55,7 @@ class Yahoo(Backend):
         if page.select_one(_TEMPORARY_PROBLEMS):
             raise BlockedError("Yahoo reports temporary problems, which is how it refuses a client")
         # No marker for an empty answer is known, so a page without results cannot be told from a block.
-        raise soft_block()
+        raise unreadable_page(page, query)
 
 
 def _hit(result: Tag) -> Hit:

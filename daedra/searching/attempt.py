@@ -1,4 +1,4 @@
-"""Asking one backend once: its request, at most one follow-up, and its answer tidied."""
+"""Asking one backend once: its request, at most two follow-ups, and its answer tidied."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from ..text.printable import printable_line, short_line
 from ..text.urls import MAX_URL_LENGTH, host_of
 from .catalog import ConfiguredBackend
 
+_MAX_FOLLOW_UPS = 2
 _MAX_HITS = 200
 _MAX_TITLE = 200
 _MAX_DESCRIPTION = 400
@@ -84,7 +85,7 @@ class Attempt:
         """Never raises: a fault in one backend, a user's own included, must not end the search."""
         request = self.request
         try:
-            for _ in range(2):
+            for _ in range(1 + _MAX_FOLLOW_UPS):
                 reply = send(self.backend, request, transport, deadline)
                 if on_reply:
                     on_reply(reply)
@@ -92,7 +93,7 @@ class Attempt:
                 if not isinstance(parsed, Request):
                     return _tidied(parsed, self.backend)
                 request = parsed
-            raise BadReplyError("the backend asked for more than one follow-up request")
+            raise BadReplyError(f"the backend asked for more than {_MAX_FOLLOW_UPS} follow-up requests")
         except Exception as error:
             return self.backend.safe_error(error)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..backends.base import Backend
 from ..errors import ConfigError, DaedraError, InvalidInputError
@@ -64,6 +64,10 @@ class BackendCatalog:
         self.by_name = {
             definition.name: ConfiguredBackend.from_settings(definition, settings) for definition in definitions
         }
+        for name, backend in self.by_name.items():
+            owner = self.by_name.get(backend.definition.pace_from or "")
+            if owner and name not in settings.rates:
+                self.by_name[name] = replace(backend, pace_owner=owner)
         self._look_up("DAEDRA_BACKENDS", settings.backends, ConfigError)
         self._look_up("DAEDRA_EXCLUDE", settings.exclude, ConfigError)
         ordered = [self.by_name[name] for name in settings.backends or self.by_name]
@@ -112,6 +116,8 @@ class BackendCatalog:
             return "excluded by DAEDRA_EXCLUDE"
         if self._settings.backends and backend.name not in self._settings.backends:
             return "not listed in DAEDRA_BACKENDS"
+        if backend.definition.only_when_named and not self._settings.backends:
+            return f"asked only when named, because {backend.definition.only_when_named}"
         return backend.missing_setting(named=bool(self._settings.backends))
 
     def _look_up(self, argument: str, names: Iterable[str], error: type[DaedraError]) -> list[ConfiguredBackend]:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Mapping
 
 from .catalog import ConfiguredBackend, Selection
-from .order import LATE, PROVEN, ignores_filter, in_category, is_specialist, leading_backends
+from .order import LATE, PROVEN, in_category, is_specialist, leading_backends
 from .run import BackendCall, Phase, SearchRun
 
 #: How many backends it starts with.
@@ -188,9 +188,7 @@ class Auto:
         )
 
     def _starting_width(self) -> int:
-        query = self._run.query
         best = [call for call in self._keyless if call in self._in_category] or self._keyless
-        best = [call for call in best if not ignores_filter(call.backend, query)] or best
         proven = {call.backend.index for call in best if self._track_records[call.backend] == PROVEN}
         indexes = {call.backend.index for call in best}
         return WARM_WIDTH if len(proven) >= WARM_WIDTH else min(COLD_WIDTH, len(indexes))

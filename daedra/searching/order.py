@@ -29,20 +29,6 @@ def is_specialist(backend: ConfiguredBackend, query: Query) -> bool:
     return {"web", query.category}.isdisjoint(backend.definition.categories)
 
 
-def ignores_filter(backend: ConfiguredBackend, query: Query) -> bool:
-    """Whether it would ignore a time range or strict safe search. Neither can be enforced on the results."""
-    return not {"time_range", "safe_search"}.isdisjoint(backend.definition.ignored_filters(query))
-
-
-def chain_order(query: Query, selection: Selection) -> list[ConfiguredBackend]:
-    """The configured order. Unless the user wrote it, keyless backends that honour the filters move up."""
-    if selection.listed:
-        return list(selection.backends)
-    keyless = (backend for backend in selection.backends if not backend.definition.provider)
-    preferred = iter(sorted(keyless, key=lambda backend: ignores_filter(backend, query)))
-    return [backend if backend.definition.provider else next(preferred) for backend in selection.backends]
-
-
 def leading_backends(query: Query, selection: Selection) -> list[ConfiguredBackend]:
     """The backends that `auto` asks singly before any keyless one."""
 
@@ -84,6 +70,6 @@ def auto_order(
         )
         if backend.metered:
             return group
-        return (*group, ignores_filter(backend, query), track_records[backend])
+        return (*group, track_records[backend])
 
     return leaders + sorted((backend for backend in selection.backends if backend not in leaders), key=place)

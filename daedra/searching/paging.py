@@ -27,7 +27,14 @@ def advance(cursors: Mapping[str, Cursor], calls: Sequence[BackendCall]) -> dict
         elif has_failed(call) and not call.cursor.seen:
             # From a server some engine always blocks. If those stayed, no list would ever be known to have ended.
             advanced[name] = None
+    if any(_is_end_of_own_instance(call, advanced[call.backend.name]) for call in calls):
+        # The public engines were left out of these calls, and kept their cursors only in case the instance fails.
+        advanced = {call.backend.name: advanced[call.backend.name] for call in calls}
     return {name: cursor for name, cursor in advanced.items() if cursor}
+
+
+def _is_end_of_own_instance(call: BackendCall, cursor: Cursor | None) -> bool:
+    return call.backend.definition.own_instance and isinstance(call.outcome, Answer) and cursor is None
 
 
 def has_failed(call: BackendCall) -> bool:
@@ -48,7 +55,7 @@ def _after_answer(call: BackendCall, answer: Answer) -> Cursor | None:
     if cursor.page == 1 and was_full and call.attempt and call.attempt.changes_with_limit(raised_limit):
         return Cursor(raised_limit, seen=seen)
     paging = call.backend.definition.paging
-    if paging is None or (paging.ends_at_short_reply and not was_full):
+    if paging is None or cursor.page == paging.last_page or (paging.ends_at_short_reply and not was_full):
         return None
     if gave_new_results:
         return replace(cursor, page=cursor.page + 1, seen=seen)

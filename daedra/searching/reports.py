@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..backends.base import Answer
 from ..errors import BackendReport, DaedraError, SearchFailedError
@@ -13,8 +13,6 @@ from .run import BackendCall, Phase
 
 _IGNORED = {
     "region": "cannot filter by region",
-    "safe_search": "cannot apply strict safe_search",
-    "time_range": "cannot filter by time_range",
     "category": "cannot filter by category",
     "domains": "cannot search within a site, so its results were filtered afterwards",
 }
@@ -35,11 +33,17 @@ def report(call: BackendCall, query: Query) -> BackendReport:
     for ignored in definition.ignored_filters(query):
         details.append((_LOOSE if ignored in definition.loose_filters else _IGNORED)[ignored])
     allowed = len(call.hits) + len(call.repeats)
-    if allowed < len(outcome.hits):
-        details.append(f"the domain filters removed {len(outcome.hits) - allowed} of {len(outcome.hits)} results")
+    if call.out_of_range:
+        details.append(f"time_range removed {call.out_of_range} of {len(outcome.hits)} results as too old or undated")
+    if other_sites := len(outcome.hits) - call.out_of_range - allowed:
+        details.append(f"the domain filters removed {other_sites} of {len(outcome.hits)} results")
     if call.hits and not any(judged.coverage for judged in call.hits):
         details.append("its results have none of the query's words")
     return BackendReport(name, "ok" if allowed else "empty", allowed, elapsed_ms, "; ".join(filter(None, details)))
+
+
+def ruled_out_reports(ruled_out: Mapping[str, str]) -> tuple[BackendReport, ...]:
+    return tuple(BackendReport(name, "skipped", detail=f"cannot apply {unmet}") for name, unmet in ruled_out.items())
 
 
 def leaves_doubt(call: BackendCall) -> bool:
@@ -61,16 +65,21 @@ def is_truly_empty(calls: Sequence[BackendCall], query: Query) -> bool:
 
 
 def _confirms_empty(call: BackendCall, query: Query) -> bool:
-    """Results from the whole web that the domain filters removed say nothing about the site that was asked for."""
-    if not isinstance(call.outcome, Answer):
+    """Results that our own filters removed say nothing about the site or the time that was asked for."""
+    if not isinstance(call.outcome, Answer) or call.out_of_range:
         return False
     return not call.outcome.hits or "domains" not in call.backend.definition.ignored_filters(query)
 
 
 def search_failed(
-    reports: tuple[BackendReport, ...], calls: Sequence[BackendCall], query: Query, page: int = 1
+    reports: tuple[BackendReport, ...],
+    calls: Sequence[BackendCall],
+    query: Query,
+    ruled_out: Mapping[str, str],
+    page: int = 1,
 ) -> SearchFailedError:
     confirmed = [call.backend.name for call in calls if _confirms_empty(call, query) and not call.hits]
+    outdated = [call.backend.name for call in calls if call.out_of_range and not call.hits]
     groups = {
         "Failed": [
             f"{entry.name} ({entry.status}: {entry.detail})"
@@ -78,15 +87,18 @@ def search_failed(
             if entry.status not in ("ok", "empty", "skipped")
         ],
         "Truly empty": confirmed,
+        "Found nothing that is dated within the time_range": outdated,
         "Found only other sites, and cannot search within one": [
-            entry.name for entry in reports if entry.status == "empty" and entry.name not in confirmed
+            entry.name for entry in reports if entry.status == "empty" and entry.name not in confirmed + outdated
         ],
         "Found only unrelated results": [entry.name for entry in reports if entry.status == "ok"],
         "Skipped": [f"{entry.name} ({entry.detail})" for entry in reports if entry.status == "skipped"],
     }
+    for name, unmet in ruled_out.items():
+        groups.setdefault(f"Not asked, because they cannot apply {unmet}", []).append(name)
     lines = [f"{label}: {', '.join(items)}." for label, items in groups.items() if items]
     if page == 1:
         headline = "The search failed; this does not mean that nothing matches."
     else:
         headline = f"The search for page {page} failed; this does not mean that there are no more results."
-    return SearchFailedError("\n".join([headline, *lines]), reports)
+    return SearchFailedError("\n".join([headline, *lines]), reports + ruled_out_reports(ruled_out))

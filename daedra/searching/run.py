@@ -21,6 +21,7 @@ from ..text.urls import canonical
 from .attempt import Attempt, Cursor, Outcome, health_outcome, status_of
 from .catalog import ConfiguredBackend
 from .duplicates import group_duplicates
+from .filters import within_range
 from .order import is_specialist
 from .relevance import Judge, JudgedHit
 from .runner import Runner
@@ -37,7 +38,9 @@ log = logging.getLogger(__name__)
 
 def time_limit(backend: ConfiguredBackend, call_seconds: float) -> float:
     """Seconds for one request. They grow in proportion when the caller allows more than the usual time."""
-    usual = PROVIDER_SECONDS if backend.definition.provider else BACKEND_SECONDS
+    # No public engine starts beside the operator's own instance, so its timeout must leave them time.
+    is_slow_by_nature = backend.definition.provider and not backend.definition.own_instance
+    usual = PROVIDER_SECONDS if is_slow_by_nature else BACKEND_SECONDS
     return round(usual * max(1, call_seconds / SEARCH_SECONDS), 1)
 
 
@@ -61,6 +64,8 @@ class BackendCall:
     #: The hits that pass the domain filters: the new ones, and those that an earlier page's requests gave already.
     hits: list[JudgedHit] = field(default_factory=list)
     repeats: list[JudgedHit] = field(default_factory=list)
+    #: How many hits were left out because their dates do not show them to lie in the time range.
+    out_of_range: int = 0
     #: Its answer is good enough to end a chain.
     useful: bool = False
     #: Why it was not asked.
@@ -241,7 +246,11 @@ class SearchRun:
         return call
 
     def _take_hits(self, call: BackendCall, answer: Answer) -> None:
-        allowed = [hit for hit in answer.hits if self.query.allows(hit.publisher_url or hit.url)]
+        hits = answer.hits
+        if self.query.time_range and call.backend.definition.filtered_by_date and call.attempt:
+            hits = within_range(hits, self.query.time_range, call.attempt.context.now)
+        call.out_of_range = len(answer.hits) - len(hits)
+        allowed = [hit for hit in hits if self.query.allows(hit.publisher_url or hit.url)]
         repeated = _repeated(allowed, self._known)
         call.hits = [self._judge(hit) for position, hit in enumerate(allowed) if position not in repeated]
         call.repeats = [self._judge(allowed[position]) for position in repeated]

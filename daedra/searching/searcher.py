@@ -20,19 +20,20 @@ from ..runtime.deadline import Deadline
 from ..services.health import HealthTracker
 from ..text.language import query_language
 from .attempt import Cursor
-from .catalog import Selection
+from .catalog import ConfiguredBackend, Selection
 from .classify import query_topics
+from .filters import ruled_out
 from .hedging import Auto
 from .merge import BackendRanking, merge
-from .order import auto_order, chain_order, ignores_filter, in_category, track_record
+from .order import auto_order, in_category, track_record
+from .own_instance import ask_own_instance_first
 from .paging import advance, has_failed
-from .reports import has_only_unrelated_results, is_truly_empty, leaves_doubt, report, search_failed
+from .reports import has_only_unrelated_results, is_truly_empty, leaves_doubt, report, ruled_out_reports, search_failed
 from .run import BackendCall, Phase, SearchRun
 from .runner import OpenRunner
 from .strategies import run_all, run_chain
 
 _OTHER_CATEGORY_WEIGHT = 0.7
-_IGNORED_FILTER_WEIGHT = 0.4
 #: How many times the backends are asked for more to fill one page.
 _MAX_ROUNDS = 10
 
@@ -95,15 +96,20 @@ class Searcher:
 
     def _first_page(self, search: Search, deadline: Deadline) -> ResultsPage:
         query = search.query
-        cursors = {backend.name: Cursor(query.limit) for backend in search.selection.backends}
+        unfit = ruled_out(query, search.selection)
+        backends = [backend for backend in search.selection.backends if backend.name not in unfit]
+        cursors = {backend.name: Cursor(query.limit) for backend in backends}
         calls = self._ask_backends(search, cursors, (), deadline)
         results = () if has_only_unrelated_results(calls, query) else _merged(calls, search)
         # Those that were not needed are left out; those that were needed and never reached are not.
         reports = self._reports([call for call in calls if call.phase is not Phase.WAITING or not results], query)
         if not results and not is_truly_empty(calls, query):
-            raise search_failed(reports, calls, query)
+            raise search_failed(reports, calls, query, unfit)
+        if search.selection.named or not results:
+            reports += ruled_out_reports(unfit)
         # A later page is no reason to turn to another category, or to spend on a backend that the first did without.
-        names = {call.backend.name for call in calls if call.useful or _is_usual_source(call, search)}
+        names = {call.backend.name for call in calls if call.useful}
+        names |= {backend.name for backend in backends if _is_usual_source(backend, search)}
         cursors = {name: cursor for name, cursor in advance(cursors, calls).items() if name in names and results}
         remaining = results[query.limit :]
         response = SearchResponse(
@@ -142,7 +148,7 @@ class Searcher:
         if not results and cursors:
             if not failed:
                 deadline.check()
-            raise search_failed(tuple(report(call, query) for call in failed), failed, query, page=key.number)
+            raise search_failed(tuple(report(call, query) for call in failed), failed, query, {}, page=key.number)
         remaining = results[query.limit :]
         response = replace(
             previous.response,
@@ -164,7 +170,7 @@ class Searcher:
             deadline.check()
             states = self._health.states(backends, deadline)
             track_records = {backend: track_record(state) for backend, state in states.items()}
-            order = auto_order(query, selection, track_records) if strategy == "auto" else chain_order(query, selection)
+            order = auto_order(query, selection, track_records) if strategy == "auto" else backends
             run = SearchRun(
                 query,
                 [BackendCall(backend, cursors[backend.name]) for backend in order],
@@ -177,6 +183,8 @@ class Searcher:
                 listed=selection.listed,
             )
             try:
+                if strategy != "all":
+                    ask_own_instance_first(run, selection)
                 if strategy == "chain":
                     run_chain(run)
                 elif strategy == "all":
@@ -194,8 +202,8 @@ class Searcher:
         return reports
 
 
-def _is_usual_source(call: BackendCall, search: Search) -> bool:
-    return in_category(call.backend, search.query, search.selection) and not call.backend.asked_singly
+def _is_usual_source(backend: ConfiguredBackend, search: Search) -> bool:
+    return in_category(backend, search.query, search.selection) and not backend.asked_singly
 
 
 def _hits(calls: Sequence[BackendCall]) -> tuple[Hit, ...]:
@@ -211,8 +219,6 @@ def _ranking(call: BackendCall, search: Search) -> BackendRanking:
     weight = 1.0
     if not backend.definition.provider and not in_category(backend, search.query, search.selection):
         weight *= _OTHER_CATEGORY_WEIGHT
-    if ignores_filter(backend, search.query):
-        weight *= _IGNORED_FILTER_WEIGHT
     return BackendRanking(backend, call.hits, weight)
 
 

@@ -34,8 +34,8 @@ def test_mwmbl_limits():
 
 
 def test_marginalia_request():
-    request = request_of("marginalia", "what is tcp/ip? site:a.org", limit=5, region="se", time_range="y")
-    assert request.url == "https://api.marginalia.nu/public/search/tcp%2Fip%20site%3A%2A.a.org%20year%3E2024"
+    request = request_of("marginalia", "what is tcp/ip? site:a.org", limit=5, region="se")
+    assert request.url == "https://api.marginalia.nu/public/search/tcp%2Fip%20site%3A%2A.a.org"
     assert request.params == {"count": 5, "nsfw": 1, "lang": "sv"}
     keyed = request_of("marginalia", " ".join(f"word{n}" for n in range(20)), key="k", region="jp", safe_search="off")
     assert (keyed.url, keyed.headers) == ("https://api2.marginalia-search.com/search", {"API-Key": "k"})
@@ -91,8 +91,8 @@ def test_wikipedia_request():
     }
     assert "User-Agent" not in request.headers
     assert request_of("wikipedia", "Talk:x a*b").params["srsearch"] == "Talk x a b"
-    long = request_of("wikipedia", "x" * 400, time_range="w").params["srsearch"]
-    assert (len(long), long[-22:]) == (300, " lasteditdate:>=now-7d")
+    long = request_of("wikipedia", "x" * 400).params["srsearch"]
+    assert len(long) == 300
 
 
 def test_wikipedia_builds_addresses_from_titles():
@@ -161,8 +161,8 @@ def test_github_limits():
 
 
 def test_wiby_request():
-    request = request_of("wiby", QUESTION + " !g", time_range="m")
-    assert (request.url, request.params) == ("https://wiby.me/json/", {"q": "tide mill work g !tm"})
+    request = request_of("wiby", QUESTION + " !g")
+    assert (request.url, request.params) == ("https://wiby.me/json/", {"q": "tide mill work g"})
     assert "nsfw" in request_of("wiby", safe_search="off").params
 
 

@@ -33,9 +33,7 @@ def test_openverse_picture(code, name):
 
 
 def test_commons_request():
-    assert request_of("commons", "insource:mill*", time_range="w").params["gsrsearch"] == (
-        "insource mill filetype:bitmap|drawing lasteditdate:>=now-7d"
-    )
+    assert request_of("commons", "insource:mill*").params["gsrsearch"] == ("insource mill filetype:bitmap|drawing")
 
 
 def test_commons_picture_is_credited_without_hidden_text():
@@ -53,7 +51,7 @@ def test_commons_picture_is_credited_without_hidden_text():
 
 def test_openlibrary_request():
     parameters = request_of("openlibrary", "Dune: [Messiah]", region="fr", time_range="y").params
-    assert (parameters["q"], parameters["language"]) == ("Dune Messiah first_publish_year:[2025 TO *]", "fre")
+    assert (parameters["q"], parameters["language"]) == ("Dune Messiah first_publish_year:[2026 TO *]", "fre")
     for refused in ("It", "The"):
         with pytest.raises(QueryRejectedError, match="three characters"):
             request_of("openlibrary", refused)
@@ -81,12 +79,11 @@ def test_bing_news_links_lead_to_the_publisher():
     assert hit.details == {"publisher": "The Tide", "thumbnail_url": "https://www.bing.com/th?id=1"}
 
 
-def test_bing_news_enforces_the_time_range_itself():
+def test_bing_news_request_and_dates():
     parameters = request_of("bing-news", time_range="w", region="de").params
     assert parameters == {"q": "tide mill", "format": "rss", "mkt": "de-DE", "qft": 'interval="8"'}
     answer = parsed("bing-news", feed(article("Mon, 09 Mar 2026") + article("Sun, 01 Mar 2026")), time_range="w")
-    assert [hit.published for hit in answer.hits] == ["2026-03-09"]
-    assert "1 of its results" in answer.note
+    assert [hit.published for hit in answer.hits] == ["2026-03-09", "2026-03-01"]
 
 
 @pytest.mark.parametrize(("region", "locale"), [("wt-wt", "en-US"), ("it", "en-US"), ("pt", "pt-BR"), ("tw", "zh-TW")])

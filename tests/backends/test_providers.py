@@ -50,10 +50,6 @@ def test_exa_request():
     }
 
 
-def test_exa_says_when_results_escape_the_date_filter():
-    assert "1 of its results" in parsed("exa", {"results": [{"url": "https://a.org/"}]}, time_range="d").note
-
-
 def test_serper_request():
     request = request_of("serper", **ALL, **SITES)
     assert (request.url, request.headers) == ("https://google.serper.dev/search", {"X-API-KEY": "K"})

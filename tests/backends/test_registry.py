@@ -143,7 +143,8 @@ def test_a_query_never_changes_where_a_request_goes(text, site):
             assert url == usual
 
 
-@each_backend
+# Stack Exchange takes its key as a parameter.
+@pytest.mark.parametrize("name", [name for name in BACKENDS if name != "stackexchange"])
 def test_a_key_travels_in_a_header_only(name):
     request = request_of(name, key="secret-key")
     assert "secret-key" not in f"{request!r} {request.full_url}"

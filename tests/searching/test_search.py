@@ -57,7 +57,6 @@ def test_the_cache_is_keyed_on_every_option(serve):
         {"limit": 5},
         {"region": "de"},
         {"safe_search": "off"},
-        {"time_range": "d"},
         {"category": "news"},
         {"include_domains": ["mwmbl.example"]},
         {"exclude_domains": ["other.example"]},
@@ -68,6 +67,9 @@ def test_the_cache_is_keyed_on_every_option(serve):
     for options in variants * 2:
         client.search("tides", **options)
     assert asked(server).count("mwmbl") == len(variants)
+    for time_range in (None, "d") * 2:
+        client.search("tides", backends=["keenable"], time_range=time_range)
+    assert asked(server).count("keenable") == 2
 
 
 def test_a_failed_search_is_not_kept_but_an_empty_one_is(serve):

@@ -27,7 +27,7 @@ class TestChain:
         assert run.asked == KEYLESS
 
     def test_a_hanging_backend_has_five_seconds_and_a_provider_ten(self):
-        run = Simulation({"searxng": HANGS, "mwmbl": (0.1, hits("m"))}, providers=["searxng"]).search(strategy="chain")
+        run = Simulation({"exa": HANGS, "mwmbl": (0.1, hits("m"))}, providers=["exa"]).search(strategy="chain")
         assert run.times("mwmbl") == [10]
         run = Simulation({"mwmbl": HANGS, "brave": (0.1, hits("b"))}).search(strategy="chain")
         assert run.starts == [("mwmbl", 0), ("brave", 5)]
@@ -55,13 +55,6 @@ class TestChain:
     def test_retry_after_is_honoured_if_it_fits(self, retry_after, starts):
         script = {"exa": [(0.1, RateLimitedError("wait", retry_after)), (0.1, hits("e"))], "mwmbl": (0.1, hits("m"))}
         assert Simulation(script, providers=["exa"]).search(strategy="chain").starts == starts
-
-    def test_backends_that_honour_a_time_range_go_first_unless_the_user_gave_the_order(self):
-        simulation = Simulation(default=(0.1, hits("x")))
-        assert simulation.search(strategy="chain", time_range="w").asked == ["brave"]
-        run = simulation.search(strategy="chain", time_range="w", backends=["mwmbl", "brave"])
-        assert run.asked == ["mwmbl"]
-        assert "cannot filter by time_range" in run.reports["mwmbl"].detail
 
 
 class TestAll:
@@ -143,9 +136,9 @@ class TestProviders:
         assert run.starts == [("searxng", 0), ("exa", 0.1), ("serper", 0.7)]
 
     def test_a_slow_provider_is_hedged_after_two_seconds_but_never_with_a_metered_one(self):
-        run = Simulation({"searxng": HANGS}, default=(0.1, hits("x")), providers=["searxng", "exa"]).search()
-        assert run.starts[:2] == [("searxng", 0), ("mwmbl", 2)]
-        assert "exa" not in run.asked
+        run = Simulation({"exa": HANGS}, default=(0.1, hits("x")), providers=["exa", "serper"]).search()
+        assert run.starts[:2] == [("exa", 0), ("mwmbl", 2)]
+        assert "serper" not in run.asked
 
     def test_trailing_providers_wait_for_all_others_and_firecrawl_is_last(self):
         script = {"wiby": (3, EMPTY), "firecrawl": (0.1, hits("f"))}
@@ -227,10 +220,10 @@ def test_any_mix_of_outcomes_ends_in_time_and_is_never_falsely_empty(script, pro
 
 class TestWhatCountsAsAnAnswer:
     def test_a_provider_that_keeps_being_late_is_no_longer_waited_for(self):
-        script = {"searxng": HANGS, "mwmbl": (0.1, hits("m")), "brave": (0.1, hits("b"))}
-        world = Simulation(script, providers=["searxng"], **unpaced())
+        script = {"exa": HANGS, "mwmbl": (0.1, hits("m")), "brave": (0.1, hits("b"))}
+        world = Simulation(script, providers=["exa"], **unpaced())
         runs = [world.search() for _ in range(4)]
-        assert [(run.asked[0], run.times("mwmbl")) for run in runs] == [("searxng", [2])] * 3 + [("searxng", [0])]
+        assert [(run.asked[0], run.times("mwmbl")) for run in runs] == [("exa", [2])] * 3 + [("exa", [0])]
 
     def test_a_hasty_caller_opens_no_breaker(self):
         world = Simulation({"mwmbl": (0.5, hits("m"))}, **unpaced())

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ...errors import HttpError, QueryRejectedError
-from ...models.query import DAYS_IN_RANGE, Query
+from ...models.query import Query
 from ...net.messages import Reply
 from .failures import failure, rate_limited
 from .fields import text, value_at
@@ -17,9 +17,7 @@ _OUTAGES = ("cirrussearch-too-busy-error", "cirrussearch-backend-error", "maxlag
 
 
 def search_text(query: Query, operators: str = "") -> str:
-    """The query's keywords, followed by `operators` and the time range."""
-    if query.time_range:
-        operators += f" lasteditdate:>=now-{DAYS_IN_RANGE[query.time_range]}d"
+    """The query's keywords, followed by `operators`."""
     # These would be wildcards, or name a namespace or a command such as insource:.
     terms = re.sub(r"[*?~:\\]", " ", keywords(query))
     return truncated(terms, _MAX_QUERY_LENGTH - len(operators)) + operators

@@ -6,15 +6,18 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
-from ...errors import BlockedError
+from ...errors import BlockedError, DaedraError, LayoutChangedError
 from ...models.query import Query
 from ...net.messages import Reply
 from ...runtime.optional import dependencies_of
+from ...text.words import words
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
 _BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+# A block page may repeat the query in a link or two.
+_FEWEST_RESULT_LINKS = 3
 
 
 def accept_language(query: Query) -> str:
@@ -60,8 +63,21 @@ def parameter(url: str, name: str) -> str:
         return ""
 
 
-def soft_block() -> BlockedError:
+def unreadable_page(page: BeautifulSoup, query: Query) -> DaedraError:
+    """The error for a page that is no known block, and in which we found neither results nor a no-results notice."""
+    wanted = set(words(query.text))
+    links = {href(link) for link in page.select("a[href]") if wanted.intersection(words(link.get_text(" ")))}
+    count = sum(map(_may_be_result, links))
+    if count >= _FEWEST_RESULT_LINKS:
+        return LayoutChangedError(
+            f"the layout seems to have changed: {count} links look like results, but none was read"
+        )
     return BlockedError("the page has neither results nor a no-results notice: a soft block, or a changed layout")
+
+
+def _may_be_result(link: str) -> bool:
+    """Whether it has a full address, perhaps wrapped in a redirect, and is not a suggestion for another search."""
+    return bool(re.search(r"https?(://|%3A%2F%2F)", link, re.IGNORECASE)) and "/search?" not in link
 
 
 def cloaked_links() -> BlockedError:

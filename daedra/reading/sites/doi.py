@@ -40,7 +40,7 @@ class DoiReader(SiteReader):
         encoded = quote(target)
         openalex = ApiCall(
             "openalex-reader",
-            Request(f"https://api.openalex.org/works/https://doi.org/{encoded}"),
+            Request(f"https://api.openalex.org/works/doi:{encoded}"),
             add_key=with_bearer_token,
         )
         work = yield from _look_up(openalex, failures)

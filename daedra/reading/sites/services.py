@@ -30,6 +30,14 @@ class GitHubRest(Service):
     key_from = "github"
 
 
+class OpenAlexWorks(Service):
+    """Looking up one work by `doi:` is free, even when the allowance for searches is used up."""
+
+    name = "openalex-reader"
+    key_variable = "OPENALEX_API_KEY"
+    key_from = "openalex"
+
+
 class GitHubRaw(Service):
     name = "github-raw"
     pace = Pace(5, 1)
@@ -62,7 +70,8 @@ class WaybackMachine(Service):
 
 
 SERVICES: tuple[Service, ...] = (
-    *map(ReadingSide, ("stackexchange", "hackernews", "crossref", "openalex", "europepmc")),
+    *map(ReadingSide, ("stackexchange", "hackernews", "crossref", "europepmc")),
+    OpenAlexWorks(),
     GitHubRest(),
     GitHubRaw(),
     HackerNewsFirebase(),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ... import markdown
 from ...backends.common.fields import Record, counted, date_of_timestamp, number, records, text, texts, value_at
-from ...backends.stackexchange import checked_cooldown
+from ...backends.stackexchange import checked_cooldown, with_key
 from ...errors import DaedraError, HttpError, QueryRejectedError
 from ...net.messages import Request
 from ...text.urls import host_matches
@@ -102,7 +102,7 @@ class StackExchangeReader(SiteReader):
 def _call(site: str, path: str, **parameters: str | int) -> ApiCall:
     query = {"site": site, "filter": "withbody", **parameters}
     request = Request(f"https://api.stackexchange.com/2.3/{path}", query)
-    return ApiCall("stackexchange-reader", request, check=checked_cooldown)
+    return ApiCall("stackexchange-reader", request, check=checked_cooldown, add_key=with_key)
 
 
 def _post_record(site: str, path: str) -> Steps[Record]:

@@ -238,3 +238,10 @@ def test_a_screenshot_does_not_read_as_an_empty_post(web):
     add_issue(web, '<img width="90" src="https://x.example/a.png">')
     assert "Only a picture" in web.fetch(f"{REPO}/issues/3").content
     assert web.fetch(f"{REPO}/issues/3", include_images=True).content.endswith("(https://x.example/a.png)")
+
+
+def test_the_plain_page_decides_on_a_number_that_the_api_does_not_know(web):
+    with pytest.raises(DaedraError, match="or it is private"):
+        web.fetch(f"{REPO}/issues/3")
+    web.add(f"{REPO.removeprefix('https://')}/issues/3", "<h1>Ideas</h1><p>A discussion of tide mills.</p>")
+    assert "A discussion of tide mills." in web.fetch(f"{REPO}/issues/3").content

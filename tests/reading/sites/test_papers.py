@@ -8,7 +8,7 @@ from tests.support.sites import ARTICLE
 
 EFETCH = "eutils.ncbi.nlm.nih.gov/entrez/eutils/efetch.fcgi"
 DOI = "https://doi.org/10.1234/tide"
-OPENALEX = "api.openalex.org/works/https://doi.org/10.1234/tide"
+OPENALEX = "api.openalex.org/works/doi:10.1234/tide"
 PDF = pdf(text("The whole text."))
 FRONT = "<front><article-meta><title-group><article-title>Tides</article-title></title-group></article-meta></front>"
 JATS = f"<article>{FRONT}<body><p>The whole text.</p></body></article>"
@@ -184,3 +184,12 @@ def test_arxivs_pdf_is_read_when_its_html_is_not_the_paper(web, reply):
     web.add("arxiv.org/pdf/2401.01234", PDF, "application/pdf")
     page = web.fetch("https://arxiv.org/pdf/2401.01234")
     assert (page.format, page.notes) == ("pdf", ())
+
+
+def test_a_doi_is_looked_up_outside_the_quota_and_the_cooldown_of_search(refused):
+    refused.add("api.openalex.org/works", status=429, headers={"Retry-After": "600"})
+    refused.add(OPENALEX, {"title": "Tides", "abstract_inverted_index": {"Rising": [0]}})
+    client = refused.client(DAEDRA_OPENALEX_QUOTA="1/day")
+    with pytest.raises(DaedraError):
+        client.search("tides", backends=["openalex"], timeout=2)
+    assert "Rising" in client.fetch("https://doi.org/10.1234/tide").content

@@ -171,3 +171,9 @@ def test_posts_that_a_forum_withholds(web):
         "The forum counts 21 posts, but gave only 20.",
         "The address points to post 21, which is not among these posts.",
     )
+
+
+def test_the_key_for_stack_exchange_goes_with_a_readers_requests(web):
+    web.add("api.stackexchange.com/2.3/questions/12", {"items": [{"title": "Tides", "answer_count": 0}]})
+    web.client(STACKEXCHANGE_API_KEY="secret").fetch("https://stackoverflow.com/q/12")
+    assert "key=secret" in web.server.requests[0].path

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from .... import markdown
 from ....backends.common.fields import Record, counted, iso_date, number, records, text
-from ....errors import DaedraError, HttpError
+from ....errors import BlockedError, DaedraError, HttpError
+from ....net.messages import Request
 from ...http_errors import is_gone
-from ..base import SiteContext, SiteDocument, Steps
+from ..base import ApiCall, FinalError, SiteContext, SiteDocument, Steps
 from ..common.bodies import picture_notice
 from ..common.thread import Post, Thread, listed_facts
 from .api import NOT_FOUND, Repository, add_pages, api_call, author_of, required
@@ -22,8 +23,25 @@ _VERDICTS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes requested", "
 _ROLES = {"OWNER": "owner", "MEMBER": "member", "COLLABORATOR": "collaborator"}
 
 
+def _plain_page(repository: Repository, issue_number: str) -> Steps[SiteDocument]:
+    """For a number that the API does not know. It may be a discussion's, to which the issue's page redirects."""
+    try:
+        reply = yield ApiCall(None, Request(f"{repository.url}/issues/{issue_number}"))
+    except (BlockedError, HttpError) as error:
+        if error.status in (404, 410):
+            raise FinalError(HttpError(f"{NOT_FOUND} (HTTP {error.status})", error.status)) from None
+        message = f"GitHub's API has no such issue, and its page, which may be a discussion, failed: {error}"
+        raise FinalError(HttpError(message, transient=error.transient)) from None
+    return SiteDocument(reply.body, reply.headers.get("content-type"), url=reply.url)
+
+
 def read_issue(repository: Repository, issue_number: str, context: SiteContext) -> Steps[SiteDocument]:
-    reply = yield api_call(f"/repos/{repository}/issues/{issue_number}", not_found=NOT_FOUND)
+    try:
+        reply = yield api_call(f"/repos/{repository}/issues/{issue_number}")
+    except HttpError as error:
+        if error.status not in (404, 410):
+            raise
+        return (yield from _plain_page(repository, issue_number))
     issue = reply.json()
     if issue.get("pull_request"):
         pull = (yield api_call(f"/repos/{repository}/pulls/{issue_number}", not_found=NOT_FOUND)).json()
