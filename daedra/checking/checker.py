@@ -57,6 +57,8 @@ class Checker:
         health |= {probe.backend: probe.health for probe in probes}
         indexes = _web_indexes(_working(probes))
         verdict, summary = _verdict(probes, indexes, min_healthy, required, checks)
+        if changed := [probe.backend.name for probe in probes if probe.health.layout_changed]:
+            summary += f"; the layout of {', '.join(changed)} seems to have changed"
         saved: tuple[str, ...] = ()
         if save is not None:
             try:

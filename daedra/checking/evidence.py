@@ -12,12 +12,14 @@ from urllib.parse import quote, quote_plus
 from ..errors import ConfigError
 from ..net.messages import Reply
 from ..settings import MASK
+from ..version import VERSION
 from .probes import Probe
 
 # A list of what may stay, since any other header may carry a cookie, a key or the caller's address.
 _KEPT_HEADERS = re.compile(
     r"content-type|date|retry-after|server|cf-mitigated|x-ratelimit-.*|api-(?:event|remaining)-.*"
 )
+_KEPT_REQUEST_HEADERS = ("accept", "accept-language", "content-type", "referer")
 _SHORTEST_SECRET = 6
 
 
@@ -40,16 +42,22 @@ def save_replies(probes: Sequence[Probe], folder: str | os.PathLike[str]) -> tup
 
 
 def _description(probe: Probe, reply: Reply) -> bytes:
+    request = reply.request
     document = {
+        "daedra": VERSION,
         "backend": probe.backend.name,
         "query": probe.backend.definition.probe,
         "outcome": probe.health.status,
         "detail": probe.health.detail,
-        "request": f"{reply.request.method} {reply.request.full_url}",
+        "request": f"{request.method} {request.full_url}",
+        "request_headers": {
+            name: value if name.lower() in _KEPT_REQUEST_HEADERS else MASK for name, value in request.headers.items()
+        },
+        "request_body": request.form or request.json,
         "status": reply.status,
         "headers": {name: value for name, value in reply.headers.items() if _KEPT_HEADERS.fullmatch(name)},
     }
-    return json.dumps(document, indent=2).encode()
+    return json.dumps(document, indent=2, default=str).encode()
 
 
 def _cookie_values(reply: Reply) -> Iterator[str]:

@@ -16,6 +16,7 @@ from ..errors import (
     ConfigError,
     DaedraError,
     DeadlineError,
+    LayoutChangedError,
     NetworkError,
     RateLimitedError,
 )
@@ -40,6 +41,7 @@ _ADVICE: dict[type[DaedraError], str] = {
     CertificateError: "if a proxy inspects TLS, point REQUESTS_CA_BUNDLE at its CA",
     NetworkError: "check DNS, the firewall and HTTPS_PROXY",
     DeadlineError: "check the firewall and HTTPS_PROXY; if only this backend is slow, add it to DAEDRA_EXCLUDE",
+    LayoutChangedError: "upgrade daedra; if that does not help, run daedra check --save DIR and report the reply",
     BadReplyError: "the service may have changed; run daedra check --save DIR and report the reply",
     DaedraError: "the service has trouble; if it lasts, run daedra check --save DIR and report the reply",
 }
@@ -131,4 +133,5 @@ def _judged(backend: ConfiguredBackend, outcome: Outcome, seconds: float) -> Bac
     advice = next(text for kind, text in _ADVICE.items() if isinstance(outcome, kind))
     if backend.definition.often_blocks and isinstance(outcome, BlockedError | RateLimitedError):
         advice = "nothing: it refuses most servers, and searches go on without it"
-    return BackendHealth(name, status_of(outcome), 0, elapsed_ms, str(outcome), advice)
+    layout_changed = isinstance(outcome, LayoutChangedError)
+    return BackendHealth(name, status_of(outcome), 0, elapsed_ms, str(outcome), advice, layout_changed)

@@ -25,6 +25,8 @@ class BackendHealth:
     detail: str = ""
     #: What to do about a failure.
     advice: str = ""
+    #: Its page seems to hold results that daedra can no longer read.
+    layout_changed: bool = False
 
 
 @dataclass(frozen=True)

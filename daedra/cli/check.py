@@ -25,7 +25,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--min-healthy", type=int, default=2, metavar="N", help="general web indexes that must answer (2)")
     add("--require", action="append", default=[], metavar="NAME", help="a backend that must answer; repeatable")
     add("--metered", action="store_true", help="ask metered backends too")
-    add("--on-change", action="store_true", help="print only when the verdict differs from the last one")
+    add("--on-change", action="store_true", help="print only when the verdict or an engine's layout has changed")
     add("--prometheus", metavar="FILE", help="write the outcome for node_exporter's textfile collector")
     add("--save", metavar="DIR", help="keep the replies of failing backends, without keys or cookies")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole check (15)")
@@ -47,14 +47,13 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             _write_atomically(Path(args.prometheus), report.to_prometheus())
         except ConfigError as error:
             write_failures.append(str(error))
-    last_verdict = None
+    should_print = not args.quiet or report.verdict != "healthy"
     if verdict_file:
         last_verdict = _read_verdict(verdict_file)
-        _save_verdict(verdict_file, report.verdict)
-    if last_verdict is None:
-        should_print = not args.quiet or report.verdict != "healthy"
-    else:
-        should_print = report.verdict != last_verdict
+        changed_layouts = _changed_layouts(report, last_verdict)
+        verdict = " ".join([report.verdict, *changed_layouts])
+        _save_verdict(verdict_file, verdict)
+        should_print = (should_print or bool(changed_layouts)) if last_verdict is None else verdict != last_verdict
     if should_print:
         if console.pretty:
             _show(report, console)
@@ -71,6 +70,19 @@ def _verdict_file(args: argparse.Namespace, settings: Settings) -> Path:
         raise ConfigError("--on-change needs a folder to remember the verdict in; set DAEDRA_STATE_DIR")
     options = (args.min_healthy, sorted(args.require), args.metered, settings.backends, settings.exclude)
     return Path(settings.state_dir, f"verdict-{fingerprint(repr(options))}")
+
+
+def _changed_layouts(report: HealthReport, last_verdict: str | None) -> list[str]:
+    """The backends with a changed layout. Their names are saved after the verdict.
+
+    One stays among them until it answers again, so that an engine that also blocks now and then is reported once.
+    """
+    known = (last_verdict or "").split()[1:]
+    return [
+        backend.name
+        for backend in report.backends
+        if backend.layout_changed or (backend.name in known and backend.status != "ok")
+    ]
 
 
 def _read_verdict(verdict_file: Path) -> str | None:
