@@ -80,6 +80,7 @@ def fetch(
     section: str | None = None,
     query: str | None = None,
     phrasings: Sequence[str] = (),
+    find: str | None = None,
     start_index: int | None = None,
     max_length: int | None = None,
     fallback: bool = False,
@@ -95,6 +96,7 @@ def fetch(
     `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
     the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
     `phrasings` are other wordings of `query`, such as the page itself might use.
+    `find` gives every place with exactly these words, and `matches` counts them. In JSON, `selector` is a pointer.
     With `archive`, a page that is gone is read from the Wayback Machine.
     `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
     `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
@@ -108,6 +110,7 @@ def fetch(
         section=section,
         query=query,
         phrasings=phrasings,
+        find=find,
         start_index=start_index,
         max_length=max_length,
         fallback=fallback,
@@ -142,6 +145,7 @@ def extract(
     section: str | None = None,
     query: str | None = None,
     phrasings: Sequence[str] = (),
+    find: str | None = None,
     start_index: int | None = None,
     max_length: int | None = None,
     links: bool = True,
@@ -160,6 +164,7 @@ def extract(
         section=section,
         query=query,
         phrasings=phrasings,
+        find=find,
         start_index=start_index,
         max_length=max_length,
         links=links,

@@ -172,6 +172,7 @@ class Client:
         section: str | None = None,
         query: str | None = None,
         phrasings: Sequence[str] = (),
+        find: str | None = None,
         start_index: int | None = None,
         max_length: int | None = None,
         fallback: bool = False,
@@ -187,6 +188,7 @@ class Client:
         `pages` is a range of a PDF. `section` (or the URL's fragment), `query`, `start_index` and `max_length` narrow
         the text. With `fallback`, a public page that is blocked or has no text is read by Firecrawl, if configured.
         `phrasings` are other wordings of `query`, such as the page itself might use.
+        `find` gives every place with exactly these words, and `matches` counts them. In JSON, `selector` is a pointer.
         With `archive`, a page that is gone is read from the Wayback Machine.
         `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
         `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
@@ -196,6 +198,7 @@ class Client:
             section=section,
             query=query,
             phrasings=phrasings,
+            find=find,
             start_index=start_index,
             max_length=max_length,
             links=bool(links),
@@ -245,6 +248,7 @@ class Client:
         section: str | None = None,
         query: str | None = None,
         phrasings: Sequence[str] = (),
+        find: str | None = None,
         start_index: int | None = None,
         max_length: int | None = None,
         links: bool = True,
@@ -256,6 +260,7 @@ class Client:
             section=section,
             query=query,
             phrasings=phrasings,
+            find=find,
             start_index=start_index,
             max_length=max_length,
             links=bool(links),

@@ -20,6 +20,7 @@ _OPTIONS = (
     "section",
     "query",
     "phrasings",
+    "find",
     "start_index",
     "max_length",
     "timeout",
@@ -30,7 +31,12 @@ _OWN_LINE = re.compile(r"==>.*<==|\[(?:Note:|Shown up to)")
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-s", "--selector", metavar="CSS", help="read only what this selector matches")
+    add(
+        "-s",
+        "--selector",
+        metavar="CSS",
+        help="read only what this selector matches; in JSON, a pointer such as /items/0",
+    )
     add("--include-images", action="store_true", help="keep images as Markdown")
     add("--full", action="store_true", help="the whole page, not only its main text")
     add("--no-links", action="store_true", help="leave out where links lead")
@@ -38,6 +44,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--section", metavar="HEADING", help="only the text under this heading")
     add("--query", metavar="WORDS", help="only the passages that best match these words")
     add_phrasing_flag(parser)
+    add("--find", metavar="TEXT", help="every place that has exactly these words, and how many there are")
     add("--start-index", type=int, metavar="N", help="begin at this character")
     add("--max-length", type=int, metavar="N", help="at most this many characters, cut between blocks")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")

@@ -178,7 +178,7 @@ class Visitor:
         )
         try:
             # A crawl converts no more of a long document, so it need not hold the file's bytes.
-            page, _, no_store = self._reader.run(job)
+            page, _, no_store, _ = self._reader.run(job)
         except DaedraError as error:
             if isinstance(error, NoTextError) and job.last_reply:
                 anchors = job.last_conversion.anchors if job.last_conversion else ()

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ..errors import InvalidInputError
 from ..markdown.inline_reader import plain
-from ..markdown.outline import Layout, shortened
+from ..markdown.outline import MAX_OUTLINE_HEADINGS, Layout, shortened
 from ..models.page import Heading
 from ..models.positions import Span
 from ..text.words import fold, key_terms, terms
@@ -28,6 +28,8 @@ _NUMBERED_SLUG = re.compile(r"(.+)([-_])(\d{1,4})")
 _HEADING_IN_ROUTE = re.compile(r"/[^?]*\?id=(?!\d+$)([^&]+)")
 # Such as "Answer 2" or "Step 10".
 _NUMBERED_LABEL = re.compile(r"([^\W\d]+) #?(\d+)")
+_PACKAGE_OR_SPACE = re.compile(r"\b[a-z]\w*\.(?=\w)|\s")
+_PAGE_FRAGMENT = re.compile(r"page=(\d{1,6})")
 _PATH_SEPARATOR = " > "
 _HEADING_LEVELS = 6
 _MIN_SIMILARITY = 0.85
@@ -49,6 +51,8 @@ def find_section(layout: Layout, name: str) -> FoundSection:
     name = name.strip().strip("\"'“”")
     hashes = _LEADING_HASHES.match(name)
     bare = name[hashes.end() :] if hashes else name
+    if overloads := _by_signature(layout, bare):
+        return FoundSection(_span_of(layout, overloads[0]), f'Only the section "{shortened(bare)}" is shown.')
     matches = _by_name(layout.headings, bare) or _by_path(layout, bare)
     # Headings are compared without punctuation and case, so the flag `--color` must not yield to the heading "Color".
     is_flag = bare.startswith(("-", "`-")) and not any(bare.strip("`") in heading.text for heading in matches)
@@ -65,7 +69,11 @@ def find_section(layout: Layout, name: str) -> FoundSection:
     level = len(hashes[1] or "") if hashes else 0
     heading = next((match for match in matches if match.level == level), matches[0])
     note = f'Only the section "{shortened(heading.text)}" is shown.'
-    if len(matches) > 1:
+    signatures = _signatures(layout)
+    choices = [signatures[match] for match in matches if match in signatures]
+    if len(choices) > 1:
+        note += f" {len(matches)} headings fit; choose one of: {_quoted(choices[:MAX_OUTLINE_HEADINGS])}."
+    elif len(matches) > 1:
         note += f' {len(matches)} headings fit; choose another by its full text or as "Parent{_PATH_SEPARATOR}Heading".'
     return FoundSection(_span_of(layout, heading), note)
 
@@ -81,6 +89,11 @@ def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
             return None
         note = f'Only the section "{shortened(matches[0].text)}" is shown; leave ?id= out for the whole page.'
         return FoundSection(_span_of(layout, matches[0]), note)
+    if (number := _PAGE_FRAGMENT.fullmatch(name)) and layout.positions.pages:
+        # An address that ends in .pdf is read from that page on anyway. Others are known to be PDFs only by now.
+        start = next((page.marker.start for page in layout.positions.pages if page.number >= int(number[1])), 0)
+        note = f"Only the text from page {number[1]} on is shown; leave the fragment out for the whole document."
+        return FoundSection(Span(start, len(layout.text)), note) if start else None
     # GitHub prefixes the ids in a README, and its links leave the prefix out.
     known = next((each for each in (name, written, f"user-content-{name}") if each in layout.positions.ids), None)
     if known is not None:
@@ -99,6 +112,28 @@ def find_fragment(layout: Layout, fragment: str) -> FoundSection | None:
         return None
     note = f"Only the section at #{shortened(name)} is shown; leave the fragment out for the whole page."
     return FoundSection(span, note)
+
+
+def _signatures(layout: Layout) -> dict[Heading, str]:
+    """Overloaded methods have equal headings. Only their ids, such as `append(char[],int)`, tell them apart."""
+    ids = {index: name for name, index in layout.positions.ids.items() if name.endswith(")")}
+    named = ((heading, ids[heading.start_index]) for heading in layout.headings if heading.start_index in ids)
+    # Javadoc's id for a constructor is `<init>(...)`.
+    return {heading: heading.text + _parameters(name) for heading, name in named if "(" not in heading.text}
+
+
+def _parameters(signature: str) -> str:
+    """From the first bracket on, without spaces and the types' packages."""
+    return _PACKAGE_OR_SPACE.sub("", "".join(signature.partition("(")[1:]))
+
+
+def _by_signature(layout: Layout, name: str) -> list[Heading]:
+    wanted = name.partition("(")[0].strip() + _parameters(name)
+    return [heading for heading, signature in _signatures(layout).items() if signature == wanted]
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f'"{shortened(name)}"' for name in names)
 
 
 def _by_term(layout: Layout, name: str) -> FoundSection | None:
@@ -251,5 +286,6 @@ def _not_found_message(layout: Layout, name: str) -> str:
         return f"{problem}: this content has no headings; use query to find a passage"
     outline = layout.outline()
     more = f" and {len(layout.headings) - len(outline):,} more" if len(layout.headings) > len(outline) else ""
-    headings = ", ".join(f'"{heading.text}"' for heading in outline)
+    signatures = {heading.start_index: name for heading, name in _signatures(layout).items()}
+    headings = _quoted([signatures.get(heading.start_index, heading.text) for heading in outline])
     return f"{problem}; use query to find a passage, or name a heading; the headings are: {headings}{more}"

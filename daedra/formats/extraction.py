@@ -14,7 +14,7 @@ from ..markdown.inline_reader import count_words
 from ..markdown.outline import Layout
 from ..models.page import LoadedPage, Page
 from ..models.positions import Edits
-from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, ReadOptions, Remainder, Source
+from ..models.source import MAX_BODY_BYTES, NO_OCR, Conversion, RawPage, ReadOptions, Remainder, Source
 from ..net.messages import parse_content_type
 from ..runtime.deadline import Deadline
 from ..settings import OcrSettings
@@ -25,8 +25,8 @@ from .registry import FORMATS, Format
 from .sniffing import sniff
 
 MAX_TITLE_CHARS = 300
-# The options that apply to one format only, each with that format's name.
-_OPTION_FORMATS = {"selector": "html", "pages": "pdf"}
+# The options that apply to some formats only, each with those formats' names.
+_OPTION_FORMATS = {"selector": ("html", "json"), "pages": ("pdf",)}
 UNFILLED_NOTE = "Parts of this page are filled in by JavaScript, and may be missing here."
 _TAGS_NOTE = "Invisible Unicode tag characters were left out."
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -66,7 +66,8 @@ def load_page(
         if conversion.scripts.has_placeholders:
             conversion = replace(conversion, notes=(*conversion.notes, UNFILLED_NOTE))
         page = make_page(conversion, format=format_name, url=url, deadline=conversion_deadline)
-        return LoadedPage(page, conversion.remainder)
+        html = RawPage(body, content_type, url, options) if format_name == "html" and options.wants_main_text else None
+        return LoadedPage(page, conversion.remainder, html=html)
 
 
 def convert(
@@ -160,11 +161,12 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
 
 
 def _check_options(options: ReadOptions, found: Format) -> None:
-    for option, format_name in _OPTION_FORMATS.items():
-        if getattr(options, option) and found.name != format_name:
+    for option, format_names in _OPTION_FORMATS.items():
+        if getattr(options, option) and found.name not in format_names:
+            labels = " and ".join(FORMATS[name].label for name in format_names)
             raise InvalidInputError(
-                f"{option} applies only to {FORMATS[format_name].label}, and this content is {found.label}; "
-                "leave it out, or narrow the text with section or query"
+                f"{option} applies only to {labels}, and this content is {found.label}; "
+                "leave it out, or narrow the text with section, query or find"
             )
 
 
@@ -186,7 +188,7 @@ def without_surrogates(text: str) -> str:
 
 def continued(loaded: LoadedPage, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
     """The page with more text at its end. The text that it had does not change."""
-    page, remainder, no_store = loaded
+    page, remainder, no_store, _ = loaded
     assert remainder
     options = replace(remainder.source.options, enough_chars=enough_chars)
     more = without_hidden_text(_convert(page.format, replace(remainder.source, deadline=deadline, options=options)))
@@ -204,7 +206,7 @@ def continued(loaded: LoadedPage, deadline: Deadline, enough_chars: int | None) 
 
 def other_pages(loaded: LoadedPage, pages: str, deadline: Deadline, enough_chars: int | None) -> LoadedPage:
     """A range of the same PDF."""
-    page, remainder, no_store = loaded
+    page, remainder, no_store, _ = loaded
     assert remainder
     options = replace(remainder.source.options, pages=pages, enough_chars=enough_chars)
     conversion = _convert(page.format, replace(remainder.source, deadline=deadline, options=options, checkpoint=None))

@@ -115,6 +115,7 @@ _ALL = (
     _text_format(
         name="json",
         label="JSON",
+        module=".json",
         media_types=("application/json", "text/json", "application/x-ndjson"),
         extensions=("json", "jsonl", "ndjson", "geojson"),
     ),

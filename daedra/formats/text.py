@@ -1,4 +1,4 @@
-"""Text, Markdown, JSON, CSV, XML and source code, which pass through unchanged."""
+"""Text, Markdown, CSV, XML and source code, which pass through unchanged."""
 
 from __future__ import annotations
 

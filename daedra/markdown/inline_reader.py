@@ -81,6 +81,16 @@ def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
             yield WrittenLink(match.start(), match.end(), match["label"])
 
 
+def link_markup(markdown: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The starts and ends of all that is not the label in the links and images between two indexes."""
+    if markdown.find("](", start, end) < 0:
+        return
+    for match in _WHOLE_LINK.finditer(markdown, start, end):
+        if match["label"] is not None:
+            yield match.start(), match.start("label")
+            yield match.end("label"), match.end()
+
+
 def address_of(markdown: str, link: WrittenLink) -> str:
     """Where a link of this text leads, as it is written."""
     destination = markdown[link.start + len(link.label) + len("[](") : link.end - len(")")]

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..client import Client
 from ..errors import DaedraError, InvalidInputError
-from ..excerpts.view import View, narrow, shortened_part
+from ..excerpts.view import View, shortened_part
 from ..models.page import Page, Part
 from ..text.fitting import byte_length, cut, fit, share
 from ..text.printable import printable_line, short_line
@@ -29,27 +29,29 @@ def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: i
     page = client.fetch(url, **arguments)
 
     def render(max_length: int) -> str:
-        source = page
-        if max_length < len(page.content) and "query" in arguments and not page.partial:
-            # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
-            arguments["max_length"] = max_length
-            source = client.fetch(url, **arguments)
-        return _page_with_short_header(shortened_part(source, max_length), arguments, max_bytes)
+        return _page_with_short_header(_shortened(page, max_length, client, url, arguments), arguments, max_bytes)
 
     return fit(render, len(page.content), max_bytes, byte_length)
+
+
+def _shortened(page: Page, max_length: int, client: Client, url: str, arguments: dict[str, Any]) -> Page:
+    if max_length < len(page.content) and "query" in arguments and not page.partial:
+        # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
+        fewer: dict[str, Any] = arguments | {"max_length": max_length}
+        page = client.fetch(url, **fewer)
+    return shortened_part(page, max_length)
 
 
 def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], max_bytes: int) -> str:
     """Short pages are whole, and the others share the rest. It is an error only if no page could be read."""
     if arguments.pop("start_index", 0):
         raise InvalidInputError("start_index continues one page, so give it with a single url")
-    view = View(
-        query=arguments.pop("query", None),
-        phrasings=arguments.pop("phrasings", ()),
-        max_length=arguments.pop("max_length"),
-    )
+    view = View(max_length=arguments.pop("max_length"))
     room_for = max_bytes // _MIN_BYTES_PER_PAGE
     urls, left_out = urls[:room_for], urls[room_for:]
+    if "query" in arguments:
+        # The passages are chosen while each page is read, since only then is the rest of the page at hand.
+        arguments["max_length"] = max(1, min(view.max_length or 1, max_bytes) // len(urls))
     outcomes = list(client.fetch_many(urls, concurrency=len(urls), **arguments))
     lengths = [len(outcome.content) if isinstance(outcome, Page) else 0 for outcome in outcomes]
 
@@ -64,7 +66,7 @@ def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], 
         texts = []
         for url, outcome, length in zip(urls, outcomes, shares, strict=True):
             if isinstance(outcome, Page):
-                excerpt = narrow(outcome, replace(view, max_length=max(1, length)))
+                excerpt = _shortened(outcome, max(1, length), client, url, arguments)
                 texts.append(_page_with_short_header(excerpt, arguments, max_bytes // len(urls)))
             else:
                 failure = f"URL: {short_line(without_credentials(url), 200)}\n{printable_line(error_text(outcome))}"

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from .positions import Positions
-from .source import Anchor, Bookmark, Remainder
+from .source import Anchor, Bookmark, RawPage, Remainder
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Page:
     site_name: str | None = None
     #: What an HTML page declares about itself, in the shape of schema.org's JSON-LD. Its main item is first.
     data: tuple[Mapping[str, Any], ...] = field(default=(), repr=False, hash=False)
+    #: With `find`: how many times the text has those words.
+    matches: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
@@ -90,3 +92,5 @@ class LoadedPage(NamedTuple):
     remainder: Remainder | None = None
     #: The site forbids keeping the page (`Cache-Control: no-store`).
     no_store: bool = False
+    #: Set if the page is only the main text of some HTML, so that the rest can be had without another download.
+    html: RawPage | None = None

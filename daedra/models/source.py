@@ -35,6 +35,10 @@ class ReadOptions:
     #: a whole page, so it is no part of the key in the cache.
     enough_chars: int | None = field(default=None, compare=False)
 
+    @property
+    def wants_main_text(self) -> bool:
+        return not (self.full or self.selector)
+
     @classmethod
     def checked(cls, selector: object, include_images: object, full: object, pages: object) -> ReadOptions:
         """From a caller's arguments. Raises InvalidInputError."""
@@ -66,6 +70,15 @@ class Source:
     #: Where an earlier conversion stopped, in the converter's own terms. The new `content` is then only the text to
     #: append, with the line breaks before it, while the notes are about the whole document.
     checkpoint: object = None
+
+
+class RawPage(NamedTuple):
+    """A page's bytes, and all else that decides what they are converted to."""
+
+    body: bytes
+    content_type: str | None
+    url: str | None
+    options: ReadOptions
 
 
 @dataclass(frozen=True)

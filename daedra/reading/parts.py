@@ -12,11 +12,12 @@ from dataclasses import replace
 
 from ..errors import DeadlineError, InvalidInputError
 from ..excerpts.bookmarks import BookmarkedPages, find_bookmarked_pages
-from ..excerpts.view import View, narrow
+from ..excerpts.view import View, WholePage, narrow
 from ..formats.extraction import continued, other_pages
 from ..models.page import LoadedPage, Page, Part
 from ..runtime.cache import Cache
 from ..runtime.deadline import Deadline
+from .whole_page import whole_page_of
 
 #: Gets the page, given how many characters would be enough, or None if all are wanted.
 LoadPage = Callable[[int | None], LoadedPage]
@@ -50,7 +51,9 @@ class PartServer:
         view: View,
         deadline: Deadline,
         fragment_of: Callable[[Page], str] | None = None,
+        read_whole: Callable[[Page], Page | None] | None = None,
     ) -> Page:
+        """`read_whole` gives all the text of a page that was kept without its HTML; None if it has all already."""
         seconds = deadline.remaining()
         loaded = self._kept(key) if view.start_index or self._is_fresh(key) else None
         is_new = loaded is None
@@ -76,7 +79,8 @@ class PartServer:
         if loaded.remainder and self._kept(key) is None:
             # With the cache off or too small, the next call could not carry on.
             loaded, excerpt = loaded._replace(remainder=None), None
-        excerpt = excerpt or _narrow(loaded, view, fragment, deadline, was_kept=not is_new)
+        whole_page = whole_page_of(loaded, deadline, self._cache, self._cache_seconds(loaded.page), read_whole)
+        excerpt = excerpt or _narrow(loaded, view, fragment, deadline, whole_page, was_kept=not is_new)
 
         has_next_part = excerpt.part is not None and excerpt.part.next_index is not None
         if loaded.no_store and not (has_next_part or loaded.remainder):
@@ -152,7 +156,7 @@ def _enough_chars(view: View) -> int | None:
     if view.section:
         # The bookmarks may tell where it is.
         return 0
-    if view.query or view.max_length is None:
+    if view.is_search or view.max_length is None:
         return None
     return (view.start_index or 0) + view.max_length
 
@@ -163,21 +167,33 @@ def _excerpt_if_complete(loaded: LoadedPage, view: View, fragment: str) -> Page 
         excerpt = narrow(loaded.page, view, remainder=loaded.remainder, fragment=fragment)
     except (InvalidInputError, DeadlineError):
         return None
-    if view.query:
+    if view.is_search:
         # More text would change the passages, and so where the later parts of the answer start.
         return excerpt if view.start_index else None
     return excerpt if excerpt.part and excerpt.part.next_index != excerpt.part.total_length else None
 
 
-def _narrow(loaded: LoadedPage, view: View, fragment: str, deadline: Deadline, *, was_kept: bool) -> Page:
+def _narrow(
+    loaded: LoadedPage, view: View, fragment: str, deadline: Deadline, whole_page: WholePage, *, was_kept: bool
+) -> Page:
     end = len(loaded.page.content)
-    if was_kept and not loaded.remainder and view.start_index == end and not (view.section or view.query or fragment):
+    if (
+        was_kept
+        and not loaded.remainder
+        and view.start_index == end
+        and not (view.section or view.is_search or fragment)
+    ):
         # The last part pointed here for more, but the remaining pages turned out to have no text.
         return replace(loaded.page, content="", word_count=0, links=(), part=Part(end, None, end))
     try:
         # Converting the last pages may have used up the time.
         return narrow(
-            loaded.page, view, remainder=loaded.remainder, fragment=fragment, deadline=None if was_kept else deadline
+            loaded.page,
+            view,
+            remainder=loaded.remainder,
+            fragment=fragment,
+            deadline=None if was_kept else deadline,
+            whole_page=whole_page,
         )
     except InvalidInputError as error:
         if not loaded.page.partial:

@@ -8,18 +8,19 @@ from dataclasses import replace
 from urllib.parse import urldefrag
 
 from ..errors import CancelledError, DaedraError
-from ..excerpts.view import View
+from ..excerpts.view import View, WholePage
 from ..models.login import Login, origin_of
 from ..models.page import LoadedPage, Page
 from ..net.downloader import DownloadPolicy
 from ..runtime.deadline import Deadline
 from ..text.urls import clean_url, hash_route, host_of
-from .job import DIRECT, ReadJob, ReadRequest
+from .job import BROWSER, DIRECT, ReadJob, ReadRequest
 from .parts import PartServer
 from .route_failures import check_not_only_footer, combined_error, with_reader_failure, without_rendering
 from .route_reading import read_by_route
 from .routes import ROUTES
 from .routes.base import Route, RouteDeclined, RouteResources
+from .whole_page import whole_page_of
 
 #: The default time limit for reading one page.
 FETCH_SECONDS = 30.0
@@ -69,9 +70,19 @@ class Reader:
                 return ""  # The site's reader has acted on it.
             return fragment
 
-        page = self._parts.excerpt(request, load, view, deadline, fragment_of)
+        def read_whole(page: Page) -> Page | None:
+            # A crawl leaves its pages in the cache without their HTML, which would take ten times the room.
+            if page.format != "html" or page.via not in (DIRECT, BROWSER) or not request.options.wants_main_text:
+                return None
+            return self.read(replace(request, options=replace(request.options, full=True)), deadline).page
+
+        page = self._parts.excerpt(request, load, view, deadline, fragment_of, read_whole)
         # A caller that changes the data must not change the cache's copy.
         return replace(page, data=deepcopy(page.data)) if page.data else page
+
+    def whole_page(self, loaded: LoadedPage, deadline: Deadline) -> WholePage:
+        """For a caller that narrows a page from `read` itself."""
+        return whole_page_of(loaded, deadline, self._cache, self._cache_seconds(loaded))
 
     def run(self, job: ReadJob) -> LoadedPage:
         """The page from the first route that gives one. The cache of pages is neither read nor written."""

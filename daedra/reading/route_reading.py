@@ -9,7 +9,7 @@ from ..errors import InvalidInputError, RefusedError
 from ..formats.admission import admit
 from ..formats.extraction import convert, make_page
 from ..models.page import LoadedPage
-from ..models.source import Conversion
+from ..models.source import Conversion, RawPage
 from ..net.transport import MAX_REDIRECTS, too_many_redirects
 from ..runtime.deadline import Deadline
 from ..text.urls import clean_url
@@ -35,12 +35,15 @@ def read_by_route(route: Route, job: ReadJob) -> LoadedPage:
             target = _refresh_header_url(reply)
             if not target:
                 with admission.turn(reply.body, job.conversion_seconds) as deadline:
-                    format_name, conversion = _convert(reply, route, job, deadline)
+                    source = _source_of(reply, job)
+                    format_name, conversion = _convert(source, route, deadline)
                     if route.name == DIRECT:
                         job.last_conversion = conversion
                     target = conversion.refresh_url
                     if not target:
                         loaded = _page_of(reply, route, conversion, format_name, deadline)
+                        if format_name == "html" and source.options.wants_main_text:
+                            loaded = loaded._replace(html=source)
                         if route.name == DIRECT and is_provisional(job):
                             job.provisional_page = loaded
                         return loaded
@@ -49,12 +52,17 @@ def read_by_route(route: Route, job: ReadJob) -> LoadedPage:
     raise too_many_redirects()
 
 
-def _convert(reply: RouteReply, route: Route, job: ReadJob, deadline: Deadline) -> tuple[str, Conversion]:
+def _source_of(reply: RouteReply, job: ReadJob) -> RawPage:
+    options = replace(job.request.options, full=True) if reply.is_all_content else job.request.options
+    return RawPage(reply.body, reply.content_type, reply.base_url or urldefrag(reply.url).url, options)
+
+
+def _convert(source: RawPage, route: Route, deadline: Deadline) -> tuple[str, Conversion]:
     return convert(
-        reply.body,
-        content_type=reply.content_type,
-        url=reply.base_url or urldefrag(reply.url).url,
-        options=replace(job.request.options, full=True) if reply.is_all_content else job.request.options,
+        source.body,
+        content_type=source.content_type,
+        url=source.url,
+        options=source.options,
         deadline=deadline,
         ocr=route.resources.settings.ocr_settings,
     )

@@ -6,11 +6,12 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from itertools import zip_longest
 
 from ..errors import DaedraError
 from ..excerpts.passages.question import Question
-from ..excerpts.view import View, narrow
-from ..models.page import Page
+from ..excerpts.view import View, WholePage, narrow
+from ..models.page import LoadedPage, Page
 from ..models.results import SearchResponse
 from ..net.downloader import DownloadPolicy
 from ..runtime.deadline import Deadline
@@ -42,10 +43,10 @@ def read_top_results(
 ) -> SearchResponse:
     """Give `count` results their `content`. One that fails gets a `read_error`, and the next is read instead."""
     results = list(response.results)
-    pages: dict[int, Page] = {}
+    pages: dict[int, LoadedPage] = {}
     page_seconds = min(PAGE_SECONDS, max(deadline.remaining() / 2, 1.0))
     unread_indexes = list(range(min(len(results), count * _CANDIDATES_PER_PAGE)))
-    running: dict[Future[Page], int] = {}
+    running: dict[Future[LoadedPage], int] = {}
     # A deadline of their own lets the reads be cancelled at the end without cancelling the caller's.
     reads_deadline = Deadline(deadline.seconds, deadline)
     pool = ThreadPoolExecutor(count, thread_name_prefix="daedra-read")
@@ -71,7 +72,9 @@ def read_top_results(
     for index in running.values():
         results[index] = replace(results[index], read_error="timeout: the search ran out of time")
     budget = max_length or min(TOTAL_BUDGET, PAGE_BUDGET * count)
-    excerpts = passages_by_relevance([pages[index] for index in sorted(pages)], words, budget)
+    in_order = [pages[index] for index in sorted(pages)]
+    whole_pages = [reader.whole_page(loaded, deadline) for loaded in in_order]
+    excerpts = passages_by_relevance([loaded.page for loaded in in_order], words, budget, whole_pages)
     for index, excerpt in zip(sorted(pages), excerpts, strict=True):
         results[index] = replace(
             results[index], content=excerpt.content, notes=excerpt.notes, positions=excerpt.positions
@@ -79,11 +82,13 @@ def read_top_results(
     return replace(response, results=tuple(results))
 
 
-def _read(url: str, reader: Reader, deadline: Deadline) -> Page:
-    return reader.read(ReadRequest(clean_url(url)), deadline, DownloadPolicy(max_retries=0)).page
+def _read(url: str, reader: Reader, deadline: Deadline) -> LoadedPage:
+    return reader.read(ReadRequest(clean_url(url)), deadline, DownloadPolicy(max_retries=0))
 
 
-def passages_by_relevance(pages: Sequence[Page], query: str, budget: int) -> list[Page]:
+def passages_by_relevance(
+    pages: Sequence[Page], query: str, budget: int, whole_pages: Sequence[WholePage] = ()
+) -> list[Page]:
     """The best passages of each page, together at most `budget` characters. `pages` are in the order of their rank."""
     if not pages:
         return []
@@ -93,8 +98,8 @@ def passages_by_relevance(pages: Sequence[Page], query: str, budget: int) -> lis
     lengths = [max(0, len(page.content) - minimum) for page in pages]
     shares = share(lengths, weights, budget - minimum * len(pages))
     return [
-        narrow(page, View(query=query, max_length=max(1, minimum + extra)))
-        for page, extra in zip(pages, shares, strict=True)
+        narrow(page, View(query=query, max_length=max(1, minimum + extra)), whole_page=whole_page)
+        for page, extra, whole_page in zip_longest(pages, shares, whole_pages)
     ]
 
 

@@ -27,7 +27,7 @@ _TITLE_USES = 3
 # Neighbours count for less than within one page, because here the page's own score lifts them too.
 _NEIGHBOUR_WEIGHT = 0.5
 # A passage gains this share of the score of the words around the links that lead to it.
-_LINK_WEIGHT = 0.5
+_LINK_WEIGHT = 1.0
 # Drop a passage that scores under this share of the best score.
 _MIN_SHARE_OF_BEST = 0.25
 # A shorter word is near to too many others. Each word costs a pass over a part of the site's vocabulary.

@@ -70,7 +70,7 @@ def test_a_cancelled_call_converts_nothing():
 @pytest.mark.parametrize(
     ("body", "options", "message"),
     [
-        ("%PDF-1.4", {"selector": "main"}, "selector applies only to HTML, and this content is PDF"),
+        ("%PDF-1.4", {"selector": "main"}, "selector applies only to HTML and JSON, and this content is PDF"),
         ("<html><p>Some words.", {"pages": "1"}, "pages applies only to PDF, and this content is HTML"),
     ],
 )

@@ -92,7 +92,8 @@ def test_the_parts_of_a_long_pdf_join_to_the_whole(client, serve, pages_read, he
     parts = all_parts(partial(client.fetch, server.url), max_length=1500, timeout=SHORT * 2)
     assert len(pages_read) < 2 * PAGES
     assert "".join(part.content for part in parts) == whole(body)
-    assert (parts[0].partial, parts[-1].partial, parts[-1].notes, len(server.requests)) == (True, False, (), 1)
+    assert (parts[0].partial, parts[-1].partial, len(server.requests)) == (True, False, 1)
+    assert parts[-1].notes == (f"This text starts on page {parts[-1].positions.pages[0].number}.",)
 
 
 def test_visit_page_reads_to_the_end_and_lists_what_is_ahead(serve):
@@ -199,5 +200,5 @@ def test_the_page_starts_of_a_continued_pdf_are_those_of_the_whole(client):
     body = manual()
     assert client.extract(body, max_length=500, timeout=SHORT * 2).partial
     page = client.extract(body, timeout=LONG)
-    markers = [page.content[marker.start : marker.end] for _, marker in page.positions.pages]
+    markers = [page.content[marker.start : marker.end] for _, marker, _ in page.positions.pages]
     assert markers == [f"<!-- page {number} -->" for number in range(1, PAGES + 1)]

@@ -7,12 +7,14 @@ One text is ranked without SQLite's FTS5: an index would not pay for one questio
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ...markdown.outline import Layout
 from ...models.positions import Positions, Span
 from .question import Question
 from .quote import Quotation
-from .score import rank_within_text
-from .split import PASSAGE_CHARS, cut, line_end, piece_of, split_text
+from .score import match, rank_within_text, scored_text
+from .split import PASSAGE_CHARS, Passage, cut, piece_of, split_text
 
 _MIN_PASSAGE_CHARS = 100
 
@@ -23,12 +25,24 @@ def best_passages(markdown: str, query: str, budget: int, positions: Positions |
 
 
 def passages_of(
-    layout: Layout, question: Question, budget: int, *, with_first_line: bool = False
+    layout: Layout,
+    question: Question,
+    budget: int,
+    *,
+    size: int = PASSAGE_CHARS,
+    head: Span | None = None,
+    needed: Collection[str] = (),
 ) -> tuple[str, Positions]:
-    """As `best_passages`, with their positions. `with_first_line` adds the line that in CSV names the columns."""
-    size = min(PASSAGE_CHARS, max(budget // 2, _MIN_PASSAGE_CHARS))
+    """As `best_passages`, with their positions.
+
+    `head` is quoted too, such as the line that names the columns of CSV. If terms are `needed`, only the passages that
+    have one of them are quoted.
+    """
+    size = min(size, max(budget // 2, _MIN_PASSAGE_CHARS))
     passages = split_text(layout, size, budget) if budget > 0 else []
     ranked = rank_within_text(question, passages, layout.deadline)
+    if needed:
+        ranked = [passage for passage in ranked if _has_any(passage, question, needed)]
     if not ranked:
         return "", Positions()
     best = ranked[0]
@@ -38,9 +52,14 @@ def passages_of(
         parts = cut(layout, Span(best.body.start, best.body.end), budget)
         span = max(parts, key=lambda part: len(question.count(layout.text[part.start : part.end])))
         return layout.text[span.start : span.end], layout.positions.within(span)
-    if with_first_line:
-        quotation.add([piece_of(layout, Span(0, line_end(layout.lines, 0)))], budget)
+    if head:
+        quotation.add([piece_of(layout, head)], budget)
     for passage in ranked[1:]:
         quotation.add((*passage.above, *passage.pieces), budget)
     text, sources = quotation.write()
     return text, layout.positions.of_excerpt(sources)
+
+
+def _has_any(passage: Passage, question: Question, terms: Collection[str]) -> bool:
+    matches = (match(wording, scored_text(passage)) for wording in (question, *question.phrasings))
+    return any(term in each.counts for each in matches if each for term in terms)

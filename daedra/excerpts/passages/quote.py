@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import pairwise
 
 from ...models.positions import Span
@@ -49,8 +49,11 @@ class Quotation:
         self._ends |= ends
         return True
 
-    def write(self) -> tuple[str, list[tuple[Span, int]]]:
-        """The text, and for each stretch of it the span that it came from and where it starts now."""
+    def write(self, row_starts: Container[int] = ()) -> tuple[str, list[tuple[Span, int]]]:
+        """The text, and for each stretch of it the span that it came from and where it starts now.
+
+        No gap is marked before a piece that starts at one of `row_starts`, so that chosen rows make one table.
+        """
         written: list[str] = []
         sources = []
         length = 0
@@ -61,7 +64,10 @@ class Quotation:
                 # A blank line would end a table.
                 gap = f"\n{GAP}\n" if is_inside_block else _BLOCK_GAP
                 before = written.pop() if written else ""
-                written.append(before.rstrip() + gap if before else gap.lstrip())
+                if start in row_starts:
+                    written.append(before.rstrip("\r\n") + "\n")
+                else:
+                    written.append(before.rstrip() + gap if before else gap.lstrip())
                 length += len(written[-1]) - len(before)
             # Pieces can overlap, as the head of a table does with its first passage.
             overlap = max(position - start, 0)
