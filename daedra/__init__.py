@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .crawling.results import CrawlResult
     from .errors import DaedraError
     from .mirror.update import MirrorResult
+    from .models.change import Change
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CancelToken",
+    "Change",
     "Client",
     "CrawlResult",
     "DaedraError",
@@ -50,6 +52,7 @@ __all__ = [
 
 _MODULE_OF_NAME = {
     "CancelToken": ".runtime.deadline",
+    "Change": ".models.change",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
     "MirrorResult": ".mirror.update",

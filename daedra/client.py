@@ -341,6 +341,7 @@ class Client:
         max_pages: int | None = None,
         prune: bool = False,
         relative_links: bool = False,
+        force: bool = False,
         timeout: float | None = None,
         cancel: CancelToken | None = None,
         on_progress: OnProgress | None = None,
@@ -350,6 +351,7 @@ class Client:
 
         `max_pages` defaults to the value last given for this folder, and is then enough for all the pages that it has.
         `prune` removes the files of pages that answer 404 or 410. `relative_links` makes links lead to the files.
+        A page that looks like an outage keeps its file and is reported as failed, unless `force` is given.
         """
         deadline = self._deadline(timeout, CRAWL_SECONDS, cancel)
         from .crawling.options import DEFAULT_MAX_PAGES, CrawlOptions
@@ -365,6 +367,7 @@ class Client:
         mirror_options = MirrorOptions(
             prune=bool(prune),
             relative_links=bool(relative_links),
+            force=bool(force),
             has_login=has_login,
             has_max_pages=max_pages is not None,
         )

@@ -13,6 +13,7 @@ from ..errors import DaedraError
 from ..text.printable import printable, printable_json, printable_line
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34}
+_DIFF_STYLES = {"-": "red", "+": "green", "@": "dim"}
 
 
 class _LogFormatter(logging.Formatter):
@@ -55,6 +56,10 @@ class Console:
 
     def write(self, text: str = "", style: str | None = None) -> None:
         print(self._styled(printable(text), style), flush=True)
+
+    def diff(self, unified_diff: str) -> None:
+        for line in unified_diff.splitlines():
+            self.write(line, _DIFF_STYLES.get(line[:1]))
 
     def table(self, rows: Sequence[Sequence[str]], styles: Sequence[str | None]) -> None:
         """Aligned columns, with a style for each row."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..client import Client
 from ..crawling.options import DEFAULT_MAX_PAGES, check_result_fits
@@ -20,6 +20,9 @@ from .logins import add_login_flags, headers_of, with_cookies
 from .pages import add_render_flag, show_page_start, show_text
 from .progress import ProgressBar
 from .signals import cancel_on_signals
+
+if TYPE_CHECKING:
+    from ..mirror.update import MirrorResult
 
 # A shell reports this plus the number of the signal that ended a program.
 _SIGNAL_STATUS = 128
@@ -46,6 +49,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="DIR", help="mirror the pages as Markdown files; run it again to resume or refresh")
     add("--prune", action="store_true", help="with --output: remove the files of pages that answer 404 or 410")
     add("--relative-links", action="store_true", help="with --output: make links between pages lead to their files")
+    add("--diff", action="store_true", help="with --output: show how the text of each changed page differs")
+    add(
+        "--force", action="store_true", help="with --output: accept what the site says, even if it looks like an outage"
+    )
     add("--no-links", action="store_true", help="leave out where links lead")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole crawl (3600)")
     add_render_flag(parser)
@@ -54,8 +61,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     is_mirror = bool(args.output) and not args.urls_only
-    if (args.prune or args.relative_links) and not is_mirror:
-        raise InvalidInputError("--prune and --relative-links need --output, and cannot go with --urls-only")
+    if (args.prune or args.relative_links or args.diff or args.force) and not is_mirror:
+        raise InvalidInputError(
+            "--prune, --relative-links, --diff and --force need --output, and cannot go with --urls-only"
+        )
     with Client(with_cookies(settings, args)) as client:
         return _mirror(client, args, console) if is_mirror else _crawl(client, args, console)
 
@@ -120,6 +129,7 @@ def _mirror(client: Client, args: argparse.Namespace, console: Console) -> int:
                 max_pages=args.max_pages,
                 prune=args.prune,
                 relative_links=args.relative_links,
+                force=args.force,
                 cancel=cancel,
                 on_progress=progress.update,
                 **_options(args),
@@ -127,14 +137,26 @@ def _mirror(client: Client, args: argparse.Namespace, console: Console) -> int:
         finally:
             progress.clear()
     if console.pretty:
+        _show_changes(result, console, with_diffs=args.diff)
         _show_summary(result.crawl, console)
         counts = f"{result.added} added, {result.changed} changed, {result.unchanged} unchanged, {result.gone} gone"
         pruned = f", {result.pruned} pruned" if args.prune else ""
-        console.note(f"{'Resumed and mirrored' if result.resumed else 'Mirrored'}: {counts}{pruned}.")
+        stale = f", {result.stale} not refreshed" if result.stale else ""
+        console.note(f"{'Resumed and mirrored' if result.resumed else 'Mirrored'}: {counts}{pruned}{stale}.")
         console.write(str(result.index))
     else:
         console.json(result.to_dict())
-    return _SIGNAL_STATUS + signals[0] if signals else 0
+    return _SIGNAL_STATUS + signals[0] if signals else int(result.stale > 0)
+
+
+def _show_changes(result: MirrorResult, console: Console, *, with_diffs: bool) -> None:
+    """Failures are in the summary. On a first run every page is added, which the index shows better."""
+    is_first_run = not (result.changed or result.unchanged or result.gone or result.stale)
+    for change in () if is_first_run else result.changes:
+        if change.status != "failed":
+            console.note(printable_line(f"{change.status}: {change.url}"))
+        if with_diffs:
+            console.diff(change.diff)
 
 
 def _show_page(page: CrawledPage, console: Console) -> None:

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 import hashlib
 
+from ..errors import DaedraError
 from ..models.crawl import CandidateStatus
 from ..models.page import Page
 from .scope import Scope, page_key
 from .state import CrawlState
+
+
+class AlreadyReadError(DaedraError):
+    """A redirect leads to `url`, a page that the crawl has already read."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.url = url
 
 
 class DuplicateFilter:

@@ -10,13 +10,13 @@ from urllib.parse import urljoin
 
 from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError, RateLimitedError, RefusedError, StoreError
 from ..markdown.outline import Layout
-from ..models.crawl import Candidate, Rank
+from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.page import Page
 from ..net.messages import Reply
 from ..net.throttle import LongPauseError, OutOfTimeError
 from ..text.urls import without_credentials
 from .discovery import Discovery
-from .duplicates import DuplicateFilter
+from .duplicates import AlreadyReadError, DuplicateFilter
 from .frontier import Frontier, candidate_limit
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlReport
@@ -25,6 +25,7 @@ from .state import CrawlState
 from .visitor import Visit, Visitor
 
 if TYPE_CHECKING:
+    from .review import Review
     from .store.pages import PageRecord
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.
@@ -34,10 +35,6 @@ _EXTRA_VISITS = 50
 _POLL_SECONDS = 0.1
 # Copies that wait for their original are held in memory, and if a site has moved, every page is such a copy.
 _MAX_WAITING_COPIES = 100
-
-
-class _AlreadyReadError(DaedraError):
-    """A redirect leads to a page that the crawl has already read."""
 
 
 class Recorder:
@@ -77,13 +74,21 @@ class CrawlLoop:
     _frontier: Frontier
     _duplicates: DuplicateFilter
 
-    def __init__(self, options: CrawlOptions, state: CrawlState, visitor: Visitor, recorder: Recorder) -> None:
+    def __init__(
+        self,
+        options: CrawlOptions,
+        state: CrawlState,
+        visitor: Visitor,
+        recorder: Recorder,
+        review: Review | None = None,
+    ) -> None:
         self._options = options
         self._state = state
         self._progress = state.progress
         self._pass = state.crawl_pass
         self._visitor = visitor
         self._recorder = recorder
+        self._review = review
         self._deadline = visitor.deadline
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
         self._running: dict[Future[Visit], _Started] = {}
@@ -105,16 +110,21 @@ class CrawlLoop:
                 yield from self._read_root_and_sitemaps()
             self._frontier.reorder(first)
             yield from self._read_queue()
-            for key in list(self._waiting_copies):
-                yield from self._record_copies_of(key)
+            while self._waiting_copies or (self._review and self._review.has_held_visits):
+                yield from self._record_held_visits()
+                for key in list(self._waiting_copies):
+                    yield from self._record_copies_of(key)
+                yield from self._read_queue()
         except (CancelledError, DeadlineError, LongPauseError) as error:
             report.stopped = error
+            if not isinstance(error, CancelledError):
+                yield from self._record_held_visits()
         finally:
             self._deadline.cancel()
             self._pool.shutdown(wait=False, cancel_futures=True)
         self.finished = True
         failure = self._root_failure or report.stopped
-        if failure and not report.pages_found:
+        if failure and not report.pages_found and not self._state.pages_held:
             raise failure
         if report.stopped and self._options.urls_only:
             yield from self._list_without_visit(self._frontier.remaining_wanted())
@@ -150,11 +160,7 @@ class CrawlLoop:
             self._set_scope(urljoin(root.url, "/"), max_depth=options.depth or 1)
         else:
             root_sitemap = None
-            self._set_scope(root.url, max_depth=options.depth)
-            if isinstance(root.outcome, DaedraError):
-                self._root_failure = root.outcome
-            candidate = Candidate(page_key(root.url), root.url, Rank(unlisted=True))
-            yield from self._handle_visit(root, _Started(candidate, position=0))
+            yield from self._handle_root(root)
         needs_pages = self.report.pages_needed > 0
         if needs_pages:
             for entry in discovery.listed_pages(self._scope, root_sitemap, options.max_pages):
@@ -168,6 +174,22 @@ class CrawlLoop:
         self._pass.root_failed = self._root_failure is not None and not isinstance(self._root_failure, NoTextError)
         self._pass.sitemaps_read = not (needs_pages and discovery.timed_out)
         self._pass.sitemap_notes = list(self.report.notes)
+
+    def _handle_root(self, root: Visit) -> Iterator[CrawledPage]:
+        """An outage may lead the root anywhere, so the scope of the last pass holds until the new root is believed."""
+        last_start = self._pass.start_url
+        if isinstance(root.outcome, DaedraError):
+            self._root_failure = root.outcome
+        elif last_start and self._review:
+            candidate = Candidate(page_key(last_start), last_start, Rank(unlisted=True), CandidateStatus.STARTED)
+            if self._review.holds(root, candidate, position=0):
+                self._state.candidates.put(candidate)
+                self._set_scope(last_start, max_depth=self._options.depth)
+                return
+        has_failed = self._root_failure and not isinstance(self._root_failure, NoTextError)
+        self._set_scope(last_start if last_start and has_failed else root.url, max_depth=self._options.depth)
+        candidate = Candidate(page_key(root.url), root.url, Rank(unlisted=True))
+        yield from self._handle_visit(root, _Started(candidate, position=0))
 
     def _set_scope(self, start_url: str, max_depth: int | None) -> None:
         options = self._options
@@ -218,7 +240,7 @@ class CrawlLoop:
         if self._scope.address(target) is None:
             raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
         if self._duplicates.was_read(target):
-            raise _AlreadyReadError
+            raise AlreadyReadError(target)
 
     # Recording
 
@@ -245,12 +267,29 @@ class CrawlLoop:
         for visit, started in self._waiting_copies.pop(key, ()):
             if self.report.pages_needed:
                 yield from self._record(visit, started)
+            else:
+                self._frontier.requeue(started.candidate)
 
-    def _record(self, visit: Visit, started: _Started) -> Iterator[CrawledPage]:
+    def _record_held_visits(self) -> Iterator[CrawledPage]:
+        if not (self._review and self._review.has_held_visits):
+            return
+        for visit, candidate, position in self._review.release(is_stopped=bool(self.report.stopped)):
+            if visit is None:
+                self._frontier.requeue(candidate)
+                continue
+            if position == 0 and isinstance(visit.outcome, Page):
+                self._set_scope(visit.url, self._pass.max_depth)
+            elif position == 0:
+                self._pass.root_failed = True
+            yield from self._record(visit, _Started(candidate, position), is_reviewed=True)
+
+    def _record(self, visit: Visit, started: _Started, *, is_reviewed: bool = False) -> Iterator[CrawledPage]:
         outcome, candidate = visit.outcome, started.candidate
         if isinstance(outcome, Page) and outcome.partial and self._is_over and self._state.is_resumable:
             # The next call has time for the whole page.
             self._frontier.requeue(candidate)
+            return
+        if self._review and not is_reviewed and self._review.holds(visit, candidate, started.position):
             return
         # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
         self._follow_links(visit, candidate)
@@ -292,7 +331,7 @@ class CrawlLoop:
             self._frontier.requeue(candidate)
         elif isinstance(error, DeadlineError | CancelledError) and self._is_over:
             self._frontier.requeue(candidate)
-        elif isinstance(error, _AlreadyReadError):
+        elif isinstance(error, AlreadyReadError):
             self._frontier.finish(candidate)
             self._recorder.record_moved(candidate)
         else:

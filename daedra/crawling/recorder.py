@@ -5,30 +5,24 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from enum import Enum
 from typing import NamedTuple
 
 from ..errors import DaedraError, NoTextError
+from ..markdown.diff import reads_the_same
+from ..models.change import ChangeStatus
 from ..models.crawl import Candidate, Validators
 from ..models.page import Page
 from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
 from .loop import Recorder
 from .scope import page_key
-from .store.pages import PageRecord, PageStatus, PageTable
+from .store.pages import PageRecord, PageStatus, PageTable, text_hash
 from .visitor import Visit
 
 
-class Change(Enum):
-    ADDED = "added"
-    CHANGED = "changed"
-    UNCHANGED = "unchanged"
-    #: The site answered 404 or 410. No other failure counts.
-    GONE = "gone"
-
-
 class PageChange(NamedTuple):
-    change: Change
+    #: Never `failed`. A page is `gone` if the site answered 404 or 410.
+    status: ChangeStatus
     record: PageRecord
     #: None for a page that is gone.
     page: Page | None
@@ -57,17 +51,30 @@ class StoreRecorder(Recorder):
         old = self.pages.get(key)
         # A pass with a narrower `include` does not take pages away from the store.
         status = PageStatus.KEPT if is_accepted or (_is_kept(old) and not is_wanted) else PageStatus.SKIPPED
+        has_changed = False
         if old and visit.not_modified:
             record = self.pages.update(old, status=status, checked_at=self._clock())
         else:
             # Without validators, the next pass reads a partial page again.
             validators = Validators() if page.partial else visit.validators
             page = replace(page, anchors=visit.anchors)
+            has_changed = self._keep_if_changed(old, page)
             record = self.pages.put(
                 key, page, status=status, validators=validators, now=self._clock(), depth=candidate.rank.depth
             )
         if is_accepted:
-            self._changes.append(PageChange(_change(old, record), record, page))
+            change: ChangeStatus = "added" if not _is_kept(old) else "changed" if has_changed else "unchanged"
+            self._changes.append(PageChange(change, record, page))
+
+    def _keep_if_changed(self, old: PageRecord | None, page: Page) -> bool:
+        """Keep the stored text as the previous one, if a reader would notice that `page` differs."""
+        if old is None or (old.title, old.hash) == (page.title, text_hash(page.content)):
+            return False
+        old_text = self.pages.page(old).content
+        if not old_text or (old.title == page.title and reads_the_same(old_text, page.content)):
+            return False
+        self.pages.keep_as_previous(old)
+        return True
 
     def record_moved(self, candidate: Candidate) -> None:
         old = self.pages.get(candidate.key)
@@ -86,7 +93,7 @@ class StoreRecorder(Recorder):
         if old and old.url == visit.url:
             record = self.pages.update(old, status=PageStatus.GONE, checked_at=self._clock())
             if _is_kept(old):
-                self._changes.append(PageChange(Change.GONE, record, None))
+                self._changes.append(PageChange("gone", record, None))
 
     def _record_without_text(self, visit: Visit, candidate: Candidate) -> None:
         """Keep its links and validators, so that the next pass need not download it."""
@@ -95,6 +102,7 @@ class StoreRecorder(Recorder):
         empty = Page(
             visit.url, title="", content="", word_count=0, links=(), timestamp="", format="html", anchors=visit.anchors
         )
+        self._keep_if_changed(self.pages.get(candidate.key), empty)
         self.pages.put(
             candidate.key,
             empty,
@@ -107,9 +115,3 @@ class StoreRecorder(Recorder):
 
 def _is_kept(record: PageRecord | None) -> bool:
     return record is not None and record.status is PageStatus.KEPT
-
-
-def _change(old: PageRecord | None, new: PageRecord) -> Change:
-    if old is None or not _is_kept(old):
-        return Change.ADDED
-    return Change.UNCHANGED if (old.hash, old.title) == (new.hash, new.title) else Change.CHANGED

@@ -87,7 +87,7 @@ class CrawlReport:
     @property
     def pages_needed(self) -> int:
         # A crawl that resumes may already have more pages than it is now asked for.
-        return max(self._options.max_pages - self.pages_found, 0)
+        return max(self._options.max_pages - self.pages_found - self._state.pages_held, 0)
 
     @property
     def pages_expected(self) -> int:

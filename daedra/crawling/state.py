@@ -25,7 +25,8 @@ class CrawlPass:
     #: The options that decide which pages belong to it. A call with others starts a new pass.
     selection: dict[str, Any]
     started_at: float
-    #: Where the root led, and how deep links are followed from there. None until the root has been read.
+    #: Where the root led, and how deep links are followed from there. Until the root has been read, where it led
+    #: in the last pass, or None.
     start_url: str | None = None
     max_depth: int | None = None
     #: The root gave an error, although other pages could be read.
@@ -45,7 +46,7 @@ class CrawlPass:
     partial_pages: int = 0
     #: The site has more addresses than a crawl remembers.
     links_dropped: bool = False
-    #: How many pages had each Change, by its value.
+    #: How many pages had each ChangeStatus.
     changes: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -180,6 +181,8 @@ class CrawlState:
     failures: list[FailedPage] = field(default_factory=list)
     #: A later call can go on from this state.
     is_resumable: bool = False
+    #: The pages whose new copy waits for its review in this call, or has failed it. They count towards `max_pages`.
+    pages_held: int = 0
 
     @property
     def pages_unread(self) -> int:

@@ -1,6 +1,6 @@
 """A crawl that keeps its pages and its state in a SiteStore, so that it can resume and later refresh.
 
-After the first pass (see `crawl_pass`), each walks the site again with conditional requests, and follows the
+After the first pass (see `CrawlPass`), each walks the site again with conditional requests, and follows the
 stored links of the pages that have not changed.
 """
 
@@ -17,6 +17,7 @@ from .loop import CrawlLoop
 from .options import CrawlOptions
 from .recorder import PageChange, StoreRecorder
 from .revalidation import RevalidatingVisitor
+from .review import Review
 from .scope import page_key
 from .state import CrawlPass, selection_of
 from .store.site_store import SiteStore
@@ -27,8 +28,8 @@ class StoredCrawl:
     """Make it and use it inside `store.writing()`.
 
     By default it resumes an unfinished pass that has the same options, and otherwise starts a new one. `resume=True`
-    also goes on with a finished pass, to retry its failures; `resume=False` always starts anew. `clock` gives the
-    seconds since the epoch.
+    also goes on with a finished pass, to retry its failures; `resume=False` always starts anew. `force` accepts
+    what the site says without a review. `clock` gives the seconds since the epoch.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class StoredCrawl:
         *,
         recorder: StoreRecorder | None = None,
         resume: bool | None = None,
+        force: bool = False,
         page_seconds: float = FETCH_SECONDS,
         clock: Clock = time.time,
     ) -> None:
@@ -52,13 +54,16 @@ class StoredCrawl:
         else:
             self.resumed = False
             self.current_pass = CrawlPass.new(options, clock())
+            self.current_pass.start_url = _last_start(store, last, options)
             SqliteCrawlState.clear(store.database)
         self.state = SqliteCrawlState(store.database, self.current_pass)
-        root_is_stored = bool(last and last.start_url and store.pages.get(page_key(last.start_url)))
+        start_url = self.current_pass.start_url
+        root_is_stored = bool(start_url and store.pages.get(page_key(start_url))) and not _began_at_sitemap(last)
         visitor = RevalidatingVisitor(
             reader, options, deadline, page_seconds, store.pages, root_is_stored=root_is_stored
         )
-        self._loop = CrawlLoop(options, self.state, visitor, self._recorder)
+        review = None if force else Review(store, self.state, visitor, clock)
+        self._loop = CrawlLoop(options, self.state, visitor, self._recorder, review)
         self.report = self._loop.report
 
     def changes(self, first: Iterable[str] = ()) -> Generator[PageChange]:
@@ -80,7 +85,7 @@ class StoredCrawl:
     def _yield_and_commit(self) -> Iterator[PageChange]:
         counts = self.current_pass.changes
         for page_change in self._recorder.take_changes():
-            counts[page_change.change.value] = counts.get(page_change.change.value, 0) + 1
+            counts[page_change.status] = counts.get(page_change.status, 0) + 1
             yield page_change
         self._commit()
 
@@ -89,3 +94,17 @@ class StoredCrawl:
         self.current_pass.links_dropped = self.state.progress.links_dropped
         self._store.save_pass(self.current_pass)
         self.state.commit()
+
+
+def _last_start(store: SiteStore, last: CrawlPass | None, options: CrawlOptions) -> str | None:
+    """The stored page that this root led to before."""
+    has_same_root = last is not None and page_key(last.selection["root_url"]) == page_key(options.root_url)
+    url = last.start_url if last and has_same_root and last.start_url else options.root_url
+    return url if store.pages.get(page_key(url)) else None
+
+
+def _began_at_sitemap(last: CrawlPass | None) -> bool:
+    """Such a pass starts at the site's front page, which may be stored although the root is no page."""
+    if last is None:
+        return False
+    return "sitemap" in last.selection["root_url"] or last.max_depth != last.selection["depth"]

@@ -152,6 +152,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         notes=tuple(map(without_surrogates, conversion.notes)),
         partial=conversion.partial,
         canonical_url=conversion.canonical_url,
+        has_password_field=conversion.has_password_field,
         anchors=conversion.anchors,
         positions=conversion.positions,
         data=conversion.data,

@@ -7,7 +7,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import ConfigError
@@ -20,21 +20,25 @@ class FileInUseError(ConfigError):
     """One file cannot be changed, although its folder can be written."""
 
 
-def make_folder(path: str | os.PathLike[str]) -> Path:
+def make_folder(path: str | os.PathLike[str], *, private: bool = False) -> Path:
     folder = Path(os.path.expanduser(path))
     with disk_errors(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise ConfigError(f"cannot write to {folder}: it is read-only")
     return folder
 
 
-def replace_file(path: Path, pieces: Iterable[str], temporary: Path) -> None:
-    """Write the text by way of `temporary`. A file that has this text already is not touched."""
+def replace_file(path: Path, pieces: Iterable[str], temporary: Path, *, private: bool = False) -> None:
+    """Write the text by way of `temporary`. A file that has this text already is not touched.
+
+    A file keeps its permissions. If it is new and `private`, only its owner may read it.
+    """
     with disk_errors(path):
         try:
             temporary.unlink(missing_ok=True)
-            with temporary.open("x", encoding="utf-8", newline="\n") as file:
+            temporary.touch(0o600 if private else 0o666, exist_ok=False)
+            with temporary.open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(pieces)
             if path.exists():
                 filecmp.clear_cache()
@@ -44,6 +48,12 @@ def replace_file(path: Path, pieces: Iterable[str], temporary: Path) -> None:
             move_file(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def make_private(path: Path) -> None:
+    # Some file systems have no permissions, and refuse to change them.
+    with suppress(OSError):
+        path.chmod(path.stat().st_mode & 0o700)
 
 
 def move_file(source: Path, target: Path) -> None:

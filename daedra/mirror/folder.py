@@ -8,32 +8,33 @@ from __future__ import annotations
 
 import itertools
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from ..crawling.options import MAX_DEPTH
 from ..crawling.scope import page_key
 from ..crawling.store.pages import PageStatus
 from ..crawling.store.site_store import MIRROR_FOLDER, SiteStore
+from ..markdown.outline import Layout
 from ..models.crawl import Validators
 from ..models.page import Page
 from ..text.printable import printable_line
-from . import names
-from .disk import FileInUseError, disk_errors, move_file, remove_file, replace_file
+from . import earlier_copies, names
+from .disk import FileInUseError, disk_errors, make_private, move_file, remove_file, replace_file
 from .file_table import FileRecord, FileTable
-from .page_file import PageFile
+from .page_file import PageFile, is_index
 
 _SCANNED_FACT = "folder_scanned"
+_PRIVATE_FACT = "files_are_private"
 _NAMES_IN_A_NOTE = 5
 _IN_USE = "These files are open in another program, or protected, and stay as they were until the next run"
 _EDITS_MOVED = "Files that you had edited were written anew. Your versions are now"
 _EDITS_KEPT = "These files are for pages that are gone, but were not removed because you have edited them"
-_ORIGINALS_FOLDER = "originals"
 _ORIGINALS_KEPT = (
     "These files had no hash that would show your edits, so they were copied to "
-    f"{MIRROR_FOLDER}/{_ORIGINALS_FOLDER} before being rewritten or removed"
+    f"{MIRROR_FOLDER}/{earlier_copies.ORIGINALS} before being rewritten or removed"
 )
 
 
@@ -45,6 +46,8 @@ class MirrorFolder:
         self.files = FileTable(store.database)
         # Each file is written here first. A store has one writer, so one name is enough.
         self.temporary = store.folder / "partial"
+        #: Only the owner may read new files.
+        self.is_private = bool(store.fact(_PRIVATE_FACT))
         self._store = store
         self._names_by_note: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
@@ -62,18 +65,35 @@ class MirrorFolder:
         self._store.set_fact(_SCANNED_FACT, True)
         self._store.database.commit()
 
-    def write(self, key: str, content: PageFile) -> None:
-        """Give the page a file with this content, unless it has one."""
+    def make_private(self) -> None:
+        """For pages that are read with a login. It is done once, so that the user can share the files afterwards."""
+        if self.is_private:
+            return
+        self.is_private = True
+        for file in self.files.records():
+            if file.key or is_index(self.path / file.name):
+                make_private(self.path / file.name)
+        for path in self.path.glob("*.md.edited*"):
+            make_private(path)
+        self._store.set_fact(_PRIVATE_FACT, True)
+
+    def write(self, key: str, content: PageFile, *, has_changed: bool = False) -> None:
+        """Give the page a file with this content, unless it has one. `has_changed`: the site has changed the page."""
         file = self._current_file(key, content.url)
         if file and file.digest == content.digest:
+            return
+        # A killed run may have written this already, and its new title then looks like an edit.
+        found = self._read(file.name) if file and file.is_edited else None
+        if file and found and found.digest == content.digest and not found.is_edited:
+            self._record(file.name, found, is_provisional=file.is_provisional)
             return
         name = file.name if file else self._new_name(content.url)
         with self._noting_if_in_use(name):
             if file and file.is_edited:
-                self._keep_edited_version(name)
+                self.keep_edited_version(name)
             elif file:
-                self._copy_if_without_hash(name)
-            replace_file(self.path / name, [content.text()], self.temporary)
+                self._keep_copy(name, None if has_changed else content)
+            replace_file(self.path / name, [content.text()], self.temporary, private=self.is_private)
             self._record(name, content, is_provisional=file is None or file.is_provisional)
 
     def remove(self, file: FileRecord) -> bool:
@@ -86,11 +106,25 @@ class MirrorFolder:
             self._names_by_note[_EDITS_KEPT][file.name] = None
             return False
         with self._noting_if_in_use(file.name):
-            self._copy_if_without_hash(file.name)
+            self._keep_copy(file.name)
             remove_file(self.path / file.name)
             self.files.delete(file.name)
             return True
         return False
+
+    def keep_edited_version(self, name: str) -> None:
+        copies = (f"{name}.edited{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
+        copy = next(filter(self._is_free, copies))
+        move_file(self.path / name, self.path / copy)
+        self._names_by_note[_EDITS_MOVED][copy] = None
+
+    def keep_original(self, name: str) -> None:
+        """For a file without a hash, which may hold the user's edits."""
+        earlier_copies.keep_copy(self.path / name, self._store.folder / earlier_copies.ORIGINALS)
+        self._names_by_note[_ORIGINALS_KEPT][name] = None
+
+    def remove_expired_copies(self) -> None:
+        earlier_copies.remove_expired(self._store.folder / earlier_copies.PREVIOUS)
 
     def notes(self) -> Iterator[str]:
         for note, file_names in self._names_by_note.items():
@@ -118,12 +152,23 @@ class MirrorFolder:
         if content is None:
             self.files.put(FileRecord(name, names.folded(name), stamp))
             return
+        if known and self._has_edited_front_matter(known, content):
+            self.files.put(known._replace(stamp=stamp, is_edited=True))
+            return
         # A file that has a hash and that the store does not know is the last one of a killed run.
         is_from_killed_run = content.hash is not None and not is_first_scan
         self._record(name, content, is_provisional=known.is_provisional if known else is_from_killed_run)
         if not is_from_killed_run and self._store.pages.get(page_key(content.url)) is None:
             with disk_errors(self.path / name):
                 store_file(self._store, content, (self.path / name).stat().st_mtime)
+
+    def _has_edited_front_matter(self, known: FileRecord, content: PageFile) -> bool:
+        """Whether the file differs from what daedra wrote, and would not with its old address, title and notes."""
+        if known.key is None or content.digest == known.digest:
+            return False
+        record = self._store.pages.get(known.key)
+        notes = printable_line(" ".join(self._store.pages.page(record).notes)) if record else ""
+        return replace(content, url=known.url, title=known.title, notes=notes).digest == known.digest
 
     def _read(self, name: str) -> PageFile | None:
         """None for anything but a file that daedra wrote for a page."""
@@ -182,22 +227,15 @@ class MirrorFolder:
                 return True
         return not os.path.lexists(path) and not self.files.with_folded_name(names.folded(name))
 
-    def _keep_edited_version(self, name: str) -> None:
-        copies = (f"{name}.edited{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-        copy = next(filter(self._is_free, copies))
-        move_file(self.path / name, self.path / copy)
-        self._names_by_note[_EDITS_MOVED][copy] = None
-
-    def _copy_if_without_hash(self, name: str) -> None:
-        """The first release wrote no hash, so any of its files may hold the user's edits."""
+    def _keep_copy(self, name: str, replacement: PageFile | None = None) -> None:
+        """Keep the file before it is replaced or removed. Another style of links is no new version."""
         content = self._read(name)
-        if content is None or content.hash is not None:
+        if content is None:
             return
-        copy = self._store.folder / _ORIGINALS_FOLDER / name
-        with disk_errors(copy):
-            copy.parent.mkdir(mode=0o700, exist_ok=True)
-            shutil.copyfile(self.path / name, copy)
-        self._names_by_note[_ORIGINALS_KEPT][name] = None
+        if content.hash is None:
+            self.keep_original(name)
+        elif replacement is None or _as_read(content) != _as_read(replacement):
+            earlier_copies.keep_copy(self.path / name, self._store.folder / earlier_copies.PREVIOUS)
 
     @contextmanager
     def _noting_if_in_use(self, name: str) -> Iterator[None]:
@@ -205,6 +243,10 @@ class MirrorFolder:
             yield
         except FileInUseError:
             self._names_by_note[_IN_USE][name] = None
+
+
+def _as_read(content: PageFile) -> tuple[str, str]:
+    return content.title, Layout(content.body).without_links().text
 
 
 def store_file(store: SiteStore, content: PageFile, written_at: float) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote
@@ -14,8 +16,9 @@ from ..text.printable import printable_line
 from .disk import disk_errors, replace_file
 from .folder import MirrorFolder
 from .names import folded, index_names
-from .page_file import front_matter
+from .page_file import INDEX_OPENING, front_matter, is_index
 
+_HASH_LINE = re.compile(r'sha256: "(\w+)"\n')
 _HEADINGS = {
     PageStatus.KEPT: "Pages",
     PageStatus.SKIPPED: "Moved, or the same as another page",
@@ -24,12 +27,26 @@ _HEADINGS = {
 
 
 def write_index(folder: MirrorFolder, result: CrawlResult) -> Path:
-    sections = {
-        heading: (_link(file.title or file.url, quote(file.name)) for file in folder.files.pages(status.value))
-        for status, heading in _HEADINGS.items()
-    }
-    path = _index_path(folder.path, "---\ncrawl: ")
-    replace_file(path, _text({"crawl": result.root_url}, sections, result), folder.temporary)
+    """The user's edits stay until the index has to change. Its hash covers all its other lines."""
+
+    def text(**more_fields: str) -> Iterator[str]:
+        sections = {
+            heading: (_link(file.title or file.url, quote(file.name)) for file in folder.files.pages(status.value))
+            for status, heading in _HEADINGS.items()
+        }
+        return _text({"crawl": result.root_url, **more_fields}, sections, result)
+
+    path, new_hash = _index_path(folder.path, INDEX_OPENING), _hash(text())
+    with disk_errors(path):
+        if path.exists() and path.stat().st_size:
+            written_hash, actual_hash = _hashes_of(path)
+            if written_hash == new_hash:
+                return path
+            if written_hash is None and actual_hash != new_hash:
+                folder.keep_original(path.name)
+            elif written_hash is not None and written_hash != actual_hash:
+                folder.keep_edited_version(path.name)
+    replace_file(path, text(sha256=new_hash), folder.temporary, private=folder.is_private)
     return path
 
 
@@ -40,6 +57,25 @@ def write_address_list(folder: Path, result: CrawlResult) -> Path:
     path = _index_path(folder, front_matter(fields))
     replace_file(path, _text(fields, sections, result), folder / f".daedra-{os.getpid()}.partial")
     return path
+
+
+def _hashes_of(path: Path) -> tuple[str | None, str]:
+    """The hash that an index states, and the one that it has."""
+    written_hash, digest = None, hashlib.sha256()
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in file:
+            if written_hash is None and (match := _HASH_LINE.fullmatch(line)):
+                written_hash = match[1]
+            else:
+                digest.update(line.encode())
+    return written_hash, digest.hexdigest()
+
+
+def _hash(pieces: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece.encode())
+    return digest.hexdigest()
 
 
 def _text(fields: Mapping[str, str], pages: Mapping[str, Iterable[str]], result: CrawlResult) -> Iterator[str]:
@@ -71,12 +107,4 @@ def _index_path(folder: Path, opening: str) -> Path:
     with disk_errors(folder), os.scandir(folder) as entries:
         taken = {folded(entry.name) for entry in entries if folded(entry.name).startswith("index")}
         paths = (folder / name for name in index_names())
-        return next(path for path in paths if path.name not in taken or _starts_with(path, opening))
-
-
-def _starts_with(path: Path, opening: str) -> bool:
-    if path.is_symlink() or not path.is_file():
-        return False
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        # An empty file is what a failed write by the first release left.
-        return file.read(len(opening)) in (opening, "")
+        return next(path for path in paths if path.name not in taken or is_index(path, opening))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..text.printable import printable, printable_json, printable_line
 
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%z"
 _FIRST_LINES = "---\nurl: "
+INDEX_OPENING = "---\ncrawl: "
 _FRONT_MATTER = re.compile(r"---\n(?P<fields>(?:.+\n)+?)---\n\n?")
 _FIELD = re.compile(r'^(\w+): (".*")$', re.MULTILINE)
 
@@ -80,6 +82,16 @@ class PageFile:
         if self.hash:
             fields["sha256"] = self.hash
         return f"{front_matter(fields)}\n{self.body}"
+
+
+def is_index(path: Path, opening: str = INDEX_OPENING) -> bool:
+    """Whether it is a list of pages that daedra wrote, and that starts with `opening`."""
+    if path.is_symlink() or not path.is_file():
+        return False
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        # An empty file is what a failed write by the first release left.
+        return file.read(len(opening)) in (opening, "")
+    return False
 
 
 def front_matter(fields: Mapping[str, str]) -> str:

@@ -49,6 +49,7 @@ from .messages import REDIRECT_STATUSES, OpeningCheck, Reply, Request
 from .sockets import SocketWatchdog
 from .socks_proxy import SocksProxy, is_socks
 
+_VALIDATOR_HEADERS = ("if-none-match", "if-modified-since")
 _CHUNK_BYTES = 65_536
 _OPENING_BYTES = 1024
 _MAX_ENCODINGS = 5
@@ -186,7 +187,9 @@ def _prepare(request: Request, cookies: CookieJar) -> requests.PreparedRequest:
     headers.update(request.headers)
     for name, value in headers.items():
         # Checked here because the library's own error would quote the value, which may be a key.
-        if not (value.isascii() and value.isprintable()):
+        # An ETag may have bytes above 127. http.client reads and writes them as Latin-1, so they go back as they came.
+        checked = re.sub("[\x80-\xff]", "", value) if name.lower() in _VALIDATOR_HEADERS else value
+        if not (checked.isascii() and checked.isprintable()):
             raise InvalidInputError(f"the {name} header must be one line of ASCII text")
     jar: Any = cookies
     given_cookies = headers.pop("Cookie", "")

@@ -48,7 +48,8 @@ def without_rendering(page: Page, job: ReadJob) -> Page:
     reason = f"The browser did not read it: {error}" if error else "Rendering was turned off for this call"
     note = f"{UNFILLED_NOTE} {reason}."
     # A caller with more time may get the rendered page, so this one is not to be cached.
-    return replace(page, notes=(*page.notes, note), partial=page.partial or isinstance(error, DeadlineError))
+    partial = page.partial or isinstance(error, DeadlineError)
+    return replace(page, notes=(*page.notes, note), partial=partial, incomplete=True)
 
 
 def check_not_only_footer(page: Page, job: ReadJob) -> None:

@@ -73,7 +73,7 @@ def _page_of(
 ) -> LoadedPage:
     conversion = _with_route_metadata(conversion, reply)
     page = make_page(conversion, format=format_name, url=urldefrag(reply.url).url, deadline=deadline)
-    page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name)
+    page = replace(page, url=page.url + reply.hash_route, via=reply.via or route.name, incomplete=reply.incomplete)
     return LoadedPage(page, conversion.remainder, reply.no_store)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ..crawling.store.site_store import SiteStore
-from ..crawling.store.sqlite_crawl_state import count_disallowed, count_failures
+from ..crawling.store.sqlite_crawl_state import count_disallowed, failed_pages
 from ..errors import InvalidInputError, RefusedError
 from ..excerpts.passages import best_passages
 from ..excerpts.passages.question import MAX_PHRASINGS, Question
@@ -100,7 +100,7 @@ def answer_from(
             # Such a note says that the text came from OCR, or where the rest of it is.
             best_page = choices[0].best.page
             notes += [f"On the first result's page: {note}" for note in store.pages.page(best_page).notes]
-        failed = count_failures(store.database)
+        failed = len(failed_pages(store.database))
         if failed:
             notes.append(f"Pages that could not be read: {failed:,}.")
         last = store.last_pass()

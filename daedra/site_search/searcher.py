@@ -9,6 +9,7 @@ from ..crawling.options import MAX_PAGES, CrawlOptions
 from ..crawling.state import CrawlPass
 from ..crawling.store.database import StoreBusyError
 from ..crawling.store.site_store import SiteStore
+from ..crawling.store.sqlite_crawl_state import count_doubted
 from ..crawling.stored_crawl import StoredCrawl
 from ..errors import CancelledError, DaedraError, StoreError
 from ..models.site import SiteResponse
@@ -61,11 +62,12 @@ class SiteSearcher:
         options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
         with self._folder.open(options.root_url, self._identity(options), deadline) as store:
-            failure = self._update(store, options, question, deadline, refresh=refresh)
+            index = SiteIndex(store)
+            failure = self._update(store, index, options, question, deadline, refresh=refresh)
             if deadline.cancelled:
                 raise CancelledError("cancelled")
             if store.pages.count() or not failure:
-                return self._answer(store, options.root_url, question, failure)
+                return self._answer(store, index, options.root_url, question, failure)
         # Nothing of the site was stored, so its folder would only clutter the list.
         with suppress(StoreError):
             self._folder.remove(store.folder)
@@ -79,10 +81,16 @@ class SiteSearcher:
         return repr((own_headers, self._logins, guard.allow_private, sorted(guard.allow_networks), denied_addresses))
 
     def _update(
-        self, store: SiteStore, options: CrawlOptions, question: SiteQuestion, deadline: Deadline, *, refresh: bool
+        self,
+        store: SiteStore,
+        index: SiteIndex,
+        options: CrawlOptions,
+        question: SiteQuestion,
+        deadline: Deadline,
+        *,
+        refresh: bool,
     ) -> DaedraError | None:
         """Returns the error that kept the site from being read, if one did."""
-        index = SiteIndex(store)
         if not (refresh or self._needs_reading(store) or index.pages_waiting()):
             return None
         kept_back = min(_ANSWER_SHARE * deadline.remaining(), _MAX_ANSWER_SECONDS)
@@ -101,7 +109,10 @@ class SiteSearcher:
                         index.update(deadline)
         except DaedraError as error:
             if isinstance(error, StoreError) and not index.exists and not isinstance(error, StoreBusyError):
-                raise
+                if not store.pages.count():
+                    raise
+                # An earlier release stored the pages, and their new index cannot be written.
+                index.build_temporary(deadline)
             return error
         finally:
             # A cancelled call should end now. The next call that reads a site makes room for both.
@@ -161,19 +172,22 @@ class SiteSearcher:
         return not self._is_full
 
     def _answer(
-        self, store: SiteStore, root_url: str, question: SiteQuestion, failure: DaedraError | None
+        self, store: SiteStore, index: SiteIndex, root_url: str, question: SiteQuestion, failure: DaedraError | None
     ) -> SiteResponse:
         last = store.last_pass()
         if last and last.start_url:
             self._guard.check_host(host_of(last.start_url))
-        answer = answer_from(store, question, self._guard)
+        answer = answer_from(store, question, self._guard, index)
         notes = []
         is_old = answer.checked_at is not None and self._clock() - answer.checked_at > MAX_AGE
         if isinstance(failure, StoreBusyError):
             notes.append("Another call is reading this site.")
         elif failure:
             notes.append(f"The site could not be read now: {failure}.")
-        if answer.checked_at is not None and (failure or is_old):
+        doubted = count_doubted(store.database)
+        if doubted:
+            notes.append(f"The site seems to be out of order, so stored copies stand in for {doubted:,} of its pages.")
+        if answer.checked_at is not None and (failure or is_old or doubted):
             notes.append(f"The answer is from stored pages that are {age_text(self._clock() - answer.checked_at)} old.")
         if self._is_full:
             notes.append(

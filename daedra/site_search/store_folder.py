@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..crawling.store.database import LOCK_NAME, create_private_file, store_errors, write_lock
-from ..crawling.store.site_store import SiteStore
-from ..errors import StoreError
+from ..crawling.store.site_store import FILE_NAME, SiteStore
+from ..errors import StoreError, with_message
 from ..runtime.deadline import Deadline
 from ..settings import Settings, default_store_dir
 from ..text.urls import canonical, host_of, without_credentials
@@ -49,10 +49,16 @@ class StoreFolder:
         host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".")
         reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
         folder = self.path / f"{host}-{reader_digest}-{_site_digest(root_url)}"
-        if not folder.exists():
-            with store_errors(self.path):
-                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        store = SiteStore(folder, deadline)
+        is_new = not (folder / FILE_NAME).exists()
+        try:
+            if is_new:
+                with store_errors(self.path):
+                    self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            store = SiteStore(folder, deadline)
+        except StoreError as error:
+            if not is_new:
+                raise
+            raise with_message(error, f"{error}. Set DAEDRA_STORE_DIR to a folder that can be written") from error
         # The lock file's time is when the site was last used. A read-only store cannot record that, and need not.
         with suppress(OSError, StoreError):
             create_private_file(folder / LOCK_NAME)

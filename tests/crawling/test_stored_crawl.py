@@ -31,7 +31,7 @@ def run(web, tmp_path):
             crawl = StoredCrawl(web.client._reader, options, Deadline(30), store, resume=resume)
             with closing(crawl.changes()) as changes:
                 return {
-                    each.record.url.removeprefix(web.url): each.change.value for each in islice(changes, stop_after)
+                    each.record.url.removeprefix(web.url): each.status for each in islice(changes, stop_after)
                 }
 
     return run

@@ -75,7 +75,7 @@ def test_the_users_own_files_are_left_alone(site_of, tmp_path):
     own["my-copy.md"] = (web.folder / "a.md").read_bytes()
     (web.folder / "my-copy.md").write_bytes(own["my-copy.md"])
     web.routes = {"/": page("home")}
-    assert web.mirror(prune=True).pruned == 4
+    assert web.mirror(prune=True, force=True).pruned == 4
     assert web.names() == sorted([*own, "link.md", "home.md", "index-2.md"])
     assert ({name: (web.folder / name).read_bytes() for name in own}, (tmp_path / "outside").read_text()) == (own, "")
 

@@ -43,15 +43,36 @@ class Database:
     def __init__(self, path: Path, deadline: Deadline | None = None) -> None:
         self.path = path
         self._deadline = deadline
-        self.read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
+        #: Why nothing can be written, if that is known.
+        self.unwritable = None if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK) else "it is read-only"
         self._lock = threading.Lock()
-        mode = "mode=rw"
         if self.read_only:
             # To read a write-ahead log SQLite wants to create files beside it, unless told that nothing can change.
-            mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-        address = f"{file_uri(path.absolute())}?{mode}"
-        with store_errors(path):
+            self._connect("mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1")
+            return
+        self._connect("mode=rw")
+        if self._lacks_space():
+            # Readers share an index of the log, in a file. One that locks the others out keeps it in memory instead.
+            self.close()
+            self._connect("mode=rw")
+            self.execute("PRAGMA locking_mode = EXCLUSIVE")
+            self.unwritable = "its disk is full, or failing"
+
+    @property
+    def read_only(self) -> bool:
+        return self.unwritable is not None
+
+    def _connect(self, mode: str) -> None:
+        address = f"{file_uri(self.path.absolute())}?{mode}"
+        with store_errors(self.path):
             self._connection = sqlite3.connect(address, uri=True, timeout=0, check_same_thread=False)
+
+    def _lacks_space(self) -> bool:
+        try:
+            self._connection.execute("PRAGMA user_version").fetchall()
+        except sqlite3.Error as error:
+            return "disk I/O error" in str(error) or "disk is full" in str(error)
+        return False
 
     def execute(self, statement: str, *values: object) -> list[Any]:
         """The rows that the statement gives. A statement that changes rows begins a transaction."""

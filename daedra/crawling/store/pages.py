@@ -19,7 +19,19 @@ from ...models.source import Anchor
 from .database import Database, damaged
 
 #: The fields of Page that are kept as JSON, beside its anchors. A field that is missing there gets its default.
-_DETAILS = ("word_count", "timestamp", "format", "author", "published", "language", "canonical_url", "via")
+_DETAILS = (
+    "word_count",
+    "timestamp",
+    "format",
+    "author",
+    "published",
+    "language",
+    "canonical_url",
+    "via",
+    "partial",
+    "incomplete",
+    "has_password_field",
+)
 
 
 class PageStatus(Enum):
@@ -79,6 +91,12 @@ class PageTable:
         # The plus sign keeps SQLite from using the index on status, which would sort every row for each batch.
         return map(_record, self._database.scan("pages", "id", 0, "+status = 'kept'"))
 
+    def neighbours(self, record: PageRecord) -> Iterator[PageRecord]:
+        """The kept pages that were stored just before and after this one. They are likely to share its template."""
+        for condition in ("id < ? ORDER BY id DESC", "id > ? ORDER BY id"):
+            query = f"SELECT * FROM pages WHERE +status = 'kept' AND {condition} LIMIT 1"
+            yield from map(_record, self._database.execute(query, record.id))
+
     def count(self) -> int:
         """How many pages are kept."""
         return int(self._database.value("SELECT count(*) FROM pages WHERE status = 'kept'"))
@@ -100,7 +118,7 @@ class PageTable:
         details["notes"] = tuple(details["notes"])
         details["data"] = tuple(details.get("data", ()))
         if "targets" in details:
-            details["positions"] = _positions_of_release_1(details.pop("targets"), markdown)
+            details["positions"] = _positions_of_format_1(details.pop("targets"), markdown)
         else:
             details["positions"] = _positions(**details["positions"])
         return Page(url=record.url, title=record.title, content=markdown, **details)
@@ -120,6 +138,15 @@ class PageTable:
         if old is None or not is_same or old.status is not status:
             self._note_change(page_id)
         return _record(row)
+
+    def keep_as_previous(self, record: PageRecord) -> None:
+        """Call it before the page's text is replaced. One earlier text is kept of each page."""
+        statement = "INSERT OR REPLACE INTO previous SELECT id, ?, ?, markdown FROM contents WHERE id = ?"
+        self._database.execute(statement, record.url, record.title, record.id)
+
+    def previous(self, record: PageRecord) -> tuple[str, str] | None:
+        """The title and the Markdown that the page had before its last change."""
+        return next(iter(self._database.execute("SELECT title, markdown FROM previous WHERE id = ?", record.id)), None)
 
     def update(self, record: PageRecord, *, status: PageStatus, checked_at: float) -> PageRecord:
         """Record what the site said about a page whose text stays as it is."""
@@ -150,8 +177,8 @@ def _positions(ids: dict[str, int], terms: list[Any], pages: list[Any]) -> Posit
     return Positions(ids, tuple(map(Span._make, terms)), starts)
 
 
-def _positions_of_release_1(targets: dict[str, int], markdown: str) -> Positions:
-    """Release 1 stored no page starts, and kept each definition's end among the ids, under a key like `term at 20`."""
+def _positions_of_format_1(targets: dict[str, int], markdown: str) -> Positions:
+    """Format 1 stored no page starts, and kept each definition's end among the ids, under a key like `term at 20`."""
     ids, terms = {}, []
     for key, index in targets.items():
         if term := re.fullmatch(r"term at (\d+)", key):

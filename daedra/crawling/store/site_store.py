@@ -21,7 +21,9 @@ from ..state import CrawlPass
 from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
 from .pages import PageTable
 
-FORMAT_VERSION = 1
+#: Format 2 added the tables `previous` and `doubts`, and stores positions in a form that format 1 did not have.
+#: A store of format 1 is read as it is, so it may be read-only. Its first writer raises it.
+FORMAT_VERSION = 2
 FILE_NAME = "site.sqlite3"
 #: The store's folder inside the folder of a mirror.
 MIRROR_FOLDER = ".daedra"
@@ -36,7 +38,14 @@ CREATE TABLE IF NOT EXISTS pages (
 );
 CREATE INDEX IF NOT EXISTS pages_by_status ON pages (status, checked_at);
 CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, markdown TEXT NOT NULL, details BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS previous (
+    id INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, markdown TEXT NOT NULL
+);
 CREATE TABLE IF NOT EXISTS unindexed (id INTEGER PRIMARY KEY);
+-- The pages whose new copy was not believed; see ../review.py.
+CREATE TABLE IF NOT EXISTS doubts (
+    key TEXT PRIMARY KEY, doubt TEXT NOT NULL, times INTEGER NOT NULL, since REAL NOT NULL
+) WITHOUT ROWID;
 -- The crawl's state; see sqlite_crawl_state.py.
 CREATE TABLE IF NOT EXISTS candidates (
     key TEXT PRIMARY KEY, url TEXT NOT NULL, rank BLOB NOT NULL, status TEXT NOT NULL, link_text TEXT NOT NULL,
@@ -99,9 +108,11 @@ class SiteStore:
         Raises StoreBusyError if there is another writer, at once or when `wait` has expired.
         """
         if self.database.read_only:
-            raise StoreError(f"cannot write to the store at {self.folder}: it is read-only")
+            raise StoreError(f"cannot write to the store at {self.folder}: {self.database.unwritable}")
         with write_lock(self.folder, wait):
             try:
+                if self.database.value("PRAGMA user_version") < FORMAT_VERSION:
+                    self._create_missing_tables()
                 yield
             finally:
                 self.database.rollback()
@@ -128,13 +139,14 @@ class SiteStore:
         started = time.monotonic()
         while database.value("PRAGMA user_version") == 0:
             try:
+                # Becoming the writer creates the tables.
                 with self.writing():
-                    self._create_tables()
+                    pass
             except StoreBusyError:
                 # Another process is creating them, and may then keep the lock for a whole crawl.
                 if not database.wait_for_lock(since=started):
                     raise
 
-    def _create_tables(self) -> None:
+    def _create_missing_tables(self) -> None:
         self.database.execute("PRAGMA journal_mode = WAL")
         self.database.execute_script(f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")

@@ -76,10 +76,17 @@ class SqliteCrawlState(CrawlState):
         self._database.execute("INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?, ?)", *_row(candidate))
 
 
-def count_failures(database: Database) -> int:
-    """How many pages the latest pass could not read. A broken link, or one to a video, is no such failure."""
+def failed_pages(database: Database) -> set[str]:
+    """The pages that the latest pass could not read. A broken link, or one to a video, is no such failure."""
     condition = "kind NOT IN ('http_error', 'unsupported', 'refused') OR url IN (SELECT url FROM retries)"
-    return int(database.value(f"SELECT count(*) FROM failures WHERE {condition}"))
+    return {url for (url,) in database.execute(f"SELECT url FROM failures WHERE {condition}")}
+
+
+def count_doubted(database: Database) -> int:
+    """How many stored pages the latest pass did not replace, because what the site sent looked like an outage."""
+    return int(
+        database.value("SELECT count(*) FROM failures WHERE kind = 'doubted' AND url IN (SELECT url FROM pages)")
+    )
 
 
 def count_disallowed(database: Database) -> int:

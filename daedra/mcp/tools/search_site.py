@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...text.fitting import byte_length, fit
 from ...text.printable import printable_line
 from ..framing import header_lines, several_texts
-from ..tool import MAX_SECONDS, Tool, ToolCall, integer, phrasings_list, string
+from ..tool import MAX_SECONDS, Tool, ToolCall, boolean, integer, phrasings_list, string
 
 if TYPE_CHECKING:
     from ...models.site import SiteResponse, SiteResult
@@ -56,6 +56,7 @@ TOOL = Tool(
         "query": string("The question. Matches words, not meaning"),
         "phrasings": phrasings_list(),
         "max_length": integer("Characters; default 6000", minimum=1, maximum=MAX_LENGTH),
+        "refresh": boolean("Check the site for changes first"),
     },
     required=("root_url", "query"),
     run=run,

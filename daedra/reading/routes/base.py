@@ -55,6 +55,8 @@ class RouteReply:
     base_url: str | None = None
     #: A part is missing, and another try may get it.
     partial: bool = False
+    #: Its scripts did not fill in all of it.
+    incomplete: bool = False
     #: All of the page is content, so no main text is to be chosen.
     is_all_content: bool = False
     #: Replaces the route's name as `Page.via`.

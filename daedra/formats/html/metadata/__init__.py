@@ -28,6 +28,7 @@ def describe(document: Document, *, with_anchors: bool) -> Conversion:
         language=language,
         anchors=addresses.anchors(document) if with_anchors else (),
         canonical_url=addresses.canonical_url(document),
+        has_password_field=any(node.attrs.get("type", "").lower() == "password" for node in document.all("input")),
         refresh_url=addresses.refresh_url(document),
     )
 

@@ -89,6 +89,7 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
         no_store=traffic.no_store,
         hash_route=hash_route(load.url),
         partial=not settled,
+        incomplete=bool(failures) or shown.scripts.has_placeholders,
         is_all_content=shown.is_swagger_ui,
     )
 

@@ -1,0 +1,253 @@
+"""Whether a new copy of a page is the page, or something that an outage put in its place. No I/O.
+
+Notices come in every language and design, so nothing here looks for phrases. The new copy is compared with the old
+one, and with the new copies of other pages:
+
+1. `Comparison.needs_review` is false for most changes, which can be accepted at once.
+2. `find_notices` is given all the others, and finds the texts that several pages now share.
+3. `Comparison.doubt` says what speaks against one copy, and `is_believed` whether it has lasted long enough even so.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterable, Set
+from enum import Enum
+from functools import cached_property
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
+
+from ..errors import DaedraError
+from ..markdown.inline_reader import count_words, without_addresses
+from ..models.page import Page
+from ..text.words import words
+
+#: The distinct words of a text, without the parts that a notice varies from page to page.
+Wording = frozenset[str]
+
+#: What may be a long outage of a few pages is believed after this many seconds.
+LONG_WAIT = 7 * 86_400
+# A notice shows in the opening of a text, so no more than this is compared.
+_COMPARED_CHARS = 50_000
+# A notice has at most so many words outside its links, and one that keeps the page's title and links has fewer.
+_NOTICE_WORDS = 150
+_BARE_NOTICE_WORDS = 40
+# Each copy is compared with this many of about its length, and so many notices are remembered.
+_NEIGHBOURS = 8
+_MAX_NOTICES = 50
+_ASCII_RUN = re.compile(r"[0-9A-Za-z]+(?:[-_:.+/][0-9A-Za-z]+)*")
+# A run with a digit is a time, a count or an id, unless it is a name such as `utf8`.
+_NAME = re.compile(r"\D+|(?=.*[g-zG-Z])[A-Za-z]{3,}\d{1,3}")
+_LINK_LABEL = re.compile(r"\[[^\[\]]*\]")
+_ESCAPE = re.compile(r"\\(?=\W|_)")
+
+
+class Doubt(Enum):
+    """Why a new copy is not believed. Each value is said to the user."""
+
+    OTHER_HOST = "that is another host, with other text"
+    PASSWORD_FORM = "a password form stands in place of its text"
+    INCOMPLETE = "it was not read whole, and lacks text that the stored copy has"
+    SAME_AS_OTHERS = "pages that differed now say the same"
+    SAME_AS_MISSING = "it now says what the site says for an address that does not exist"
+    STUB = "it has shrunk to a stub"
+    UNRELATED = "it has lost its title, its text and its links"
+    MANY_LOST = "a large share of the site's pages went missing at once"
+
+
+class DoubtedError(DaedraError):
+    """The site answered, but probably not with the page, so the stored copy was kept."""
+
+    kind = "doubted"
+    transient = True
+
+
+class Comparison:
+    """A stored copy and the one that would replace it. The links of both are their `anchors`, or else `links`."""
+
+    def __init__(self, old: Page, new: Page) -> None:
+        self.old, self.new = old, new
+
+    def needs_review(self, other_pages: Iterable[Page] = ()) -> bool:
+        """What `other_pages` of the site have too is its template, which a notice may keep."""
+        if self.old.content == self.new.content:
+            return False
+        if self._is_incomplete or self._has_lost_text:
+            return True
+        own_pairs = self._old_pairs.difference(*(_word_pairs(page.content) for page in other_pages))
+        return _share_kept(own_pairs, self._new_pairs) < 0.5
+
+    def doubt(self, notices: Iterable[Wording] = ()) -> Doubt | None:
+        if self._has_lost_text and _host(self.old) != _host(self.new):
+            return Doubt.OTHER_HOST
+        if self._is_password_form:
+            return Doubt.PASSWORD_FORM
+        if self._is_incomplete:
+            return Doubt.INCOMPLETE
+        if any(self.says(notice) for notice in notices):
+            return Doubt.SAME_AS_OTHERS
+        if self._is_stub:
+            return Doubt.STUB
+        if self._has_lost_text and self._has_lost_links and not self.keeps_title:
+            return Doubt.UNRELATED
+        return None
+
+    def says(self, other: Wording) -> bool:
+        """Whether the new copy has nearly this wording."""
+        smaller = min(len(self.wording), len(other))
+        allowed = max(min(2, smaller // 3), smaller // 8)
+        return len(self.wording - other) <= allowed and len(other - self.wording) <= allowed
+
+    @property
+    def keeps_title(self) -> bool:
+        return self.old.title == self.new.title
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Of the new copy. A number that the old copy had too is part of the page, and no time or id."""
+        return wording_of(self.new, self.old, frozenset(_ASCII_RUN.findall(_opening(self.old.content))))
+
+    def has_merged_with(self, other: Comparison) -> bool:
+        """Whether the two pages differed, and have given that up for one text."""
+        if not self.says(other.wording):
+            return False
+        if self.old.title != other.old.title and self._new_title == other._new_title and self._has_lost_text:
+            return True
+        lost = len(self._old_wording - other._old_wording - self.wording)
+        # A changed word or two can make two short pages alike, as when both now say that a part is in stock.
+        is_large_loss = self._has_lost_text or lost >= 8
+        return is_large_loss and lost > 4 * len(self.wording - other.wording)
+
+    @cached_property
+    def _old_wording(self) -> Wording:
+        return wording_of(self.old)
+
+    @cached_property
+    def _new_title(self) -> str:
+        return _without_own_address(self.new.title, self.old.url)
+
+    @cached_property
+    def _old_pairs(self) -> set[int]:
+        return _word_pairs(self.old.content)
+
+    @cached_property
+    def _new_pairs(self) -> set[int]:
+        return _word_pairs(self.new.content)
+
+    @cached_property
+    def _has_lost_text(self) -> bool:
+        return _share_kept(self._old_pairs, self._new_pairs) < 0.5
+
+    @property
+    def _has_lost_links(self) -> bool:
+        return _share_kept(_links(self.old), _links(self.new)) < 0.5
+
+    @property
+    def _is_incomplete(self) -> bool:
+        if not (self.new.partial or self.new.incomplete):
+            return False
+        length = len(self.new.content) / max(len(self.old.content), 1)
+        # Some pages are never read whole, and their changes must arrive too.
+        if self.old.partial or self.old.incomplete:
+            return length < 0.8
+        return length < 0.98 or _share_kept(self._old_pairs, self._new_pairs) < 0.9
+
+    @property
+    def _is_password_form(self) -> bool:
+        # Some sites have a password field in the header of every page.
+        if not self.new.has_password_field or self.old.has_password_field:
+            return False
+        return self._has_lost_text and (not self.keeps_title or _prose_words(self.new) <= _NOTICE_WORDS)
+
+    @property
+    def _is_stub(self) -> bool:
+        """The more else the page has lost, the less it need have shrunk."""
+        old_words, new_words = _prose_words(self.old), _prose_words(self.new)
+        if not self._has_lost_text or new_words > _NOTICE_WORDS:
+            return False
+        if self.keeps_title and not self._has_lost_links:
+            return new_words <= min(old_words / 4, _BARE_NOTICE_WORDS)
+        return new_words <= old_words * 2 / 3
+
+
+def find_notices(comparisons: Iterable[Comparison]) -> list[Wording]:
+    """The texts that stand in place of several pages. Give the copies in the order of their lengths."""
+    notices: list[Wording] = []
+    neighbours: deque[Comparison] = deque(maxlen=_NEIGHBOURS)
+    for each in comparisons:
+        is_new = len(notices) < _MAX_NOTICES and not any(map(each.says, notices))
+        if is_new and any(each.has_merged_with(other) or other.has_merged_with(each) for other in neighbours):
+            notices.append(each.wording)
+        neighbours.append(each)
+    return notices
+
+
+def is_believed(doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, site_is_healthy: bool) -> bool:
+    """Whether to accept a copy that has met this doubt so many `times` in a row, the first so many `seconds` ago.
+
+    `site_is_healthy`: most of the site's pages were read without any doubt.
+    """
+    has_lasted = seconds >= LONG_WAIT
+    if doubt is Doubt.STUB:
+        if site_is_healthy:
+            return times >= (2 if keeps_title else 3)
+        return has_lasted or (keeps_title and times >= 3)
+    if doubt is Doubt.UNRELATED:
+        return has_lasted or (site_is_healthy and times >= 2)
+    if doubt is Doubt.SAME_AS_OTHERS:
+        return has_lasted and site_is_healthy
+    if doubt is Doubt.SAME_AS_MISSING:
+        return has_lasted and (site_is_healthy or keeps_title)
+    return has_lasted and doubt in (Doubt.INCOMPLETE, Doubt.MANY_LOST)
+
+
+def is_large_share(lost: int, total: int) -> bool:
+    """Whether losing so many pages at once looks more like an outage or an expired login than like editing."""
+    return lost > total / 3 if lost > 2 else lost > max(total / 2, 1)
+
+
+def wording_of(page: Page, asked_for: Page | None = None, known_numbers: Collection[str] = ()) -> Wording:
+    """A notice may repeat the address and the title of the page that was `asked_for`, so those are left out."""
+    asked_for = asked_for or page
+    lines = _ESCAPE.sub("", _opening(page.content)).split("\n")
+    text = "\n".join(line for line in lines if not (line.startswith("#") and line.lstrip("# ") in asked_for.title))
+    text = _without_own_address(text, asked_for.url)
+    text = _ASCII_RUN.sub(lambda run: run[0] if run[0] in known_numbers or _NAME.fullmatch(run[0]) else " ", text)
+    return frozenset(words(text))
+
+
+def _opening(markdown: str) -> str:
+    return without_addresses(markdown[:_COMPARED_CHARS])
+
+
+def _without_own_address(text: str, url: str) -> str:
+    parts = urlsplit(url)
+    path = parts.path + (f"?{parts.query}" if parts.query else "")
+    for spelling in (url, path, unquote(path), parts.path):
+        if spelling != "/":
+            text = text.replace(spelling, " ")
+    return text.replace(" /", " ").strip()
+
+
+def _word_pairs(markdown: str) -> set[int]:
+    """Pairs, because any two texts in one language share many single words."""
+    return set(map(hash, pairwise(["", *words(_opening(markdown))])))
+
+
+def _prose_words(page: Page) -> int:
+    """Words outside links. On a page with little text, the navigation may have been taken for the main text."""
+    return count_words(_LINK_LABEL.sub("", _opening(page.content)))
+
+
+def _links(page: Page) -> set[str]:
+    urls = [anchor.url for anchor in page.anchors] or page.links
+    return {url.partition("#")[0].partition("?")[0] for url in urls} - {page.url}
+
+
+def _host(page: Page) -> str:
+    return urlsplit(page.url).netloc.removeprefix("www.")
+
+
+def _share_kept(old: Set[object], new: Set[object]) -> float:
+    return len(old & new) / len(old) if old else 1.0

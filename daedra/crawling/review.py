@@ -1,0 +1,276 @@
+"""Holding back the visits that would take text from the store, until the rest of the crawl shows what they mean.
+
+One changed page says little: the first notice of an outage looks like an edit. So such visits wait until the queue
+is empty, and are then judged together, by the rules in `evidence`.
+"""
+
+from __future__ import annotations
+
+import pickle
+import uuid
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from ..errors import DaedraError, HttpError, RefusedError
+from ..models.crawl import Candidate
+from ..models.page import Page
+from ..reading.http_errors import is_gone
+from ..runtime.deadline import Clock
+from ..text.urls import host_of
+from .duplicates import AlreadyReadError
+from .evidence import (
+    Comparison,
+    Doubt,
+    DoubtedError,
+    Wording,
+    find_notices,
+    is_believed,
+    is_large_share,
+    wording_of,
+)
+from .scope import page_key
+from .state import CrawlState
+from .store.pages import PageRecord, PageStatus
+from .store.site_store import SiteStore
+from .visitor import Visit, Visitor
+
+# SQLite keeps a temporary table in a private file, so the visits take no memory, and no pickle outlives the process.
+# Their candidates stay started, so after a kill the next run visits them again.
+_SCHEMA = "CREATE TEMP TABLE IF NOT EXISTS held (id INTEGER PRIMARY KEY, length INTEGER NOT NULL, visit BLOB NOT NULL)"
+_RECENT_WORDINGS = 8
+# In how many folders a run asks for an address that does not exist.
+_MAX_PROBES = 5
+
+
+class HeldVisit(NamedTuple):
+    #: None from `release`: there is too little to judge it by, and the page should be visited again.
+    visit: Visit | None
+    candidate: Candidate
+    position: int
+
+
+class _Held(NamedTuple):
+    visit: Visit
+    candidate: Candidate
+    position: int
+    #: The stored page that it would replace or take away. None for a new page.
+    old: PageRecord | None
+
+
+class Review:
+    """For one run of a stored crawl. Nothing here commits. `clock` gives the seconds since the epoch."""
+
+    def __init__(self, store: SiteStore, state: CrawlState, visitor: Visitor, clock: Clock) -> None:
+        self._database = store.database
+        self._pages = store.pages
+        self._state = state
+        self._visitor = visitor
+        self._clock = clock
+        self._database.execute(_SCHEMA)
+        self._database.execute("DELETE FROM held")
+        #: The key and the wording of the last copies that were held.
+        self._recent: deque[tuple[str, Wording]] = deque(maxlen=_RECENT_WORDINGS)
+        self._notices: list[Wording] = []
+        self._missing_pages: dict[str, tuple[str, Page | DaedraError]] = {}
+        self.has_held_visits = False
+        #: How many visits were turned into failures.
+        self._doubted = 0
+
+    # Holding
+
+    def holds(self, visit: Visit, candidate: Candidate, position: int) -> bool:
+        """Whether the visit has to wait for `release`."""
+        outcome = visit.outcome
+        old = self._pages.get(candidate.key)
+        if isinstance(outcome, Page):
+            old = self._page_at_stake(outcome, old)
+            is_held = self._needs_review(visit, outcome, old)
+            if not is_held:
+                self._forget_doubt(candidate.key)
+        elif old and old.status is PageStatus.KEPT:
+            is_held = isinstance(outcome, AlreadyReadError) or (is_gone(outcome) and old.url == visit.url)
+        else:
+            is_held = False
+        if is_held:
+            length = len(outcome.content) if isinstance(outcome, Page) else 0
+            held = pickle.dumps(_Held(visit, candidate, position, old))
+            self._database.execute("INSERT INTO held (length, visit) VALUES (?, ?)", length, held)
+            self._state.pages_held += isinstance(outcome, Page)
+            self.has_held_visits = True
+        return is_held
+
+    def _page_at_stake(self, page: Page, asked_for: PageRecord | None) -> PageRecord | None:
+        """A redirect takes a kept page away. Otherwise the copy replaces what is stored under its own address."""
+        if asked_for and asked_for.status is PageStatus.KEPT:
+            return asked_for
+        return self._pages.get(page_key(page.url))
+
+    def _needs_review(self, visit: Visit, page: Page, old: PageRecord | None) -> bool:
+        key = page_key(page.url)
+        if old and old.key == key and visit.not_modified:
+            return False
+        if old and (old_page := self._pages.page(old)).content:
+            comparison = Comparison(old_page, replace(page, anchors=visit.anchors))
+            if comparison.needs_review(self._neighbours(old)):
+                self._recent.append((key, comparison.wording))
+                return True
+            return False
+        # An outage also answers for broken links and for pages that were never read.
+        suspects = [*self._notices, *(wording for its_key, wording in self._recent if its_key != key)]
+        return bool(suspects) and any(map(_as_new(page).says, suspects))
+
+    def _neighbours(self, record: PageRecord) -> Iterator[Page]:
+        return map(self._pages.page, self._pages.neighbours(record))
+
+    # Judging
+
+    def release(self, *, is_stopped: bool) -> Iterator[HeldVisit]:
+        """The held visits. One that is not believed has a DoubtedError as its outcome."""
+        self._notices += find_notices(
+            self._comparison(held) for held in self._held("length") if held.old and not self._is_loss(held)
+        )
+        lost = suspects = copies = 0
+        for held in self._held("id"):
+            if self._is_loss(held):
+                lost += not self._has_only_moved(held)
+            elif held.old:
+                copies += 1
+                suspects += self._comparison(held).doubt(self._notices) is not None
+        sound = len(self._state.positions) + copies - suspects
+        lost_earlier = self._state.crawl_pass.changes.get("gone", 0)
+        are_many_lost = is_large_share(lost + lost_earlier, len(self._state.positions) + copies + lost + lost_earlier)
+        site_is_healthy = sound > 0 and sound >= suspects + self._doubted + (lost if are_many_lost else 0)
+        last_position = max((held.position for held in self._held("id")), default=0)
+
+        for held in self._held("id"):
+            visit: Visit | None = held.visit
+            if self._is_loss(held):
+                if are_many_lost and not self._has_only_moved(held):
+                    visit = self._judged(held, Doubt.MANY_LOST, site_is_healthy=site_is_healthy)
+            elif doubt := self._doubt(held, site_is_healthy=site_is_healthy):
+                visit = self._judged(held, doubt, site_is_healthy=site_is_healthy)
+            elif is_stopped and held.position == last_position:
+                # It may be the first notice of an outage.
+                visit = None
+            if visit and isinstance(visit.outcome, DoubtedError):
+                # Its stored copy keeps its place among `max_pages`.
+                self._doubted += 1
+            else:
+                self._state.pages_held -= isinstance(held.visit.outcome, Page)
+                self._forget_doubt(held.candidate.key)
+            yield HeldVisit(visit, held.candidate, held.position)
+        self._database.execute("DELETE FROM held")
+        self._recent.clear()
+        self.has_held_visits = False
+
+    def _held(self, order: str) -> Iterator[_Held]:
+        for (held_id,) in self._database.execute(f"SELECT id FROM held ORDER BY {order}"):
+            yield pickle.loads(self._database.value("SELECT visit FROM held WHERE id = ?", held_id))
+
+    def _comparison(self, held: _Held) -> Comparison:
+        page = held.visit.outcome
+        assert isinstance(page, Page)
+        page = replace(page, anchors=held.visit.anchors)
+        return Comparison(self._pages.page(held.old), page) if held.old else _as_new(page)
+
+    def _is_loss(self, held: _Held) -> bool:
+        """Whether the page is gone, or redirects to another that the site really has."""
+        return is_gone(_error_of(held.visit)) or self._redirect_target(held) is not None
+
+    def _redirect_target(self, held: _Held) -> str | None:
+        outcome = held.visit.outcome
+        if isinstance(outcome, AlreadyReadError):
+            return page_key(outcome.url)
+        key = page_key(held.visit.url)
+        is_redirect = held.old is not None and held.old.key != key
+        return key if is_redirect and key in self._state.read_keys else None
+
+    def _has_only_moved(self, held: _Held) -> bool:
+        """Whether its text is now at another address."""
+        assert held.old
+        old_page = self._pages.page(held.old)
+        target_key = self._redirect_target(held)
+        if target := self._pages.get(target_key) if target_key else None:
+            return not Comparison(old_page, self._pages.page(target)).needs_review(self._neighbours(held.old))
+        return len(self._pages.kept_keys(old_page.content)) > 1
+
+    def _doubt(self, held: _Held, *, site_is_healthy: bool) -> Doubt | None:
+        comparison = self._comparison(held)
+        doubt = comparison.doubt(self._notices)
+        if doubt is None:
+            may_be_missing = held.old is not None and not comparison.keeps_title
+        else:
+            may_be_missing = doubt in (Doubt.STUB, Doubt.UNRELATED) or (
+                doubt is Doubt.SAME_AS_OTHERS and site_is_healthy
+            )
+        # Many sites give their front page for any address.
+        is_front_page = held.position == 0 and site_is_healthy
+        if may_be_missing and not is_front_page and self._is_like_missing_page(comparison):
+            self._notices += [] if any(map(comparison.says, self._notices)) else [comparison.wording]
+            return Doubt.SAME_AS_MISSING
+        return doubt
+
+    def _is_like_missing_page(self, comparison: Comparison) -> bool:
+        """Ask for an address that cannot exist. A soft 404, a parked domain and most notices answer it too."""
+        folder = urljoin(comparison.old.url, ".")
+        if folder not in self._missing_pages and len(self._missing_pages) < _MAX_PROBES:
+            url = folder + uuid.uuid4().hex
+            self._missing_pages[folder] = url, self._visitor.visit(url, lambda target: _stay_on(url, target)).outcome
+        for url, missing in self._missing_pages.values():
+            # That unknown addresses redirect to a page says nothing against that page.
+            if not isinstance(missing, Page) or page_key(missing.url) == page_key(comparison.old.url):
+                continue
+            if comparison.says(wording_of(missing, replace(comparison.old, url=url))):
+                return True
+        return False
+
+    def _judged(self, held: _Held, doubt: Doubt, *, site_is_healthy: bool) -> Visit:
+        url, page = held.old.url if held.old else held.candidate.url, held.visit.outcome
+        times, since = self._count_doubt(held.candidate.key, doubt)
+        keeps_title = isinstance(page, Page) and held.old is not None and page.title == held.old.title
+        seconds = self._clock() - since
+        if not is_believed(
+            doubt, times=times, seconds=seconds, keeps_title=keeps_title, site_is_healthy=site_is_healthy
+        ):
+            return Visit(url, DoubtedError(f"{_reason(held, doubt)}{'; the stored copy is kept' if held.old else ''}"))
+        if doubt is Doubt.SAME_AS_MISSING and site_is_healthy:
+            return Visit(url, HttpError(doubt.value, HTTPStatus.NOT_FOUND))
+        return held.visit
+
+    def _count_doubt(self, key: str, doubt: Doubt) -> tuple[int, float]:
+        """How many runs in a row have had this doubt about the page, and when the first did."""
+        rows = self._database.execute("SELECT times, since FROM doubts WHERE key = ? AND doubt = ?", key, doubt.name)
+        times, since = rows[0] if rows else (0, self._clock())
+        self._database.execute("INSERT OR REPLACE INTO doubts VALUES (?, ?, ?, ?)", key, doubt.name, times + 1, since)
+        return times + 1, since
+
+    def _forget_doubt(self, key: str) -> None:
+        self._database.execute("DELETE FROM doubts WHERE key = ?", key)
+
+
+def _as_new(page: Page) -> Comparison:
+    return Comparison(replace(page, title="", content="", links=(), anchors=()), page)
+
+
+def _error_of(visit: Visit) -> DaedraError | None:
+    return visit.outcome if isinstance(visit.outcome, DaedraError) else None
+
+
+def _reason(held: _Held, doubt: Doubt) -> str:
+    error = _error_of(held.visit)
+    if isinstance(error, AlreadyReadError):
+        return f"it redirects to {error.url}, and {doubt.value}"
+    if error:
+        return f"{error}, and {doubt.value}"
+    if held.old and held.old.key != page_key(held.visit.url):
+        return f"it redirects to {held.visit.url}, and {doubt.value}"
+    return doubt.value
+
+
+def _stay_on(url: str, target: str) -> None:
+    if host_of(target) != host_of(url):
+        raise RefusedError("it redirects to another host")

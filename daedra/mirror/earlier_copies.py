@@ -1,0 +1,34 @@
+"""Copies of the files that a mirror replaced or removed, in folders beside its store."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from .disk import disk_errors, move_file
+
+#: The last version of each file. It is deleted after PREVIOUS_DAYS.
+PREVIOUS = "previous"
+PREVIOUS_DAYS = 90
+#: Files without a hash, which may hold the user's edits. daedra never deletes these.
+ORIGINALS = "originals"
+
+
+def keep_copy(path: Path, folder: Path) -> None:
+    """A failure leaves the copy that the folder had."""
+    partial = folder / ".partial"
+    with disk_errors(folder / path.name):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        shutil.copyfile(path, partial)
+        move_file(partial, folder / path.name)
+
+
+def remove_expired(folder: Path) -> None:
+    limit = time.time() - PREVIOUS_DAYS * 86_400
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < limit:
+                os.remove(entry)
