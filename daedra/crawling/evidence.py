@@ -13,15 +13,17 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Set
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 from ..errors import DaedraError
-from ..markdown.inline_reader import count_words, without_addresses
+from ..markdown.inline_reader import without_addresses
 from ..models.page import Page
-from ..text.words import words
+from ..text.words import is_unspaced, words
+from .scope import page_key
 
 #: The distinct words of a text, without the parts that a notice varies from page to page.
 Wording = frozenset[str]
@@ -106,7 +108,17 @@ class Comparison:
     @cached_property
     def wording(self) -> Wording:
         """Of the new copy. A number that the old copy had too is part of the page, and no time or id."""
-        return wording_of(self.new, self.old, frozenset(_ASCII_RUN.findall(_opening(self.old.content))))
+        return _wording(self.new, self.old, self._old_runs)
+
+    def is_like_missing_page(self, missing: Page, url: str) -> bool:
+        """`missing` is what the site gave for `url`, an address that cannot exist."""
+        # That unknown addresses redirect to a page says nothing against that page.
+        if page_key(missing.url) == page_key(self.old.url):
+            return False
+        wording = _wording(missing, replace(self.old, url=url), self._old_runs)
+        # Some sites make a real page for any address from one template, so here even one word of its own counts.
+        own_words = self.wording - wording - set(filter(str.isalpha, words(unquote(self.old.url))))
+        return self.says(wording) and len(own_words) <= len(wording) // 40
 
     def has_merged_with(self, other: Comparison) -> bool:
         """Whether the two pages differed, and have given that up for one text."""
@@ -121,7 +133,11 @@ class Comparison:
 
     @cached_property
     def _old_wording(self) -> Wording:
-        return wording_of(self.old)
+        return _wording(self.old, self.old)
+
+    @cached_property
+    def _old_runs(self) -> set[str]:
+        return set(_ASCII_RUN.findall(_opening(self.old.content)))
 
     @cached_property
     def _new_title(self) -> str:
@@ -207,14 +223,15 @@ def is_large_share(lost: int, total: int) -> bool:
     return lost > total / 3 if lost > 2 else lost > max(total / 2, 1)
 
 
-def wording_of(page: Page, asked_for: Page | None = None, known_numbers: Collection[str] = ()) -> Wording:
+def _wording(page: Page, asked_for: Page, known_numbers: Collection[str] = ()) -> Wording:
     """A notice may repeat the address and the title of the page that was `asked_for`, so those are left out."""
-    asked_for = asked_for or page
     lines = _ESCAPE.sub("", _opening(page.content)).split("\n")
     text = "\n".join(line for line in lines if not (line.startswith("#") and line.lstrip("# ") in asked_for.title))
-    text = _without_own_address(text, asked_for.url)
-    text = _ASCII_RUN.sub(lambda run: run[0] if run[0] in known_numbers or _NAME.fullmatch(run[0]) else " ", text)
-    return frozenset(words(text))
+    return frozenset(words(_without_ids(_without_own_address(text, asked_for.url), known_numbers)))
+
+
+def _without_ids(text: str, known_numbers: Collection[str] = ()) -> str:
+    return _ASCII_RUN.sub(lambda run: run[0] if run[0] in known_numbers or _NAME.fullmatch(run[0]) else " ", text)
 
 
 def _opening(markdown: str) -> str:
@@ -235,9 +252,11 @@ def _word_pairs(markdown: str) -> set[int]:
     return set(map(hash, pairwise(["", *words(_opening(markdown))])))
 
 
-def _prose_words(page: Page) -> int:
+def _prose_words(page: Page) -> float:
     """Words outside links. On a page with little text, the navigation may have been taken for the main text."""
-    return count_words(_LINK_LABEL.sub("", _opening(page.content)))
+    text = _LINK_LABEL.sub("", _opening(page.content))
+    # A time or an id is one word. In a script without spaces, a word has about two characters.
+    return sum(0.5 if is_unspaced(word) else 1 for word in words(_ASCII_RUN.sub("w", text)))
 
 
 def _links(page: Page) -> set[str]:

@@ -30,7 +30,6 @@ from .evidence import (
     find_notices,
     is_believed,
     is_large_share,
-    wording_of,
 )
 from .scope import page_key
 from .state import CrawlState
@@ -201,15 +200,14 @@ class Review:
     def _doubt(self, held: _Held, *, site_is_healthy: bool) -> Doubt | None:
         comparison = self._comparison(held)
         doubt = comparison.doubt(self._notices)
-        if doubt is None:
-            may_be_missing = held.old is not None and not comparison.keeps_title
+        if doubt in (None, Doubt.STUB, Doubt.UNRELATED):
+            may_be_missing = held.old is not None
         else:
-            may_be_missing = doubt in (Doubt.STUB, Doubt.UNRELATED) or (
-                doubt is Doubt.SAME_AS_OTHERS and site_is_healthy
-            )
-        # Many sites give their front page for any address.
-        is_front_page = held.position == 0 and site_is_healthy
-        if may_be_missing and not is_front_page and self._is_like_missing_page(comparison):
+            may_be_missing = doubt is Doubt.SAME_AS_OTHERS and site_is_healthy
+        # Many sites give their front page for any address, so for that page there must be another sign too.
+        if held.position == 0 and (len(self._state.positions) or (doubt is None and comparison.keeps_title)):
+            may_be_missing = False
+        if may_be_missing and self._is_like_missing_page(comparison):
             self._notices += [] if any(map(comparison.says, self._notices)) else [comparison.wording]
             return Doubt.SAME_AS_MISSING
         return doubt
@@ -220,13 +218,10 @@ class Review:
         if folder not in self._missing_pages and len(self._missing_pages) < _MAX_PROBES:
             url = folder + uuid.uuid4().hex
             self._missing_pages[folder] = url, self._visitor.visit(url, lambda target: _stay_on(url, target)).outcome
-        for url, missing in self._missing_pages.values():
-            # That unknown addresses redirect to a page says nothing against that page.
-            if not isinstance(missing, Page) or page_key(missing.url) == page_key(comparison.old.url):
-                continue
-            if comparison.says(wording_of(missing, replace(comparison.old, url=url))):
-                return True
-        return False
+        return any(
+            isinstance(missing, Page) and comparison.is_like_missing_page(missing, url)
+            for url, missing in self._missing_pages.values()
+        )
 
     def _judged(self, held: _Held, doubt: Doubt, *, site_is_healthy: bool) -> Visit:
         url, page = held.old.url if held.old else held.candidate.url, held.visit.outcome

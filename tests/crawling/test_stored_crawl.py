@@ -30,9 +30,7 @@ def run(web, tmp_path):
             options = CrawlOptions(web.url, **{"max_pages": 1000, "concurrency": 1} | options)
             crawl = StoredCrawl(web.client._reader, options, Deadline(30), store, resume=resume)
             with closing(crawl.changes()) as changes:
-                return {
-                    each.record.url.removeprefix(web.url): each.status for each in islice(changes, stop_after)
-                }
+                return {each.record.url.removeprefix(web.url): each.status for each in islice(changes, stop_after)}
 
     return run
 
