@@ -41,7 +41,7 @@ _MAX_NOTICES = 50
 _ASCII_RUN = re.compile(r"[0-9A-Za-z]+(?:[-_:.+/][0-9A-Za-z]+)*")
 # A run with a digit is a time, a count or an id, unless it is a name such as `utf8`.
 _NAME = re.compile(r"\D+|(?=.*[g-zG-Z])[A-Za-z]{3,}\d{1,3}")
-_LINK_LABEL = re.compile(r"\[[^\[\]]*\]")
+_LINK_OR_HEADING = re.compile(r"\[[^\[\]]*\]|^#.*", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?=\W|_)")
 
 
@@ -180,10 +180,10 @@ class Comparison:
     def _is_stub(self) -> bool:
         """The more else the page has lost, the less it need have shrunk."""
         old_words, new_words = _prose_words(self.old), _prose_words(self.new)
-        if not self._has_lost_text or new_words > _NOTICE_WORDS:
+        if not self._has_lost_text or new_words > _NOTICE_WORDS or not old_words:
             return False
         if self.keeps_title and not self._has_lost_links:
-            return new_words <= min(old_words / 4, _BARE_NOTICE_WORDS)
+            return new_words <= min(old_words * 0.3, _BARE_NOTICE_WORDS)
         return new_words <= old_words * 2 / 3
 
 
@@ -253,8 +253,8 @@ def _word_pairs(markdown: str) -> set[int]:
 
 
 def _prose_words(page: Page) -> float:
-    """Words outside links. On a page with little text, the navigation may have been taken for the main text."""
-    text = _LINK_LABEL.sub("", _opening(page.content))
+    """Without headings and links, since on a page with little text the navigation may be taken for main text."""
+    text = _LINK_OR_HEADING.sub("", _opening(page.content))
     # A time or an id is one word. In a script without spaces, a word has about two characters.
     return sum(0.5 if is_unspaced(word) else 1 for word in words(_ASCII_RUN.sub("w", text)))
 

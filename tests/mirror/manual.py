@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import random
+from functools import cached_property
 
 from tests.mirror.mirrors import MirroredSite
 
@@ -42,8 +43,12 @@ class Manual(MirroredSite):
         paths = ["/docs/", *(f"/docs/p{number}" for number in range(1, size))]
         self.pages = {path: (f"Part {number}", prose(path)) for number, path in enumerate(paths)}
         self.redirects = {}
-        self.elsewhere = serve(lambda exchange: exchange.reply(html("For sale", prose("parked", 30), ["/buy"])))
+        self._serve = serve
         self.recover()
+
+    @cached_property
+    def elsewhere(self):
+        return self._serve(lambda exchange: exchange.reply(html("For sale", prose("parked", 30), ["/buy"])))
 
     def fail(self, outage, is_hit=lambda path: True):
         self.outage, self.is_hit = outage, is_hit
