@@ -164,7 +164,7 @@ def _recipe_blocks(recipe: Item, text: ShownText) -> list[str]:
     ingredients = [each if isinstance(each, str) else _text(each) for each in values_of(recipe.get("recipeIngredient"))]
     ingredients = list(filter(None, ingredients))
     steps = list(_steps(recipe.get("recipeInstructions")))
-    missing_ingredients = text.missing_items(ingredients)
+    missing_ingredients = text.missing_ingredients(ingredients)
     missing_steps = [f"Step {number}: {step}" for number, step in enumerate(steps, 1) if not text.has_sentence(step)]
     blocks: list[str] = []
     if missing_ingredients:

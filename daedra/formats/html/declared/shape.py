@@ -67,6 +67,8 @@ def types_in(item: Item) -> list[str]:
 
 def plain_text(text: str) -> str:
     """Without HTML, which many sites leave in their data, some of them escaped twice. Line breaks stay."""
+    if len(text) <= MAX_TEXT_LENGTH and text.isprintable() and "&" not in text and "<" not in text:
+        return " ".join(text.split())
     is_cut = len(text) > MAX_TEXT_LENGTH * 4
     text = text[: MAX_TEXT_LENGTH * 4]
     # In an address, `&copy=1` is not a character reference.

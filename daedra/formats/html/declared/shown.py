@@ -8,10 +8,11 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..metadata.dates import MONTH_PREFIX
 from ..tree.document import NOT_SHOWN
-from ..tree.node import Node
+from ..tree.node import Node, word_set
 from .shape import WRITTEN_PRICE, price_in
 
 _CURRENCY = (
@@ -52,9 +53,17 @@ _DAY = re.compile(
 )
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
-_ITEM_LINE = re.compile(r"[\s>]*[-|]|[^#].*[\d¼-¾⅐-⅞]|[\d¼-¾⅐-⅞]")
+_WORD_OR_NUMBER = re.compile(r"\w+")
+_LIST_MARKER = re.compile(r"\A[\s>]*\d+\. ")
+_REMARK = re.compile(r"\([^()]*\)")
+_UNITS = word_set(
+    """cl cup cups dl el g gr gram grams kg l lb lbs ml of ounce ounces oz pound pounds tablespoon tablespoons tbs tbsp
+    teaspoon teaspoons tl tsp"""
+)
+_MIN_SHARE_OF_NAME = 0.6
 _MIN_SHARE_OF_PAIRS = 0.7
-_MAX_ITEM_LINES = 2000
+_MAX_LINES = 2000
+_MAX_LINE_LENGTH = 300
 
 
 def words_in(text: str) -> list[str]:
@@ -137,30 +146,42 @@ class ShownText:
         pairs: list[tuple[str, ...]] = [*pairwise(words)] if len(words) > 1 else [*zip(words)]
         return sum(pair in self._pairs for pair in pairs) >= _MIN_SHARE_OF_PAIRS * len(pairs)
 
-    def missing_items(self, items: list[str]) -> list[str]:
-        """The items of a list, such as ingredients, that have no line. A mention in a sentence gives no quantity."""
-        lines = [line for line in self._text.splitlines() if len(line) < 300 and not line.startswith("#")]
-        unused = [(frozenset(words_in(line)), bool(_ITEM_LINE.match(line))) for line in lines[:_MAX_ITEM_LINES]]
-        squeezed = "".join(self._text.casefold().split())
-        missing = items
-        # The page may word an item differently. Each line stands for one item, so the exact ones go first.
-        for min_share in (1, 0.5):
+    def missing_ingredients(self, ingredients: list[str]) -> list[str]:
+        """Those that have no line. A mention in a sentence, or without the quantity, is of no use to a cook."""
+        lines = [line for line in self._text.splitlines() if len(line) < _MAX_LINE_LENGTH and not line.startswith("#")]
+        unused = [_Ingredient.of(_LIST_MARKER.sub("", line)) for line in lines[:_MAX_LINES]]
+        missing = ingredients
+        # The page may word one differently. Each line stands for one ingredient, so the exact ones go first.
+        for min_share in (1, _MIN_SHARE_OF_NAME):
             unmatched = []
-            for item in missing:
-                words = frozenset(words_in(item))
-                fitting = (
-                    line for line in unused if _share(words, line[0]) >= min_share and (line[1] or words == line[0])
-                )
-                if line := next(fitting, None):
+            for written in missing:
+                ingredient = _Ingredient.of(written)
+                if line := next((line for line in unused if ingredient.share_in(line) >= min_share), None):
                     unused.remove(line)
                 else:
-                    unmatched.append(item)
+                    unmatched.append(written)
             missing = unmatched
-        return [item for item in missing if "".join(item.casefold().split()) not in squeezed]
+        text = _spaced(self._text)
+        return [written for written in missing if _spaced(written) not in text]
 
 
-def _share(words: frozenset[str], line: frozenset[str]) -> float:
-    """How much of an item's letters a line has. A much longer line is about something else."""
-    if not words or len(line) > 2 * len(words) + 4:
-        return 0
-    return sum(map(len, words & line)) / sum(map(len, words))
+class _Ingredient(NamedTuple):
+    name: frozenset[str]
+    has_quantity: bool
+
+    @classmethod
+    def of(cls, text: str) -> _Ingredient:
+        # A remark in brackets is often left out of the page, or out of its data.
+        name = frozenset(words_in(_REMARK.sub(" ", text))) - _UNITS
+        return cls(name or frozenset(words_in(text)), any(map(str.isnumeric, text)))
+
+    def share_in(self, line: _Ingredient) -> float:
+        """How much of the name's letters a line has. A much longer line is about something else."""
+        if not self.name or len(line.name) > 2 * len(self.name) + 3 or (self.has_quantity and not line.has_quantity):
+            return 0
+        return sum(map(len, self.name & line.name)) / sum(map(len, self.name))
+
+
+def _spaced(text: str) -> str:
+    """The words and numbers, with a space around each."""
+    return f" {' '.join(_WORD_OR_NUMBER.findall(text.casefold()))} "

@@ -23,7 +23,8 @@ _Origins = dict[tuple[int, int], tuple[int, int]]
 
 def with_whole_amounts(table: Table) -> Table:
     """The table with each amount and its signs in one column. Other tables stay as they are."""
-    if not any(_is_sign(text) for row in table.rows for text in row) or len(table.rows) * table.width > _MAX_PLACES:
+    short_texts = {text for row in table.rows for text in row if len(text) <= _MAX_SIGN_LENGTH}
+    if not any(map(_is_sign, short_texts)) or len(table.rows) * table.width > _MAX_PLACES:
         return table
     rows = [[*row, *[""] * (table.width - len(row))] for row in table.rows]
     origins = {
@@ -58,7 +59,7 @@ def _bare(text: str) -> str:
 
 
 def _is_sign(text: str) -> bool:
-    return 0 < len(text) <= _MAX_SIGN_LENGTH and bool(_PREFIX.fullmatch(_bare(text)) or _SUFFIX.fullmatch(_bare(text)))
+    return bool(_PREFIX.fullmatch(_bare(text)) or _SUFFIX.fullmatch(_bare(text)))
 
 
 def _continues(rows: list[list[str]], origins: _Origins, group: range, column: int) -> bool:

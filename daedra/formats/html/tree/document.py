@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -52,16 +52,25 @@ class Document:
     def attribute_names(self) -> list[str]:
         return list(self._by_attribute)
 
-    def with_class(self, is_wanted: Callable[[str], object]) -> list[Node]:
-        """The elements whose `class`, as the page wrote it, passes a test. Elements that share one are tested once."""
-        return [node for classes, nodes in self._by_class.items() if is_wanted(classes) for node in nodes]
+    def with_class(self, *parts: str) -> list[Node]:
+        """The elements whose `class`, as the page wrote it but in lower case, has one of these texts in it."""
+        by_class, all_classes = self._classes
+        found: dict[str, None] = {}
+        for part in parts:
+            end = 0
+            while (position := all_classes.find(part, end)) >= 0:
+                end = all_classes.index("\0", position)
+                found[all_classes[all_classes.rfind("\0", 0, position) + 1 : end]] = None
+        return [node for classes in found for node in by_class[classes]]
 
     @cached_property
-    def _by_class(self) -> dict[str, list[Node]]:
-        found = defaultdict(list)
+    def _classes(self) -> tuple[dict[str, list[Node]], str]:
+        """The elements by their `class`, and all its values as one text, which is far quicker to search than each."""
+        by_class = defaultdict(list)
         for node in self.having("class"):
-            found[node.attrs.get("class", "")[:300]].append(node)
-        return found
+            by_class[node.attrs.get("class", "").lower()].append(node)
+        # The parser lets no page hold this character.
+        return by_class, "\0".join([*by_class, ""])
 
     @cached_property
     def by_id(self) -> dict[str, Node]:
@@ -144,13 +153,9 @@ def _read_json_ld(text: str) -> Any:
     """Templates wrap it in a comment or a CDATA section, end it with a semicolon, or leave a last comma in it."""
     if (value := read_json(text)) is not None:
         return value
-    start = _JSON_START.search(text)
-    return read_json(_LAST_COMMA.sub("", _up_to_last_bracket(text[start.start() :]))) if start else None
-
-
-def _up_to_last_bracket(text: str) -> str:
-    text = text.replace("]]>", "")
-    return text[: max(text.rfind("}"), text.rfind("]")) + 1]
+    text = text.replace("<![CDATA[", "").replace("]]>", "")
+    start, end = _JSON_START.search(text), max(text.rfind("}"), text.rfind("]")) + 1
+    return read_json(_LAST_COMMA.sub("", text[start.start() : end])) if start else None
 
 
 def objects_in(data: Any) -> Iterator[dict[str, Any]]:

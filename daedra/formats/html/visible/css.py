@@ -66,7 +66,7 @@ def shown_as_blocks(document: Document, tag: str) -> list[Node]:
     for rule in _rules(css, (":block", ": block"), _BLOCK_DECLARATION):
         document.deadline.check()
         name = rule.steps[0][-1]
-        named = document.all(tag) if name == tag else document.with_class(re.compile(re.escape(name[1:])).search)
+        named = document.all(tag) if name[0] != "." else document.with_class(name[1:].lower())
         matched = [node for node in named if node.tag == tag and _matches(node, rule.steps)]
         if matched and not _OTHER_DISPLAY.search(" ".join(_declarations_for(css, name))):
             found += matched

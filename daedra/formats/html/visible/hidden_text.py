@@ -74,7 +74,8 @@ _MAX_HEADER_LENGTH = 200
 def remove_unseen_text(document: Document) -> None:
     hidden = []
     styled_by_sheets = _apply_style_sheets(document)
-    named = document.with_class(_is_hiding_class)
+    named = document.with_class("hid", "invisible", "d-none", "display-none", "w-form-")
+    named = [node for node in named if _is_hiding_class(node.attrs.get("class", "")[:300])]
     if not (document.all("link") or document.all("style") or document.programs()):
         # Nothing can give a class a meaning here, unless the page is a fragment. So only labels are left out.
         for node in [node for node in named if short_text(node) is None]:

@@ -20,35 +20,28 @@ _TRIGGER_CLASS = re.compile(r"has|with|trigger|target|anchor|wrap|parent|host", 
 _CARDS_AFTER_CODE = word_set("fsdocs-tip ttc")
 _INLINE_WRAPPERS = word_set("twoslash-hover v-popper")
 _MAX_DEPTH_IN_CODE = 10
-_FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually-?hidden|off-?screen|show-for-sr|a11y", re.IGNORECASE)
+_FOR_SCREEN_READERS = word_set(
+    "a11y off-screen offscreen screen-reader screenreader show-for-sr sr-only visually-hidden visuallyhidden"
+)
 _AMOUNT = re.compile(r"[$€£¥₹]\s*\d|\d\s*[$€£¥₹]")
 _MAX_NODES_IN_VALUE = 24
 
 
 def remove_hover_cards(document: Document) -> None:
     """A card that explains a name in a listing would otherwise stand in the middle of the code."""
-    for node in document.with_class(_is_card_after_code):
-        node.replace_content("wbr", {}, [])
+    for node in document.with_class(*_CARDS_AFTER_CODE):
+        if not _CARDS_AFTER_CODE.isdisjoint(node.classes()):
+            node.replace_content("wbr", {}, [])
     if not document.all("pre") and not document.all("code"):
         return
     marked = [node for node in document.having("role") if node.attrs.get("role") in ("dialog", "tooltip")]
-    marked += document.having("popover")
-    named = [node for node in document.with_class(_may_be_card) if _is_card(node)]
-    for node in [node for node in marked + named if _is_in_code(node)]:
+    named = document.with_class("pop", "tip", "hover", "annottext", "completion")
+    named = [node for node in named if _may_be_card(node.attrs.get("class", "")[:300]) and _is_card(node)]
+    for node in list(filter(_is_in_code, marked + document.having("popover") + named)):
         node.replace_content("wbr", {}, [])
-    for node in document.with_class(_is_inline_wrapper):
+    for node in document.with_class(*_INLINE_WRAPPERS):
         if node.tag == "div" and _is_in_code(node):
             node.tag = "span"
-
-
-@lru_cache(maxsize=4096)
-def _is_card_after_code(classes: str) -> bool:
-    return not _CARDS_AFTER_CODE.isdisjoint(classes.split())
-
-
-@lru_cache(maxsize=4096)
-def _is_inline_wrapper(classes: str) -> bool:
-    return not _INLINE_WRAPPERS.isdisjoint(classes.split())
 
 
 @lru_cache(maxsize=4096)
@@ -94,16 +87,15 @@ def remove_second_copies(document: Document) -> None:
                     spoken.replace_content("wbr", {}, [])
                 else:
                     node.replace_content("wbr", {}, [])
-    for node in document.with_class(_is_for_screen_readers):
-        spoken_value = _letters_and_digits(_value_of(node))
-        shown = (each for each in siblings_beside(node) if isinstance(each, Node)) if spoken_value else ()
-        if any(_letters_and_digits(_value_of(each)) == spoken_value for each in shown):
+    for node in document.with_class(*sorted(_FOR_SCREEN_READERS)):
+        value = _letters_and_digits(_value_of(node))
+        if value and any(_letters_and_digits(_value_of(each)) == value for each in siblings_beside(node)):
             node.replace_content("wbr", {}, [])
 
 
 @lru_cache(maxsize=4096)
 def _is_for_screen_readers(classes: str) -> bool:
-    return bool(_FOR_SCREEN_READERS.search(classes)) and "not-sr-only" not in classes
+    return any(part in classes.lower() for part in _FOR_SCREEN_READERS) and "not-sr-only" not in classes
 
 
 def _value_of(node: Node) -> str:

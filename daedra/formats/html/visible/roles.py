@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
 from ..render.code import is_copy_button
@@ -101,8 +100,10 @@ def _open_section(button: Node, document: Document) -> None:
 
 def restore_paragraphs(document: Document) -> None:
     """A `span` that is laid out as a block is a paragraph."""
-    spans = [node for node in document.having("style") if _BLOCK_STYLE.search(node.attrs.get("style", "")[:1000])]
-    spans += document.with_class(_is_block_class) + shown_as_blocks(document, "span") + _touching_paragraphs(document)
+    styled = [node for node in document.having("style") if node.tag == "span"]
+    spans = [node for node in styled if _BLOCK_STYLE.search(node.attrs.get("style", "")[:1000])]
+    spans += [node for node in document.with_class("block") if node.tag == "span" and _has_block_class(node)]
+    spans += shown_as_blocks(document, "span") + _touching_paragraphs(document)
     for node in spans:
         if node.tag == "span" and node.children and _ONE_LINE.isdisjoint([each.tag for each in node.ancestors(5)]):
             text = short_text(node)
@@ -112,13 +113,13 @@ def restore_paragraphs(document: Document) -> None:
                 node.tag = "div"
 
 
+def _has_block_class(node: Node) -> bool:
+    classes = node.classes()
+    return not {"block", "d-block"}.isdisjoint(classes) and not any("inline" in name for name in classes)
+
+
 def _is_among_words(node: Node) -> bool:
     return node.parent is not None and any(isinstance(each, str) and each.strip() for each in node.parent.children[:8])
-
-
-@lru_cache(maxsize=4096)
-def _is_block_class(classes: str) -> bool:
-    return "block" in classes and "inline" not in classes and not {"block", "d-block"}.isdisjoint(classes.split())
 
 
 def _touching_paragraphs(document: Document) -> list[Node]:
