@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...markdown import Run
+from .content.comments import Comment
 from .text.lines import Extent, TextLine, extent, most_common_size
 from .text.list_markers import ListMarker
 
@@ -119,6 +120,11 @@ class PageBlocks(NamedTuple):
     recognized: Sequence[str] = ()
     #: The page's number according to its header or footer.
     printed_number: int | None = None
+    has_figure: bool = False
+    comments: Sequence[Comment] = ()
+    #: Running headers and footers stand apart from the blocks, so that a sentence or a table can go on past them.
+    headers: Sequence[TextLine] = ()
+    footers: Sequence[TextLine] = ()
 
 
 def cell_text(cell: RunLines) -> str:

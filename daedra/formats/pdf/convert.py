@@ -13,6 +13,7 @@ from .file.metadata import read_metadata
 from .file.page_labels import read_label_ranges, with_printed_numbers
 from .file.reader import PdfFile, guarded_pypdf
 from .file.xfa import UNREAD_XFA_NOTE, XFA_NOTE, form_text, is_dynamic_form
+from .layout.figures import find_figure
 from .layout.headings import mark_headings
 from .layout.page import lay_out
 from .ocr.scans import ScanReader
@@ -73,10 +74,19 @@ def _read_pages(
     pages: dict[int, PageBlocks] = {}
     with ScanReader(file, source.ocr, language, progress, deadline) as scans:
         for page in PageReader(file, progress, deadline).pages(source.options.enough_chars):
+            page = find_figure(page)
             blocks = lay_out(page, pages.get(page.number - 1), source.deadline)
             progress.record_layout(page, has_text=bool(blocks), timed_out=source.deadline.expired)
-            if blocks:
-                pages[page.number] = PageBlocks(page.number, blocks, printed_number=page.printed_number)
+            if blocks or page.comments:
+                pages[page.number] = PageBlocks(
+                    page.number,
+                    blocks,
+                    printed_number=page.printed_number,
+                    has_figure=page.has_figure,
+                    comments=page.comments,
+                    headers=page.headers,
+                    footers=page.footers,
+                )
             scans.start(page)
         for number, paragraphs in scans.finish().items():
             pages[number] = pages.get(number, PageBlocks(number, []))._replace(recognized=paragraphs)

@@ -40,8 +40,7 @@ class PageReader:
 
     def pages(self, enough_chars: int | None) -> Iterator[PdfPage]:
         """Without running headers. To tell those, the pages around the wanted ones are read too."""
-        pages = without_headers_and_footers(self._with_neighbours(enough_chars))
-        return (page for page in pages if page.number in self._wanted)
+        return without_headers_and_footers(self._with_neighbours(enough_chars), self._wanted, self._progress.headers)
 
     def _with_neighbours(self, enough_chars: int | None) -> Iterator[PdfPage]:
         progress = self._progress

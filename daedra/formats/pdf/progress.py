@@ -31,6 +31,8 @@ class PdfProgress:
         self.bookmarks = bookmarks
         #: How much text has each font size. It is carried on, so that all pages are judged by one size of body text.
         self.chars_by_size: Counter[float] = Counter()
+        #: The running headers and footers that have been given, with the page of each.
+        self.headers: dict[str, int] = {}
         #: An earlier call read the first pages.
         self.is_resumed = False
         self.last_page_read = 0
@@ -105,6 +107,7 @@ class PdfProgress:
 
         faults = {fault: earlier(numbers) for fault, numbers in self._pages_by_fault.items()}
         self._pages_by_fault = defaultdict(list, {fault: numbers for fault, numbers in faults.items() if numbers})
+        self.headers = {words: number for words, number in self.headers.items() if number < first}
         self._mostly_pictures = earlier(self._mostly_pictures)
         self._read_by_ocr = earlier(self._read_by_ocr)
         self._doubtful_ocr = earlier(self._doubtful_ocr)

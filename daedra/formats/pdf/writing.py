@@ -11,10 +11,12 @@ from ...markdown import Item, Run
 from ...markdown.page_markers import join_pages
 from ...models.positions import Positions
 from .blocks import DOT_LEADER, PageBlocks, PdfBlock, PdfCode, PdfParagraph, PdfTable, RunLines, continued_paragraph
+from .content.comments import Comment
 from .layout.hyphens import LineJoiner
 from .tables import continue_table
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*(?: (?![a-z])|$)|[。！？]""")
+_FIGURE_CAPTION = re.compile(r"(?:fig(?:ure|\.)?|chart|diagram) ?\d", re.IGNORECASE)
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.
 _MIN_NESTING_INDENT = 0.8
 _MAX_MOVED_LINES = 3
@@ -39,13 +41,20 @@ class PdfMarkdownWriter:
         return join_pages(((page.number, self._page(page)) for page in self._pages), markers=page_markers)
 
     def _page(self, page: PageBlocks) -> str:
-        parts: list[str] = []
+        parts = [markdown.paragraph(self._inline([line.runs])) for line in page.headers]
+        figure_mark = [f"[Figure on page {page.number}]"] if page.has_figure else []
         for is_list, blocks in groupby(page.blocks, key=_is_list_item):
             if is_list:
                 parts.append(markdown.nested_list(self._list_items(blocks)))
-            else:
-                parts.extend(map(self._block, blocks))
+                continue
+            for block in blocks:
+                if figure_mark and isinstance(block, PdfParagraph) and _FIGURE_CAPTION.match(block.text):
+                    parts.append(figure_mark.pop())
+                parts.append(self._block(block))
+        parts += figure_mark
         parts.extend(markdown.paragraph(markdown.escape(text)) for text in page.recognized)
+        parts.extend(markdown.paragraph(self._inline([line.runs])) for line in page.footers)
+        parts.extend(map(_comment, page.comments))
         return markdown.document(parts)
 
     def title(self) -> str:
@@ -95,6 +104,12 @@ class PdfMarkdownWriter:
             text = markdown.paragraph(self._inline([first_line, *block.lines[1:]]))
             yield Item(text, level=len(parent_indents), number=marker.number)
             parent_indents.append(block.indent)
+
+
+def _comment(comment: Comment) -> str:
+    by = f" by {comment.author}" if comment.author else ""
+    on = f" on “{comment.quoted}”" if comment.quoted else ""
+    return markdown.quote(markdown.escape(f"Comment{by}{on}: {comment.text}"))
 
 
 def _cells_with_places(table: PdfTable) -> Iterator[tuple[RunLines, markdown.CellSpan]]:

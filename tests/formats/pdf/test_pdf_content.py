@@ -79,10 +79,10 @@ def test_fonts_without_characters_are_an_error_not_noise():
         markdown(text("secret", font="Unmapped"))
 
 
-def test_glyphs_left_out_are_noted():
-    conversion = read(pdf(text("Mostly readable") + text("x", y=300, font="Unmapped")))
-    assert conversion.content == "Mostly readable"
-    assert "page 1 in full: some glyphs are left out" in conversion.notes[0]
+def test_unknown_glyphs_leave_a_mark():
+    conversion = read(pdf(text("Mostly readable") + text("xy", x=148, font="Unmapped")))
+    assert conversion.content == "Mostly readable �"
+    assert "page 1 in full: � marks glyphs" in conversion.notes[0]
 
 
 @pytest.mark.parametrize(

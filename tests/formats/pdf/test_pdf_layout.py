@@ -187,18 +187,29 @@ def test_a_sentence_is_finished_before_the_page_marker():
 
 
 @pytest.mark.parametrize("count", [2, 3, 12])
-def test_running_headers_and_footers_are_dropped(count):
+def test_running_headers_are_kept_once_and_page_numbers_dropped(count):
     def page(number):
         return text("Harbour report 2024", y=40) + lines(PROSE) + text(f"Page {number} of {count}", 280, 760)
 
     content = markdown(*map(page, range(1, count + 1)))
-    assert content == "\n\n".join(f"<!-- page {number} -->\n\n{SENTENCE}" for number in range(1, count + 1))
+    expected = "\n\n".join(f"<!-- page {number} -->\n\n{SENTENCE}" for number in range(1, count + 1))
+    assert content == expected.replace("-->", "-->\n\nHarbour report 2024", 1)
 
 
-def test_a_header_that_changes_beside_the_page_number_is_dropped():
-    topics = ["walls", "stairs", "cranes"]
+def test_a_running_header_is_on_the_first_page_that_is_asked_for():
+    body = pdf(*[text("Amounts in thousands", y=40) + lines(PROSE)] * 6)
+    assert read(body, pages="3-5").content.split("Amounts in thousands")[:-1] == ["<!-- page 3 -->\n\n"]
+
+
+def test_a_running_header_that_repeats_a_title_is_dropped():
+    first = text("Harbour walls", y=120, size=18) + lines(PROSE)
+    assert markdown(first, *[text("Harbour walls", y=40) + lines(PROSE)] * 4).count("Harbour walls") == 1
+
+
+def test_a_header_that_changes_beside_the_page_number_is_kept_once_for_each_wording():
+    topics = ["Account 5512", "Account 5512", "Account 7733", "Account 7733"]
     pages = [text(topic, y=40) + text(str(n), 530, 40) + lines(PROSE) for n, topic in enumerate(topics, 17)]
-    assert not any(word in markdown(*pages) for word in ("walls", "cranes", "18"))
+    assert [markdown(*pages).count(word) for word in ("5512", "7733", "18")] == [1, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A page's annotations: links and typed notes. Form fields are left to `forms`."""
+"""A page's annotations: links and typed notes. Form fields are left to `forms`, and comments to `comments`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .paint import BLACK, WHITE, PaintedArea, to_colour
 _FOLLOWABLE_URL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _MAX_ANNOTATIONS = 2000
 _MAX_URL_CHARS = 2000
-_MAX_NOTE_CHARS = 10_000
+MAX_NOTE_CHARS = 10_000
 # The flags Hidden and NoView.
 _INVISIBLE_FLAGS = 2 | 32
 # In points. A link's rectangle may end just above the baseline of its text.
@@ -73,9 +73,9 @@ def apply_annotations(annotations: list[Dictionary], fragments: list[TextFragmen
         if field:
             fields.append(field)
         elif kind == "/FreeText":
-            notes.append(fragment_in(box, text(annotation, "/Contents")[:_MAX_NOTE_CHARS]))
+            notes.append(fragment_in(box, text(annotation, "/Contents")[:MAX_NOTE_CHARS]))
         elif _FOLLOWABLE_URL.match(url) and len(url) <= _MAX_URL_CHARS:
-            links += [_Link(url, area) for area in _quadrilaterals(annotation) or [box]]
+            links += [_Link(url, area) for area in marked_areas(annotation)]
     if links:
         notes += _apply_links(links, fragments, deadline)
     if fields:
@@ -83,14 +83,14 @@ def apply_annotations(annotations: list[Dictionary], fragments: list[TextFragmen
     fragments += [note for note in notes if note.text]
 
 
-def _quadrilaterals(annotation: object) -> list[Rectangle]:
-    """A link that wraps has an area on each line, and its rectangle also covers words that are no part of it."""
+def marked_areas(annotation: Dictionary) -> list[Rectangle]:
+    """What wraps has an area on each line, and its rectangle also covers words that are no part of it."""
     points = numbers(array(annotation, "/QuadPoints")[: 8 * 20])
     areas = []
     for start in range(0, len(points) - 7, 8):
         xs, ys = points[start : start + 8 : 2], points[start + 1 : start + 8 : 2]
         areas.append(Rectangle.from_corners([min(xs), min(ys), max(xs), max(ys)]))
-    return areas
+    return areas or [_box(annotation)]
 
 
 def _apply_links(links: list[_Link], fragments: list[TextFragment], deadline: Deadline) -> list[TextFragment]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..geometry import Matrix, Rectangle, to_text_coordinates
+from .paint import BLACK, parse_colour
 from .syntax import parse_numbers
 
 # A page with more points than this is a map or a plot, and the rest of its drawing is not read.
@@ -18,6 +20,10 @@ _MIN_RULE_LENGTH = 3.5
 _MAX_SLANT = 0.6
 _MAX_CORNER_RADIUS = 8
 _MAX_MARK_SIZE = 10
+#: Nothing larger is a check box or a tick.
+MAX_SIGN_SIZE = 19
+_MIN_SIGN_SIZE = 2
+_MIN_PALE_COMPONENT = 0.9
 #: Rules this close, in points, are on one line or touch.
 RULE_TOLERANCE = 2.5
 
@@ -37,6 +43,18 @@ class Fill(NamedTuple):
     colour: tuple[float, ...]
 
 
+class SmallShape(NamedTuple):
+    """What may be a check box, a tick or a part of one."""
+
+    box: Rectangle
+    points: list[_Point]
+    #: Only its outline is painted.
+    is_hollow: bool
+    #: It is painted in another colour than white.
+    is_dark: bool
+    is_round: bool
+
+
 @dataclass
 class Drawing:
     """In text coordinates."""
@@ -49,6 +67,7 @@ class Drawing:
     shapes: list[Rectangle] = field(default_factory=list)
     #: The bounds of whatever is as small as a character.
     marks: list[Rectangle] = field(default_factory=list)
+    small_shapes: list[SmallShape] = field(default_factory=list)
 
 
 class Outline(NamedTuple):
@@ -80,6 +99,7 @@ class _PaintedPath(NamedTuple):
     stroked: bool
     #: The unparsed numbers of the colour, or None if the path is not filled.
     fill_colour: bytes | None
+    is_curved: bool
 
 
 class PathRecorder:
@@ -135,7 +155,7 @@ class PathRecorder:
 
     def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
         if self._subpaths:
-            self._painted.append(_PaintedPath(self._subpaths, matrix, stroked, fill_colour))
+            self._painted.append(_PaintedPath(self._subpaths, matrix, stroked, fill_colour, bool(self._control_points)))
 
     def _last_numbers(self, raw_numbers: bytes, count: int) -> list[float]:
         self._point_count += count // 2
@@ -161,6 +181,8 @@ def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> 
     extent = max(box.width, box.height)
     if extent < _MAX_MARK_SIZE:
         drawing.marks.append(box)
+    if _MIN_SIGN_SIZE < extent < MAX_SIGN_SIZE:
+        drawing.small_shapes.append(_small_shape(box, points, path))
     if extent < _MIN_RULE_LENGTH:
         return
     if min(box.width, box.height) < _MAX_RULE_THICKNESS:
@@ -190,6 +212,19 @@ def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> 
         colour = tuple(parse_numbers(path.fill_colour))
         if colour not in ((1,), (1, 1, 1), (0, 0, 0, 0)):
             drawing.fills.append(Fill(box, colour))
+
+
+def _small_shape(box: Rectangle, points: list[_Point], path: _PaintedPath) -> SmallShape:
+    has_dark_fill = path.fill_colour is not None and min(parse_colour(path.fill_colour) or BLACK) < _MIN_PALE_COMPONENT
+    # A frame may be one filled path, of an outer and an inner edge.
+    is_hollow = len(path.subpaths) == 2 and not path.stroked if has_dark_fill else path.stroked
+    centre = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+    is_round = (
+        path.is_curved
+        and len(points) > 4
+        and all(abs(2 * math.dist(point, centre) - box.width) < box.width / 12 for point in points)
+    )
+    return SmallShape(box, points, is_hollow, is_dark=has_dark_fill or path.stroked, is_round=is_round)
 
 
 def join_rules(rules: Iterable[Rule]) -> list[Rule]:

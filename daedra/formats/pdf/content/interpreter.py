@@ -54,6 +54,7 @@ class ContentInterpreter:
         #: An image was drawn, or so many curves that they may be the outlines of letters.
         self.has_picture = False
         self.pictures: list[PlacedPicture] = []
+        self.picture_boxes: list[Rectangle] = []
         self.text = TextRecorder()
         self.paths = PathRecorder()
         self.areas: list[PaintedArea] = []
@@ -216,7 +217,9 @@ class ContentInterpreter:
         a, b, c, d, *_position = self._state.matrix
         self.pictures.append(PlacedPicture(image, area=abs(a * d - b * c)))
         is_opaque = self._state.paint.is_opaque and not any(key in image for key in ("/SMask", "/Mask", "/ImageMask"))
-        self._add_area(rectangle_outline(_UNIT_SQUARE, self._state.matrix).box, is_picture=is_opaque)
+        box = rectangle_outline(_UNIT_SQUARE, self._state.matrix).box
+        self.picture_boxes.append(box.intersection(self._state.paint.clip))
+        self._add_area(box, is_picture=is_opaque)
 
     def _placed_form(self, form: Dictionary) -> GraphicsState:
         """The state with which a form XObject starts."""

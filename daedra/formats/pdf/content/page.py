@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,10 +16,14 @@ from ..file.reader import MAX_STREAM_BYTES, PdfFile
 from ..geometry import Rectangle
 from ..text.characters import UNKNOWN
 from ..text.fonts import FontCache
-from ..text.lines import TextFragment
+from ..text.line_numbers import rows_without_line_numbers
+from ..text.lines import TextFragment, TextLine
+from ..text.overprint import without_overprints
 from ..text.rows import TextRow, make_rows
 from ..text.vertical import DOWNWARDS, take_vertical_text
 from .annotations import apply_annotations, covering_areas, shown_annotations
+from .check_boxes import add_check_boxes
+from .comments import Comment, read_comments, strike_rules
 from .drawing import Drawing
 from .drawn_characters import add_drawn_characters
 from .hidden_text import shown_fragments
@@ -30,6 +35,7 @@ _LETTER_PAPER = [0.0, 0.0, 612.0, 792.0]
 _HORIZONTAL = 0
 # If more of a page's glyphs than this are unknown, the rest would only be noise.
 _MAX_UNKNOWN_SHARE = 0.5
+_UNKNOWN_GLYPHS = re.compile(f"{UNKNOWN}+")
 # A page with no more text than this has at most a stamp, a page number or a caption.
 _MAX_CHARS_BESIDE_PICTURES = 200
 # The shares of the page that its pictures must cover to be read by OCR, or else to get a note.
@@ -42,7 +48,7 @@ class PageFault(Enum):
 
     SCANNED = "only pictures and no text, as in a scan; needs OCR"
     UNMAPPED_FONTS = "no text that can be read, as the fonts do not say which letters they draw; needs OCR"
-    UNMAPPED_GLYPHS = "some glyphs are left out, as their fonts do not say which characters they are"
+    UNMAPPED_GLYPHS = f"{UNKNOWN} marks glyphs whose fonts do not say which characters they are"
     DAMAGED = "damaged"
     TOO_LARGE = (
         f"past the limit for one page ({MAX_STREAM_BYTES // 10**6} MB unpacked, {MAX_PAGE_CHARS:,} characters, "
@@ -68,6 +74,13 @@ class PdfPage:
     tagged_tables: list[FoundTable] = field(default_factory=list)
     #: The page's number according to its header or footer.
     printed_number: int | None = None
+    #: In the coordinates of `rows`.
+    picture_boxes: list[Rectangle] = field(default_factory=list)
+    has_figure: bool = False
+    comments: list[Comment] = field(default_factory=list)
+    #: The running headers and footers that are met here for the first time. They are no part of `rows`.
+    headers: list[TextLine] = field(default_factory=list)
+    footers: list[TextLine] = field(default_factory=list)
 
     @property
     def is_scan(self) -> bool:
@@ -89,7 +102,7 @@ class PdfPage:
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
     interpreter = ContentInterpreter(fonts, file.layers, deadline)
     fault = None if source else PageFault.DAMAGED
-    corners, annotations = [], []
+    corners, annotations, comments, struck = [], [], [], []
     try:
         with file.translating_errors():
             corners = numbers(array(source, "/CropBox") or array(source, "/MediaBox"))
@@ -104,34 +117,41 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     except ExtractionError:
         fault = PageFault.DAMAGED
     by_angle = shown_fragments(interpreter.text.shown, interpreter.areas)
+    for fragments in by_angle.values():
+        fragments[:] = without_overprints(fragments)
     try:
         with suppress(ExtractionError, TooLargeError), file.translating_errors():
+            comments = read_comments(annotations, by_angle[_HORIZONTAL])
+            struck = strike_rules(annotations, by_angle[_HORIZONTAL])
             apply_annotations(annotations, by_angle[_HORIZONTAL], deadline)
     except DeadlineError:
         fault = PageFault.TIMED_OUT
     if len(corners) == 4:
         drop_text_outside(by_angle, corners)
-    glyph_fault = _drop_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
+    glyph_fault = _mark_unknown_glyphs(list(chain.from_iterable(by_angle.values())))
     by_angle[DOWNWARDS] += take_vertical_text(by_angle[_HORIZONTAL])
     char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
     main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
     rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
     drawing = interpreter.paths.drawing(main_angle)
+    add_check_boxes(by_angle[main_angle], drawing)
     add_drawn_characters(by_angle[main_angle], drawing.marks)
-    mark_struck_text(by_angle[main_angle], drawing.horizontal)
+    mark_struck_text(by_angle[main_angle], drawing.horizontal + (struck if main_angle == _HORIZONTAL else []))
     return PdfPage(
         number=number,
-        rows=make_rows(by_angle[main_angle]),
+        rows=rows_without_line_numbers(by_angle[main_angle]),
         box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
         rotated_rows=[rows for rows in rotated_rows if rows],
         has_picture=interpreter.has_picture,
         pictures=interpreter.pictures,
         fault=fault or glyph_fault,
         drawing=drawing,
+        picture_boxes=[box.turned(main_angle) for box in interpreter.picture_boxes],
+        comments=comments,
     )
 
 
-def _drop_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
+def _mark_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
     text = "".join(fragment.text for fragment in fragments)
     if UNKNOWN not in text:
         return None
@@ -139,5 +159,5 @@ def _drop_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
     mostly_unknown = text.count(UNKNOWN) > _MAX_UNKNOWN_SHARE * glyph_count
     for fragment in fragments:
         if UNKNOWN in fragment.text:
-            fragment.text = "" if mostly_unknown else fragment.text.replace(UNKNOWN, "")
+            fragment.text = "" if mostly_unknown else _UNKNOWN_GLYPHS.sub(UNKNOWN, fragment.text)
     return PageFault.UNMAPPED_FONTS if mostly_unknown else PageFault.UNMAPPED_GLYPHS

@@ -105,6 +105,7 @@ class TextRecorder:
         self._line_matrix = IDENTITY
         #: How far the text shown so far has moved from the start of the line.
         self._advance = 0.0
+        self._tracking = 0.0
         self._char_count = 0
 
     def start_line(self, matrix: Matrix) -> None:
@@ -127,6 +128,7 @@ class TextRecorder:
         if not em:
             return
         tracking = char_spacing if _is_letter_spaced(operands, font, char_spacing / em) else 0
+        self._tracking = tracking
         if not tracking and (char_spacing / em > WORD_GAP or word_spacing / em > CELL_GAP):
             separates_cells = max(char_spacing, word_spacing) / em > CELL_GAP
             operands = _split_into_glyphs(operands, font, long_strings_too=separates_cells)
@@ -201,6 +203,7 @@ class TextRecorder:
             monospaced = state.font.monospaced and state.render_mode != _INVISIBLE
             fragment = TextFragment(letters[:MAX_PAGE_CHARS], left, right, baseline, size, bold, monospaced)
             fragment.content_id = self.content_ids[-1]
+            fragment.tracking = self._tracking * unit_length
             if not self.in_hidden_layer:
                 self._record(fragment, angle, state)
         self.fragment_count += 1

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from ....models.source import Bookmark
@@ -21,6 +22,10 @@ _MAX_CHARS = 200
 _MAX_BOLD_CHARS = 90
 _MAX_LEVEL = 6
 _MAX_STYLES = 100
+_MIN_LIST_LINES = 5
+_MIN_LONG_PAGES = 8
+# In a long document, a style must be on this many pages to have a level of its own.
+_MIN_PAGES_PER_LEVEL = 2
 # Font sizes, relative to the body text. A bold heading may be a little smaller, above all a numbered one.
 _MUCH_LARGER = 1.4
 _MIN_BOLD_SIZE = 0.95
@@ -37,6 +42,7 @@ _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Zα-ωΑ-Ω]")
 _ENDS_WITH_PUNCTUATION_OR_NUMBER = re.compile(r"[.,;:。]$|\s\d+$")
 _CHAPTER_LABEL = re.compile(r"[^\W\d_]+(?: (?:\d+|[A-Z]|[IVXL]+))?|(?i:chapter|part) \w+")
 _SUBSECTION_TITLE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z][^\W\d_]")
+_DATE = re.compile(r"(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6} (?:\d\d?, )?\d{4}")
 _CONTENTS_TITLE = re.compile(r"(?:table of )?contents", re.IGNORECASE)
 # A sentence may end with the mark of a footnote.
 _SENTENCE_END = re.compile(r"(?:[,;。]|\.|(?<=\w\w)\.\d{1,3}(?<!\d\.\d))$")
@@ -71,10 +77,28 @@ def mark_headings(pages: list[PageBlocks], bookmarks: Iterable[Bookmark], chars_
             if paragraph.bold or _style(paragraph) in known_levels or paragraph.size > _MUCH_LARGER * body_size
         ]
     levels = _levels_by_style({*known_levels, *map(_style, others)}, known_levels)
+    if len(pages) >= _MIN_LONG_PAGES:
+        levels = _levels_by_nesting(pages, others, levels, known_levels)
     for paragraph in others:
         paragraph.heading_level = levels[_style(paragraph)]
+    if len(pages) >= _MIN_LONG_PAGES:
+        _even_out_numbered(others)
+    judged_by_style = set(map(id, others))
     for page in pages:
         _unmark_chapter_labels(page.blocks)
+        _unmark_lists(page.blocks, judged_by_style)
+
+
+def _even_out_numbered(headings: list[PdfParagraph]) -> None:
+    """Sections 2.1 and 2.2 have one level, even if a formula or a logo gives one of them another style."""
+    by_depth: defaultdict[int, list[PdfParagraph]] = defaultdict(list)
+    for heading in headings:
+        if _SUBSECTION_TITLE.match(heading.text):
+            by_depth[heading.text.partition(" ")[0].rstrip(".").count(".")].append(heading)
+    for peers in by_depth.values():
+        level = mode(heading.heading_level for heading in peers)
+        for heading in peers:
+            heading.heading_level = level
 
 
 def _is_short(paragraph: PdfParagraph) -> bool:
@@ -94,6 +118,19 @@ def _unmark_chapter_labels(page: list[PdfBlock]) -> None:
             block.heading_level = 0
         else:
             level_below = block.heading_level
+
+
+def _unmark_lists(page: list[PdfBlock], judged_by_style: set[int]) -> None:
+    """Many lines in one prominent style, with nothing between them, are a list. Their sections would be empty."""
+
+    def style(block: PdfBlock) -> _HeadingStyle | None:
+        return _style(block) if isinstance(block, PdfParagraph) and id(block) in judged_by_style else None
+
+    for shared_style, group in groupby(page, key=style):
+        paragraphs = [block for block in group if isinstance(block, PdfParagraph)]
+        if shared_style and len(paragraphs) >= _MIN_LIST_LINES:
+            for paragraph in paragraphs:
+                paragraph.heading_level = 0
 
 
 def _ids_in_contents(paragraphs: list[PdfParagraph]) -> set[int]:
@@ -144,7 +181,9 @@ def _style(paragraph: PdfParagraph) -> _HeadingStyle:
 def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -> bool:
     text = paragraph.text
     has_bullet = paragraph.marker and paragraph.marker.is_bullet
-    if has_bullet or DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
+    if has_bullet or (_DATE.fullmatch(text) and not paragraph.bold and paragraph.size < _MUCH_LARGER * body_size):
+        return False
+    if DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
         return False
     if (
         paragraph.is_scattered
@@ -218,4 +257,39 @@ def _levels_by_style(styles: set[_HeadingStyle], known_levels: dict[_HeadingStyl
         levels[style] = level
     for style in ranked[_MAX_STYLES:]:
         levels[style] = level
+    return levels
+
+
+def _levels_by_nesting(
+    pages: list[PageBlocks],
+    unknown: list[PdfParagraph],
+    ranked_levels: dict[_HeadingStyle, int],
+    known_levels: dict[_HeadingStyle, int],
+) -> dict[_HeadingStyle, int]:
+    """A long document has more styles than levels, with those of its cover, figures and samples.
+
+    So a style is one level below the style under which most of its headings stand, and rare styles are passed over.
+    """
+    unknown_ids = set(map(id, unknown))
+    headings = [
+        (page.number, _style(block))
+        for page in pages
+        for block in page.blocks
+        if isinstance(block, PdfParagraph) and (block.heading_level or id(block) in unknown_ids)
+    ]
+    page_counts = Counter(style for _, style in set(headings))
+    ranked = sorted(ranked_levels, reverse=True)
+    parents: defaultdict[_HeadingStyle, Counter[_HeadingStyle | None]] = defaultdict(Counter)
+    open_styles: list[_HeadingStyle] = []
+    for _, style in headings:
+        if style not in ranked_levels:
+            continue
+        parents[style][next((other for other in reversed(open_styles) if other > style), None)] += 1
+        if page_counts[style] >= _MIN_PAGES_PER_LEVEL or style == ranked[0] or style in known_levels:
+            open_styles = [*(other for other in open_styles if other > style), style]
+    levels = dict(known_levels)
+    for style in ranked:
+        if style not in levels:
+            parent = max(parents[style], key=parents[style].__getitem__, default=None)
+            levels[style] = min(levels[parent] + 1 if parent else 1, ranked_levels[style])
     return levels

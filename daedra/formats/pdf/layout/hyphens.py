@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 
 from ....markdown import Run
 from ..blocks import RunLines
-from ..text.characters import joins_without_space
+from ..text.characters import HANGUL, UNSPACED_SCRIPT, joins_without_space
 
 _HYPHENS = "-\N{HYPHEN}"
 _DASHES = "–—"
@@ -26,6 +28,13 @@ _CONJUNCTIONS = ("and", "or", "und", "oder")
 # English words that take a hyphen far more often than they begin or end a longer word.
 _FIRST_PARTS = frozenset({"self", "well", "non", "half", "cross", "high", "low", "long", "third", "so", "two", "three"})
 _LAST_PARTS = frozenset({"based", "specific", "related", "known", "defined", "oriented", "free", "level", "driven"})
+
+_UNSPACED_NEIGHBOUR = re.compile(r"[\d%“”‘’…—，。、；：！？（）「」《》]")
+# Particles and verb endings, which never stand as a word.
+_KOREAN_ENDING = re.compile(
+    "[은는을를의에로와과가며고다들된될됨]|(?:에서|에게|으로|부터|까지|에|로|와)[는도의서써]?|들[은이을의에과]"
+    "|[가-힣]?[습합됩입]니다|니다|(?:하였|되었|이었|[했됐였었았한된하이])(?:다|으며|고|으나)|[하되][는며여어고기지면]|적(?:인|으로)"
+)
 
 
 class LineJoiner:
@@ -54,6 +63,8 @@ class LineJoiner:
         word = before.rpartition(" ")[2][-_MAX_WORD_CHARS:]
         if before.endswith(_SOFT_HYPHEN) or joins_without_space(before, after) or _splits_url(word, last, following):
             return [last]
+        if not (word.isascii() and after[:1].isascii()) and self._splits_east_asian_text(word, after):
+            return [last]
         if len(word) < 2 or word[-1] not in _HYPHENS + _DASHES:
             return _with_space(last, following)
         head, tail = word[:-1], _first_word(after)
@@ -62,6 +73,24 @@ class LineJoiner:
         if word[-1] in _HYPHENS and head[-1].isalpha() and not last.code and self._is_one_word(head, tail):
             return [last._replace(text=before[:-1])]
         return [last]
+
+    def _splits_east_asian_text(self, word: str, after: str) -> bool:
+        """Korean has spaces between words, but a line may end within one. Chinese has none around numbers either."""
+        if HANGUL.match(after) and word[-1:].isalnum():
+            rest = after.partition(" ")[0].rstrip(_PUNCTUATION)
+            return bool(_KOREAN_ENDING.fullmatch(rest)) or self._starts_known_word(word, rest)
+        ends = word[-1:] + after[:1]
+        return bool(UNSPACED_SCRIPT.search(ends) and _UNSPACED_NEIGHBOUR.search(ends))
+
+    def _starts_known_word(self, head: str, tail: str) -> bool:
+        """Whether a Korean word elsewhere starts with `head` and the next syllable. Its ending may differ."""
+        start = head.lower().lstrip(_PUNCTUATION) + tail[:1]
+        index = bisect_left(self._korean_words, start)
+        return index < len(self._korean_words) and self._korean_words[index].startswith(start)
+
+    @cached_property
+    def _korean_words(self) -> list[str]:
+        return sorted(word for word in self._words if HANGUL.search(word))
 
     def _is_known(self, word: str) -> bool:
         return word.lower().strip(_PUNCTUATION) in self._words

@@ -1,17 +1,17 @@
-"""Removing running headers, footers and page numbers: rows near a page's edge that nearby pages repeat."""
+"""Setting aside running headers, footers and page numbers: rows near a page's edge that nearby pages repeat."""
 
 from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
 from ..content.page import PdfPage
-from ..text.lines import most_common_size
+from ..text.lines import TextLine, most_common_size
 from ..text.rows import TextRow
 
 # Pages compared on each side: enough for a header on odd pages only, few enough for one that changes by chapter.
@@ -34,6 +34,10 @@ _MAX_HEAD_GAP = 3
 # In points.
 _POSITION_TOLERANCE = 3
 
+_MAX_PAGE_PREFIX_CHARS = 3
+_MAX_LABEL_CHARS = len("appendixa")
+
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _NUMBER = re.compile(r"\d{1,9}")
 _ROMAN_NUMBER = re.compile(r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.)?\s*(?P<number>\d{1,9})(?:\s*(?:of|/)\s*\d+)?\W*", re.IGNORECASE)
@@ -59,19 +63,31 @@ class _PageMargins(NamedTuple):
     body_size: float
 
 
-def without_headers_and_footers(pages: Iterable[PdfPage]) -> Iterator[PdfPage]:
-    """Only a page and its neighbours are held in memory at a time."""
+def without_headers_and_footers(
+    pages: Iterable[PdfPage], wanted: Container[int], seen: dict[str, int]
+) -> Iterator[PdfPage]:
+    """The wanted pages. Only a page and its neighbours are held in memory at a time.
+
+    A header may be the only title, or say in which unit the amounts are, so each is kept once. `seen` has the words of
+    those that were kept, with their pages.
+    """
     # The padding lets the first and the last page reach the middle of the window.
     padding = [None] * NEIGHBOURS
     window: deque[_PageMargins | None] = deque(padding, maxlen=2 * NEIGHBOURS + 1)
     for margins in chain(map(_find_margins, pages), padding):
         window.append(margins)
         current = window[NEIGHBOURS] if len(window) == window.maxlen else None
-        if current:
+        if current and current.page.number in wanted:
             neighbours = [other for other in window if other and other is not current and other.has_body]
-            dropped = {id(each.row) for each in current.rows if _is_header_or_footer(each, current, neighbours)}
+            running = [each for each in current.rows if _is_header_or_footer(each, current, neighbours)]
+            dropped = {id(each.row) for each in running}
             rows = [row for row in current.page.rows if id(row) not in dropped]
-            yield replace(current.page, rows=rows, printed_number=_printed_number(current, neighbours))
+            page = replace(current.page, rows=rows, printed_number=_printed_number(current, neighbours))
+            if page.rows:
+                for each in sorted(running, key=lambda each: each.row[0].y):
+                    new_lines = _new_lines(each.row, [current, *neighbours], seen)
+                    (page.headers if each.position > 0 else page.footers).extend(new_lines)
+            yield page
 
 
 def _printed_number(current: _PageMargins, neighbours: list[_PageMargins]) -> int | None:
@@ -85,6 +101,50 @@ def _printed_number(current: _PageMargins, neighbours: list[_PageMargins]) -> in
         if agreeing and 2 * agreeing >= len(neighbours):
             return current.page.number + offset
     return None
+
+
+def _new_lines(row: TextRow, nearby: list[_PageMargins], seen: dict[str, int]) -> list[TextLine]:
+    """The parts of a header whose words stand neither in an earlier header nor, as a title, in the text nearby."""
+    number = nearby[0].page.number
+    # The numbers that would stand here if those of the other pages count the pages.
+    counters = {
+        counter + number - other.page.number for other in nearby[1:] for each in other.rows for counter in each.numbers
+    }
+    repeated = {line.text for other in nearby[1:] for each in other.rows for line in each.row}
+    lines = []
+    for line in row:
+        words = _words(line.text)
+        numbers = _NUMBER.findall(line.text)
+        fixed_numbers = [digits for digits in numbers if line.text in repeated or int(digits) not in counters]
+        # Such as "A-12", or an ornament.
+        is_wordless = len(words) <= _MAX_PAGE_PREFIX_CHARS and (
+            fixed_numbers != numbers or len(line.text) < 2 or not (words or numbers)
+        )
+        if is_wordless or _PAGE_NUMBER.fullmatch(line.text) or _ROMAN_NUMBER.fullmatch(line.text):
+            continue
+        key = " ".join([words, *fixed_numbers])
+        if key not in seen:
+            seen[key] = number
+            if not any(_has_title(margins, words) for margins in nearby):
+                lines.append(line)
+    return lines
+
+
+def _words(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def _has_title(margins: _PageMargins, words: str) -> bool:
+    """A header may put a word such as "Chapter" before the title."""
+    in_margins = {id(each.row) for each in margins.rows}
+    titles = (
+        _words(line.text)
+        for row in margins.page.rows
+        if id(row) not in in_margins
+        for line in row
+        if line.bold or line.size > margins.body_size
+    )
+    return any(title and words.endswith(title) and len(words) - len(title) <= _MAX_LABEL_CHARS for title in titles)
 
 
 def _find_margins(page: PdfPage) -> _PageMargins:

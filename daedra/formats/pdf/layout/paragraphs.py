@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..blocks import DOT_LEADER, PdfParagraph, ends_sentence
+from ..blocks import DOT_LEADER, PdfParagraph, RunLines, ends_sentence
+from ..text.characters import HANGUL, UNSPACED_SCRIPT
 from ..text.lines import HEADING_SIZE_RATIO, TextLine, visible_fragments
-from ..text.list_markers import ListMarker, find_marker
+from ..text.list_markers import CHECK_BOXES, ListMarker, find_marker
 from .metrics import LARGE_FONT_SIZE, ColumnMetrics
 
 # A greater change of font size, as a share of that size, starts a paragraph.
@@ -31,6 +32,10 @@ _NEAR_MARGIN_SHARE = 0.2
 _MIN_ROWS_FOR_MARGIN = 6
 _MIN_WRAPPED_HEADING_WIDTH = 7
 _SCATTERED_GAP = 3
+_MIN_WRAPPED_CHARS = 8
+_MAX_RAGGEDNESS = 2.2
+_EAST_ASIAN = re.compile(f"{UNSPACED_SCRIPT.pattern}|{HANGUL.pattern}")
+_CLAUSE_END = re.compile("[，。、；]|[가-힣][,.]")
 _MANY_SPACES = re.compile(r"[^\W\d_] {12}")
 _UNFINISHED_TITLE = re.compile(r"(?:[,&–-]| (?:and|or|of|the|for|in|on|to|with))$", re.IGNORECASE)
 
@@ -44,10 +49,13 @@ class _ParagraphLines:
 def split_paragraphs(lines: list[TextLine], metrics: ColumnMetrics) -> Iterator[PdfParagraph]:
     for group in _split_at_gaps_and_sizes(lines, metrics):
         margin = _margin(group, metrics)
+        margin_is_known = metrics.margin_is_known
+        if _wraps_without_case(group):
+            margin, margin_is_known = max(map(metrics.end_of, group)), True
         current = _ParagraphLines([group[0]], find_marker(group[0]))
         for line in group[1:]:
             marker = find_marker(line)
-            if _starts_paragraph(line, marker, current, metrics, margin):
+            if _starts_paragraph(line, marker, current, metrics, margin, margin_is_known=margin_is_known):
                 yield _finish(current, metrics)
                 current = _ParagraphLines([], marker)
             current.lines.append(line)
@@ -71,8 +79,27 @@ def _margin(lines: list[TextLine], metrics: ColumnMetrics) -> float:
     return metrics.end
 
 
+def _wraps_without_case(lines: list[TextLine]) -> bool:
+    """East Asian text has no small letter to show that a sentence goes on. But its lines fill up to their margin."""
+    long_lines = [line for line in lines if len(line.text) >= _MIN_WRAPPED_CHARS and _EAST_ASIAN.search(line.text)]
+    if not long_lines or len(lines) < 2:
+        return False
+    margin = max(line.right for line in lines)
+    full = [line for line in long_lines if line.right > margin - _MAX_RAGGEDNESS * line.size]
+    # The lines of a poem are equally long too, but each ends a clause. Those of a list have no clauses.
+    breaks_clause = any(line.text[-1].isalnum() for line in full if line is not lines[-1])
+    has_clauses = any(_CLAUSE_END.search(line.text) for line in lines)
+    return breaks_clause and has_clauses and (len(full) > 1 or ends_sentence(lines[-1].text))
+
+
 def _starts_paragraph(
-    line: TextLine, marker: ListMarker | None, current: _ParagraphLines, metrics: ColumnMetrics, margin: float
+    line: TextLine,
+    marker: ListMarker | None,
+    current: _ParagraphLines,
+    metrics: ColumnMetrics,
+    margin: float,
+    *,
+    margin_is_known: bool,
 ) -> bool:
     """Whether `line`, which has this `marker`, ends the current paragraph. The first rule that applies decides."""
     above = current.lines[-1]
@@ -85,6 +112,8 @@ def _starts_paragraph(
 
     # A list item, unless a wrapped sentence happens to put a number or a dash first.
     if marker and (marker.certain or current.marker or sentence_ended or not above_is_full):
+        return True
+    if line.text[0] in CHECK_BOXES:
         return True
     # The next entry in a table of contents, or the next footnote.
     if DOT_LEADER.search(above.text) or (line.runs[0].script == "sup" and sentence_ended):
@@ -113,7 +142,7 @@ def _starts_paragraph(
             return above.width <= _WRAPPED_HEADING_SHARE * full_width
     # The line above ended early. Without a known margin, we need another sign that it did not.
     wraps_visibly = above.text.endswith("-") or (not above_is_first and not sentence_ended)
-    if not above_is_full or not (metrics.margin_is_known or wraps_visibly):
+    if not above_is_full or not (margin_is_known or wraps_visibly):
         return True
     # The second line of a list item is usually indented to the item's text.
     if current.marker and above_is_first:
@@ -127,7 +156,7 @@ def _starts_paragraph(
 def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
     lines = paragraph.lines
     return PdfParagraph(
-        lines=[line.runs for line in lines],
+        lines=_runs(lines),
         text=" ".join(line.text for line in lines),
         size=round(lines[0].size, 1),
         bold=all(line.bold for line in lines),
@@ -136,6 +165,18 @@ def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
         may_continue=_may_continue(lines, metrics),
         is_scattered=len(lines) == 1 and _is_scattered(lines[0]),
     )
+
+
+def _runs(lines: list[TextLine]) -> RunLines:
+    """Where Korean lines keep the space at their end, one without it ends within a word, and gets a soft hyphen."""
+    has_space = [line.fragments[-1].text.endswith(" ") for line in lines]
+    runs = [line.runs for line in lines]
+    if any(has_space[:-1]):
+        for index, (line, below) in enumerate(pairwise(lines)):
+            if not has_space[index] and HANGUL.match(line.text[-1]) and HANGUL.match(below.text):
+                *start, last = line.runs
+                runs[index] = [*start, last._replace(text=last.text + "\N{SOFT HYPHEN}")]
+    return runs
 
 
 def _is_scattered(line: TextLine) -> bool:

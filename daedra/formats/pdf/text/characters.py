@@ -12,6 +12,7 @@ UNKNOWN = "\ufffd"
 #: Thai, Lao, Chinese and Japanese, which put no spaces between words.
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 _FIRST_UNSPACED_CHARACTER = "\u0e00"
+HANGUL = re.compile("[가-힣]")
 #: Four letters in a row, which numbers, units and formulas seldom have.
 LONG_WORD = re.compile(r"[^\W\d_]{4}")
 

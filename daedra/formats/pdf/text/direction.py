@@ -9,10 +9,16 @@ _RTL = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff"
 RIGHT_TO_LEFT = re.compile(f"[{_RTL}]")
 
 _LTR_LETTER = re.compile(f"[^\\W\\d_{_RTL}]")
+_ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3\u0750-\u077f]")
+_CURRENCY = "$£¥₠-₿"
+_SIGNS_BEFORE = f"(?:(?:(?<!\\S)[-−+])?[{_CURRENCY}#%٪‰]?(?=\\d))?"
+_SIGN_AFTER = f"(?:(?<=\\d)[{_CURRENCY}%٪‰°])?"
+_NUMBER = re.compile(f"({_SIGNS_BEFORE}\\d+(?:[.,:/٫٬-]\\d+)*{_SIGN_AFTER})")
 # From the first to the last letter or digit of a stretch of text in one direction.
-_LTR_STRETCH = re.compile(f"[^\\W_{_RTL}](?:[^{_RTL}]*[^\\W_{_RTL}])?%?")
+# A hyphen at the left end of a line is no minus, but breaks the line.
+_LTR_STRETCH = re.compile(f"(?!^-)({_SIGNS_BEFORE}[^\\W_{_RTL}](?:[^{_RTL}]*[^\\W_{_RTL}])?{_SIGN_AFTER})")
 _RTL_STRETCH = re.compile(f"[{_RTL}](?:[{_RTL}\\W\\d]*[{_RTL}])?")
-_NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*%?")
+_YEAR_DIGITS = 4
 _MIRRORED_BRACKETS = str.maketrans("()[]{}«»", ")(][}{»«")
 
 
@@ -26,7 +32,10 @@ def logical_order(visual: str) -> str:
     full_stop = visual[-1] if visual.endswith((".", "!", "?")) else ""
     # A line of mixed scripts with a full stop at its right end belongs to a left-to-right paragraph.
     in_ltr_paragraph = full_stop and _LTR_LETTER.search(visual)
-    if is_right_to_left(visual) and not in_ltr_paragraph:
+    letters = [character for character in visual if character.isalpha()]
+    # Latin names may be longer than the sentence around them.
+    is_enclosed = letters and RIGHT_TO_LEFT.match(letters[0]) and RIGHT_TO_LEFT.match(letters[-1])
+    if (is_enclosed or is_right_to_left(visual)) and not in_ltr_paragraph:
         return _reverse(visual.removesuffix(full_stop)) + full_stop
     return _RTL_STRETCH.sub(lambda match: _reverse(match[0]), visual)
 
@@ -35,11 +44,26 @@ def _reverse(visual: str) -> str:
     # Brackets are drawn mirrored. Some PDFs give the character of the shape, and others that of the meaning.
     brackets_by_meaning = ")" in visual and visual.find(")") < visual.find("(")
     mirror = {} if brackets_by_meaning else _MIRRORED_BRACKETS
+    is_arabic = bool(_ARABIC_LETTER.search(visual))
+    # Splitting puts what a pattern matches at the odd indexes.
+    pieces = []
+    for index, stretch in enumerate(_LTR_STRETCH.split(visual)):
+        if index % 2 and _LTR_LETTER.search(stretch):
+            pieces.append(stretch)
+            continue
+        for inner_index, piece in enumerate(_NUMBER.split(stretch)):
+            pieces.append(_number(piece, is_arabic=is_arabic) if inner_index % 2 else piece[::-1].translate(mirror))
+    return "".join(reversed(pieces))
 
-    def restore_direction(match: re.Match[str]) -> str:
-        stretch = match[0]
-        if _LTR_LETTER.search(stretch):
-            return stretch[::-1].translate(mirror)
-        return _NUMBER.sub(lambda number: number[0][::-1], stretch)
 
-    return _LTR_STRETCH.sub(restore_direction, visual[::-1].translate(mirror))
+def _number(drawn: str, *, is_arabic: bool) -> str:
+    """In Arabic, a per cent sign is drawn on the left, and so are the end of a range and the day of an ISO date."""
+    if drawn[0] in "%٪‰":
+        return drawn[1:] + drawn[0]
+    parts = drawn.split("-")
+    if is_arabic and all(part.isdecimal() and len(part) <= _YEAR_DIGITS for part in parts):
+        is_range = len(parts) == 2 and int(parts[0]) > int(parts[1])
+        is_date = len(parts) == 3 and len(parts[0]) <= 2 and len(parts[2]) == _YEAR_DIGITS
+        if is_range or is_date:
+            return "-".join(reversed(parts))
+    return drawn

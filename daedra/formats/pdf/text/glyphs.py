@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 
 from ..file.objects import Dictionary, text
-from ..file.pypdf_private import GLYPH_NAMES, SYMBOL_ENCODING, font_encoding
+from ..file.pypdf_private import GLYPH_NAMES, font_encoding
 from .characters import UNKNOWN, UNSPACED_SCRIPT, glyph_text
+from .symbol_fonts import symbol_text, zapf_dingbat
+from .tex_fonts import bitmap_encoding
 
 _NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
 _LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
-# TeX's bitmap fonts name no glyphs, so their codes are looked up in TeX's encodings: OT1 first, and the rest in T1.
+# A TeX font may give no names for these codes, so they are looked up in TeX's encodings: OT1 first, and then T1.
 _TEX_CODES = {
     **dict(enumerate(_LIGATURES, start=11)),
     **dict(enumerate(_LIGATURES, start=27)),
@@ -18,6 +20,13 @@ _TEX_CODES = {
     136: "•",
 }
 _MAX_GLYPH_CHARS = 32
+_MATH_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
+_UNICODE_NAME = re.compile(r"uni([0-9A-F]{4})|u([0-9A-F]{4,5})")
+# TeX has a glyph for each size of a bracket or an operator.
+_SIZE_SUFFIX = re.compile(r"(?:[bB]igg?|text|display|wide(?:r|st)?)$")
+# The signs of the Mathematical Pi fonts, in which many journals are set.
+_PI_SIGNS = {"H11001": "+", "H11002": "−", "H11003": "×", "H11005": "=", "H11006": "±", "H11021": "<", "H11022": ">"}
+_PI_SIGNS |= {"H11032": "′", "H11034": "°", "H11349": "≤", "H11350": "≥", "H9251": "α", "H9252": "β", "H9262": "μ"}
 
 
 class GlyphMap(dict[int, str]):
@@ -28,9 +37,18 @@ class GlyphMap(dict[int, str]):
         self._font_name = font_name
         self._composite = composite
         self._encoding, self._to_unicode = font_encoding(font)
+        self._bitmap_encoding = None if self._to_unicode else bitmap_encoding(font)
 
     def __missing__(self, code: int) -> str:
-        self[code] = glyph_text(self._replace_private_use(self._look_up(code)[:_MAX_GLYPH_CHARS]))
+        glyph = self._look_up(code)[:_MAX_GLYPH_CHARS]
+        # Word gives each letter of a formula twice.
+        if len(glyph) == 2 and glyph[0] == glyph[1] and _MATH_LETTER.match(glyph):
+            glyph = glyph[0]
+        if "ding" in self._font_name.lower() or not glyph.isascii():
+            glyph = symbol_text(
+                self._font_name, glyph, None if self._composite or chr(code) in self._to_unicode else code
+            )
+        self[code] = glyph_text(glyph)
         return self[code]
 
     def has_unspaced_script(self) -> bool:
@@ -48,22 +66,21 @@ class GlyphMap(dict[int, str]):
             return str(self._to_unicode[chr(code)])
         if self._composite:
             return chr(code) if "Identity" in text(self._font, "/ToUnicode") else UNKNOWN
+        if self._bitmap_encoding:
+            return self._bitmap_encoding.get(code, chr(code) if code >= ord(" ") else UNKNOWN)
         if isinstance(self._encoding, str):
             return chr(code)
         glyph = self._encoding.get(code, UNKNOWN)
         if len(glyph) > 1 and glyph.startswith("/"):
             return _named_glyph(glyph, code)
+        # pypdf takes the number in a name such as `a19` for a character's code.
+        if "dingbats" in self._font_name.lower() and len(glyph) == 1 and glyph <= "\xff" and glyph != chr(code):
+            return zapf_dingbat(ord(glyph))
         may_be_tex_font = not self._font_name or self._font_name.startswith("CM")
         if may_be_tex_font and glyph == chr(code) and code in _TEX_CODES:
             return _TEX_CODES[code]
         is_control = glyph < " " and not glyph.isspace()
         return UNKNOWN if is_control else glyph
-
-    def _replace_private_use(self, glyph: str) -> str:
-        """Word maps Symbol and Wingdings into Unicode's private use area. Wingdings nearly always draws a bullet."""
-        if len(glyph) != 1 or not "\uf020" <= glyph <= "\uf0ff":
-            return glyph
-        return SYMBOL_ENCODING[ord(glyph) & 0xFF] if self._font_name.startswith("Symbol") else "•"
 
 
 def _named_glyph(name: str, code: int) -> str:
@@ -72,4 +89,11 @@ def _named_glyph(name: str, code: int) -> str:
     if numbered and int(numbered[1]) == code:
         return chr(code) if code >= ord(" ") else UNKNOWN
     base_name, _, _variant = name.removeprefix("/").partition(".")
-    return "".join(GLYPH_NAMES.get(f"/{part}", UNKNOWN) for part in base_name.split("_"))
+    return "".join(map(_named_character, base_name.split("_")))
+
+
+def _named_character(name: str) -> str:
+    if unicode_name := _UNICODE_NAME.fullmatch(name):
+        return chr(int(unicode_name[1] or unicode_name[2], 16))
+    known = GLYPH_NAMES.get(f"/{name}") or GLYPH_NAMES.get(f"/{_SIZE_SUFFIX.sub('', name)}")
+    return known or _PI_SIGNS.get(name, UNKNOWN)

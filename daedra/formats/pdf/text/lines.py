@@ -54,6 +54,8 @@ class TextFragment:
     struck: bool = False
     #: The id of its marked content, by which the structure tree of a tagged PDF refers to it.
     content_id: int | None = None
+    #: In points: the space after each letter of letter-spaced text. `right` includes that after the last.
+    tracking: float = 0
 
 
 class TextLine:
@@ -178,7 +180,11 @@ def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
     texts = _spaced_texts(fragments)
     whole = "".join(texts)
     if not whole.isascii() and RIGHT_TO_LEFT.search(whole):
-        return [Run(" ".join(logical_order(whole).split()))]
+        # Word draws the space that follows a Latin word on the right of it, also where the next word is on its left.
+        for index, (before, text) in enumerate(pairwise(texts), 1):
+            if text.isascii() and text[:1].isalpha() and text.endswith(" ") and RIGHT_TO_LEFT.match(before[-1:]):
+                texts[index] = " " + text
+        return [Run(" ".join(logical_order("".join(texts)).split()))]
     runs: list[Run] = []
     for group in _group_by_style(fragments, texts, main):
         raw = "".join(group.texts)

@@ -5,12 +5,18 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from .characters import UNKNOWN
 from .lines import TextLine, visible_fragments
 
 # Symbol fonts put their bullets in the private use area.
-_BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶▸✓✔・\ue000-\uf7ff"
+_BULLETS = "•◦▪▫■●○‣⁃∙·◆◇❖➢➤►▶▸・\ue000-\uf7ff"
+# These start an item too, but stay in its text, because the next item may have the opposite one.
+_SIGNS = "✓✔✗✘✕✖→⇨★" + UNKNOWN
+CHECK_BOXES = "☐☑☒□⊠❏❑◉"
+_CHOICES = re.compile(f"[{CHECK_BOXES}○●■]")
 _MARKER = re.compile(
     rf"""(?P<bullet>[{_BULLETS}])
+      | (?P<sign>[{_SIGNS}])
       | (?P<typed_bullet>[-–*o](?!\S))
       | (?P<number>\d{{1,3}})[.)]
       | (?P<label>\(?(?:[a-zA-Z]|[ivx]{{2,5}}|[IVX]{{2,5}})[.)]|\(\d{{1,3}}\)|\[\d{{1,3}}\])""",
@@ -50,6 +56,14 @@ def find_marker(line: TextLine) -> ListMarker | None:
     next_character = line.text[match.end()]
     has_space = next_character == " "
     is_bullet = bool(match["bullet"])
+    # In "● Yes ○ No", the first sign is the answer.
+    if _CHOICES.match(match[0]) and _CHOICES.search(line.text, match.end()):
+        return None
+    if match["sign"]:
+        # The other signs may be part of a formula.
+        if not has_tab and match[0] not in "✓✔✗✘":
+            return None
+        return ListMarker(length=0, certain=True, unspaced_label_length=0 if has_space else match.end())
     if not (is_bullet or has_space or (drawn_apart and next_character.isalpha())):
         return None
     if not drawn_apart and _MAY_BE_TEXT.fullmatch(match[0]):

@@ -9,8 +9,10 @@ from itertools import pairwise
 from operator import attrgetter
 
 from .characters import LONG_WORD, combine_accent
+from .direction import RIGHT_TO_LEFT
 from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine
 from .list_markers import is_marker
+from .spacing import WORD_GAP
 
 #: The lines on one baseline, from the left: table cells, or the lines of neighbouring columns.
 TextRow = list[TextLine]
@@ -20,7 +22,6 @@ _MAX_BASELINE_SHIFT = 0.6
 _MAX_OVERLAP = 1.5
 _DROP_CAP_SIZE_RATIO = 2
 _MAX_DROP_CAPS = 10
-_MAX_OVERPRINT_OFFSET = 0.15
 _ROW_TOLERANCE = 0.4
 _MAX_INSERTED_CHARS = 9
 _MAX_WRAPPED_SPACING = 1.7
@@ -119,9 +120,6 @@ def _group_fragments(fragments: Iterable[TextFragment]) -> list[list[TextFragmen
     # The latest fragment that is neither a superscript nor a subscript.
     on_baseline = None
     for fragment in fragments:
-        if previous and _is_overprint(previous, fragment):
-            previous.bold = True
-            continue
         if fragment.text.isspace() and not fragment.monospaced:
             # A space is not ink, so it bridges no gap between cells.
             if previous and on_baseline and _continues_line(fragment, previous, on_baseline):
@@ -152,16 +150,11 @@ def _continues_line(fragment: TextFragment, previous: TextFragment, on_baseline:
     # After a drop cap, the gap is measured in the size of the ordinary text.
     em = size if size < _DROP_CAP_SIZE_RATIO * fragment.size else fragment.size
     gap = fragment.left - previous.right
-    return -_MAX_OVERLAP * em < gap < CELL_GAP * em
-
-
-def _is_overprint(first: TextFragment | TextLine, second: TextFragment | TextLine) -> bool:
-    """Bold type and shadows are sometimes made by drawing the text again, at a slight offset."""
-    if first.text != second.text:
+    # Word draws the parts of a date from the right in right-to-left text. They are joined later, by their positions.
+    is_before = gap < 0 and fragment.left + WORD_GAP * em < fragment.right < previous.left + WORD_GAP * em
+    if is_before and fragment.y == previous.y and not RIGHT_TO_LEFT.search(fragment.text):
         return False
-    max_offset = _MAX_OVERPRINT_OFFSET * first.size
-    half_width = (first.right - first.left) / 2
-    return abs(first.left - second.left) < min(max_offset, half_width) and abs(first.y - second.y) < max_offset
+    return -_MAX_OVERLAP * em < gap < CELL_GAP * em
 
 
 def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
@@ -169,8 +162,6 @@ def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
     groups = [[row[0]]]
     for line in row[1:]:
         previous = groups[-1][-1]
-        if _is_overprint(previous, line):
-            continue
         # The gutter between two columns may be narrower than the gap between cells.
         starts_column = (
             round(line.left) in column_starts

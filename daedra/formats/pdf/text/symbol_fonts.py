@@ -1,0 +1,70 @@
+"""Fonts whose codes stand for symbols, such as Wingdings. Only the symbols that carry a meaning are listed."""
+
+from __future__ import annotations
+
+import re
+
+from ..file.pypdf_private import SYMBOL_ENCODING
+
+
+def _from(first_code: int, symbols: str) -> dict[int, str]:
+    return dict(enumerate(symbols, first_code))
+
+
+_WINGDINGS = {
+    0x28: "☎",
+    0x2A: "✉",
+    0x78: "☒",
+    0xA1: "○",
+    0xA4: "◉",
+    0xA8: "☐",
+    0xAB: "★",
+    **_from(0x43, "👍👎"),
+    **_from(0x4A, "☺😐☹"),
+    **_from(0x6C, "●○■☐☐☐☐"),
+    **_from(0x80, "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"),
+    **_from(0xDF, "←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⇔⇕"),
+    **_from(0xFB, "✗✓☒☑"),
+}
+# By the start of a font's name, in lower case and without punctuation. The longest names come first.
+_SYMBOLS_BY_FONT = {
+    "wingdings2": {0x2A: "☐", 0x98: "●", 0x99: "○", 0xA3: "☐", **_from(0x4F, "✗✓☒☑☒☒")},
+    "wingdings3": {**_from(0x21, "←→↑↓"), **_from(0x70, "▲▼△▽")},
+    "wingdings": _WINGDINGS,
+    "webdings": {0x35: "▲", 0x36: "▼", 0x61: "✓", 0x63: "☐", 0x72: "✗"},
+}
+_FONT_AWESOME = {"\uf00c": "✓", "\uf00d": "✗", "\uf046": "☑", "\uf057": "✗", "\uf058": "✓", "\uf096": "☐"}
+# The font's own names for its glyphs, which Adobe's list of names lacks.
+_ZAPF_DINGBATS = {19: "✓", 20: "✔", 21: "✕", 22: "✖", 23: "✗", 24: "✘", 35: "★", 71: "●", 72: "○", 73: "■"}
+_ZAPF_DINGBATS |= {74: "☐", 203: "☐", 75: "☐", 204: "☐", 76: "▲", 77: "▼", 78: "◆", 79: "❖", 161: "→"}
+_ZAPF_DINGBATS |= _from(120, "①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+
+
+def symbol_text(font_name: str, glyph: str, code: int | None) -> str:
+    """What a glyph shows that the file calls `glyph`. `code` is given if that is only a guess from its code.
+
+    Word maps a symbol font into Unicode's private use area, and other programs give its codes as Latin letters.
+    """
+    is_private = len(glyph) == 1 and "\uf000" <= glyph <= "\uf0ff"
+    name = _NOT_ALPHANUMERIC.sub("", font_name).lower()
+    symbols = next((symbols for start, symbols in _SYMBOLS_BY_FONT.items() if name.startswith(start)), None)
+    if is_private:
+        if name.startswith("fontawesome"):
+            return _FONT_AWESOME.get(glyph, "•")
+        if name.startswith("symbol"):
+            return SYMBOL_ENCODING[ord(glyph) & 0xFF]
+        code = ord(glyph) & 0xFF
+    elif symbols is None:
+        return glyph
+    elif code is None:
+        if len(glyph) != 1 or glyph > "\xff":
+            return glyph
+        code = ord(glyph)
+    # A font that stands in for Wingdings, or whose name was not kept, has the same codes. The rest are bullets.
+    return " " if code == ord(" ") else (symbols or _WINGDINGS).get(code, "•")
+
+
+def zapf_dingbat(number: int) -> str:
+    """The glyph that is named `a` and this number."""
+    return _ZAPF_DINGBATS.get(number, "•")
