@@ -4,6 +4,7 @@ import json
 import math
 import os
 import sqlite3
+import sys
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -249,6 +250,30 @@ def test_a_full_disk_loses_nothing(web, monkeypatch):
         response = web.ask("rye", refresh=True)
     assert (titles(response), "disk is full" in response.notes[0]) == (["rye"], True)
     assert titles(web.ask("millet")) == ["millet"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_store_is_searched_when_not_a_byte_can_be_written(web, folder):
+    web.ask("oats")
+    env = environment(web.url, DAEDRA_STORE_DIR=str(folder), DAEDRA_ALLOW_PRIVATE="1")
+    command = ("sh", "-c", 'ulimit -f 0; exec "$@"', "sh", sys.executable, "-B", "-m", "daedra")
+    document = run_daedra(env, "-f", "json", "search-site", web.url, "rye", "--refresh", command=command).json()
+    assert (document["data"][0]["title"], "disk is full" in document["metadata"]["notes"][0]) == ("rye", True)
+
+
+def test_a_store_that_cannot_be_made_names_its_variable(web, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(StoreError, match="DAEDRA_STORE_DIR"):
+        client_for(tmp_path / "file" / "sites").search_site(web.url, "oats")
+
+
+def test_the_text_before_a_change_is_kept(web, folder):
+    web.ask("oats")
+    web.routes["/rye"] = page("millet")
+    web.ask("oats", refresh=True)
+    with closing(sqlite3.connect(next(folder.rglob(FILE_NAME)))) as database:
+        ((url, markdown),) = database.execute("SELECT url, markdown FROM previous")
+    assert (url, "about rye" in markdown) == (f"{web.url}/rye", True)
 
 
 def test_a_sqlite_without_fts5_is_named_before_any_request(web, monkeypatch):
