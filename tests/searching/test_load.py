@@ -19,6 +19,12 @@ NEWS = {backend.name for backend in KEYLESS if "news" in backend.categories}
 BLOCKED = (0.1, BlockedError("blocked"))
 
 
+@pytest.fixture(autouse=True)
+def two_small_allowances(monkeypatch):
+    """The policy takes any number of them, but only one is on by default."""
+    monkeypatch.setattr("daedra.backends.Parallel.only_when_named", "")
+
+
 def world(script, **options):
     return Simulation(script, registry=REGISTRY, **options)
 
@@ -106,7 +112,7 @@ class TestWhoJoins:
     def test_papers_images_and_books_keep_to_themselves(self, strategy, category):
         own = {backend.name for backend in KEYLESS if category in backend.categories}
         simulation = world({}, providers=["searxng"], **unpaced())
-        assert set(simulation.search(category=category, strategy=strategy).asked) == own
+        assert set(simulation.search(category=category, strategy=strategy, safe_search="off").asked) == own
         assert not own & set(simulation.search(strategy=strategy).asked)
         assert not own & set(simulation.search(category="code", strategy=strategy).asked)
         assert simulation.search(backends=sorted(own)[:1], strategy=strategy).asked == sorted(own)[:1]
