@@ -117,9 +117,12 @@ def main():
     multiprocessing.Process(target=serve, args=(theirs, int(args.megabytes * 1e6)), daemon=True).start()
     base = ours.recv()
     alone = run_case("alone", base, pages=1, threads=1, timeout=600)
-    # With time for all of them, any order of work would pass.
-    timeout = args.timeout or 5.5 * alone.seconds
-    in_turn = run_case("in turn", base, pages=PAGES, threads=1, timeout=timeout)
+    in_turn = run_case("in turn", base, pages=PAGES, threads=1, timeout=600)
+    # With time for all of them, any order of work would pass. The half page keeps noise from deciding the count.
+    seconds_per_page = in_turn.seconds / PAGES
+    timeout = args.timeout or 5.5 * seconds_per_page
+    fit_in_turn = min(PAGES, int(timeout / seconds_per_page))
+    print(f"In turn, {fit_in_turn} fit into {timeout:.1f} s")
     at_once = run_case("at once", base, pages=PAGES, threads=PAGES, timeout=timeout)
 
     memory_ratio = at_once.peak_megabytes / alone.peak_megabytes
@@ -129,7 +132,7 @@ def main():
         f"A small page: {idle * 1000:.1f} ms idle, {loaded * 1000:.1f} ms beside them, {loaded / idle:.1f} times "
         f"(medians; 9 in 10 within {statistics.quantiles(at_once.loaded_times, n=10)[-1] * 1000:.0f} ms)"
     )
-    fewer_finished = at_once.outcomes.count("read") < in_turn.outcomes.count("read")
+    fewer_finished = at_once.outcomes.count("read") < fit_in_turn
     return fewer_finished or memory_ratio > MAX_MEMORY_RATIO or loaded / idle > MAX_SMALL_PAGE_RATIO
 
 
