@@ -9,9 +9,6 @@ from dataclasses import dataclass
 
 from .deadline import Clock, Deadline
 
-# A share that lapses wakes nobody, so those who wait look again this often.
-_POLL_SECONDS = 0.1
-
 
 @dataclass
 class _Share:
@@ -65,7 +62,8 @@ class Budget:
         with deadline.on_cancel(self._wake_all), self._changed:
             deadline.check()
             while not self.try_acquire(holder, amount):
-                self._changed.wait(min(_POLL_SECONDS, deadline.remaining()))
+                next_lapse = min(share.lapses_at for share in self._shares.values())
+                self._changed.wait(min(next_lapse - self._clock(), deadline.remaining()))
                 deadline.check()
 
     def charge(self, holder: object, amount: int) -> None:
@@ -78,6 +76,7 @@ class Budget:
         """Let the holder's share lapse, unless it is released before."""
         with self._changed:
             self._shares[holder].lapses_at = self._clock() + seconds
+            self._changed.notify_all()
 
     def release(self, holder: object) -> None:
         """Give up the holder's share or its place in the queue, if it has either."""
