@@ -32,7 +32,7 @@ Wording = frozenset[str]
 LONG_WAIT = 7 * 86_400
 # A notice shows in the opening of a text, so no more than this is compared.
 _COMPARED_CHARS = 50_000
-# A notice has at most so many words outside its links, and one that keeps the page's title and links has fewer.
+# A notice has at most so many words outside its links, and one that keeps the page's title or links has fewer.
 _NOTICE_WORDS = 150
 _BARE_NOTICE_WORDS = 40
 # Each copy is compared with this many of about its length, and so many notices are remembered.
@@ -75,7 +75,7 @@ class Comparison:
         """What `other_pages` of the site have too is its template, which a notice may keep."""
         if self.old.content == self.new.content:
             return False
-        if self._is_incomplete or self._has_lost_text:
+        if self._has_lost_text or self._is_incomplete or self._is_password_form:
             return True
         own_pairs = self._old_pairs.difference(*(_word_pairs(page.content) for page in other_pages))
         return _share_kept(own_pairs, self._new_pairs) < 0.5
@@ -87,7 +87,7 @@ class Comparison:
             return Doubt.PASSWORD_FORM
         if self._is_incomplete:
             return Doubt.INCOMPLETE
-        if any(self.says(notice) for notice in notices):
+        if any(self.says(notice) or self._has_gained_only(notice) for notice in notices):
             return Doubt.SAME_AS_OTHERS
         if self._is_stub:
             return Doubt.STUB
@@ -124,12 +124,17 @@ class Comparison:
         """Whether the two pages differed, and have given that up for one text."""
         if not self.says(other.wording):
             return False
-        if self.old.title != other.old.title and self._new_title == other._new_title and self._has_lost_text:
+        if self.old.title != other.old.title and self.new_title == other.new_title and self._has_lost_text:
             return True
         lost = len(self._old_wording - other._old_wording - self.wording)
         # A changed word or two can make two short pages alike, as when both now say that a part is in stock.
         is_large_loss = self._has_lost_text or lost >= 8
         return is_large_loss and lost > 4 * len(self.wording - other.wording)
+
+    def _has_gained_only(self, notice: Wording) -> bool:
+        """For a notice inside a navigation that differs from page to page."""
+        gained = self.wording - self._old_wording
+        return self._has_lost_text and len(gained & notice) > max(3 * len(gained - notice), 3)
 
     @cached_property
     def _old_wording(self) -> Wording:
@@ -140,7 +145,8 @@ class Comparison:
         return set(_ASCII_RUN.findall(_opening(self.old.content)))
 
     @cached_property
-    def _new_title(self) -> str:
+    def new_title(self) -> str:
+        """Without the address that a notice may repeat in it."""
         return _without_own_address(self.new.title, self.old.url)
 
     @cached_property
@@ -174,6 +180,9 @@ class Comparison:
         # Some sites have a password field in the header of every page.
         if not self.new.has_password_field or self.old.has_password_field:
             return False
+        # The form may follow the page's opening.
+        if _prose_words(self.new) < 0.8 * _prose_words(self.old):
+            return True
         return self._has_lost_text and (not self.keeps_title or _prose_words(self.new) <= _NOTICE_WORDS)
 
     @property
@@ -184,6 +193,8 @@ class Comparison:
             return False
         if self.keeps_title and not self._has_lost_links:
             return new_words <= min(old_words * 0.3, _BARE_NOTICE_WORDS)
+        if new_words > _BARE_NOTICE_WORDS and (self.keeps_title or not self._has_lost_links):
+            return new_words <= old_words * 0.3
         return new_words <= old_words * 2 / 3
 
 
@@ -199,6 +210,12 @@ def find_notices(comparisons: Iterable[Comparison]) -> list[Wording]:
     return notices
 
 
+def is_relaunch(comparisons: Iterable[Comparison], other_pages: int) -> bool:
+    """Whether most of a site's pages have new titles, each its own. An outage has few titles, or keeps the old ones."""
+    titles = [hash(each.new_title) for each in comparisons if not each.keeps_title]
+    return len(titles) == len(set(titles)) and len(titles) > max(other_pages, 2)
+
+
 def is_believed(doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, site_is_healthy: bool) -> bool:
     """Whether to accept a copy that has met this doubt so many `times` in a row, the first so many `seconds` ago.
 
@@ -207,7 +224,7 @@ def is_believed(doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, 
     has_lasted = seconds >= LONG_WAIT
     if doubt is Doubt.STUB:
         if site_is_healthy:
-            return times >= (2 if keeps_title else 3)
+            return has_lasted or times >= (2 if keeps_title else 3)
         return has_lasted or (keeps_title and times >= 3)
     if doubt is Doubt.UNRELATED:
         return has_lasted or (site_is_healthy and times >= 2)

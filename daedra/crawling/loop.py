@@ -111,9 +111,10 @@ class CrawlLoop:
             self._frontier.reorder(first)
             yield from self._read_queue()
             while self._waiting_copies or (self._review and self._review.has_held_visits):
-                yield from self._record_held_visits()
+                # The copies go first, since they show which of the pages that are gone have only moved.
                 for key in list(self._waiting_copies):
                     yield from self._record_copies_of(key)
+                yield from self._record_held_visits()
                 yield from self._read_queue()
         except (CancelledError, DeadlineError, LongPauseError) as error:
             report.stopped = error

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import pickle
 import uuid
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from http import HTTPStatus
@@ -30,6 +30,7 @@ from .evidence import (
     find_notices,
     is_believed,
     is_large_share,
+    is_relaunch,
 )
 from .scope import page_key
 from .state import CrawlState
@@ -58,6 +59,15 @@ class _Held(NamedTuple):
     position: int
     #: The stored page that it would replace or take away. None for a new page.
     old: PageRecord | None
+
+
+class _Site(NamedTuple):
+    """What all the visits of a run show together."""
+
+    #: At least half of its pages were read without any doubt.
+    is_healthy: bool
+    has_lost_many: bool
+    is_relaunched: bool
 
 
 class Review:
@@ -129,30 +139,14 @@ class Review:
 
     def release(self, *, is_stopped: bool) -> Iterator[HeldVisit]:
         """The held visits. One that is not believed has a DoubtedError as its outcome."""
-        self._notices += find_notices(
-            self._comparison(held) for held in self._held("length") if held.old and not self._is_loss(held)
-        )
-        lost = suspects = copies = 0
-        for held in self._held("id"):
-            if self._is_loss(held):
-                lost += not self._has_only_moved(held)
-            elif held.old:
-                copies += 1
-                suspects += self._comparison(held).doubt(self._notices) is not None
-        sound = len(self._state.positions) + copies - suspects
-        lost_earlier = self._state.crawl_pass.changes.get("gone", 0)
-        are_many_lost = is_large_share(lost + lost_earlier, len(self._state.positions) + copies + lost + lost_earlier)
-        site_is_healthy = sound > 0 and sound >= suspects + self._doubted + (lost if are_many_lost else 0)
+        self._notices += find_notices(self._comparisons("length"))
+        site = self._site_as_a_whole()
         last_position = max((held.position for held in self._held("id")), default=0)
-
         for held in self._held("id"):
             visit: Visit | None = held.visit
-            if self._is_loss(held):
-                if are_many_lost and not self._has_only_moved(held):
-                    visit = self._judged(held, Doubt.MANY_LOST, site_is_healthy=site_is_healthy)
-            elif doubt := self._doubt(held, site_is_healthy=site_is_healthy):
-                visit = self._judged(held, doubt, site_is_healthy=site_is_healthy)
-            elif is_stopped and held.position == last_position:
+            if doubt := self._doubt(held, site):
+                visit = self._judged(held, doubt, site)
+            elif is_stopped and held.position == last_position and not self._is_loss(held):
                 # It may be the first notice of an outage.
                 visit = None
             if visit and isinstance(visit.outcome, DoubtedError):
@@ -165,6 +159,23 @@ class Review:
         self._database.execute("DELETE FROM held")
         self._recent.clear()
         self.has_held_visits = False
+
+    def _site_as_a_whole(self) -> _Site:
+        accepted = len(self._state.positions)
+        is_new_site = not self._notices and is_relaunch(self._comparisons("id"), other_pages=accepted)
+        doubts = Counter(each.doubt(self._notices) is not None and not is_new_site for each in self._comparisons("id"))
+        lost = sum(self._is_loss(held) and not self._has_only_moved(held) for held in self._held("id"))
+        gone_earlier = self._state.crawl_pass.changes.get("gone", 0)
+        # The share is of the pages asked for so far, because a pass may be cut short at the start of an outage.
+        asked = min(accepted + doubts.total() + lost + len(self._state.failures), self._pages.count())
+        has_lost_many = is_large_share(lost + gone_earlier, asked + gone_earlier)
+        unsound = self._doubted + doubts[True] + (lost if has_lost_many else 0)
+        is_healthy = accepted + doubts[False] >= max(unsound, 1)
+        return _Site(is_healthy=is_healthy, has_lost_many=has_lost_many, is_relaunched=is_new_site)
+
+    def _comparisons(self, order: str) -> Iterator[Comparison]:
+        """Of the held copies that would replace a stored one."""
+        return (self._comparison(held) for held in self._held(order) if held.old and not self._is_loss(held))
 
     def _held(self, order: str) -> Iterator[_Held]:
         for (held_id,) in self._database.execute(f"SELECT id FROM held ORDER BY {order}"):
@@ -197,13 +208,17 @@ class Review:
             return not Comparison(old_page, self._pages.page(target)).needs_review(self._neighbours(held.old))
         return len(self._pages.kept_keys(old_page.content)) > 1
 
-    def _doubt(self, held: _Held, *, site_is_healthy: bool) -> Doubt | None:
+    def _doubt(self, held: _Held, site: _Site) -> Doubt | None:
+        if self._is_loss(held):
+            return Doubt.MANY_LOST if site.has_lost_many and not self._has_only_moved(held) else None
         comparison = self._comparison(held)
         doubt = comparison.doubt(self._notices)
+        if site.is_relaunched and doubt in (Doubt.STUB, Doubt.UNRELATED) and not comparison.keeps_title:
+            doubt = None
         if doubt in (None, Doubt.STUB, Doubt.UNRELATED):
             may_be_missing = held.old is not None
         else:
-            may_be_missing = doubt is Doubt.SAME_AS_OTHERS and site_is_healthy
+            may_be_missing = doubt is Doubt.SAME_AS_OTHERS and site.is_healthy
         # Many sites give their front page for any address, so for that page there must be another sign too.
         if held.position == 0 and (len(self._state.positions) or (doubt is None and comparison.keeps_title)):
             may_be_missing = False
@@ -223,16 +238,19 @@ class Review:
             for url, missing in self._missing_pages.values()
         )
 
-    def _judged(self, held: _Held, doubt: Doubt, *, site_is_healthy: bool) -> Visit:
+    def _judged(self, held: _Held, doubt: Doubt, site: _Site) -> Visit:
         url, page = held.old.url if held.old else held.candidate.url, held.visit.outcome
         times, since = self._count_doubt(held.candidate.key, doubt)
         keeps_title = isinstance(page, Page) and held.old is not None and page.title == held.old.title
         seconds = self._clock() - since
+        if self._notices and doubt in (Doubt.STUB, Doubt.UNRELATED):
+            # Beside a notice, it is probably another form of that notice, and seeing it again proves nothing.
+            times, seconds = 0, seconds if site.is_healthy else 0
         if not is_believed(
-            doubt, times=times, seconds=seconds, keeps_title=keeps_title, site_is_healthy=site_is_healthy
+            doubt, times=times, seconds=seconds, keeps_title=keeps_title, site_is_healthy=site.is_healthy
         ):
             return Visit(url, DoubtedError(f"{_reason(held, doubt)}{'; the stored copy is kept' if held.old else ''}"))
-        if doubt is Doubt.SAME_AS_MISSING and site_is_healthy:
+        if doubt is Doubt.SAME_AS_MISSING and site.is_healthy:
             return Visit(url, HttpError(doubt.value, HTTPStatus.NOT_FOUND))
         return held.visit
 

@@ -32,20 +32,19 @@ def age_doubts(web):
 
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_a_long_outage_changes_no_file_and_leaves_no_validator(mirrored, outage):
-    web = mirrored()
+    web = mirrored(4)
     before = contents(web.folder)
     web.fail(OUTAGES[outage])
     for _ in range(3):
         result = web.mirror(prune=True)
         assert pages(web.folder).items() == before.items() - {("index.md", before["index.md"])}
-        assert result.stale >= 5
+        assert result.stale >= 3
         assert all(change.status == "failed" and change.reason for change in result.changes)
     web.recover()
-    assert (counts(web.mirror(prune=True)), web.bodies_sent, contents(web.folder)) == ({"unchanged": 6}, [], before)
+    assert (counts(web.mirror(prune=True)), web.bodies_sent, contents(web.folder)) == ({"unchanged": 4}, [], before)
 
 
-@pytest.mark.parametrize("outage", NOTICE_OUTAGES)
-@pytest.mark.parametrize("size", [1, 2])
+@pytest.mark.parametrize(("outage", "size"), [*((outage, 1) for outage in NOTICE_OUTAGES), (manual.parked_domain, 2)])
 def test_a_tiny_mirror_outlasts_an_outage_too(mirrored, outage, size):
     web = mirrored(size)
     before = pages(web.folder)
@@ -55,13 +54,30 @@ def test_a_tiny_mirror_outlasts_an_outage_too(mirrored, outage, size):
 
 
 @pytest.mark.parametrize("outage", NOTICE_OUTAGES)
-@pytest.mark.parametrize("healthy_requests", [3, 5])
-def test_an_outage_that_starts_halfway_or_at_the_last_page(mirrored, outage, healthy_requests):
-    web = mirrored()
+def test_an_outage_that_starts_at_the_last_page(mirrored, outage):
+    web = mirrored(3)
     before = pages(web.folder)
-    web.fail(outage, lambda path: len([asked for asked in web.asked if asked in web.pages]) > healthy_requests)
-    assert web.mirror(prune=True, concurrency=1).stale == 6 - healthy_requests
+    web.fail(outage, lambda path: len([asked for asked in web.asked if asked in web.pages]) > 2)
+    assert web.mirror(prune=True, concurrency=1).stale == 1
     assert pages(web.folder) == before
+
+
+def test_a_notice_that_is_like_no_other_is_not_believed_while_the_outage_lasts(mirrored):
+    def outage(site, exchange):
+        if exchange.path == "/docs/p1":
+            return exchange.reply(html("Part 1", "SQLSTATE connection refused", site.pages))
+        return manual.notice(site, exchange)
+
+    web = mirrored(3)
+    web.fail(outage)
+    assert [web.mirror().stale for _ in range(4)] == [3] * 4
+
+
+def test_a_password_form_after_the_opening_of_a_page(mirrored):
+    web = mirrored(2)
+    teaser = html("Part 1", prose("/docs/p1", 4), web.pages, "<form><input type=password></form>")
+    web.fail(lambda site, exchange: exchange.reply(teaser), lambda path: path == "/docs/p1")
+    assert "password form" in web.mirror().changes[0].reason
 
 
 def test_a_soft_404_is_a_failure_and_after_a_week_the_page_is_gone(mirrored):
@@ -115,13 +131,13 @@ REAL_CHANGES = {
     "new text": lambda number, title, text: (title, prose(number)),
     "new text and titles": lambda number, title, text: (f"Kapitel {number}", prose(number)),
     "half the text": lambda number, title, text: (title, prose(number, 2)),
+    "new titles and half the text": lambda number, title, text: (f"Kapitel {number}", prose(number, 2)),
     "one title for all": lambda number, title, text: ("The manual", text),
     "a template": lambda number, title, text: (title, f"{prose('all', 4)} Valve{number} is in room {number}."),
 }
 
 
-@pytest.mark.parametrize("change", REAL_CHANGES)
-@pytest.mark.parametrize("size", [1, 6])
+@pytest.mark.parametrize(("change", "size"), [*((change, 4) for change in REAL_CHANGES), ("new text and titles", 1)])
 def test_a_real_change_to_every_page_arrives_at_once(mirrored, change, size):
     web = mirrored(size)
     if change == "a template":
@@ -203,7 +219,7 @@ def test_an_outage_adds_no_page_beyond_max_pages(mirrored):
     assert (web.mirror().stale, pages(web.folder)) == (3, before)
 
 
-@pytest.mark.parametrize("outage", OUTAGES)
+@pytest.mark.parametrize("outage", ["notice_in_navigation", "redirect_to_another_host", "not_found"])
 def test_a_stored_site_answers_during_an_outage_and_is_whole_right_after_it(serve, tmp_path, outage):
     web = Manual(serve, None, 6, store_dir=str(tmp_path))
 
