@@ -315,13 +315,13 @@ def test_pages_stored_by_release_1_open_whole(web, folder):
     assert web.server.requests == []
 
 
-def test_a_stored_page_keeps_its_positions(web, folder):
+def test_a_stored_page_keeps_its_positions_and_data(web, folder):
     web.ask("oats")
     positions = Positions({"dry": 1}, (Span(1, 3),), (PageStart(7, Span(0, 0)),))
     [path] = folder.rglob(FILE_NAME)
     with SiteStore(path.parent) as store, store.writing():
         record = next(store.pages.records())
-        changed = replace(store.pages.page(record), positions=positions)
+        changed = replace(store.pages.page(record), positions=positions, data=({"@type": "Recipe", "name": "Oats"},))
         store.pages.put(record.key, changed, status=record.status, validators=record.validators, now=0, depth=0)
         assert store.pages.page(record) == changed
 

@@ -83,7 +83,7 @@ class Document:
     def shows_more_than(self, characters: int) -> bool:
         """Whether a browser that runs no script shows more text than this. Stops counting once it knows."""
         for item in self.body.walk(NOT_SHOWN):
-            if isinstance(item, str):
+            if isinstance(item, str) and not item.isspace():
                 characters -= len(squeeze(item))
                 if characters < 0:
                     return True

@@ -55,33 +55,27 @@ class _TreeParser(HTMLParser):
         self._in_long_chunk = False
         self._in_cdata_section = False
         self._tag_count = 0
+        self._parsed = 0
 
     def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
-        fed = parsed = newlines = 0
+        fed = parsed = 0
         while fed < len(html):
             self._deadline.check()
             end = _chunk_end(html, fed, parsed)
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
             self.feed(html[fed:end])
-            newlines += html.count("\n", fed, end)
-            fed = end
-            parsed = self._offset(html, fed, newlines)
+            fed, parsed = end, self._parsed
         # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
         rest = html[parsed:]
         if rest in ("<", "</") or (rest and self._builder.current_tag in RAW_TEXT_TAGS):
             self.handle_data(rest)
 
-    def _offset(self, html: str, fed: int, newlines: int) -> int:
-        """The parser's position as an index. It is found from the end of what was fed, which is seldom far off.
-
-        `newlines` is the number of line breaks in the first `fed` characters.
-        """
-        line, column = self.getpos()
-        line_start = fed
-        for _ in range(newlines + 2 - line):
-            line_start = html.rfind("\n", 0, line_start)
-        return line_start + 1 + column
+    def updatepos(self, i: int, j: int) -> int:
+        """The parser reports here each stretch that it has read. Its own version counts lines, which nothing needs."""
+        if j > i:
+            self._parsed += j - i
+        return j
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._tag_count += 1

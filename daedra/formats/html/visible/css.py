@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ..tree.document import Document
@@ -26,6 +27,7 @@ _STEP = re.compile(r"(?:[a-z][a-z0-9]*)?(?:[.#][\w-]+)*")
 _NAME = re.compile(r"[.#]?[\w-]+")
 CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _MAX_RULES = 100
+_MAX_BLOCK_RULES = 20
 _MAX_RULE_LENGTH = 1000
 _MAX_ANCESTORS = 12
 
@@ -62,8 +64,9 @@ def shown_as_blocks(document: Document, tag: str) -> list[Node]:
     """The elements with this tag that a small sheet lays out as blocks. A large one has too many such rules."""
     sheets = document.style_sheets()
     css = "\n".join(sheets) if sum(map(len, sheets)) <= _MAX_SMALL_SHEET_LENGTH else ""
+    rules = _rules(css, (":block", ": block"), _BLOCK_DECLARATION)
     found = []
-    for rule in _rules(css, (":block", ": block"), _BLOCK_DECLARATION):
+    for rule in islice(rules, _MAX_BLOCK_RULES):
         document.deadline.check()
         name = rule.steps[0][-1]
         named = document.all(tag) if name[0] != "." else document.with_class(name[1:].lower())

@@ -32,11 +32,14 @@ _CUT_NAME = re.compile(r"(.+?)(?:\.\.>|\.\.\.|…)")
 
 def write_out_diagrams(document: Document) -> None:
     """Replace a drawing that has labels by a line of them, in the order of its source."""
-    holders = [node.ancestors(30) for tag in ("text", "foreignobject") for node in document.all(tag)]
-    # Drawings may be nested, and the outermost is the diagram.
-    drawings = [next((each for each in reversed(around) if each.tag == "svg"), None) for around in holders]
-    for drawing in dict.fromkeys(filter(None, drawings)):
+    if not document.all("text") and not document.all("foreignobject"):
+        return
+    nested: set[Node] = set()
+    for drawing in document.all("svg"):
+        if drawing in nested:
+            continue
         document.deadline.check()
+        nested.update(node for node in drawing.elements() if node.tag == "svg")
         around = drawing.ancestors(4)
         is_formula = any(_FORMULA_CLASS.search(each.attrs.get("class", "")[:200]) for each in around)
         if is_formula or drawing.attrs.get("aria-hidden") == "true":

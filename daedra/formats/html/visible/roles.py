@@ -83,7 +83,7 @@ def _open_section(button: Node, document: Document) -> None:
     """An accordion's button is the title of the section that follows it, which a visitor can open."""
     parent = button.parent or button
     is_heading = parent.tag in HEADINGS or parent.attrs.get("role") == "heading"
-    header = parent if is_heading or len(parent.child_elements()) == 1 else button
+    header = parent if is_heading or not siblings_beside(button) else button
     section = document.by_id.get(button.attrs.get("aria-controls", ""))
     following = siblings_beside(header, before=False)
     if section is None and following and (is_heading or following[0].attrs.get("role") == "region"):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..tree.document import NEVER_TEXT, Document, squeeze
-from ..tree.lookahead import first_elements, first_items, siblings_beside
+from ..tree.lookahead import first_elements, first_items, short_text, siblings_beside
 from ..tree.node import HEADINGS, Node
 from .hidden_text import show
 
@@ -50,7 +50,7 @@ def _mark_unloaded_sections(document: Document) -> None:
             # Radix names the section only while it is open, and Headless UI leaves out even the empty element.
             following = siblings_beside(heading, before=False)
             section = document.by_id.get(control.attrs.get("aria-controls", "")) or next(iter(following), None)
-            is_empty = not _has_content(section) if section else not siblings_beside(heading)
+            is_empty = short_text(section) == "" if section else not siblings_beside(heading)
             if is_empty and "aria-haspopup" not in control.attrs and (label := _label_of(control)):
                 control.attrs[UNLOADED_TABS] = label
 
