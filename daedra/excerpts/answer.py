@@ -73,16 +73,16 @@ def _from_outside(main: Layout, question: Question, budget: int, whole_text: Who
     opening = f"\n\n{OUTSIDE_MARKER}\n\n"
     room = int(budget * _MAX_OUTSIDE_SHARE) if found else budget
     passages, _ = passages_of(_without_main_text(whole, main), question, room - len(opening), needed=missing)
-    return opening + passages if passages else ""
+    return opening + passages.removeprefix(GAP).lstrip("\n") if passages else ""
 
 
 def _without_main_text(whole: Layout, main: Layout) -> Layout:
-    """Headings stay, to say where the other blocks are. So does code, which blank lines do not divide."""
+    """Code stays, since a blank line does not end it."""
     main_blocks = set(main.text.split("\n\n"))
     kept, start = [], 0
     for block in whole.text.split("\n\n"):
         is_code = whole.fence_around(start) or whole.fence_around(start + len(block))
-        if block not in main_blocks or block.startswith("#") or is_code:
+        if block not in main_blocks or is_code:
             kept.append(block)
         start += len(block) + len("\n\n")
     return Layout("\n\n".join(kept), deadline=whole.deadline)

@@ -6,6 +6,7 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from ..markdown.inline_reader import link_markup
@@ -70,7 +71,7 @@ def _comparable(text: str) -> str:
 
 
 def _replacements(layout: Layout, format_name: str) -> list[tuple[int, int, str]]:
-    """What makes the text comparable, apart from the case of ASCII letters, which changes no index."""
+    """What makes the text comparable, apart from putting it in lower case, which then changes no index."""
     if not layout.markdown:
         pattern, shown = (_IN_JSON, _shown_in_json) if format_name == "json" else (_IN_PLAIN_TEXT, str)
         return list(_replaced(layout.lines, pattern, shown))
@@ -89,8 +90,11 @@ def _replacements(layout: Layout, format_name: str) -> list[tuple[int, int, str]
 def _replaced(
     text: str, pattern: re.Pattern[str], shown: Callable[[str], str], span: Span | None = None
 ) -> Iterable[tuple[int, int, str]]:
+    comparable = cache(lambda written: _comparable(shown(written)))
     for match in pattern.finditer(text, *(span or ())):
-        yield match.start(), match.end(), _comparable(shown(match[0]))
+        new = comparable(match[0])
+        if new != match[0].lower() or len(new) != len(match[0]):
+            yield match.start(), match.end(), new
 
 
 def _shown_in_json(written: str) -> str:

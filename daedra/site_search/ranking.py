@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..crawling.store.pages import PageRecord, PageTable
 from ..excerpts.passages.question import Question
-from ..excerpts.passages.score import bm25, from_neighbours, fuse, idf, match, scored_text
+from ..excerpts.passages.score import Ranked, bm25, from_neighbours, fuse, idf, match, scored_text
 from ..excerpts.passages.split import Passage
 from .index import SiteIndex, names_with_signs, page_id_of
 from .links import link_scores
@@ -49,13 +48,13 @@ _CURRENT = ("stable", "current", "latest")
 
 
 class RankedPassage(NamedTuple):
+    """As `Ranked`, with its page."""
+
     id: int
     passage: Passage
-    page: PageRecord
-    #: The question or the phrasing that found it.
     wording: Question
-    #: For each term of that wording: the rarer it is on the site, the higher.
     term_weights: Mapping[str, float]
+    page: PageRecord
 
 
 class Ranking(NamedTuple):
@@ -74,16 +73,13 @@ def rank_passages(index: SiteIndex, pages: PageTable, question: Question) -> Ran
     nearest = {word: near for word in misspelled[:_MAX_CORRECTED_WORDS] if (near := index.nearest_word(word))}
     corrected = Question(" ".join((question.text, *nearest.values()))) if nearest else question
     own, *others = (_rank(index, pages, each, question) for each in (corrected, *question.phrasings))
-    # A passage is cut to the sentences that match the wording which ranks it highest.
-    by_id: dict[int, RankedPassage] = {}
-    for same_rank in zip_longest(own, *others):
-        for each in filter(None, same_rank):
-            by_id.setdefault(each.id, each)
-    order = fuse([each.id for each in own], [[each.id for each in ranking] for ranking in others])
-    return Ranking([by_id[passage_id] for passage_id in order], missing, nearest)
+    fused = fuse(own, others)
+    records = pages.kept_among({page_id_of(each.id) for each in fused})
+    ranked = [RankedPassage(*each, records[page_id_of(each.id)]) for each in fused]
+    return Ranking(ranked, missing, nearest)
 
 
-def _rank(index: SiteIndex, pages: PageTable, question: Question, original: Question) -> list[RankedPassage]:
+def _rank(index: SiteIndex, pages: PageTable, question: Question, original: Question) -> list[Ranked]:
     """For one wording. The version that the `original` question names counts for its phrasings too."""
     size = index.size()
     identifiers = {name: (names_with_signs(name) or [name])[0] for name in question.identifiers}
@@ -133,11 +129,7 @@ def _rank(index: SiteIndex, pages: PageTable, question: Question, original: Ques
             scores[passage_id] = (score + _PAGE_WEIGHT * page_scores[page_id]) * factors[page_id] * passage.weight
     lowest = _MIN_SHARE_OF_BEST * max(scores.values())
     order = sorted(scores, key=lambda each: (-scores[each], records[page_id_of(each)].url, each))
-    return [
-        RankedPassage(each, passages[each], records[page_id_of(each)], question, weights)
-        for each in order
-        if scores[each] >= lowest
-    ]
+    return [Ranked(each, passages[each], question, weights) for each in order if scores[each] >= lowest]
 
 
 def page_weights(urls: Mapping[int, str], question: str) -> dict[int, float]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .printable import printable_json, without_tag_characters
 
@@ -45,6 +45,20 @@ def root_of(text: str, pointer: str = "") -> JsonValue:
     return JsonValue(pointer, 0, len(text), 0, "lines") if more else first._replace(pointer=pointer)
 
 
+def parsed(text: str) -> Any:
+    """The value of JSON, or the list of values of JSON Lines, with numbers as text. Raises ValueError."""
+    values, index = [], 0
+    while (start := _after(_SPACE, text, index)) < len(text):
+        value, index = _decode(text, start)
+        values.append(value)
+    return values[0] if len(values) == 1 else values
+
+
+def step_for(key: str) -> str:
+    """A key as a pointer spells it."""
+    return key.replace("~", "~0").replace("/", "~1")
+
+
 def members(text: str, value: JsonValue) -> Iterator[JsonValue]:
     """The members of an object or the items of an array, in order."""
     if value.kind == "lines":
@@ -56,7 +70,7 @@ def members(text: str, value: JsonValue) -> Iterator[JsonValue]:
         step, start = str(number), key_start
         if value.kind == "object":
             key, key_end = _DECODER.raw_decode(text, key_start)
-            step, start = key.replace("~", "~0").replace("/", "~1"), _after(_BETWEEN_VALUES, text, key_end)
+            step, start = step_for(key), _after(_BETWEEN_VALUES, text, key_end)
         member = _value_at(text, start, f"{value.pointer}/{step}")._replace(key_start=key_start)
         yield member
         index, number = member.end, number + 1
@@ -88,11 +102,15 @@ def _top_values(text: str, pointer: str) -> Iterator[JsonValue]:
 
 
 def _value_at(text: str, start: int, pointer: str) -> JsonValue:
+    _, end = _decode(text, start)
+    return JsonValue(pointer, start, end, start, {"{": "object", "[": "array"}.get(text[start], "scalar"))
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
     try:
-        _, end = _DECODER.raw_decode(text, start)
+        return _DECODER.raw_decode(text, start)
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
-    return JsonValue(pointer, start, end, start, {"{": "object", "[": "array"}.get(text[start], "scalar"))
 
 
 def _after(pattern: re.Pattern[str], text: str, index: int) -> int:

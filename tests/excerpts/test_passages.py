@@ -139,3 +139,12 @@ def test_nor_does_a_crawl_that_is_shortened_for_a_query(serve, links):
         result = client.crawl(server.url, query="deleted permanently", max_pages=1, links=links)
     [page] = result.to_dict(max_chars=1500)["pages"]
     assert "## Options\n\n[…]\n\nFiles are deleted permanently." in page["markdown"]
+
+
+def test_poor_phrasings_do_not_push_out_what_the_question_finds():
+    topics = ["sluice gate", "sluice pond", "sluice race", *(f"weather {number}" for number in range(40))]
+    text = "\n\n".join(f"## Part {number}\n\nOn the {topic}, at some length." for number, topic in enumerate(topics))
+    page = daedra.Page("", "", text, 0, (), "", "markdown")
+    phrasings = [f"weather {number}" for number in range(8)]
+    content = narrow(page, View(query="sluice", phrasings=phrasings, max_length=300)).content
+    assert (content.count("sluice"), "weather" in content) == (3, True)

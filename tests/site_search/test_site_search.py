@@ -259,3 +259,38 @@ def test_a_doubt_about_the_best_page_reaches_the_answer(manual):
         {"/mill": "<p>They grind barley.</p><table aria-rowcount=90><tr><td>Rye<td>4<tr><td>Oats<td>5</table>"}
     )
     assert web.ask("barley").notes[0].startswith("On the first result's page: A table has 90 rows")
+
+
+def test_a_phrasing_finds_what_the_question_alone_does_not(manual):
+    web = manual({"/a": "<p>Abort signals are rare.</p>", "/b": "<p>Exit from the interpreter.</p>"})
+    assert web.found("abort a script") == ["/a"]
+    results = web.ask("abort a script", phrasings=["exit the interpreter", " "]).results
+    assert [result.url.removeprefix(web.url) for result in results] == ["/a", "/b"]
+    with pytest.raises(InvalidInputError, match="at most 8 texts"):
+        web.ask("abort", phrasings=list("abcdefghi"))
+
+
+def test_the_words_around_a_link_lead_to_its_target(manual):
+    entry = "<h2 id=other>Other</h2><p>Nothing.</p><h2 id=rev>rev</h2><p>Gives the items from last to first.</p>"
+    web = manual({"/faq": "<p>To flip a list upside down, use <a href=/api#rev>rev</a>.</p>", "/api": entry})
+    assert web.found("flip a list upside down") == ["/faq", "/api#rev"]
+
+
+def test_a_word_that_no_page_has_brings_in_the_nearest(manual):
+    web = manual({"/a": "<p>All permutations are tried.</p>"})
+    response = web.ask("permutatoins zeppelin")
+    assert "permutations" in response.results[0].content
+    assert response.notes[-1].endswith('searched for too: "permutations" for "permutatoins".')
+
+
+@pytest.mark.parametrize(("query", "text"), [("мельницу", "Это старые мельницы."), ("ανθρώπων", "Ο άνθρωπος.")])
+def test_cyrillic_and_greek_words_match_in_their_other_forms(manual, query, text):
+    web = manual({"/a": f"<p>{text}</p>"})
+    response = web.ask(query)
+    assert (text in response.results[0].content, response.notes) == (True, ())
+    assert web.client.fetch(f"{web.url}/a", query=query).notes[0].startswith("Only the passages")
+
+
+def test_a_link_whose_label_has_brackets_loses_its_address(manual):
+    web = manual({"/a": "<p>Call <a href=/b#round><code>round(x[, n])</code></a> on a float.</p>"})
+    assert web.ask("round").results[0].content.startswith("Call `round(x[, n])` on a float.")

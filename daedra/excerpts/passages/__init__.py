@@ -12,7 +12,7 @@ from collections.abc import Collection
 from ...markdown.outline import Layout
 from ...models.positions import Positions, Span
 from .question import Question
-from .quote import Quotation
+from .quote import MIN_PIECE_CHARS, SHARE_FOR_SENTENCES, Quotation, best_sentences
 from .score import match, rank_within_text, scored_text
 from .split import PASSAGE_CHARS, Passage, cut, piece_of, split_text
 
@@ -42,19 +42,26 @@ def passages_of(
     passages = split_text(layout, size, budget) if budget > 0 else []
     ranked = rank_within_text(question, passages, layout.deadline)
     if needed:
-        ranked = [passage for passage in ranked if _has_any(passage, question, needed)]
+        ranked = [each for each in ranked if _has_any(each.passage, question, needed)]
     if not ranked:
         return "", Positions()
-    best = ranked[0]
+    best = ranked[0].passage
     quotation = Quotation.with_gaps_at_ends(layout.text)
     if not quotation.add((*best.above, *best.pieces), budget):
         # The budget is too small for the passage with its headings, so its best part is given alone.
         parts = cut(layout, Span(best.body.start, best.body.end), budget)
-        span = max(parts, key=lambda part: len(question.count(layout.text[part.start : part.end])))
+        span = max(parts, key=lambda part: len(ranked[0].wording.count(layout.text[part.start : part.end])))
         return layout.text[span.start : span.end], layout.positions.within(span)
     if head:
         quotation.add([piece_of(layout, head)], budget)
-    for passage in ranked[1:]:
+    # Several wordings have more good passages than fit. For one wording, whole passages answer more often.
+    is_crowded = question.phrasings and sum(len(each.passage.body.text) for each in ranked) > budget
+    for each in ranked[1:]:
+        passage = each.passage
+        if is_crowded and quotation.length >= (1 - SHARE_FOR_SENTENCES) * budget:
+            if budget - quotation.length < MIN_PIECE_CHARS:
+                break
+            passage = best_sentences(passage, each.wording, each.term_weights)
         quotation.add((*passage.above, *passage.pieces), budget)
     text, sources = quotation.write()
     return text, layout.positions.of_excerpt(sources)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -104,10 +104,7 @@ class Question:
         """For a question such as "What is a tide mill?", its last term if the text seems to define it."""
         return [term for term, pattern in self._definition_patterns.items() if pattern.search(folded_text)]
 
-    def pairs_in(self, folded_text: str, terms: Container[str]) -> list[tuple[str, str]]:
-        """The pairs of terms that follow each other both in the question and in the text, which has only `terms`."""
-        return [
-            (first, second)
-            for (first, second), pattern in self._pair_patterns.items()
-            if first in terms and second in terms and pattern.search(folded_text)
-        ]
+    def pairs_in(self, folded_text: str) -> list[tuple[str, str]]:
+        """The pairs of terms that follow each other both in the question and in the text."""
+        patterns = self._pair_patterns.items()
+        return [pair for pair, pattern in patterns if pair[1] in folded_text and pattern.search(folded_text)]

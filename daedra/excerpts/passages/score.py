@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from ...markdown.inline_reader import without_addresses
 from ...runtime.deadline import Deadline
@@ -35,12 +36,23 @@ _MIN_SHARE_OF_BEST = 0.15
 # In fusing rankings, a passage gets 1 / (this + its rank) from each. The usual 60 rewards a middling place in all of
 # them; an answer has room for about ten passages, so here the first places must stand out.
 _RANK_OFFSET = 2
-# The phrasings together weigh at most this many times as much as the question.
+# A phrasing weighs as much as the question, but all of them together no more than this.
 _MAX_PHRASINGS_WEIGHT = 2
+# If the question finds none of a phrasing's best passages, that phrasing is probably about something else.
+_COMPARED_PASSAGES = 20
+_UNRELATED_WEIGHT = 0.3
 # So many of the question's own best passages stay first, whatever the phrasings find.
 _KEPT_FIRST = 2
 
-Key = TypeVar("Key", bound=Hashable)
+
+class Ranked(NamedTuple):
+    #: The passage's number in its text, or its id in an index.
+    id: int
+    passage: Passage
+    #: The question or the phrasing that found it.
+    wording: Question
+    #: For each term of that wording: the rarer it is, the higher.
+    term_weights: Mapping[str, float]
 
 
 class Match(NamedTuple):
@@ -85,7 +97,7 @@ def match(question: Question, text: ScoredText) -> Match | None:
             counts[term] = counts.get(term, 0) + _OUTER_HEADING_USES
     if not counts and not question.identifiers:
         return None
-    pairs = question.pairs_in(f"{fold(heading)}\n{folded}", counts) if len(counts) > 1 else ()
+    pairs = question.pairs_in(f"{fold(heading)}\n{folded}") if len(counts) > 1 else ()
     if not question.has_bonuses:
         return Match(counts, len(body), pairs)
     # Markdown escapes some of the signs in an identifier.
@@ -107,15 +119,15 @@ def from_neighbours(number: int, passages: Mapping[int, Passage], scores: Mappin
     )
 
 
-def rank_within_text(question: Question, passages: list[Passage], deadline: Deadline) -> list[Passage]:
+def rank_within_text(question: Question, passages: list[Passage], deadline: Deadline) -> list[Ranked]:
     """Those that are worth quoting for the question or its phrasings, best first."""
     texts = [scored_text(passage) for passage in passages]
     own, *others = (_ranking(each, passages, texts, deadline) for each in (question, *question.phrasings))
-    return [passages[number] for number in fuse(own, others)]
+    return fuse(own, others)
 
 
-def _ranking(question: Question, passages: list[Passage], texts: list[ScoredText], deadline: Deadline) -> list[int]:
-    """The passages' numbers. A word weighs by how rare it is among these passages."""
+def _ranking(question: Question, passages: list[Passage], texts: list[ScoredText], deadline: Deadline) -> list[Ranked]:
+    """For one wording. A word weighs by how rare it is among these passages."""
     matches = {}
     for number, text in enumerate(texts):
         deadline.check()
@@ -132,18 +144,28 @@ def _ranking(question: Question, passages: list[Passage], texts: list[ScoredText
     near = sorted({number + step for number in own for step in (-1, 0, 1)} & numbered.keys())
     scores = {each: (own.get(each, 0) + from_neighbours(each, numbered, own)) * passages[each].weight for each in near}
     lowest = _MIN_SHARE_OF_BEST * max(scores.values())
-    return sorted((number for number in near if scores[number] > lowest), key=lambda number: -scores[number])
+    order = sorted((number for number in near if scores[number] > lowest), key=lambda number: -scores[number])
+    return [Ranked(number, passages[number], question, weights) for number in order]
 
 
-def fuse(of_question: Sequence[Key], of_phrasings: Sequence[Sequence[Key]]) -> list[Key]:
+def fuse(of_question: list[Ranked], of_phrasings: Sequence[list[Ranked]]) -> list[Ranked]:
     """One ranking from those of a question and its phrasings. It goes by rank, since their scores do not compare."""
     of_phrasings = [ranking for ranking in of_phrasings if ranking]
-    scores = {key: 1 / (_RANK_OFFSET + rank) for rank, key in enumerate(of_question)}
+    scores = {each.id: 1 / (_RANK_OFFSET + rank) for rank, each in enumerate(of_question)}
+    found_by_question = set(scores)
     for ranking in of_phrasings:
         weight = min(1, _MAX_PHRASINGS_WEIGHT / len(of_phrasings))
-        for rank, key in enumerate(ranking):
-            scores[key] = scores.get(key, 0) + weight / (_RANK_OFFSET + rank)
-    return list(dict.fromkeys([*of_question[:_KEPT_FIRST], *sorted(scores, key=lambda key: -scores[key])]))
+        if found_by_question.isdisjoint(each.id for each in ranking[:_COMPARED_PASSAGES]):
+            weight *= _UNRELATED_WEIGHT
+        for rank, each in enumerate(ranking):
+            scores[each.id] = scores.get(each.id, 0) + weight / (_RANK_OFFSET + rank)
+    # A passage keeps the wording that ranks it highest.
+    by_id: dict[int, Ranked] = {}
+    for same_rank in zip_longest(of_question, *of_phrasings):
+        for each in filter(None, same_rank):
+            by_id.setdefault(each.id, each)
+    first = [each.id for each in of_question[:_KEPT_FIRST]]
+    return [by_id[number] for number in dict.fromkeys([*first, *sorted(scores, key=lambda number: -scores[number])])]
 
 
 def idf(texts_with_term: int, texts: int) -> float:
