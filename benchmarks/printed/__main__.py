@@ -3,7 +3,7 @@
     python -m benchmarks.printed [--seeds 0 30] [--printer latex] [--list] [--min 0.9]
 
 A cell is right if it is alone in a cell, in the row of its label and under all its headings. It is loose if it came
-out as text, and wrong if it is elsewhere in a table or lost. The PDFs are kept in the temporary folder for the next run.
+out as text, and wrong if it is elsewhere in a table or lost. The PDFs stay in the temporary folder for later runs.
 """
 
 import argparse

@@ -83,7 +83,8 @@ def _html_table(table):
 
     rows = [f"<tr>{''.join(map(html_cell, row))}</tr>" for row in table.rows]
     return (
-        f'<p style="break-after: avoid">{table.caption}</p><table style="width: {"100%" if table.full_width else "auto"}">'
+        f'<p style="break-after: avoid">{table.caption}</p>'
+        f'<table style="width: {"100%" if table.full_width else "auto"}">'
         f"<thead>{''.join(rows[: table.head_rows])}</thead>{''.join(rows[table.head_rows :])}</table>"
     )
 

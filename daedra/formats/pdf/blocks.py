@@ -69,8 +69,9 @@ class PdfTable:
     extents: dict[int, Extent]
     #: It has neither rules nor tags.
     is_only_aligned: bool = False
-    #: Only tags can say that the head has more than one row.
     head_rows: int = 1
+    #: Its tags say which rows are the head. Only then are they merged, since a row of data would spoil every heading.
+    has_tagged_head: bool = False
 
     @classmethod
     def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:

@@ -14,7 +14,7 @@ from .file.page_ranges import ranges_of
 from .file.reader import PdfFile
 from .layout.margins import NEIGHBOURS, without_headers_and_footers
 from .progress import PdfProgress
-from .tables import find_by_tags
+from .tables import find_by_tags, set_turned_headings_upright
 from .text.fonts import FontCache
 
 MAX_CHARS = 10_000_000
@@ -79,6 +79,7 @@ class PageReader:
 
     def _read(self, number: int, source: Dictionary, deadline: Deadline) -> PdfPage:
         page = read_page(self._file, number, source, self._fonts, deadline)
+        set_turned_headings_upright(page)
         # Tables are also found without their tags, so a fault in those is no fault of the page.
         with suppress(DeadlineError, ExtractionError, TooLargeError), self._file.translating_errors():
             page.tagged_tables = find_by_tags(self._file.catalog, source, page.rows, deadline)
@@ -92,7 +93,7 @@ class PageReader:
     def _count(self, page: PdfPage) -> None:
         self._progress.last_page_read = page.number
         self._page_count += 1
-        for row in chain(page.rows, *page.rotated_rows):
+        for row in chain(page.rows, *page.rotated_rows.values()):
             self._line_count += len(row)
             for line in row:
                 self._char_count += len(line.text)

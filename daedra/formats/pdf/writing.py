@@ -87,7 +87,7 @@ class PdfMarkdownWriter:
             rows[span.rows.start][span.columns.start] = self._inline(cell)
             if len(span.rows) * len(span.columns) > 1:
                 spans.append(span)
-        return markdown.Table(rows, spans, table.head_rows)
+        return markdown.Table(rows, spans, table.head_rows if table.has_tagged_head else 1)
 
     def _list_items(self, blocks: Iterable[PdfBlock]) -> Iterator[Item]:
         parent_indents: list[float] = []

@@ -81,7 +81,7 @@ def test_headings_that_are_centred_over_two_columns():
     ]
     years = text("Year 2023", 168, 200) + text("Year 2024", 268, 200)
     found = table_rows(markdown(years + cells(rows, xs, [216, 232, 248])))
-    assert found == [["", "Year 2023", "Year 2023", "Year 2024", "Year 2024"], *rows]
+    assert found == [["Pond", "Year 2023", "Year 2023", "Year 2024", "Year 2024"], *rows]
 
 
 def test_an_account_with_subheadings_and_currency_signs():
@@ -173,3 +173,27 @@ def test_a_subheading_right_below_the_head(has_rules):
     rules = b"".join(rule(72, y, 440, y) for y in range(208, 320, 24)) if has_rules else b""
     body = text("Upper", 74, 224, font="Bold") + cells([*RULED[1:], ["East", "Dry", "Cho"]], XS, [248, 272, 296])
     assert table_rows(markdown(rules + head(200) + body))[:3] == [HEAD, ["Upper", "", ""], RULED[1]]
+
+
+def test_rows_of_numbers_in_one_band_stay_apart_however_they_were_drawn():
+    rows = [["North", "Ada", "12.50"], ["South", "Ben", "3.75"], ["East", "Cho", "8.00"]]
+    body = b"".join(
+        text(row[at], XS[at] + 2, y) for row, y in zip(rows, [228, 240, 252], strict=True) for at in (2, 1, 0)
+    )
+    page = grid(COLUMNS, [200, 216]) + head(212) + body + rule(72, 258, 440, 258)
+    assert table_rows(markdown(page)) == [HEAD, *rows]
+
+
+@pytest.mark.parametrize("subheading", ["Lower", "Lower ponds behind the wall"])
+def test_a_bold_subheading_is_a_row_of_its_own(subheading):
+    upper, lower = [["North", "12", "5"], ["South", "3", "7"]], [["East", "8", "1"], ["West", "9", "2"]]
+    page = (
+        head(200) + cells(upper, XS, [212, 224]) + text(subheading, 74, 236, font="Bold") + cells(lower, XS, [248, 260])
+    )
+    assert table_rows(markdown(page)) == [HEAD, *upper, [subheading, "", ""], *lower]
+
+
+def test_rows_below_the_last_rule_however_widely_they_are_spaced():
+    rows = [["North", "12", "5"], ["South", "3", "7"], ["East", "8", "1"]]
+    page = rule(72, 198, 440, 198) + head(212) + rule(72, 220, 440, 220) + cells(rows, XS, [234, 258, 282])
+    assert table_rows(markdown(page)) == [HEAD, *rows]

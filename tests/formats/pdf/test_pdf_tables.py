@@ -116,8 +116,9 @@ def test_a_table_that_runs_on_has_its_head_on_each_page(repeats_head):
     assert table_rows(markdown(*pages)) == [head, first, head, second, third]
 
 
+@pytest.mark.parametrize("last_cell_is_tagged_second", [False, True])
 @pytest.mark.parametrize("last_row_is_drawn_first", [False, True])
-def test_tags_give_the_cells(last_row_is_drawn_first):
+def test_tags_give_the_cells(last_row_is_drawn_first, last_cell_is_tagged_second):
     """The rows are as close as the lines of a cell, and the empty cell has no tag."""
     rows = [[["Pond"], ["Crew"], ["State"]], [["North", "Shelf"], ["Ann", "Bo"], ["Dry"]], [["South"], [], ["Wet"]]]
     content, elements, parents = b"", {}, []
@@ -134,6 +135,8 @@ def test_tags_give_the_cells(last_row_is_drawn_first):
                 cell_elements[f"Cell{len(parents)}"] = b"<< /S /TD /P %d 0 R >>" % (first_row + index)
                 parents.append(b"%d 0 R" % (first_cell + len(parents)))
                 kids.append(parents[-1])
+        if last_cell_is_tagged_second and index == 0:
+            kids.insert(1, kids.pop())
         elements[f"Row{index}"] = b"<< /S /TR /P %d 0 R /K [%s] >>" % (table, b" ".join(kids))
     tree = b"/StructTreeRoot << /ParentTree << /Nums [0 [%s]] >> >>" % b" ".join(parents)
     parts = {"fonts": elements | cell_elements, "catalog": tree}
@@ -205,3 +208,24 @@ def test_spaces_between_cells_are_not_ink(row):
         b"q BT /Plain 10 Tf 72 %d Td %s ET Q\n" % (600 - 14 * index, row % pair) for index, pair in enumerate(values)
     )
     assert table_rows(markdown(page)) == [["1400", "1200"], ["3100", "4500"], ["2700", "8800"]]
+
+
+def test_numbers_that_are_one_space_apart_part_where_other_rows_do():
+    rows = cells([["Pond", "Wet", "Dry"], ["North", "12", "5"]], [72, 170, 205], [200, 214])
+    page = rows + cells([["South", "1,180.5 2,218.4"]], [72, 170], [228])
+    assert table_rows(markdown(page))[2] == ["South", "1,180.5", "2,218.4"]
+
+
+def test_a_typed_table_with_dot_leaders():
+    typed = ["Pond          Wet    Dry", "-" * 24, "North ..... 1,200    900", "South .....    34     12"]
+    assert table_rows(markdown(lines([*typed, "East ......     5      7"], font="Mono"))) == [
+        ["Pond", "Wet", "Dry"],
+        ["North", "1,200", "900"],
+        ["South", "34", "12"],
+        ["East", "5", "7"],
+    ]
+
+
+def test_a_program_s_output_among_prose_stays_code():
+    output = lines(["a    1.5    2", "b    2.5    3", "c    3.5    4"], y=320, font="Mono")
+    assert "```\na    1.5    2\n" in markdown(lines(PROSE) + output)

@@ -227,7 +227,7 @@ def _small_shape(box: Rectangle, points: list[_Point], path: _PaintedPath) -> Sm
     return SmallShape(box, points, is_hollow, is_dark=has_dark_fill or path.stroked, is_round=is_round)
 
 
-def join_rules(rules: Iterable[Rule]) -> list[Rule]:
+def join_rules(rules: Iterable[Rule], max_gap: float = RULE_TOLERANCE) -> list[Rule]:
     """Join the pieces of each line, as a table's rules are often drawn cell by cell. The result is sorted."""
     lines: list[list[Rule]] = []
     for rule in sorted(rules):
@@ -241,7 +241,7 @@ def join_rules(rules: Iterable[Rule]) -> list[Rule]:
         position = pieces[len(pieces) // 2].position
         start, end = first.start, first.end
         for piece in rest:
-            if piece.start > end + RULE_TOLERANCE:
+            if piece.start > end + max_gap:
                 joined.append(Rule(position, start, end))
                 start = piece.start
             end = max(end, piece.end)

@@ -64,8 +64,8 @@ class PdfPage:
     rows: list[TextRow]
     #: The page's edges, in the coordinates of `rows`.
     box: Rectangle
-    #: The text in each other direction, such as a stamp in the margin or the label of an axis.
-    rotated_rows: list[list[TextRow]]
+    #: The text in each other direction, such as a stamp or an axis's label, by its angle to that of `rows`.
+    rotated_rows: dict[int, list[TextRow]]
     has_picture: bool
     fault: PageFault | None
     #: In the coordinates of `rows`.
@@ -96,7 +96,7 @@ class PdfPage:
         return coverage >= min_coverage and self._text_length() <= _MAX_CHARS_BESIDE_PICTURES
 
     def _text_length(self) -> int:
-        return sum(len(line.text.strip()) for row in chain(self.rows, *self.rotated_rows) for line in row)
+        return sum(len(line.text.strip()) for row in chain(self.rows, *self.rotated_rows.values()) for line in row)
 
 
 def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, deadline: Deadline) -> PdfPage:
@@ -132,7 +132,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     by_angle[DOWNWARDS] += take_vertical_text(by_angle[_HORIZONTAL])
     char_counts = {angle: sum(len(fragment.text) for fragment in fragments) for angle, fragments in by_angle.items()}
     main_angle, *other_angles = sorted(char_counts, key=lambda angle: -char_counts[angle]) or [_HORIZONTAL]
-    rotated_rows = [make_rows(by_angle[angle]) for angle in other_angles]
+    rotated_rows = {(angle - main_angle) % 360: make_rows(by_angle[angle]) for angle in other_angles}
     drawing = interpreter.paths.drawing(main_angle)
     add_check_boxes(by_angle[main_angle], drawing)
     add_drawn_characters(by_angle[main_angle], drawing.marks)
@@ -141,7 +141,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         number=number,
         rows=rows_without_line_numbers(by_angle[main_angle]),
         box=Rectangle.from_corners(corners if len(corners) == 4 else _LETTER_PAPER, main_angle),
-        rotated_rows=[rows for rows in rotated_rows if rows],
+        rotated_rows={angle: rows for angle, rows in rotated_rows.items() if rows},
         has_picture=interpreter.has_picture,
         pictures=interpreter.pictures,
         fault=fault or glyph_fault,

@@ -138,7 +138,8 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     # Captions, footnotes and running headers are often drawn apart from their columns.
     if both_are_prose and switches <= min(_MAX_EXTRA_SWITCHES, fewer_rows // 3):
         return True
-    if switches > max(1, fewer_rows // _ROWS_PER_SWITCH):
+    mean_rows = (fewer_rows + more_rows) // 2
+    if switches > max(1, mean_rows // _ROWS_PER_SWITCH):
         drawn_row_by_row = fewer_rows >= _MIN_INTERLEAVED_ROWS and switches >= fewer_rows
         return drawn_row_by_row and both_are_prose and _is_running_text(left)
     if both_are_prose:

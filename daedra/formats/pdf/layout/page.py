@@ -25,7 +25,7 @@ def lay_out(page: PdfPage, page_before: PageBlocks | None, deadline: Deadline) -
     """After the deadline, the remaining text is still returned, but as one paragraph for each column."""
     blocks: list[PdfBlock] = []
     main_rows, tables = _set_tables_aside(page.rows, find_page_tables(page, page_before, deadline))
-    for rows in (main_rows, *page.rotated_rows):
+    for rows in (main_rows, *page.rotated_rows.values()):
         drawing = page.drawing if rows is main_rows else Drawing()
         columns = list(split_columns(rows, deadline))
         typewritten = all(line.monospaced for line in chain.from_iterable(rows))
@@ -102,7 +102,10 @@ def _column_blocks(
     rows: list[TextRow], metrics: ColumnMetrics, drawing: Drawing, *, typewritten: bool
 ) -> Iterator[PdfBlock]:
     """A `typewritten` page is monospaced throughout, so its font is no sign of code."""
-    parts = (find_by_alignment(part, drawing) if isinstance(part, list) else [part] for part in split_definitions(rows))
+    parts = (
+        find_by_alignment(part, drawing, typewritten=typewritten) if isinstance(part, list) else [part]
+        for part in split_definitions(rows)
+    )
     for part in chain.from_iterable(parts):
         if not isinstance(part, list):
             yield part

@@ -1,26 +1,27 @@
 """Finding tables by alignment: rows whose cells leave white space between them at the same positions.
 
-This is for tables without rules. `cells` puts the lines of a table that was found into its cells.
+This is for tables without rules. `grid` puts the lines of a table that was found into its cells.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, dropwhile, pairwise
 from typing import NamedTuple
 
-from ..blocks import DOT_LEADER, PdfParagraph, PdfTable, RunLines, cell_text
-from ..content.drawing import Drawing, Rule
-from ..text.lines import TextLine, bounds
-from ..text.list_markers import is_marker
+from ..blocks import CAPTION, DOT_LEADER, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
+from ..content.drawing import Drawing
+from ..text.lines import bounds
 from ..text.rows import TextRow
-from .cells import build_table
-from .columns import MIN_COLUMN_GAP, has_cells
+from .columns import MIN_COLUMN_GAP, has_cells, split_at_gaps
 from .grid import read_grid
+from .heads import MAX_HEAD_LINES
 from .lookalikes import are_equations, are_footnotes, is_chart, is_commented_code, is_contents, is_side_by_side_prose
+from .numbers import is_amount
+from .outer_rows import rows_above, rows_below
 from .regions import TableRegion
+from .typed import are_rows_of_numbers, cut_into_cells, is_typed_rule
 
 _MAX_COLUMNS = 40
 _MAX_WRAPPED_LINES = 12
@@ -33,10 +34,8 @@ _MAX_ROW_SPACING = 3.5
 _MAX_SPACING_OF_MANY_CELLS = 4.5
 _MAX_LONE_LINE_SPACING = 2.2
 _MAX_WRAPPED_SPACING = 1.6
-# The white space between columns: in a table of only two rows, and within what was taken for one line.
+# The white space between columns in a table of only two rows.
 _MIN_TWO_ROW_COLUMN_GAP = 1.1
-_MIN_INNER_GAP = 0.4
-_MAX_SPANNED_CELL_WIDTH = 12
 
 
 class _TableColumn(NamedTuple):
@@ -49,69 +48,76 @@ class _AlignedRows(NamedTuple):
     columns: list[_TableColumn]
 
 
-def find_by_alignment(rows: list[TextRow], drawing: Drawing) -> Iterator[PdfTable | PdfParagraph | list[TextRow]]:
-    """The tables, the entries of tables of contents, and the stretches of other rows between them."""
-    start = 0
+class _Found(NamedTuple):
+    """The blocks that the rows from `start` to before `end` make."""
+
+    start: int
+    end: int
+    blocks: list[PdfTable] | list[PdfParagraph]
+
+
+def find_by_alignment(
+    rows: list[TextRow], drawing: Drawing, *, typewritten: bool
+) -> Iterator[PdfTable | PdfParagraph | list[TextRow]]:
+    """The tables, the entries of tables of contents, and the stretches of other rows between them.
+
+    A `typewritten` page is monospaced throughout, so its font is no sign of code.
+    """
+    kept = [index for index, row in enumerate(rows) if not is_typed_rule(row)]
+    cut = [cut_into_cells(rows[index], typewritten=typewritten) for index in kept]
     text_start = 0
-    while start < len(rows):
-        aligned = _aligned_rows(rows, start)
-        end = start + len(aligned.rows)
-        blocks = _as_blocks(aligned, drawing) if _is_table(aligned) else []
-        if blocks:
-            if text_start < start:
-                yield rows[text_start:start]
-            yield from blocks
-            start = text_start = end
-        elif len(aligned.rows) < _RETRY_ROWS:
-            start += 1
-        else:
-            start = end
+    for start, end, blocks in _find(cut, drawing, typewritten=typewritten):
+        if text_start < kept[start]:
+            yield rows[text_start : kept[start]]
+        yield from blocks
+        text_start = kept[end - 1] + 1
     if text_start < len(rows):
         yield rows[text_start:]
 
 
-def _as_blocks(aligned: _AlignedRows, drawing: Drawing) -> list[PdfTable] | list[PdfParagraph]:
+def _find(rows: list[TextRow], drawing: Drawing, *, typewritten: bool) -> list[_Found]:
+    found: list[_Found] = []
+    start = 0
+    while start < len(rows):
+        aligned = _aligned_rows(rows, start)
+        end = start + len(aligned.rows)
+        blocks = _as_blocks(aligned.rows, drawing) if _is_table(aligned, typewritten=typewritten) else []
+        if not blocks:
+            start = start + 1 if len(aligned.rows) < _RETRY_ROWS else end
+            continue
+        table = _Found(start, end, blocks)
+        if isinstance(blocks[0], PdfTable):
+            table = _with_outer_rows(table, rows, found, drawing)
+        found = [*(earlier for earlier in found if earlier.end <= table.start), table]
+        start = table.end
+    return found
+
+
+def _with_outer_rows(table: _Found, rows: list[TextRow], earlier: list[_Found], drawing: Drawing) -> _Found:
+    """A head of several lines may have been taken for a table of its own, which this one then takes in."""
+    own = rows[table.start : table.end]
+    above = rows[max(0, table.start - MAX_HEAD_LINES) : table.start]
+    start = table.start - len(rows_above(above, own, bounds(list(chain.from_iterable(own)))))
+    if earlier and earlier[-1].start < start:
+        start = max(start, earlier[-1].end)
+    end = table.end + len(rows_below(rows[table.end : table.end + MAX_HEAD_LINES], own))
+    blocks = _as_blocks(rows[start:end], drawing) if (start, end) != table[:2] else []
+    return _Found(start, end, blocks) if blocks else table
+
+
+def _as_blocks(rows: list[TextRow], drawing: Drawing) -> list[PdfTable] | list[PdfParagraph]:
     """Empty if the rows only look like a table."""
-    if are_equations(aligned.rows) or is_side_by_side_prose(aligned.rows):
+    if are_equations(rows) or is_side_by_side_prose(rows):
         return []
-    listed_contents = is_contents(aligned.rows)
-    rows, columns = _split_tight_cells(aligned)
-    starts = _column_starts(rows, columns)
-    table = _with_spanning_head(rows, starts) or build_table(rows, column_starts=starts)
+    listed_contents = is_contents(rows)
+    lines = list(chain.from_iterable(rows))
+    table = read_grid(lines, TableRegion(bounds(lines), [], []), drawing)
+    if not table:
+        return []
     table.is_only_aligned = True
     if listed_contents or are_footnotes(table):
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
-    return [] if is_chart(table, list(chain.from_iterable(rows)), drawing) else [table]
-
-
-def _with_spanning_head(rows: list[TextRow], starts: list[float]) -> PdfTable | None:
-    """A heading over several columns makes them seem one, in which most rows then have two cells."""
-    crowded = [row for row in rows if len({bisect_right(starts, line.left) for line in row}) < len(row)]
-    if len(rows) < 3 or len(crowded) < len(rows) / 2 or rows[0] in crowded:
-        return None
-    lines = list(chain.from_iterable(rows))
-    box = bounds(lines)
-    last_of_head = crowded[0][0]
-    below_head = Rule(last_of_head.y, box.left, box.right)
-    if crowded[0] is not rows[1] or any(line.width > _MAX_SPANNED_CELL_WIDTH * line.size for line in rows[1]):
-        return None
-    return read_grid(lines, TableRegion(box, [below_head], []), stroked=[])
-
-
-def _column_starts(rows: list[TextRow], columns: list[_TableColumn]) -> list[float]:
-    """A centred heading may miss the short text below it, which then seems to be a column without a heading."""
-    starts = [column.left for column in columns]
-    in_head = {bisect_right(starts, line.left) - 1 for line in rows[0]}
-    in_body = {bisect_right(starts, line.left) - 1 for line in chain.from_iterable(rows[1:])}
-    only_head, only_body = in_head - in_body, in_body - in_head
-    kept = starts[:1]
-    for index in range(1, len(starts)):
-        pair = {index - 1, index}
-        if pair & only_head and pair & only_body:
-            only_head, only_body = only_head - pair, only_body - pair
-        else:
-            kept.append(starts[index])
-    return kept
+    return [] if is_chart(table, lines, drawing) else [table]
 
 
 def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
@@ -142,9 +148,10 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
             break
         if index - accepted_end > _MAX_WRAPPED_LINES or (len(row) > 1 and not _may_be_table_row(row)):
             break
-        columns = _fit_row(columns, row)
-        if not columns:
+        fitted = _fit_cells(columns, row) or _columns_of_data(rows[start : index + 1])
+        if not fitted and not _is_subheading(rows, index, columns):
             break
+        columns = fitted or columns
         in_later_column = first.left > columns[0].right
         drawn_with_last_row = first.draw_order < rows[accepted_end - 1][-1].draw_order
         is_wrapped = (in_later_column or drawn_with_last_row) and spacing < _MAX_WRAPPED_SPACING * size
@@ -160,6 +167,41 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         if len(columns) > len(accepted_columns) and not starts_first_column:
             break
     return _AlignedRows(rows[start:accepted_end], accepted_columns)
+
+
+def _has_amount(row: TextRow) -> bool:
+    return any(is_amount(line.text) for line in row[1:])
+
+
+def _columns_of_data(rows: list[TextRow]) -> list[_TableColumn]:
+    """The columns without the head, in which a heading over several columns may have seemed to be one of its own."""
+    data = list(dropwhile(lambda row: not _has_amount(row), rows))
+    if not len(rows) > len(data) > 1 or not _has_amount(rows[-1]):
+        return []
+    columns: list[_TableColumn] = []
+    # The fullest rows come first, as they show where the tight cells of the others part.
+    for row in sorted(data, key=len, reverse=True):
+        if not (columns := _fit_cells(columns, row)):
+            break
+    return columns
+
+
+def _fit_cells(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
+    """As `_fit_row`, but two cells may be so close that they were taken for one line."""
+    if fitted := _fit_row(columns, row):
+        return fitted
+    boundaries = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
+    return _fit_row(columns, [part for line in row for part in split_at_gaps(line, boundaries)], min_gap=0)
+
+
+def _is_subheading(rows: list[TextRow], index: int, columns: list[_TableColumn]) -> bool:
+    """Whether the row is one label that runs on into the next columns, with a row of numbers right below it."""
+    line, *others = rows[index]
+    below = rows[index + 1] if index + 1 < len(rows) else []
+    if others or CAPTION.match(line.text) or ends_sentence(line.text.rstrip(":")):
+        return False
+    is_short = line.right < columns[-1].left or (line.bold and line.right < columns[-1].right + line.size)
+    return is_short and _has_amount(below) and bool(_fit_row(columns, below))
 
 
 def _is_row_with_empty_cells(rows: list[TextRow], index: int, start: int) -> bool:
@@ -183,12 +225,11 @@ def _starts_tall_cell(rows: list[TextRow], index: int) -> bool:
     )
 
 
-def _fit_row(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
+def _fit_row(columns: list[_TableColumn], row: TextRow, min_gap: float = MIN_COLUMN_GAP) -> list[_TableColumn]:
     """The columns, widened or added to so that they hold the row. Empty if that would make two of them merge."""
-    min_gap = MIN_COLUMN_GAP * row[0].size
     fitted: list[_TableColumn] = []
     for column in sorted(columns + [_TableColumn(line.left, line.right) for line in row]):
-        if not fitted or column.left >= fitted[-1].right + min_gap:
+        if not fitted or column.left >= fitted[-1].right + min_gap * row[0].size:
             fitted.append(column)
         elif column.right > fitted[-1].right:
             fitted[-1] = _TableColumn(fitted[-1].left, column.right)
@@ -203,47 +244,15 @@ def _count_rows_with_cells(rows: list[TextRow]) -> int:
     return sum(1 for row in rows if sum(1 for line in row if line.text.strip("()[]{}=, ")) > 1)
 
 
-def _is_table(aligned: _AlignedRows) -> bool:
+def _is_table(aligned: _AlignedRows, *, typewritten: bool) -> bool:
     row_count = _count_rows_with_cells(aligned.rows)
-    if row_count < 2 or all(line.monospaced for line in chain.from_iterable(aligned.rows)):
+    if row_count < 2 or is_commented_code(aligned.rows):
         return False
-    if is_commented_code(aligned.rows):
-        return False
+    if all(line.monospaced for line in chain.from_iterable(aligned.rows)):
+        return (typewritten or all(line.bold for line in aligned.rows[0])) and are_rows_of_numbers(aligned.rows)
     if row_count > 2:
         return True
     # The wide spaces of two justified lines may line up by chance.
     narrowest_gap = min(after.left - before.right for before, after in pairwise(aligned.columns))
     first_line = aligned.rows[0][0]
     return narrowest_gap > _MIN_TWO_ROW_COLUMN_GAP * first_line.size
-
-
-def _split_tight_cells(table: _AlignedRows) -> _AlignedRows:
-    """Split cells that are so close that they were taken for one line, as after a right-aligned column.
-
-    Such a gap is narrow, but it ends at the same position in most rows.
-    """
-    gap_counts = Counter(position for line in chain.from_iterable(table.rows) for _, position in _inner_gaps(line))
-    threshold = max(1, _count_rows_with_cells(table.rows) / 2)
-    cell_starts = {position for position, count in gap_counts.items() if count > threshold}
-    if not cell_starts:
-        return table
-    rows: list[TextRow] = []
-    columns: list[_TableColumn] = []
-    for row in table.rows:
-        rows.append([part for line in row for part in _split_line(line, cell_starts)])
-        columns = _fit_row(columns, rows[-1])
-        if not columns:
-            return table
-    return _AlignedRows(rows, columns)
-
-
-def _split_line(line: TextLine, cell_starts: set[int]) -> list[TextLine]:
-    return line.split_before([index for index, position in _inner_gaps(line) if position in cell_starts])
-
-
-def _inner_gaps(line: TextLine) -> Iterator[tuple[int, int]]:
-    """The index and the rounded position of each fragment that follows a gap."""
-    for index, (before, fragment) in enumerate(pairwise(line.fragments), 1):
-        is_gap = fragment.left - before.right > _MIN_INNER_GAP * line.size
-        if is_gap and before.text.strip() and fragment.text.strip() and not is_marker(before.text):
-            yield index, round(fragment.left)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import chain, pairwise, takewhile
 
 from ..blocks import FoundTable, PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
@@ -47,7 +48,7 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
     if not taken or (start.is_only_aligned and _is_between_rules(taken[0][0], rules)):
         return None
     middles = [(before + after) / 2 for (_, before), (after, _) in pairwise(extents)]
-    rest = build_table(taken, [extents[0][0], *middles])
+    rest = build_table(taken, middles)
     body = rest.rows[_repeated_row_count(start, rest) :]
     if not body or len(body[0]) != len(extents):
         return None
@@ -57,6 +58,23 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
     # The page after this may go on with the same cell.
     rest.extents = start.extents
     return FoundTable(rest, list(chain.from_iterable(taken)))
+
+
+def with_repeated_head(blocks_before: list[PdfBlock], rows: list[TextRow], tagged: FoundTable) -> FoundTable:
+    """Tags leave out the head that is repeated above the rest of a table, so it is known by its words."""
+    start = _open_table(blocks_before)
+    if not start or len(start.rows[0]) != len(tagged.table.rows[0]):
+        return tagged
+    top = min(line.y for line in tagged.lines)
+    lines = [line for row in rows if row[0].y < top for line in row if line not in tagged.lines]
+    head = start.rows[: start.head_rows]
+    words = {word for row in head for text in _texts(row) for word in text.split()}
+    if {word for line in lines for word in line.text.split()} != words:
+        return tagged
+    table = replace(
+        tagged.table, rows=head + tagged.table.rows, head_rows=start.head_rows, has_tagged_head=start.has_tagged_head
+    )
+    return FoundTable(table, lines + tagged.lines)
 
 
 def _rows_in_columns(rows: list[TextRow], table: PdfTable, extents: list[Extent]) -> list[TextRow]:
@@ -122,6 +140,7 @@ def _join(start: PdfTable, rest: PdfTable) -> None:
     head = head or (start.rows[: start.head_rows] if _has_head(start) else [])
     rest.rows = head + body
     rest.head_rows = max(1, min(len(head), start.head_rows))
+    rest.has_tagged_head = start.has_tagged_head
     rest.starts_bold = start.starts_bold
 
 

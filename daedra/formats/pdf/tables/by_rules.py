@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 
 from ....runtime.deadline import Deadline
@@ -12,10 +13,13 @@ from ..content.drawing import RULE_TOLERANCE, Drawing, Rule
 from ..geometry import Rectangle
 from ..text.lines import HEADING_SIZE_RATIO, TextLine, most_common_size
 from ..text.rows import TextRow, group_rows
-from .cells import MAX_WRAPPED_SPACING
+from .cells import wraps_to
 from .columns import has_cells
-from .grid import NUMBER, read_grid
+from .grid import read_grid
+from .heads import MAX_HEAD_LINES
 from .lookalikes import is_chart, is_contents, is_side_by_side_prose
+from .numbers import NUMBER, is_amount
+from .outer_rows import rows_above, rows_below, stick_out
 from .regions import TableRegion, covers, grids, rules_and_edges, stacks
 
 # This bounds the time for one table, within which the deadline is not checked.
@@ -33,9 +37,6 @@ _MAX_PROSE_INDENT = 4
 _MAX_EMPTY_BAND = 2.5
 # From the outermost rule to a row beyond it.
 _MAX_OUTER_ROW_DISTANCE = 1.6
-_MAX_HEAD_ROW_SPACING = 2.6
-# How many ems a line may stick out of its table.
-_MAX_OVERHANG = 1.5
 
 
 class _PageText:
@@ -62,15 +63,15 @@ def find_by_rules(
     if len(page.horizontal) < 2 or len(lines) > _MAX_PAGE_LINES:
         return
     text = _PageText(lines)
-    for region in _regions(page, text, drawing.vertical, deadline):
+    for region in _regions(page, text, drawing, deadline):
         if deadline.expired:
             return
         inside = text.touching(region.box)
         rows = group_rows(inside)
         is_cut_off = len(rows) == 1 and text.is_last(rows[0]) and _inner_rules(drawing.vertical, region.box)
-        if (len(rows) < 2 and not is_cut_off) or _stick_out(inside, region.box) or is_contents(rows):
+        if (len(rows) < 2 and not is_cut_off) or stick_out(inside, region.box) or is_contents(rows):
             continue
-        table = read_grid(inside, region, stroked=drawing.vertical)
+        table = read_grid(inside, region, drawing)
         if (
             table
             and (_has_rows_and_columns(table) or (is_cut_off and len(table.rows[0]) > 1))
@@ -80,21 +81,21 @@ def find_by_rules(
             yield FoundTable(table, inside)
 
 
-def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: Deadline) -> Iterator[TableRegion]:
+def _regions(page: TableRegion, text: _PageText, drawing: Drawing, deadline: Deadline) -> Iterator[TableRegion]:
     """Grids of drawn lines come first. Then the largest regions do, as a stripe may be part of a larger table."""
     rest = []
     for grid in grids(page, deadline):
         lines = text.touching(grid.box)
         positions = sorted({rule.position for rule in grid.horizontal})
         # A single row of filled cells is only the head or a stripe of a table, unless the page's end cuts that off.
-        is_cut_off = text.is_last(lines) and _inner_rules(stroked, grid.box)
+        is_cut_off = text.is_last(lines) and _inner_rules(drawing.vertical, grid.box)
         if len({bisect_right(positions, line.middle) for line in lines}) < 2 and not is_cut_off:
             continue
         # A frame around the page, or around an article, may have a rule between its columns.
         if len(positions) <= _MAX_FRAME_RULES and is_side_by_side_prose(group_rows(lines)):
             continue
-        if _inner_rules(stroked, grid.box):
-            yield _with_outer_rows(grid, text, page.horizontal)
+        if _inner_rules(drawing.vertical, grid.box):
+            yield _with_outer_rows(grid, text, page.horizontal, drawing.horizontal)
         else:
             rest.append(grid)
     for stack in stacks(page):
@@ -112,7 +113,25 @@ def _regions(page: TableRegion, text: _PageText, stroked: list[Rule], deadline: 
             ]
             rest.append(TableRegion(box, sorted(rules + shorter), _inner_rules(page.vertical, box)))
     for region in sorted(rest, key=lambda region: -round(region.box.width) * round(region.box.height)):
-        yield _with_outer_rows(region, text, page.horizontal)
+        grown = _with_outer_rows(_with_labels_beside(region, text), text, page.horizontal, drawing.horizontal)
+        yield _with_labels_beside(grown, text)
+
+
+def _with_labels_beside(region: TableRegion, text: _PageText) -> TableRegion:
+    """Stripes and rules often leave out a first column whose cells span several rows, but it is drawn with the rest."""
+    box = region.box
+    orders = [line.draw_order for line in text.touching(box)]
+    beside = [line for line in text.touching(box._replace(left=-math.inf, right=box.left)) if line.right < box.left]
+    if not orders or not beside:
+        return region
+    first, last = min(orders), max(orders)
+    labels = [
+        line for line in beside if first - _MAX_HEAD_LINES <= line.draw_order < last and line.width < box.width / 2
+    ]
+    if len(labels) < len(beside) or all(line.draw_order < first for line in labels):
+        return region
+    side = [Rule(box.left, box.top, box.bottom)] if region.vertical else []
+    return TableRegion(box._replace(left=min(line.left for line in labels)), region.horizontal, side + region.vertical)
 
 
 def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
@@ -123,10 +142,6 @@ def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
         if inner.left < rule.position < inner.right
         and min(rule.end, box.bottom) - max(rule.start, box.top) > _MIN_CELL_HEIGHT
     ]
-
-
-def _stick_out(lines: list[TextLine], box: Rectangle) -> bool:
-    return any(max(box.left - line.left, line.right - box.right) > _MAX_OVERHANG * line.size for line in lines)
 
 
 def _has_rows_and_columns(table: PdfTable) -> bool:
@@ -168,7 +183,8 @@ def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule])
 def _starts_table(rows: list[TextRow], box: Rectangle, vertical: list[Rule]) -> bool:
     """Whether the band is a head, a title in a cell of its own, or a whole table of numbers."""
     divided = [row for row in rows if has_cells(row)]
-    if len(rows) > _MAX_HEAD_LINES:
+    is_bold = all(line.bold for line in chain.from_iterable(rows))
+    if len(rows) > (MAX_HEAD_LINES if is_bold else _MAX_HEAD_LINES):
         with_number = [row for row in divided if NUMBER.fullmatch(row[-1].text)]
         return len(with_number) > 0.6 * len(rows)
     return bool(divided) or (len(rows) == 1 and _has_side(box, rows[0], vertical))
@@ -193,7 +209,7 @@ def _lies_between_tables(rows: list[TextRow], size_above: float) -> bool:
 
 def _are_table_rows(rows: list[TextRow], box: Rectangle) -> bool:
     lines = list(chain.from_iterable(rows))
-    if _stick_out(lines, box) or any(CAPTION.match(row[0].text) for row in rows) or is_side_by_side_prose(rows):
+    if stick_out(lines, box) or any(CAPTION.match(row[0].text) for row in rows) or is_side_by_side_prose(rows):
         return False
     if len(lines) > 2 and all(line.monospaced for line in lines):
         return False
@@ -215,51 +231,35 @@ def _is_prose(row: TextRow, box: Rectangle) -> bool:
     return fills_width and all(after.left - before.right < _MAX_SPACE * after.size for before, after in pairwise(row))
 
 
-def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule]) -> TableRegion:
-    """Take in a head above the first rule and a row below the last, as when only the inner rules are drawn."""
+def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule], stroked: list[Rule]) -> TableRegion:
+    """Take in a head above the first rule and rows below the last, as when only the inner rules are drawn."""
     box = region.box
     rows = group_rows(text.touching(box))
-    if not any(map(has_cells, rows)):
+    with_cells = [row for row in rows if has_cells(row)]
+    if not with_cells:
         return region
     size = rows[0][0].size
-    reach = _MAX_OUTER_ROW_DISTANCE * size
     min_cells = max(2, max(map(len, rows)) - 1)
-
-    cells = [cell for row in rows if has_cells(row) for cell in row]
+    cells = list(chain.from_iterable(with_cells))
     lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
 
-    def is_aligned(line: TextLine) -> bool:
-        return round(line.left) in lefts or round(line.right) in rights
-
     def is_row(row: TextRow) -> bool:
-        if _stick_out(row, box) or CAPTION.match(row[0].text):
+        if stick_out(row, box) or CAPTION.match(row[0].text) or not has_cells(row):
             return False
-        return has_cells(row) and (len(row) >= min_cells or all(map(is_aligned, row)))
+        return len(row) >= min_cells or all(round(line.left) in lefts or round(line.right) in rights for line in row)
 
-    head = [] if all(line.bold for line in rows[0]) else _bold_head(text, box, size)
-    if head:
-        box = box._replace(top=min(line.middle for line in head) - size / 4)
-    while not head:
-        above = group_rows(text.touching(box._replace(top=box.top - reach, bottom=box.top)))
+    while True:
+        above = group_rows(text.touching(box._replace(top=box.top - _MAX_OUTER_ROW_DISTANCE * size, bottom=box.top)))
         if len(above) != 1 or not is_row(above[0]):
             break
         box = box._replace(top=min(line.middle for line in above[0]) - size / 4)
-    last = None
-    while near := group_rows(text.touching(box._replace(top=box.bottom, bottom=box.bottom + _MAX_HEAD_LINES * size))):
-        below, *further = near
-        if min(line.middle for line in below) > box.bottom + reach:
-            break
-        # Where cells are centred vertically, the first line of the tallest is alone on its baseline.
-        starts_tall_cell = (
-            further
-            and below[0].left > further[0][0].right
-            and is_row(further[0])
-            and _is_wrapped_rest(further[0][1:2], below)
-        )
-        if not (is_row(below) or starts_tall_cell or (last and _is_wrapped_rest(below, last))):
-            break
-        last = below
-        box = box._replace(bottom=max(line.middle for line in below) + size / 4)
+    # A rule above a bold row is the top of the table.
+    has_top_rule = any(abs(rule.position - region.box.top) < RULE_TOLERANCE for rule in stroked)
+    if not (has_top_rule and all(line.bold for line in with_cells[0])):
+        above = group_rows(text.touching(box._replace(top=box.top - 2 * MAX_HEAD_LINES * size, bottom=box.top)))
+        if head := rows_above(above, group_rows(text.touching(box)), box):
+            box = box._replace(top=min(line.middle for line in head[0]) - size / 4)
+    box = box._replace(bottom=_bottom_of_last_row(box, text, size, is_row))
     outer_rules = [
         rule
         for rule in page_rules
@@ -268,27 +268,21 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
     return region._replace(box=box, horizontal=outer_rules + region.horizontal)
 
 
-def _is_wrapped_rest(row: TextRow, above: TextRow) -> bool:
-    """Whether each line stands right below a cell. Below the first cell alone, it may be a note on the table."""
-    is_close = row[0].y - above[0].y < MAX_WRAPPED_SPACING * row[0].size and abs(row[0].size - above[0].size) < 0.5
-    is_below_cells = all(any(abs(line.left - cell.left) < 1 for cell in above) for line in row)
-    was_drawn_next = any(row[0].draw_order == cell.draw_order + 1 for cell in above)
-    return is_close and is_below_cells and was_drawn_next
-
-
-def _bold_head(text: _PageText, box: Rectangle, size: float) -> list[TextLine]:
-    """The bold lines right above the box, up to the last that shares its baseline or stands over a later column."""
-    above = text.touching(box._replace(top=box.top - _MAX_HEAD_LINES * size, bottom=box.top))
-    head: list[TextRow] = []
-    edge = box.top
-    for row in reversed(group_rows(above)):
-        # The rows of a head are as far apart as the padding of both makes them.
-        reach = _MAX_HEAD_ROW_SPACING if head and has_cells(row) else _MAX_OUTER_ROW_DISTANCE
-        is_near = edge - row[0].middle < reach * size
-        if not is_near or not all(line.bold for line in row) or _stick_out(row, box) or CAPTION.match(row[0].text):
+def _bottom_of_last_row(box: Rectangle, text: _PageText, size: float, is_row: Callable[[TextRow], bool]) -> float:
+    bottom = box.bottom
+    taken: list[TextRow] = []
+    while near := group_rows(text.touching(box._replace(top=bottom, bottom=bottom + _MAX_HEAD_LINES * size))):
+        row, following = near[0], near[1:3]
+        # A row of numbers is no note on the table, nor the head of another, so it may be further away.
+        has_amounts = sum(is_amount(line.text) for line in row) > 1
+        if min(line.middle for line in row) - bottom > _MAX_OUTER_ROW_DISTANCE * size * (2 if has_amounts else 1):
             break
-        head.append(row)
-        edge = row[0].middle
-    while head and len(head[-1]) == 1 and (head[-1][0].left < box.left + 2 * size or head[-1][0].width > box.width / 3):
-        head.pop()
-    return list(chain.from_iterable(head)) if any(map(has_cells, head)) else []
+        # Unless cells are set at the top, the first line of the tallest is alone on its baseline.
+        starts_tall_cell = any(map(is_row, following)) and all(
+            any(wraps_to(line, other) for other in chain.from_iterable(following)) for line in row
+        )
+        if not (is_row(row) or starts_tall_cell or rows_below([row], taken)):
+            break
+        taken.append(row)
+        bottom = max(line.middle for line in row) + size / 4
+    return bottom

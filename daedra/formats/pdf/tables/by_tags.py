@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 from ....runtime.deadline import Deadline
 from ..blocks import FoundTable, PdfTable
 from ..file.objects import Dictionary, array, dictionary, entry, number, resolve, text
-from ..text.lines import TextLine
+from ..text.direction import is_right_to_left
+from ..text.lines import TextLine, extent
 from ..text.rows import TextRow, group_rows
-from .columns import has_cells
-from .grid import MAX_COLUMNS, GridCell, as_table
+from .cells import GridCell
+from .columns import MAX_COLUMNS, has_cells
+from .grid import as_table
 
 _MAX_DEPTH = 12
 _MAX_SPAN = 60
@@ -125,14 +127,39 @@ def _span(cell: Dictionary, key: str) -> int:
     return min(max(1, *(int(number(each, key)) for each in attributes)), _MAX_SPAN)
 
 
+def _by_position(elements: list[Any], cells: defaultdict[int, GridCell], right_to_left: bool) -> list[Any]:
+    """A row's cells as they stand on the page, as some programs tag them out of order. Empty ones stay in place."""
+    filled = [element for element in elements if cells[id(element)].lines]
+    ordered = iter(sorted(filled, key=lambda element: extent(cells[id(element)].lines), reverse=right_to_left))
+    return [next(ordered) if cells[id(element)].lines else element for element in elements]
+
+
+def _contradicts_positions(places: list[dict[int, GridCell]], width: int, *, right_to_left: bool) -> bool:
+    """Whether a cell stands wholly before one that the tags put into an earlier column."""
+    furthest = -math.inf
+    for column in reversed(range(width)) if right_to_left else range(width):
+        own = [
+            row[column]
+            for row in places
+            if column in row and row[column] not in (row.get(column - 1), row.get(column + 1))
+        ]
+        extents = [extent(cell.lines) for cell in own if cell.lines]
+        if any(right < furthest for _, right in extents):
+            return True
+        furthest = max([furthest, *(left for left, _ in extents)])
+    return False
+
+
 def _place_cells(
-    rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float]
+    rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float], *, right_to_left: bool
 ) -> list[dict[int, GridCell]]:
     """The cell in each column of each row. A cell skips the columns that end before its text starts."""
     places: list[dict[int, GridCell]] = [{} for _ in rows]
     for index, row in enumerate(rows):
         column = 0
-        elements = [resolve(kid) for kid in array(row, "/K")[:MAX_COLUMNS] or [entry(row, "/K")]]
+        elements = _by_position(
+            [resolve(kid) for kid in array(row, "/K")[:MAX_COLUMNS] or [entry(row, "/K")]], cells, right_to_left
+        )
         for position, element in enumerate(elements):
             cell = cells[id(element)]
             left = min((line.left for line in cell.lines), default=-math.inf)
@@ -169,12 +196,13 @@ def _count_head_rows(rows: list[Dictionary]) -> int:
 
 def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
     """None if the tags do not make a table of at least two columns that holds all the lines."""
-    places = _place_cells(rows, cells, column_ends=[])
+    right_to_left = is_right_to_left("".join(line.text for line in lines))
+    places = _place_cells(rows, cells, column_ends=[], right_to_left=right_to_left)
     width = max(map(len, places))
     # Chromium leaves out the tags of empty cells.
     if any(len(row) < width for row in places):
-        places = _place_cells(rows, cells, _column_ends(places, width))
-    if width < 2 or len(rows) < 2:
+        places = _place_cells(rows, cells, _column_ends(places, width), right_to_left=right_to_left)
+    if width < 2 or len(rows) < 2 or _contradicts_positions(places, width, right_to_left=right_to_left):
         return None
     grid = [[row.get(column) or GridCell() for column in range(width)] for row in places]
     lengths = [sum(len(line.text) for line in cell.lines) for cell in set(chain.from_iterable(grid))]
@@ -184,4 +212,5 @@ def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: lis
         return None
     table = as_table(grid)
     table.head_rows = _count_head_rows(rows)
+    table.has_tagged_head = True
     return table if len(table.rows[0]) > 1 else None

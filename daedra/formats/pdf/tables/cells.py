@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from ..blocks import PdfTable, RunLines, ends_sentence
 from ..text.direction import is_right_to_left
 from ..text.lines import TextLine
 from ..text.rows import TextRow
+from .columns import column_of, columns_of
+from .numbers import is_quantity
 
 #: The baselines of one cell are at most this far apart.
 MAX_WRAPPED_SPACING = 1.5
@@ -22,9 +24,17 @@ _MIN_ROW_DROP = 0.3
 # Spacing below this share of the table's widest is a sign of a wrapped line.
 _TIGHT_SPACING_SHARE = 0.85
 _MIN_SIGNS_OF_WRAPPING = 2
+_MAX_LOOSE_SPACING = 1.8
 _MAX_SPACING_IN_CELL = 2.1
 _MIN_CHANGES_PER_COLUMN = 3
 _MAX_LINES_SEARCHED = 200
+
+
+@dataclass(eq=False)
+class GridCell:
+    """A merged cell is one object, which stands at each of its places in the grid."""
+
+    lines: list[TextLine] = field(default_factory=list)
 
 
 class _CellLine(NamedTuple):
@@ -35,22 +45,55 @@ class _CellLine(NamedTuple):
     alone: bool
 
 
-def build_table(rows: list[TextRow], column_starts: list[float]) -> PdfTable:
+def build_table(rows: list[TextRow], boundaries: list[float]) -> PdfTable:
     table_rows: list[list[RunLines]] = []
-    for members in _table_rows(rows, column_starts):
-        table_rows.append([[] for _ in column_starts])
+    for members in _table_rows(rows, boundaries):
+        table_rows.append([[] for _ in range(len(boundaries) + 1)])
         for member in members:
             table_rows[-1][member.column].append(member.line.runs)
     return PdfTable.of(table_rows, list(chain.from_iterable(rows)))
 
 
-def group_into_table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[TextLine]]:
-    return [[member.line for member in members] for members in _table_rows(rows, column_starts)]
+def group_into_table_rows(rows: list[TextRow], boundaries: list[float]) -> list[list[TextLine]]:
+    return [[member.line for member in members] for members in _table_rows(rows, boundaries)]
 
 
-def _table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
-    by_baseline = _assign_columns(rows, column_starts)
-    groups = _rows_by_drawing_order(by_baseline) or _rows_of_whole_cells(by_baseline, len(column_starts)) or by_baseline
+def reads_as_rest(line: TextLine) -> bool:
+    return line.text[0].islower() or line.text[0] in "(["
+
+
+def wraps_to(above: TextLine, line: TextLine) -> bool:
+    """Whether `line` was drawn next, right below and in line with `above`."""
+    offsets = above.left - line.left, above.right - line.right, above.centre - line.centre
+    return (
+        line.draw_order == above.draw_order + 1
+        and 0 < line.y - above.y < _MAX_LOOSE_SPACING * line.size
+        and min(map(abs, offsets)) < line.size / 2
+    )
+
+
+def has_stacked_numbers(rows: list[TextRow], boundaries: list[float]) -> bool:
+    """Whether two baselines have a number in the same column, each with a label or a further number beside it."""
+    seen: set[int] = set()
+    for row in rows:
+        if len(row) > 1 and not row[0].text[0].islower():
+            columns = {column_of(line, boundaries) for line in row if _is_value(line)}
+            if columns & seen:
+                return True
+            seen |= columns
+    return False
+
+
+def _is_value(line: TextLine) -> bool:
+    """A number in brackets may belong to the one above it, and a date or a range may wrap after its dash."""
+    return is_quantity(line.text) and line.text[0] not in "([" and line.text[-1] not in "-–/,"
+
+
+def _table_rows(rows: list[TextRow], boundaries: list[float]) -> list[list[_CellLine]]:
+    by_baseline = _assign_columns(rows, boundaries)
+    groups = (
+        _rows_by_drawing_order(by_baseline) or _rows_of_whole_cells(by_baseline, len(boundaries) + 1) or by_baseline
+    )
     spacings = [_spacing(above, below) for above, below in pairwise(groups)]
     widest_spacing = max(spacings, default=0)
     table_rows: list[list[_CellLine]] = []
@@ -61,14 +104,14 @@ def _table_rows(rows: list[TextRow], column_starts: list[float]) -> list[list[_C
     return table_rows
 
 
-def _assign_columns(rows: list[TextRow], column_starts: list[float]) -> list[list[_CellLine]]:
+def _assign_columns(rows: list[TextRow], boundaries: list[float]) -> list[list[_CellLine]]:
     right_to_left = is_right_to_left("".join(line.text for line in chain.from_iterable(rows)))
 
-    def column_of(line: TextLine) -> int:
-        from_left = max(0, bisect_right(column_starts, line.left) - 1)
-        return len(column_starts) - 1 - from_left if right_to_left else from_left
+    def column(line: TextLine) -> int:
+        from_left = columns_of(line, boundaries)[0]
+        return len(boundaries) - from_left if right_to_left else from_left
 
-    return [[_CellLine(line, column_of(line), alone=len(row) == 1) for line in row] for row in rows]
+    return [[_CellLine(line, column(line), alone=len(row) == 1) for line in row] for row in rows]
 
 
 def _baselines(group: list[_CellLine]) -> list[float]:
@@ -85,6 +128,14 @@ def _spacing(above: list[_CellLine], below: list[_CellLine]) -> float:
 def _continues_row(group: list[_CellLine], above: list[_CellLine], spacing: float, widest_spacing: float) -> bool:
     """Whether these lines are the rest of the row above, which ends `spacing` points higher."""
     if not any(member.line.bold for member in group) and all(member.line.bold for member in above):
+        return False
+    if {member.column for member in group if _is_value(member.line)} & {
+        member.column for member in above if _is_value(member.line)
+    }:
+        return False
+    if all(member.line.bold for member in group) and not any(
+        member.line.bold for member in above if member.column == group[0].column
+    ):
         return False
     first_cell_is_empty = all(member.column > 0 for member in group)
     last_lines = {member.column: member.line for member in above[-_MAX_LINES_SEARCHED:]}
@@ -120,7 +171,7 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
         is_wrapped = (
             current.column == previous.column
             and (are_capitalised or current.column > 0)
-            and _reads_on(previous.line, current.line)
+            and (_reads_on(previous.line, current.line) or _is_rest_of_label(previous, current))
         )
         if not is_wrapped and _starts_row(current, previous, drop):
             if drop < _MIN_ROW_DROP:
@@ -134,6 +185,11 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
         rows[-1].append(current)
         bottom = max(bottom, current.line.y)
     return rows if len(rows) > 1 else None
+
+
+def _is_rest_of_label(previous: _CellLine, current: _CellLine) -> bool:
+    above, line = previous.line, current.line
+    return current.column == 0 and above.bold == line.bold and wraps_to(above, line) and line.text[0].islower()
 
 
 def _rows_of_whole_cells(by_baseline: list[list[_CellLine]], column_count: int) -> list[list[_CellLine]] | None:
@@ -164,5 +220,7 @@ def _starts_row(current: _CellLine, previous: _CellLine, drop: float) -> bool:
     if current.column != previous.column:
         return current.column < previous.column or drop > _NEW_ROW_DROP
     # The line before was a row with only a first cell, such as a subheading.
+    if current.line.bold != previous.line.bold and previous.alone and current.column == 0:
+        return True
     follows_lone_cell = current.column == 0 and previous.alone and not current.alone
     return drop > (_NEW_ROW_DROP_IN_FIRST_COLUMN if follows_lone_cell else MAX_WRAPPED_SPACING)

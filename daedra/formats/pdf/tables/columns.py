@@ -1,25 +1,181 @@
-"""The columns of a table whose extent is known: between its vertical rules, and where its text leaves white space."""
+"""The columns of a table whose extent is known: between its vertical rules, and where its text leaves white space.
+
+Each gap between two texts of a row asks for a boundary within it. Boundaries are placed one by one, each where it
+settles the most gaps and cuts through the least text.
+"""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, pairwise
+from enum import Enum, auto
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
 from ..content.drawing import Rule
-from ..text.lines import Extent, TextFragment, TextLine, visible_fragments
+from ..text.lines import TextFragment, TextLine, visible_fragments
 from ..text.list_markers import is_marker
 from ..text.rows import TextRow
+from ..text.slicing import character_edges, sliced
+from .numbers import NUMBER
 from .regions import TableRegion, covers
 
+MAX_COLUMNS = 60
 MIN_COLUMN_GAP = 0.3
 _MIN_TIGHT_GAP = 0.42
-# White space is no boundary if more lines cross it than this share of the rows that it divides.
+# White space is no boundary if more lines cross it than this share of the gaps that it settles.
 _MAX_CROSSING_SHARE = 0.5
+# A heading may stand over several columns, so it only moves a boundary aside where there is room.
+_HEADING_WEIGHT = 0.01
+# Narrow gaps, and gaps between two drawn rules, make a column only in this many rows.
+_MIN_ROWS = 3
 # The place of a space within a fragment is only estimated, and may be this far from the rule that is drawn in it.
 _MAX_SPACE_OFFSET = 1.2
 _SPACES = re.compile(r"(?<=\S) +(?=\S)")
+# A space before three digits may group the thousands of one number.
+_SPACE_BETWEEN_NUMBERS = re.compile(r"(?<=[\d%)*]) +(?=[-−$€£.]?\d)")
+_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3} \d{3}(?!\d)")
+
+
+class _Width(Enum):
+    #: The space between two numbers. It parts them only at a boundary that other rows show.
+    SPACE = auto()
+    #: Wider than a space, but within one line.
+    TIGHT = auto()
+    WIDE = auto()
+
+
+class _Gap(NamedTuple):
+    left: float
+    right: float
+    width: _Width
+
+
+class _Ink(NamedTuple):
+    left: float
+    right: float
+    weight: float
+
+
+def has_cells(row: TextRow) -> bool:
+    return len(row) > 2 or (len(row) == 2 and not is_marker(row[0].text))
+
+
+def column_of(line: TextLine, boundaries: list[float]) -> int:
+    return bisect_right(boundaries, line.centre)
+
+
+def columns_of(line: TextLine, boundaries: list[float]) -> range:
+    """A line must reach half an em past a boundary, on both sides, to span it."""
+    overhang = min(line.size, line.width) / 2
+    first = bisect_right(boundaries, line.left + overhang)
+    return range(first, max(first, bisect_left(boundaries, line.right - overhang)) + 1)
+
+
+def column_boundaries(head: list[TextRow], body: list[TextRow], region: TableRegion) -> list[float]:
+    """The positions between the columns, from the left."""
+    inner = region.box.grown(-5)
+    drawn = sorted({rule.position for rule in region.vertical if inner.left < rule.position < inner.right})
+    gaps: list[_Gap] = []
+    ink: list[_Ink] = []
+    for index, row in enumerate(head + body):
+        weight = _HEADING_WEIGHT if index < len(head) else 1
+        gaps += [_Gap(one.right, other.left, _Width.WIDE) for one, other in pairwise(row) if not _is_bullet(one.text)]
+        for line in row:
+            within = _gaps_within(line)
+            gaps += within
+            edges = [line.left, *chain.from_iterable(gap[:2] for gap in within), line.right]
+            ink += [_Ink(left, right, weight) for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    boundaries = list(drawn)
+    for left, right in pairwise([float("-inf"), *drawn, float("inf")]):
+        strip_gaps = [gap for gap in gaps if left < gap.left < gap.right < right]
+        if not strip_gaps:
+            continue
+        row_count = sum(1 for row in body if any(left < line.centre < right for line in row))
+        # Between drawn rules, a few wide gaps are more likely the spaces of justified text.
+        min_gaps = max(_MIN_ROWS, 2 / 3 * row_count) if drawn else 1
+        boundaries += _white_space(
+            strip_gaps,
+            [each for each in ink if left < each.right and each.left < right],
+            min_gaps,
+            min_tight_gaps=max(_MIN_ROWS, sum(map(has_cells, body)) / 2),
+        )
+    return sorted(boundaries)
+
+
+def _white_space(gaps: list[_Gap], ink: list[_Ink], min_gaps: float, min_tight_gaps: float) -> Iterator[float]:
+    for _ in range(MAX_COLUMNS):
+        edges = sorted({edge for each in chain(gaps, ink) for edge in each[:2]})
+        crossing = _coverage(edges, ink)
+        wide, tight, spaces = (
+            _coverage(edges, [(gap.left, gap.right, 1) for gap in gaps if gap.width is width])
+            for width in (_Width.WIDE, _Width.TIGHT, _Width.SPACE)
+        )
+        candidates = []
+        for index, (left, right) in enumerate(pairwise(edges)):
+            settled, crossed = wide[index] + tight[index] + spaces[index], int(crossing[index] + _HEADING_WEIGHT)
+            is_shown = wide[index] or (tight[index] >= min_tight_gaps and not crossed)
+            if is_shown and settled >= min_gaps and crossed <= max(_MAX_CROSSING_SHARE * settled, settled > 1):
+                score = round(settled - crossing[index] / _MAX_CROSSING_SHARE, 3)
+                candidates.append((score, right - left, (left + right) / 2))
+        if not candidates:
+            return
+        *_, position = max(candidates)
+        yield position
+        gaps = [gap for gap in gaps if not gap.left < position < gap.right]
+        # A line that crosses one boundary is a merged cell, and says nothing against another.
+        ink = [each for each in ink if not each.left < position < each.right or each.weight < 1]
+        if not gaps:
+            return
+
+
+def _coverage(edges: list[float], stretches: Iterable[tuple[float, float, float]]) -> list[float]:
+    """From each edge to the next, the total weight of the stretches that cover it."""
+    changes = dict.fromkeys(edges, 0.0)
+    for left, right, weight in stretches:
+        changes[left] += weight
+        changes[right] -= weight
+    return list(accumulate(changes.values()))
+
+
+def _is_bullet(text: str) -> bool:
+    """A dash is none here, as it often stands for a missing value."""
+    return is_marker(text) and not text[0].isalnum() and text[0] not in "-–(*"
+
+
+def _gaps_within(line: TextLine) -> list[_Gap]:
+    """Where the line may hold the end of one cell and the start of the next."""
+    if " " not in line.text:
+        return []
+    fragments = visible_fragments(line.fragments)
+    are_numbers = all(map(NUMBER.fullmatch, line.text.split())) and not _THOUSANDS.search(line.text)
+    if are_numbers:
+        fragments = [word for fragment in fragments for word in cut_out(fragment, _SPACE_BETWEEN_NUMBERS)]
+    gaps = []
+    for before, after in pairwise(fragments):
+        width = (after.left - before.right) / line.size
+        if (
+            width > _MIN_TIGHT_GAP
+            and not line.monospaced
+            and not (before is fragments[0] and is_marker(before.text.strip()))
+        ):
+            gaps.append(_Gap(before.right, after.left, _Width.TIGHT))
+        elif are_numbers and width > MIN_COLUMN_GAP / 2:
+            gaps.append(_Gap(before.right, after.left, _Width.SPACE))
+    return gaps
+
+
+def cut_out(fragment: TextFragment, pattern: re.Pattern[str]) -> list[TextFragment]:
+    """The pieces of the fragment between the matches."""
+    cuts = [edge for match in pattern.finditer(fragment.text) for edge in match.span()]
+    if not cuts:
+        return [fragment]
+    edges, ends = character_edges(fragment), [0, *cuts, len(fragment.text)]
+    return [
+        sliced(fragment, edges, start, end) for start, end in zip(ends[::2], ends[1::2], strict=True) if start < end
+    ]
 
 
 def split_at_rules(line: TextLine, vertical: list[Rule]) -> list[TextLine]:
@@ -33,16 +189,25 @@ def split_at_rules(line: TextLine, vertical: list[Rule]) -> list[TextLine]:
 
 
 def split_at_gaps(line: TextLine, boundaries: list[float]) -> list[TextLine]:
-    """Split a line where a gap that is wider than a space meets a boundary between columns."""
+    """Split a line where one of its gaps meets a boundary between columns."""
     if bisect_right(boundaries, line.left) == bisect_right(boundaries, line.right):
         return [line]
     cuts = [
-        (before.right + after.left) / 2
-        for before, after in pairwise(visible_fragments(line.fragments))
-        if after.left - before.right > _MIN_TIGHT_GAP * line.size
-        and any(before.right - line.size < boundary < after.left + line.size for boundary in boundaries)
+        (gap.left + gap.right) / 2
+        for gap in _gaps_within(line)
+        if bisect_right(boundaries, gap.left - line.size) < bisect_right(boundaries, gap.right + line.size)
     ]
     return _split_at(line, sorted(cuts)) if cuts else [line]
+
+
+def as_drawn(line: TextLine) -> list[TextLine]:
+    """The wrapped lines of two cells may be so close that they were joined, though other text was drawn in between."""
+    parts = line.joined_from
+    are_apart = all(
+        abs(after.draw_order - before.draw_order) > 1 and after.left - before.right > MIN_COLUMN_GAP * line.size
+        for before, after in pairwise(parts)
+    )
+    return list(parts) if parts and are_apart else [line]
 
 
 def _split_at(line: TextLine, cuts: list[float]) -> list[TextLine]:
@@ -68,55 +233,3 @@ def _split_fragment(fragment: TextFragment, cuts: list[float]) -> list[TextFragm
             pieces.append(replace(fragment, text=fragment.text[:end], right=cut - 1))
             fragment = replace(fragment, text=fragment.text[end:], left=cut + 1)
     return [*pieces, fragment]
-
-
-def column_boundaries(rows: list[TextRow], region: TableRegion) -> list[float]:
-    """The positions between the columns, from the left."""
-    inner = region.box.grown(-5)
-    drawn = sorted({rule.position for rule in region.vertical if inner.left < rule.position < inner.right})
-    strips: list[list[TextRow]] = [[] for _ in range(len(drawn) + 1)]
-    for row in rows:
-        by_strip: dict[int, TextRow] = {}
-        for line in row:
-            by_strip.setdefault(bisect_right(drawn, line.centre), []).append(line)
-        for index, lines in by_strip.items():
-            strips[index].append(lines)
-    boundaries = list(drawn)
-    for strip in strips:
-        divided = [row for row in strip if has_cells(row)]
-        # Between drawn rules, a few wide gaps are more likely the spaces of justified text.
-        if not drawn or (len(divided) > 2 and len(divided) > 2 / 3 * len(strip)):
-            boundaries += _white_space(strip)
-    return sorted(boundaries)
-
-
-def has_cells(row: TextRow) -> bool:
-    return len(row) > 2 or (len(row) == 2 and not is_marker(row[0].text))
-
-
-def _white_space(rows: list[TextRow]) -> list[float]:
-    # The rows with most cells come first, so that a heading over several columns cannot merge them.
-    columns: list[Extent] = []
-    fullest_first = sorted(rows, key=len, reverse=True)
-    for line in chain.from_iterable(fullest_first):
-        gap = MIN_COLUMN_GAP * line.size
-        touched = [(left, right) for left, right in columns if line.left < right + gap and line.right > left - gap]
-        if not touched:
-            columns.append((line.left, line.right))
-        elif len(touched) == 1:
-            left, right = touched[0]
-            columns[columns.index(touched[0])] = min(left, line.left), max(right, line.right)
-    boundaries: list[float] = []
-    for (_, before_end), (after_start, after_end) in pairwise(sorted(columns)):
-        position = (before_end + after_start) / 2
-        start = boundaries[-1] if boundaries else float("-inf")
-        crossing = sum(1 for row in rows for line in row if line.left < position < line.right)
-        before = [[line for line in row if start < line.right <= position] for row in rows]
-        after = [[line for line in row if position <= line.left < after_end] for row in rows]
-        divided = sum(1 for left, right in zip(before, after, strict=True) if left and right)
-        # A centred heading may miss the text below it. The two are never side by side, and are one column.
-        has_own_rows = min(sum(map(bool, before)), sum(map(bool, after))) > 2
-        only_bullets = all(is_marker(line.text) and not line.text[0].isalnum() for line in chain.from_iterable(before))
-        if (divided or has_own_rows) and crossing <= max(_MAX_CROSSING_SHARE * divided, 1) and not only_bullets:
-            boundaries.append(position)
-    return boundaries

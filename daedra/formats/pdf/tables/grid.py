@@ -1,41 +1,27 @@
-"""Putting the text of a ruled region into cells. A band is the space between two horizontal rules."""
+"""Putting the text of a table into cells. A band is the space between two horizontal rules."""
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left, bisect_right
-from copy import copy
-from dataclasses import dataclass, field
-from itertools import chain, combinations, pairwise
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import chain, pairwise, takewhile
 
 from ..blocks import PdfTable
-from ..content.drawing import Rule
+from ..content.drawing import RULE_TOLERANCE, Drawing, Rule, join_rules
 from ..text.direction import is_right_to_left
-from ..text.lines import Extent, TextLine, extent
+from ..text.lines import TextLine
 from ..text.rows import TextRow, group_rows
-from .cells import MAX_WRAPPED_SPACING, group_into_table_rows
-from .columns import column_boundaries, split_at_gaps, split_at_rules
+from .cells import MAX_WRAPPED_SPACING, GridCell, group_into_table_rows, has_stacked_numbers, reads_as_rest, wraps_to
+from .columns import MAX_COLUMNS, as_drawn, column_boundaries, column_of, columns_of, split_at_gaps, split_at_rules
+from .heads import count_head_lines, read_head
+from .numbers import NUMBER
 from .regions import TableRegion, covers
 
-MAX_COLUMNS = 60
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
 _MIN_RULED_ROWS = 4
 # A baseline is a row of its own only if it has text in this share of the columns.
 _FULL_ROW_SHARE = 0.6
-# A line must reach this many ems past a boundary, on both sides, to span it.
-_MIN_OVERHANG = 0.5
-NUMBER = re.compile(r"[-+−–(<>~$€£]*\d[\d.,]*\s?[%)*kKMB]*")
-_MAX_UPPER_ROWS = 2
-# How far a heading's centre may be from that of its columns.
-_MAX_OFFSET = 0.6
-
-
-@dataclass(eq=False)
-class GridCell:
-    """A merged cell is one object, which stands at each of its places in the grid."""
-
-    lines: list[TextLine] = field(default_factory=list)
 
 
 @dataclass
@@ -45,62 +31,118 @@ class _GridRow:
     rules_above: list[Rule]
 
 
-def read_grid(lines: list[TextLine], region: TableRegion, *, stroked: list[Rule]) -> PdfTable | None:
-    """`stroked` are the page's vertical rules without the edges of fills. Only a gap in those shows a merged cell."""
-    lines = [part for line in lines for part in split_at_rules(line, region.vertical)]
-    boundaries = column_boundaries(group_rows(lines), region)
+def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> PdfTable | None:
+    """None if the lines do not stand in columns."""
+    right_to_left = is_right_to_left("".join(line.text for line in lines))
+    if not right_to_left:
+        lines = [part for line in lines for part in as_drawn(line)]
+    baselines = group_rows(part for line in lines for part in split_at_rules(line, region.vertical))
+    # The short rules below headings do not mark a region, so they are not among its own.
+    near = region.box.grown(RULE_TOLERANCE)
+    rules = join_rules(rule for rule in drawing.horizontal if near.top < rule.position < near.bottom)
+    rules = [rule for rule in rules if rule.start < near.right and rule.end > near.left] + region.horizontal
+    # Only a gap in a stroked rule shows a merged cell. The region's rules include the edges of fills.
+    stroked = drawing.vertical if region.vertical else []
+    head_length = count_head_lines(baselines, rules, right_to_left=right_to_left)
+    boundaries = column_boundaries(baselines[:head_length], baselines[head_length:], region)
     if not boundaries or len(boundaries) >= MAX_COLUMNS:
         return None
-    lines = [part for line in lines for part in split_at_gaps(line, boundaries)]
-    if not any(rule in stroked for rule in region.vertical if rule.position in boundaries):
-        lines = widen_spanning_heads(lines, boundaries)
-    rows = _rows(lines, region, boundaries)
+    baselines = [[part for line in row for part in split_at_gaps(line, boundaries)] for row in baselines]
+    head, body = baselines[:head_length], baselines[head_length:]
+    if head and all(_is_stroked(position, body[0][0], stroked) for position in boundaries):
+        # Every cell has its frame, so the rules alone tell the head's cells too.
+        region = _with_rules_at_corners(region, head)
+        grid = _read_rows(baselines, boundaries, region, stroked, head_length)
+        head_lines = set(chain.from_iterable(head))
+        head_rows = len(
+            list(takewhile(lambda cells: any(head_lines.issuperset(cell.lines) for cell in cells if cell.lines), grid))
+        )
+    else:
+        grid = (
+            read_head(head, body, boundaries, region._replace(horizontal=rules), right_to_left=right_to_left)
+            if head
+            else []
+        )
+        head_rows = len(grid)
+        grid += _read_rows(body, boundaries, region, stroked, head_length=0)
+    table = as_table([cells[::-1] for cells in grid] if right_to_left else grid)
+    table.head_rows = max(1, head_rows)
+    return table
+
+
+def _is_stroked(position: float, line: TextLine, stroked: list[Rule]) -> bool:
+    return any(
+        abs(rule.position - position) < 3 and rule.end > line.y
+        for rule in stroked
+        if rule.start < line.y + 5 * line.size
+    )
+
+
+def _with_rules_at_corners(region: TableRegion, head: list[TextRow]) -> TableRegion:
+    """Where a vertical rule starts between two lines of the head, a heading ends, with or without a rule below it."""
+    added = []
+    for above, below in pairwise(head):
+        for corner in (rule for rule in region.vertical if above[0].middle < rule.start < below[0].middle):
+            if not any(abs(rule.position - corner.start) < 2 * RULE_TOLERANCE for rule in region.horizontal):
+                sides = [rule.position for rule in region.vertical if covers(rule, above[0].middle)]
+                left = max((side for side in sides if side < corner.position), default=region.box.left)
+                right = min((side for side in sides if side > corner.position), default=region.box.right)
+                added.append(Rule(corner.start, left, right))
+    return region._replace(horizontal=sorted({*region.horizontal, *added}))
+
+
+def _read_rows(
+    baselines: list[TextRow], boundaries: list[float], region: TableRegion, stroked: list[Rule], head_length: int
+) -> list[list[GridCell]]:
+    rows = _rows(baselines, region, boundaries, head_length)
     borders = [_border_by_row(position, rows, stroked, region) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]
     edges = [region.box.left, *boundaries, region.box.right]
     if any(any(border) for border in borders):
         _merge_downwards(grid, rows, edges)
-    elif len(rows) >= _MIN_RULED_ROWS and all(row.rules_above for row in rows[1:]):
+    elif len(rows) >= _MIN_RULED_ROWS - 1 and all(row.rules_above for row in rows[1:]):
         # Without vertical rules, only a first cell is taken to be shared. Elsewhere the gap may be in a fill.
         _merge_downwards(grid, rows, edges[:2])
-    if is_right_to_left("".join(line.text for line in lines)):
-        grid = [cells[::-1] for cells in grid]
-    return as_table(grid)
+    _merge_wrapped_labels(grid)
+    return grid
 
 
-def _rows(lines: list[TextLine], region: TableRegion, boundaries: list[float]) -> list[_GridRow]:
+def _rows(
+    all_baselines: list[TextRow], region: TableRegion, boundaries: list[float], head_length: int
+) -> list[_GridRow]:
     positions = sorted({rule.position for rule in region.horizontal})
+    head = set(chain.from_iterable(all_baselines[:head_length]))
     bands: dict[int, list[TextLine]] = {}
-    for line in lines:
+    for line in chain.from_iterable(all_baselines):
         bands.setdefault(bisect_right(positions, line.middle), []).append(line)
-    baseline_count = len(group_rows(lines))
     rows: list[_GridRow] = []
     previous = 0
-    for index in sorted(bands):
+    for index, lines in sorted(bands.items()):
         above = positions[previous:index]
         rules = [rule for rule in region.horizontal if rule.position in above]
-        baselines = group_rows(bands[index])
-        is_most_of_table = len(baselines) > 2 and len(baselines) >= baseline_count / 2
-        if _holds_several_rows(baselines, boundaries, is_body=is_most_of_table, is_head=not rows, region=region):
-            first, *rest = group_into_table_rows(baselines, [region.box.left, *boundaries])
-        elif not rows and not region.vertical:
-            first, *rest = _head_rows(baselines, boundaries)
+        baselines = group_rows(lines)
+        is_body = not head.issuperset(lines)
+        is_most_of_table = len(baselines) > 2 and len(baselines) >= len(all_baselines) / 2
+        if not positions or (
+            is_body and _holds_several_rows(baselines, boundaries, region, is_most_of_table=is_most_of_table)
+        ):
+            first, *rest = group_into_table_rows(baselines, boundaries)
         else:
-            first, rest = bands[index], []
+            first, rest = lines, []
         rows += [_GridRow(first, rules), *(_GridRow(group, []) for group in rest)]
         previous = index
     return rows
 
 
 def _holds_several_rows(
-    baselines: list[TextRow], boundaries: list[float], *, is_body: bool, is_head: bool, region: TableRegion
+    baselines: list[TextRow], boundaries: list[float], region: TableRegion, *, is_most_of_table: bool
 ) -> bool:
     """Whether a band has rows without rules between them, and not one row of wrapped cells."""
     min_cells = max(2, _FULL_ROW_SHARE * (len(boundaries) + 1))
-    full = [row for row in baselines if len({_column_of(line, boundaries) for line in row}) >= min_cells]
-    if is_head and not is_body:
+    full = [row for row in baselines if len({column_of(line, boundaries) for line in row}) >= min_cells]
+    if len(baselines) < 2:
         return False
-    if _first_column_starts_again(baselines, boundaries):
+    if has_stacked_numbers(baselines, boundaries) or _first_column_starts_again(baselines, boundaries):
         return True
     if len(full) < 2:
         return False
@@ -109,10 +151,10 @@ def _holds_several_rows(
         return True
     # Nearly all programs finish a cell before they draw the next, so a step back to the left starts a row.
     drawn = sorted(chain.from_iterable(baselines), key=lambda line: line.draw_order)
-    columns = [_column_of(line, boundaries) for line in drawn]
+    columns = [column_of(line, boundaries) for line in drawn]
     if columns in (sorted(columns), sorted(columns, reverse=True)):
-        return is_body and not region.vertical and len(full) > 2
-    return is_body or (len(full) == len(baselines) and not any(row[0].text[0].islower() for row in full[1:]))
+        return is_most_of_table and not region.vertical and len(full) > 2
+    return is_most_of_table or (len(full) == len(baselines) and not any(row[0].text[0].islower() for row in full[1:]))
 
 
 def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]) -> bool:
@@ -122,7 +164,7 @@ def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]
     has_started_again = False
     previous_column = 0
     for line in drawn:
-        column = _column_of(line, boundaries)
+        column = column_of(line, boundaries)
         if column > 0 and has_started_again:
             return True
         if column == 0:
@@ -131,27 +173,6 @@ def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]
             last_of_first_cell = line
         previous_column = column
     return False
-
-
-def _head_rows(baselines: list[TextRow], boundaries: list[float]) -> list[list[TextLine]]:
-    """A heading over several columns ends a row, as each column's own heading follows below it."""
-    rows: list[list[TextLine]] = [[]]
-    for above, row in pairwise([[], *baselines]):
-        spans = [any(len(_columns_of(line, boundaries)) > 1 for line in each) for each in (above, row)]
-        if spans == [True, False]:
-            rows.append([])
-        rows[-1] += row
-    return rows
-
-
-def _column_of(line: TextLine, boundaries: list[float]) -> int:
-    return bisect_right(boundaries, line.centre)
-
-
-def _columns_of(line: TextLine, boundaries: list[float]) -> range:
-    overhang = min(_MIN_OVERHANG * line.size, line.width / 2)
-    first = bisect_right(boundaries, line.left + overhang)
-    return range(first, max(first, bisect_left(boundaries, line.right - overhang)) + 1)
 
 
 def _border_by_row(
@@ -164,8 +185,11 @@ def _border_by_row(
 
 
 def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -> list[GridCell]:
-    crossed = {column for line in row.lines for column in _columns_of(line, boundaries)[:-1]}
-    occupied = {column for line in row.lines for column in _columns_of(line, boundaries)}
+    crossed = {column for line in row.lines for column in columns_of(line, boundaries)[:-1]}
+    occupied = {column for line in row.lines for column in columns_of(line, boundaries)}
+    if len(row.lines) == 1 and 0 in crossed and not any(borders):
+        # A subheading that runs on into the next columns is not their value.
+        return [GridCell(row.lines)] * (len(boundaries) + 1)
     cells = [GridCell()]
     has_text = 0 in occupied
     for column, border in enumerate(borders, 1):
@@ -178,7 +202,7 @@ def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -
             cells.append(GridCell())
             has_text = column in occupied
     for line in row.lines:
-        cells[_column_of(line, boundaries)].lines.append(line)
+        cells[column_of(line, boundaries)].lines.append(line)
     return cells
 
 
@@ -201,6 +225,22 @@ def _merge_downwards(grid: list[list[GridCell]], rows: list[_GridRow], edges: li
             cells[:] = [upper if cell is lower else cell for cell in cells]
 
 
+def _merge_wrapped_labels(grid: list[list[GridCell]]) -> None:
+    """A first cell that wraps beside several rows was drawn whole, before any of their other cells."""
+    for above, cells in pairwise(grid):
+        upper, lower = above[0], cells[0]
+        others = [line.draw_order for cell in above if cell is not upper for line in cell.lines]
+        if upper is lower or not (upper.lines and lower.lines and others) or cells.count(lower) > 1:
+            continue
+        if (
+            wraps_to(upper.lines[-1], lower.lines[0])
+            and 0 < min(others) - lower.lines[-1].draw_order <= 2
+            and reads_as_rest(lower.lines[0])
+        ):
+            upper.lines += lower.lines
+            cells[0] = upper
+
+
 def _is_wrapped(above: TextLine, line: TextLine) -> bool:
     return line.y - above.y < MAX_WRAPPED_SPACING * line.size and abs(line.draw_order - above.draw_order) <= 2
 
@@ -216,50 +256,13 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
         seen |= with_text
     every_cell = dict.fromkeys(chain.from_iterable(grid))
     texts = {cell: [line.runs for row in group_rows(cell.lines) for line in row] for cell in every_cell}
+    if all(line.monospaced for cell in every_cell for line in cell.lines):
+        # The table was typed, so its font marks no code.
+        for runs in chain.from_iterable(texts.values()):
+            runs[:] = [run._replace(code=False) for run in runs]
     rows = [[texts[cells[column]] for column in sorted(columns)] for cells in grid]
     return PdfTable.of(rows, [line for cells in grid for cell in dict.fromkeys(cells) for line in cell.lines])
 
 
 def _own_cell_count(grid: list[list[GridCell]], column: int) -> int:
     return sum(1 for cells in grid if cells[column].lines and cells.count(cells[column]) == 1)
-
-
-def widen_spanning_heads(lines: list[TextLine], boundaries: list[float]) -> list[TextLine]:
-    """Make each heading that is centred over several columns as wide as they are, however short its text is."""
-    rows = group_rows(lines)
-    widened: dict[TextLine, TextLine] = {}
-    for index, row in enumerate(rows[: min(_MAX_UPPER_ROWS, len(rows) - 2)]):
-        if len(row) > len(boundaries):
-            break
-        extents = _column_extents(rows[index + 1 :], boundaries)
-        for line in row:
-            span = _span_of(line, row, extents)
-            if span:
-                widened[line] = copy(line)
-                widened[line].left, widened[line].right = span
-    return [widened.get(line, line) for line in lines]
-
-
-def _column_extents(rows: list[TextRow], boundaries: list[float]) -> list[Extent]:
-    """Where the text of each column starts and ends."""
-    columns: dict[int, list[TextLine]] = {}
-    for line in chain.from_iterable(rows):
-        column = bisect_right(boundaries, line.left)
-        if column == bisect_right(boundaries, line.right):
-            columns.setdefault(column, []).append(line)
-    return sorted(map(extent, columns.values()))
-
-
-def _span_of(line: TextLine, row: TextRow, extents: list[Extent]) -> Extent | None:
-    """The widest range of columns that has the line at its centre, and no other heading of the row above it."""
-    centre = line.centre
-    if any(map(line.is_aligned_in, extents)):
-        return None
-    others = [other.centre for other in row if other is not line]
-    spans = [
-        (left, right)
-        for (left, _), (_, right) in combinations(extents, 2)
-        if abs((left + right) / 2 - centre) < _MAX_OFFSET * line.size
-        and not any(left - (centre - left) / 2 < other < right + (right - centre) / 2 for other in others)
-    ]
-    return max(spans, key=lambda span: span[1] - span[0], default=None)

@@ -54,10 +54,20 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     ]
     # The filled cells of a table line up with each other on all sides. Bars end anywhere.
     fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box.grown(size))][:_MAX_COMPARED_MARKS]
-    bars = [fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width]
+    bars = [
+        fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width and not _is_shading(fill, lines)
+    ]
     # Highlighted cells have the same few sizes.
     bar_sizes = {(round(bar.width), round(bar.height)) for bar in bars}
     return (is_sparse and bool(shapes)) or len(bar_sizes) >= _MIN_CHART_MARKS
+
+
+def _is_shading(fill: Rectangle, lines: list[TextLine]) -> bool:
+    """Whether it lies behind words. A bar has at most its value on it."""
+    return any(
+        fill.left < line.centre < fill.right and fill.top < line.middle < fill.bottom and LONG_WORD.search(line.text)
+        for line in lines
+    )
 
 
 def _is_axis(cells: list[RunLines]) -> bool:
@@ -97,12 +107,15 @@ def is_contents(rows: list[TextRow]) -> bool:
 
 
 def are_footnotes(table: PdfTable) -> bool:
-    """Whether each row, the first too, is the next number and then a note that is long enough to wrap."""
+    """Whether each row, the first too, is the next number and then a long note."""
     numbers = [cell_text(row[0]) for row in table.rows]
     if len(table.rows[0]) != 2 or not all(number.isdecimal() and len(number) <= 4 for number in numbers):
         return False
+    lengths = [len(cell_text(note)) for _, note in table.rows]
     count_on = all(int(below) == int(above) + 1 for above, below in pairwise(numbers))
-    return count_on and any(len(cell_text(note)) > 2 * _MIN_PROSE_CHARS for _, note in table.rows)
+    # The rows of a table are numbered from 1, while footnotes count on from the pages before.
+    are_later_notes = numbers[0] != "1" and min(lengths) > _MIN_PROSE_CHARS
+    return count_on and (are_later_notes or max(lengths) > 2 * _MIN_PROSE_CHARS)
 
 
 def is_side_by_side_prose(rows: list[TextRow]) -> bool:

@@ -19,6 +19,8 @@ _BACKGROUND_SHARE = 0.7
 # In points.
 _MIN_WIDTH = 50
 _SAME_LENGTH_TOLERANCE = 4
+# Vertical rules are often interrupted between the two lines of a double rule.
+_MAX_DOUBLE_RULE_GAP = 4
 
 
 class TableRegion(NamedTuple):
@@ -37,7 +39,7 @@ def rules_and_edges(drawing: Drawing, page_box: Rectangle) -> TableRegion:
     for box, _ in fills:
         horizontal += [Rule(box.top, box.left, box.right), Rule(box.bottom, box.left, box.right)]
         vertical += [Rule(box.left, box.top, box.bottom), Rule(box.right, box.top, box.bottom)]
-    horizontal, vertical = join_rules(horizontal), join_rules(vertical)
+    horizontal, vertical = join_rules(horizontal), join_rules(vertical, max_gap=_MAX_DOUBLE_RULE_GAP)
     if len(horizontal) + len(vertical) > _MAX_RULES:
         return TableRegion(page_box, [], [])
     return TableRegion(page_box, horizontal, vertical)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
@@ -61,7 +61,19 @@ class TextFragment:
 class TextLine:
     """Fragments that follow each other on a baseline, without a gap as wide as that between cells."""
 
-    __slots__ = ("bold", "draw_order", "fragments", "left", "monospaced", "right", "runs", "size", "text", "y")
+    __slots__ = (
+        "bold",
+        "draw_order",
+        "fragments",
+        "joined_from",
+        "left",
+        "monospaced",
+        "right",
+        "runs",
+        "size",
+        "text",
+        "y",
+    )
 
     def __init__(self, fragments: list[TextFragment], draw_order: int) -> None:
         if len(fragments) > 1 and RIGHT_TO_LEFT.search("".join([fragment.text for fragment in fragments])):
@@ -71,6 +83,8 @@ class TextLine:
         self.fragments = fragments
         #: A line that was drawn later has a higher number.
         self.draw_order = draw_order
+        #: The lines that were drawn apart and then joined into this one.
+        self.joined_from: Sequence[TextLine] = ()
         self.left: float = visible[0].left
         self.right: float = max([fragment.right for fragment in visible])
         self.y: float = main.y

@@ -180,6 +180,8 @@ def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
             len(inner.text) <= _MAX_INSERTED_CHARS and inner.right < outer.right for outer, inner in pairwise(group)
         ):
             line = TextLine(sorted(line.fragments, key=attrgetter("left")), line.draw_order)
+        if len(group) > 1:
+            line.joined_from = group
         joined.append(line)
     return joined
 

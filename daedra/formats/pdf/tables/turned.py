@@ -1,0 +1,119 @@
+"""Headings that are turned by 90 degrees to fit over narrow columns."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from ..content.page import PdfPage
+from ..text.lines import TextLine, extent
+from ..text.rows import TextRow, group_rows
+from .cells import wraps_to
+from .columns import has_cells
+
+# How far the table's first rows may be below the headings, in ems.
+_MAX_DISTANCE = 16
+# How far the baseline of an upright heading may be below the turned ones.
+_MAX_LABEL_DROP = 0.75
+_MAX_LINE_SPACING = 1.5
+_MAX_HEADINGS = 200
+_MIN_ROWS = 2
+# How far a cell may be to the side of its heading, and how wide some cell of each row is at most.
+_MAX_OFFSET = 4
+_MAX_CELL_WIDTH = 10
+_MAX_LINES_DRAWN_BETWEEN = 12
+_UPWARDS, _DOWNWARDS = 90, 270
+
+
+def set_turned_headings_upright(page: PdfPage) -> None:
+    """Move them to the page's rows, each as a narrow line right above its column, so that tables find them there."""
+    for angle in (_UPWARDS, _DOWNWARDS):
+        lines = list(chain.from_iterable(page.rotated_rows.get(angle, [])))
+        if not 0 < len(lines) <= _MAX_HEADINGS:
+            continue
+        moved: dict[TextLine, TextLine] = {}
+        for group in _side_by_side([_Heading(each, angle) for each in _wrapped_together(lines)]):
+            moved |= _as_one_row(group, page.rows)
+        if moved:
+            kept = [line for line in chain.from_iterable(page.rows) if line not in moved]
+            page.rows = group_rows([*kept, *dict.fromkeys(moved.values())])
+            del page.rotated_rows[angle]
+            if others := group_rows(line for line in lines if line not in moved):
+                page.rotated_rows[angle] = others
+
+
+class _Heading:
+    """Its place is in the coordinates of the page's upright text."""
+
+    def __init__(self, lines: list[TextLine], angle: int) -> None:
+        sign = 1 if angle == _UPWARDS else -1
+        self.lines = lines
+        self.size = lines[0].size
+        self.centre = sign * (lines[0].middle + lines[-1].middle) / 2
+        ends = [-sign * end for line in lines for end in (line.left, line.right)]
+        self.top, self.bottom = min(ends), max(ends)
+
+
+def _as_one_row(headings: list[_Heading], rows: list[TextRow]) -> dict[TextLine, TextLine]:
+    """The line that replaces each line of the head. Empty if no columns of cells follow, as after an axis's labels."""
+    size = headings[0].size
+    top, bottom = min(heading.top for heading in headings), max(heading.bottom for heading in headings)
+    centres = sorted(heading.centre for heading in headings)
+    left, right = centres[0] - _MAX_OFFSET * size, centres[-1] + _MAX_OFFSET * size
+    below = [row for row in rows if bottom + _MAX_LABEL_DROP * size < row[0].y < bottom + _MAX_DISTANCE * size]
+    cells = [[cell for cell in row[1:] if left < cell.right and cell.left < right] for row in below if has_cells(row)]
+    cells = [row for row in cells if any(cell.width < _MAX_CELL_WIDTH * size for cell in row)]
+    if len(cells) < _MIN_ROWS or max(map(len, cells)) < len(headings) / 2:
+        return {}
+    first_drawn = cells[0][0].draw_order
+    beside = [
+        line
+        for row in rows
+        for line in row
+        if top < line.y <= bottom + _MAX_LABEL_DROP * size
+        and line.left < right
+        and abs(line.draw_order - first_drawn) < _MAX_LINES_DRAWN_BETWEEN
+    ]
+    label = [line for line in beside if line.right < centres[0]]
+    if len(headings) == 1 and (not label or len(label) < len(beside)):
+        return {}
+    # Upright text on several levels or in several columns stays where it is.
+    label = label if all(wraps_to(above, line) for above, line in pairwise(label)) else []
+    body = [line for row in below for line in row if abs(line.draw_order - first_drawn) < _MAX_LINES_DRAWN_BETWEEN]
+    baseline = max(bottom, min(line.y for line in body) - 2 * size) if label else bottom
+    draw_order = min(line.draw_order for line in body) - 1
+    moved: dict[TextLine, TextLine] = {}
+    for lines, start, end in [
+        *([(label, *extent(label))] if label else []),
+        *((heading.lines, heading.centre - size / 2, heading.centre + size / 2) for heading in headings),
+    ]:
+        text = " ".join(line.text for line in lines)
+        fragment = replace(lines[0].fragments[0], text=text, left=start, right=end, y=baseline)
+        moved |= dict.fromkeys(lines, TextLine([fragment], draw_order))
+    return moved
+
+
+def _wrapped_together(lines: list[TextLine]) -> list[list[TextLine]]:
+    """The lines of each heading. Those of two columns are further apart, or each starts with a capital."""
+    headings: list[list[TextLine]] = []
+    for line in sorted(lines, key=lambda line: line.draw_order):
+        above = headings[-1][-1] if headings else None
+        if (
+            above
+            and 0 < line.y - above.y < _MAX_LINE_SPACING * line.size
+            and above.left < line.right
+            and line.left < above.right
+        ):
+            headings[-1].append(line)
+        else:
+            headings.append([line])
+    return headings
+
+
+def _side_by_side(headings: list[_Heading]) -> list[list[_Heading]]:
+    groups: list[list[_Heading]] = []
+    for heading in sorted(headings, key=lambda heading: heading.top):
+        if not groups or heading.top > max(other.bottom for other in groups[-1]):
+            groups.append([])
+        groups[-1].append(heading)
+    return groups
