@@ -6,8 +6,9 @@ is empty, and are then judged together, by the rules in `evidence`.
 
 from __future__ import annotations
 
+import math
+import os
 import pickle
-import uuid
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,6 +43,8 @@ from .visitor import Visit, Visitor
 # Their candidates stay started, so after a kill the next run visits them again.
 _SCHEMA = "CREATE TEMP TABLE IF NOT EXISTS held (id INTEGER PRIMARY KEY, length INTEGER NOT NULL, visit BLOB NOT NULL)"
 _RECENT_WORDINGS = 8
+# A refresh holds its first new pages, and further ones only if they resemble a held copy. A kill loses what is held.
+_NEW_PAGES_HELD = 50
 # In how many folders a run asks for an address that does not exist.
 _MAX_PROBES = 5
 
@@ -81,8 +84,10 @@ class Review:
         self._clock = clock
         self._database.execute(_SCHEMA)
         self._database.execute("DELETE FROM held")
-        #: The key and the wording of the last copies that were held.
-        self._recent: deque[tuple[str, Wording]] = deque(maxlen=_RECENT_WORDINGS)
+        #: Of the last copies that were held.
+        self._recent: deque[Wording] = deque(maxlen=_RECENT_WORDINGS)
+        is_refresh = (self._pages.oldest_check() or math.inf) < state.crawl_pass.started_at
+        self._new_pages_to_hold = _NEW_PAGES_HELD if is_refresh else 0
         self._notices: list[Wording] = []
         self._missing_pages: dict[str, tuple[str, Page | DaedraError]] = {}
         self.has_held_visits = False
@@ -116,21 +121,29 @@ class Review:
         """A redirect takes a kept page away. Otherwise the copy replaces what is stored under its own address."""
         if asked_for and asked_for.status is PageStatus.KEPT:
             return asked_for
-        return self._pages.get(page_key(page.url))
+        stored = self._pages.get(page_key(page.url))
+        if stored is None or stored.status is PageStatus.KEPT:
+            return stored
+        # Nothing is lost with a page that had no text, or that was a duplicate.
+        text = self._pages.page(stored).content
+        return stored if text and not self._pages.kept_keys(text) else None
 
     def _needs_review(self, visit: Visit, page: Page, old: PageRecord | None) -> bool:
-        key = page_key(page.url)
-        if old and old.key == key and visit.not_modified:
+        if visit.not_modified and (old is None or old.key == page_key(page.url)):
             return False
-        if old and (old_page := self._pages.page(old)).content:
-            comparison = Comparison(old_page, replace(page, anchors=visit.anchors))
-            if comparison.needs_review(self._neighbours(old)):
-                self._recent.append((key, comparison.wording))
-                return True
+        if old:
+            comparison = Comparison(self._pages.page(old), replace(page, anchors=visit.anchors))
+            needs_review = comparison.needs_review(self._neighbours(old))
+            if needs_review:
+                self._recent.append(comparison.wording)
+            return needs_review
+        # An outage also answers for broken links and for new pages, and may begin with one.
+        if self._pages.kept_keys(page.content):
             return False
-        # An outage also answers for broken links and for pages that were never read.
-        suspects = [*self._notices, *(wording for its_key, wording in self._recent if its_key != key)]
-        return bool(suspects) and any(map(_as_new(page).says, suspects))
+        if self._new_pages_to_hold:
+            self._new_pages_to_hold -= 1
+            return True
+        return any(map(_as_new(page).says, [*self._notices, *self._recent]))
 
     def _neighbours(self, record: PageRecord) -> Iterator[Page]:
         return map(self._pages.page, self._pages.neighbours(record))
@@ -139,6 +152,7 @@ class Review:
 
     def release(self, *, is_stopped: bool) -> Iterator[HeldVisit]:
         """The held visits. One that is not believed has a DoubtedError as its outcome."""
+        yield from self._release_redirect_targets()
         self._notices += find_notices(self._comparisons("length"))
         site = self._site_as_a_whole()
         last_position = max((held.position for held in self._held("id")), default=0)
@@ -160,6 +174,15 @@ class Review:
         self._recent.clear()
         self.has_held_visits = False
 
+    def _release_redirect_targets(self) -> Iterator[HeldVisit]:
+        """A new page that old ones redirect to is no notice if the site also links to it. They have given way to it."""
+        targets = {page_key(held.visit.url) for held in self._held("id") if _is_redirect(held)}
+        for held_id, held in self._held_by_id("id") if targets else ():
+            if held.old is None and held.candidate.key in targets:
+                self._database.execute("DELETE FROM held WHERE id = ?", held_id)
+                self._state.pages_held -= 1
+                yield HeldVisit(held.visit, held.candidate, held.position)
+
     def _site_as_a_whole(self) -> _Site:
         accepted = len(self._state.positions)
         is_new_site = not self._notices and is_relaunch(self._comparisons("id"), other_pages=accepted)
@@ -178,8 +201,11 @@ class Review:
         return (self._comparison(held) for held in self._held(order) if held.old and not self._is_loss(held))
 
     def _held(self, order: str) -> Iterator[_Held]:
+        return (held for _, held in self._held_by_id(order))
+
+    def _held_by_id(self, order: str) -> Iterator[tuple[int, _Held]]:
         for (held_id,) in self._database.execute(f"SELECT id FROM held ORDER BY {order}"):
-            yield pickle.loads(self._database.value("SELECT visit FROM held WHERE id = ?", held_id))
+            yield held_id, pickle.loads(self._database.value("SELECT visit FROM held WHERE id = ?", held_id))
 
     def _comparison(self, held: _Held) -> Comparison:
         page = held.visit.outcome
@@ -196,8 +222,7 @@ class Review:
         if isinstance(outcome, AlreadyReadError):
             return page_key(outcome.url)
         key = page_key(held.visit.url)
-        is_redirect = held.old is not None and held.old.key != key
-        return key if is_redirect and key in self._state.read_keys else None
+        return key if _is_redirect(held) and key in self._state.read_keys else None
 
     def _has_only_moved(self, held: _Held) -> bool:
         """Whether its text is now at another address."""
@@ -231,7 +256,7 @@ class Review:
         """Ask for an address that cannot exist. A soft 404, a parked domain and most notices answer it too."""
         folder = urljoin(comparison.old.url, ".")
         if folder not in self._missing_pages and len(self._missing_pages) < _MAX_PROBES:
-            url = folder + uuid.uuid4().hex
+            url = folder + os.urandom(16).hex()
             self._missing_pages[folder] = url, self._visitor.visit(url, lambda target: _stay_on(url, target)).outcome
         return any(
             isinstance(missing, Page) and comparison.is_like_missing_page(missing, url)
@@ -269,6 +294,10 @@ def _as_new(page: Page) -> Comparison:
     return Comparison(replace(page, title="", content="", links=(), anchors=()), page)
 
 
+def _is_redirect(held: _Held) -> bool:
+    return held.old is not None and held.old.key != page_key(held.visit.url)
+
+
 def _error_of(visit: Visit) -> DaedraError | None:
     return visit.outcome if isinstance(visit.outcome, DaedraError) else None
 
@@ -279,7 +308,7 @@ def _reason(held: _Held, doubt: Doubt) -> str:
         return f"it redirects to {error.url}, and {doubt.value}"
     if error:
         return f"{error}, and {doubt.value}"
-    if held.old and held.old.key != page_key(held.visit.url):
+    if _is_redirect(held):
         return f"it redirects to {held.visit.url}, and {doubt.value}"
     return doubt.value
 

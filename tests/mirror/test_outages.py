@@ -80,6 +80,13 @@ def test_a_password_form_after_the_opening_of_a_page(mirrored):
     assert "password form" in web.mirror().changes[0].reason
 
 
+def test_an_outage_that_starts_at_a_new_page_gives_it_no_file(mirrored):
+    web = mirrored(3)
+    web.pages = {"/docs/": web.pages["/docs/"], "/docs/new": ("New", prose("new"))} | web.pages
+    web.fail(manual.parked_domain, lambda path: path != "/docs/")
+    assert set(web.statuses(web.mirror(concurrency=1)).values()) == {"failed"}
+
+
 def test_a_soft_404_is_a_failure_and_after_a_week_the_page_is_gone(mirrored):
     web = mirrored()
     before = pages(web.folder)
