@@ -29,4 +29,9 @@ def head_of(lines: str) -> Span:
     # A head may leave the first column unnamed, and a title fills one cell.
     enough = max(usual - 1, min(usual, 2))
     number = next(number for number, count in enumerate(filled) if count >= enough)
+    # Gaps among the names, above a row without digits, mean merged cells over a second row of names.
+    cells = unquoted[number].split(delimiter)
+    has_gaps = filled[number] < usual and not all(cell.strip() for cell in cells[1:])
+    if has_gaps and not re.search(r"\d", "".join(rows[number + 1 : number + 2])):
+        number += 1
     return Span(0, min(len("\n".join(rows[: number + 1]).rstrip()), _MAX_HEAD_CHARS))

@@ -23,7 +23,8 @@ _PLAIN_SIGNS = str.maketrans(
 _SOFT_HYPHEN = "\xad"
 # Letters beyond ASCII are folded a few at a time, so that a match can still be traced to its place in the text.
 _BEYOND_ASCII = r"[^\x00-\x7f]{1,30}"
-_IN_PLAIN_TEXT = re.compile(_BEYOND_ASCII)
+# A saved log has a terminal's colour codes, which end in a letter.
+_IN_PLAIN_TEXT = re.compile(rf"\x1b\[[\d;]{{0,30}}m|{_BEYOND_ASCII}")
 _IN_JSON = re.compile(rf'(?:\\u[0-9a-fA-F]{{4}}){{1,30}}|\\["\\/bfnrt]|{_BEYOND_ASCII}')
 _IN_MARKDOWN = re.compile(rf"&#?\w{{1,32}};|<br ?/?>|</?su[bp]>|<!-- page \d+ -->|{_BEYOND_ASCII}")
 # The marks of emphasis, code and escapes may stand anywhere in Markdown's words.
@@ -35,6 +36,8 @@ _QUOTATION_MARK = re.compile(r"(?<!\w)'|'(?!\w)|(?<=[^\x00-\u0dff])'")
 _OPTIONAL_HYPHEN = re.compile(r"(?<=[^\W\d])-+\s*(?=\w)|(?<=\d)-+(?=[^\W\d])|(?<=[^\s-]) +-+ +(?=[^\s\d-])")
 # Stands for such a hyphen while the pattern is made.
 _HYPHEN = "\0"
+# In place of `*` and `+`. With a bound, the time of a search grows no faster than the text.
+_ANY, _SOME = "{0,200}", "{1,200}"
 
 
 class Hits(NamedTuple):
@@ -73,12 +76,14 @@ def _comparable(text: str) -> str:
 def _replacements(layout: Layout, format_name: str) -> list[tuple[int, int, str]]:
     """What makes the text comparable, apart from putting it in lower case, which then changes no index."""
     if not layout.markdown:
-        pattern, shown = (_IN_JSON, _shown_in_json) if format_name == "json" else (_IN_PLAIN_TEXT, str)
+        pattern, shown = (_IN_JSON, _shown_in_json) if format_name == "json" else (_IN_PLAIN_TEXT, _shown_in_plain_text)
         return list(_replaced(layout.lines, pattern, shown))
     outside_code = layout.outside_code()
     markup = [(*span, "") for start, end in outside_code for span in link_markup(layout.lines, start, end)]
     others = [each for span in outside_code for each in _replaced(layout.lines, _IN_MARKDOWN, _shown_in_markdown, span)]
-    others += [each for span in layout.fences for each in _replaced(layout.lines, _IN_PLAIN_TEXT, str, span)]
+    others += [
+        each for span in layout.fences for each in _replaced(layout.lines, _IN_PLAIN_TEXT, _shown_in_plain_text, span)
+    ]
     kept: list[tuple[int, int, str]] = []
     for replacement in sorted(markup + others):
         # What stands in a link's address is gone with it.
@@ -95,6 +100,10 @@ def _replaced(
         new = comparable(match[0])
         if new != match[0].lower() or len(new) != len(match[0]):
             yield match.start(), match.end(), new
+
+
+def _shown_in_plain_text(written: str) -> str:
+    return "" if written.startswith("\x1b") else written
 
 
 def _shown_in_json(written: str) -> str:
@@ -134,12 +143,12 @@ def _between(before: str, written: str, after: str, marks: str) -> str:
     gap = rf"\s{marks}" + re.escape("'>".replace(after, ""))
     if not (before.isalnum() and after.isalnum()) or is_unspaced(before) or is_unspaced(after):
         hyphen = r"\-" if _HYPHEN in written else ""
-        return f"[{gap}{hyphen}]*"
+        return f"[{gap}{hyphen}]{_ANY}"
     if before.isdigit() and after.isdigit():
-        return f"[{gap}]+" if written else ""
+        return f"[{gap}]{_SOME}" if written else ""
     if written:
-        return rf"[{gap}\-]" + ("*" if _HYPHEN in written else "+")
-    return rf"[{marks}]*(?:(?:-|(?<={_SOFT_HYPHEN})\s)[\s>]*)?"
+        return rf"[{gap}\-]" + (_ANY if _HYPHEN in written else _SOME)
+    return rf"[{marks}]{_ANY}(?:(?:-|(?<={_SOFT_HYPHEN})\s)[\s>]{_ANY})?"
 
 
 def _is_inside_word(text: str, index: int, in_number: str) -> bool:

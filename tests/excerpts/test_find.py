@@ -86,7 +86,7 @@ def test_a_table_gives_its_head_and_the_matching_rows_as_one_table(first):
     assert (page.matches, page.content.splitlines()) == (150, head + rows[first::2])
 
 
-@pytest.mark.parametrize("above", [[], ["Berths of 2024;;", ";;"], ["sep=;"]])
+@pytest.mark.parametrize("above", [[], ["Berths of 2024;;", ";;"], ["sep=;"], ["Place;;Size"]])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_csv_gives_its_head_and_whole_rows(above, newline):
     wanted = ['2;"Pier 2\nOslo\nNorway";1,5', "4;Oslo;2,5"]
@@ -97,6 +97,10 @@ def test_csv_gives_its_head_and_whole_rows(above, newline):
 
 def test_a_phrase_does_not_run_from_one_row_into_the_next():
     assert find("a,b\n1,New\nYork,2\n", "new york", "text/csv").matches == 0
+
+
+def test_colour_codes_in_a_log_are_no_part_of_a_word():
+    assert find("\x1b[1;31mERROR\x1b[0m disk full\nINFO ready\n", "error disk", "text/plain").matches == 1
 
 
 def test_many_places_come_in_parts_that_join():
