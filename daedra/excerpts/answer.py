@@ -23,6 +23,7 @@ OUTSIDE_MARKER = "<!-- outside the main text -->"
 MIN_DEFAULT_BUDGET = 1500
 # While the main text has any of the question, the rest of the page gets at most this share of the answer.
 _MAX_OUTSIDE_SHARE = 0.4
+_MIN_OUTSIDE_CHARS = 100
 
 
 class Passages(NamedTuple):
@@ -64,14 +65,15 @@ def _from_outside(main: Layout, question: Question, budget: int, whole_text: Who
     in_main = question.count(shown)
     # A phrasing's words are guesses. They lead outside only if the question's own find nothing in the main text.
     wordings = [question] if in_main else [question, *question.phrasings]
-    found = {term for each in wordings for term in each.count(shown)} if not in_main else in_main.keys()
+    found = set(in_main).union(*(phrasing.count(shown) for phrasing in wordings[1:]))
     missing = {term for each in wordings for term in (*each.words, *each.operators) if term not in found}
     # "Nothing matches" must be certain, so then the page is read in any case.
     whole = whole_text(missing if found else ()) if missing else None
     if whole is None:
         return ""
     opening = f"\n\n{OUTSIDE_MARKER}\n\n"
-    room = int(budget * _MAX_OUTSIDE_SHARE) if found else budget
+    # An answer that is too long comes in parts, which is better than saying that nothing matches.
+    room = int(budget * _MAX_OUTSIDE_SHARE) if found else max(budget, _MIN_OUTSIDE_CHARS)
     passages, _ = passages_of(_without_main_text(whole, main), question, room - len(opening), needed=missing)
     return opening + passages.removeprefix(GAP).lstrip("\n") if passages else ""
 

@@ -50,6 +50,10 @@ def test_hidden_text_stays_out_of_reach(client):
     assert client.extract(PAGE, query="brandy").notes[0].startswith("Nothing matches")
 
 
+def test_a_very_short_answer_does_not_say_that_nothing_matches(client):
+    assert "from the rest of the page" in client.extract(PAGE, query="telephone", max_length=20).notes[-1]
+
+
 def test_a_section_is_not_widened(client):
     page = client.extract(PAGE, section="Stones", find="555")
     assert (page.matches, page.notes[-1]) == (0, '"555" does not occur in this section.')
