@@ -47,6 +47,7 @@ class PdfProgress:
         self.limit_reached: str | None = None
         #: Pages with a few words beside large pictures.
         self._mostly_pictures: list[int] = []
+        self._broken_formulas: list[int] = []
         #: Why OCR failed or was not tried, in words.
         self.ocr_problem: str | None = None
         self._read_by_ocr: list[int] = []
@@ -57,6 +58,8 @@ class PdfProgress:
 
     def record_layout(self, page: PdfPage, *, has_text: bool, timed_out: bool) -> None:
         self._layout_timed_out |= timed_out
+        if page.has_broken_formula:
+            self._broken_formulas.append(page.number)
         if page.fault:
             self._pages_by_fault[page.fault].append(page.number)
         elif page.has_picture and not has_text:
@@ -108,6 +111,7 @@ class PdfProgress:
         faults = {fault: earlier(numbers) for fault, numbers in self._pages_by_fault.items()}
         self._pages_by_fault = defaultdict(list, {fault: numbers for fault, numbers in faults.items() if numbers})
         self.headers = {words: number for words, number in self.headers.items() if number < first}
+        self._broken_formulas = earlier(self._broken_formulas)
         self._mostly_pictures = earlier(self._mostly_pictures)
         self._read_by_ocr = earlier(self._read_by_ocr)
         self._doubtful_ocr = earlier(self._doubtful_ocr)
@@ -136,6 +140,8 @@ class PdfProgress:
         if self._truncated and PageFault.DAMAGED in self._pages_by_fault:
             yield "The PDF is truncated: its end is missing."
         yield from self._picture_notes()
+        if self._broken_formulas:
+            yield f"A formula on {name_pages(self._broken_formulas)} is given line by line, and may be out of order."
         for fault, numbers in self._pages_by_fault.items():
             if fault is PageFault.SCANNED:
                 continue

@@ -4,7 +4,7 @@ import pytest
 
 from tests.formats.pdf.test_pdf_hidden_text import box
 from tests.formats.pdf.test_pdf_tables import PROSE
-from tests.support.pdf import HEIGHT, lines, markdown, text
+from tests.support.pdf import HEIGHT, lines, markdown, pdf, read, text
 
 
 def symbols(name, codes, entries=b"", x=72, y=200):
@@ -119,3 +119,15 @@ def test_a_chart_leaves_a_mark_in_place_of_its_scale(plot):
 def test_falling_numbers_that_label_rows_stay():
     rows = b"".join(text(f"Grade {letter}", 150, 300 + 30 * step) for step, letter in enumerate("ABCDEF"))
     assert all(str(number) in markdown(SCALE + rows + BARS) for number in range(30, 90, 10))
+
+
+def test_a_fraction_is_put_on_its_line():
+    parts = [("x =", 72, 200), ("a + b", 90, 193), ("2", 100, 207), ("in all", 118, 200)]
+    page = b"".join(text(*part, font="Any") for part in parts) + path((90, 197.5), (115, 197.5))
+    assert markdown(page) == "x = (a + b)/2 in all"
+    assert "A formula on page 1" in read(pdf(page + path((100, 186), (115, 186)))).notes[0]
+
+
+def test_a_sum_below_its_rule_is_no_fraction():
+    page = text("Nets") + text("1,200", 100) + text("Total", y=212) + text("3,400", 100, 212)
+    assert "/" not in markdown(page + path((100, 203), (125, 203)))

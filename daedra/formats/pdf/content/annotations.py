@@ -37,7 +37,9 @@ def shown_annotations(page: Dictionary, layers: Layers) -> list[Dictionary]:
     return [
         annotation
         for annotation in map(resolve, array(page, "/Annots")[:_MAX_ANNOTATIONS])
-        if len(array(annotation, "/Rect")) == 4
+        # A manual has thousands of links within itself, which are of no use here.
+        if (entry(annotation, "/Subtype") != "/Link" or entry(entry(annotation, "/A"), "/URI"))
+        and len(array(annotation, "/Rect")) == 4
         and not int(number(annotation, "/F")) & _INVISIBLE_FLAGS
         and not layers.hide(entry(annotation, "/OC"))
     ]

@@ -68,7 +68,8 @@ def _signs(shapes: list[SmallShape]) -> list[tuple[Rectangle, str]]:
         box = frame.box
         if any(known.grown(_TOLERANCE).contains(box) for known, _ in signs):
             continue
-        within = [shape for shape in shapes if box.grown(box.width / 3).contains(shape.box)]
+        reach = box.grown(box.width / 3)
+        within = [shape for shape in shapes if reach.contains(shape.box)]
         outlines = [shape for shape in within if _is_frame(shape) and shape.box.width > 0.75 * box.width]
         marks = [
             shape
@@ -87,7 +88,8 @@ def _signs(shapes: list[SmallShape]) -> list[tuple[Rectangle, str]]:
             signs.append((box, "◉" if marks else "○"))
         else:
             signs.append((box, "☒" if marks else "☐"))
-    loose = [shape for shape in shapes if not any(box.grown(box.width / 3).contains(shape.box) for box, _ in signs)]
+    strokes = [shape for shape in shapes if len(shape.points) <= 3 and shape.box.height >= _MIN_SIZE / 2]
+    loose = [shape for shape in strokes if not any(box.grown(box.width / 3).contains(shape.box) for box, _ in signs)]
     signs += [(shape.box, "✓") for shape in loose if _is_tick(shape)]
     diagonals = [shape for shape in loose if len(shape.points) == 2 and _is_square(shape.box)]
     signs += [(first.box, "✗") for first, second in pairwise(diagonals) if _is_cross(first, second)]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -77,7 +78,9 @@ class Outline(NamedTuple):
     is_rectangle: bool
 
 
-def outline_of(points: list[_Point], matrix: Matrix) -> Outline:
+# Word sets the same clipping path again for every run of text.
+@lru_cache(maxsize=64)
+def outline_of(points: tuple[_Point, ...], matrix: Matrix) -> Outline:
     a, b, c, d, e, f = matrix
     placed = [(a * x + c * y + e, -(b * x + d * y + f)) for x, y in points]
     is_rectangle = (
@@ -88,9 +91,9 @@ def outline_of(points: list[_Point], matrix: Matrix) -> Outline:
     return Outline(Rectangle.around(placed), is_rectangle)
 
 
-def rectangle_outline(corners: list[float], matrix: Matrix) -> Outline:
+def rectangle_outline(corners: Sequence[float], matrix: Matrix) -> Outline:
     x1, y1, x2, y2 = corners
-    return outline_of([(x1, y1), (x2, y1), (x2, y2), (x1, y2)], matrix)
+    return outline_of(((x1, y1), (x2, y1), (x2, y2), (x1, y2)), matrix)
 
 
 class _PaintedPath(NamedTuple):
@@ -151,7 +154,10 @@ class PathRecorder:
         """That of the current path, if it has been read."""
         if not self._subpaths or self.is_full:
             return None
-        return outline_of([*chain.from_iterable(self._subpaths), *self._control_points], matrix)
+        points = [*chain.from_iterable(self._subpaths), *self._control_points]
+        if len(points) > 5:
+            return Outline(rectangle_outline(Rectangle.around(points), matrix).box, is_rectangle=False)
+        return outline_of(tuple(points), matrix)
 
     def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
         if self._subpaths:
@@ -179,6 +185,9 @@ class PathRecorder:
 def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> None:
     box = Rectangle.around(points)
     extent = max(box.width, box.height)
+    # Only a broken matrix gives such numbers.
+    if not math.isfinite(sum(box)):
+        return
     if extent < _MAX_MARK_SIZE:
         drawing.marks.append(box)
     if _MIN_SIGN_SIZE < extent < MAX_SIGN_SIZE:

@@ -29,6 +29,7 @@ _MIN_LEGIBLE_SIZE = 1.5
 _ORDINARY_SIZE = 6
 # Comparisons of a fragment with an area. Once a page has used them up, the rest of its text stays.
 _MAX_COMPARISONS = 400_000
+_MAX_COLOURS = 50
 # In ems.
 _MAX_STRIP_HEIGHT = 3
 _MAX_GAP_IN_WORD = 0.1
@@ -66,6 +67,7 @@ class _Visibility:
         self._has_ordinary_text = has_ordinary_text
         self._from_top = sorted(shown, key=lambda each: each.fragment.y)
         self._baselines = [each.fragment.y for each in self._from_top]
+        self._colours = list({each.colour for each in shown})[:_MAX_COLOURS]
         self._comparisons_left = _MAX_COMPARISONS
         #: By a fragment's order, the areas that hide it or a part of it.
         self._covers: defaultdict[int, list[PaintedArea]] = defaultdict(list)
@@ -76,7 +78,8 @@ class _Visibility:
         kept: list[TextFragment] = []
         for each in self._shown:
             fragment = each.fragment
-            if self._is_invisible(each):
+            is_ordinary = each.colour == BLACK and each.is_painted and fragment.size >= _MIN_LEGIBLE_SIZE
+            if not is_ordinary and self._is_invisible(each):
                 continue
             clip = each.paint.clip.turned(each.angle) if each.angle else each.paint.clip
             if each.order in self._covers:
@@ -104,9 +107,13 @@ class _Visibility:
         box = area.box
         if (area.colour is None and not area.is_picture) or box.height < _MIN_LEGIBLE_SIZE:
             return
+        # Most areas are a ground that is painted first, in a colour that no text has.
+        has_text_colour = any(look_alike(colour, area.colour) for colour in self._colours)
+        if not area.order and not has_text_colour:
+            return
         for each in self._text_in(box, margin=1):
             is_below = each.order < area.order
-            if not is_below and not look_alike(each.colour, area.colour):
+            if not is_below and not (has_text_colour and look_alike(each.colour, area.colour)):
                 continue
             letters = _letters(each.fragment)
             if letters.top < box.top or letters.bottom > box.bottom:

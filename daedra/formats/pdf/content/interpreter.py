@@ -14,7 +14,7 @@ from ..file.pypdf_private import stored_length
 from ..file.reader import MAX_STREAM_BYTES
 from ..geometry import IDENTITY, Rectangle, multiply
 from ..text.characters import glyph_text
-from ..text.fonts import FontCache
+from ..text.fonts import FontCache, PdfFont
 from .drawing import PathRecorder, rectangle_outline
 from .paint import EVERYWHERE, Colour, PaintedArea, is_plain_colour_space, parse_colour
 from .shown_text import MAX_STRING_BYTES, GraphicsState, TextRecorder
@@ -59,6 +59,8 @@ class ContentInterpreter:
         self.paths = PathRecorder()
         self.areas: list[PaintedArea] = []
         self._fonts = fonts
+        #: By the id of the resources and the font's name in them. Some pages set the font for every word.
+        self._fonts_by_name: dict[tuple[int, bytes], PdfFont] = {}
         self._layers = layers
         #: The current path is to become the clipping path.
         self._clips = False
@@ -121,7 +123,10 @@ class ContentInterpreter:
 
     def _set_font(self, operands: list[Operand], raw_numbers: bytes) -> None:
         self._deadline.check()
-        self._state.font = self._fonts.get(self._resource("/Font", operands))
+        key = id(self._resources), operands[-1][1] if operands else b""
+        if key not in self._fonts_by_name:
+            self._fonts_by_name[key] = self._fonts.get(self._resource("/Font", operands))
+        self._state.font = self._fonts_by_name[key]
         sizes = parse_numbers(raw_numbers)
         self._state.font_size = sizes[0] if sizes else 1
 

@@ -26,6 +26,7 @@ from .check_boxes import add_check_boxes
 from .comments import Comment, read_comments, strike_rules
 from .drawing import Drawing
 from .drawn_characters import add_drawn_characters
+from .fractions import join_fractions
 from .hidden_text import shown_fragments
 from .interpreter import ContentInterpreter, PlacedPicture
 from .shown_text import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS
@@ -77,6 +78,8 @@ class PdfPage:
     #: In the coordinates of `rows`.
     picture_boxes: list[Rectangle] = field(default_factory=list)
     has_figure: bool = False
+    #: A fraction could not be put on its line.
+    has_broken_formula: bool = False
     comments: list[Comment] = field(default_factory=list)
     #: The running headers and footers that are met here for the first time. They are no part of `rows`.
     headers: list[TextLine] = field(default_factory=list)
@@ -135,6 +138,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     rotated_rows = {(angle - main_angle) % 360: make_rows(by_angle[angle]) for angle in other_angles}
     drawing = interpreter.paths.drawing(main_angle)
     add_check_boxes(by_angle[main_angle], drawing)
+    formulas_are_whole = join_fractions(by_angle[main_angle], drawing)
     add_drawn_characters(by_angle[main_angle], drawing.marks)
     mark_struck_text(by_angle[main_angle], drawing.horizontal + (struck if main_angle == _HORIZONTAL else []))
     return PdfPage(
@@ -148,6 +152,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         drawing=drawing,
         picture_boxes=[box.turned(main_angle) for box in interpreter.picture_boxes],
         comments=comments,
+        has_broken_formula=not formulas_are_whole,
     )
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple
 
 from ....errors import TooLargeError
 from ..geometry import IDENTITY, Matrix, multiply, to_text_coordinates
@@ -75,7 +74,8 @@ class GraphicsState:
 _values_of = attrgetter(*(field.name for field in fields(GraphicsState)))
 
 
-class ShownFragment(NamedTuple):
+@dataclass(slots=True)
+class ShownFragment:
     """A fragment with what decides whether it can be seen."""
 
     fragment: TextFragment

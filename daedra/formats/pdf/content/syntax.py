@@ -42,6 +42,7 @@ _INLINE_IMAGE_END = re.compile(rb"EI(?<=[\s\0>]EI)(?=\s[\s!-~]{8}|[\s!-~]{0,8}\Z
 _NUMBER = re.compile(rb"[-+]?(?:\d{1,15}\.?\d*|\.\d+)")
 _MAX_OPERANDS = 100_000
 _MAX_NUMBER_BYTES = 1000
+_MAX_PLAIN_NUMBER_BYTES = 80
 _MAX_NAME_BYTES = 1000
 _MAX_STRING_BYTES = 1_000_000
 _TOKENS_PER_CHECK = 512
@@ -105,6 +106,12 @@ def _escaped_byte(match: re.Match[bytes]) -> bytes:
 
 
 def parse_numbers(raw: bytes) -> list[float]:
+    # Nearly always there are a few short numbers with spaces between them, which need no pattern.
+    if len(raw) <= _MAX_PLAIN_NUMBER_BYTES and b"_" not in raw:
+        try:
+            return list(map(float, raw.split()))
+        except ValueError:
+            pass
     return list(map(float, _NUMBER.findall(raw[-_MAX_NUMBER_BYTES:])))
 
 

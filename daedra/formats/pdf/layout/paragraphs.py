@@ -31,6 +31,7 @@ _NEAR_MARGIN_SHARE = 0.2
 # In a column with fewer rows than this, a single line that reaches the margin may merely be the longest.
 _MIN_ROWS_FOR_MARGIN = 6
 _MIN_WRAPPED_HEADING_WIDTH = 7
+_MAX_WIDE_SPACING = 2.5
 _SCATTERED_GAP = 3
 _MIN_WRAPPED_CHARS = 8
 _MAX_RAGGEDNESS = 2.2
@@ -65,10 +66,23 @@ def split_paragraphs(lines: list[TextLine], metrics: ColumnMetrics) -> Iterator[
 def _split_at_gaps_and_sizes(lines: list[TextLine], metrics: ColumnMetrics) -> list[list[TextLine]]:
     groups = [[lines[0]]]
     for above, line in pairwise(lines):
-        if not metrics.are_close(above, line) or abs(line.size - above.size) > _MAX_SIZE_CHANGE * line.size:
+        is_close = metrics.are_close(above, line) or _goes_on(above, line, metrics)
+        if not is_close or abs(line.size - above.size) > _MAX_SIZE_CHANGE * line.size:
             groups.append([])
         groups[-1].append(line)
     return groups
+
+
+def _goes_on(above: TextLine, line: TextLine, metrics: ColumnMetrics) -> bool:
+    """Widely spaced prose may share its column with a closely set table or notes, which then give the usual spacing."""
+    return (
+        line.text[0].islower()
+        and above.text[-1].isalnum()
+        and line.y - above.y < _MAX_WIDE_SPACING * line.size
+        and abs(line.left - metrics.start) < 1
+        and metrics.margin_is_known
+        and above.right > metrics.end - line.size
+    )
 
 
 def _margin(lines: list[TextLine], metrics: ColumnMetrics) -> float:

@@ -58,6 +58,7 @@ class PdfFont:
         #: The codes are characters in a national or Unicode encoding, and not the numbers of glyphs.
         self._codes_are_characters = self.composite and bool(encoding_name) and "Identity" not in encoding_name
         self._cache: dict[bytes, DecodedString] = {}
+        self._last_decoded = b"", DecodedString("", 0, 0)
         self._units_per_em: float = _UNITS_PER_EM
         #: The real size of the letters, as a multiple of the size that the page sets.
         self.scale = 1.0
@@ -127,10 +128,16 @@ class PdfFont:
     def decode(self, string: bytes) -> DecodedString:
         decoded = self._cache.get(string)
         if decoded is None:
+            # A string is looked at for its padding just before it is shown.
+            last_string, last_decoded = self._last_decoded
+            if string is last_string:
+                return last_decoded
             decoded = self._decode_characters(string) if self._codes_are_characters else self._decode_glyphs(string)
             # Kerned text comes in syllables, which repeat.
             if len(string) <= _MAX_CACHED_STRING_BYTES and len(self._cache) < _MAX_CACHED_STRINGS:
                 self._cache[string] = decoded
+            else:
+                self._last_decoded = string, decoded
         return decoded
 
     def _decode_glyphs(self, string: bytes) -> DecodedString:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from math import inf
 
 from .lines import TextFragment
 from .slicing import character_edges
@@ -20,22 +21,23 @@ _MAX_CHARS = 500
 def without_overprints(fragments: Iterable[TextFragment]) -> list[TextFragment]:
     """Each character once. The copies need not be cut into fragments at the same places."""
     kept = []
-    # By the rounded baseline: the fragments on it or a point away, and where they end.
-    nearby: defaultdict[int, list[TextFragment]] = defaultdict(list)
+    # By the rounded baseline: the fragments on it, and where those on it or a point away end.
+    on_baseline: defaultdict[int, list[TextFragment]] = defaultdict(list)
     ends: dict[int, float] = {}
     for fragment in fragments:
         baseline = round(fragment.y)
-        if fragment.left < ends.get(baseline, fragment.left) - _MAX_OFFSET * fragment.size:
-            for earlier in nearby[baseline][-_MAX_COMPARED:]:
-                if earlier.left < fragment.right and fragment.left < earlier.right:
-                    fragment = _new_part(fragment, earlier)
+        end = ends.get(baseline, -inf)
+        if fragment.left < end - _MAX_OFFSET * fragment.size:
+            for level in (baseline, baseline - 1, baseline + 1):
+                for earlier in on_baseline[level][-_MAX_COMPARED:]:
+                    if earlier.left < fragment.right and fragment.left < earlier.right:
+                        fragment = _new_part(fragment, earlier)
             if not fragment.text:
                 continue
         kept.append(fragment)
-        for level in (baseline - 1, baseline, baseline + 1):
-            nearby[level].append(fragment)
-            if fragment.right >= ends.get(level, fragment.right):
-                ends[level] = fragment.right
+        on_baseline[baseline].append(fragment)
+        if fragment.right > end:
+            ends[baseline - 1] = ends[baseline] = ends[baseline + 1] = fragment.right
     return kept
 
 

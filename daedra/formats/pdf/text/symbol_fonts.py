@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..file.pypdf_private import SYMBOL_ENCODING
+from .characters import UNKNOWN
 
 
 def _from(first_code: int, symbols: str) -> dict[int, str]:
@@ -33,6 +34,9 @@ _SYMBOLS_BY_FONT = {
     "wingdings": _WINGDINGS,
     "webdings": {0x35: "▲", 0x36: "▼", 0x61: "✓", 0x63: "☐", 0x72: "✗"},
 }
+# A font may stand in for Symbol or for Wingdings, or have lost its name. These codes are in use in only one of the two.
+_IN_UNNAMED_FONT = {code: _WINGDINGS[code] for code in (0x6F, 0xA8, 0xFB, 0xFC, 0xFD, 0xFE)}
+_IN_UNNAMED_FONT |= {0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×"} | dict.fromkeys((0x76, 0x9F, 0xA7, 0xB7, 0xD8), "•")
 _FONT_AWESOME = {"\uf00c": "✓", "\uf00d": "✗", "\uf046": "☑", "\uf057": "✗", "\uf058": "✓", "\uf096": "☐"}
 # The font's own names for its glyphs, which Adobe's list of names lacks.
 _ZAPF_DINGBATS = {19: "✓", 20: "✔", 21: "✕", 22: "✖", 23: "✗", 24: "✘", 35: "★", 71: "●", 72: "○", 73: "■"}
@@ -61,8 +65,10 @@ def symbol_text(font_name: str, glyph: str, code: int | None) -> str:
         if len(glyph) != 1 or glyph > "\xff":
             return glyph
         code = ord(glyph)
-    # A font that stands in for Wingdings, or whose name was not kept, has the same codes. The rest are bullets.
-    return " " if code == ord(" ") else (symbols or _WINGDINGS).get(code, "•")
+    if code == ord(" "):
+        return " "
+    # In these fonts, the symbols that are not listed nearly always serve as bullets.
+    return symbols.get(code, "•") if symbols else _IN_UNNAMED_FONT.get(code, UNKNOWN)
 
 
 def zapf_dingbat(number: int) -> str:
