@@ -21,6 +21,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
+from daedra.formats.html.declared.subject import read_declared
 from daedra.formats.html.maintext import choice
 from daedra.formats.html.maintext.claims import PageClaims, claims_of
 from daedra.formats.html.maintext.context import CONTEXT_NAMES, context_columns
@@ -34,16 +35,19 @@ from daedra.formats.html.visible.reveal import reveal
 from daedra.runtime.deadline import Deadline
 from daedra.text.decoding import decode
 
-from .extraction import Scores, collection, with_daedra
+from .extraction import Scores, add_folders, collection, with_daedra
 from .main_text_labels import labels_and_weights
 from .samples import FOLDS, HELD_OUT, Sample
 
 CREDIT = (
     "Fitted on WCXB by Murrough Foley (Murrough-Foley/web-content-extraction-benchmark, CC BY 4.0), and on pages and "
     "labels of Zyte's scrapinghub/article-extraction-benchmark (MIT), the evaluation set of adbar/trafilatura "
-    "(Apache-2.0) and the test pages of mozilla/readability (Apache-2.0)."
+    "(Apache-2.0), the test pages of mozilla/readability (Apache-2.0) and of hhursev/recipe-scrapers (MIT), Zyte's "
+    "scrapinghub/product-extraction-benchmark (MIT), and pages of the manuals of OpenJDK, Rust, Eigen, Python and "
+    "PostgreSQL."
 )
 TRAINING_FOLDS = [fold for fold in range(FOLDS) if fold != HELD_OUT]
+PAGES_PER_MANUAL = 40
 NO_DEADLINE = Deadline(1e9)
 NO_WORDS = Lexicon({}, {})
 # A word must occur on this many sites to get a weight, so that none stands for one site.
@@ -51,9 +55,9 @@ MIN_SITES = {"markup": 6, "text": 10}
 # Blocks that matter less than this to their page's score are sampled, which makes fitting several times faster.
 SAMPLING_WEIGHT = 0.02
 # The sets of articles are the smaller ones, and their labels are the stricter.
-PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 1.7, "zyte": 3, "readability": 2.5}
-FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.25}
-SECOND_PASS = {"num_iterations": 100, "num_leaves": 24, "learning_rate": 0.12}
+PAGE_WEIGHTS = {"wcxb": 1, "trafilatura": 2.5, "zyte": 3, "readability": 2.5, "facts": 0.5, "references": 0.4}
+FIRST_PASS = {"num_iterations": 40, "num_leaves": 24, "learning_rate": 0.22}
+SECOND_PASS = {"num_iterations": 120, "num_leaves": 24, "learning_rate": 0.1}
 BOOSTING = {
     "objective": "cross_entropy",
     "feature_fraction": 0.3,
@@ -82,13 +86,21 @@ class Example:
 
 def example_of(sample, fold):
     document = Document(decode(sample.body(), sample.charset, is_html=True).text, NO_DEADLINE)
+    subject = read_declared(document).subject
     reveal(document)
-    layout, claims = lay_out(document.body, NO_DEADLINE), claims_of(document)
+    layout, claims = lay_out(document.body, NO_DEADLINE), claims_of(document, subject)
     document.close()
+    return labelled_example(sample, fold, layout, claims)
+
+
+def labelled_example(sample, fold, layout, claims):
     labelled = layout.blocks and labels_and_weights(sample, GroupedBlocks(layout, NO_WORDS, claims))
     if not labelled:
         return None
     labels, weights = labelled
+    # Half of the recipes are read without their declared data, as those that have none will be.
+    if sample.kind == "recipe" and zlib.crc32(sample.name.encode()) % 2:
+        claims = claims._replace(subject_kind=None, facts=frozenset())
     return Example(sample, fold, layout, claims, labels, weights * PAGE_WEIGHTS[sample.benchmark])
 
 
@@ -263,15 +275,17 @@ def out_of_fold(samples, folds, models):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("wcxb", type=Path, help="the WCXB folder")
-    parser.add_argument("articles", type=Path, help="the folder of articles")
-    parser.add_argument("output", type=Path, help="the model file to write")
+    add_folders(parser)
+    parser.add_argument("--output", type=Path, required=True, help="the model file to write")
+    parser.add_argument("--folds", type=Path, help="also write the model of each fold here, for main_text_rules.py")
     arguments = parser.parse_args()
 
-    samples, folds, _ = collection(arguments.wcxb, arguments.articles)
+    samples, folds, _ = collection(arguments, PAGES_PER_MANUAL)
     examples = [example_of(sample, folds[sample.site]) for sample in samples if folds[sample.site] != HELD_OUT]
     models = fit_models(list(filter(None, examples)))
     arguments.output.write_text(json.dumps(models[None], separators=(",", ":")) + "\n", "utf-8")
+    if arguments.folds:
+        arguments.folds.write_text(json.dumps({fold: models[fold] for fold in TRAINING_FOLDS}), "utf-8")
     print(out_of_fold(samples, folds, models).summary())
 
 

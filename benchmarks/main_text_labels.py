@@ -4,8 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from daedra.formats.html.maintext.regions import REGION
+from daedra.formats.html.maintext.regions import REGION, is_landmark
 
+from . import references
+from .facts import shows_price, word_pairs
 from .wcxb import words
 
 SHINGLE = 4
@@ -13,16 +15,25 @@ SHINGLE = 4
 MAX_WEIGHT = 0.1
 SNIPPET_WEIGHT = 0.06
 TITLE_WEIGHT = 0.015
+# An ingredient, a step or a name in a reference is short, and yet the page is read for it.
+FACT_WEIGHT = 0.004
 # A block counts as this many words longer, because a stray label harms more than its length suggests.
 EXTRA_WORDS = 2
 TEXT_TAGS = {"p", "li", "tr", "pre", "blockquote", "dt", "dd", "h2", "h3", "h4"}
 UNKNOWN = -1
+NOT_FACTS = REGION["named_consent"] | REGION["named_comments"] | REGION["named_related"] | REGION["named_footer"]
 
 
 def labels_and_weights(sample, page):
     """For each block, the share of it that is main text and how much it matters. None if the page teaches nothing."""
     block_words = [words(block.text) for block in page.blocks]
     lengths = np.array([len(found) for found in block_words])
+    if sample.benchmark in ("facts", "references"):
+        labels = from_facts(page, sample) if sample.benchmark == "facts" else from_main_element(page)
+        weights = (lengths + EXTRA_WORDS) / (lengths.sum() + 50)
+        least = np.where(labels == 1, min(FACT_WEIGHT, 0.5 / max(1, (labels == 1).sum())), 0)
+        weights = np.clip(weights, least, MAX_WEIGHT) * (labels != UNKNOWN)
+        return (np.maximum(labels, 0), weights) if (labels == 1).any() else None
     if sample.main_text is None:
         labels, is_snippet = from_snippets(page, sample)
         wanted = lengths[labels == 1].sum()
@@ -68,6 +79,43 @@ def from_text(block_words, main_text):
             if share > 0.5:
                 left.subtract(taken)
                 labels[index] = share
+    return labels
+
+
+def from_main_element(page):
+    """What a generator puts into its main element is text, except for its controls."""
+    labels = np.zeros(len(page.blocks))
+    for box in page.layout.boxes:
+        if references.is_main_element(box.node):
+            labels[box.start : box.end] = 1
+    for index, (block, context) in enumerate(zip(page.blocks, page.contexts, strict=True)):
+        if context.regions & (REGION["control"] | REGION["nav"]) or references.CONTROL.fullmatch(block.text):
+            labels[index] = 0
+    return labels
+
+
+def from_facts(page, sample):
+    """The title and the facts are text. Comments and what lies outside the title's part of the page are not."""
+    labels = np.full(len(page.blocks), float(UNKNOWN))
+    facts = {pair for text in sample.wanted for pair in word_pairs(text)} if sample.kind == "recipe" else set()
+    wanted = []
+    for index, block in enumerate(page.blocks):
+        pairs = word_pairs(block.text)
+        is_fact = sum(pair in facts for pair in pairs) > 0.7 * len(pairs) or index in page.marks.declared
+        if is_landmark(page.contexts[index].regions) or page.contexts[index].regions & NOT_FACTS:
+            labels[index] = 0
+        elif is_fact and 2 * block.link_size <= block.size and page.copies[block.text] == 1:
+            wanted.append(index)
+    if page.title_index is not None:
+        prices = range(page.title_index, len(page.blocks)) if sample.kind == "product" and sample.wanted else []
+        wanted += [page.title_index, *[i for i in prices if shows_price(sample.wanted, page.blocks[i].text)][:1]]
+        labels[: min(wanted)] = 0
+    if wanted and sample.kind == "recipe":
+        article = page.contexts[max(wanted)].group
+        while article.start > min(wanted):
+            article = article.parent
+        labels[article.end :] = 0
+    labels[wanted] = 1
     return labels
 
 

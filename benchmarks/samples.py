@@ -29,7 +29,8 @@ class Sample(NamedTuple):
     unwanted: Sequence[str] = ()
 
     def body(self):
-        return gzip.decompress(self.path.read_bytes())
+        data = self.path.read_bytes()
+        return gzip.decompress(data) if self.path.suffix == ".gz" else data
 
 
 def site_of(url):

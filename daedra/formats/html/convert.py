@@ -82,7 +82,7 @@ def _with_text(page: Conversion, declared: Declared, document: Document, source:
 def _with_visible_text(page: Conversion, declared: Declared, document: Document, source: Source) -> Conversion:
     if not source.options.full:
         if document.count_elements() <= _MAX_ELEMENTS_FOR_MAIN_TEXT:
-            keep_main_text(document, with_figures=source.options.include_images)
+            keep_main_text(document, declared.subject, with_figures=source.options.include_images)
         else:
             page = _with_notes(page, _TOO_MANY_ELEMENTS_NOTE)
     page = _with_content(page, [document.body], document, source)

@@ -348,8 +348,8 @@ def judged_story(*lines):
     """The text that the rules leave of a story, given the probability that the model has for each line."""
     html = "".join(markup for markup, _ in lines)
     document = Document(f'<meta property="og:type" content="article"><div class="page">{html}</div>', Deadline(10))
-    page = GroupedBlocks(lay_out(document.body, document.deadline), Lexicon({}, {}), claims_of(document))
-    keep = choice.choose(page, [probability for _, probability in lines])
+    page = GroupedBlocks(lay_out(document.body, document.deadline), Lexicon({}, {}), claims_of(document, None))
+    keep = choice.choose(page, [probability for _, probability in lines]).keep
     return [block.text for block in compress(page.blocks, keep)]
 
 

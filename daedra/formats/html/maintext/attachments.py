@@ -1,60 +1,103 @@
-"""Rules that keep what belongs to the text beside it: notes, code, formulas and definitions."""
+"""Rules that keep the parts of a text that are too short, too full of links or too well folded away for the model."""
 
 from __future__ import annotations
 
 import re
-from itertools import compress
+from collections import defaultdict
 
-from ..tree.node import word_set
-from .layout import Hints
-from .regions import DECLARED_CONTENT, REGION, is_landmark
-from .selection import CONTROL_OR_HIDDEN, MAX_HEADING_DISTANCE, BlockSelection
+from .groups import GroupedBlocks, LinkKind
+from .regions import REGION, is_landmark
+from .selection import CONTROL_OR_HIDDEN, INSERTS, MAX_HEADING_DISTANCE, BlockSelection
 
-_NOTE_IDENTIFIER = re.compile(r"footnote|admonition")
-_NOTE_CLASSES = word_set("caution important note tip warning")
-_NOTE_ROLES = word_set("doc-endnotes doc-footnote note")
-
-
-def add_notes(selection: BlockSelection) -> None:
-    """Footnotes and admonitions often come last, in an `aside` or full of links, yet they belong to the text."""
-    kept = list(compress(range(len(selection.blocks)), selection.keep))
-    if not kept:
-        return
-    handled_until = 0
-    for box in selection.page.boxes_from(kept[0] + 1, len(selection.blocks)):
-        if box.start > max(kept[-1], handled_until) + MAX_HEADING_DISTANCE:
-            return
-        if box.start < handled_until or not _is_note(box.hints):
-            continue
-        handled_until = box.end
-        follows_text = any(selection.keep[max(0, box.start - MAX_HEADING_DISTANCE) : box.start])
-        if follows_text and not is_landmark(selection.page.box_contexts[box].regions):
-            for index in range(box.start, box.end):
-                selection.keep[index] |= not selection.regions[index] & CONTROL_OR_HIDDEN
+_QUESTION_MARKS = ("?", "？", "؟")
+_MAX_QUESTION_SIZE = 200
+_MAX_ANSWER_BLOCKS = 30
+# An icon such as "+" may follow a question.
+_TOGGLE_SIGNS = " +-−–▼▾▸›>"
+_FAQ_HEADING = re.compile(r"\bFAQs?\b|frequently asked|common questions|häufig|fréquentes|frecuentes", re.IGNORECASE)
+_NEVER_TEXT = REGION["dialog"] | REGION["named_consent"] | REGION["named_overlay"] | REGION["named_footer"]
+_BESIDE_TEXT = REGION["aside"] | REGION["named_related"] | REGION["named_promotion"] | REGION["named_comments"]
 
 
-def add_code_and_formulas(selection: BlockSelection) -> None:
-    """A listing or a formula has no prose to judge it by. It belongs to the text that leads up to it."""
-    for index in range(1, len(selection.blocks)):
-        if selection.keep[index - 1] and not selection.keep[index]:
-            regions = selection.regions[index]
-            is_formula = regions & REGION["formula"] and not selection.blocks[index].link_size
-            selection.keep[index] = bool(is_formula or (regions & REGION["code"] and selection.eligible[index]))
+def add_attachments(selection: BlockSelection) -> None:
+    """A note, a listing, a formula or a list of sources has no prose to judge it by. It belongs to the text before."""
+    page, keep = selection.page, selection.keep
+    # A manual's chapter ends with the list of its pages, and a story with a list of other stories.
+    attached = (
+        REGION["note"] | REGION["code"] | REGION["formula"] | (0 if selection.is_story else REGION["named_contents"])
+    )
+    last = None
+    for index, regions in enumerate(selection.regions):
+        if keep[index]:
+            last = index
+        elif last is not None and index - last <= MAX_HEADING_DISTANCE:
+            own = regions & ~selection.regions[last]
+            if own & (CONTROL_OR_HIDDEN | INSERTS | _NEVER_TEXT | REGION["named_sidebar"]) or is_landmark(regions):
+                continue
+            kind, box = page.link_kinds[index], page.blocks[index].box
+            # Teasers link to the same site, and buttons for sharing have classes.
+            is_plain_item = box.node.tag == "li" and box.parent and not box.parent.hints.identifiers
+            is_source = kind == LinkKind.OTHER_SITE and is_plain_item and page.contexts[last].group.parent.end > index
+            leads_within = regions & REGION["named_contents"] and kind == LinkKind.SAME_PAGE
+            if is_source or (regions & attached and not leads_within):
+                keep[index], last = True, index
 
 
-def add_definitions(selection: BlockSelection) -> None:
-    """An API reference may end with a short entry, whose term has the same markup as those that were kept."""
-    terms = [box for box in selection.page.boxes_of("dt") if box.hints.identifiers]
-    kept_classes = {term.node.attrs.get("class") for term in terms if selection.keep[term.start]} - {None}
-    handled_until = 0
-    for term in terms:
-        if term.parent and term.start >= handled_until and term.node.attrs.get("class") in kept_classes:
-            handled_until = term.parent.end
-            if selection.regions[term.start] & DECLARED_CONTENT and not any(selection.keep[term.start : handled_until]):
-                selection.keep[term.start : handled_until] = selection.eligible[term.start : handled_until]
+def add_details(selection: BlockSelection) -> None:
+    """A `details` element among the paragraphs, unless it holds links, and the title of one whose text is kept."""
+    page, keep = selection.page, selection.keep
+    for box in page.boxes_of("summary"):
+        details = box.parent or box
+        inside = range(box.end, min(details.end, box.end + _MAX_ANSWER_BLOCKS))
+        before = max(0, details.start - 1)
+        is_in_text = (
+            keep[before] and page.contexts[before].group.parent.end >= details.end and page.blocks[before].tag == "p"
+        )
+        if is_in_text and not any(
+            page.blocks[index].link_size or _is_apart(page, index, _BESIDE_TEXT) for index in inside
+        ):
+            selection.add(inside)
+        if any(keep[index] for index in inside):
+            selection.add(index for index in range(box.start, box.end) if not page.is_repeated_link(index))
 
 
-def _is_note(hints: Hints) -> bool:
-    if hints.role in _NOTE_ROLES or hints.identifiers in _NOTE_CLASSES:
-        return True
-    return bool(_NOTE_IDENTIFIER.search(hints.identifiers))
+def add_questions(selection: BlockSelection) -> None:
+    """The questions of an FAQ, with their answers."""
+    page, kept = selection.page, selection.kept()
+    by_path = defaultdict(list)
+    for index in range(kept[0], len(page.blocks) - 1) if kept else ():
+        block = page.blocks[index]
+        if block.size < _MAX_QUESTION_SIZE and block.text.rstrip(_TOGGLE_SIGNS).endswith(_QUESTION_MARKS):
+            leads_away = page.link_kinds[index] in (LinkKind.SAME_SITE, LinkKind.OTHER_SITE)
+            if not leads_away and not _is_apart(page, index, _BESIDE_TEXT):
+                by_path[page.contexts[index].path].append(index)
+    for questions in by_path.values():
+        first = questions[0]
+        heading = page.last_headings[max(0, first - 1)]
+        is_announced = first - heading <= 2 and bool(_FAQ_HEADING.search(page.blocks[heading].text))
+        is_folded = selection.regions[first] & (REGION["folded"] | REGION["control"])
+        if is_announced or (is_folded and (first < kept[-1] or len(questions) > 1)):
+            for question, following in zip(questions, [*questions[1:], len(page.blocks)], strict=True):
+                if answer := _answer(page, question, following):
+                    selection.add([question, *answer, heading if is_announced else question])
+
+
+def _answer(page: GroupedBlocks, question: int, following: int) -> list[int]:
+    """The blocks up to the next heading, unless they are only buttons and links, as under "Was this helpful?"."""
+    item = page.group_around(question, question + 2)
+    # The end of the element that the question opens, or else that of the element in which the answer starts.
+    end = item.end if item.start == question else page.contexts[question + 1].group.end
+    answer = []
+    for index in range(question + 1, min(end, following, question + 1 + _MAX_ANSWER_BLOCKS)):
+        if page.is_heading[index]:
+            break
+        if not _is_apart(page, index, REGION["control"]):
+            answer.append(index)
+    has_text = any(2 * page.blocks[index].link_size < page.sizes[index] for index in answer)
+    return answer if has_text else []
+
+
+def _is_apart(page: GroupedBlocks, index: int, regions: int) -> bool:
+    """Whether a block belongs to the site and not to the page, or lies in one of the regions."""
+    own = page.contexts[index].regions
+    return is_landmark(own) or bool(own & (_NEVER_TEXT | regions))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import compress
 
 from .layout import TextBlock
 from .regions import REGION
@@ -31,8 +30,10 @@ def explains_figure(caption: TextBlock) -> bool:
 
 def drop_photo_captions(selection: BlockSelection) -> None:
     """Without its photograph, a caption only interrupts a story."""
+    if selection.with_figures:
+        return
     captions = []
-    for index in compress(range(len(selection.blocks)), selection.keep):
+    for index in selection.kept():
         regions = selection.regions[index]
         if is_caption(regions) and not regions & REGION["list"] and not selection.page.is_heading[index]:
             is_doubtful = selection.probabilities[index] < _SURE_PROBABILITY
@@ -45,6 +46,8 @@ def drop_photo_captions(selection: BlockSelection) -> None:
 
 def add_figures(selection: BlockSelection) -> None:
     """Keep the captions that follow kept text, since a picture is dropped with its caption."""
+    if not selection.with_figures:
+        return
     for index in range(1, len(selection.blocks)):
         if selection.regions[index] & REGION["figure"] and selection.eligible[index]:
             is_insert = selection.regions[index] & INSERTS & ~selection.regions[index - 1]

@@ -2,27 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
+from ..declared.markup import Item
 from ..tree.document import NOT_SHOWN, Document
-from ..tree.node import Node
-from . import attachments, captions, clutter, gaps, headings
+from ..tree.node import Node, word_set
+from . import attachments, captions, clutter, gaps, headings, posts, records, teasers, witness
 from .claims import claims_of
 from .groups import GroupedBlocks
 from .layout import BlockLayout, lay_out
 from .model import shipped_model
 from .selection import BlockSelection
-from .short_parts import short_parts
-from .teasers import teasers
 
 _CELLS = ("td", "th")
+# These can hold a line that sets a post apart from the one before.
+_POST_TAGS = word_set("article blockquote div section td")
+_ANY, _STORIES, _OTHERS = (True, False), (True,), (False,)
+#: The rules that correct the model's choice, in order, each with the values of `is_story` that it is for.
+#: benchmarks/main_text_rules.py shows what each earns.
+RULES: dict[Callable[[BlockSelection], None], tuple[bool, ...]] = {
+    witness.drop_notices: _ANY,
+    witness.choose_again: _ANY,
+    gaps.keep_plain_page: _ANY,
+    posts.add_posts: _ANY,
+    gaps.fill_document: _ANY,
+    gaps.fill_between_paragraphs: _OTHERS,
+    attachments.add_attachments: _ANY,
+    attachments.add_questions: _ANY,
+    attachments.add_details: _ANY,
+    posts.add_short_posts: _OTHERS,
+    gaps.fill_lists: _ANY,
+    witness.add_recipe: _ANY,
+    records.add_names: _OTHERS,
+    records.add_cells: _OTHERS,
+    records.add_products: _ANY,
+    headings.add_lead: _ANY,
+    headings.add_headings: _ANY,
+    headings.add_title: _ANY,
+    witness.add_price: _ANY,
+    records.add_variants: _ANY,
+    clutter.drop_duplicates: _ANY,
+    clutter.drop_advert_labels: _ANY,
+    teasers.drop_teaser_lines: _STORIES,
+    teasers.drop_teaser_cards: _STORIES,
+    captions.drop_photo_captions: _STORIES,
+    clutter.drop_picture_credits: _STORIES,
+    clutter.drop_teaser_labels: _STORIES,
+    clutter.drop_closing_appeals: _STORIES,
+    headings.drop_empty_headings: _ANY,
+    captions.add_figures: _ANY,
+}
 
 
-def keep_main_text(document: Document, *, with_figures: bool = False) -> None:
-    """Remove everything but the main text from the document's body. `with_figures` keeps its pictures' captions."""
+def keep_main_text(document: Document, subject: Item | None, *, with_figures: bool = False) -> None:
+    """Remove everything but the main text from the document's body.
+
+    `subject` is what the page declares that it is about. `with_figures` keeps the captions of its pictures.
+    """
     for node in document.all("noscript"):
         # `reveal` has renamed those that hold content. The rest hold a notice, or the copy of an image.
         if node.tag == "noscript" and node.text(NOT_SHOWN).strip():
@@ -31,47 +70,29 @@ def keep_main_text(document: Document, *, with_figures: bool = False) -> None:
     if not layout.blocks:
         return
     model = shipped_model()
-    page = GroupedBlocks(layout, model.lexicon, claims_of(document))
-    keep = choose(page, model.probabilities(page, document.deadline), with_figures=with_figures)
-    prune(layout, keep, document.deadline)
+    page = GroupedBlocks(layout, model.lexicon, claims_of(document, subject))
+    selection = choose(page, model.probabilities(page, document.deadline), with_figures=with_figures)
+    prune(layout, selection.keep, document.deadline)
+    for post in selection.posts:
+        _set_apart(post, selection)
 
 
-def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: bool = False) -> list[bool]:
-    """For each block, whether it is main text. The rules correct the model's choice in this order."""
-    selection = BlockSelection(page, probabilities)
-    gaps.keep_plain_page(selection)
-    gaps.fill_document(selection)
-    gaps.fill_prose(selection)
-    if not page.is_story:
-        gaps.fill_template(selection)
-    attachments.add_notes(selection)
-    attachments.add_code_and_formulas(selection)
-    attachments.add_definitions(selection)
-    for index in short_parts(page, selection.keep):
-        selection.keep[index] = True
-    gaps.fill_lists(selection)
-    gaps.fill_quotes(selection)
-    headings.add_headings(selection)
-    headings.add_title(selection)
-    if page.is_story:
-        headings.add_lead(selection)
-    else:
-        headings.add_subtitle(selection)
-    headings.add_price(selection)
-    clutter.drop_duplicates(selection)
-    clutter.drop_advert_labels(selection)
-    if page.is_story:
-        for index in list(teasers(page, selection.keep)):
-            selection.keep[index] = False
-        if not with_figures:
-            captions.drop_photo_captions(selection)
-        clutter.drop_picture_credits(selection)
-        clutter.drop_teaser_labels(selection)
-        clutter.drop_closing_appeals(selection)
-    headings.drop_empty_headings(selection)
-    if with_figures:
-        captions.add_figures(selection)
-    return selection.keep
+def choose(page: GroupedBlocks, probabilities: list[float], *, with_figures: bool = False) -> BlockSelection:
+    selection = BlockSelection(page, probabilities, with_figures=with_figures)
+    for rule, is_for in RULES.items():
+        if selection.is_story in is_for:
+            rule(selection)
+    return selection
+
+
+def _set_apart(post: range, selection: BlockSelection) -> None:
+    """Put a rule at the start of the outermost element that opens with the post."""
+    boxes = selection.page.boxes_from(post.start, post.stop)
+    first = next((index for index in post if selection.keep[index]), post.stop)
+    for box in boxes:
+        if box.start <= first < box.end <= post.stop and box.node.tag in _POST_TAGS:
+            box.node.children.insert(0, Node("hr", parent=box.node))
+            return
 
 
 class _OpenElement(NamedTuple):

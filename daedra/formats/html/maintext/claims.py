@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+from ..declared.markup import Item
+from ..declared.shape import values_of
+from ..declared.subject import kind_of
 from ..tree.document import Document, squeeze, types_of
 
 #: For each kind of page, a pattern for its Open Graph and schema.org types.
@@ -17,6 +21,9 @@ PAGE_KINDS = {
     "service": "service|business",
 }
 _MAX_LENGTH = 300
+_KEYWORD = re.compile(r"\w{5,}")
+_FACTS = ("description", "recipeIngredient", "recipeInstructions")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class PageClaims(NamedTuple):
@@ -27,26 +34,59 @@ class PageClaims(NamedTuple):
     #: Its summaries, in lower case. They often repeat the start of the text.
     descriptions: str
     has_date: bool
+    #: The kind of thing that the page declares as its subject, such as `recipe` or `product`.
+    subject_kind: str | None
+    #: The `word_pairs` of the subject's description, ingredients and steps.
+    facts: frozenset[tuple[str, str]]
+    #: The subject's price, in digits with a decimal point.
+    price: str | None
+
+    @property
+    def keywords(self) -> set[str]:
+        return set(_KEYWORD.findall(f"{self.titles}\n{self.descriptions}"))
 
     @property
     def is_article(self) -> bool:
         """Blog software calls every page an article and dates it, so a claim to be a list or a product counts more."""
+        if self.subject_kind == "product":
+            return False
         if "news" in self.kinds:
             return True
         return ("article" in self.kinds or self.has_date) and self.kinds.isdisjoint(("listing", "product"))
 
 
-def claims_of(document: Document) -> PageClaims:
+def claims_of(document: Document, subject: Item | None) -> PageClaims:
     meta = document.meta
     types = " ".join([meta.get("og:type", "").lower(), *map(types_of, document.json_ld)])
     titles = [meta.get("og:title", ""), *(node.text() for node in document.all("title")[:1])]
     descriptions = [meta.get("og:description", ""), meta.get("description", "")]
+    facts = [text for name in _FACTS for text in _texts((subject or {}).get(name))]
+    offers = [offer for offer in values_of((subject or {}).get("offers")) if isinstance(offer, dict)]
+    prices = [price for offer in offers for price in values_of(offer.get("price") or offer.get("lowPrice"))]
     return PageClaims(
         kinds=frozenset(kind for kind, pattern in PAGE_KINDS.items() if re.search(pattern, types)),
         titles=_joined(titles),
         descriptions=_joined(descriptions),
         has_date="article:published_time" in meta or any("datePublished" in item for item in document.json_ld),
+        subject_kind=kind_of(subject) if subject else None,
+        facts=frozenset(pair for text in facts for pair in word_pairs(text)),
+        price=next((price for price in prices if isinstance(price, str)), None),
     )
+
+
+def word_pairs(text: str) -> list[tuple[str, str]]:
+    """Each word with the next. Numbers are left out, since a page may show `½` where it declares `0.5`."""
+    words = _WORD.findall(text.lower())
+    return list(pairwise(words * 2 if len(words) == 1 else words))
+
+
+def _texts(value: Any) -> list[str]:
+    """A step is a text, an item with a text, or a section that holds more steps."""
+    if isinstance(value, dict):
+        return _texts(value.get("itemListElement") or value.get("text"))
+    if isinstance(value, list):
+        return [text for each in value for text in _texts(each)]
+    return [value] if isinstance(value, str) else []
 
 
 def _joined(texts: list[str]) -> str:

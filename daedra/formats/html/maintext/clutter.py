@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import compress, pairwise
+from itertools import pairwise
 
 from .groups import LinkKind
 from .regions import REGION
@@ -39,7 +39,7 @@ _ENTRIES = REGION["list"] | REGION["table"] | REGION["quote"] | REGION["named_po
 def drop_duplicates(selection: BlockSelection) -> None:
     """Some pages write a title or a paragraph twice, in different markup for each size of screen."""
     blocks, contexts = selection.blocks, selection.page.contexts
-    for first, second in pairwise(list(compress(range(len(blocks)), selection.keep))):
+    for first, second in pairwise(selection.kept()):
         if blocks[first].text == blocks[second].text and not selection.regions[second] & (
             REGION["table"] | REGION["code"]
         ):
@@ -51,7 +51,7 @@ def drop_duplicates(selection: BlockSelection) -> None:
 
 
 def drop_advert_labels(selection: BlockSelection) -> None:
-    for index in compress(range(len(selection.blocks)), selection.keep):
+    for index in selection.kept():
         is_label = selection.sizes[index] < SENTENCE_SIZE and selection.blocks[index].tag in ("div", "p", "aside")
         if is_label and _ADVERT_LABEL.fullmatch(selection.blocks[index].text):
             selection.keep[index] = bool(selection.regions[index] & (REGION["list"] | REGION["table"]))
@@ -59,7 +59,7 @@ def drop_advert_labels(selection: BlockSelection) -> None:
 
 def drop_picture_credits(selection: BlockSelection) -> None:
     """A line such as "Photo: ..." that stands among a story's paragraphs, and not in a caption."""
-    for index in compress(range(len(selection.blocks)), selection.keep):
+    for index in selection.kept():
         block = selection.blocks[index]
         if block.size < _MAX_CREDIT_SIZE and block.tag in ("div", "p") and _PICTURE_CREDIT.match(block.text):
             selection.keep[index] = bool(selection.regions[index] & _ENTRIES)
@@ -67,7 +67,7 @@ def drop_picture_credits(selection: BlockSelection) -> None:
 
 def drop_closing_appeals(selection: BlockSelection) -> None:
     """A line at the end of a story that asks the reader to subscribe or to follow the site."""
-    kept = list(compress(range(len(selection.blocks)), selection.keep))
+    kept = selection.kept()
     # The first two are the title and the opening of the text, however short the story is.
     for index in kept[2:][-_CLOSING_BLOCKS:]:
         block = selection.blocks[index]

@@ -73,9 +73,7 @@ class _FoundText:
         #: The indexes of the body's first and last paragraphs.
         self.first, self.last = likely[0], likely[-1]
         #: The innermost group that holds both.
-        self.body = page.contexts[self.first].group
-        while self.body.end <= self.last:
-            self.body = self.body.parent
+        self.body = page.group_around(self.first, self.last + 1)
 
     def share(self, group: BlockGroup) -> int:
         return int(100 * (self.sums[group.end] - self.sums[group.start]) / self.total)

@@ -6,7 +6,6 @@ one means, run benchmarks/fit_main_text.py.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from operator import mul
@@ -14,7 +13,7 @@ from operator import mul
 from .claims import PAGE_KINDS
 from .columns import Columns, as_columns, log_byte, log_distances, prefixed, score_byte, shifted
 from .groups import BlockGroup, GroupedBlocks, prefix_sums
-from .layout import TextBlock, hints_of
+from .layout import hints_of
 from .lexicon import Lexicon, text_words
 from .regions import REGION
 
@@ -23,19 +22,15 @@ _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS)}
 _CONTINUED = 5
 _ENDINGS = {":：": 1, "?？؟": 2, "!！": 3, '.。।”"': 4, "…]»›→": _CONTINUED}
 _ENDING_CODES = {character: code for characters, code in _ENDINGS.items() for character in characters}
-_PRICE = re.compile(r"[$€£¥₹円](?:(?<!円) ?\d|(?<=\d[€円])|(?<=\d [€円]))")
-_WORD = re.compile(r"\w+")
-_OPENING_LENGTH = 100
 _INLINE_CODES = {"strong": 1, "b": 1, "span": 2, "a": 3, "em": 4, "i": 4, "small": 5, "cite": 5, "time": 6}
 # So many of a block's first characters are looked for in the page's stated title and description.
 _QUOTED_LENGTH = 40
 _MIN_QUOTED_LENGTH = 12
-_MIN_KEYWORD_LENGTH = 5
 
 _BLOCK_FEATURES = (
     *("size", "link_density", "text_score", "tag", "markup_score", "ending", "has_price", "standalone_score"),
-    *("text_count", "copies", "is_repeat", "total_score"),
-    *("first_inline", "link_kind", "images", "is_quoted", "keywords"),
+    *("copies", "is_repeat", "total_score"),
+    *("first_inline", "link_kind", "images", "is_quoted", "keywords", "is_author", "is_declared"),
 )
 # For a block this many places away, the features of it that are used.
 _NEIGHBOUR_FEATURES = {
@@ -45,7 +40,7 @@ _NEIGHBOUR_FEATURES = {
 _GROUP_FEATURES = (
     *("block_count", "mean_size", "link_density", "prose_share", "standalone_score", "container_score"),
     *("heading_share", "child_count", "text_score", "first_text_score", "similar_siblings", "prices", "repeat_share"),
-    *("images", "fields"),
+    *("images", "fields", "authors", "keyword_share"),
 )
 _GRANDPARENT_FEATURES = _GROUP_FEATURES[: _GROUP_FEATURES.index("container_score")]
 _ANCESTRY_FEATURES = (
@@ -54,7 +49,7 @@ _ANCESTRY_FEATURES = (
 )
 _PATH_FEATURES = ("block_count", "mean_size", "link_density", "size_share", "text_score")
 _POSITION_FEATURES = ("index", "prose_before", "after_title", "heading_text_score", "after_heading")
-_PAGE_FEATURES = (*(f"is_{kind}" for kind in PAGE_KINDS), "prose", "prose_share", "prices", "has_date")
+_PAGE_FEATURES = (*(f"is_{kind}" for kind in PAGE_KINDS), "prose", "prose_share", "prices", "has_date", "has_subject")
 
 
 _BLOCK_NAMES = prefixed("block", _BLOCK_FEATURES)
@@ -78,10 +73,6 @@ FEATURE_NAMES = (
 )
 
 
-def has_price(block: TextBlock) -> bool:
-    return _PRICE.search(block.text, 0, _OPENING_LENGTH) is not None
-
-
 def feature_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
     """A column for each of `FEATURE_NAMES`."""
     columns = _block_columns(page, lexicon)
@@ -97,10 +88,10 @@ def feature_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
 
 
 def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
-    copies = Counter([block.text for block in page.blocks])
+    copies, marks = page.copies, page.marks
     images = set(page.layout.images)
     stated = f"{page.claims.titles}\n{page.claims.descriptions}"
-    keywords = {word for word in _WORD.findall(stated) if len(word) >= _MIN_KEYWORD_LENGTH}
+    keywords = page.claims.keywords
     # For each text so far, its score and its number of keywords.
     judged: dict[str, tuple[float, int]] = {}
     rows = []
@@ -122,9 +113,8 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
             _TAG_CODES.get(block.tag, len(_TAGS)),  # tag
             score_byte(markup_score),  # markup_score
             _CONTINUED if text.endswith("...") else _ENDING_CODES.get(text[-1], 0),  # ending
-            has_price(block),  # has_price
+            index in marks.prices,  # has_price
             score_byte(context.standalone_score),  # standalone_score
-            log_byte(block.text_count),  # text_count
             log_byte(copies[text]),  # copies
             is_repeat,  # is_repeat
             score_byte(markup_score + context.group.inherited_score + text_score),  # total_score
@@ -133,6 +123,8 @@ def _block_columns(page: GroupedBlocks, lexicon: Lexicon) -> Columns:
             index in images,  # images
             len(text) >= _MIN_QUOTED_LENGTH and text[:_QUOTED_LENGTH].lower() in stated,  # is_quoted
             keyword_count,  # keywords
+            index in marks.authors,  # is_author
+            index in marks.declared,  # is_declared
         )
         rows.append(bytes(row))
     return as_columns(_BLOCK_NAMES, rows)
@@ -179,6 +171,7 @@ def _position_columns(page: GroupedBlocks, text_scores: bytes) -> Columns:
 def _page_columns(page: GroupedBlocks, prices: bytes) -> Columns:
     values = {f"page.is_{kind}": int(kind in page.claims.kinds) for kind in PAGE_KINDS}
     values["page.has_date"] = page.claims.has_date
+    values["page.has_subject"] = page.claims.subject_kind is not None
     values["page.prose"] = log_byte(page.prose_sums[-1])
     values["page.prose_share"] = int(16 * page.prose_sums[-1] / page.size_sums[-1])
     values["page.prices"] = log_byte(sum(prices)) // 4
@@ -223,6 +216,8 @@ def _group_rows(
     repeated_sizes = prefix_sums(map(mul, block_columns["block.is_repeat"], page.sizes))
     weighted_scores = prefix_sums(map(mul, text_scores, page.sizes))
     images = prefix_sums(block_columns["block.images"])
+    authors = prefix_sums(block_columns["block.is_author"])
+    keywords = prefix_sums(block_columns["block.keywords"])
     fields = page.layout.fields
     child_counts = Counter([group.parent for group in page.groups])
     rows = {}
@@ -245,6 +240,8 @@ def _group_rows(
             int(16 * (repeated_sizes[end] - repeated_sizes[start]) / size),  # repeat_share
             int(32 * (images[end] - images[start]) / (end - start)),  # images
             bisect_left(fields, end) > bisect_left(fields, start),  # fields
+            log_byte(authors[end] - authors[start]),  # authors
+            log_byte(100 * (keywords[end] - keywords[start]) / (keywords[-1] + 1)),  # keyword_share
         )
         rows[group] = bytes(row)
     return rows

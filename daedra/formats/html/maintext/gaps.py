@@ -16,21 +16,17 @@ from .selection import CONTROL_OR_HIDDEN, INSERTS, SENTENCE_SIZE, BlockSelection
 _TEXT_TAGS = HEADINGS | word_set("blockquote caption dd dt li p pre summary td tr")
 _LISTS = word_set("dl ol table ul")
 _ITEMS = word_set("dd dt li tr")
+_NOT_PARAGRAPHS = CONTROL_OR_HIDDEN | REGION["dialog"] | REGION["figure"] | REGION["nav"]
 _CODE_IDENTIFIER = re.compile(r"(?<!\S)(?:highlight|code|code-?block|codemirror|cm-content)(?!\S)", re.IGNORECASE)
 # A page with less text than this is kept whole: dropping some would gain little and might lose the point.
 _SMALL_PAGE_SIZE = 1200
 # If a smaller share of the elements has a class or an id, the model has too little evidence.
 _MIN_NAMED_SHARE = 0.1
-# Prose above this probability is evidence that the prose beside it is main text; below it, that it is not.
-_VOTE_PROBABILITY = 0.5
-# Below this probability, prose beside a story is a notice or a footer that shares the story's element.
-_MIN_STORY_PROSE_PROBABILITY = 0.15
-_MIN_REPEATS = 6
 _NEARLY_ALL = 0.9
 # Below this probability a fragment is dropped even from the middle of a document.
 _MIN_GAP_PROBABILITY = 0.25
-# The same in a story, for a link or a fragment that is not marked up as text.
-_MIN_LABEL_PROBABILITY = 0.35
+_MIN_STORY_GAP_PROBABILITY = 0.35
+_MAX_GAP = 10
 # Below this probability a block is dropped even from a small or plain page.
 _MIN_PLAIN_PROBABILITY = 0.15
 # A page with fewer blocks has hardly any template around its text.
@@ -49,7 +45,7 @@ def keep_plain_page(selection: BlockSelection) -> None:
     is_small = max(content, kept) < _SMALL_PAGE_SIZE
     if kept < SENTENCE_SIZE or ((is_plain or is_small) and len(selection.blocks) < _FEW_BLOCKS):
         selection.keep = list(map(or_, selection.keep, selection.eligible))
-    elif (is_plain or is_small) and not selection.page.is_story:
+    elif (is_plain or is_small) and not selection.is_story:
         for index in compress(range(len(selection.blocks)), selection.eligible):
             selection.keep[index] |= selection.probabilities[index] > _MIN_PLAIN_PROBABILITY
 
@@ -76,59 +72,37 @@ def _fills_gap(selection: BlockSelection, index: int, regions: int) -> bool:
         return captions.explains_figure(block)
     if is_prose(block):
         # In a story, this may be an appeal to subscribe or a box about the author.
-        return not (selection.page.is_story and regions & INSERTS & ~REGION["named_comments"])
-    if regions & INSERTS:
+        return not (selection.is_story and regions & INSERTS & ~REGION["named_comments"])
+    if regions & INSERTS or selection.posts or selection.page.is_repeated_link(index):
         return False
-    is_text = not selection.page.is_story or (block.tag in _TEXT_TAGS and 2 * block.link_size < block.size)
-    return probability > (_MIN_GAP_PROBABILITY if is_text else _MIN_LABEL_PROBABILITY)
+    if selection.is_story:
+        return probability > _MIN_STORY_GAP_PROBABILITY and block.tag in _TEXT_TAGS and 2 * block.link_size < block.size
+    return probability > _MIN_GAP_PROBABILITY
 
 
-def fill_prose(selection: BlockSelection) -> None:
-    """Prose beside main text, or from the same part of a template, is main text."""
-    contexts, blocks = selection.page.contexts, selection.blocks
-    votes: Counter[BlockGroup | int] = Counter()
-    prose = [index for index, block in enumerate(blocks) if selection.eligible[index] and is_prose(block)]
-    for index in prose:
-        is_for = selection.keep[index] and selection.probabilities[index] > _VOTE_PROBABILITY
-        vote = blocks[index].size if is_for else -blocks[index].size
-        votes[contexts[index].group] += vote
-        votes[contexts[index].path] += vote
-    kept_texts = {blocks[index].text for index in prose if selection.keep[index]}
-    for index in prose:
-        context = contexts[index]
-        if selection.page.is_story and selection.probabilities[index] < _MIN_STORY_PROSE_PROBABILITY:
-            continue
-        if blocks[index].text not in kept_texts and not context.regions & REGION["figure"]:
-            selection.keep[index] |= max(votes[context.group], votes[context.path]) > 0
-
-
-def fill_template(selection: BlockSelection) -> None:
-    """Where nearly every block from one part of a template is main text, so are the few that look odd."""
-    for indexes in selection.page.indexes_by_path.values():
-        if len(indexes) > _MIN_REPEATS and sum(map(selection.keep.__getitem__, indexes)) > _NEARLY_ALL * len(indexes):
-            for index in indexes:
-                selection.keep[index] |= (
-                    selection.eligible[index] and selection.probabilities[index] > _MIN_GAP_PROBABILITY
-                )
-
-
-def fill_quotes(selection: BlockSelection) -> None:
-    """Keep all of a quotation or none. The model tends to drop the line that says whose words they are."""
-    kept = selection.kept_sizes()
-    handled_until = 0
-    for box in selection.page.boxes_of("blockquote"):
-        if box.start >= handled_until and kept[box.end] > kept[box.start]:
-            handled_until = box.end
-            for index in range(box.start, box.end):
-                selection.keep[index] |= not selection.regions[index] & CONTROL_OR_HIDDEN
+def fill_between_paragraphs(selection: BlockSelection) -> None:
+    """Paragraphs between two others of a text are part of it, whatever the class of their element says."""
+    page = selection.page
+    last_kept: dict[tuple[BlockGroup, int], int] = {}
+    for index in selection.kept():
+        place = page.contexts[index].group, page.contexts[index].path
+        gap, last_kept[place] = range(last_kept.get(place, index) + 1, index), index
+        if 0 < len(gap) <= _MAX_GAP and not any(selection.regions[each] & _NOT_PARAGRAPHS for each in gap):
+            blocks = page.blocks[gap.start : index]
+            if all(is_prose(block) or (block.tag == "p" and not block.link_size) for block in blocks):
+                selection.add(gap)
 
 
 def fill_lists(selection: BlockSelection) -> None:
-    """Keep all or none of a list, a table or a code listing."""
+    """Keep all or none of a list, a table, a quotation or a code listing."""
     kept, sizes = selection.kept_sizes(), selection.page.size_sums
     boxes = [
-        box for box in selection.page.layout.boxes[1:] if box.end - box.start > 1 and kept[box.end] > kept[box.start]
+        box
+        for box in selection.page.layout.boxes[1:]
+        if 0 < kept[box.end] - kept[box.start] < sizes[box.end] - sizes[box.start]
     ]
+    if not boxes:
+        return
     item_starts = Counter([box.start for box in selection.page.boxes_of(*_ITEMS)])
     items = prefix_sums([item_starts.get(index, 0) for index in range(len(selection.blocks))])
     handled_until = 0
@@ -139,16 +113,15 @@ def fill_lists(selection: BlockSelection) -> None:
         if box.node.tag in _LISTS:
             is_unit = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
         else:
-            is_unit = bool(_CODE_IDENTIFIER.search(box.hints.identifiers))
+            is_unit = (box.node.tag == "blockquote" and not selection.posts) or bool(
+                _CODE_IDENTIFIER.search(box.hints.identifiers)
+            )
         if is_unit:
-            _keep_all_or_none(selection, start, end, (kept[end] - kept[start]) / (sizes[end] - sizes[start]))
+            is_wanted = kept[end] - kept[start] > _MIN_LIST_SHARE * (sizes[end] - sizes[start])
+            is_wanted = is_wanted or any(
+                map(is_prose, compress(selection.blocks[start:end], selection.keep[start:end]))
+            )
+            for index in range(start, end):
+                is_control_or_hidden = selection.regions[index] & CONTROL_OR_HIDDEN & ~selection.regions[start]
+                selection.keep[index] = is_wanted and (selection.keep[index] or not is_control_or_hidden)
             handled_until = end
-
-
-def _keep_all_or_none(selection: BlockSelection, start: int, end: int, share: float) -> None:
-    """Keep all of a range or none of it."""
-    chosen = compress(selection.blocks[start:end], selection.keep[start:end])
-    is_wanted = share > _MIN_LIST_SHARE or any(map(is_prose, chosen))
-    for index in range(start, end):
-        is_control_or_hidden = selection.regions[index] & CONTROL_OR_HIDDEN & ~selection.regions[start]
-        selection.keep[index] = is_wanted and (selection.keep[index] or not is_control_or_hidden)

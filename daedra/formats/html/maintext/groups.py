@@ -15,6 +15,7 @@ from ..tree.node import HEADINGS
 from .claims import PageClaims
 from .layout import BlockLayout, Hints, LayoutBox, TextBlock
 from .lexicon import Lexicon, MarkupScore
+from .marks import find_marks, first_name
 from .regions import NAMED_BOILERPLATE, REGION
 
 # Only the part of a block's size beyond this counts as prose, so that labels and menu entries have none.
@@ -42,22 +43,6 @@ def prefix_sums(values: Iterable[float]) -> list[float]:
 
 class BlockGroup:
     """The blocks from `start` to `end`, which one element holds. Wrappers around the same blocks share a group."""
-
-    __slots__ = (
-        "container_score",
-        "depth",
-        "end",
-        "highest_score",
-        "inherited_score",
-        "lowest_score",
-        "parent",
-        "path",
-        "prose_share",
-        "section",
-        "standalone_score",
-        "start",
-        "title_group",
-    )
 
     def __init__(self, start: int, end: int, parent: BlockGroup | None, path: int) -> None:
         self.start, self.end = start, end
@@ -106,8 +91,9 @@ class GroupedBlocks:
         self.is_heading = [block.tag in HEADINGS for block in blocks]
         self.size_sums = prefix_sums(self.sizes)
         self.prose_sums = prefix_sums([max(0, block.size - block.link_size - _LABEL_SIZE) for block in blocks])
-        #: News or a blog post, which has much inserted into its text. A manual's short parts only look inserted.
-        self.is_story = claims.is_article and all(block.tag != "pre" for block in blocks)
+        self.marks = find_marks(layout, claims)
+        #: How many blocks have each text. A button's label has many copies, and a name has few.
+        self.copies = Counter([block.text for block in blocks])
         self.link_kinds = _link_kinds(blocks)
         headings = list(compress(range(len(blocks)), self.is_heading))
         #: For each block, the index of the last heading up to it.
@@ -139,6 +125,18 @@ class GroupedBlocks:
         boxes, key = self.layout.boxes, attrgetter("start")
         return boxes[bisect_left(boxes, start, key=key) : bisect_left(boxes, end, key=key)]
 
+    def group_around(self, start: int, end: int) -> BlockGroup:
+        """The innermost group that holds this range of blocks."""
+        group = self.contexts[start].group
+        while group.end < end:
+            group = group.parent
+        return group
+
+    def is_repeated_link(self, index: int) -> bool:
+        """Whether a block is a link such as "Source" or "Reply", which stands beside every entry."""
+        block = self.blocks[index]
+        return 2 * block.link_size > block.size and self.copies[block.text] > 2 and index not in self.marks.code
+
     def _find_title(self, headings: list[int]) -> int | None:
         """The heading that repeats most of the stated title, or else the first `h1`. Blogs often use an `h2`."""
         blocks, titles = self.blocks, self.claims.titles
@@ -166,7 +164,7 @@ class GroupedBlocks:
             self._boxes_by_tag[hints.tag].append(box)
             found = known.get(hints)
             if found is None:
-                found = known[hints] = lexicon.markup_score(hints), hints.identifiers[:12].partition(" ")[0]
+                found = known[hints] = lexicon.markup_score(hints), first_name(hints.identifiers)
             (as_block, as_container, standalone, regions), first_class = found
             path = paths.setdefault((outer.path, box.node.tag, first_class), len(paths) + 1)
             if regions & _BOILERPLATE and self._wraps_page(box):

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from itertools import compress
 
-from .features import has_price
 from .regions import DECLARED_CONTENT, REGION, is_landmark
-from .selection import INSERTS, MAX_HEADING_DISTANCE, SENTENCE_SIZE, BlockSelection
+from .selection import INSERTS, MAX_HEADING_DISTANCE, BlockSelection
 
 # A heading with a higher probability stays even without any text under it.
 _SURE_PROBABILITY = 0.85
-# Shorter text under a title is a date or a label.
-_MIN_SUBTITLE_SIZE = 25
-_MIN_SUBTITLE_PROBABILITY = 0.1
 # A byline, a date, a picture's caption and a row of buttons may stand between a title and its lead.
 _MAX_LEAD_DISTANCE = 7
 _MIN_LEAD_SIZE = 70
+# Other pages than stories have no byline to be taken for a lead, and may say in a few words what they are.
+_MIN_SUBTITLE_SIZE = 25
 _MIN_LEAD_PROBABILITY = 0.2
 # A lead and the first paragraph that open with the same characters are one text, written twice.
 _OPENING_LENGTH = 60
-# A rating and a few labels may stand between a product's name and its price.
-_MAX_PRICE_DISTANCE = 8
 
 
 def add_headings(selection: BlockSelection) -> None:
@@ -65,30 +61,16 @@ def add_title(selection: BlockSelection) -> None:
         selection.keep[title] = all(kept.text != block.text for kept in compress(selection.blocks, selection.keep))
 
 
-def add_subtitle(selection: BlockSelection) -> None:
-    """Keep the line under the title that says what the page is. The model tends to drop it for being short."""
-    title = selection.page.title_index
-    if title is None or not selection.keep[title]:
-        return
-    # A manual page has it under a heading of its own, such as "Name".
-    line = title + 2 if any(selection.page.is_heading[title + 1 : title + 2]) else title + 1
-    if line >= len(selection.blocks) or not selection.eligible[line] or selection.regions[line] & INSERTS:
-        return
-    block = selection.blocks[line]
-    is_phrase = block.tag == "p" and block.size >= _MIN_SUBTITLE_SIZE and not block.link_size
-    if is_phrase and selection.probabilities[line] > _MIN_SUBTITLE_PROBABILITY:
-        selection.keep[title : line + 1] = [True] * (line + 1 - title)
-
-
 def add_lead(selection: BlockSelection) -> None:
-    """Keep the summary between a story's title and its text. The model doubts it, as it has markup of its own."""
+    """Keep the summary between a page's title and its text. The model doubts it, as it has markup of its own."""
     title, blocks = selection.page.title_index, selection.blocks
     if title is None:
         return
     other_regions = REGION["figure"] | (INSERTS & ~selection.regions[title])
     for index in range(title + 1, min(title + 1 + _MAX_LEAD_DISTANCE, len(blocks))):
         block = blocks[index]
-        if block.size - 2 * block.link_size < _MIN_LEAD_SIZE or selection.regions[index] & other_regions:
+        min_size = _MIN_SUBTITLE_SIZE if block.tag == "p" and not selection.is_story else _MIN_LEAD_SIZE
+        if block.size - 2 * block.link_size < min_size or selection.regions[index] & other_regions:
             continue
         if selection.eligible[index] and selection.probabilities[index] > _MIN_LEAD_PROBABILITY:
             opening = block.text[:_OPENING_LENGTH]
@@ -96,23 +78,12 @@ def add_lead(selection: BlockSelection) -> None:
         return
 
 
-def add_price(selection: BlockSelection) -> None:
-    """Keep the first price under the title. The model tends to drop it, because it is so short."""
-    title = selection.page.title_index
-    if title is None or not selection.keep[title]:
-        return
-    for index in range(title + 1, min(title + 1 + _MAX_PRICE_DISTANCE, len(selection.blocks))):
-        if has_price(selection.blocks[index]) and selection.eligible[index]:
-            selection.keep[index] |= selection.sizes[index] < SENTENCE_SIZE and not selection.blocks[index].link_size
-            return
-
-
 def drop_empty_headings(selection: BlockSelection) -> None:
     """The heading of a box of teasers or comments may be all that was kept of it."""
     page = selection.page
     # The level of the next kept block: 7 for text, and 0 at the end of the page.
     next_level = 0
-    for index in reversed(list(compress(range(len(selection.blocks)), selection.keep))):
+    for index in reversed(selection.kept()):
         block = selection.blocks[index]
         level = int(block.tag[1]) if page.is_heading[index] else 7
         if level < 7 and next_level <= level and index != page.title_index and not block.link_size:

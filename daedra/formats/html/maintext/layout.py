@@ -95,6 +95,8 @@ class BlockLayout(NamedTuple):
     images: list[int]
     #: The same for each field of a form.
     fields: list[int]
+    #: The inline elements that have attributes, each with the index of its block.
+    inlines: list[tuple[int, Node]]
 
 
 def hints_of(node: Node) -> Hints:
@@ -116,6 +118,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
     boxes = [box]
     images: list[int] = []
     fields: list[int] = []
+    inlines: list[tuple[int, Node]] = []
     texts: list[str] = []
     href = ""
     text_count = link_length = 0
@@ -150,6 +153,8 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     in_single_block = tag in _MENUS and _is_menu(box)
                     if tag == "footer":
                         in_single_block = _is_site_footer(box)
+                elif (child.attrs or tag == "code") and not in_single_block:
+                    inlines.append((len(blocks), child))
                 if tag in _SINGLE_BLOCK:
                     in_single_block = True
                 break
@@ -167,7 +172,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                 if box.parent is None:
                     for each in boxes:
                         each.hints = hints_of(each.node)
-                    return BlockLayout(blocks, boxes, images, fields)
+                    return BlockLayout(blocks, boxes, images, fields, inlines)
                 if box.start == box.end:
                     boxes.pop()
                 box = box.parent

@@ -15,7 +15,7 @@ from base64 import b64decode
 from collections.abc import Mapping
 from functools import cache
 from importlib import resources
-from operator import add
+from operator import add, mul
 from struct import iter_unpack, unpack
 from typing import Any
 
@@ -35,6 +35,8 @@ _GREATER_THAN = [bytes(threshold + 1) + b"\xff" * (255 - threshold) for threshol
 # Sums are kept in 16 bits.
 _TREES_PER_SUM = 0xFFFF // LEAF_VALUES
 _ROWS_PER_BATCH = 4096
+# A manual's page with more main text than this has too little around it for the second pass to gain anything.
+_NEARLY_ALL_TEXT = 0.75
 
 
 class Forest:
@@ -98,8 +100,16 @@ class MainTextModel:
         """For each block, the probability that it is main text."""
         columns = feature_columns(page, self.lexicon)
         first_guess = self._first_pass.probabilities(columns, deadline)
+        claims = page.claims
+        is_plain = not (claims.is_article or claims.descriptions.strip())
+        if is_plain and sum(map(mul, page.sizes, first_guess)) > _NEARLY_ALL_TEXT * page.size_sums[-1]:
+            return first_guess
         columns |= context_columns(page, first_guess, columns["block.text_score"])
-        return self._second_pass.probabilities(columns, deadline)
+        second_guess = self._second_pass.probabilities(columns, deadline)
+        if claims.is_article or claims.kinds.isdisjoint(("listing", "product", "service")):
+            return second_guess
+        # The second pass favours one run of text, but these pages have their facts in many places.
+        return [each / 2 for each in map(add, first_guess, second_guess)]
 
 
 @cache

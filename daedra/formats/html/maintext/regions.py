@@ -25,6 +25,7 @@ _REGION_WORDS = {
     "table": "<table>",
     "code": "<pre>",
     "formula": "<math> <mjx-container> =math math katex mathjax equation",
+    "note": "=note =doc-endnotes =doc-footnote footnote footnotes admonition caution note warning",
     "hidden": "!hidden",
     "folded": "<details> =tabpanel accordion faq faqs collapse",
     "named_menu": "nav navbar navigation menu submenu megamenu breadcrumb breadcrumbs dropdown pagination",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from itertools import compress
 from operator import mul
 
 from .groups import GroupedBlocks, prefix_sums
@@ -23,8 +25,11 @@ MAX_HEADING_DISTANCE = 3
 
 
 class BlockSelection:
-    def __init__(self, page: GroupedBlocks, probabilities: list[float]) -> None:
+    def __init__(self, page: GroupedBlocks, probabilities: list[float], *, with_figures: bool) -> None:
         self.page = page
+        self.with_figures = with_figures
+        #: News or a blog post, which has much inserted into its text. A manual's short parts only look inserted.
+        self.is_story = page.claims.is_article and all(block.tag != "pre" for block in page.blocks)
         self.blocks = page.blocks
         self.sizes = page.sizes
         self.regions = [context.regions for context in page.contexts]
@@ -37,9 +42,26 @@ class BlockSelection:
                 0 if is_landmark(regions) else each for each, regions in zip(probabilities, self.regions, strict=True)
             ]
         self.probabilities = probabilities
-        factor = _STORY_THRESHOLD_FACTOR if page.is_story else _THRESHOLD_FACTOR
+        #: The blocks of each post, if the page is a thread.
+        self.posts: list[range] = []
+        self.choose(probabilities)
+
+    def choose(self, probabilities: list[float]) -> None:
+        factor = _STORY_THRESHOLD_FACTOR if self.is_story else _THRESHOLD_FACTOR
         threshold = factor * _best_expected_f1(self.sizes, probabilities) / 2
         self.keep = [probability > threshold for probability in probabilities]
+
+    def add(self, indexes: Iterable[int]) -> None:
+        for index in indexes:
+            self.keep[index] = True
+
+    def is_plain(self, index: int, beside: int) -> bool:
+        """Whether a block could be text, and is in no insert that the block beside it is not in."""
+        is_insert = self.regions[index] & INSERTS & ~self.regions[beside]
+        return self.eligible[index] and not is_insert and not self.page.is_repeated_link(index)
+
+    def kept(self) -> list[int]:
+        return list(compress(range(len(self.keep)), self.keep))
 
     def kept_sizes(self) -> list[float]:
         return prefix_sums(map(mul, self.sizes, self.keep))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import compress
 from operator import mul
 
 from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
+from .selection import BlockSelection
 
 _TEASER_LABEL = re.compile(
     r"""\W*(?:
@@ -29,12 +28,6 @@ _MAX_CARD_SIZE = 800
 _MIN_STORY_SIZE = 1000
 
 
-def teasers(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
-    """The indexes of the blocks to drop."""
-    yield from _lines(page, keep)
-    yield from _cards(page, keep)
-
-
 def _is_headline(page: GroupedBlocks, index: int) -> bool:
     """Whether most of a block is a link to another page of the site."""
     block = page.blocks[index]
@@ -42,18 +35,20 @@ def _is_headline(page: GroupedBlocks, index: int) -> bool:
     return is_link and block.size > _MIN_HEADLINE_SIZE and index != page.title_index
 
 
-def _lines(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
+def drop_teaser_lines(selection: BlockSelection) -> None:
     """A line such as "Read more: ..." between the paragraphs."""
-    for index in compress(range(len(keep)), keep):
+    page, keep = selection.page, selection.keep
+    for index in selection.kept():
         if _is_headline(page, index):
             block = page.blocks[index]
             is_in_capitals = block.tag == "p" and block.size > _MIN_CAPITALS_SIZE and block.text.isupper()
             if is_in_capitals or _TEASER_LABEL.match(block.text):
-                yield index
+                keep[index] = False
 
 
-def _cards(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
+def drop_teaser_cards(selection: BlockSelection) -> None:
     """Like elements, each with a headline and a summary, after the element that holds the title and the story."""
+    page, keep = selection.page, selection.keep
     if page.title_index is None:
         return
     kept_sizes = prefix_sums(map(mul, page.sizes, keep))
@@ -69,6 +64,6 @@ def _cards(page: GroupedBlocks, keep: list[bool]) -> Iterator[int]:
         if len(like) >= _MIN_CARDS:
             # The box's own heading goes with them.
             if parent.start >= story.end and page.is_heading[parent.start]:
-                yield parent.start
+                keep[parent.start] = False
             for card in like:
-                yield from range(card.start, card.end)
+                keep[card.start : card.end] = [False] * (card.end - card.start)

@@ -9,9 +9,15 @@ from ..tree.lookahead import short_text
 from ..tree.node import Node, word_set
 from .hidden_text import is_hidden
 
+#: The attribute of a list that was a drop-down list of variants and their prices.
+VARIANTS = "data-daedra-variants"
 _TYPES_THAT_SHOW_TEXT = word_set("date datetime-local email month number tel text time url week")
 _SWITCH_CLASS = re.compile("collaps|fold|menu|nav|toctree|toggle")
 _CHECKLIST_CLASS = re.compile("task-?list|to-?do|check-?list", re.IGNORECASE)
+# Two decimals that no unit follows, so that a list of lengths or of versions is not taken for one of prices.
+_AMOUNT = re.compile(r"(?<![\w.,])(?:\d[\d,.]*[.,]\d\d(?= ?(?:[€£)]|[A-Z]{3}\b|kr|zł|$))|(?<=[$€£])\d[\d,.]*)")
+_NOT_A_VARIANT = re.compile(r"\b(?:under|over|up to|from|above|below|less|more|min|max|version|v)\b", re.IGNORECASE)
+_MAX_VARIANTS = 50
 _STATES = {"true": True, "checked": True, "false": False, "unchecked": False}
 
 
@@ -87,3 +93,21 @@ def unlabel_checklists(document: Document) -> None:
         item = label.parent
         if item and item.tag == "li" and item.parent and _CHECKLIST_CLASS.search(item.parent.attrs.get("class", "")):
             label.tag = "span"
+
+
+def list_priced_options(document: Document) -> None:
+    """Write out a drop-down list whose options have different prices, since the page gives them nowhere else."""
+    for select in document.all("select"):
+        if is_hidden(select):
+            continue
+        options = [squeeze(node.text()) for node in select.elements() if node.tag == "option"]
+        priced = [option for option in options if len(_AMOUNT.findall(option)) == 1]
+        amounts = {amount for option in priced for amount in _AMOUNT.findall(option)}
+        has_names = all(any(map(str.isalpha, option)) and not _NOT_A_VARIANT.search(option) for option in priced)
+        if len(amounts) > 1 and has_names and len(options) - 1 <= len(priced) <= _MAX_VARIANTS:
+            items = [Node("li") for _ in priced]
+            for item, option in zip(items, priced, strict=True):
+                item.children.append(option)
+            select.replace_content("ul", {VARIANTS: ""}, [*items])
+            if select.parent and select.parent.tag == "label":
+                select.parent.tag = "div"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..tree.document import NOT_SHOWN, Document, squeeze
 from ..tree.node import Node
-from . import drawn_text, hidden_text, repeated_text, roles, tabs, widgets
+from . import drawn_text, form_fields, hidden_text, repeated_text, roles, tabs, widgets
 
 # Longer than any "please enable JavaScript", shorter than an article on the subject.
 MAX_NOTICE_LENGTH = 600
@@ -29,6 +29,7 @@ def reveal(document: Document, wanted: Iterable[Node] = ()) -> None:
     drawn_text.write_out_diagrams(document)
     hidden_text.remove_unseen_text(document)
     repeated_text.remove_second_copies(document)
+    form_fields.list_priced_options(document)
     drawn_text.join_cents(document)
     drawn_text.complete_file_names(document)
     roles.restore_paragraphs(document)

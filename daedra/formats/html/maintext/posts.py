@@ -1,0 +1,140 @@
+"""The posts of a thread, each with its author and date."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from .groups import GroupedBlocks, prefix_sums
+from .marks import MAX_VALUE_SIZE
+from .regions import REGION, is_landmark
+from .selection import CONTROL_OR_HIDDEN, BlockSelection, is_prose
+
+_DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
+_MEMBER_SINCE = re.compile(r"join|regist|since|seit", re.IGNORECASE)
+# Markup that leads to nearly as much text as the best is as good. Of those, the first in a post names its author.
+_NEARLY_AS_MUCH = 0.9
+# If less of the text is in posts, they are comments under an article.
+_MIN_THREAD_SHARE = 0.4
+# Shorter text is a line of the author's profile, unless it stands where other posts have their prose.
+_MIN_TEXT_SIZE = 25
+
+
+class _Post(NamedTuple):
+    start: int
+    end: int
+    #: The blocks that name its author, and perhaps its editor.
+    authors: list[int]
+    #: The part of the template that it comes from.
+    path: int
+
+
+def add_posts(selection: BlockSelection) -> None:
+    """Where much of the text is in posts, keep each one, however short, with its author and date."""
+    page, keep = selection.page, selection.keep
+    if len(page.marks.authors) < 2:
+        return
+    is_text = _written_text(selection)
+    for post in _thread(selection, is_text):
+        texts = [index for index in range(post.start, post.end) if is_text[index]]
+        if not texts:
+            likeliest = max(range(post.start, post.end), key=selection.probabilities.__getitem__)
+            texts = [likeliest] if likeliest > post.authors[-1] and selection.eligible[likeliest] else []
+        if not any(keep[index] for index in texts):
+            selection.add(index for index in texts if not selection.regions[index] & CONTROL_OR_HIDDEN)
+        opening = texts[0] if texts else post.end
+        if texts and post.authors[0] < opening:
+            # Drop the author's rank, place and number of posts.
+            for index in range(post.authors[0], opening):
+                is_profile = page.contexts[index].group.end <= opening and not page.is_heading[index]
+                keep[index] &= not is_profile and index not in page.marks.authors
+        for index in range(post.start, post.end):
+            keep[index] &= is_text[index] or not page.is_repeated_link(index)
+        for author in post.authors:
+            selection.add([author, _date_of(page, post, author, opening)])
+        selection.posts.append(range(post.start, post.end))
+    if selection.posts:
+        selection.is_story = False
+
+
+def add_short_posts(selection: BlockSelection) -> None:
+    """Where no authors are named but most of the text is in elements of one class, so is a short post."""
+    page, sizes = selection.page, Counter[str]()
+    boxes = [block.box.parent if block.tag == "p" else block.box for block in page.blocks]
+    names = [box.hints.identifiers if box else "" for box in boxes]
+    for index in selection.kept():
+        sizes[names[index]] += page.sizes[index]
+    for name, size in sizes.most_common(1):
+        if name and not selection.posts and 2 * size > sizes.total():
+            like = [index for index, each in enumerate(names) if each == name and not page.blocks[index].link_size]
+            has_kept = {boxes[index] for index in like if selection.keep[index]}
+            selection.add(index for index in like if boxes[index] not in has_kept and selection.eligible[index])
+
+
+def _written_text(selection: BlockSelection) -> list[bool]:
+    """For each block, whether it is in a part of the template that holds what people wrote."""
+    page = selection.page
+    paths = {page.contexts[index].path for index in selection.kept() if is_prose(page.blocks[index])}
+    is_text = [context.path in paths for context in page.contexts]
+    for index in selection.kept():
+        is_value = index in page.marks.authors or index in page.marks.dates or page.is_heading[index]
+        is_text[index] |= page.sizes[index] >= _MIN_TEXT_SIZE and not is_value
+    return is_text
+
+
+def _thread(selection: BlockSelection, is_text: list[bool]) -> list[_Post]:
+    """Several kinds of markup name people. That of the authors is the one whose posts hold the most text."""
+    page, kept, texts = selection.page, selection.kept_sizes(), prefix_sums(is_text)
+    by_markup = defaultdict(list)
+    for index, markup in sorted(page.marks.authors.items()):
+        regions = selection.regions[index]
+        if not (is_landmark(regions) or regions & (REGION["quote"] | REGION["hidden"]) or is_text[index]):
+            by_markup[markup].append(index)
+    threads = []
+    for authors in by_markup.values():
+        if len({page.blocks[index].text for index in authors}) > 1:
+            posts = _posts_of(page, authors, texts)
+            with_text = [post for post in posts if texts[post.end] > texts[post.start]] or posts[:1]
+            paths = {post.path for post in with_text}
+            posts = [post for post in posts if post.path in paths or with_text[0] < post < with_text[-1]]
+            size = sum(kept[post.end] - kept[post.start] for post in posts)
+            if len(posts) > 1 and size > _MIN_THREAD_SHARE * kept[-1]:
+                threads.append((size, posts))
+    enough = _NEARLY_AS_MUCH * max((size for size, _ in threads), default=0)
+    return next((posts for size, posts in threads if size >= enough), [])
+
+
+def _posts_of(page: GroupedBlocks, authors: list[int], texts: list[float]) -> list[_Post]:
+    """A post is the largest group around its author that holds no other. If that has no text, it runs to the next."""
+    bylines = [[authors[0]]]
+    for previous, author in pairwise(authors):
+        common = page.group_around(previous, author + 1)
+        # An editor's name stands beside the author's, with the text outside of both or before both.
+        is_same_post = texts[previous] == texts[common.end] and author - previous < 5 and len(bylines[-1]) < 2
+        if is_same_post:
+            bylines[-1].append(author)
+        else:
+            bylines.append([author])
+    posts = []
+    limits = [-1, *[index for byline in bylines for index in (byline[0], byline[-1])], len(page.blocks)]
+    for number, byline in enumerate(bylines):
+        before, after = limits[2 * number], limits[2 * number + 3]
+        start, end, path = byline[0], byline[-1] + 1, page.contexts[byline[0]].path
+        group = page.group_around(start, end)
+        while before < group.start and group.end <= after and group.depth:
+            start, end, path, group = group.start, group.end, group.path, group.parent
+        posts.append(_Post(start, end if texts[end] > texts[start] else group.end, byline, path))
+    return [post._replace(end=min(post.end, following.start)) for post, following in pairwise(posts)] + posts[-1:]
+
+
+def _date_of(page: GroupedBlocks, post: _Post, author: int, opening: int) -> int:
+    """The block with the post's date, or else the author's. A profile may have other dates, further from the text."""
+    nearby = range(opening - 1, post.start - 1, -1) if author < opening else (author - 1, author + 1)
+    for index in (author, *nearby):
+        if index < post.end and page.sizes[index] <= MAX_VALUE_SIZE:
+            text = page.blocks[index].text
+            if (index in page.marks.dates or _DATE.search(text)) and not _MEMBER_SINCE.search(text):
+                return index
+    return author

@@ -1,0 +1,110 @@
+"""Rules that keep a record whole: a description with its name, a row with its cells, a product with its price."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ..visible.form_fields import VARIANTS
+from .groups import prefix_sums
+from .marks import MAX_VALUE_SIZE
+from .regions import REGION, is_landmark
+from .selection import CONTROL_OR_HIDDEN, BlockSelection
+
+_MIN_RECORDS = 3
+# A description that was only just kept is no evidence for its name.
+_SURE_PROBABILITY = 0.6
+# A group with a smaller share of its blocks as its own `div`s is no table.
+_MIN_CELL_SHARE = 0.7
+# A product may be listed twice, and may have its name under its picture too. A label has more copies.
+_MAX_NAME_COPIES = 4
+# A block with fewer letters beside its price is only a price.
+_MIN_LETTERS_BESIDE_PRICE = 20
+_MAX_CARD_BLOCKS = 30
+# A price, the price before a discount, and the price of a unit.
+_PRICES_PER_CARD = 3
+# Fewer products, or products after more text, are suggestions, and not what the page is for.
+_MIN_LISTED = 6
+_MAX_INTRODUCTION_SIZE = 1000
+_BESIDE_LISTING = sum(REGION[name] for name in ("aside", "header", "named_overlay", "named_related"))
+
+
+def add_names(selection: BlockSelection) -> None:
+    """Where kept blocks follow dropped ones in a repeated pattern, the dropped ones say what the others describe."""
+    page = selection.page
+    names = defaultdict(list)
+    for index in selection.kept():
+        name = index - 1
+        is_dropped = index and not selection.keep[name] and not page.is_heading[index]
+        is_sure = selection.probabilities[index] > _SURE_PROBABILITY or name in page.marks.code
+        if is_dropped and is_sure and selection.is_plain(name, index) and page.contexts[name].group.end > index:
+            names[page.contexts[name].path, page.contexts[index].path].append(name)
+    for indexes in names.values():
+        all_differ = len({page.blocks[index].text for index in indexes}) == len(indexes) >= _MIN_RECORDS
+        selection.add(index for index in indexes if index in page.marks.code or (all_differ and not selection.posts))
+
+
+def add_cells(selection: BlockSelection) -> None:
+    """A table may be one element with a `div` for each cell. If most of its text is kept, so are all its cells."""
+    page = selection.page
+    cells = defaultdict(list)
+    for index, block in enumerate(page.blocks):
+        if block.tag == "div" and not selection.posts:
+            cells[page.contexts[index].group].append(index)
+    for group, indexes in cells.items():
+        if len(indexes) > max(_MIN_RECORDS, _MIN_CELL_SHARE * (group.end - group.start)):
+            kept = [index for index in indexes if selection.keep[index]]
+            if 2 * sum(page.sizes[index] for index in kept) > sum(page.sizes[index] for index in indexes):
+                selection.add(index for index in indexes if selection.is_plain(index, kept[0]))
+
+
+def add_products(selection: BlockSelection) -> None:
+    """Keep the name and the price of each product whose name is kept, or that is in the grid that the page is for."""
+    page, keep = selection.page, selection.keep
+    if len(page.marks.prices) < _MIN_RECORDS:
+        return
+    kept = selection.kept_sizes()
+    for cards in _grids(selection):
+        first = min(cards)
+        regions = selection.regions[first]
+        is_beside = regions & _BESIDE_LISTING or (regions & REGION["named_menu"] and not regions & REGION["main"])
+        is_listing = len(cards) >= _MIN_LISTED and kept[first] < _MAX_INTRODUCTION_SIZE
+        is_listing = is_listing and not (is_beside or selection.posts or page.claims.subject_kind)
+        for name, prices in cards.items():
+            if is_listing or (keep[name] and len(cards) >= _MIN_RECORDS):
+                has_price = any(keep[index] for index in prices)
+                selection.add([name] if has_price else [name, *prices[:_PRICES_PER_CARD]])
+
+
+def add_variants(selection: BlockSelection) -> None:
+    """The sizes or models of the page's product, where a drop-down list gives each its own price."""
+    title = selection.page.title_index or 0
+    for box in [box for box in selection.page.boxes_of("ul") if VARIANTS in box.node.attrs and box.start > title][:1]:
+        if box.start - title < _MAX_CARD_BLOCKS and selection.eligible[box.start]:
+            selection.add(range(box.start, box.end))
+
+
+def _grids(selection: BlockSelection) -> list[dict[int, list[int]]]:
+    """For each part of the template, its cards' names and prices. A card is the smallest group that has both."""
+    page = selection.page
+    is_name = [
+        (is_heading or 2 * block.link_size > block.size > 3)
+        and page.copies[block.text] <= _MAX_NAME_COPIES
+        and (index not in page.marks.prices or sum(map(str.isalpha, block.text)) > _MIN_LETTERS_BESIDE_PRICE)
+        for index, (block, is_heading) in enumerate(zip(page.blocks, page.is_heading, strict=True))
+    ]
+    names = prefix_sums(is_name)
+    grids: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    for index in sorted(page.marks.prices):
+        if is_landmark(selection.regions[index]) or selection.regions[index] & CONTROL_OR_HIDDEN:
+            continue
+        group = page.contexts[index].group
+        while group.end - group.start <= _MAX_CARD_BLOCKS and group.depth and names[group.end] == names[group.start]:
+            group = group.parent
+        card = range(group.start, group.end)
+        if is_name[index] and names[group.end] - names[group.start] > _MIN_RECORDS:
+            # The whole card is one link.
+            grids[page.contexts[index].path][index] = [index]
+        elif len(card) <= _MAX_CARD_BLOCKS and page.sizes[index] <= MAX_VALUE_SIZE:
+            name = max(card, key=lambda each: (is_name[each], page.is_heading[each], page.sizes[each]))
+            grids[group.path].setdefault(name, []).append(index)
+    return list(grids.values())
