@@ -16,7 +16,7 @@ from ..geometry import IDENTITY, Rectangle, multiply
 from ..text.characters import glyph_text
 from ..text.fonts import FontCache, PdfFont
 from .drawing import PathRecorder, rectangle_outline
-from .paint import EVERYWHERE, Colour, PaintedArea, is_plain_colour_space, parse_colour
+from .paint import EVERYWHERE, Colour, Paint, PaintedArea, is_plain_colour_space, parse_colour
 from .shown_text import MAX_STRING_BYTES, GraphicsState, TextRecorder
 from .syntax import Operand, operations, parse_name, parse_numbers
 
@@ -61,6 +61,8 @@ class ContentInterpreter:
         self._fonts = fonts
         #: By the id of the resources and the font's name in them. Some pages set the font for every word.
         self._fonts_by_name: dict[tuple[int, bytes], PdfFont] = {}
+        #: Likewise for the parameters of the graphics state, with the paint and the line width before and after.
+        self._set_by_parameters: dict[tuple[int, bytes, Paint, float], tuple[Paint, float]] = {}
         self._layers = layers
         #: The current path is to become the clipping path.
         self._clips = False
@@ -148,9 +150,13 @@ class ContentInterpreter:
         self._clips = True
 
     def _set_parameters(self, operands: list[Operand], _: bytes) -> None:
-        parameters = self._resource("/ExtGState", operands)
-        self._state.paint = self._state.paint.with_parameters(parameters)
-        self._state.line_width = number(parameters, "/LW", self._state.line_width)
+        state = self._state
+        key = id(self._resources), operands[-1][1] if operands else b"", state.paint, state.line_width
+        if key not in self._set_by_parameters:
+            parameters = self._resource("/ExtGState", operands)
+            line_width = number(parameters, "/LW", state.line_width)
+            self._set_by_parameters[key] = state.paint.with_parameters(parameters), line_width
+        state.paint, state.line_width = self._set_by_parameters[key]
 
     # Pictures and forms.
 

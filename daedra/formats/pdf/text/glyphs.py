@@ -35,6 +35,7 @@ class GlyphMap(dict[int, str]):
     def __init__(self, font: Dictionary, font_name: str, *, composite: bool) -> None:
         self._font = font
         self._font_name = font_name
+        self._may_be_dingbats = "ding" in font_name.lower()
         self._composite = composite
         self._encoding, self._to_unicode = font_encoding(font)
         self._bitmap_encoding = None if self._to_unicode else bitmap_encoding(font)
@@ -44,7 +45,7 @@ class GlyphMap(dict[int, str]):
         # Word gives each letter of a formula twice.
         if len(glyph) == 2 and glyph[0] == glyph[1] and _MATH_LETTER.match(glyph):
             glyph = glyph[0]
-        if "ding" in self._font_name.lower() or not glyph.isascii():
+        if self._may_be_dingbats or not glyph.isascii():
             glyph = symbol_text(
                 self._font_name, glyph, None if self._composite or chr(code) in self._to_unicode else code
             )
