@@ -13,13 +13,14 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from . import backends as backends
     from . import errors as errors
-    from .api import check, crawl, extract, fetch, fetch_many, search, search_site
+    from .api import check, chunks, crawl, extract, fetch, fetch_many, search, search_site
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
     from .errors import DaedraError
     from .mirror.update import MirrorResult
     from .models.change import Change
+    from .models.chunk import Chunk
     from .models.page import Page
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CancelToken",
     "Change",
+    "Chunk",
     "Client",
     "CrawlResult",
     "DaedraError",
@@ -42,6 +44,7 @@ __all__ = [
     "SiteResult",
     "__version__",
     "check",
+    "chunks",
     "crawl",
     "extract",
     "fetch",
@@ -53,6 +56,7 @@ __all__ = [
 _MODULE_OF_NAME = {
     "CancelToken": ".runtime.deadline",
     "Change": ".models.change",
+    "Chunk": ".models.chunk",
     "Client": ".client",
     "CrawlResult": ".crawling.results",
     "MirrorResult": ".mirror.update",
@@ -65,6 +69,7 @@ _MODULE_OF_NAME = {
     "SiteResponse": ".models.site",
     "SiteResult": ".models.site",
     "check": ".api",
+    "chunks": ".api",
     "crawl": ".api",
     "extract": ".api",
     "fetch": ".api",

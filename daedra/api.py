@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .client import Client
 from .errors import DaedraError
+from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.page import Page
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
@@ -20,7 +21,7 @@ from .settings import Settings
 
 if TYPE_CHECKING:
     from .checking.report import HealthReport
-    from .crawling.results import CrawlResult
+    from .crawling.results import CrawledPage, CrawlResult
 
 _client: Client | None = None
 
@@ -134,7 +135,7 @@ def fetch_many(
 
 
 def extract(
-    body: bytes,
+    body: bytes | os.PathLike[str] | str,
     *,
     content_type: str | None = None,
     url: str | None = None,
@@ -152,7 +153,10 @@ def extract(
     timeout: float | None = None,
     cancel: CancelToken | None = None,
 ) -> Page:
-    """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
+    """As `fetch`, for bytes in hand, a `Path` or a `file:` address. Nothing is downloaded.
+
+    `url` makes links absolute. Any file that the process may read is read, whatever `Settings.folders` says.
+    """
     return _shared_client().extract(
         body,
         content_type=content_type,
@@ -171,6 +175,16 @@ def extract(
         timeout=timeout,
         cancel=cancel,
     )
+
+
+def chunks(
+    page: Page | CrawledPage | CrawlResult | os.PathLike[str], max_length: int = DEFAULT_CHUNK_LENGTH
+) -> list[Chunk]:
+    """All the text of a page, a crawl, a file or a folder, in pieces of at most `max_length` characters.
+
+    A folder's file that cannot be read is left out, and named in a logged warning.
+    """
+    return _shared_client().chunks(page, max_length)
 
 
 def crawl(

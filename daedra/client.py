@@ -14,6 +14,7 @@ from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
+from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.login import Login
 from .models.page import Page
 from .models.query import MAX_PAGE
@@ -23,9 +24,10 @@ from .models.source import ReadOptions
 from .net.downloader import Downloader
 from .net.guard import AddressGuard
 from .net.transport import Transport
-from .reading.extractor import Extractor
+from .reading.extractor import Extractor, pages_below
 from .reading.http_errors import error_for
 from .reading.job import ReadRequest
+from .reading.local_files import path_of, web_address
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
@@ -57,7 +59,7 @@ from .version import VERSION
 if TYPE_CHECKING:
     from .checking.report import HealthReport
     from .crawling.crawler import Crawler
-    from .crawling.results import CrawlResult
+    from .crawling.results import CrawledPage, CrawlResult
     from .mirror.update import MirrorResult
 
 CRAWL_SECONDS = 3600.0
@@ -193,7 +195,7 @@ class Client:
         `links=False` leaves out where links lead. `headers` are sent to the address's own origin only.
         `render` says when a browser runs the page's scripts: `auto` (if the page needs it), `always` or `never`.
         """
-        address = clean_url(url)
+        address = web_address(url)
         view = View(
             section=section,
             query=query,
@@ -237,7 +239,7 @@ class Client:
 
     def extract(
         self,
-        body: bytes,
+        body: bytes | os.PathLike[str] | str,
         *,
         content_type: str | None = None,
         url: str | None = None,
@@ -255,7 +257,10 @@ class Client:
         timeout: float | None = None,
         cancel: CancelToken | None = None,
     ) -> Page:
-        """As `fetch`, for bytes in hand. `url` makes links absolute; nothing is downloaded."""
+        """As `fetch`, for bytes in hand, a `Path` or a `file:` address. Nothing is downloaded.
+
+        `url` makes links absolute. Any file that the process may read is read, whatever `Settings.folders` says.
+        """
         view = View(
             section=section,
             query=query,
@@ -268,6 +273,29 @@ class Client:
         options = ReadOptions.checked(selector, include_images, full, pages)
         deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
         return self._extractor.read_excerpt(body, content_type, url, options, view, deadline)
+
+    def chunks(
+        self, page: Page | CrawledPage | CrawlResult | os.PathLike[str], max_length: int = DEFAULT_CHUNK_LENGTH
+    ) -> list[Chunk]:
+        """All the text of a page, a crawl, a file or a folder, in pieces of at most `max_length` characters.
+
+        A folder's file that cannot be read is left out, and named in a logged warning.
+        """
+        from .crawling.results import CrawledPage, CrawlResult
+        from .excerpts.chunks import checked_chunk_length, chunks_of
+
+        checked_chunk_length(max_length)
+        pages: Iterable[Page]
+        if isinstance(page, Page):
+            pages = [page]
+        elif isinstance(page, CrawledPage | CrawlResult):
+            pages = map(CrawledPage.as_page, page.pages if isinstance(page, CrawlResult) else [page])
+        elif isinstance(page, os.PathLike):
+            path = path_of(page)
+            pages = pages_below(path, self.extract) if os.path.isdir(path) else [self.extract(path)]
+        else:
+            raise InvalidInputError(f"chunks takes a Page, a crawl or one of its pages, or a Path, not {shown(page)}")
+        return [chunk for each in pages for chunk in chunks_of(each, max_length)]
 
     def crawl(
         self,

@@ -35,6 +35,11 @@ class Console:
     def pretty(self) -> bool:
         return self.format == "pretty"
 
+    @property
+    def prints_document(self) -> bool:
+        """Whether stdout gets one JSON document, errors included. Otherwise remarks and errors go to stderr."""
+        return self.format in ("json", "json-compact")
+
     def show_logs(self, *, verbose: bool) -> None:
         handler = logging.StreamHandler(sys.stderr)
         handler.setFormatter(_LogFormatter())
@@ -51,7 +56,7 @@ class Console:
             logger.setLevel(logging.WARNING)
 
     def json(self, document: Mapping[str, Any]) -> None:
-        layout: dict[str, Any] = {"separators": (",", ":")} if self.format == "json-compact" else {"indent": 2}
+        layout: dict[str, Any] = {"separators": (",", ":")} if self.format != "json" else {"indent": 2}
         print(printable_json(json.dumps(document, ensure_ascii=False, **layout)), flush=True)
 
     def write(self, text: str = "", style: str | None = None) -> None:
@@ -74,7 +79,7 @@ class Console:
             print(printable(text), file=sys.stderr)
 
     def error(self, error: DaedraError) -> None:
-        if self.pretty:
+        if not self.prints_document:
             print(f"daedra: {printable(str(error))}", file=sys.stderr)
         else:
             self.json(error.to_dict())

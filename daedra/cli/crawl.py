@@ -17,7 +17,7 @@ from ..text.printable import printable_line
 from . import INTERRUPTED
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_render_flag, show_page_start, show_text
+from .pages import add_render_flag, show_chunks, show_page_start, show_text
 from .progress import ProgressBar
 from .signals import cancel_on_signals
 
@@ -65,6 +65,8 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         raise InvalidInputError(
             "--prune, --relative-links, --diff and --force need --output, and cannot go with --urls-only"
         )
+    if args.format == "chunks" and (args.output or args.urls_only):
+        raise InvalidInputError("--format chunks cannot go with --output or --urls-only")
     with Client(with_cookies(settings, args)) as client:
         return _mirror(client, args, console) if is_mirror else _crawl(client, args, console)
 
@@ -96,11 +98,11 @@ def _crawl(client: Client, args: argparse.Namespace, console: Console) -> int:
     interrupted = False
     try:
         for page in crawler:
-            if console.pretty and not folder:
+            if not console.prints_document and not folder:
                 progress.clear()
                 _show_page(page, console)
             # Only the JSON document needs each page's text until the end.
-            pages.append(CrawledPage(page.url, page.title) if console.pretty else page)
+            pages.append(page if console.prints_document else CrawledPage(page.url, page.title))
             progress.update(len(pages), crawler.pages_expected, page.url)
     except KeyboardInterrupt:
         interrupted = True
@@ -109,7 +111,7 @@ def _crawl(client: Client, args: argparse.Namespace, console: Console) -> int:
         progress.clear()
     result = crawler.result(pages)
     index = write_address_list(folder, result) if folder else None
-    if console.pretty:
+    if not console.prints_document:
         _show_summary(result, console)
         if index:
             console.write(str(index))
@@ -160,6 +162,9 @@ def _show_changes(result: MirrorResult, console: Console, *, with_diffs: bool) -
 
 
 def _show_page(page: CrawledPage, console: Console) -> None:
+    if console.format == "chunks":
+        show_chunks(page.as_page(), page.notes, console)
+        return
     if not page.markdown:
         console.write(printable_line(page.url))
         return

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable
 from typing import Any
 
 from ..client import Client
-from ..errors import DaedraError, InvalidInputError
-from ..models.page import Page
+from ..errors import InvalidInputError
 from ..settings import Settings
 from ..text.decoding import decode
 from ..text.printable import printable_line
 from ..text.urls import without_credentials
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_reading_flags, add_render_flag, reading_options, show_page, show_page_start
+from .pages import add_reading_flags, add_render_flag, chunk_length, reading_options, show_page, show_pages
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -37,12 +35,14 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         "render": args.render,
         "headers": headers_of(args),
     }
+    length = chunk_length(args)
     with Client(with_cookies(settings, args)) as client:
         if len(args.url) == 1 and args.url != ["-"]:
-            show_page(client.fetch(args.url[0], **options), console)
+            show_page(client.fetch(args.url[0], **options), console, length)
             return 0
         urls = _addresses(args.url)
-        return _show_batch(urls, client.fetch_many(urls, **options), console)
+        shown_urls = (printable_line(without_credentials(url)) for url in urls)
+        return show_pages(zip(shown_urls, client.fetch_many(urls, **options), strict=True), console, length)
 
 
 def _addresses(arguments: list[str]) -> list[str]:
@@ -57,24 +57,3 @@ def _addresses(arguments: list[str]) -> list[str]:
     if not urls:
         raise InvalidInputError("the standard input holds no address; give one on each line")
     return urls
-
-
-def _show_batch(urls: list[str], outcomes: Iterable[Page | DaedraError], console: Console) -> int:
-    """Returns the exit status: 1 if any address failed."""
-    documents = []
-    failures = 0
-    for given, outcome in zip(urls, outcomes, strict=True):
-        url = printable_line(without_credentials(given))
-        if isinstance(outcome, DaedraError):
-            failures += 1
-        if not console.pretty:
-            documents.append({"url": url, **outcome.to_dict()})
-        elif isinstance(outcome, DaedraError):
-            console.error(DaedraError(printable_line(f"{url}: {outcome}")))
-        else:
-            show_page_start(url, console)
-            show_page(outcome, console)
-            console.write()
-    if not console.pretty:
-        console.json({"type": "pages", "data": documents, "metadata": {"requested": len(urls), "failed": failures}})
-    return 1 if failures else 0

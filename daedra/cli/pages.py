@@ -8,6 +8,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from ..errors import DaedraError
+from ..excerpts.chunks import checked_chunk_length, chunks_of
+from ..models.chunk import DEFAULT_CHUNK_LENGTH
 from ..models.page import Page
 from ..text.printable import printable, printable_line
 from .console import Console
@@ -46,7 +49,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add_phrasing_flag(parser)
     add("--find", metavar="TEXT", help="every place that has exactly these words, and how many there are")
     add("--start-index", type=int, metavar="N", help="begin at this character")
-    add("--max-length", type=int, metavar="N", help="at most this many characters, cut between blocks")
+    add("--max-length", type=int, metavar="N", help="at most this many characters, in all or in each chunk")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
 
 
@@ -61,12 +64,51 @@ def add_render_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _OPTIONS} | {"links": not args.no_links}
+    options = {name: getattr(args, name) for name in _OPTIONS} | {"links": not args.no_links}
+    return options | {"max_length": None} if args.format == "chunks" else options
 
 
-def show_page(page: Page, console: Console) -> None:
+def chunk_length(args: argparse.Namespace) -> int:
+    """With --format chunks, --max-length is the length of each chunk, and not of the page."""
+    is_given = args.format == "chunks" and args.max_length is not None
+    return checked_chunk_length(args.max_length) if is_given else DEFAULT_CHUNK_LENGTH
+
+
+def show_chunks(page: Page, notes: Iterable[str], console: Console, max_length: int = DEFAULT_CHUNK_LENGTH) -> None:
+    for chunk in chunks_of(page, max_length):
+        console.json(chunk.to_dict())
+    for note in notes:
+        console.note(printable_line(f"{page.url}: {note}"))
+
+
+def show_pages(outcomes: Iterable[tuple[str, Page | DaedraError]], console: Console, max_chunk_length: int) -> int:
+    """Each comes with the address that was asked for. Returns the exit status: 1 if any failed."""
+    documents = []
+    failures = 0
+    for url, outcome in outcomes:
+        failures += isinstance(outcome, DaedraError)
+        if console.prints_document:
+            documents.append({"url": url, **outcome.to_dict()})
+        elif isinstance(outcome, DaedraError):
+            console.error(DaedraError(printable_line(f"{url}: {outcome}")))
+        elif console.pretty:
+            show_page_start(url, console)
+            show_page(outcome, console)
+            console.write()
+        else:
+            show_page(outcome, console, max_chunk_length)
+    if console.prints_document:
+        metadata = {"requested": len(documents), "failed": failures}
+        console.json({"type": "pages", "data": documents, "metadata": metadata})
+    return 1 if failures else 0
+
+
+def show_page(page: Page, console: Console, max_chunk_length: int = DEFAULT_CHUNK_LENGTH) -> None:
     """Stdout gets the text alone, so that it can be redirected to a file; the facts about it go to stderr."""
-    if not console.pretty:
+    if console.format == "chunks":
+        show_chunks(page, page.notes, console, max_chunk_length)
+        return
+    if console.prints_document:
         console.json(page.to_dict())
         return
     facts = (page.title, page.url, page.author, page.published, f"{page.word_count:,} words")

@@ -20,7 +20,7 @@ from ..version import VERSION
 COMMANDS = {
     "search": "search the web",
     "fetch": "read a page or document as Markdown",
-    "extract": "read a local file as Markdown",
+    "extract": "read local files, or a folder, as Markdown",
     "crawl": "read the pages of a site",
     "search-site": "ask a whole site, or a folder that crawl wrote",
     "store": "list or remove the sites that search-site has stored",
@@ -28,7 +28,8 @@ COMMANDS = {
     "check": "test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run",
     "info": "show the backends, their state and the settings",
 }
-FORMATS = ("pretty", "json", "json-compact")
+FORMATS = ("pretty", "json", "json-compact", "chunks")
+_COMMANDS_WITH_CHUNKS = ("fetch", "extract", "crawl")
 _GLOBAL_DEFAULTS = {
     "format": "pretty",
     "quiet": False,
@@ -73,6 +74,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             unknown = [word for word in unknown if word.startswith("-")]
         if unknown:
             command_parsers[args.command].error(f"unrecognized arguments: {' '.join(unknown)}")
+        if args.format == "chunks" and args.command not in _COMMANDS_WITH_CHUNKS:
+            command_parsers[args.command].error(f"--format chunks is only for {', '.join(_COMMANDS_WITH_CHUNKS)}")
     except UsageError as error:
         error.command = next((word for word in argv if word in COMMANDS), None)
         error.format = _requested_format(argv)
@@ -99,7 +102,7 @@ def build_parser(
 
 def _add_global_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("global options").add_argument
-    add("-f", "--format", type=str.lower, choices=FORMATS, help="pretty for people (default), JSON for programs")
+    add("-f", "--format", type=str.lower, choices=FORMATS, help="pretty (default), JSON, or chunks as JSON Lines")
     add("-q", "--quiet", action="store_true", help="no remarks or progress; for check, no output while healthy")
     add("-v", "--verbose", action="store_true", help="log each request on stderr")
     add("--no-color", action="store_true", help="no colour")

@@ -364,6 +364,6 @@ def crawled_page(page: Page, options: CrawlOptions) -> CrawledPage:
     if options.urls_only:
         return CrawledPage(page.url, page.title)
     if options.links:
-        return CrawledPage(page.url, page.title, page.content, page.links, page.notes, page.positions)
+        return CrawledPage(page.url, page.title, page.content, page.links, page.notes, page.positions, page.format)
     unlinked = Layout(page.content, page.positions).without_links()
-    return CrawledPage(page.url, page.title, unlinked.text, page.links, page.notes, unlinked.positions)
+    return CrawledPage(page.url, page.title, unlinked.text, page.links, page.notes, unlinked.positions, page.format)

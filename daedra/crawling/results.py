@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import DaedraError
 from ..models.crawl import FailedPage
+from ..models.page import Page
 from ..models.positions import Positions
 from .options import CrawlOptions
 from .robots import RobotsDisallowedError
@@ -33,6 +34,12 @@ class CrawledPage:
     notes: tuple[str, ...] = ()
     #: For internal use: as `Page.positions`, for `markdown`.
     positions: Positions = field(default_factory=Positions, repr=False, compare=False)
+    #: For internal use: as `Page.format`.
+    format: str = field(default="html", repr=False, compare=False)
+
+    def as_page(self) -> Page:
+        """For `chunks`, which needs neither the word count nor the time."""
+        return Page(self.url, self.title, self.markdown, 0, self.links, "", self.format, positions=self.positions)
 
     def to_dict(self) -> dict[str, Any]:
         notes = {"notes": list(self.notes)} if self.notes else {}

@@ -15,6 +15,7 @@ from ..models.page import Page
 from ..net.throttle import Throttle
 from ..runtime.deadline import CancelToken, Deadline
 from ..text.urls import clean_url, host_of
+from .local_files import web_address
 
 MAX_CONCURRENCY = 32
 CONNECTIONS_PER_HOST = 8
@@ -72,7 +73,7 @@ class Batch:
 
     def _read_one(self, url: str) -> Page | DaedraError:
         try:
-            host = host_of(clean_url(url))
+            host = host_of(web_address(url))
             with self._lock:
                 pace = self._hosts[host]
             with pace.connections:

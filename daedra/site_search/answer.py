@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import quote
 
 from ..crawling.store.site_store import SiteStore
 from ..crawling.store.sqlite_crawl_state import count_disallowed, failed_pages
@@ -21,7 +20,7 @@ from ..models.site import SiteResult
 from ..net.guard import AddressGuard
 from ..runtime.arguments import optional_text, texts, whole_number
 from ..text.printable import printable_line
-from ..text.urls import host_of, without_credentials
+from ..text.urls import host_of
 from .index import SiteIndex
 from .ranking import RankedPassage, rank_passages
 
@@ -65,8 +64,7 @@ class _Choice(NamedTuple):
 
     def result(self, question: SiteQuestion) -> SiteResult:
         page, passage = self.best.page, self.best.passage
-        fragment = f"page={passage.page}" if passage.page else quote(passage.fragment, safe="/:@!$&'*+,;=")
-        url = without_credentials(page.url) + (f"#{fragment}" if fragment else "")
+        url = passage.address(page.url)
         content, _ = self.quotation.write()
         if len(content) > question.max_length:
             content = best_passages(content, self.best.wording.text, question.max_length) or content

@@ -8,12 +8,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ...formats.registry import gives_markdown
 from ...markdown.inline_reader import WrittenLink, address_of, written_links
 from ...markdown.outline import Layout, Section
 from ...models.page import Page
 from ...models.positions import Edits, PageStart, Span
+from ...text.urls import hash_route, without_credentials
+from ..csv_rows import head_of
 from ..paging import end_of_part
 
 PASSAGE_CHARS = 600
@@ -95,6 +98,12 @@ class Passage(NamedTuple):
     def outer_headings(self) -> tuple[str, ...]:
         return self.headings if self.term or not self.fragment else self.headings[:-1]
 
+    def address(self, page_url: str) -> str:
+        """The page's address, with a fragment that leads here."""
+        fragment = f"page={self.page}" if self.page else quote(self.fragment, safe="/:@!$&'*+,;=")
+        url = without_credentials(page_url).partition("#")[0] + hash_route(page_url)
+        return f"{url}#{fragment}" if fragment else url
+
 
 class _Division(NamedTuple):
     """A place from which the text is under other headings than before."""
@@ -123,8 +132,21 @@ def split_page(page: Page) -> list[Passage]:
         return passage._replace(links=tuple(found)) if addresses else passage
 
     # The links of a table of contents say nothing about their targets.
-    passages = split_text(layout, PASSAGE_CHARS, link_labels=labels)
+    passages = with_csv_head(split_text(layout, PASSAGE_CHARS, link_labels=labels), layout, page.format)
     return [with_links(passage) if passage.weight == 1 else passage for passage in passages]
+
+
+def with_csv_head(passages: list[Passage], layout: Layout, format_name: str) -> list[Passage]:
+    """The rows of a CSV text mean little without the names of their columns, so those are quoted with them."""
+    if format_name != "csv" or not passages:
+        return passages
+    head = piece_of(layout, head_of(layout.lines))
+    if len(head.text) > _MAX_CONTEXT_CHARS:
+        return passages
+    return [
+        each._replace(context=(head,), body=each.body._replace(is_inside_block=True)) if number else each
+        for number, each in enumerate(passages)
+    ]
 
 
 def _without_links(page: Page, links: list[WrittenLink]) -> tuple[Layout, list[Span]]:
