@@ -243,9 +243,9 @@ def search_site(
 ) -> SiteResponse:
     """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
 
-    `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
-    while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
-    with `refresh`. `on_progress(done, known, url)` is called after each page.
+    `root` is an address, a mirror, or any folder of documents. It is read into a store until `timeout`; while the
+    response is not `complete`, the next call reads on. A site's pages are revalidated after a day, or with
+    `refresh`, and a folder's files at every call. `on_progress(done, known, url)` is called after each page.
     `phrasings` are other wordings of `query`, such as the site itself might use.
     """
     return _shared_client().search_site(

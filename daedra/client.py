@@ -424,9 +424,9 @@ class Client:
     ) -> SiteResponse:
         """The passages of a whole site that best answer `query`, with at most `max_length` characters in all.
 
-        `root` is an address, or a folder that `crawl --output` wrote. The site is read into a store until `timeout`;
-        while the response is not `complete`, the next call reads on. Pages older than a day are revalidated, or all
-        with `refresh`. `on_progress(done, known, url)` is called after each page.
+        `root` is an address, a mirror, or any folder of documents. It is read into a store until `timeout`; while the
+        response is not `complete`, the next call reads on. A site's pages are revalidated after a day, or with
+        `refresh`, and a folder's files at every call. `on_progress(done, known, url)` is called after each page.
         `phrasings` are other wordings of `query`, such as the site itself might use.
         """
         deadline = self._deadline(timeout, SITE_SEARCH_SECONDS, cancel)
@@ -444,9 +444,7 @@ class Client:
             sites = StoreFolder.from_settings(self.settings)
             searcher = SiteSearcher(self._reader, guard, sites, self._web.logins_digest(), on_progress)
             return searcher.search(clean_url(root), question, deadline, refresh=bool(refresh))
-        if refresh:
-            raise InvalidInputError("refresh needs an address; to refresh a folder, run its crawl --output again")
-        return search_folder(folder, question, guard, deadline)
+        return search_folder(folder, question, self.settings, deadline, on_progress, refresh=bool(refresh))
 
     def check(
         self,

@@ -22,7 +22,7 @@ COMMANDS = {
     "fetch": "read a page or document as Markdown",
     "extract": "read local files, or a folder, as Markdown",
     "crawl": "read the pages of a site",
-    "search-site": "ask a whole site, or a folder that crawl wrote",
+    "search-site": "ask a whole site, or a folder of documents",
     "store": "list or remove the sites that search-site has stored",
     "serve": "run the MCP server",
     "check": "test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run",

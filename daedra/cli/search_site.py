@@ -9,6 +9,7 @@ from ..client import Client
 from ..models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from ..settings import Settings
 from ..text.printable import printable, printable_line
+from ..text.urls import host_of
 from .console import Console
 from .pages import add_phrasing_flag
 from .progress import ProgressBar
@@ -16,7 +17,7 @@ from .progress import ProgressBar
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("root", metavar="ROOT", help="a site's address, or a folder that crawl --output wrote")
+    add("root", metavar="ROOT", help="a site's address, a mirror, or any folder of documents")
     add("query", nargs="+", metavar="QUERY", help="put -- before a query that starts with a dash")
     add_phrasing_flag(parser)
     add("--max-length", type=int, default=DEFAULT_MAX_LENGTH, metavar="N", help="characters of passages (%(default)s)")
@@ -56,4 +57,4 @@ def _show(response: SiteResponse, console: Console) -> None:
     for note in response.notes:
         console.note(note)
     if response.complete:
-        console.note(f"Pages searched: {response.pages:,}, the whole site.")
+        console.note(f"Pages searched: {response.pages:,}, the whole {'site' if host_of(response.root) else 'folder'}.")

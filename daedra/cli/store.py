@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import os
 from dataclasses import asdict
 from datetime import datetime, timezone
 
 from ..errors import InvalidInputError
+from ..reading.local_files import address_of
 from ..runtime.arguments import shown
 from ..settings import Settings
+from ..site_search.folders import folder_named
 from ..site_search.store_folder import StoredSite, StoreFolder
 from ..text.urls import clean_url, without_credentials
 from .console import Console
@@ -16,7 +19,7 @@ from .console import Console
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--remove", metavar="ROOT", help="delete what is stored of this site")
+    add("--remove", metavar="ROOT", help="delete what is stored of this site or folder")
     add("--clear", action="store_true", help="delete every stored site; mirrors are not touched")
 
 
@@ -24,7 +27,8 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     folder = StoreFolder.from_settings(settings)
     removed = folder.sites() if args.clear else []
     if args.remove is not None:
-        root_url = without_credentials(clean_url(args.remove))
+        path = folder_named(args.remove)
+        root_url = address_of(os.path.realpath(path)) if path else without_credentials(clean_url(args.remove))
         removed = folder.sites_at(root_url)
         if not removed:
             raise InvalidInputError(f"no site is stored for {shown(root_url)}; `daedra store` lists those that are")

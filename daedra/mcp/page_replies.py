@@ -14,6 +14,7 @@ from ..text.fitting import byte_length, cut, fit, share
 from ..text.printable import printable_line, short_line
 from ..text.urls import without_credentials
 from .framing import header_lines, one_text, several_texts
+from .sources import read_page, read_pages
 from .tool import error_text
 
 # A header that would take more than this part of the reply loses its outline, then the ends of its title and author.
@@ -26,7 +27,7 @@ _FRAMING_BYTES = 100
 
 
 def page_reply(client: Client, url: str, arguments: dict[str, Any], max_bytes: int) -> str:
-    page = client.fetch(url, **arguments)
+    page = read_page(client, url, arguments)
 
     def render(max_length: int) -> str:
         return _page_with_short_header(_shortened(page, max_length, client, url, arguments), arguments, max_bytes)
@@ -38,7 +39,7 @@ def _shortened(page: Page, max_length: int, client: Client, url: str, arguments:
     if max_length < len(page.content) and "query" in arguments and not page.partial:
         # The passages are in the page's order, so cutting their end could lose the best one. Choose fewer instead.
         fewer: dict[str, Any] = arguments | {"max_length": max_length}
-        page = client.fetch(url, **fewer)
+        page = read_page(client, url, fewer)
     return shortened_part(page, max_length)
 
 
@@ -52,7 +53,7 @@ def batch_reply(client: Client, urls: Sequence[str], arguments: dict[str, Any], 
     if "query" in arguments:
         # The passages are chosen while each page is read, since only then is the rest of the page at hand.
         arguments["max_length"] = max(1, min(view.max_length or 1, max_bytes) // len(urls))
-    outcomes = list(client.fetch_many(urls, concurrency=len(urls), **arguments))
+    outcomes = list(read_pages(client, urls, arguments))
     lengths = [len(outcome.content) if isinstance(outcome, Page) else 0 for outcome in outcomes]
 
     header = []

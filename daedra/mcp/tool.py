@@ -8,6 +8,7 @@ every word costs tokens in each conversation.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import DaedraError
@@ -70,6 +71,14 @@ class Tool(NamedTuple):
     is_available: Callable[[Settings], bool] = lambda settings: True
     #: For a tool that takes the arguments of another: the main ones, which alone are listed. All are accepted.
     listed: tuple[str, ...] | None = None
+    #: Whether its description names the folders of DAEDRA_FOLDERS, which an agent could not guess.
+    names_folders: bool = False
+
+    def for_settings(self, settings: Settings) -> Tool:
+        if not (self.names_folders and settings.folders):
+            return self
+        addresses = ", ".join(Path(folder).as_uri() for folder in settings.folders)
+        return self._replace(description=f"{self.description} Also local files in {addresses}")
 
     def definition(self) -> Schema:
         """The tool's entry in the answer to tools/list."""

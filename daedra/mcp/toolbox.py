@@ -39,7 +39,11 @@ class Toolbox:
         for name in chosen:
             if name not in names:
                 raise ConfigError(f"DAEDRA_MCP_TOOLS names no tool {name!r}; valid names: {', '.join(names)}")
-        self.tools = {tool.name: tool for tool in TOOLS if tool.name in chosen and tool.is_available(settings)}
+        self.tools = {
+            tool.name: tool.for_settings(settings)
+            for tool in TOOLS
+            if tool.name in chosen and tool.is_available(settings)
+        }
 
     def client(self) -> Client:
         with self._lock:

@@ -80,7 +80,7 @@ def permitted_path(name: str, folders: Sequence[str]) -> Path:
     The refusal is the same whether or not the file exists.
     """
     if not folders:
-        raise RefusedError("local files are read only below the folders in DAEDRA_FOLDERS, which is not set")
+        raise InvalidInputError("only http and https are read, since DAEDRA_FOLDERS names no folder of local files")
     path = path_of(name)
     # On Windows, even resolving the path of a share connects to its server.
     is_other_share = path.drive.startswith("\\\\") and not any(Path(each).drive == path.drive for each in folders)

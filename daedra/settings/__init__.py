@@ -151,6 +151,8 @@ class Settings:
     store_dir: str | None = None
     store_bytes: int = 1_000_000_000
 
+    #: The folders below which the MCP tools read `file:` addresses. Empty means that they read no file.
+    folders: tuple[str, ...] = ()
     #: The largest reply of an MCP tool, in UTF-8 bytes.
     mcp_max_bytes: int = 36_000
     #: The MCP tools to list. Empty means all.

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from ipaddress import ip_network
 from typing import Any
 from urllib.parse import urlsplit
@@ -137,6 +137,19 @@ def _state_dir(value: object) -> str | None:
     return None if path.lower() == "off" else os.path.expanduser(path)
 
 
+def _folders(value: object) -> tuple[str, ...]:
+    """As text they are separated as in PATH, or by a comma before a whole path. A name may have spaces and commas."""
+    if isinstance(value, str):
+        value = re.split(rf"{os.pathsep}|,(?=\s*(?:[/~]|[A-Za-z]:[/\\]))", value)
+    items = value if isinstance(value, Iterable) and not isinstance(value, bytes) else [value]
+    folders = tuple(os.path.expanduser(path) for item in items if (path := file_path("each folder", item).strip()))
+    for folder in folders:
+        # A host starts its servers in a folder of its own choice, which may be the root of the disk.
+        if not os.path.isabs(folder):
+            raise InvalidInputError(f"{shown(folder)} must be a whole path, or start with ~")
+    return folders
+
+
 def _program(value: object) -> str:
     path = file_path("the value", value)
     return "off" if path.lower() == "off" else os.path.expanduser(path)
@@ -160,6 +173,7 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "state_dir": _state_dir,
     "store_dir": lambda value: os.path.expanduser(file_path("the value", value)),
     "store_bytes": lambda value: whole_number("the value", _number(value), 1, 10**15),
+    "folders": _folders,
     "browser": _program,
     "http_token": _header_text,
     "http_hosts": _hosts,

@@ -73,15 +73,15 @@ class _Choice(NamedTuple):
 
 
 def answer_from(
-    store: SiteStore, question: SiteQuestion, guard: AddressGuard, index: SiteIndex | None = None
+    store: SiteStore, question: SiteQuestion, guard: AddressGuard | None, index: SiteIndex | None = None
 ) -> SiteAnswer:
-    """Raises RefusedError if `guard` refuses the host of every page that matches."""
+    """Raises RefusedError if `guard` refuses the host of every page that matches. Files have no host and no guard."""
     index = index or SiteIndex(store)
     with store.database.snapshot():
         if not index.exists:
             return SiteAnswer((), pages=0, is_indexed=False, checked_at=None, notes=())
         ranking = rank_passages(index, store.pages, question)
-        choices = _choose(_permitted(ranking.passages, guard), index, question)
+        choices = _choose(_permitted(ranking.passages, guard) if guard else ranking.passages, index, question)
         notes = []
         if not choices:
             notes.append(f'No page matches "{shortened(question.text)}".')

@@ -1,104 +1,166 @@
-"""`search_site` for a folder that `crawl --output` wrote. Nothing here uses the network."""
+"""`search_site` for a folder of documents. Its index is kept in the store, and nothing here uses the network."""
 
 from __future__ import annotations
 
 import os
-import re
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..crawling.store.database import StoreBusyError, store_errors
-from ..crawling.store.site_store import FILE_NAME, MIRROR_FOLDER, SiteStore
-from ..errors import InvalidInputError
-from ..mirror.folder import store_file
-from ..mirror.page_file import PageFile
+from ..crawling.store.database import StoreBusyError
+from ..crawling.store.site_store import SiteStore
+from ..errors import CancelledError, InvalidInputError, StoreError
 from ..models.site import SiteResponse
 from ..net.guard import AddressGuard
-from ..runtime.arguments import file_path, shown
+from ..reading.local_files import FolderEntry, address_of, folder_entries, is_local, path_of
+from ..runtime.arguments import OnProgress, shown
 from ..runtime.deadline import Deadline
-from .answer import SiteQuestion, age_text, answer_from
+from ..settings import Settings
+from ..text.printable import short_line
+from .answer import SiteQuestion, answer_from
+from .folder_files import FolderFiles, Problem
 from .index import SiteIndex
-from .searcher import MAX_AGE
+from .mirrors import is_mirror, search_mirror
+from .searcher import UPKEEP_SECONDS, reading_deadline_of
+from .store_folder import StoreFolder
 
-_PATH_START = re.compile(r"\.{1,2}(?:$|[/\\])|~|/(?!/)|\\|[A-Za-z]:[/\\]")
+_MAX_NAMED_FILES = 10
+_MAX_NAME_CHARS = 150
+_MAX_CAUSE_CHARS = 200
 
 
 def folder_named(root: object) -> Path | None:
-    """The folder that `root` names; None if it is to be taken as an address."""
-    if isinstance(root, os.PathLike) or (isinstance(root, str) and _PATH_START.match(root)):
-        return Path(os.path.expanduser(file_path("root", root)))
+    """The folder or the file that `root` names; None if it is to be taken as an address."""
+    if is_local(root):
+        return path_of(root)
     if not isinstance(root, str) or "://" in root or not root:
         return None
-    # `docs.example.org` is an address, even if a folder that is no mirror happens to have that name.
-    is_mirror = any(os.path.exists(os.path.join(root, name)) for name in (MIRROR_FOLDER, "index.md"))
     # A name without a dot or a port, such as `mill-docs`, is more likely a mistyped folder than a host.
     first_name = root.strip().partition("/")[0]
     could_be_host = "." in first_name or ":" in first_name or first_name in ("", "localhost")
-    return Path(root) if is_mirror or not could_be_host else None
+    return path_of(root) if os.path.exists(root) or not could_be_host else None
 
 
-def search_folder(folder: Path, question: SiteQuestion, guard: AddressGuard, deadline: Deadline) -> SiteResponse:
-    # The host lists apply. The rule against private addresses is about requests, and the caller has the files already.
-    host_lists = AddressGuard(allow_private=True, allow_hosts=guard.allow_hosts, deny_hosts=guard.deny_hosts)
-    with _store_of(folder, deadline) as store:
-        index = SiteIndex(store)
-        if index.pages_waiting() or not index.exists:
-            _bring_index_up_to_date(store, index, deadline)
-        answer = answer_from(store, question, host_lists, index)
-        last = store.last_pass()
-    notes = []
-    if last is None:
-        notes.append("The folder does not record whether it has the whole site. Run its crawl again to find out.")
-    elif not last.finished:
-        notes.append("The mirror is unfinished. Run its crawl again to get more pages.")
-    elif last.pages_queued:
-        notes.append("The mirror stopped at --max-pages. Run its crawl with a higher value to get more pages.")
-    if not answer.is_indexed:
-        notes.append(f"Only {answer.pages:,} of the folder's pages are indexed so far. Ask again for the rest.")
-    if answer.checked_at is not None and time.time() - answer.checked_at > MAX_AGE:
-        notes.append(f"The answer is from pages that are {age_text(time.time() - answer.checked_at)} old.")
-    is_complete = last is not None and last.has_every_page and answer.is_indexed
+def search_folder(
+    folder: Path,
+    question: SiteQuestion,
+    settings: Settings,
+    deadline: Deadline,
+    on_progress: OnProgress | None,
+    *,
+    refresh: bool,
+) -> SiteResponse:
+    """Every call looks for changes, so `refresh` adds nothing."""
+    if is_mirror(folder):
+        if refresh:
+            raise InvalidInputError("refresh needs an address; to refresh a mirror, run its crawl --output again")
+        return search_mirror(folder, question, AddressGuard.from_settings(settings), deadline)
+    stores = StoreFolder.from_settings(settings)
+    entries = _entries(folder, stores.path)
+    root_url = address_of(os.path.realpath(folder))
+    with stores.open(root_url, "", deadline) as store:
+        files, index = FolderFiles(store, settings.ocr_settings), SiteIndex(store)
+        files.list_files(entries, deadline)
+        reading_deadline = reading_deadline_of(deadline)
+        notes = []
+        is_current = True
+        if files.compare(reading_deadline.seconds) or index.pages_waiting():
+            try:
+                with store.writing(wait=reading_deadline):
+                    stores.label(store, root_url)
+                    has_room = _update(store, stores, files, reading_deadline, deadline, on_progress)
+            except StoreError as error:
+                if not index.exists and not isinstance(error, StoreBusyError):
+                    raise
+                cause = "another call is reading it" if isinstance(error, StoreBusyError) else error
+                notes.append(f"The answer may be outdated, because the folder could not be read again: {cause}.")
+                is_current = False
+            else:
+                if not has_room:
+                    notes.append(
+                        f"The folder's text is larger than the store's limit of {stores.max_bytes:,} bytes. "
+                        "Give a subfolder, or raise DAEDRA_STORE_BYTES."
+                    )
+                elif files.waiting or index.pages_waiting():
+                    notes.append(f"Not all of the {files.total:,} files are read yet. Ask again to go on.")
+        if deadline.cancelled:
+            raise CancelledError("cancelled")
+        answer = answer_from(store, question, None, index)
+        notes += _notes_on(files.problems(), root_url)
+    if not files.total:
+        notes.append("The folder has no files, apart from any hidden ones and links.")
+    is_complete = is_current and not files.waiting and answer.is_indexed
     return SiteResponse(str(folder), question.text, answer.results, answer.pages, is_complete, (*notes, *answer.notes))
 
 
-def _bring_index_up_to_date(store: SiteStore, index: SiteIndex, deadline: Deadline) -> None:
-    if not store.database.read_only:
-        with suppress(StoreBusyError), store.writing():
-            index.update(deadline)
-            return
-    # The folder is read-only, or a crawl is still writing it.
-    index.build_temporary(deadline)
+def _entries(root: Path, store_path: Path) -> Iterable[FolderEntry]:
+    """A single file is taken as a folder that holds only it."""
+    try:
+        if root.is_file():
+            return [FolderEntry(os.path.realpath(root), root.stat())]
+        os.scandir(root).close()
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InvalidInputError(
+            f"cannot read the folder {shown(str(root))}: {cause}; for a site, give its address with https://"
+        ) from error
+    if os.path.realpath(root) == os.path.realpath(store_path):
+        raise InvalidInputError("the folder to search is the store itself; set DAEDRA_STORE_DIR to another folder")
+    return folder_entries(root, without=store_path)
 
 
-@contextmanager
-def _store_of(folder: Path, deadline: Deadline) -> Iterator[SiteStore]:
-    """The mirror's own store, or for a folder that has only its Markdown files, a temporary one made from them."""
-    # A store is private to the user who made it, but others may be allowed to read the Markdown files.
-    if os.access(folder / MIRROR_FOLDER / FILE_NAME, os.R_OK):
-        with SiteStore(folder / MIRROR_FOLDER, deadline) as store:
-            yield store
-        return
-    with tempfile.TemporaryDirectory(prefix="daedra-") as temporary, SiteStore(temporary) as store:
-        for path in sorted(folder.glob("*.md")):
-            deadline.check()
-            _add_file(store, path)
-        if store.pages.count() == 0:
-            raise InvalidInputError(
-                f"{shown(str(folder))} is not a folder that `daedra crawl --output` wrote; "
-                "for a site, give its address with https://"
-            )
+def _update(
+    store: SiteStore,
+    stores: StoreFolder,
+    files: FolderFiles,
+    reading_deadline: Deadline,
+    deadline: Deadline,
+    on_progress: OnProgress | None,
+) -> bool:
+    """Read and index as far as time allows. Returns False if the store's limit ended that."""
+    index = SiteIndex(store)
+
+    def keep_up() -> bool:
+        index.update(deadline)
+        store.pages.delete_gone()
         store.database.commit()
-        yield store
+        store.database.checkpoint()
+        return stores.make_room(keep=store.folder)
+
+    # Without FTS5 this fails, before any file is converted.
+    has_room = keep_up()
+    if not has_room:
+        # Deleted files are still followed.
+        reading_deadline.cancel()
+    upkeep_due = Deadline(UPKEEP_SECONDS)
+    for url in files.follow_changes(reading_deadline.seconds, reading_deadline):
+        if on_progress:
+            on_progress(files.total - files.waiting, files.total, url)
+        if upkeep_due.expired:
+            if not (has_room := keep_up()):
+                break
+            upkeep_due = Deadline(UPKEEP_SECONDS)
+    files.hide_outdated()
+    keep_up()
+    return has_room or not files.waiting
 
 
-def _add_file(store: SiteStore, path: Path) -> None:
-    """Files without a page's front matter are the index or the user's own, and are left out."""
-    if not path.is_file():
-        return
-    with store_errors(path):
-        content = PageFile.read(path)
-        if content:
-            store_file(store, content, path.stat().st_mtime)
+def _notes_on(problems: Iterable[Problem], root_url: str) -> list[str]:
+    """Photographs, films and archives are listed apart, so that they do not crowd out a damaged document."""
+    damaged, unsupported = "Files that could not be read", "Files of other kinds, and pictures without text"
+    counts = {damaged: 0, unsupported: 0}
+    named: dict[str, list[str]] = {damaged: [], unsupported: []}
+    root = path_of(root_url)
+    for url, message, kind in problems:
+        group = unsupported if kind == "unsupported" else damaged
+        counts[group] += 1
+        if counts[group] <= _MAX_NAMED_FILES:
+            path = path_of(url)
+            name = os.fsencode(path.relative_to(root) if path != root else path.name).decode(errors="replace")
+            cause = f" ({short_line(message, _MAX_CAUSE_CHARS)})" if group == damaged else ""
+            named[group].append(short_line(name, _MAX_NAME_CHARS) + cause)
+    notes = []
+    for group, names in named.items():
+        more = f"; and {counts[group] - len(names):,} more" if counts[group] > len(names) else ""
+        if names:
+            notes.append(f"{group}: {'; '.join(names)}{more}.")
+    return notes

@@ -8,13 +8,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ..crawling.store.pages import PageRecord, PageStatus
 from ..crawling.store.site_store import SiteStore
 from ..excerpts.passages.question import leading_letters
 from ..excerpts.passages.split import Link, Passage, Piece, split_page
+from ..reading.local_files import is_file_address
 from ..runtime.deadline import Deadline
 from ..text.words import is_unspaced, stem, words
+from .store_folder import ROOT_FACT
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
 INDEX_VERSION = 7
@@ -165,6 +168,13 @@ class SiteIndex:
                 candidates.update(other for other in words(text) if other[0] == word[0])
         return next(iter(difflib.get_close_matches(word, candidates, 1, _MIN_WORD_SIMILARITY)), None)
 
+    def title_of(self, record: PageRecord) -> str:
+        """The title as it is searched. People say what a file is by its name and its folders, so those are added."""
+        if not is_file_address(record.url):
+            return record.title
+        path = record.url.removeprefix(self._store.fact(ROOT_FACT) or "")
+        return " ".join(dict.fromkeys((record.title, *unquote(path).split("/")))).replace("_", " ")
+
     def _index(self, record: PageRecord) -> None:
         database = self._database
         first_id = record.id * PASSAGES_PER_PAGE
@@ -177,7 +187,8 @@ class SiteIndex:
         if record.status is not PageStatus.KEPT:
             return
         passages = split_page(self._store.pages.page(record))[:PASSAGES_PER_PAGE]
-        rows = [(first_id + number, *_columns(passage, record)) for number, passage in enumerate(passages)]
+        title = self.title_of(record)
+        rows = [(first_id + number, *_columns(passage, record, title)) for number, passage in enumerate(passages)]
         statement = "INSERT INTO passages (rowid, text, heading, title, spellings, details) VALUES (?, ?, ?, ?, ?, ?)"
         database.execute_many(statement, rows)
         fragments = {passage.fragment: first_id + number for number, passage in reversed(list(enumerate(passages)))}
@@ -199,8 +210,8 @@ def names_with_signs(text: str) -> list[str]:
     return [letter.lower() + ("sharp" if signs == "#" else "plusplus") for letter, signs in found]
 
 
-def _columns(passage: Passage, record: PageRecord) -> Sequence[str]:
-    heading, outer = passage.own_heading, (record.title, *passage.outer_headings)
+def _columns(passage: Passage, record: PageRecord, title: str) -> Sequence[str]:
+    heading, outer = passage.own_heading, (title, *passage.outer_headings)
     start, end, text, is_inside_block = passage.body
     everything = " ".join((*outer, heading, text))
     spellings = names_with_signs(everything)

@@ -15,6 +15,7 @@ from ..crawling.store.pages import PageRecord, PageStatus, PageTable
 from ..excerpts.passages.question import Question
 from ..excerpts.passages.score import bm25
 from ..excerpts.passages.split import Link, Passage
+from ..reading.local_files import is_file_address
 from .index import SiteIndex, page_id_of
 
 _WORDS_ON_EACH_SIDE = 10
@@ -48,7 +49,7 @@ def link_scores(
     found: dict[int, float] = {}
     for address in sorted(filter(totals.get, totals), key=lambda address: -totals[address])[:_TARGETS]:
         url, _, fragment = address.partition("#")
-        record = pages.get(page_key(url))
+        record = pages.get(url if is_file_address(url) else page_key(url))
         if record and record.status is PageStatus.KEPT and (target := index.passage_at(record.id, unquote(fragment))):
             found.setdefault(target, totals[address])
     return found

@@ -109,16 +109,17 @@ def _rank(index: SiteIndex, pages: PageTable, question: Question, original: Ques
         records |= pages.kept_among(new_pages)
         factors = page_weights({page_id: record.url for page_id, record in records.items()}, original.text)
 
+    titles = {page_id: index.title_of(records[page_id]) for page_id in set(map(page_id_of, passages))}
     # BM25 again, with a page as the text and each of its passages that has a term as one use of that term.
     page_scores = {}
     for page_id, length in index.passages_per_page(set(map(page_id_of, passages))).items():
-        in_title = question.count_in_heading(records[page_id].title)
+        in_title = question.count_in_heading(titles[page_id])
         counts = {term: each.in_pages[page_id] + _TITLE_USES * in_title.get(term, 0) for term, each in spreads.items()}
         page_scores[page_id] = bm25(counts, weights, length * size.pages / size.passages)
 
     own_scores = {}
     for passage_id, passage in passages.items():
-        if matched := match(question, scored_text(passage, records[page_id_of(passage_id)].title)):
+        if matched := match(question, scored_text(passage, titles[page_id_of(passage_id)])):
             own_scores[passage_id] = matched.score(weights, size.chars / size.passages)
     scores = {}
     for passage_id, passage in passages.items():

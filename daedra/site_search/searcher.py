@@ -34,7 +34,12 @@ _READ_AT_FACT = "read_at"
 _ANSWER_SHARE = 0.2
 _MAX_ANSWER_SECONDS = 2.0
 # While a site is read, its index and the store's size are brought up to date this often.
-_UPKEEP_SECONDS = 1.0
+UPKEEP_SECONDS = 1.0
+
+
+def reading_deadline_of(deadline: Deadline) -> Deadline:
+    kept_back = min(_ANSWER_SHARE * deadline.remaining(), _MAX_ANSWER_SECONDS)
+    return Deadline(round(deadline.remaining() - kept_back, 2), deadline)
 
 
 class SiteSearcher:
@@ -93,8 +98,7 @@ class SiteSearcher:
         """Returns the error that kept the site from being read, if one did."""
         if not (refresh or self._needs_reading(store) or index.pages_waiting()):
             return None
-        kept_back = min(_ANSWER_SHARE * deadline.remaining(), _MAX_ANSWER_SECONDS)
-        reading_deadline = Deadline(round(deadline.remaining() - kept_back, 2), deadline)
+        reading_deadline = reading_deadline_of(deadline)
         try:
             with store.writing(wait=reading_deadline):
                 self._folder.label(store, options.root_url)
@@ -149,7 +153,7 @@ class SiteSearcher:
         crawl = StoredCrawl(
             self._reader, options, deadline, store, resume=resume, page_seconds=_PAGE_SECONDS, clock=self._clock
         )
-        upkeep_due = Deadline(_UPKEEP_SECONDS)
+        upkeep_due = Deadline(UPKEEP_SECONDS)
         with closing(crawl.changes(first)) as changes:
             for change in changes:
                 if self._on_progress:
@@ -157,7 +161,7 @@ class SiteSearcher:
                     self._on_progress(done, done + crawl.current_pass.pages_queued, change.record.url)
                 if upkeep_due.expired:
                     SiteIndex(store).update(deadline)
-                    upkeep_due = Deadline(_UPKEEP_SECONDS)
+                    upkeep_due = Deadline(UPKEEP_SECONDS)
                     if not self._has_room(store):
                         # This ends the crawl as a cancellation does, with all that it has committed.
                         deadline.cancel()

@@ -20,7 +20,7 @@ from ..text.urls import canonical, host_of, without_credentials
 _DIGEST_LENGTH = 20
 # Only folders with such a name are ever listed or deleted. A mirror's store has another.
 _SITE_FOLDER = re.compile(rf"[a-z0-9.-]*(?:-[0-9a-f]{{{_DIGEST_LENGTH}}}){{2}}")
-_ROOT_FACT = "root"
+ROOT_FACT = "root"
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StoreFolder:
 
     def open(self, root_url: str, reader_identity: str, deadline: Deadline | None = None) -> SiteStore:
         """The store of a site, created if need be. Readers whose identities differ never share one."""
-        host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".")
+        host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".") or "folder"
         reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
         folder = self.path / f"{host}-{reader_digest}-{_site_digest(root_url)}"
         is_new = not (folder / FILE_NAME).exists()
@@ -68,7 +68,7 @@ class StoreFolder:
     @staticmethod
     def label(store: SiteStore, root_url: str) -> None:
         """Record which site a store is for. The caller is its writer."""
-        store.set_fact(_ROOT_FACT, without_credentials(root_url))
+        store.set_fact(ROOT_FACT, without_credentials(root_url))
         store.database.commit()
 
     def sites(self) -> list[StoredSite]:
@@ -125,7 +125,7 @@ def _describe(folder: Path) -> StoredSite:
     size, used_at = _size(folder), _used_at(folder)
     try:
         with SiteStore(folder) as store:
-            return StoredSite(str(folder), store.fact(_ROOT_FACT), store.pages.count(), size, used_at)
+            return StoredSite(str(folder), store.fact(ROOT_FACT), store.pages.count(), size, used_at)
     except StoreError as error:
         return StoredSite(str(folder), None, 0, size, used_at, trouble=str(error))
 

@@ -78,9 +78,9 @@ def test_a_folder_gives_its_chunks_and_names_what_it_leaves_out(tmp_path, caplog
 
 
 def test_the_library_and_the_commands_give_the_same_chunks(serve):
-    web = ChangingSite(serve, {"/": "<title>Mill</title><main><h2 id=s>Stones</h2><p>They grind barley.</p></main>"})
+    web = ChangingSite(serve, {"/": "<html><main><h1>Mill</h1><h2 id=s>Stones</h2><p>They grind barley.</p></main>"})
     expected = [each.to_dict() for each in web.client.chunks(web.client.crawl(web.url))]
-    assert [each["url"] for each in expected] == [f"{web.url}/#s"]
+    assert expected[-1]["url"] == f"{web.url}/#s"
     for command in ("fetch", "crawl"):
         run = run_daedra(environment(web.url), command, web.url, "--allow-private", "--format", "chunks")
         assert list(map(json.loads, run.stdout.splitlines())) == expected

@@ -156,6 +156,12 @@ class PageTable:
             self._note_change(record.id)
         return self.by_id(record.id)
 
+    def delete_gone(self) -> None:
+        """Delete the text of the pages that are gone, once the index has dropped them."""
+        gone = "SELECT id FROM pages WHERE status = 'gone' AND id NOT IN (SELECT id FROM unindexed)"
+        for table in ("contents", "pages"):
+            self._database.execute(f"DELETE FROM {table} WHERE id IN ({gone})")
+
     def _note_change(self, page_id: int) -> None:
         self._database.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", page_id)
 

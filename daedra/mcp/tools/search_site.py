@@ -16,14 +16,13 @@ MAX_LENGTH = 20_000
 
 
 def run(call: ToolCall) -> str:
-    from ...text.urls import clean_url
+    from ..sources import source_of
 
     arguments = dict(call.arguments)
-    # The library also takes a folder, but a tool must not open a path on the server.
-    root_url = clean_url(arguments.pop("root_url"))
+    root = source_of(call.client, arguments.pop("root_url"))
     timeout = call.client.settings.timeout
     response = call.client.search_site(
-        root_url,
+        root,
         **arguments,
         timeout=min(timeout, MAX_SECONDS) if timeout else None,
         cancel=call.cancel,
@@ -33,7 +32,8 @@ def run(call: ToolCall) -> str:
 
 
 def _reply(response: SiteResponse, count: int) -> str:
-    extent = "the whole site" if response.complete else "not the whole site"
+    whole = "the whole site" if response.root.startswith(("http://", "https://")) else "the whole folder"
+    extent = whole if response.complete else f"not {whole}"
     header = [f"Pages searched: {response.pages} ({extent})"]
     header += header_lines(("Note", note) for note in response.notes)
     if left_out := len(response.results) - count:
@@ -60,5 +60,6 @@ TOOL = Tool(
     },
     required=("root_url", "query"),
     run=run,
+    names_folders=True,
     aliases={"url": "root_url", "root": "root_url", "question": "query"},
 )

@@ -38,7 +38,7 @@ def _addresses_in(entry: object) -> list[str]:
         raise InvalidInputError(f"urls must be a list of strings, but holds {shown(entry)}")
     # In a query, a comma without a space may separate addresses that belong to this one.
     separator = r",?\s+" if "?" in entry else r"(?:,?\s+|,)"
-    return [url for url in re.split(rf"{separator}(?=https?://)", entry.strip()) if url]
+    return [url for url in re.split(rf"{separator}(?=https?://|file:/)", entry.strip()) if url]
 
 
 TOOL = Tool(
@@ -63,5 +63,6 @@ TOOL = Tool(
     },
     required=(),
     run=run,
+    names_folders=True,
     aliases={"question": "query"},
 )

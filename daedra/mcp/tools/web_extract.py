@@ -14,5 +14,6 @@ TOOL = visit_page.TOOL._replace(
     name="web_extract",
     description="As visit_page, with all its arguments, but Firecrawl (if set up) reads a blocked or JavaScript page.",
     run=run,
+    names_folders=False,
     listed=("url", "query", "start_index"),
 )
