@@ -158,7 +158,6 @@ def _gaps_within(line: TextLine) -> list[_Gap]:
         width = (after.left - before.right) / line.size
         if (
             width > _MIN_TIGHT_GAP
-            and not line.monospaced
             and not (before is fragments[0] and is_marker(before.text.strip()))
         ):
             gaps.append(_Gap(before.right, after.left, _Width.TIGHT))
