@@ -72,6 +72,8 @@ class PdfTable:
     head_rows: int = 1
     #: Its tags say which rows are the head. Only then are they merged, since a row of data would spoil every heading.
     has_tagged_head: bool = False
+    #: If its cells are in doubt, its lines as plain text, which are written in their place.
+    as_laid_out: str = ""
 
     @classmethod
     def of(cls, rows: list[list[RunLines]], lines: list[TextLine]) -> PdfTable:

@@ -73,7 +73,7 @@ class PdfMarkdownWriter:
         if isinstance(block, PdfCode):
             return markdown.fence(block.text)
         if isinstance(block, PdfTable):
-            return self._table(block).to_markdown()
+            return markdown.fence(block.as_laid_out) if block.as_laid_out else self._table(block).to_markdown()
         if block.heading_level:
             # Code spans and links are left out, so that `section=` finds a heading by its visible text.
             lines = [[Run(run.text, script=run.script, strike=run.strike) for run in line] for line in block.lines]

@@ -76,3 +76,13 @@ def test_the_turned_label_of_an_axis_is_no_heading():
     rows = [["Pond", "Wet", "Dry"], ["North", "12", "5"], ["South", "3", "7"]]
     page = text("Tonnes", 60, 190, direction="0 1 -1 0") + cells(rows, [72, 168, 218], [216, 232, 248])
     assert table_rows(markdown(page)) == rows
+
+
+def test_a_heading_that_is_wider_than_its_column():
+    page = text("Variable", 72, 200, font="Bold") + text("Meaning", 130, 200, font="Bold")
+    rows = [["a", "The first pond"], ["b", "The second pond"], ["c", "The third pond"]]
+    rules = b"".join(rule(70, y, 260, y) for y in (188, 205, 250))
+    assert table_rows(markdown(rules + page + cells(rows, [70, 96], [216, 230, 244]))) == [
+        ["Variable", "Meaning"],
+        *rows,
+    ]

@@ -1,6 +1,7 @@
 """Tables from rules, fills, tags and alignment, and what must not become one."""
 
 import random
+from itertools import chain
 
 import pytest
 
@@ -164,6 +165,9 @@ LOOKALIKES = {
     + rule(72, 300, 500, 300)
     + lines(PROSE, 72)
     + lines(PROSE, 304),
+    "justified text": cells([["salt", "crystals", "are", "raked"]], [72, 102, 152, 183], [200])
+    + cells([["from", "shallow", "clay", "ponds"]], [72, 105, 150, 180], [212])
+    + cells([["at", "summer's", "very", "end"]], [72, 97, 155, 190], [224]),
     "boxed note": grid([70, 300], [188, 300]) + lines(PROSE, 74),
 }
 
@@ -229,3 +233,13 @@ def test_a_typed_table_with_dot_leaders():
 def test_a_program_s_output_among_prose_stays_code():
     output = lines(["a    1.5    2", "b    2.5    3", "c    3.5    4"], y=320, font="Mono")
     assert "```\na    1.5    2\n" in markdown(lines(PROSE) + output)
+
+
+def test_numbers_that_cannot_be_parted_are_shown_as_laid_out():
+    rows = [["Pond", "Wet Dry"], ["North", "12.5 30.25"], ["South", "113.5 7.5"]]
+    assert markdown(cells(rows, [72, 170], [200, 214, 228])).split() == ["```", *" ".join(chain(*rows)).split(), "```"]
+
+
+def test_contents_whose_titles_are_years_are_no_table():
+    rows = [[f"9.{index}", f"{2000 + index} {'. ' * 20}", "34"] for index in range(1, 5)]
+    assert table_rows(markdown(cells(rows, [72, 110, 300], [200, 214, 228, 242]))) == []

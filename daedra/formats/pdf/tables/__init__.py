@@ -9,7 +9,7 @@
 
 The other modules hold what the strategies share: a table's `regions` and `outer_rows`, and the `lookalikes` that are no
 tables. Unless tags give the cells, `grid` reads them from the table's `heads`, `columns`, `cells` and `numbers`.
-`turned` headings and `typed` tables are first made into ordinary lines.
+`turned` headings and `typed` tables are first made into ordinary lines. `doubt` judges the result.
 """
 
 from __future__ import annotations

@@ -17,7 +17,15 @@ from ..text.rows import TextRow
 from .columns import MIN_COLUMN_GAP, has_cells, split_at_gaps
 from .grid import read_grid
 from .heads import MAX_HEAD_LINES
-from .lookalikes import are_equations, are_footnotes, is_chart, is_commented_code, is_contents, is_side_by_side_prose
+from .lookalikes import (
+    are_equations,
+    are_footnotes,
+    are_wide_spaces,
+    is_chart,
+    is_commented_code,
+    is_contents,
+    is_side_by_side_prose,
+)
 from .numbers import is_amount
 from .outer_rows import rows_above, rows_below
 from .regions import TableRegion
@@ -96,18 +104,19 @@ def _find(rows: list[TextRow], drawing: Drawing, *, typewritten: bool) -> list[_
 def _with_outer_rows(table: _Found, rows: list[TextRow], earlier: list[_Found], drawing: Drawing) -> _Found:
     """A head of several lines may have been taken for a table of its own, which this one then takes in."""
     own = rows[table.start : table.end]
+    box = bounds(list(chain.from_iterable(own)))
     above = rows[max(0, table.start - MAX_HEAD_LINES) : table.start]
-    start = table.start - len(rows_above(above, own, bounds(list(chain.from_iterable(own)))))
+    start = table.start - len(rows_above(above, own, box))
     if earlier and earlier[-1].start < start:
         start = max(start, earlier[-1].end)
-    end = table.end + len(rows_below(rows[table.end : table.end + MAX_HEAD_LINES], own))
+    end = table.end + len(rows_below(rows[table.end : table.end + MAX_HEAD_LINES], own, box.width))
     blocks = _as_blocks(rows[start:end], drawing) if (start, end) != table[:2] else []
     return _Found(start, end, blocks) if blocks else table
 
 
 def _as_blocks(rows: list[TextRow], drawing: Drawing) -> list[PdfTable] | list[PdfParagraph]:
     """Empty if the rows only look like a table."""
-    if are_equations(rows) or is_side_by_side_prose(rows):
+    if are_equations(rows) or is_side_by_side_prose(rows) or are_wide_spaces(rows):
         return []
     listed_contents = is_contents(rows)
     lines = list(chain.from_iterable(rows))
@@ -188,7 +197,8 @@ def _columns_of_data(rows: list[TextRow]) -> list[_TableColumn]:
 
 def _fit_cells(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
     """As `_fit_row`, but two cells may be so close that they were taken for one line."""
-    if fitted := _fit_row(columns, row):
+    fitted = _fit_row(columns, row)
+    if fitted or len(row) == 1:
         return fitted
     boundaries = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
     return _fit_row(columns, [part for line in row for part in split_at_gaps(line, boundaries)], min_gap=0)

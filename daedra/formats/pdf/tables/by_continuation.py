@@ -27,7 +27,7 @@ def _open_table(blocks: list[PdfBlock]) -> PdfTable | None:
     largest = 0.0
     for block in reversed(blocks):
         if isinstance(block, PdfTable):
-            return block if largest < _FOOTNOTE_SIZE_RATIO * block.size else None
+            return block if largest < _FOOTNOTE_SIZE_RATIO * block.size and not block.as_laid_out else None
         if not isinstance(block, PdfParagraph):
             return None
         if not block.is_rotated:
@@ -122,7 +122,7 @@ def continue_table(blocks: list[PdfBlock], next_blocks: list[PdfBlock]) -> None:
 
 def _join(start: PdfTable, rest: PdfTable) -> None:
     """This leaves `rest` without rows if all of it belongs to the last row of `start`."""
-    if len(start.rows[0]) != len(rest.rows[0]):
+    if len(start.rows[0]) != len(rest.rows[0]) or rest.as_laid_out:
         return
     head_length = _repeated_row_count(start, rest)
     looks_like_head = _starts_with_words(rest) and not _is_rest_of_row(start, rest.rows[0], rest)

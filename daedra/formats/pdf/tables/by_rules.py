@@ -281,7 +281,7 @@ def _bottom_of_last_row(box: Rectangle, text: _PageText, size: float, is_row: Ca
         starts_tall_cell = any(map(is_row, following)) and all(
             any(wraps_to(line, other) for other in chain.from_iterable(following)) for line in row
         )
-        if not (is_row(row) or starts_tall_cell or rows_below([row], taken)):
+        if not (is_row(row) or starts_tall_cell or rows_below([row], taken, math.inf)):
             break
         taken.append(row)
         bottom = max(line.middle for line in row) + size / 4

@@ -77,14 +77,14 @@ def has_stacked_numbers(rows: list[TextRow], boundaries: list[float]) -> bool:
     seen: set[int] = set()
     for row in rows:
         if len(row) > 1 and not row[0].text[0].islower():
-            columns = {column_of(line, boundaries) for line in row if _is_value(line)}
+            columns = {column_of(line, boundaries) for line in row if is_value(line)}
             if columns & seen:
                 return True
             seen |= columns
     return False
 
 
-def _is_value(line: TextLine) -> bool:
+def is_value(line: TextLine) -> bool:
     """A number in brackets may belong to the one above it, and a date or a range may wrap after its dash."""
     return is_quantity(line.text) and line.text[0] not in "([" and line.text[-1] not in "-–/,"
 
@@ -129,8 +129,8 @@ def _continues_row(group: list[_CellLine], above: list[_CellLine], spacing: floa
     """Whether these lines are the rest of the row above, which ends `spacing` points higher."""
     if not any(member.line.bold for member in group) and all(member.line.bold for member in above):
         return False
-    if {member.column for member in group if _is_value(member.line)} & {
-        member.column for member in above if _is_value(member.line)
+    if {member.column for member in group if is_value(member.line)} & {
+        member.column for member in above if is_value(member.line)
     }:
         return False
     if all(member.line.bold for member in group) and not any(

@@ -13,9 +13,11 @@ from ..text.lines import TextLine
 from ..text.rows import TextRow, group_rows
 from .cells import MAX_WRAPPED_SPACING, GridCell, group_into_table_rows, has_stacked_numbers, reads_as_rest, wraps_to
 from .columns import MAX_COLUMNS, as_drawn, column_boundaries, column_of, columns_of, split_at_gaps, split_at_rules
+from .doubt import are_in_doubt, as_laid_out
 from .heads import count_head_lines, read_head
 from .numbers import NUMBER
 from .regions import TableRegion, covers
+from .typed import are_rows_of_numbers
 
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
@@ -67,6 +69,8 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
         grid += _read_rows(body, boundaries, region, stroked, head_length=0)
     table = as_table([cells[::-1] for cells in grid] if right_to_left else grid)
     table.head_rows = max(1, head_rows)
+    if are_in_doubt(grid[head_rows:]):
+        table.as_laid_out = as_laid_out(baselines)
     return table
 
 
@@ -256,12 +260,13 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
         seen |= with_text
     every_cell = dict.fromkeys(chain.from_iterable(grid))
     texts = {cell: [line.runs for row in group_rows(cell.lines) for line in row] for cell in every_cell}
-    if all(line.monospaced for cell in every_cell for line in cell.lines):
+    lines = [line for cell in every_cell for line in cell.lines]
+    if all(line.monospaced for line in lines) and are_rows_of_numbers(group_rows(lines)):
         # The table was typed, so its font marks no code.
         for runs in chain.from_iterable(texts.values()):
             runs[:] = [run._replace(code=False) for run in runs]
     rows = [[texts[cells[column]] for column in sorted(columns)] for cells in grid]
-    return PdfTable.of(rows, [line for cells in grid for cell in dict.fromkeys(cells) for line in cell.lines])
+    return PdfTable.of(rows, lines)
 
 
 def _own_cell_count(grid: list[list[GridCell]], column: int) -> int:

@@ -52,8 +52,7 @@ def count_head_lines(rows: list[TextRow], rules: list[Rule], *, right_to_left: b
         if sum(1 for start in row_starts if start < index) <= (index <= bold_count or index == first_data):
             return index
         break
-    has_levels = any(len(row) > len(others[0]) for row in others[:unruled_end])
-    is_evident = bool(bold_count) or first_data < len(top) or has_levels
+    is_evident = bool(bold_count) or first_data < len(top)
     return _without_start_of_body(top, unruled_end) if is_evident and unruled_end < len(top) else 0
 
 
@@ -144,6 +143,13 @@ def _headings(
             last.columns = range(min(last.columns.start, touched.start), max(last.columns.stop, touched.stop))
         else:
             headings.append(_Heading([line], touched))
+    # A heading that is wider than its column does not span the next if that has a heading beside it.
+    for before, after in pairwise(sorted(headings, key=lambda heading: (round(heading.lines[-1].y), heading.centre))):
+        if before.shares_a_column(after) and not before.is_above(after):
+            if len(before.columns) > 1:
+                before.columns = before.columns[:-1]
+            elif len(after.columns) > 1:
+                after.columns = after.columns[1:]
     for before, heading in pairwise(headings):
         steps_back = (heading.centre < before.centre) != right_to_left or heading.shares_a_column(before)
         heading.drawn_row = before.drawn_row + steps_back

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from itertools import chain, pairwise
 
 from ..blocks import PdfTable, RunLines, cell_text
@@ -11,6 +12,7 @@ from ..geometry import Rectangle
 from ..text.characters import LONG_WORD
 from ..text.lines import TextLine, bounds
 from ..text.rows import TextRow, join_lines
+from .numbers import is_amount
 
 # Cells among drawn shapes are the labels of a chart if under this share of them have text.
 _MIN_FILLED_SHARE = 0.75
@@ -23,6 +25,8 @@ _MIN_SHAPE_SIZE = 2
 _MIN_PROSE_ROWS = 6
 _MIN_PROSE_CHARS = 28
 _MIN_TITLE_CHARS = 8
+# In ems.
+_MAX_SPACE = 2.5
 
 _AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
@@ -125,6 +129,20 @@ def is_side_by_side_prose(rows: list[TextRow]) -> bool:
         return False
     sides = [row[0] for row in divided], [row[-1] for row in divided]
     return all(map(_is_running_text, sides))
+
+
+def are_wide_spaces(rows: list[TextRow]) -> bool:
+    """Whether the gaps are the spaces of justified text: they are narrow, and the words after them do not line up."""
+    gaps = [(after.left - before.right) / after.size for row in rows for before, after in pairwise(row)]
+    later = [line for row in rows for line in row[1:]]
+    if not later or max(gaps) > _MAX_SPACE or any(is_amount(line.text) for line in later):
+        return False
+    places = [[("left", line.left), ("right", line.right), ("centre", line.centre)] for line in later]
+    counts = Counter((side, round(x)) for each in places for side, x in each)
+    # Justified lines all end at the margin.
+    del counts["right", round(max(line.right for line in later))]
+    lined_up = sum(1 for each in places if any(counts[side, round(x)] > 1 for side, x in each))
+    return lined_up <= len(later) / 2
 
 
 def _is_running_text(lines: list[TextLine]) -> bool:

@@ -96,11 +96,19 @@ def _is_upper_level(row: TextRow, below: list[TextRow], box: Rectangle) -> bool:
     return is_over_later_column and not is_centred and not starts_with_data and len(max(below, key=len)) > 2
 
 
-def rows_below(below: list[TextRow], rows: list[TextRow]) -> list[TextRow]:
-    """The first rows of `below` that hold only the rest of the table's last cells."""
+def _may_be_rest(line: TextLine) -> bool:
+    """Letters of scripts without capitals count too."""
+    return reads_as_rest(line) or (line.text[0].isalpha() and not line.text[0].isupper())
+
+
+def rows_below(below: list[TextRow], rows: list[TextRow], width: float) -> list[TextRow]:
+    """The first rows of `below` that hold only the rest of the table's last cells, and are narrow for `width`."""
     taken: list[TextRow] = []
-    for row in below[:MAX_HEAD_LINES]:
-        if not _are_wrapped_from(row, rows[-_NEARBY_ROWS:] + taken):
+    for row in below[:MAX_HEAD_LINES] if rows else []:
+        is_prose = any(line.width > _MAX_HEADING_WIDTH * width for line in row)
+        # Any line of a list is drawn after the one above it, so a label must also read as the rest of one.
+        is_new_label = row[0].left <= rows[-1][0].left + 1 and not _may_be_rest(row[0])
+        if is_prose or is_new_label or not _are_wrapped_from(row, rows[-_NEARBY_ROWS:] + taken):
             break
         taken.append(row)
     return taken

@@ -18,13 +18,15 @@ _MIN_ROWS_OF_NUMBERS = 3
 
 def cut_into_cells(row: TextRow, *, typewritten: bool) -> TextRow:
     """Without its dot leaders, if it is a table's row. On a `typewritten` page, runs of spaces part cells too."""
-    if not typewritten and not any(_BETWEEN_CELLS.search(line.text) for line in row):
+    has_leader = any(_BETWEEN_CELLS.search(line.text) for line in row)
+    if not typewritten and not has_leader:
         return row
     cells = [cell for line in row for cell in _cut(line, _BETWEEN_MONOSPACED_CELLS if typewritten else _BETWEEN_CELLS)]
-    has_leader = any(_BETWEEN_CELLS.search(line.text) for line in row)
-    # An entry in a table of contents has one number after its dots.
-    if has_leader and not (len(cells) > 2 and all(is_quantity(cell.text) for cell in cells[-2:])):
-        return row
+    if has_leader:
+        # An entry in a table of contents has only one number after its dots.
+        after_dots = _BETWEEN_CELLS.split(" ".join(line.text for line in row))[-1]
+        if " " not in after_dots or len(cells) < 3 or not all(is_quantity(cell.text) for cell in cells[-2:]):
+            return row
     return cells or row
 
 
