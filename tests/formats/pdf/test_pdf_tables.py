@@ -166,8 +166,8 @@ LOOKALIKES = {
     + lines(PROSE, 72)
     + lines(PROSE, 304),
     "justified text": cells([["salt", "crystals", "are", "raked"]], [72, 102, 152, 183], [200])
-    + cells([["from", "shallow", "clay", "ponds"]], [72, 105, 150, 180], [212])
-    + cells([["at", "summer's", "very", "end"]], [72, 97, 155, 190], [224]),
+    + cells([["from", "shallow", "clay", "ponds"]], [72, 105, 156, 181], [212])
+    + cells([["at", "summer's", "very", "end"]], [72, 92, 160, 190], [224]),
     "boxed note": grid([70, 300], [188, 300]) + lines(PROSE, 74),
 }
 

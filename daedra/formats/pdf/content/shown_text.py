@@ -266,13 +266,15 @@ def _split_into_glyphs(operands: list[Operand], font: PdfFont, *, long_strings_t
 
 def _split_at_padding(operands: list[Operand], font: PdfFont) -> Iterator[Operand]:
     """Make operands of the spaces that pad a string, to reveal where its letters start and end."""
+    glyph_bytes = 2 if font.composite else 1
     for shift, string in operands:
-        letters = font.decode(string[:MAX_STRING_BYTES]).text
+        # Many programs show one glyph at a time, and decoding each twice would be slow.
+        letters = font.decode(string[:MAX_STRING_BYTES]).text if len(string) > glyph_bytes else ""
         if " " not in letters or not _PADDING.search(letters):
             yield shift, string
             continue
         step, rest = divmod(len(string), len(letters))
-        if rest or step != (2 if font.composite else 1):
+        if rest or step != glyph_bytes:
             yield shift, string
             continue
         cuts = {0, len(letters), *(edge for padding in _PADDING.finditer(letters) for edge in padding.span())}

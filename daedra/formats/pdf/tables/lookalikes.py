@@ -137,12 +137,13 @@ def are_wide_spaces(rows: list[TextRow]) -> bool:
     later = [line for row in rows for line in row[1:]]
     if not later or max(gaps) > _MAX_SPACE or any(is_amount(line.text) for line in later):
         return False
+    # Justified lines all end at the margin, so their last words show nothing.
+    margin = max(line.right for line in later)
+    later = [line for line in later if margin - line.right > 2]
     places = [[("left", line.left), ("right", line.right), ("centre", line.centre)] for line in later]
     counts = Counter((side, round(x)) for each in places for side, x in each)
-    # Justified lines all end at the margin.
-    del counts["right", round(max(line.right for line in later))]
     lined_up = sum(1 for each in places if any(counts[side, round(x)] > 1 for side, x in each))
-    return lined_up <= len(later) / 2
+    return lined_up < len(later) / 2
 
 
 def _is_running_text(lines: list[TextLine]) -> bool:
