@@ -46,7 +46,7 @@ class Scope:
         self._exclude = exclude
         self.origin = f"{self._root.scheme}://{self._root.netloc}"
         #: The folder of the root page, without the final slash.
-        self.start = _folder(self._root.path)
+        self.start = folder_of(self._root.path)
         #: The folder that is crawled, without the final slash. It is `start` or a folder above it.
         self.path = _crawled_folder(urlsplit(requested).path, self._root.path)
 
@@ -98,8 +98,8 @@ class Scope:
 
 def _crawled_folder(requested_path: str, root_path: str) -> str:
     """The root's folder, unless a redirect led deeper than the folder that the caller asked for."""
-    requested_folder = _folder(requested_path)
-    root_folder = _folder(root_path)
+    requested_folder = folder_of(requested_path)
+    root_folder = folder_of(root_path)
     if not root_folder.startswith(f"{requested_folder}/"):
         return root_folder
     if requested_folder:
@@ -113,7 +113,7 @@ def _crawled_folder(requested_path: str, root_path: str) -> str:
     return f"/{folders[0]}" if folders else ""
 
 
-def _folder(path: str) -> str:
+def folder_of(path: str) -> str:
     return (path.rpartition("/")[0] if _FILE_NAME.search(path) else path).rstrip("/")
 
 

@@ -23,6 +23,7 @@ from ..text.printable import printable_line
 from ..text.urls import host_of
 from .index import SiteIndex
 from .ranking import RankedPassage, rank_passages
+from .site_parts import WHOLE_SITE, SitePart
 
 _MAX_ANSWER_CHARS = 1_000_000
 # A passage repeats one of another page if they share this much of their words.
@@ -73,14 +74,21 @@ class _Choice(NamedTuple):
 
 
 def answer_from(
-    store: SiteStore, question: SiteQuestion, guard: AddressGuard | None, index: SiteIndex | None = None
+    store: SiteStore,
+    question: SiteQuestion,
+    guard: AddressGuard | None,
+    index: SiteIndex | None = None,
+    part: SitePart = WHOLE_SITE,
 ) -> SiteAnswer:
     """Raises RefusedError if `guard` refuses the host of every page that matches. Files have no host and no guard."""
     index = index or SiteIndex(store)
     with store.database.snapshot():
         if not index.exists:
             return SiteAnswer((), pages=0, is_indexed=False, checked_at=None, notes=())
-        ranking = rank_passages(index, store.pages, question)
+        ranking = rank_passages(index if part.page_ids is None else index.within(part.page_ids), store.pages, question)
+        if part.first_page:
+            on_page = rank_passages(index.within([part.first_page]), store.pages, question).passages
+            ranking = ranking._replace(passages=_with_first(on_page, ranking.passages, question.max_length))
         choices = _choose(_permitted(ranking.passages, guard) if guard else ranking.passages, index, question)
         notes = []
         if not choices:
@@ -105,7 +113,7 @@ def answer_from(
         checks = [choice.best.page.checked_at for choice in choices]
         return SiteAnswer(
             results=tuple(choice.result(question) for choice in choices),
-            pages=index.size().pages,
+            pages=index.size().pages if part.page_ids is None else len(part.page_ids),
             is_indexed=index.pages_waiting() == 0,
             checked_at=min(checks) if checks else store.pages.oldest_check(),
             notes=tuple(notes),
@@ -117,6 +125,18 @@ def age_text(seconds: float) -> str:
         if seconds >= 2 * unit_seconds:
             return f"{int(seconds / unit_seconds)} {unit}"
     return "under 2 minutes"
+
+
+def _with_first(on_page: list[RankedPassage], ranked: list[RankedPassage], max_length: int) -> list[RankedPassage]:
+    """The page's best passages lead. They take about half of the answer, since it may lie on another page."""
+    first: dict[int, RankedPassage] = {}
+    chars = 0
+    for each in on_page:
+        chars += len(each.passage.body.text)
+        if first and chars > max_length // 2:
+            break
+        first[each.id] = each
+    return [*first.values(), *(each for each in ranked if each.id not in first)]
 
 
 def _permitted(ranked: list[RankedPassage], guard: AddressGuard) -> list[RankedPassage]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import difflib
 import json
 import re
@@ -67,6 +68,14 @@ class SiteIndex:
         self._store = store
         self._database = store.database
         self._is_temporary = False
+        #: The condition that a passage must meet to be found.
+        self._is_searched = "1"
+
+    def within(self, page_ids: Collection[int]) -> SiteIndex:
+        """The same index, but it finds passages only in these pages. Words keep the weights of the whole site."""
+        narrowed = copy.copy(self)
+        narrowed._is_searched = f"rowid / {PASSAGES_PER_PAGE} IN ({_listed(page_ids)})"
+        return narrowed
 
     @property
     def exists(self) -> bool:
@@ -114,15 +123,19 @@ class SiteIndex:
 
     def best_matches(self, phrases: Iterable[str], limit: int) -> dict[int, float]:
         """The ids and BM25 scores of the best passages with any of the phrases, which are text and never syntax."""
-        query = f"SELECT rowid, -{_SCORE} AS score FROM passages(?) ORDER BY score DESC LIMIT ?"
+        matches = f"FROM passages(?) WHERE {self._is_searched}"
+        query = f"SELECT rowid, -{_SCORE} AS score {matches} ORDER BY score DESC LIMIT ?"
         return dict(self._database.execute(query, " OR ".join(map(_quoted, phrases)), limit))
 
     def has(self, phrase: str) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM passages(?) LIMIT 1", _quoted(phrase)))
+        query = f"SELECT 1 FROM passages(?) WHERE {self._is_searched} LIMIT 1"
+        return bool(self._database.execute(query, _quoted(phrase)))
 
     def containing(self, literal: str, limit: int) -> list[int]:
         """The ids of passages with exactly these characters. It reads every passage, so is for signs such as `:=`."""
-        query = "SELECT rowid FROM passages WHERE instr(text, ?) OR instr(heading, ?) LIMIT ?"
+        query = (
+            f"SELECT rowid FROM passages WHERE {self._is_searched} AND (instr(text, ?) OR instr(heading, ?)) LIMIT ?"
+        )
         return [passage_id for (passage_id,) in self._database.execute(query, literal, literal, limit)]
 
     def spread(self, phrase: str, page_ids: Collection[int]) -> TermSpread:
@@ -150,7 +163,8 @@ class SiteIndex:
     def passage_at(self, page_id: int, fragment: str) -> int | None:
         """The id of the first passage under the heading or the defined term that a fragment leads to."""
         query = "SELECT passage FROM fragments WHERE page = ? AND name = ?"
-        passage_id: int | None = self._database.value(query, page_id, fragment)
+        searched = f"SELECT rowid FROM passages WHERE rowid = ({query}) AND {self._is_searched}"
+        passage_id: int | None = self._database.value(searched, page_id, fragment)
         return passage_id
 
     def nearest_word(self, word: str) -> str | None:
@@ -163,7 +177,7 @@ class SiteIndex:
         # The index has only stems, so the words themselves are taken from passages that have the nearest stems.
         candidates: set[str] = set()
         for each in difflib.get_close_matches(stem(word), stems, _NEAREST_STEMS, _MIN_STEM_SIMILARITY):
-            query = "SELECT heading || ' ' || text FROM passages(?) LIMIT ?"
+            query = f"SELECT heading || ' ' || text FROM passages(?) WHERE {self._is_searched} LIMIT ?"
             for (text,) in database.execute(query, f'-title: "{each}"*', _PASSAGES_PER_STEM):
                 candidates.update(other for other in words(text) if other[0] == word[0])
         return next(iter(difflib.get_close_matches(word, candidates, 1, _MIN_WORD_SIMILARITY)), None)

@@ -9,7 +9,7 @@ from ..crawling.options import MAX_PAGES, CrawlOptions
 from ..crawling.state import CrawlPass
 from ..crawling.store.database import StoreBusyError
 from ..crawling.store.site_store import SiteStore
-from ..crawling.store.sqlite_crawl_state import count_doubted
+from ..crawling.store.sqlite_crawl_state import count_doubted, count_timed_out
 from ..crawling.stored_crawl import StoredCrawl
 from ..errors import CancelledError, DaedraError, StoreError
 from ..models.site import SiteResponse
@@ -17,9 +17,10 @@ from ..net.guard import AddressGuard, parse_address
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Clock, Deadline
-from ..text.urls import host_of
+from ..text.urls import host_of, without_credentials
 from .answer import SiteQuestion, age_text, answer_from
 from .index import SiteIndex
+from .site_parts import SitePart, folders_around, own_part, part_named
 from .store_folder import StoreFolder
 
 #: Stored pages are revalidated when they are this many seconds old.
@@ -27,8 +28,13 @@ MAX_AGE = 86_400
 # Pages that failed are tried again by the next call, and from then on only after this many seconds.
 _RETRY_SECONDS = 600
 # A page that the end of a call interrupts is read again by the next. So one page must have less time than a call has
-# by default, or a long scan or a page that never answers would use up every call.
+# by default, or a long scan or a page that never answers would use up every call. In a longer call it gets this share.
 _PAGE_SECONDS = 20.0
+_PAGE_SHARE = 2 / 3
+# Pages that were cut short are read again by a call that gives a page this many times as long.
+_LONGER_FACTOR = 1.5
+_PAGE_SECONDS_FACT = "page_seconds"
+_WAS_WHOLE_FACT = "was_whole"
 _READ_AT_FACT = "read_at"
 # This share of the time, up to a limit, is kept back for indexing the last pages and for answering.
 _ANSWER_SHARE = 0.2
@@ -62,21 +68,53 @@ class SiteSearcher:
         self._clock = clock
         self._notes: list[str] = []
         self._is_full = False
+        self._page_seconds = _PAGE_SECONDS
 
     def search(self, root_url: str, question: SiteQuestion, deadline: Deadline, *, refresh: bool) -> SiteResponse:
         options = CrawlOptions(root_url, max_pages=MAX_PAGES, query=question.text)
         self._guard.check_host(host_of(options.root_url))
+        self._page_seconds = max(_PAGE_SECONDS, _PAGE_SHARE * deadline.seconds)
+        asked_url = options.root_url
+        stored_url = self._stored_site_with(asked_url, self._identity(options), deadline)
+        options = options.with_root(stored_url or asked_url)
         with self._folder.open(options.root_url, self._identity(options), deadline) as store:
             index = SiteIndex(store)
+            refresh = refresh or self._has_time_for_long_pages(store)
             failure = self._update(store, index, options, question, deadline, refresh=refresh)
             if deadline.cancelled:
                 raise CancelledError("cancelled")
             if store.pages.count() or not failure:
-                return self._answer(store, index, options.root_url, question, failure)
+                if stored_url:
+                    part = part_named(asked_url, store.pages) or SitePart(page_ids=frozenset())
+                    self._notes.append(f"The pages are from the stored site {without_credentials(stored_url)}.")
+                else:
+                    part = own_part(asked_url, store.pages)
+                return self._answer(store, index, asked_url, part, question, failure)
         # Nothing of the site was stored, so its folder would only clutter the list.
         with suppress(StoreError):
             self._folder.remove(store.folder)
         raise failure
+
+    def _stored_site_with(self, root_url: str, identity: str, deadline: Deadline) -> str | None:
+        """The root of another stored site that was read to its end and covers this root, unless its own store does."""
+        for url in dict.fromkeys((root_url, *folders_around(root_url))):
+            if not self._folder.has(url, identity):
+                continue
+            # A damaged store stops only the questions to its own root.
+            with suppress(StoreError), self._folder.open(url, identity, deadline) as store:
+                if not _was_read_to_its_end(store):
+                    continue
+                if url == root_url:
+                    return None
+                if part_named(root_url, store.pages):
+                    return url
+        return None
+
+    def _has_time_for_long_pages(self, store: SiteStore) -> bool:
+        last = store.last_pass()
+        if not (last and last.finished and (last.partial_pages or count_timed_out(store.database))):
+            return False
+        return self._page_seconds >= _LONGER_FACTOR * float(store.fact(_PAGE_SECONDS_FACT) or _PAGE_SECONDS)
 
     def _identity(self, options: CrawlOptions) -> str:
         """All that decides what a caller may see. A stored page cannot be checked against its host's IP address."""
@@ -150,8 +188,11 @@ class SiteSearcher:
         # If there is no time to revalidate every page, those in the answer matter most.
         first = [] if resume else [result.url for result in answer_from(store, question, self._guard).results]
         store.set_fact(_READ_AT_FACT, self._clock())
+        store.set_fact(_WAS_WHOLE_FACT, _was_read_to_its_end(store))
+        if not resume:
+            store.set_fact(_PAGE_SECONDS_FACT, self._page_seconds)
         crawl = StoredCrawl(
-            self._reader, options, deadline, store, resume=resume, page_seconds=_PAGE_SECONDS, clock=self._clock
+            self._reader, options, deadline, store, resume=resume, page_seconds=self._page_seconds, clock=self._clock
         )
         upkeep_due = Deadline(UPKEEP_SECONDS)
         with closing(crawl.changes(first)) as changes:
@@ -176,12 +217,18 @@ class SiteSearcher:
         return not self._is_full
 
     def _answer(
-        self, store: SiteStore, index: SiteIndex, root_url: str, question: SiteQuestion, failure: DaedraError | None
+        self,
+        store: SiteStore,
+        index: SiteIndex,
+        root_url: str,
+        part: SitePart,
+        question: SiteQuestion,
+        failure: DaedraError | None,
     ) -> SiteResponse:
         last = store.last_pass()
         if last and last.start_url:
             self._guard.check_host(host_of(last.start_url))
-        answer = answer_from(store, question, self._guard, index)
+        answer = answer_from(store, question, self._guard, index, part)
         notes = []
         is_old = answer.checked_at is not None and self._clock() - answer.checked_at > MAX_AGE
         if isinstance(failure, StoreBusyError):
@@ -206,3 +253,9 @@ class SiteSearcher:
         is_complete = last is not None and last.has_every_page and answer.is_indexed
         all_notes = (*notes, *self._notes, *answer.notes)
         return SiteResponse(root_url, question.text, answer.results, answer.pages, is_complete, all_notes)
+
+
+def _was_read_to_its_end(store: SiteStore) -> bool:
+    """It stays so while a later pass is revalidating the pages."""
+    last = store.last_pass()
+    return bool(store.fact(_WAS_WHOLE_FACT) or (last and last.finished and not last.pages_queued))

@@ -46,10 +46,8 @@ class StoreFolder:
 
     def open(self, root_url: str, reader_identity: str, deadline: Deadline | None = None) -> SiteStore:
         """The store of a site, created if need be. Readers whose identities differ never share one."""
-        host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".") or "folder"
-        reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
-        folder = self.path / f"{host}-{reader_digest}-{_site_digest(root_url)}"
-        is_new = not (folder / FILE_NAME).exists()
+        folder = self._folder_of(root_url, reader_identity)
+        is_new = not self.has(root_url, reader_identity)
         try:
             if is_new:
                 with store_errors(self.path):
@@ -64,6 +62,9 @@ class StoreFolder:
             create_private_file(folder / LOCK_NAME)
             os.utime(folder / LOCK_NAME)
         return store
+
+    def has(self, root_url: str, reader_identity: str) -> bool:
+        return os.path.exists(self._folder_of(root_url, reader_identity) / FILE_NAME)
 
     @staticmethod
     def label(store: SiteStore, root_url: str) -> None:
@@ -99,6 +100,11 @@ class StoreFolder:
                     self.remove(folder)
                     total -= size
         return sizes.get(keep, 0) <= self.max_bytes
+
+    def _folder_of(self, root_url: str, reader_identity: str) -> Path:
+        host = re.sub(r"[^a-z0-9.-]", "-", host_of(root_url))[-60:].lstrip(".") or "folder"
+        reader_digest = _digest(f"{_folder_address(root_url)}\n{reader_identity}")
+        return self.path / f"{host}-{reader_digest}-{_site_digest(root_url)}"
 
     def _least_recent_first(self) -> list[Path]:
         with store_errors(self.path):

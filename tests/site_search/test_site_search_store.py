@@ -198,7 +198,7 @@ def test_past_the_limit_the_least_recently_used_site_goes_and_no_other_folder(ne
 
 
 def test_a_site_larger_than_the_limit_is_read_no_further(web, folder, monkeypatch):
-    monkeypatch.setattr(searcher, "_UPKEEP_SECONDS", 0)
+    monkeypatch.setattr(searcher, "UPKEEP_SECONDS", 0)
     response = client_for(folder, store_bytes=1000).search_site(web.url, "home")
     assert (titles(response), response.complete) == (["home"], False)
     assert "DAEDRA_STORE_BYTES" in response.notes[0]

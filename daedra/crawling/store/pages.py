@@ -86,6 +86,14 @@ class PageTable:
         rows = self._database.execute("SELECT key FROM pages WHERE hash = ? AND +status = 'kept'", text_hash(content))
         return [key for (key,) in rows]
 
+    def kept_below(self, folder_key: str) -> frozenset[int]:
+        """The ids of the kept pages at and below a folder."""
+        # `0` is the character after `/`, and `@` the one after `?`.
+        below = "key = ? OR (key >= ? AND key < ?) OR (key >= ? AND key < ?)"
+        bounds = (folder_key + end for end in ("", "/", "0", "?", "@"))
+        rows = self._database.execute(f"SELECT id FROM pages WHERE ({below}) AND +status = 'kept'", *bounds)
+        return frozenset(page_id for (page_id,) in rows)
+
     def records(self) -> Iterator[PageRecord]:
         """The kept pages, in the order in which they were first stored."""
         # The plus sign keeps SQLite from using the index on status, which would sort every row for each batch.

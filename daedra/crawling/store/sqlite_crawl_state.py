@@ -89,6 +89,10 @@ def count_doubted(database: Database) -> int:
     )
 
 
+def count_timed_out(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM failures WHERE kind = 'timeout'"))
+
+
 def count_disallowed(database: Database) -> int:
     return int(database.value("SELECT count(*) FROM marks WHERE kind = 'disallowed_url'"))
 
