@@ -138,3 +138,10 @@ def test_a_notice_is_not_taken_for_a_page_that_has_no_other_prose():
     assert "# Antique brass harbour lantern" in text
     assert "9 mm" in text
     assert sentence(3) not in text
+
+
+def test_a_product_behind_an_open_dialog_is_read_without_the_products_offered_beside_it():
+    product = {"@type": "Product", "name": "Tide gauge", "offers": {"price": "149.00", "priceCurrency": "USD"}}
+    item = f'<h1>Tide gauge</h1><div class="buy">$149.00</div><div class="description">{paragraphs(0, 2)}</div>'
+    text = declaring(product, f'<div aria-hidden="true">{item}<div class="grid">{grid("${}.50")}</div></div>')
+    assert text == "\n\n".join(["# Tide gauge", "$149.00", sentence(0), sentence(1)])

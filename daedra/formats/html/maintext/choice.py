@@ -39,6 +39,7 @@ RULES: dict[Callable[[BlockSelection], None], tuple[bool, ...]] = {
     records.add_names: _OTHERS,
     records.add_cells: _OTHERS,
     records.add_products: _ANY,
+    records.drop_other_products: _ANY,
     headings.add_lead: _ANY,
     headings.add_headings: _ANY,
     headings.add_title: _ANY,

@@ -42,6 +42,10 @@ class PageClaims(NamedTuple):
     price: str | None
 
     @property
+    def has_priced_product(self) -> bool:
+        return self.subject_kind == "product" and self.price is not None
+
+    @property
     def keywords(self) -> set[str]:
         return set(_KEYWORD.findall(f"{self.titles}\n{self.descriptions}"))
 

@@ -112,15 +112,13 @@ def fill_lists(selection: BlockSelection) -> None:
             continue
         if box.node.tag in _LISTS:
             is_unit = end - start <= _BLOCKS_PER_ITEM * (items[end] - items[start])
+        elif box.node.tag == "blockquote":
+            is_unit = not selection.posts
         else:
-            is_unit = (box.node.tag == "blockquote" and not selection.posts) or bool(
-                _CODE_IDENTIFIER.search(box.hints.identifiers)
-            )
+            is_unit = bool(_CODE_IDENTIFIER.search(box.hints.identifiers))
         if is_unit:
-            is_wanted = kept[end] - kept[start] > _MIN_LIST_SHARE * (sizes[end] - sizes[start])
-            is_wanted = is_wanted or any(
-                map(is_prose, compress(selection.blocks[start:end], selection.keep[start:end]))
-            )
+            has_prose = any(map(is_prose, compress(selection.blocks[start:end], selection.keep[start:end])))
+            is_wanted = has_prose or kept[end] - kept[start] > _MIN_LIST_SHARE * (sizes[end] - sizes[start])
             for index in range(start, end):
                 is_control_or_hidden = selection.regions[index] & CONTROL_OR_HIDDEN & ~selection.regions[start]
                 selection.keep[index] = is_wanted and (selection.keep[index] or not is_control_or_hidden)

@@ -25,6 +25,8 @@ _BOILERPLATE = NAMED_BOILERPLATE | REGION["nav"] | REGION["header"] | REGION["as
 _WRAPPER_SHARE = 0.8
 # A heading that makes up less of the page's stated title may be the name of the site or of a section.
 _MIN_TITLE_SHARE = 0.4
+# A hidden element with the title and no more blocks than this is a copy of the banner for another size of screen.
+_MAX_BANNER_BLOCKS = 20
 _HOME_PAGE = re.compile(r"/|(?:https?:)?//[^/?#]*/?")
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
 
@@ -162,6 +164,9 @@ class GroupedBlocks:
         for box in boxes[1:]:
             outer, hints = contexts[box.parent or box], box.hints
             self._boxes_by_tag[hints.tag].append(box)
+            # While a dialog is open, the page behind it is marked as hidden.
+            if hints.hidden and self._holds_title(box) and box.end - box.start > _MAX_BANNER_BLOCKS:
+                hints = hints._replace(hidden=False)
             found = known.get(hints)
             if found is None:
                 found = known[hints] = lexicon.markup_score(hints), first_name(hints.identifiers)

@@ -52,7 +52,7 @@ def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
     blocks = layout.blocks
     prices = {index for index, block in enumerate(blocks) if _AMOUNT.search(block.text, 0, _OPENING_LENGTH)}
     marks = Marks(prices, {}, set(), set(), set())
-    boxes = [(box.start, box.node) for box in layout.boxes if box.hints.identifiers and box.end - box.start == 1]
+    boxes = [(box.start, box.node) for box in layout.boxes if box.end - box.start == 1 and box.hints.identifiers]
     for index, node in chain(boxes, layout.inlines):
         if index == len(blocks) or blocks[index].size > MAX_VALUE_SIZE:
             continue

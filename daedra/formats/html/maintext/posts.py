@@ -18,6 +18,7 @@ _MEMBER_SINCE = re.compile(r"join|regist|since|seit", re.IGNORECASE)
 _NEARLY_AS_MUCH = 0.9
 # If less of the text is in posts, they are comments under an article.
 _MIN_THREAD_SHARE = 0.4
+_MIN_ARTICLE_SIZE = 700
 # Shorter text is a line of the author's profile, unless it stands where other posts have their prose.
 _MIN_TEXT_SIZE = 25
 
@@ -33,30 +34,36 @@ class _Post(NamedTuple):
 
 def add_posts(selection: BlockSelection) -> None:
     """Where much of the text is in posts, keep each one, however short, with its author and date."""
-    page, keep = selection.page, selection.keep
+    page = selection.page
     if len(page.marks.authors) < 2:
         return
     is_text = _written_text(selection)
-    for post in _thread(selection, is_text):
-        texts = [index for index in range(post.start, post.end) if is_text[index]]
-        if not texts:
-            likeliest = max(range(post.start, post.end), key=selection.probabilities.__getitem__)
-            texts = [likeliest] if likeliest > post.authors[-1] and selection.eligible[likeliest] else []
-        if not any(keep[index] for index in texts):
-            selection.add(index for index in texts if not selection.regions[index] & CONTROL_OR_HIDDEN)
-        opening = texts[0] if texts else post.end
-        if texts and post.authors[0] < opening:
-            # Drop the author's rank, place and number of posts.
-            for index in range(post.authors[0], opening):
-                is_profile = page.contexts[index].group.end <= opening and not page.is_heading[index]
-                keep[index] &= not is_profile and index not in page.marks.authors
-        for index in range(post.start, post.end):
-            keep[index] &= is_text[index] or not page.is_repeated_link(index)
-        for author in post.authors:
-            selection.add([author, _date_of(page, post, author, opening)])
-        selection.posts.append(range(post.start, post.end))
-    if selection.posts:
+    posts, kept = _thread(selection, is_text), selection.kept_sizes()
+    if not posts:
+        return
+    if (selection.is_story or page.claims.subject_kind) and kept[posts[0].start] > _MIN_ARTICLE_SIZE:
+        # These are comments or reviews, so those that the model dropped stay out.
+        posts = [post for post in posts if kept[post.end] > kept[post.start]]
+    else:
         selection.is_story = False
+    for post in posts:
+        _keep_whole(selection, post, is_text)
+        selection.posts.append(range(post.start, post.end))
+
+
+def _keep_whole(selection: BlockSelection, post: _Post, is_text: list[bool]) -> None:
+    """Keep the text, the author and the date, and drop the author's profile and the links beside every post."""
+    page, keep, blocks = selection.page, selection.keep, range(post.start, post.end)
+    texts = [index for index in blocks if is_text[index]] or [max(blocks, key=selection.probabilities.__getitem__)]
+    if not any(keep[index] for index in texts):
+        selection.add(index for index in texts if not selection.regions[index] & CONTROL_OR_HIDDEN)
+    profile, group = range(0), page.contexts[post.authors[0]].group
+    while group.end <= texts[0]:
+        profile, group = range(group.start, group.end), group.parent
+    for index in blocks:
+        keep[index] &= is_text[index] or not (index in profile or page.is_repeated_link(index))
+    for author in post.authors:
+        selection.add([author, _date_of(page, post, author, texts[0])])
 
 
 def add_short_posts(selection: BlockSelection) -> None:

@@ -60,19 +60,34 @@ def add_cells(selection: BlockSelection) -> None:
 def add_products(selection: BlockSelection) -> None:
     """Keep the name and the price of each product whose name is kept, or that is in the grid that the page is for."""
     page, keep = selection.page, selection.keep
-    if len(page.marks.prices) < _MIN_RECORDS:
+    if len(page.marks.prices) < _MIN_RECORDS or page.claims.has_priced_product:
         return
     kept = selection.kept_sizes()
     for cards in _grids(selection):
         first = min(cards)
         regions = selection.regions[first]
         is_beside = regions & _BESIDE_LISTING or (regions & REGION["named_menu"] and not regions & REGION["main"])
-        is_listing = len(cards) >= _MIN_LISTED and kept[first] < _MAX_INTRODUCTION_SIZE
+        is_listing = (
+            len(cards) >= _MIN_LISTED and first > (page.title_index or 0) and kept[first] < _MAX_INTRODUCTION_SIZE
+        )
         is_listing = is_listing and not (is_beside or selection.posts or page.claims.subject_kind)
         for name, prices in cards.items():
             if is_listing or (keep[name] and len(cards) >= _MIN_RECORDS):
                 has_price = any(keep[index] for index in prices)
                 selection.add([name] if has_price else [name, *prices[:_PRICES_PER_CARD]])
+
+
+def drop_other_products(selection: BlockSelection) -> None:
+    """On a product's own page, the prices in a grid of links could be taken for its price."""
+    page, title = selection.page, selection.page.title_index
+    if page.claims.has_priced_product and title is not None:
+        for name, prices in [
+            card for cards in _grids(selection) if len(cards) >= _MIN_RECORDS for card in cards.items()
+        ]:
+            card = page.group_around(min(name, *prices), max(name, *prices) + 1)
+            blocks = range(card.start, card.end)
+            if page.blocks[name].link_size and len(blocks) <= _MAX_CARD_BLOCKS and title not in blocks:
+                selection.keep[card.start : card.end] = [False] * len(blocks)
 
 
 def add_variants(selection: BlockSelection) -> None:
@@ -95,7 +110,8 @@ def _grids(selection: BlockSelection) -> list[dict[int, list[int]]]:
     names = prefix_sums(is_name)
     grids: dict[int, dict[int, list[int]]] = defaultdict(dict)
     for index in sorted(page.marks.prices):
-        if is_landmark(selection.regions[index]) or selection.regions[index] & CONTROL_OR_HIDDEN:
+        regions = selection.regions[index]
+        if not selection.keep[index] and (is_landmark(regions) or regions & CONTROL_OR_HIDDEN):
             continue
         group = page.contexts[index].group
         while group.end - group.start <= _MAX_CARD_BLOCKS and group.depth and names[group.end] == names[group.start]:
