@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.source import Anchor
 from ..text.urls import hash_route
+from .calendars import STEPS_KEPT, is_too_far
 from .options import CrawlOptions
 from .ranking import Ranker, best_of
 from .scope import Scope, page_key
 from .state import CrawlState
+from .tool_pages import ToolPages
 
 if TYPE_CHECKING:
     from .store.pages import PageRecord
 
 MAX_CANDIDATES = 100_000
-# How many links in a row are followed from one dated page to another.
-_MAX_CALENDAR_STEPS = 2
 _MAX_LINK_TEXT = 200
 # After this many listed pages have failed, the lists count as outdated, and linked pages go first.
 _MAX_LISTED_FAILURES = 10
@@ -48,6 +48,7 @@ class Frontier:
         self._options = options
         self._max_depth = state.crawl_pass.max_depth
         self._robots_allow = robots_allow
+        self._tool_pages = ToolPages(state)
         self._ranker = Ranker(scope, options.query)
         # Every page repeats the site's navigation, so most links have been seen before.
         self._url_and_key = lru_cache(maxsize=2048)(partial(_url_and_key, scope))
@@ -58,10 +59,11 @@ class Frontier:
         """Add an entry of a sitemap or of llms.txt. It counts as one link away from the root."""
         self._add(entry, found_on=None)
 
-    def add_links(self, links: Iterable[Anchor], found_on: Candidate) -> None:
+    def add_links(self, links: Iterable[Anchor], found_on: Candidate, calendar_steps: int) -> None:
+        """`calendar_steps` is for those of the links that lead to dated pages."""
         if self._follows_links_of(found_on):
             for link in links:
-                self._add(link, found_on)
+                self._add(link, found_on, calendar_steps)
 
     def add_stored(self, record: PageRecord) -> None:
         """Add a page of an earlier pass, behind all others, unless it is known or these options leave it out."""
@@ -77,9 +79,11 @@ class Frontier:
                 path_depth=_LAST_IN_QUEUE,
                 discovery_order=_LAST_IN_QUEUE + record.id,
             )
-            self._candidates.put(Candidate(record.key, record.url, rank, link_text=record.title))
+            # A stored page stays, but a calendar must not grow from its last page with every pass.
+            steps = STEPS_KEPT - 1 if self._scope.is_dated(record.url) else 0
+            self._candidates.put(Candidate(record.key, record.url, rank, link_text=record.title, calendar_steps=steps))
 
-    def _add(self, link: Anchor, found_on: Candidate | None) -> None:
+    def _add(self, link: Anchor, found_on: Candidate | None, calendar_steps: int = 0) -> None:
         located = self._url_and_key(link.url.partition("#")[0] + hash_route(link.url))
         if located is None:
             return
@@ -97,8 +101,9 @@ class Frontier:
             return
 
         progress = self._state.progress
-        calendar_steps = self._ranker.calendar_steps(url, found_on)
-        if calendar_steps > _MAX_CALENDAR_STEPS:
+        if calendar_steps and not self._scope.is_dated(url):
+            calendar_steps = 0
+        if found_on and calendar_steps and is_too_far(url, found_on.url, calendar_steps):
             if known is None:
                 progress.calendar_cut_short = True
             return
@@ -125,8 +130,11 @@ class Frontier:
             for candidate in self._candidates.queued():
                 self._set_relevance(candidate, self._ranker.relevance(candidate.key, candidate.link_text))
         for url in first:
-            if known := self._candidates.get(page_key(url)):
-                self._set_relevance(known, _HIGHEST_RELEVANCE)
+            self.put_first(page_key(url))
+
+    def put_first(self, key: str) -> None:
+        if known := self._candidates.get(key):
+            self._set_relevance(known, _HIGHEST_RELEVANCE)
 
     def _set_relevance(self, candidate: Candidate, relevance: int) -> None:
         if candidate.rank.negated_relevance != -relevance:
@@ -189,6 +197,9 @@ class Frontier:
         while candidate := self._candidates.best_queued():
             # Where the site lists the wanted pages, the others need not be searched for links to them.
             if candidate.rank.unwanted and self._state.progress.wanted_page_listed:
+                self.finish(candidate)
+            elif self._tool_pages.need_not_be_read(candidate.url):
+                self._state.progress.tool_pages += 1
                 self.finish(candidate)
             elif self._robots_allow(candidate.url):
                 self._set_status(candidate, CandidateStatus.STARTED)

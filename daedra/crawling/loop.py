@@ -15,13 +15,16 @@ from ..models.page import Page
 from ..net.messages import Reply
 from ..net.throttle import LongPauseError, OutOfTimeError
 from ..text.urls import without_credentials
+from .calendars import Calendars
 from .discovery import Discovery
 from .duplicates import AlreadyReadError, DuplicateFilter
 from .frontier import Frontier, candidate_limit
 from .options import CrawlOptions
 from .results import CrawledPage, CrawlReport
 from .scope import Scope, page_key
+from .sessions import SessionIds
 from .state import CrawlState
+from .tool_pages import ToolPages
 from .visitor import Visit, Visitor
 
 if TYPE_CHECKING:
@@ -46,6 +49,10 @@ class Recorder:
 
     def original_of(self, page: Page) -> str | None:
         """The key of another page that had this text before, and that should be kept if it still has it."""
+        return None
+
+    def stored_text(self, key: str) -> str | None:
+        """The text of the kept page that has this key."""
         return None
 
     def record_page(
@@ -73,6 +80,7 @@ class CrawlLoop:
     _scope: Scope
     _frontier: Frontier
     _duplicates: DuplicateFilter
+    _calendars: Calendars
 
     def __init__(
         self,
@@ -89,6 +97,8 @@ class CrawlLoop:
         self._visitor = visitor
         self._recorder = recorder
         self._review = review
+        self._session_ids = SessionIds(state, visitor)
+        self._tool_pages = ToolPages(state)
         self._deadline = visitor.deadline
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
         self._running: dict[Future[Visit], _Started] = {}
@@ -161,7 +171,7 @@ class CrawlLoop:
             self._set_scope(urljoin(root.url, "/"), max_depth=options.depth or 1)
         else:
             root_sitemap = None
-            yield from self._handle_root(root)
+            yield from self._handle_root(self._session_ids.cleaned(root))
         needs_pages = self.report.pages_needed > 0
         if needs_pages:
             for entry in discovery.listed_pages(self._scope, root_sitemap, options.max_pages):
@@ -196,7 +206,8 @@ class CrawlLoop:
         options = self._options
         self._pass.start_url, self._pass.max_depth = start_url, max_depth
         self._scope = Scope(options.root_url, start_url, options.include, options.exclude)
-        self._duplicates = DuplicateFilter(self._state, self._scope)
+        self._duplicates = DuplicateFilter(self._state, self._scope, self._recorder.stored_text)
+        self._calendars = Calendars(self._state, self._scope)
         self._frontier = Frontier(self._state, self._scope, options, self._visitor.allows)
         self._frontier.skip(options.root_url)
 
@@ -251,7 +262,9 @@ class CrawlLoop:
             # A copy that had waited took the last place.
             self._frontier.requeue(started.candidate)
             return
-        original = self._recorder.original_of(visit.outcome) if isinstance(visit.outcome, Page) else None
+        self._session_ids.learn_from(visit, self._scope)
+        visit = self._session_ids.cleaned(visit)
+        original = self._original_of(visit.outcome, started) if isinstance(visit.outcome, Page) else None
         copies = self._waiting_copies
         if (
             original
@@ -263,6 +276,15 @@ class CrawlLoop:
         else:
             yield from self._record(visit, started)
             yield from self._record_copies_of(started.candidate.key)
+
+    def _original_of(self, page: Page, started: _Started) -> str | None:
+        if original := self._recorder.original_of(page):
+            return original
+        named = self._duplicates.canonical_key(page)
+        if named is None or named == started.candidate.key or started.position == 0:
+            return None
+        self._frontier.put_first(named)
+        return named
 
     def _record_copies_of(self, key: str) -> Iterator[CrawledPage]:
         for visit, started in self._waiting_copies.pop(key, ()):
@@ -303,7 +325,9 @@ class CrawlLoop:
         # Links in the main text go before those of the navigation.
         main_text_links = set(visit.outcome.links) if isinstance(visit.outcome, Page) else set()
         links = sorted(visit.anchors, key=lambda link: link.url not in main_text_links)
-        self._frontier.add_links(links, found_on=candidate._replace(url=visit.url))
+        found_on = candidate._replace(url=visit.url)
+        steps = self._calendars.steps_after(found_on, visit.outcome if isinstance(visit.outcome, Page) else None)
+        self._frontier.add_links(links, found_on, steps)
 
     def _record_page(self, visit: Visit, page: Page, started: _Started) -> bool:
         """Returns whether the page belongs to the result."""
@@ -312,7 +336,7 @@ class CrawlLoop:
         self._frontier.skip(page.url)
         was_read = self._duplicates.was_read(page.url)
         is_wanted = self._scope.is_wanted(page.url)
-        is_accepted = is_wanted and self._duplicates.accept(page)
+        is_accepted = is_wanted and not self._is_filler(page, started) and self._duplicates.accept(page)
         if is_accepted:
             self._state.positions[page.url] = started.position
             if page.partial:
@@ -322,6 +346,13 @@ class CrawlLoop:
         if page_key(page.url) != candidate.key:
             self._recorder.record_moved(candidate)
         return is_accepted
+
+    def _is_filler(self, page: Page, started: _Started) -> bool:
+        """Whether it is a tool's view of another page, or one of a calendar's empty pages."""
+        if self._calendars.is_surplus(started.candidate, page):
+            self._progress.calendar_cut_short = True
+            return True
+        return self._tool_pages.leaves_out(page, is_root=started.position == 0)
 
     def _record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
         if isinstance(error, StoreError):
@@ -352,6 +383,8 @@ class CrawlLoop:
             yield f"The crawl gave up after {visits} requests: most gave no new page."
         if self._progress.calendar_cut_short:
             yield "A series of dated pages looked like an endless calendar, and was not followed to its end."
+        if count := self._progress.tool_pages:
+            yield f"Views that the site marks as noindex, such as editors and histories, were left out: {count:,}."
         if self.report.pages_found == 0 and (self._options.include or self._options.exclude):
             yield "No page passes include and exclude. They take globs such as */api/*, not regular expressions."
         elif self.report.pages_found == 1 and visits == 0:

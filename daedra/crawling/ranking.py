@@ -8,13 +8,8 @@ from urllib.parse import urlsplit
 from ..models.crawl import Candidate, Rank
 from ..text.words import key_terms, terms
 from .scope import Scope
+from .tool_pages import tool_of
 
-_DATED_URL = re.compile(
-    r"""(?:19|20)\d\d[-/_]\d\d?(?:[-/_]\d\d?)?(?:/?$|/?\?|&)   # ends in a date, such as /2024/05
-    |[?&](?:year|month|week|day|date|ym)=                      # has a date parameter
-    |/calendars?(?:/\d+/?$|\?.*\d)                             # is a numbered page of a calendar""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # Documents often repeat the site's pages.
 _DOCUMENT_PATH = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|epub|rtf|csv|txt)$", re.IGNORECASE)
 # Pages that serve to use a site, and have no content of their own.
@@ -35,21 +30,18 @@ class Ranker:
 
     def rank(self, url: str, key: str, link_text: str, found_on: Candidate | None, discovery_order: int) -> Rank:
         path = urlsplit(url).path
+        # Where all pages share one path, all are of low value, and a tool's page must still come after the articles.
+        is_tool = "?" in url and tool_of(url) is not None
         return Rank(
             unwanted=not self._scope.is_wanted(url),
             negated_relevance=-self.relevance(key, link_text),
-            low_value=self._is_low_value(url, path, key, found_on),
-            outside_start_folder=not f"{path}/".startswith(f"{self._scope.start}/"),
+            low_value=is_tool or self._is_low_value(url, path, key, found_on),
+            outside_start_folder=is_tool or not f"{path}/".startswith(f"{self._scope.start}/"),
             unlisted=found_on is not None,
             depth=found_on.rank.depth + 1 if found_on else 1,
             path_depth=_path_depth(key),
             discovery_order=discovery_order,
         )
-
-    def calendar_steps(self, url: str, found_on: Candidate | None) -> int:
-        if found_on and self._is_dated(url) and self._is_dated(found_on.url):
-            return found_on.calendar_steps + 1
-        return 0
 
     def relevance(self, key: str, link_text: str) -> int:
         if not self._query_terms:
@@ -66,11 +58,7 @@ class Ranker:
             return False
         # Sorting, filtering and paging give a page endless variants that differ only in the query string.
         is_variant = path == urlsplit(found_on.url).path
-        return is_variant or self._is_dated(url) or bool(_DOCUMENT_PATH.search(path))
-
-    def _is_dated(self, url: str) -> bool:
-        # A date in the crawled folder's own name says nothing about the pages in it.
-        return bool(_DATED_URL.search(url, len(self._scope.origin + self._scope.path)))
+        return is_variant or self._scope.is_dated(url) or bool(_DOCUMENT_PATH.search(path))
 
 
 def best_of(first: Rank, second: Rank) -> Rank:

@@ -44,6 +44,10 @@ class StoreRecorder(Recorder):
     def known_pages(self) -> Iterable[PageRecord]:
         return self.pages.records()
 
+    def stored_text(self, key: str) -> str | None:
+        record = self.pages.get(key)
+        return self.pages.page(record).content if record and _is_kept(record) else None
+
     def record_page(
         self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
     ) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from ..errors import InvalidInputError
 from ..text.urls import canonical, clean_url, hash_route, without_tracking
@@ -23,7 +23,17 @@ _ASSET = re.compile(
 _FILE_NAME = re.compile(r"\.(?:s?html?|xhtml|php|aspx?|jsp|md|txt|xml|gz|pdf|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 # `guide/index.html` is `guide/`, and `guide.md` is the Markdown copy of `guide` that llms.txt lists.
 _OPTIONAL_SUFFIX = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)(?:\.md)?|/index\.md|\.md)$", re.IGNORECASE)
-_SESSION_PARAMETER = re.compile(r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*|session_?id)=[^&?]*", re.IGNORECASE)
+# These names never mean anything else. Other session ids are found by sessions.py.
+_SESSION_PARAMETER = re.compile(
+    r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*)=[^&?]*|;session_?id=[^&?]*", re.IGNORECASE
+)
+_NON_ASCII_ESCAPES = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
+_DATED_URL = re.compile(
+    r"""(?:19|20)\d\d[-/_]\d\d?(?:[-/_]\d\d?)?(?:/?$|/?\?|&)   # ends in a date, such as /2024/05
+    |[?&](?:year|month|week|day|date|ym)=                      # has a date parameter
+    |/calendars?(?:/\d+/?$|\?.*\d)                             # is a numbered page of a calendar""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # A relative link on a page that is served at any depth gives /a/b/a/b/a/b without end.
 _REPEATING_PATH = re.compile(r"((?:/(?!\d+/)[^/]+){1,4}?)\1\1/")
 _MAX_URL_LENGTH = 2000
@@ -31,6 +41,8 @@ _MAX_URL_LENGTH = 2000
 
 def page_key(url: str) -> str:
     """A key that is the same for every spelling of a page's address."""
+    # Escapes that are not UTF-8, such as those of Latin-1, would otherwise all become one replacement character.
+    url = _NON_ASCII_ESCAPES.sub(lambda run: quote(unquote(run[0], errors="backslashreplace")), url)
     without_session = _SESSION_PARAMETER.sub(lambda match: "?" if match[0].startswith("?") else "", url)
     address, question_mark, query = canonical(without_session.replace("?&", "?")).partition("?")
     route = unquote(hash_route(url)).rstrip("/")
@@ -49,14 +61,29 @@ class Scope:
         self.start = folder_of(self._root.path)
         #: The folder that is crawled, without the final slash. It is `start` or a folder above it.
         self.path = _crawled_folder(urlsplit(requested).path, self._root.path)
+        self._folders = [self.path]
+        asked = urlsplit(requested)
+        if _site(asked) == _site(self._root) and asked.path.strip("/") and not _FILE_NAME.search(asked.path):
+            # A folder's front page may be elsewhere, as when /help redirects to /help~7731.
+            self._folders.append(folder_of(asked.path))
 
     def covers(self, url: str) -> bool:
-        """Whether the address is on the site and inside the crawled folder."""
+        """Whether the address is on the site, and inside the crawled folder or the one that was asked for."""
+        return self._path_in_folder(url) is not None
+
+    def _path_in_folder(self, url: str) -> str | None:
         try:
             parts = urlsplit(url)
-            return _site(parts) == _site(self._root) and f"{unquote(parts.path)}/".startswith(f"{unquote(self.path)}/")
+            if _site(parts) != _site(self._root):
+                return None
         except ValueError:
-            return False
+            return None
+        path = f"{unquote(parts.path)}/"
+        return next((path[len(each) :] for each in map(unquote, self._folders) if path.startswith(f"{each}/")), None)
+
+    def is_dated(self, url: str) -> bool:
+        # A date in the crawled folder's own name says nothing about the pages in it.
+        return bool(_DATED_URL.search(url.removeprefix(self.origin).removeprefix(self.path)))
 
     def address(self, link: str) -> str | None:
         """The address to request for a link; None unless the link leads to a page in scope."""
@@ -68,7 +95,7 @@ class Scope:
             return None
         # Using the root's scheme and host saves a redirect.
         url = self.origin + parts.path + (f"?{parts.query}" if parts.query else "") + hash_route(link)
-        relative_path = unquote(parts.path)[len(unquote(self.path)) :] + "/"
+        relative_path = self._path_in_folder(url) or "/"
         if "/../" in relative_path or _REPEATING_PATH.search(relative_path) or self._matches(url, self._exclude):
             return None
         if _ASSET.search(relative_path.removesuffix("/")):
@@ -86,7 +113,8 @@ class Scope:
         if not globs:
             return False
         parts = urlsplit(url)
-        paths = (parts.path, parts.path[1:], parts.path.removeprefix(self.path)[1:], url.partition("?")[0])
+        below_root = [parts.path.removeprefix(folder)[1:] for folder in self._folders]
+        paths = (parts.path, parts.path[1:], *below_root, url.partition("?")[0])
         spellings = {*paths, *(f"{path}?{parts.query}" for path in paths if parts.query)}
         route = hash_route(url).lstrip("#!")
         if route:

@@ -46,6 +46,8 @@ class CrawlPass:
     partial_pages: int = 0
     #: The site has more addresses than a crawl remembers.
     links_dropped: bool = False
+    #: The parameters that the site was found to fill anew for each visitor. A new pass takes them over.
+    session_parameters: list[str] = field(default_factory=list)
     #: How many pages had each ChangeStatus.
     changes: dict[str, int] = field(default_factory=dict)
 
@@ -83,6 +85,8 @@ class CrawlProgress:
     #: A sitemap or llms.txt lists a page that matches `include`.
     wanted_page_listed: bool = False
     calendar_cut_short: bool = False
+    #: How many views such as a wiki's editor were left out.
+    tool_pages: int = 0
     #: The crawl knew of as many addresses as it may, and passed over further ones.
     links_dropped: bool = False
     sitemap_found: bool = False
@@ -170,9 +174,11 @@ class CrawlState:
     crawl_pass: CrawlPass
     progress: CrawlProgress = field(default_factory=CrawlProgress)
     candidates: Candidates = field(default_factory=MemoryCandidates)
-    #: The keys of the pages that were read, including the keys of their canonical links.
+    #: The keys of the pages that were read.
     read_keys: StringSet = field(default_factory=set[str])
     content_hashes: StringSet = field(default_factory=set[str])
+    #: What the pages so far have shown about the site's copies, calendars, session ids and tools, each as a phrase.
+    observations: StringSet = field(default_factory=set[str])
     failed_urls: StringSet = field(default_factory=set[str])
     #: The position of each page in the result, by its address.
     positions: PagePositions = field(default_factory=dict[str, int])

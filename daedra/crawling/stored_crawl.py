@@ -55,6 +55,7 @@ class StoredCrawl:
             self.resumed = False
             self.current_pass = CrawlPass.new(options, clock())
             self.current_pass.start_url = _last_start(store, last, options)
+            self.current_pass.session_parameters = last.session_parameters if last else []
             SqliteCrawlState.clear(store.database)
         self.state = SqliteCrawlState(store.database, self.current_pass)
         start_url = self.current_pass.start_url

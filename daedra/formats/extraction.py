@@ -153,6 +153,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
         partial=conversion.partial,
         canonical_url=conversion.canonical_url,
         has_password_field=conversion.has_password_field,
+        noindex=conversion.noindex,
         anchors=conversion.anchors,
         positions=conversion.positions,
         data=conversion.data,

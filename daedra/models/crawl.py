@@ -16,7 +16,7 @@ class Rank(NamedTuple):
     negated_relevance: int = 0
     #: It is unlikely to add content: a login or search page, one of an endless series, or a document.
     low_value: bool = False
-    #: It is outside the folder that the root's redirect led to.
+    #: It is outside the folder that the root's redirect led to, or it is a view such as a wiki's editor.
     outside_start_folder: bool = False
     #: No sitemap or llms.txt lists it.
     unlisted: bool = False
@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
     rank: Rank
     status: CandidateStatus = CandidateStatus.QUEUED
     link_text: str = ""
-    #: How many links in a row, each from one dated page to another, led to it.
+    #: How far it is along a series of dated pages that said nothing new; see crawling/calendars.py.
     calendar_steps: int = 0
     #: Another spelling of the address, to try if `url` fails.
     alternative_url: str | None = None

@@ -68,6 +68,8 @@ class Page:
     incomplete: bool = field(default=False, repr=False)
     #: For internal use. Not in `to_dict()`.
     has_password_field: bool = field(default=False, repr=False)
+    #: For internal use: it asks search engines not to list it. Not in `to_dict()`.
+    noindex: bool = field(default=False, repr=False)
     #: What an HTML page declares about itself, in the shape of schema.org's JSON-LD. Its main item is first.
     data: tuple[Mapping[str, Any], ...] = field(default=(), repr=False, hash=False)
     #: With `find`: how many times the text has those words.
@@ -75,7 +77,7 @@ class Page:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. What is not known is left out."""
-        left_out = ("anchors", "positions", "incomplete", "has_password_field", "data")
+        left_out = ("anchors", "positions", "incomplete", "has_password_field", "noindex", "data")
         document = {name: value for name, value in vars(self).items() if value is not None and name not in left_out}
         document |= {"links": list(self.links), "notes": list(self.notes)}
         if self.data:

@@ -128,6 +128,7 @@ class Conversion:
     site_name: str | None = None
     canonical_url: str | None = None
     has_password_field: bool = False
+    noindex: bool = False
     #: What an HTML page declares about itself; see `Page.data`.
     data: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
     #: The target of a meta refresh, if the page does nothing but redirect.

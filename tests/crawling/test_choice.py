@@ -73,8 +73,8 @@ def test_a_redirect_into_the_folder_does_not_shrink_it(site, root, first):
 def test_a_duplicate_still_leads_to_its_links_and_the_original_is_preferred(site):
     routes = {
         "/": page("home", "/old", "/new", "/list", "/list?page=2"),
-        "/old": page("old text", head='<link rel="canonical" href="/new">'),
-        "/list?page=2": page("more", "/post", head='<link rel="canonical" href="/list">'),
+        "/old": page("leaf /new", "/list", head='<link rel="canonical" href="/new">'),
+        "/list?page=2": page("leaf /list", "/post", head='<link rel="canonical" href="/list">'),
     }
     assert site(routes | leaves("/new", "/list", "/post")).crawled() == ["/", "/new", "/list", "/post"]
 

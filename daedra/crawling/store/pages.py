@@ -31,6 +31,7 @@ _DETAILS = (
     "partial",
     "incomplete",
     "has_password_field",
+    "noindex",
 )
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from typing import Any
 
 from ...errors import StoreError
 from ...runtime.deadline import Deadline
+from ..scope import page_key
 from ..state import CrawlPass
 from .database import Database, StoreBusyError, create_private_file, damaged, store_errors, write_lock
 from .pages import PageTable
@@ -27,6 +29,9 @@ FORMAT_VERSION = 2
 FILE_NAME = "site.sqlite3"
 #: The store's folder inside the folder of a mirror.
 MIRROR_FOLDER = ".daedra"
+
+# So long a value is most likely a real session id. A crawl takes that out of the address, which then has the old key.
+_LONG_SESSION_ID = re.compile(r"[?&]session_?id=[^&]{16}", re.IGNORECASE)
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -112,6 +117,7 @@ class SiteStore:
         with write_lock(self.folder, wait):
             try:
                 if self.database.value("PRAGMA user_version") < FORMAT_VERSION:
+                    self._update_keys()
                     self._create_missing_tables()
                 yield
             finally:
@@ -146,6 +152,16 @@ class SiteStore:
                 # Another process is creating them, and may then keep the lock for a whole crawl.
                 if not database.wait_for_lock(since=started):
                     raise
+
+    def _update_keys(self) -> None:
+        """Format 1 gave one key to addresses that differ in `session_id`, or in escapes that are not UTF-8."""
+        for (table,) in self.database.execute("SELECT name FROM sqlite_master WHERE name IN ('pages', 'files')"):
+            query = f"SELECT key, url FROM {table} WHERE url LIKE '%session%' OR instr(key, char(65533))"
+            for key, url in self.database.execute(query):
+                if key and not _LONG_SESSION_ID.search(url):
+                    statement = f"UPDATE OR IGNORE {table} SET key = ? WHERE key = ? AND url = ?"
+                    self.database.execute(statement, page_key(url), key, url)
+        self.database.commit()
 
     def _create_missing_tables(self) -> None:
         self.database.execute("PRAGMA journal_mode = WAL")

@@ -47,6 +47,7 @@ class SqliteCrawlState(CrawlState):
             _SqliteCandidates(database),
             read_keys=_Marks(database, "read_key"),
             content_hashes=_Marks(database, "content_hash"),
+            observations=_Marks(database, "observation"),
             positions=_SqlitePositions(database),
             failed_urls=_CachedMarks(database, "failed_url"),
             disallowed_urls=list(self._disallowed_marks),

@@ -12,6 +12,7 @@ from .dates import published
 from .sources import first
 from .titles import title_and_site
 
+_NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|none)\b", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*\b")
 
 
@@ -29,6 +30,7 @@ def describe(document: Document, *, with_anchors: bool) -> Conversion:
         anchors=addresses.anchors(document) if with_anchors else (),
         canonical_url=addresses.canonical_url(document),
         has_password_field=any(node.attrs.get("type", "").lower() == "password" for node in document.all("input")),
+        noindex=bool(_NOINDEX.search(document.meta.get("robots", ""))),
         refresh_url=addresses.refresh_url(document),
     )
 
