@@ -13,7 +13,7 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from . import backends as backends
     from . import errors as errors
-    from .api import check, chunks, crawl, extract, fetch, fetch_many, search, search_site
+    from .api import check, chunks, crawl, extract, fetch, fetch_many, search, search_site, watch
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
@@ -51,6 +51,7 @@ __all__ = [
     "fetch_many",
     "search",
     "search_site",
+    "watch",
 ]
 
 _MODULE_OF_NAME = {
@@ -76,6 +77,7 @@ _MODULE_OF_NAME = {
     "fetch_many": ".api",
     "search": ".api",
     "search_site": ".api",
+    "watch": ".api",
 }
 #: These can be used as attributes after a plain `import daedra`.
 _PUBLIC_MODULES = ("backends", "errors")

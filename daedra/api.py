@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .client import Client
 from .errors import DaedraError
+from .models.change import Change
 from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.page import Page
 from .models.results import SearchResponse
@@ -257,6 +258,28 @@ def search_site(
         timeout=timeout,
         cancel=cancel,
         on_progress=on_progress,
+    )
+
+
+def watch(
+    urls: Iterable[str],
+    section: str | None = None,
+    selector: str | None = None,
+    find: str | None = None,
+    *,
+    force: bool = False,
+    render: str = "auto",
+    headers: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> list[Change]:
+    """For each address, what has changed since the last call with the same `section`, `selector` and `find`.
+
+    The first call records the page, as `added`. A page that cannot be read, or that looks like an outage, is
+    `failed` and keeps its baseline; `force` accepts what the site says. `timeout` applies to each page.
+    """
+    return _shared_client().watch(
+        urls, section, selector, find, force=force, render=render, headers=headers, timeout=timeout, cancel=cancel
     )
 
 

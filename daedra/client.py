@@ -6,6 +6,7 @@ import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .backends import REGISTRY
@@ -14,6 +15,7 @@ from .checking.prometheus import Counters
 from .errors import ConfigError, DaedraError, InvalidInputError
 from .excerpts.view import View
 from .formats.admission import admit_download
+from .models.change import Change
 from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.login import Login
 from .models.page import Page
@@ -50,7 +52,7 @@ from .services.health import HealthTracker
 from .services.service import Service
 from .services.shared_state import SharedStore
 from .services.state import StateStore
-from .settings import Settings, with_variables
+from .settings import Settings, default_state_dir, with_variables
 from .settings.checks import STRATEGIES
 from .text.printable import printable_line
 from .text.urls import clean_url, pages_in_fragment, without_credentials
@@ -445,6 +447,43 @@ class Client:
             searcher = SiteSearcher(self._reader, guard, sites, self._web.logins_digest(), on_progress)
             return searcher.search(clean_url(root), question, deadline, refresh=bool(refresh))
         return search_folder(folder, question, self.settings, deadline, on_progress, refresh=bool(refresh))
+
+    def watch(
+        self,
+        urls: Iterable[str],
+        section: str | None = None,
+        selector: str | None = None,
+        find: str | None = None,
+        *,
+        force: bool = False,
+        render: str = "auto",
+        headers: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> list[Change]:
+        """For each address, what has changed since the last call with the same `section`, `selector` and `find`.
+
+        The first call records the page, as `added`. A page that cannot be read, or that looks like an outage, is
+        `failed` and keeps its baseline; `force` accepts what the site says. `timeout` applies to each page.
+        """
+        page_seconds = self._deadline(timeout, FETCH_SECONDS, cancel).seconds
+        from .mirror.watch import Watch
+        from .mirror.watch_reading import WatchReader
+        from .reading.batch import checked_addresses
+
+        addresses = checked_addresses([urls] if isinstance(urls, str) else urls, one_origin=bool(headers))
+        reader = WatchReader(
+            self._reader,
+            lambda url: bool(self._site_readers.match(url)),
+            View(section=section, find=find),
+            ReadOptions.checked(selector, False, False, None),
+            choice("render", render, RENDER_MODES),
+            headers,
+        )
+        folder = Path(self.settings.state_dir or default_state_dir(), "watch")
+        lifetime = CancelToken(cancel)
+        self._lifetime.adopt(lifetime)
+        return Watch(reader, folder, lifetime, page_seconds, force=bool(force)).changes(addresses)
 
     def check(
         self,

@@ -21,6 +21,7 @@ from .terminal import takes_escapes
 FAILED = 1
 WRONG_USAGE = 2
 CHECK_COULD_NOT_RUN = 3
+CHANGED = 3
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

@@ -40,12 +40,12 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
         if len(args.url) == 1 and args.url != ["-"]:
             show_page(client.fetch(args.url[0], **options), console, length)
             return 0
-        urls = _addresses(args.url)
+        urls = addresses_in(args.url)
         shown_urls = (printable_line(without_credentials(url)) for url in urls)
         return show_pages(zip(shown_urls, client.fetch_many(urls, **options), strict=True), console, length)
 
 
-def _addresses(arguments: list[str]) -> list[str]:
+def addresses_in(arguments: list[str]) -> list[str]:
     """The arguments, with the lines of the standard input in place of `-`. Blank lines and comments are left out."""
     urls = []
     for argument in arguments:

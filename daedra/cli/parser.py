@@ -23,6 +23,7 @@ COMMANDS = {
     "extract": "read local files, or a folder, as Markdown",
     "crawl": "read the pages of a site",
     "search-site": "ask a whole site, or a folder of documents",
+    "watch": "say what has changed on some pages; exit status 0 nothing, 3 something, 1 a page failed",
     "store": "list or remove the sites that search-site has stored",
     "serve": "run the MCP server",
     "check": "test which backends work; exit status 0 healthy, 1 degraded, 2 failing, 3 could not run",

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..errors import RefusedError
 from ..markdown.inline_reader import without_addresses
@@ -19,12 +20,13 @@ from .scope import Scope
 from .state import CrawlState
 from .visitor import Visit, Visitor
 
-SESSION_NAME = re.compile(r"\w{0,8}(?:sid|sess(?:ion)?(?:_?(?:id|key))?|token)", re.IGNORECASE)
-#: A value that a program made up: a long run of letters and digits, a UUID, or a time in seconds.
-TOKEN = re.compile(r"(?=\D*\d)(?:[0-9A-Za-z]{12,}|[0-9a-f-]{36}|[\w-]{32,})|\d{9,}|0\.\d{6,}")
+_SESSION_NAME = re.compile(r"\w{0,8}(?:sid|sess(?:ion)?(?:_?(?:id|key))?|token)", re.IGNORECASE)
+# A value that a program made up: a long run of letters and digits, a UUID, or a time in seconds.
+_TOKEN = re.compile(r"(?=\D*\d)(?:[0-9A-Za-z]{12,}|[0-9a-f-]{36}|[\w-]{32,})|\d{9,}|0\.\d{6,}")
 _QUERY = re.compile(r"\?[\w.%-]+=[^\s#()<>\"]*")
-# Each costs up to three requests.
+# Each test costs a few requests.
 _MAX_TESTS = 5
+_LINKS_TRIED = 5
 
 
 class SessionIds:
@@ -44,7 +46,7 @@ class SessionIds:
             name
             for link in links
             for name, value in parameters(link.url)
-            if TOKEN.fullmatch(value) or (len(value) > 3 and SESSION_NAME.fullmatch(name))
+            if _TOKEN.fullmatch(value) or (len(value) > 3 and _SESSION_NAME.fullmatch(name))
         }
         suspects = {name for name in suspects if name not in self._names and f"tested: {name}" not in observations}
         if not suspects:
@@ -85,13 +87,19 @@ class SessionIds:
         """A link to a random article has a new value each time too, and some sites serve nothing without a session."""
         plain = {link.url: without_parameters(link.url, names) for link in links}
         plain = {url: without for url, without in plain.items() if without != url}
-        first, second = (self._visit(url, scope).outcome for url in next(iter(plain.items())))
-        if not (isinstance(first, Page) and isinstance(second, Page)) or first.title != second.title:
-            return False
-        # A forum's pages show the time and count their views. There it is enough that several pages have the parameter.
-        if len(set(plain.values())) > 1:
-            return abs(first.word_count - second.word_count) <= first.word_count / 10
-        return without_addresses(first.content) == without_addresses(second.content)
+        # The first link may be one that robots.txt forbids, such as that of a login.
+        for with_id, without_id in islice(plain.items(), _LINKS_TRIED):
+            first = self._visit(with_id, scope).outcome
+            if not isinstance(first, Page):
+                continue
+            second = self._visit(without_id, scope).outcome
+            if not isinstance(second, Page) or first.title != second.title:
+                return False
+            # A forum's pages show the time and count their views, so less is asked if several have the parameter.
+            if len(set(plain.values())) > 1:
+                return abs(first.word_count - second.word_count) <= first.word_count / 10
+            return without_addresses(first.content) == without_addresses(second.content)
+        return False
 
     def _visit(self, url: str, scope: Scope) -> Visit:
         def stay_in_scope(target: str) -> None:
@@ -113,6 +121,18 @@ def without_parameters(url: str, names: Collection[str]) -> str:
     path, _, query = address.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in names)
     return url if kept == query else path + (f"?{kept}" if kept else "") + hash_mark + fragment
+
+
+def without_session_ids(markdown: str) -> str:
+    """For a single page, where nothing is tested: a parameter goes only if both its name and its value suggest it."""
+
+    def cleaned(query: re.Match[str]) -> str:
+        names = [
+            name for name, value in parameters(query[0]) if _SESSION_NAME.fullmatch(name) and _TOKEN.fullmatch(value)
+        ]
+        return without_parameters(query[0], names)
+
+    return _QUERY.sub(cleaned, markdown)
 
 
 def _has_other_values(name: str, first: Iterable[Anchor], second: Iterable[Anchor], ignored: set[str]) -> bool:

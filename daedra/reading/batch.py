@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from ..errors import DaedraError, InvalidInputError, RateLimitedError
 from ..models.login import origin_of
-from ..models.page import Page
 from ..net.throttle import Throttle
 from ..runtime.deadline import CancelToken, Deadline
 from ..text.urls import clean_url, host_of
@@ -22,6 +22,8 @@ CONNECTIONS_PER_HOST = 8
 _SECONDS_BETWEEN_REQUESTS = 0.01
 # Pages wait for those before them to be taken. This many for each thread are enough to work past a slow one.
 _READ_AHEAD = 8
+
+Outcome = TypeVar("Outcome")
 
 
 def checked_addresses(urls: object, *, one_origin: bool) -> list[str]:
@@ -47,19 +49,19 @@ class _HostPace:
     throttle: Throttle = field(default_factory=lambda: Throttle(_SECONDS_BETWEEN_REQUESTS))
 
 
-class Batch:
+class Batch(Generic[Outcome]):
     """Calls `fetch` for each address. `lifetime` is cancelled when the caller stops iterating."""
 
-    def __init__(self, fetch: Callable[[str], Page], lifetime: CancelToken, page_seconds: float) -> None:
+    def __init__(self, fetch: Callable[[str], Outcome], lifetime: CancelToken, page_seconds: float) -> None:
         self._fetch = fetch
         self._lifetime = lifetime
         self._page_seconds = page_seconds
         self._hosts: defaultdict[str, _HostPace] = defaultdict(_HostPace)
         self._lock = threading.Lock()
 
-    def read(self, urls: Sequence[str], concurrency: int) -> Iterator[Page | DaedraError]:
+    def read(self, urls: Sequence[str], concurrency: int) -> Iterator[Outcome | DaedraError]:
         pool = ThreadPoolExecutor(concurrency, thread_name_prefix="daedra-batch")
-        pending: deque[Future[Page | DaedraError]] = deque()
+        pending: deque[Future[Outcome | DaedraError]] = deque()
         try:
             for url in urls:
                 pending.append(pool.submit(self._read_one, url))
@@ -71,7 +73,7 @@ class Batch:
             self._lifetime.cancel()
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _read_one(self, url: str) -> Page | DaedraError:
+    def _read_one(self, url: str) -> Outcome | DaedraError:
         try:
             host = host_of(web_address(url))
             with self._lock:
@@ -81,7 +83,7 @@ class Batch:
         except DaedraError as error:
             return error
 
-    def _fetch_in_turn(self, url: str, throttle: Throttle) -> Page:
+    def _fetch_in_turn(self, url: str, throttle: Throttle) -> Outcome:
         throttle.wait(Deadline(self._page_seconds, self._lifetime))
         try:
             page = self._fetch(url)

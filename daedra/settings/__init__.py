@@ -245,6 +245,14 @@ def default_store_dir() -> str:
     return os.path.join(cache_home, "daedra", "sites")
 
 
+def default_state_dir() -> str:
+    """For what must be kept although the settings have no `state_dir`. Raises ConfigError without a home folder."""
+    folder = _user_state_dir(os.environ)
+    if folder is None:
+        raise ConfigError("there is no home folder to keep state in; set DAEDRA_STATE_DIR")
+    return folder
+
+
 def program_environment() -> dict[str, str]:
     """The environment for a program that daedra starts."""
     return dict(os.environ)
