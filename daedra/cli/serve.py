@@ -17,7 +17,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         choices=("stdio", "http"),
         default="stdio",
-        help="how clients connect (stdio)",
+        help="how clients connect (stdio); http also answers as Firecrawl and SearXNG",
     )
     add("--host", default="127.0.0.1", help="the address to bind (127.0.0.1); others need DAEDRA_HTTP_TOKEN")
     add("-p", "--port", type=int, default=8899, help="the port for http (8899); 0 picks a free one")

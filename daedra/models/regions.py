@@ -73,6 +73,22 @@ def _from_single(code: str) -> Region | None:
     return next(countries, None) or next(languages, None) or _from_pair(code, "en")
 
 
+def country_region(code: str) -> Region:
+    """As `parse_region`, for a code that can only be a country's: `et` is Ethiopia, not Estonian."""
+    known = (region for region in _KNOWN if region.country == code.upper())
+    return next(known, None) or _from_pair(code.lower(), "en") or parse_region(code)
+
+
+def language_region(tag: str) -> Region:
+    """As `parse_region`, for a tag that starts with a language: `uk` is Ukrainian, not Britain."""
+    language, _, country = tag.lower().partition("-")
+    if country:
+        return _from_pair(country, language) or parse_region(tag)
+    known = (region for region in _KNOWN if region.language == _ISO_LANGUAGE.get(language, language))
+    # No region is better than that of a country with the same letters.
+    return next(known, WORLD if language in _LANGUAGES else None) or parse_region(tag)
+
+
 def parse_region(text: object) -> Region:
     """Read `us-en`, `en-US`, `en_US.UTF-8`, `zh-Hant-TW`, `de` or `wt-wt`, in any letter case."""
     typed = text.strip().lower().partition(".")[0].replace("_", "-") if isinstance(text, str) else "?"

@@ -16,7 +16,7 @@ from ..runtime.deadline import Deadline
 from ..settings import Settings, backend_variable
 from ..text.urls import host_matches, host_of
 from .health import HealthTracker, Permit, Refusal, Success
-from .service import ConfiguredService, Service
+from .service import PROVIDER_HEADER, ConfiguredService, Service
 
 MAX_REPLY_BYTES = 5_000_000
 
@@ -131,6 +131,8 @@ def send(
 ) -> Reply:
     """Send to the service's configured address, following only redirects that stay with the service."""
     outgoing = replace(request, url=service.configured_url(request.url))
+    if service.url and service.definition.url_variable:
+        outgoing = replace(outgoing, headers={**outgoing.headers, PROVIDER_HEADER: service.state_key})
     other_domains = () if service.url else service.definition.redirect_domains
 
     def stays_with_service(target: str) -> bool:

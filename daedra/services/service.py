@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 API_PACE = Pace(2, 1)
+#: Names the provider that a request is for, so that a daedra at that address can tell that it would ask itself.
+PROVIDER_HEADER = "Daedra-Provider"
 _MAX_MESSAGE_LENGTH = 400
 _EMAIL = re.compile(r"\w@[\w-]+\.\w")
 

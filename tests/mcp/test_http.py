@@ -10,23 +10,8 @@ import pytest
 from daedra import DaedraError, Settings
 from daedra.mcp.http.access import Access
 from daedra.mcp.http.context import Limits
-from daedra.mcp.http.server import McpServer
 from tests.mcp.servers import STATELESS, call, connect, http_process, rpc, send
 from tests.support.web import run_daedra
-
-
-@pytest.fixture
-def start(web):
-    servers = []
-
-    def start(limits=None, **variables):
-        servers.append(McpServer(Settings.from_env(web.env | variables), "127.0.0.1", 0, limits))
-        threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
-        return servers[-1].url
-
-    yield start
-    web.release.set()
-    assert all(server.drain(10) for server in servers)
 
 
 def raw(url):

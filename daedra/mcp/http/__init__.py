@@ -1,4 +1,7 @@
-"""MCP over Streamable HTTP. It keeps no sessions, so replicas can stand behind any load balancer."""
+"""MCP over Streamable HTTP, and the protocols of Firecrawl and SearXNG in adapters/.
+
+The server keeps no sessions, so replicas can stand behind any load balancer.
+"""
 
 from __future__ import annotations
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import hmac
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from ipaddress import ip_address
 from typing import NamedTuple
 
@@ -54,11 +56,24 @@ class Access:
                 return "this Host is not allowed; list it in DAEDRA_HTTP_HOSTS"
         return None
 
-    def is_authorized(self, headers: Mapping[str, str]) -> bool:
+    def may_be_from_web_page(self, headers: Mapping[str, str]) -> bool:
+        """For a route that acts on a GET, which any page can send without an Origin, as the address of an image."""
+        # Browsers leave Sec-Fetch-Site out if they are old, or if a plain http address is not a loopback one. A page
+        # cannot change their User-Agent. Some programs borrow that name, and a token tells them from a page.
+        return "sec-fetch-site" in headers or (not self._token and headers.get("user-agent", "").startswith("Mozilla/"))
+
+    def is_authorized(self, headers: Mapping[str, str], *, any_scheme: bool = False) -> bool:
+        """SearXNG's clients have no bearer tokens, so `any_scheme` also takes an X-API-Key or a Basic password."""
         if not self._token:
             return True
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        return hmac.compare_digest(token.strip().encode(), self._token.encode()) and scheme.lower() == "bearer"
+        scheme, _, credentials = headers.get("authorization", "").partition(" ")
+        sent = [credentials.strip().encode()] if scheme.lower() == "bearer" else []
+        if any_scheme:
+            sent.append(headers.get("x-api-key", "").encode())
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    sent.append(base64.b64decode(credentials).partition(b":")[2])
+        return any(hmac.compare_digest(token, self._token.encode()) for token in sent)
 
 
 def _parse_origin(text: str) -> Origin | None:

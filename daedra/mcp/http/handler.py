@@ -1,11 +1,11 @@
-"""One connection's requests: the routes, and JSON-RPC over them."""
+"""One connection's requests: who may use which route, and JSON-RPC over those of MCP."""
 
 from __future__ import annotations
 
 import logging
 import socket
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -28,7 +28,18 @@ from ..jsonrpc import (
 from ..revisions import BATCHING_REVISION, STATELESS_REVISION, VERSION_HEADER, Headers, is_stateless
 from .context import ServerContext
 
-_METHODS = {"/mcp": ("POST",), "/rpc": ("POST",), "/health": ("GET", "HEAD"), "/metrics": ("GET", "HEAD")}
+_SEARXNG_PATH = "/search"
+_FIRECRAWL_PREFIXES = ("/v0/", "/v1/", "/v2/")
+_METHODS = {
+    "/mcp": ("POST",),
+    "/rpc": ("POST",),
+    "/health": ("GET", "HEAD"),
+    "/metrics": ("GET", "HEAD"),
+    "/v2/search": ("POST",),
+    "/v2/scrape": ("POST",),
+    "/v2/map": ("POST",),
+    _SEARXNG_PATH: ("GET", "POST"),
+}
 _LINGER_SECONDS = 2.0
 
 log = logging.getLogger(__name__)
@@ -85,33 +96,42 @@ class Handler(BaseHTTPRequestHandler):
             # The values of a repeated header are joined with commas, so that it fails the checks below.
             known = self._headers.get(name.lower())
             self._headers[name.lower()] = value.strip(" \t") if known is None else f"{known}, {value}"
+        path = self.path.partition("?")[0].removesuffix("/")
         try:
-            self._route(self.path.partition("?")[0].removesuffix("/"))
+            self._check_request(path)
+            self._route(path, self._read_body())
         except _RefusalError as refusal:
-            self._refuse(refusal)
+            self._refuse(refusal, path)
 
     do_GET = do_HEAD = do_DELETE = do_PUT = do_PATCH = do_OPTIONS = do_POST
 
-    def _route(self, path: str) -> None:
+    def _check_request(self, path: str) -> None:
         access = self._context.access
         reason = access.why_forbidden(self._headers)
         if reason:
             raise _RefusalError(HTTPStatus.FORBIDDEN, reason)
         if path not in _METHODS:
-            raise _RefusalError(HTTPStatus.NOT_FOUND, "MCP is served at /mcp, by Streamable HTTP")
+            raise _RefusalError(HTTPStatus.NOT_FOUND, _why_not_found(path))
+        if path == _SEARXNG_PATH and access.may_be_from_web_page(self._headers):
+            raise _RefusalError(
+                HTTPStatus.FORBIDDEN, "browsers may not search; a program with a browser's User-Agent needs a token"
+            )
         # Load balancers have no token.
-        if path != "/health" and not access.is_authorized(self._headers):
+        if path != "/health" and not access.is_authorized(self._headers, any_scheme=path == _SEARXNG_PATH):
             raise _RefusalError(
                 HTTPStatus.UNAUTHORIZED, "send Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"}
             )
         if self.command not in _METHODS[path]:
             allowed = ", ".join(_METHODS[path])
             raise _RefusalError(HTTPStatus.METHOD_NOT_ALLOWED, f"{path} takes {allowed}", {"Allow": allowed})
-        body = self._read_body()
+
+    def _route(self, path: str, body: bytes) -> None:
         if path == "/health":
             self._send(HTTPStatus.OK, encode({"status": "ok", "version": VERSION}))
         elif path == "/metrics":
             self._send(HTTPStatus.OK, self._context.toolbox.client().metrics().encode(), "text/plain; version=0.0.4")
+        elif _is_adapted(path):
+            self._answer_by_adapter(path, body)
         else:
             self._answer(body, self._headers if path == "/mcp" else None)
 
@@ -129,6 +149,16 @@ class Handler(BaseHTTPRequestHandler):
         if len(body) < int(length) or not self._context.connections.begin_serving(self.connection):
             raise ConnectionAbortedError("the request is incomplete")
         return body
+
+    def _answer_by_adapter(self, path: str, body: bytes) -> None:
+        from . import adapters
+        from .adapters.call import AdapterCall
+
+        toolbox, cancel = self._context.toolbox, CancelToken()
+        call = AdapterCall(toolbox.client(), toolbox.tools, self._headers, self.path.partition("?")[2], body, cancel)
+        with self._call_slot(), self._context.connections.watching(self.connection, cancel):
+            response = adapters.answer(path, call)
+        self._send(response.status, encode(response.document), extra=response.headers)
 
     def _answer(self, body: bytes, headers: Headers) -> None:
         """`headers` is None on /rpc, where MCP's rules for headers, statuses and streams do not hold."""
@@ -179,14 +209,18 @@ class Handler(BaseHTTPRequestHandler):
                 if cancellable:
                     token.cancel()
 
-        if not context.call_slots.acquire(blocking=False):
+        with self._call_slot(), context.connections.watching(self.connection, token) if cancellable else nullcontext():
+            streams = "text/event-stream" in (headers or {}).get("accept", "")
+            return context.dispatcher.answer(request, token, notify if streams else None, headers)
+
+    @contextmanager
+    def _call_slot(self) -> Iterator[None]:
+        if not self._context.call_slots.acquire(blocking=False):
             raise _RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, "too many calls are running", {"Retry-After": "1"})
         try:
-            with context.connections.watching(self.connection, token) if cancellable else nullcontext():
-                streams = "text/event-stream" in (headers or {}).get("accept", "")
-                return context.dispatcher.answer(request, token, notify if streams else None, headers)
+            yield
         finally:
-            context.call_slots.release()
+            self._context.call_slots.release()
 
     def _send_headers(self, status: HTTPStatus, headers: Mapping[str, object]) -> None:
         self.send_response(status)
@@ -212,11 +246,14 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"data: " + encode(message) + b"\n\n")
         self.wfile.flush()
 
-    def _refuse(self, refusal: _RefusalError) -> None:
+    def _refuse(self, refusal: _RefusalError, path: str) -> None:
         self.close_connection = True
-        code = INTERNAL_ERROR if refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR else INVALID_REQUEST
-        stateless = self.headers.get(VERSION_HEADER, "").strip() == STATELESS_REVISION
-        response = RpcError(code, str(refusal)).response(stateless=stateless)
+        if _is_adapted(path):
+            response = {"success": False, "error": str(refusal)}
+        else:
+            code = INTERNAL_ERROR if refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR else INVALID_REQUEST
+            stateless = self.headers.get(VERSION_HEADER, "").strip() == STATELESS_REVISION
+            response = RpcError(code, str(refusal)).response(stateless=stateless)
         self._send(refusal.status, encode(response), extra=refusal.headers)
         self.wfile.flush()
         # Closing with input unread would reset the connection, and the client might never see the reason.
@@ -224,6 +261,17 @@ class Handler(BaseHTTPRequestHandler):
         self._context.connections.wait_for_client(self.connection, _LINGER_SECONDS)
         while self.connection.recv(65_536):
             pass
+
+
+def _is_adapted(path: str) -> bool:
+    """Whether the caller takes this server for Firecrawl or SearXNG."""
+    return path == _SEARXNG_PATH or path.startswith(_FIRECRAWL_PREFIXES)
+
+
+def _why_not_found(path: str) -> str:
+    if path.startswith(_FIRECRAWL_PREFIXES):
+        return "daedra offers no crawl jobs or other jobs; of Firecrawl's API it has /v2/search, /v2/scrape and /v2/map"
+    return "MCP is served at /mcp, by Streamable HTTP; Firecrawl's API is at /v2, and SearXNG's at /search"
 
 
 def _stateless_status(response: Message) -> HTTPStatus:
