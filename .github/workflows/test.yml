@@ -27,3 +27,15 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python -m pip install tox
       - run: tox -e "${{ matrix.environments }}"
+
+  container:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      DAEDRA_HTTP_TOKEN: only-for-this-job
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build the image, and wait until it is healthy
+        run: docker compose --file deploy/compose.yaml up --build --wait --wait-timeout 120 daedra
+      - name: Check that it does not run as root
+        run: docker compose --file deploy/compose.yaml exec -T daedra python -c "import os; assert os.getuid() != 0"
