@@ -243,3 +243,11 @@ def test_numbers_that_cannot_be_parted_are_shown_as_laid_out():
 def test_contents_whose_titles_are_years_are_no_table():
     rows = [[f"9.{index}", f"{2000 + index} {'. ' * 20}", "34"] for index in range(1, 5)]
     assert table_rows(markdown(cells(rows, [72, 110, 300], [200, 214, 228, 242]))) == []
+
+
+def test_signs_and_brackets_in_a_right_to_left_table():
+    drawn = [["חווט", "יוניש", "הכירב"], [")3.1–2.3(", "12.5-", "תינופצ"], ["(4–5)", "7.25", "תימורד"]]
+    assert table_rows(markdown(cells(drawn, [72, 160, 260], [200, 214, 228], font="Any")))[1:] == [
+        ["צפונית", "-12.5", "(2.3–3.1)"],
+        ["דרומית", "7.25", "(4–5)"],
+    ]

@@ -8,7 +8,7 @@ from itertools import chain, pairwise, takewhile
 
 from ..blocks import PdfTable
 from ..content.drawing import RULE_TOLERANCE, Drawing, Rule, join_rules
-from ..text.direction import is_right_to_left
+from ..text.direction import is_right_to_left, logical_order_of_cell
 from ..text.lines import TextLine
 from ..text.rows import TextRow, group_rows
 from .cells import MAX_WRAPPED_SPACING, GridCell, group_into_table_rows, has_stacked_numbers, reads_as_rest, wraps_to
@@ -265,6 +265,9 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
         # The table was typed, so its font marks no code.
         for runs in chain.from_iterable(texts.values()):
             runs[:] = [run._replace(code=False) for run in runs]
+    if is_right_to_left("".join(line.text for line in lines)):
+        for runs in chain.from_iterable(texts.values()):
+            runs[:] = [run._replace(text=logical_order_of_cell(run.text)) for run in runs]
     rows = [[texts[cells[column]] for column in sorted(columns)] for cells in grid]
     return PdfTable.of(rows, lines)
 

@@ -18,6 +18,7 @@ _NUMBER = re.compile(f"({_SIGNS_BEFORE}\\d+(?:[.,:/٫٬-]\\d+)*{_SIGN_AFTER})")
 # A hyphen at the left end of a line is no minus, but breaks the line.
 _LTR_STRETCH = re.compile(f"(?!^-)({_SIGNS_BEFORE}[^\\W_{_RTL}](?:[^{_RTL}]*[^\\W_{_RTL}])?{_SIGN_AFTER})")
 _RTL_STRETCH = re.compile(f"[{_RTL}](?:[{_RTL}\\W\\d]*[{_RTL}])?")
+_DRAWN_FROM_THE_RIGHT = re.compile(f"\\)[^(){_RTL}]+\\(|\\d+[.,][\\d.,]+[-−]")
 _YEAR_DIGITS = 4
 _MIRRORED_BRACKETS = str.maketrans("()[]{}«»", ")(][}{»«")
 
@@ -38,6 +39,11 @@ def logical_order(visual: str) -> str:
     if (is_enclosed or is_right_to_left(visual)) and not in_ltr_paragraph:
         return _reverse(visual.removesuffix(full_stop)) + full_stop
     return _RTL_STRETCH.sub(lambda match: _reverse(match[0]), visual)
+
+
+def logical_order_of_cell(text: str) -> str:
+    """A cell of a right-to-left table may have no letter to show its direction, but its brackets or minus sign do."""
+    return _reverse(text) if _DRAWN_FROM_THE_RIGHT.fullmatch(text) else text
 
 
 def _reverse(visual: str) -> str:
