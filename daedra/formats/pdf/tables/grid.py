@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import chain, pairwise, takewhile
+from itertools import chain, pairwise
 
 from ..blocks import PdfTable
 from ..content.drawing import RULE_TOLERANCE, Drawing, Rule, join_rules
@@ -56,15 +56,10 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
         region = _with_rules_at_corners(region, head)
         grid = _read_rows(baselines, boundaries, region, stroked, head_length)
         head_lines = set(chain.from_iterable(head))
-        head_rows = len(
-            list(takewhile(lambda cells: any(head_lines.issuperset(cell.lines) for cell in cells if cell.lines), grid))
-        )
+        head_rows = sum(1 for cells in grid if any(head_lines.intersection(cell.lines) for cell in cells))
     else:
-        grid = (
-            read_head(head, body, boundaries, region._replace(horizontal=rules), right_to_left=right_to_left)
-            if head
-            else []
-        )
+        with_rules = region._replace(horizontal=rules)
+        grid = read_head(head, body, boundaries, with_rules, right_to_left=right_to_left) if head else []
         head_rows = len(grid)
         grid += _read_rows(body, boundaries, region, stroked, head_length=0)
     table = as_table([cells[::-1] for cells in grid] if right_to_left else grid)
@@ -75,6 +70,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
 
 
 def _is_stroked(position: float, line: TextLine, stroked: list[Rule]) -> bool:
+    """Whether a rule is drawn there beside this line or soon after it, as a subheading has none."""
     return any(
         abs(rule.position - position) < 3 and rule.end > line.y
         for rule in stroked

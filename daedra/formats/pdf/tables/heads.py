@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain, pairwise, takewhile
+from itertools import chain, combinations, pairwise, takewhile
 
 from ..content.drawing import Rule
 from ..text.lines import Extent, TextLine, extent
@@ -21,6 +21,8 @@ _MAX_INDENT = 2.5
 # How far a heading's centre may be from that of its columns, and how many columns an em of that distance is worth.
 _MAX_OFFSET = 1.2
 _COLUMNS_PER_EM = 2.5
+# A column that is much nearer to another heading counts against a span.
+_DISPUTED_COLUMN_COST = 1.5
 _USUAL_PADDING = 0.4
 # Two lines that are closer than this, and were drawn as two rows, may still be one heading.
 _MAX_TYPED_SPACING = 1.3
@@ -212,14 +214,11 @@ def _columns_below(heading: _Heading, headings: list[_Heading], columns: _Column
     is_repeated = sum(1 for other in below if other.text == next_below.text) > 1
     is_in_line = len(heading.columns) == 1 and last.is_aligned_in((first_below.left, first_below.right))
     is_close = first_below.y - last.y < _MAX_TYPED_SPACING * last.size
+    # Groups usually repeat their lower headings. Without that, two close lines are one heading that was typed as two.
+    if is_in_line and not underline and not is_repeated and (is_close or reads_as_rest(first_below)):
+        return next_below.columns
     beside = [other for other in headings if other is not heading and _is_beside(heading, other)]
     free = _free_columns(heading, beside, len(columns.extents))
-    if (
-        is_in_line
-        and not underline
-        and ((reads_as_rest(first_below) and not is_repeated) or (is_close and not is_repeated))
-    ):
-        return next_below.columns
 
     # Rules at its sides, or a rule below it, enclose its columns.
     sides = [rule.position for rule in region.vertical if covers(rule, last.middle)]
@@ -232,18 +231,20 @@ def _columns_below(heading: _Heading, headings: list[_Heading], columns: _Column
         return range(enclosed[0], enclosed[-1] + 1)
 
     free = [column for column in free if column in enclosed or column in heading.columns]
+    if is_repeated and abs(last.left - first_below.left) < 1 and abs(last.right - first_below.right) > 1:
+        # A heading that is flush left reaches to the next one.
+        return range(heading.columns.start, free[-1] + 1)
+
+    # Otherwise it is centred. A span scores by its width, less its distance from the centre and its disputed columns.
     rivals = [other for other in beside if any(other.is_above(low) and other.shares_a_column(low) for low in below)]
-    scores = {heading.columns: 0.0}
-    for span in (range(first, last + 1) for first in free for last in free if first < last):
+    scores = {heading.columns: -_MAX_OFFSET * _COLUMNS_PER_EM}
+    for span in (range(first, final + 1) for first, final in combinations(free, 2)):
         if span.start > heading.columns.start or span.stop < heading.columns.stop or _cuts_a_heading(span, below):
             continue
         offset = columns.offset(heading.centre, span) / last.size
         if offset < _MAX_OFFSET or (len(heading.columns) == 1 and not is_in_line):
-            taken = sum(_is_nearer_to(rivals, heading, columns.extents[column]) for column in span)
-            scores[span] = _MAX_OFFSET * _COLUMNS_PER_EM + len(span) - 1.5 * taken - _COLUMNS_PER_EM * offset
-    if is_repeated and abs(last.left - first_below.left) < 1 and abs(last.right - first_below.right) > 1:
-        # A heading that is flush left reaches to the next one.
-        return range(heading.columns.start, free[-1] + 1)
+            disputed = sum(_is_nearer_to(rivals, heading, columns.extents[column]) for column in span)
+            scores[span] = len(span) - _DISPUTED_COLUMN_COST * disputed - _COLUMNS_PER_EM * offset
     return max(scores, key=lambda span: scores[span])
 
 
