@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from ..formats.registry import gives_markdown
 from ..markdown.outline import Layout
@@ -26,11 +26,21 @@ def chunks_of(page: Page, max_length: int) -> Iterator[Chunk]:
     layout = Layout(page.content, page.positions, markdown=gives_markdown(page.format))
     # A passage takes at most half of a chunk, to leave room for a table's head. A code block may fill one.
     passages = with_csv_head(split_text(layout, max_length // 2, 2 * max_length), layout, page.format)
+    pairs = zip_longest(passages, passages[1:])
+    passages = [each for each, following in pairs if not _is_outer_heading(each, following, layout)]
     for _, group in groupby(passages, key=lambda passage: (passage.division, passage.page)):
         in_division = list(group)
         first = in_division[0]
         for content in _joined(in_division, max_length):
             yield Chunk(first.address(page.url), page.title, first.headings, first.page, content)
+
+
+def _is_outer_heading(passage: Passage, following: Passage | None, layout: Layout) -> bool:
+    """A heading with no text of its own is a passage. It needs no chunk if those below it name it."""
+    section = layout.section_at(passage.body.start)
+    if section is None or following is None or passage.body.start != section.span.start:
+        return False
+    return following.body.start < section.end
 
 
 def _joined(passages: list[Passage], max_length: int) -> Iterator[str]:

@@ -66,7 +66,8 @@ def address_of(path: str | Path) -> str:
 
 def web_address(pasted: object) -> str:
     """As `clean_url`, but the name of a file is refused. Otherwise `report.pdf` would be looked up as a host."""
-    if is_local(pasted) or (isinstance(pasted, str) and "://" not in pasted and os.path.isfile(pasted.strip())):
+    names = (pasted.strip(), pasted.partition("#")[0]) if isinstance(pasted, str) and "://" not in pasted else ()
+    if is_local(pasted) or any(map(os.path.isfile, names)):
         name = os.fspath(pasted) if isinstance(pasted, os.PathLike) else pasted
         raise InvalidInputError(
             f"{shown(name)} names a file, and only http and https addresses are fetched; read a file with extract"

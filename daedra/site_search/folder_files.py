@@ -64,6 +64,9 @@ class _File(NamedTuple):
     #: If its conversion ran out of time, how long that had.
     seconds: float | None = None
 
+    def is_worth_retrying(self, seconds: float) -> bool:
+        return self.seconds is not None and self.seconds * _RETRY_FACTOR < seconds
+
 
 class Problem(NamedTuple):
     url: str
@@ -129,7 +132,7 @@ class FolderFiles:
                     return
                 file = self._unlisted(url, problem) if problem else self._read(url, stamp, deadline)
                 database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *file)
-                if file.seconds is None or file.seconds * _RETRY_FACTOR >= seconds:
+                if not file.is_worth_retrying(seconds):
                     self.waiting -= 1
                 database.execute("DELETE FROM waiting WHERE rowid = ?", position)
                 yield url
@@ -141,11 +144,12 @@ class FolderFiles:
             self._set_status(url, PageStatus.SKIPPED)
             self._database.execute("UPDATE files SET stamp = '' WHERE url = ?", url)
 
-    def problems(self) -> Iterator[Problem]:
-        """The files that have no page, or only a part of one."""
+    def problems(self, seconds: float) -> Iterator[Problem]:
+        """The files that have no page or only a part of one, unless another call with `seconds` will try again."""
         if self._store.fact(_CONVERTERS_FACT):
             for file in map(_File._make, self._database.scan("files", "url", "", "problem IS NOT NULL")):
-                yield Problem(file.url, file.problem or "", file.kind or "")
+                if not file.is_worth_retrying(seconds):
+                    yield Problem(file.url, file.problem or "", file.kind or "")
 
     def _read(self, url: str, stamp: str, deadline: Deadline) -> _File:
         rows = self._database.execute("SELECT * FROM files WHERE url = ?", url)

@@ -85,7 +85,7 @@ def search_folder(
         if deadline.cancelled:
             raise CancelledError("cancelled")
         answer = answer_from(store, question, None, index)
-        notes += _notes_on(files.problems(), root_url)
+        notes += _notes_on(files.problems(reading_deadline.seconds), root_url)
     if not files.total:
         notes.append("The folder has no files, apart from any hidden ones and links.")
     is_complete = is_current and not files.waiting and answer.is_indexed

@@ -17,6 +17,7 @@ from ..mirror.page_file import PageFile, is_index
 from ..models.site import SiteResponse
 from ..net.guard import AddressGuard
 from ..runtime.deadline import Deadline
+from ..text.printable import short_line
 from .answer import SiteQuestion, age_text, answer_from
 from .index import SiteIndex
 from .searcher import MAX_AGE
@@ -69,12 +70,22 @@ def search_mirror(folder: Path, question: SiteQuestion, guard: AddressGuard, dea
         notes.append("The mirror is unfinished. Run its crawl again to get more pages.")
     elif last.pages_queued:
         notes.append("The mirror stopped at --max-pages. Run its crawl with a higher value to get more pages.")
+    if others := _other_names(folder):
+        notes.append(f"The folder is a mirror, so only its pages were searched, and not: {short_line(others, 200)}")
     if not answer.is_indexed:
         notes.append(f"Only {answer.pages:,} of the folder's pages are indexed so far. Ask again for the rest.")
     if answer.checked_at is not None and time.time() - answer.checked_at > MAX_AGE:
         notes.append(f"The answer is from pages that are {age_text(time.time() - answer.checked_at)} old.")
     is_complete = last is not None and last.has_every_page and answer.is_indexed
     return SiteResponse(str(folder), question.text, answer.results, answer.pages, is_complete, (*notes, *answer.notes))
+
+
+def _other_names(folder: Path) -> str:
+    """What the user has put beside the pages, and may expect to be searched."""
+    with suppress(OSError):
+        names = sorted(name for name in os.listdir(folder) if not name.startswith(".") and not name.endswith(".md"))
+        return os.fsencode(", ".join(names)).decode(errors="replace")
+    return ""
 
 
 def _bring_index_up_to_date(store: SiteStore, index: SiteIndex, deadline: Deadline) -> None:

@@ -84,3 +84,8 @@ def test_the_library_and_the_commands_give_the_same_chunks(serve):
     for command in ("fetch", "crawl"):
         run = run_daedra(environment(web.url), command, web.url, "--allow-private", "--format", "chunks")
         assert list(map(json.loads, run.stdout.splitlines())) == expected
+
+
+def test_a_heading_without_text_is_a_chunk_only_if_nothing_is_below_it():
+    found = chunks("# Mill\n\n## Closed\n\n## Stones\n\nThey grind.")
+    assert [each.content for each in found] == ["## Closed", "They grind."]

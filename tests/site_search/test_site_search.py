@@ -165,6 +165,11 @@ def test_a_read_only_mirror_is_searched_and_left_as_it_is(mirror, monkeypatch, i
     assert {path: path.read_bytes() for path in (mirror / MIRROR_FOLDER).iterdir()} == before
 
 
+def test_a_mirror_names_the_documents_that_it_does_not_search(mirror):
+    (mirror / "lease.txt").write_text("Barley is the rent.")
+    assert any(note.endswith("not: lease.txt") for note in Client(Settings()).search_site(mirror, "barley").notes)
+
+
 def test_the_host_lists_apply_to_a_mirror(mirror):
     with pytest.raises(RefusedError, match="deny list"):
         Client(Settings(deny_hosts=["127.0.0.1"])).search_site(mirror, "barley")
