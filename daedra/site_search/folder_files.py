@@ -25,6 +25,8 @@ from ..settings import OcrSettings
 from ..version import VERSION
 
 MAX_FILES = 100_000
+#: The kind of problem of a file that has no bytes.
+EMPTY = "empty"
 _CONVERTERS_FACT = "converters"
 # File systems keep times as coarsely as this, so a file that is this new could change again and keep its stamp.
 _TIME_RESOLUTION_SECONDS = 2
@@ -180,7 +182,7 @@ class FolderFiles:
                 return file._replace(problem="it needs a longer timeout", kind=error.kind, seconds=seconds)
             # A package that is missing may be installed by the next call.
             file = _File(url) if isinstance(error, ConfigError) else file
-            return file._replace(problem=str(error), kind=error.kind)
+            return file._replace(problem=str(error), kind=error.kind if body else EMPTY)
         self._store.pages.put(url, page, status=PageStatus.KEPT, validators=Validators(), now=time.time(), depth=0)
         if page.partial:
             problem = "only its start was read, and the rest needs a longer timeout"

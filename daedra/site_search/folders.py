@@ -17,10 +17,11 @@ from ..runtime.deadline import Deadline
 from ..settings import Settings
 from ..text.printable import short_line
 from .answer import SiteQuestion, answer_from
-from .folder_files import FolderFiles, Problem
+from .folder_files import EMPTY, FolderFiles, Problem
 from .index import SiteIndex
 from .mirrors import is_mirror, search_mirror
 from .searcher import UPKEEP_SECONDS, reading_deadline_of
+from .site_parts import WHOLE_SITE, SitePart
 from .store_folder import StoreFolder
 
 _MAX_NAMED_FILES = 10
@@ -84,7 +85,9 @@ def search_folder(
                     notes.append(f"Not all of the {files.total:,} files are read yet. Ask again to go on.")
         if deadline.cancelled:
             raise CancelledError("cancelled")
-        answer = answer_from(store, question, None, index)
+        # If the time ran out between reading a file and indexing it, the index still has its old text.
+        part = SitePart(index.current_pages()) if index.exists and index.pages_waiting() else WHOLE_SITE
+        answer = answer_from(store, question, None, index, part)
         notes += _notes_on(files.problems(reading_deadline.seconds), root_url)
     if not files.total:
         notes.append("The folder has no files, apart from any hidden ones and links.")
@@ -145,13 +148,13 @@ def _update(
 
 
 def _notes_on(problems: Iterable[Problem], root_url: str) -> list[str]:
-    """Photographs, films and archives are listed apart, so that they do not crowd out a damaged document."""
-    damaged, unsupported = "Files that could not be read", "Files of other kinds, and pictures without text"
+    """Photographs, archives and empty files are listed apart, so that they do not crowd out a damaged document."""
+    damaged, unsupported = "Files that could not be read", "Empty or unsupported files, and pictures without text"
     counts = {damaged: 0, unsupported: 0}
     named: dict[str, list[str]] = {damaged: [], unsupported: []}
     root = path_of(root_url)
     for url, message, kind in problems:
-        group = unsupported if kind == "unsupported" else damaged
+        group = unsupported if kind in ("unsupported", EMPTY) else damaged
         counts[group] += 1
         if counts[group] <= _MAX_NAMED_FILES:
             path = path_of(url)

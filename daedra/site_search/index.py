@@ -87,6 +87,11 @@ class SiteIndex:
             return 0
         return int(self._database.value(f"SELECT count(*) FROM {'unindexed' if self.exists else 'pages'}"))
 
+    def current_pages(self) -> frozenset[int]:
+        """The ids of the pages that are indexed as they are now stored."""
+        rows = self._database.execute("SELECT id FROM indexed_pages EXCEPT SELECT id FROM unindexed")
+        return frozenset(page_id for (page_id,) in rows)
+
     def update(self, deadline: Deadline | None = None) -> None:
         """Follow the changes to the stored pages, and commit. If the deadline ends it, the next call carries on."""
         database = self._database

@@ -14,6 +14,7 @@ from daedra.crawling.store.database import write_lock
 from daedra.crawling.store.site_store import SiteStore
 from daedra.errors import ConfigError, DeadlineError, TooLargeError
 from daedra.site_search import folder_files
+from daedra.site_search.index import SiteIndex
 from tests.support.pdf import pdf, text
 from tests.support.web import environment, run_daedra
 
@@ -97,8 +98,8 @@ def test_unreadable_files_are_named_every_time_and_converted_once(folder):
     for expected in (["empty.txt", "rye.md", "old.zip"], []):
         response = folder.ask("oats cracked")
         assert (len(response.results), response.complete, folder.converted) == (1, True, expected)
-        assert "deep/rye.md (" in response.notes[0] and "empty.txt (" in response.notes[0]
-        assert response.notes[1].endswith(": old.zip.")
+        assert "deep/rye.md (" in response.notes[0]
+        assert response.notes[1].endswith(": empty.txt; old.zip.")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and named pipes")
@@ -122,6 +123,14 @@ def test_a_call_that_runs_out_of_time_gives_no_old_text_and_the_next_goes_on(fol
     assert (response.results, response.complete) == ((), False)
     assert "Ask again" in response.notes[0]
     assert folder.found("milled") == ["oats.txt"] and folder.converted == ["oats.txt"]
+
+
+def test_a_file_that_is_read_but_not_yet_indexed_gives_no_old_text(folder, monkeypatch):
+    folder.ask("oats")
+    folder.write({"oats.txt": "Oats are milled now."})
+    monkeypatch.setattr(SiteIndex, "update", lambda *_: None)
+    response = folder.ask("rolled")
+    assert (response.results, response.pages, response.complete) == ((), 1, False)
 
 
 @pytest.mark.parametrize("is_partial", [True, False])
