@@ -51,8 +51,11 @@ _SECTIONS = {
 }
 # A label and a caption, and then the content.
 _CAPTIONED = frozenset({"fig", "fig-group", "media", "statement", "supplementary-material", "table-wrap"})
-_SKIPPED = frozenset({"alt-text", "graphic", "inline-graphic", "object-id", "permissions", "sec-meta"})
+_SKIPPED = frozenset({"alt-text", "object-id", "permissions", "sec-meta"})
 _CITATIONS = frozenset({"citation", "element-citation", "mixed-citation", "nlm-citation", "person-group"})
+# The label of a citation, without brackets.
+_CITATION_NUMBERS = re.compile(r"\d+[a-z]?(?:[-–,;\s]+\d+[a-z]?)*")
+_MAX_MARK_LENGTH = 3
 _NO_BODY_NOTE = "This is not the full text: the source gives only the article's details and abstract."
 
 
@@ -167,8 +170,16 @@ class _HtmlWriter:
     def content(self, element: Element, level: int, without: tuple[str, ...] = ()) -> str:
         self._deadline.check()
         parts = [escape(element.text or "")]
+        open_brackets = _opened_brackets(element.text)
         for child in element:
-            parts += ["" if child.tag in without else self._element(child, level), escape(child.tail or "")]
+            if child.tag not in without:
+                before = next((part for part in reversed(parts[-2:]) if part), " ")
+                follows_word = before[-1].isalnum() or before[-1] in "%>"
+                in_brackets = open_brackets > 0 and not follows_word
+                mark = "" if in_brackets else _reference_mark(child, follows_word=follows_word)
+                parts.append(f"[{escape(mark)}]" if mark else self._element(child, level))
+            parts.append(escape(child.tail or ""))
+            open_brackets = max(open_brackets + _opened_brackets(child.tail), 0)
         return "".join(parts)
 
     def _element(self, element: Element, level: int) -> str:
@@ -187,8 +198,15 @@ class _HtmlWriter:
             # PubMed Central wraps each formula in a whole LaTeX document.
             tex = text_of(element).rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0].strip("$ ")
             return f'<math alttext="{escape(tex)}"></math>'
+        if tag in ("graphic", "inline-graphic"):
+            description = text_of(element.find("alt-text")) or element.get("xlink:title", "")
+            return f"[{escape(description or 'picture')}]"
+        if tag.rpartition(":")[2] == "tgroup":
+            return self._oasis_table(element, level)
+        if tag == "table" and element.find("tgroup") is not None:
+            return self.content(element, level)
         if tag == "alternatives":
-            preferred = sorted(element, key=lambda child: child.tag != "tex-math")
+            preferred = sorted(element, key=lambda child: (child.tag.endswith("graphic"), child.tag != "tex-math"))
             return next(filter(None, (self._element(child, level) for child in preferred)), "")
         if tag in ("name", "string-name"):
             return escape(_name(element))
@@ -198,6 +216,8 @@ class _HtmlWriter:
         tag = element.tag
         if tag in _HTML_TAGS:
             return f"<{_HTML_TAGS[tag]}{_attributes(element)}>{content}</{_HTML_TAGS[tag]}>"
+        if tag == "array" and element.find("tbody") is not None:
+            return f"<table>{content}</table>"
         if tag == "list":
             is_numbered = element.get("list-type", "").startswith(("order", "alpha", "roman"))
             return f"<ol>{content}</ol>" if is_numbered else f"<ul>{content}</ul>"
@@ -210,6 +230,37 @@ class _HtmlWriter:
         if tag in ("disp-formula", "fn", "ref", "table-wrap-foot"):
             return f"<div>{content}</div>"
         return {"label": f" {content} ", "break": "<br>", "etal": content or "et al."}.get(tag, content)
+
+    def _oasis_table(self, group: Element, level: int) -> str:
+        """The table model that some publishers use in place of HTML's. A cell may name its columns."""
+        prefix = group.tag.removesuffix("tgroup")
+        columns: dict[str | None, int] = {}
+        number = 0
+        for column in group:
+            if column.tag == f"{prefix}colspec":
+                number = _small_number(column.get("colnum")) or number + 1
+                columns[column.get("colname", "")] = number
+        html = []
+        for part, cell_tag in (("thead", "th"), ("tbody", "td"), ("tfoot", "td")):
+            rows = [row for child in group if child.tag == prefix + part for row in child]
+            # By column, the last row that a cell above covers.
+            covered: dict[int, int] = {}
+            for index, row in enumerate(rows):
+                html.append("<tr>")
+                position = 1
+                for entry in row:
+                    stated = columns.get(entry.get("namest") or entry.get("colname"), 0)
+                    while position < stated or covered.get(position, -1) >= index:
+                        html.append("" if covered.get(position, -1) >= index else f"<{cell_tag}></{cell_tag}>")
+                        position += 1
+                    width = max(columns.get(entry.get("nameend"), 0) - position, 0) + 1
+                    more_rows = _small_number(entry.get("morerows"))
+                    covered |= dict.fromkeys(range(position, position + width), index + more_rows)
+                    spans = f'colspan="{width}" rowspan="{more_rows + 1}"'
+                    html.append(f"<{cell_tag} {spans}>{self.content(entry, level)}</{cell_tag}>")
+                    position += width
+                html.append("</tr>")
+        return f"<table>{''.join(html)}</table>"
 
     def _label_and_title(self, element: Element, title_path: str, level: int) -> str:
         found = [*element.findall("label"), *element.findall(title_path)]
@@ -224,7 +275,7 @@ class _HtmlWriter:
     def _captioned(self, element: Element, level: int) -> str:
         title = self._label_and_title(element, "caption/title", level)
         captions = "".join(self.content(caption, level, without=("title",)) for caption in element.findall("caption"))
-        content = self.content(element, level, without=("label", "caption"))
+        content = self.content(element, level, without=("label", "caption", "graphic"))
         if element.tag == "table-wrap" and "<table" not in content and element.find(".//graphic") is not None:
             content += "<p>[This table is a picture.]</p>"
         return f"<div><p><b>{title}</b></p><div>{captions}</div>{content}</div>"
@@ -241,6 +292,29 @@ class _HtmlWriter:
             is_markup = child.tag in _HTML_TAGS
             after_field = not is_markup and not (child.tail or "").strip()
         return written
+
+
+def _small_number(text: str | None) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 3 else 0
+
+
+def _opened_brackets(text: str | None) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]")) if text else 0
+
+
+def _reference_mark(element: Element, *, follows_word: bool) -> str:
+    """The label of a citation or a note, if it could be read as a part of the number before it, or as its power."""
+    if element.tag == "sup" and len(element) and not (element.text or "").strip():
+        references = list(element)
+    else:
+        references = [element]
+    if any(each.tag != "xref" for each in references):
+        return ""
+    label = text_of(element)
+    is_raised = element.tag == "sup" or element.find("sup") is not None
+    if _CITATION_NUMBERS.fullmatch(label):
+        return label if follows_word or is_raised or references[0].get("ref-type") in ("bibr", "fn", "table-fn") else ""
+    return label if follows_word and not is_raised and label.isalnum() and len(label) <= _MAX_MARK_LENGTH else ""
 
 
 def _heading(level: int, content: str, anchor: str = "") -> str:

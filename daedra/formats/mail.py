@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from email.message import EmailMessage
 from email.parser import BytesFeedParser
@@ -15,10 +16,10 @@ from typing import Any
 from .. import markdown
 from ..models.source import Conversion, Source
 from ..runtime.deadline import Deadline
-from ..text.decoding import decode
+from ..text.decoding import Decoded, decode
 from .html import convert as html
 from .sniffing import MAILBOX_SEPARATOR
-from .text import check_line_count, from_markdown
+from .text import check_line_count, encoding_notes, from_markdown
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Reply-To", "Date")
 _TEXT_TYPES = ("text/calendar", "text/markdown", "text/plain")
@@ -26,6 +27,7 @@ _UUENCODED = re.compile(r"^begin [0-7]{3} (.+)\n(?:[ -`]+\n)+end$", re.MULTILINE
 _FRAME_PART = re.compile(r"""(<iframe\s[^<>]{0,2000}?)\bsrc=["']cid:([^"'<>]+)["']""", re.IGNORECASE)
 _FLOWED_BREAK = re.compile(r"(?<!\n--) \n(?!\n)(?:>+ ?)?")
 _ATTACHMENT_OPENING = "*[Attachment, not read: "
+_DAMAGED_NOTE = "The message is damaged or cut short, so some of it may be missing."
 _BYTES_BETWEEN_CHECKS = 65_536
 # The email package cannot be interrupted in a header, and its time grows with the square of the header's length.
 _MAX_PARSED_HEADER_CHARS = 4000
@@ -46,12 +48,16 @@ def convert(source: Source) -> Conversion:
     blocks = [block for each in messages for block in _message_blocks(each, source, level=1) if block]
     conversion = from_markdown("\n\n".join(blocks), source)
     sent = getattr(message["Date"], "datetime", None)
-    is_damaged = any(part.defects for each in messages for part in each.walk())
+    parts = [part for each in messages for part in each.walk()]
+    notes = [_DAMAGED_NOTE] if any(part.defects for part in parts) else []
+    for part in parts:
+        if part.get_content_type() in (*_TEXT_TYPES, "text/html") and not part.is_attachment():
+            notes += encoding_notes(_decoded(part, source))
     return replace(
         conversion,
         author=str(message["From"] or "") or None,
         published=sent.date().isoformat() if sent else None,
-        notes=("The message is damaged or cut short, so some of it may be missing.",) if is_damaged else (),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 
@@ -62,12 +68,12 @@ def _saved_page(message: EmailMessage, page: Any, source: Source) -> Conversion:
 
     def with_frame(match: re.Match[str]) -> str:
         frame = frames.pop(match[2], None)
-        return match[0] if frame is None else f'{match[1]}srcdoc="{escape(_decoded(frame))}"'
+        return match[0] if frame is None else f'{match[1]}srcdoc="{escape(_decoded(frame, source).text)}"'
 
     source = replace(source, url="".join(str(page["Content-Location"] or "").split()) or source.url)
     if len(parts) == 1:
         return replace(_convert_html(page, source), refresh_url=None)
-    body = _FRAME_PART.sub(with_frame, _decoded(page)).encode(errors="replace")
+    body = _FRAME_PART.sub(with_frame, _decoded(page, source).text).encode(errors="replace")
     return replace(html.convert(replace(source, body=body, media_type="text/html", charset="utf-8")), refresh_url=None)
 
 
@@ -84,7 +90,17 @@ def _policy(deadline: Deadline) -> EmailPolicy[EmailMessage]:
 
     def bounded_header(name: str, value: str) -> Any:
         deadline.check()
-        return default.header_factory(name, value[:_MAX_PARSED_HEADER_CHARS])
+        value = value[:_MAX_PARSED_HEADER_CHARS]
+        # The email package raises errors of many kinds for a malformed header, and drops parts of a bad address.
+        with suppress(Exception):
+            header = default.header_factory(name, value)
+            if not (header.defects and hasattr(header, "addresses")):
+                return header
+        with suppress(Exception):
+            # A Content-... header is tried again without its parameters, and any other as plain text.
+            is_mime = name.lower().startswith("content-")
+            return default.header_factory(name if is_mime else "Subject", value.partition(";")[0] if is_mime else value)
+        return default.header_factory(name, "")
 
     return default.clone(header_factory=bounded_header)
 
@@ -129,7 +145,7 @@ def _part_blocks(part: Any, source: Source, level: int) -> Iterator[str]:
         # This may be empty: a message may consist of its subject and attachments.
         yield _convert_html(part, source).content
     else:
-        text = _decoded(part).replace("\r\n", "\n").replace("\r", "\n").strip()
+        text = _decoded(part, source).text.replace("\r\n", "\n").replace("\r", "\n").strip()
         if media_type == "text/calendar":
             yield markdown.fence(text.replace("\n ", ""), "ics")
         else:
@@ -156,11 +172,11 @@ def _attachment(name: str) -> str:
     return f"{_ATTACHMENT_OPENING}{markdown.escape(name)}]*"
 
 
-def _decoded(part: Any) -> str:
+def _decoded(part: Any, source: Source) -> Decoded:
     is_html = part.get_content_type() == "text/html"
     body = part.get_payload(decode=True)
     check_line_count(body)  # Base64 may have hidden the lines.
-    return decode(body, part.get_content_charset(), is_html=is_html).text
+    return decode(body, part.get_content_charset() or source.charset, is_html=is_html)
 
 
 def _unwrapped(text: str, part: Any) -> str:
@@ -171,5 +187,5 @@ def _unwrapped(text: str, part: Any) -> str:
 
 
 def _convert_html(part: Any, source: Source) -> Conversion:
-    body, charset = part.get_payload(decode=True), part.get_content_charset()
+    body, charset = part.get_payload(decode=True), part.get_content_charset() or source.charset
     return html.convert(replace(source, body=body, media_type="text/html", charset=charset))

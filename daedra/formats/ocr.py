@@ -68,6 +68,10 @@ _TESSERACT_NAMES = dict(
 # tesseract's confidence runs from 0 to 100. Clean print gets over 90, and the "words" that it sees in a photo under 50.
 _MIN_CONFIDENCE = 50
 _SURE_CONFIDENCE = 80
+# The noise of a photo seldom has these. Where no text around it is sure, it takes the longer one.
+_NUMBER = re.compile(r"\d\S?\d")
+_LONG_NUMBER = re.compile(r"(?:\d\S?){4}")
+_WORD_OR_NUMBER = re.compile(r"\w{4}|\d")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zß-öø-ÿа-я])")
 # A process group can be killed as a whole. A new session has one too, but Linux then gives it more of the processor.
 _OWN_GROUP: dict[str, Any] = (
@@ -242,10 +246,14 @@ def _recognized_text(table: str) -> RecognizedText:
             _, page, block, paragraph, line, *_, confidence, word = cells
             lines_of_paragraph[page, block, paragraph][line].append(word)
             confidences[page, block, paragraph].append(float(confidence))
-    paragraphs = [
-        _BROKEN_WORD.sub("", "\n".join(map(" ".join, lines.values()))).replace("\n", " ")
+    texts = {
+        place: _BROKEN_WORD.sub("", "\n".join(map(" ".join, lines.values()))).replace("\n", " ")
         for place, lines in lines_of_paragraph.items()
-        if mean(confidences[place]) >= _MIN_CONFIDENCE
-    ]
+    }
+    unsure = {place for place in texts if mean(confidences[place]) < _MIN_CONFIDENCE}
+    # tesseract has little confidence in what is not in its dictionary, such as an account number, even if it is right.
+    number = _LONG_NUMBER if len(unsure) == len(texts) else _NUMBER
+    paragraphs = [text for place, text in texts.items() if place not in unsure or number.search(text)]
     every_confidence = [value for values in confidences.values() for value in values]
-    return RecognizedText(paragraphs, is_doubtful=bool(every_confidence) and mean(every_confidence) < _SURE_CONFIDENCE)
+    is_doubtful = bool(every_confidence) and mean(every_confidence) < _SURE_CONFIDENCE
+    return RecognizedText(paragraphs, is_doubtful or any(_WORD_OR_NUMBER.search(texts[place]) for place in unsure))

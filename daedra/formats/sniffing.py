@@ -199,7 +199,7 @@ def _root_element(opening: bytes) -> tuple[bytes, bytes]:
 
 
 def _markup_format(opening: bytes, prolog: bytes, root: bytes, claimed: Format | None) -> Format | None:
-    """HTML, a feed, JATS or other XML, if the markup leaves no doubt which it is."""
+    """HTML, a feed, JATS, a spreadsheet or other XML, if the markup leaves no doubt which it is."""
     if prolog.startswith(b"<?php"):
         return None
     if _HTML_DOCTYPE.search(prolog) or (root == b"html" and claimed is not FORMATS["markdown"]):
@@ -208,6 +208,8 @@ def _markup_format(opening: bytes, prolog: bytes, root: bytes, claimed: Format |
         return FORMATS["feed"]
     if root in _JATS_ROOTS and (claimed is FORMATS["jats"] or _JATS_FRONT.search(opening)):
         return FORMATS["jats"]
+    if root == b"workbook" and b"urn:schemas-microsoft-com:office:spreadsheet" in opening:
+        return FORMATS["xls"]
     is_html_fragment = claimed is FORMATS["html"] and _HTML_TAG.fullmatch(root)
     if prolog.startswith(b"<?xml") and root and not is_html_fragment:
         return FORMATS["xml"]

@@ -17,7 +17,13 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _SPEAKER = re.compile(r"<v(?:\.[\w.-]*)? ([^<>]+)>")
 _READING = re.compile(r"<rt>([^<>]*)")
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
-_TAG = re.compile(rf"</?(?:[biucv]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|{_WORD_TIME.pattern}|\{{\\[^{{}}]*\}}", re.I)
+# Only three tags take more than a class, so `a<b and c>d` is text.
+_TAG = re.compile(
+    r"</?(?:[biucv]|font|lang|ruby|rt)(?:\.[\w.-]*)? ?>|<font [^<>=]*=[^<>]*>|<lang(?:\.[\w.-]*)? [\w-]+>"
+    rf"|{_WORD_TIME.pattern}|\{{\\[^{{}}]*\}}",
+    re.IGNORECASE,
+)
+_OTHER_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _PARAGRAPH_SECONDS = 30
 
 
@@ -48,22 +54,24 @@ def convert(source: Source) -> Conversion:
 
 
 def _cues(text: str, deadline: Deadline) -> Iterator[_Cue]:
-    """Blocks without a timing, such as notes and styles, are passed over."""
+    """A cue goes on after an empty line, as people write it, until the next cue or a block such as a note begins."""
+    is_webvtt = text.lstrip().startswith("WEBVTT")
+    lines = _LINE_BREAK.split(text)
     cue = _Cue(0, [])
-    is_in_cue, last_line = False, ""
-    for line in [*_LINE_BREAK.split(text), ""]:
+    is_in_cue = False
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         deadline.check()
-        timing = _TIMING.match(line)
-        if timing and is_in_cue and last_line.strip().isdecimal() and not text.startswith("WEBVTT"):
-            # No empty line ended the cue, so this one's number was taken for its text.
-            cue.lines.pop()
-        last_line = line
-        if timing or not line:
-            if is_in_cue and cue.lines:
+        # The line before a timing may name the cue: in SubRip by a number, in WebVTT by any text after an empty line.
+        may_be_name = not before if is_webvtt else line.strip().isdecimal()
+        if timing := _TIMING.match(line):
+            if cue.lines:
                 yield cue
-            is_in_cue = bool(timing)
-        if timing:
             cue = _Cue(int(timing["hours"] or 0) * 3600 + int(timing["minutes"]) * 60 + int(timing["seconds"]), [])
-        elif is_in_cue:
+            is_in_cue = True
+        elif is_webvtt and not before and _OTHER_BLOCK.match(line):
+            is_in_cue = False
+        elif is_in_cue and not (may_be_name and _TIMING.match(after)):
             spoken = _READING.sub(r"(\1)", _SPEAKER.sub(r"\1: ", line))
             cue.lines.extend(filter(None, [html.unescape(_TAG.sub("", spoken)).strip()]))
+    if cue.lines:
+        yield cue

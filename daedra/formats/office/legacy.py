@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import struct
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ... import markdown
 from ...errors import ConfigError, DaedraError, ExtractionError, TooLargeError, UnsupportedError
 from ...markdown.outline import Layout
 from ...models.positions import Edits, Positions
@@ -18,6 +20,8 @@ from ..archive import PROTECTED, open_archive, read_chunks
 from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncated
 from ..registry import BY_MEDIA_TYPE
 from ..text import from_markdown
+from . import xml_spreadsheet
+from .legacy_gaps import notes_on_looks, text_box_paragraphs, with_cells_unhidden
 
 # anydoc has one name for every kind of Excel workbook.
 _PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
@@ -26,20 +30,32 @@ _RTF_ESCAPE = re.compile(rb"\\[\\{}]")
 # A bookmark on a line of its own is matched together with the blank line after it.
 _BOOKMARK = re.compile(r'(?:(^)|(?<!\\))<a id="(?P<id>[^"<>\n]*)"></a>(?(1)\n*)', re.M)
 _TRUNCATED = "the file is truncated: its end is missing"
+_SLIDES_NOTE = "In this format, headings and raised text are not marked, and a table's cells lose their rows."
+_MAY_BE_MISSING = {"doc": "text boxes", "xls": "hidden rows and columns"}
 
 
 def convert(source: Source) -> Conversion:
     found = BY_MEDIA_TYPE[source.media_type]
+    if found.name == "xls" and not source.body.startswith((COMPOUND_SIGNATURE, *ZIP_SIGNATURES)):
+        return xml_spreadsheet.convert(source)
     try:
         with dependencies_of(f"Reading {found.label}"):
             import anydoc
     except ConfigError as error:
         raise ConfigError(f"{error} (daedra's `legacy` extra)") from error
-    if source.body.startswith(ZIP_SIGNATURES):
-        _check_archive(source)
+    is_archive = source.body.startswith(ZIP_SIGNATURES)
+    look_notes = _check_archive(source, found.name) if is_archive else notes_on_looks(found.name, source.body)
     parser: Any = _PARSERS.get(found.name, found.name)
+    body, notes, text_boxes, partial = source.body, list[str](), list[str](), False
+    try:
+        if found.name == "xls":
+            body, notes = with_cells_unhidden(body, source.deadline)
+        elif found.name == "doc":
+            text_boxes = text_box_paragraphs(body, source.deadline)
+    except (struct.error, LookupError):
+        notes, partial = [f"The file is damaged, so any {_MAY_BE_MISSING[found.name]} are missing."], True
     # Without `ocr="hosted"` nothing leaves the machine.
-    outcome = _run_until(source.deadline, lambda: anydoc.to_markdown_bytes(source.body, parser))
+    outcome = _run_until(source.deadline, lambda: anydoc.to_markdown_bytes(body, parser))
     if isinstance(outcome, BaseException):
         raise _translate_error(outcome, source.body, found.label) from outcome
     # anydoc reads a truncated RTF file without raising an error, so the cut is detected here.
@@ -47,17 +63,29 @@ def convert(source: Source) -> Conversion:
     if cut_short and not outcome.strip():
         raise ExtractionError(_TRUNCATED)
     content, positions = _without_bookmarks(outcome.rstrip())
-    notes = ("The file is truncated: this is the text before the cut.",) if cut_short else ()
-    return replace(from_markdown(content, source), positions=positions, notes=notes)
+    notes += look_notes
+    if found.name == "ppt":
+        notes.append(_SLIDES_NOTE)
+    if cut_short:
+        notes.append("The file is truncated: this is the text before the cut.")
+    if text_boxes:
+        paragraphs = (markdown.paragraph(markdown.escape(text)) for text in text_boxes)
+        content = markdown.document([content, "Text boxes:", *paragraphs])
+    return replace(from_markdown(content, source), positions=positions, notes=tuple(notes), partial=partial)
 
 
-def _check_archive(source: Source) -> None:
-    """anydoc skips a member that it cannot unpack, which would lose a chapter in silence."""
+def _check_archive(source: Source, format_name: str) -> list[str]:
+    """anydoc skips a member that it cannot unpack, which would lose a chapter in silence. Returns notes."""
+    notes: dict[str, None] = {}
     with open_archive(source.body) as archive:
         for name in archive.namelist():
             if name.lower().endswith(("ml", ".htm", ".bin", ".opf")):
-                for _ in read_chunks(archive, name):
+                for chunk in read_chunks(archive, name):
                     source.deadline.check()
+                    # OpenDocument lists styles there that no text uses.
+                    if name != "styles.xml":
+                        notes |= dict.fromkeys(notes_on_looks(format_name, chunk))
+    return list(notes)
 
 
 def _run_until(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:
@@ -100,12 +128,12 @@ def _has_open_groups(rtf: bytes) -> bool:
     return bare.count(b"{") > bare.count(b"}")
 
 
-def _without_bookmarks(markdown: str) -> tuple[str, Positions]:
+def _without_bookmarks(text: str) -> tuple[str, Positions]:
     """The text without the empty HTML elements that its inner links point to, and where each of them was."""
-    layout = Layout(markdown)
-    bookmarks = [match for match in _BOOKMARK.finditer(markdown) if not layout.fence_around(match.start())]
+    layout = Layout(text)
+    bookmarks = [match for match in _BOOKMARK.finditer(text) if not layout.fence_around(match.start())]
     edits = Edits((*match.span(), "") for match in bookmarks)
     ids: dict[str, int] = {}
     for match in bookmarks:
         ids.setdefault(match["id"], edits.new_index(match.start()))
-    return edits.apply(markdown), Positions(ids)
+    return edits.apply(text), Positions(ids)

@@ -1,3 +1,4 @@
+import struct
 import sys
 import threading
 
@@ -6,6 +7,8 @@ import pytest
 
 from daedra.errors import ConfigError, DeadlineError, ExtractionError, TooLargeError
 from daedra.excerpts.view import View, narrow
+from daedra.formats.office import legacy_gaps
+from daedra.formats.office.compound_file import CompoundFile
 from daedra.runtime.deadline import Deadline
 from tests.support.extracting import compound_file, read, zip_of
 
@@ -110,3 +113,44 @@ def test_the_deadline_holds_while_the_converter_is_busy(monkeypatch, clock):
             read(RTF, deadline=Deadline(30, clock=clock))
     finally:
         release.set()
+
+
+def test_looks_that_the_converter_ignores_have_a_note():
+    page = read(rb"{\rtf1{\colortbl;\red255\green255\blue255;}10{\super 3} {\cf1 sacks}\par}")
+    assert ["raised" in page.notes[0], "white" in page.notes[1]] == [True, True]
+
+
+def with_streams(**streams):
+    """A compound file: a sector for the table of sectors, one for the directory, and eight for each stream."""
+    end, none = 0xFFFFFFFE, 0xFFFFFFFF
+
+    def entry(name, kind, right, child, start, size):
+        stored = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBBIII36xII4x", stored, len(stored), kind, 1, none, right, child, start, size)
+
+    table, directory = [end, end], entry("Root Entry", 5, none, 1, end, 0)
+    for number, name in enumerate(streams, 1):
+        directory += entry(name, 2, number + 1 if number < len(streams) else none, none, len(table), 4096)
+        table += [*range(len(table) + 1, len(table) + 8), end]
+    header = struct.pack("<30xH12xII4xIIIII109I", 9, 1, 1, 4096, end, 0, end, 0, 0, *[none] * 108)
+    sectors = struct.pack(f"<{len(table)}I", *table).ljust(512, b"\xff") + directory.ljust(512, b"\0")
+    return header + sectors + b"".join(stream.ljust(4096, b"\0") for stream in streams.values())
+
+
+def test_the_text_boxes_of_a_doc_are_read():
+    body, boxes = "Body\r", "Rye \x13PAGE\x144\x15 €\rОвёс\r"
+    stream = bytearray(1024) + (body + boxes).encode("utf-16-le")
+    struct.pack_into("<H", stream, 2, 0xC1)
+    struct.pack_into("<8I", stream, 0x4C, len(body), 0, 0, 0, 0, 0, len(boxes), 0)
+    pieces = struct.pack("<BIII2xI2x", 2, 16, 0, len(body + boxes), 1024)
+    doc = with_streams(WordDocument=bytes(stream), **{"0Table": pieces})
+    assert legacy_gaps.text_box_paragraphs(doc, Deadline(60)) == ["Rye 4 €", "Овёс"]
+
+
+def test_the_hidden_columns_of_an_xls_are_shown():
+    def columns(flags):
+        return struct.pack("<8H", 0x7D, 12, 1, 1, 900, 0, flags, 0)
+
+    shown, notes = legacy_gaps.with_cells_unhidden(with_streams(Workbook=columns(3)), Deadline(60))
+    assert CompoundFile(shown).read("Workbook").startswith(columns(2))
+    assert notes == ["The workbook has hidden columns, which are included."]

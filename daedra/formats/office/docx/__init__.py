@@ -15,6 +15,7 @@ from ..ooxml.blocks import Block, flatten, render
 from ..ooxml.elements import RELATIONSHIP_TYPES, attribute
 from ..ooxml.package import PackagePart, convert_package
 from . import imported
+from .appearance import Appearance
 from .fields import PAGE_NUMBER
 from .numbering import ListCounter
 from .package import WordPackage
@@ -41,9 +42,12 @@ def _read_into(blocks: list[Block], package: WordPackage, label_prefix: str = ""
     """`label_prefix` keeps the notes of an imported document apart from those of the one around it."""
     imports = itertools.count(1)
     document, body = package.load()
+    styles = Styles(document.styles)
+    headers = [each.target_part.element for each in document.part.rels.values() if each.reltype.endswith("/header")]
     shared = SharedState(
         package,
-        Styles(document.styles),
+        styles,
+        Appearance(styles, document.element, headers),
         ListCounter(document.part.numbering_part.element),
         lambda part: _imported(part, "" if label_prefix else f"{next(imports)}-"),
         label_prefix,
@@ -77,12 +81,18 @@ def _headers_or_footers(shared: SharedState, document: Document, kind: str) -> l
     """Each line of the headers or footers in use, once, unless it is only a page number."""
     even_pages_differ = document.settings.odd_and_even_pages_header_footer
     parts = []
+    # A section inherits each header that it does not define, even from a section that did not use it.
+    latest: dict[str, Any] = {}
     for section in (Section(element, document.part) for element in shared.sections):
         in_use = {"even_page_": even_pages_differ, "": True, "first_page_": section.different_first_page_header_footer}
-        for each in (getattr(section, pages + kind) for pages in in_use if in_use[pages]):
+        for pages in in_use:
+            each = getattr(section, pages + kind)
             # KeyError: the file lacks the part.
             with suppress(KeyError):
-                parts += [] if each.is_linked_to_previous else [each.part]
+                if not each.is_linked_to_previous:
+                    latest[pages] = each.part
+            if in_use[pages] and pages in latest:
+                parts.append(latest[pages])
     texts = (
         flatten(Story(shared, part, in_header_or_footer=True).blocks(part.element)) for part in dict.fromkeys(parts)
     )

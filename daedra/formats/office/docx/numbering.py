@@ -9,16 +9,18 @@ from xml.etree.ElementTree import Element
 
 from ....text.numerals import numeral
 from ..ooxml.elements import attribute, child_value, flag, integer
+from ..ooxml.symbols import in_unicode
 from .styles import ParagraphFormat
 
 _LEVELS = 9
 _MAX_TEMPLATE_LENGTH = 200
 _USUAL_INDENT = 720
 _COUNTER = re.compile("%([1-9])")
+_MEANINGFUL_BULLETS = frozenset("✓✔✗✘☐☑☒")
 
 
 class ItemLabel(NamedTuple):
-    #: Empty for a bullet.
+    #: Empty for a bullet, unless that is a tick, a cross or a box.
     label: str
     #: Comparable between lists: styles such as List Bullet 2 nest by indent alone, each a list of its own.
     depth: int
@@ -99,7 +101,9 @@ def _label(level: _ListLevel, levels: dict[int, _ListLevel], counts: dict[int, i
         numerals = "decimal" if level.all_decimal else levels[index].numerals
         return numeral(counts.get(index, levels[index].start), numerals)
 
-    return "" if level.numerals == "bullet" else _COUNTER.sub(counter, level.template).strip()
+    if level.numerals == "bullet":
+        return level.template if level.template in _MEANINGFUL_BULLETS else ""
+    return _COUNTER.sub(counter, level.template).strip()
 
 
 def _levels(elements: list[Element]) -> dict[int, _ListLevel]:
@@ -112,9 +116,11 @@ def _level(index: int, element: Element) -> _ListLevel:
     formats = [attribute(each, "val") for each in element.iterfind(".//{*}numFmt")]
     paragraph = element.find("{*}pPr")
     indent = child_value(paragraph, "ind", "left") or child_value(paragraph, "ind", "start")
+    template = (child_value(element, "lvlText") or "")[:_MAX_TEMPLATE_LENGTH]
+    font = child_value(element.find("{*}rPr"), "rFonts", "ascii")
     return _ListLevel(
         numerals=formats[-1] if formats else "decimal",
-        template=(child_value(element, "lvlText") or "")[:_MAX_TEMPLATE_LENGTH],
+        template=in_unicode(template, font) if formats[-1:] == ["bullet"] else template,
         start=integer(child_value(element, "start")),
         restart_below=integer(child_value(element, "lvlRestart"), index),
         all_decimal=bool(flag(element, "isLgl")),

@@ -21,6 +21,7 @@ from ..ooxml.equations import equation_text
 from ..ooxml.graphics import graphic, picture
 from ..ooxml.package import PackagePart
 from ..ooxml.symbols import in_unicode
+from .appearance import HIDDEN_NOTE, Appearance
 from .fields import Fields, symbol
 from .numbering import ListCounter
 from .package import WordPackage
@@ -42,6 +43,7 @@ class SharedState:
 
     package: WordPackage
     styles: Styles
+    appearance: Appearance
     numbering: ListCounter
     read_imported: Callable[[PackagePart], list[Block]]
     label_prefix: str
@@ -64,6 +66,9 @@ class _OpenParagraph:
     runs: list[Run] = field(default_factory=list)
     #: Text boxes and charts that are anchored in it.
     floating: list[Block] = field(default_factory=list)
+    is_monospaced: bool = True
+    #: How many runs it had after its latest equation.
+    equation_end: int = -1
 
 
 class Story:
@@ -131,8 +136,11 @@ class Story:
             block = (
                 list_item(text, marker.depth, label) if marker.visible else Block(text, "continuation", marker.depth)
             )
+        elif role == "quote":
+            block = Block(text, "quote")
         else:
-            block = Block(text, "quote" if role == "quote" else "paragraph")
+            may_be_code = current.is_monospaced and not any(run.markup or run.url or run.strike for run in runs)
+            block = Block(text, as_code="".join(run.text for run in runs) if may_be_code else "")
         return [block, *current.floating]
 
     def _read_inline(self, parent: Element, current: _OpenParagraph, url: str | None) -> None:
@@ -149,7 +157,7 @@ class Story:
                 self._read_inline(child, current, url)
                 self._fields.end()
             elif tag in ("oMath", "oMathPara"):
-                current.runs.append(Run(equation_text(child).strip()))
+                _add_equation(child, current)
 
     def _link(self, hyperlink: Any) -> str | None:
         """None for a link within the document, or one whose address the file lacks."""
@@ -170,7 +178,12 @@ class Story:
                 self._fields.add_instruction(child.text or "")
             elif not (run_format.hidden or self._fields.is_hidden):
                 text = self._run_content(child, run_format, current, url)
+            if text.strip() and self._shared.appearance.hides(run, run_format, current.format.style):
+                self._output.note(HIDDEN_NOTE)
+                # It still parts the words around it.
+                text = " " if " " in text else ""
             if text and not run_format.hidden:
+                current.is_monospaced &= run_format.is_monospaced or text.isspace()
                 current.runs.append(run_format.apply(text, url or self._fields.url))
 
     def _run_content(self, element: Element, run_format: RunFormat, current: _OpenParagraph, url: str | None) -> str:
@@ -209,6 +222,17 @@ class Story:
                 yield Block(markdown.escape(child.get("string", "")))
             else:
                 yield from self._drawing_blocks(child)
+
+
+def _add_equation(equation: Element, current: _OpenParagraph) -> None:
+    text = equation_text(equation).strip()
+    if local_name(equation) == "oMathPara":
+        # Word shows it on a line of its own.
+        text = f"\n{text}\n"
+    elif current.equation_end == len(current.runs):
+        text = f"; {text}"
+    current.runs.append(Run(text))
+    current.is_monospaced, current.equation_end = False, len(current.runs)
 
 
 def _all_text(parent: Element, tag: str) -> str:

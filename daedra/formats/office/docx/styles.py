@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ....markdown import Run
 from ....runtime.optional import dependencies_of
-from ..ooxml.elements import child_value, integer
+from ..ooxml.elements import attribute, child_value, flag, integer, local_name
 
 with dependencies_of("Reading DOCX"):
     from docx.enum.style import WD_STYLE_TYPE
@@ -27,7 +27,11 @@ _ROLES = {
     **dict.fromkeys(("source code", "code", "code block", "html preformatted", "preformatted text"), "code"),
 }
 _CODE_CHARACTER_STYLES = ("verbatim char", "html code", "source text", "code char", "inline code")
+_OUTLINES = ("outline", "shadow", "emboss", "imprint", "glow", "textOutline")
 _BODY_TEXT_LEVEL = 9
+_MONOSPACED_FONT = re.compile(r"courier|consol|menlo|monaco|typewriter|\b(?:mono|code)\b", re.IGNORECASE)
+# In thousandths of a percent.
+_NEARLY_TRANSPARENT = 95_000
 
 
 class RunFormat(NamedTuple):
@@ -39,6 +43,20 @@ class RunFormat(NamedTuple):
     code: bool = False
     script: str = ""
     font: str | None = None
+    colour: str = "auto"
+    highlight: str = "none"
+    #: As `shading_of` gives it.
+    shading: str | None = None
+    #: 0 if it is not stated.
+    half_points: int = 0
+    width_percent: int = 100
+    is_unpainted: bool = False
+    #: An outline, shadow or relief shows the letters whatever their colour.
+    has_outline: bool = False
+
+    @property
+    def is_monospaced(self) -> bool:
+        return self.code or bool(_MONOSPACED_FONT.search(self.font or ""))
 
     def apply(self, text: str, url: str | None) -> Run:
         strike = self.strike or self.double_strike
@@ -53,6 +71,8 @@ class ParagraphFormat(NamedTuple):
     #: 0 outside a list.
     list_id: int = 0
     list_level: int | None = None
+    #: As `shading_of` gives it.
+    shading: str | None = None
 
     @property
     def heading_level(self) -> int:
@@ -65,6 +85,7 @@ class ParagraphFormat(NamedTuple):
 class _ResolvedStyle(NamedTuple):
     paragraph: Properties
     run: Properties
+    has_shading: bool
 
 
 class Styles:
@@ -90,11 +111,19 @@ class Styles:
             inherited = inherited | added | toggled
         return RunFormat(**inherited | _run_properties(Font(run)))
 
+    def paragraph_shading(self, paragraph_style: str) -> str | None:
+        shading: str | None = self._resolve(paragraph_style).paragraph.get("shading")
+        return shading
+
+    def shades_cells(self, table_style: str | None) -> bool:
+        """Whether a table's style gives any of its cells a ground."""
+        return self._resolve(table_style or "").has_shading
+
     def _resolve(self, identifier: str) -> _ResolvedStyle:
         if identifier not in self._resolved:
             paragraph: Properties = {}
             run: Properties = {}
-            ancestor = identifier
+            ancestor, has_shading = identifier, False
             for _ in range(_MAX_INHERITANCE):
                 style = self._by_id.get(ancestor)
                 # Word knows its built-in styles even where the file does not define them.
@@ -106,8 +135,9 @@ class Styles:
                     break
                 paragraph = _paragraph_properties(style.element.pPr) | paragraph
                 run = _run_properties(style.font) | run
+                has_shading |= any(shading_of(each) is not None for each in style.element.iterfind(".//{*}shd/.."))
                 ancestor = style.element.basedOn_val or ""
-            self._resolved[identifier] = _ResolvedStyle(paragraph, run)
+            self._resolved[identifier] = _ResolvedStyle(paragraph, run, has_shading)
         return self._resolved[identifier]
 
 
@@ -119,6 +149,8 @@ def _implied_by(name: str) -> Properties:
 
 def _paragraph_properties(properties: Any) -> Properties:
     stated: Properties = {}
+    if (shading := shading_of(properties)) is not None:
+        stated["shading"] = shading
     if outline := child_value(properties, "outlineLvl"):
         stated["outline"] = integer(outline, _BODY_TEXT_LEVEL)
     if properties is not None and properties.numPr is not None:
@@ -131,6 +163,43 @@ def _run_properties(font: Any) -> Properties:
     if font.element.rPr is None or len(font.element.rPr) == 0:
         return {}
     stated = {name: getattr(font, name) for name in _TOGGLES} | {"font": font.name or None}
+    stated |= _paint_properties(font.element.rPr)
     if font.superscript is not None:
         stated["script"] = "sup" if font.superscript else "sub" if font.subscript else ""
     return {name: value for name, value in stated.items() if value is not None}
+
+
+def _paint_properties(properties: Any) -> Properties:
+    stated: Properties = {}
+    for element in properties:
+        tag, value = local_name(element), attribute(element, "val")
+        if tag == "color":
+            stated["colour"] = value
+        elif tag == "highlight":
+            stated["highlight"] = value
+        elif tag == "shd":
+            stated["shading"] = shading_of(properties)
+        elif tag == "sz":
+            stated["half_points"] = integer(value)
+        elif tag == "w":
+            stated["width_percent"] = integer(value.removesuffix("%"), 100)
+        elif tag == "textFill":
+            # Here Word's `alpha` is the transparency.
+            transparency = integer(child_value(element.find("{*}solidFill/*"), "alpha"))
+            stated["is_unpainted"] = element.find("{*}noFill") is not None or transparency >= _NEARLY_TRANSPARENT
+        elif tag in _OUTLINES and flag(properties, tag) and element.find("{*}noFill") is None:
+            stated["has_outline"] = True
+    return stated
+
+
+def shading_of(properties: Any) -> str | None:
+    """The ground's colour, such as `1F3864`. Empty for a pattern or a theme's colour, and None for no ground."""
+    shading = None if properties is None else properties.find("{*}shd")
+    if shading is None:
+        return None
+    pattern, fill = attribute(shading, "val") or "clear", attribute(shading, "fill") or "auto"
+    if pattern == "solid":
+        return attribute(shading, "color")
+    if pattern not in ("clear", "nil") or (fill == "auto" and attribute(shading, "themeFill")):
+        return ""
+    return None if fill == "auto" else fill

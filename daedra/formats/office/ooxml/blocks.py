@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from .... import markdown
+
+# A longer line in a monospaced font is a typed paragraph, whose first line may be indented too.
+_MAX_CODE_LINE = 160
 
 
 class Block(NamedTuple):
@@ -16,6 +20,8 @@ class Block(NamedTuple):
     level: int = 0
     number: int | None = None
     table: markdown.Table = markdown.Table(())
+    #: The plain text of a paragraph that is all in a monospaced font, and so may be a line of code.
+    as_code: str = ""
 
 
 def list_item(text: str, level: int = 0, label: str = "") -> Block:
@@ -27,12 +33,22 @@ def list_item(text: str, level: int = 0, label: str = "") -> Block:
 
 def render(blocks: Iterable[Block]) -> str:
     groups: list[list[Block]] = []
-    for block in blocks:
+    for block in _with_indented_code(blocks):
         if groups and _belongs_to(groups[-1], block):
             groups[-1].append(block)
         else:
             groups.append([block])
     return markdown.document(map(_render_group, groups))
+
+
+def _with_indented_code(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Monospaced paragraphs in a row are code if their indents differ, which paragraphs would lose."""
+    for is_monospaced, group in groupby(blocks, lambda block: bool(block.as_code)):
+        members = list(group)
+        lines = [line for block in members for line in block.as_code.splitlines() if line.strip()]
+        indents = {len(line) - len(line.lstrip()) for line in lines}
+        is_code = is_monospaced and len(indents) > 1 and max(map(len, lines)) <= _MAX_CODE_LINE
+        yield from (Block(block.as_code, "code") if is_code else block for block in members)
 
 
 def _belongs_to(group: list[Block], block: Block) -> bool:
@@ -77,9 +93,15 @@ def flatten(blocks: Iterable[Block]) -> str:
 
 def _as_lines(block: Block) -> str:
     if block.kind == "table":
-        # Merged cells are not filled in here: repeated at each level of nesting, their text would grow exponentially.
-        rows = ("; ".join(text.replace("\n", " ") for text in row if text) for row in block.table.rows)
-        return "\n".join(filter(None, rows))
+        return "\n".join(_nested_table_lines(block.table))
     if block.kind == "code":
         return "\n".join(markdown.code_span(line.strip()) for line in block.text.splitlines())
     return markdown.list_marker(block.number) + block.text if block.kind == "item" else block.text
+
+
+def _nested_table_lines(table: markdown.Table) -> Iterator[str]:
+    """A line for each row. Only its place says what a value is, so a gap before it is marked."""
+    for row in table.filled_rows():
+        last = max((index for index, text in enumerate(row) if text), default=-1)
+        if last >= 0:
+            yield "; ".join(text.replace("\n", " ") or "(empty)" for text in row[: last + 1])

@@ -2,29 +2,66 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from .... import markdown
 from ..ooxml.blocks import Block, list_item
 from .sheet import Area, Grid, Sheet, cell_name
+from .side_by_side import split_tables
 
+_INDENT_MARK = "· "
+_AMOUNT = re.compile(r"[\d\W]*")
 _MAX_TITLE_ROWS = 10
 # Keeps the table of a sparse sheet small. Past this, the cells of the emptiest columns are listed below the table.
 _MAX_POSITIONS_PER_FILLED_CELL = 50
 
 
 def lay_out(sheet: Sheet) -> list[Block]:
-    grid, rows = sheet.grid, sorted(sheet.grid)
+    _mark_indents(sheet)
     if continues_table(sheet):
-        return [Block(_table(sheet, rows, list(sheet.table_columns)).to_markdown_rows(), "markdown")]
+        table = _table(sheet.grid, sheet.merged, sorted(sheet.grid), list(sheet.table_columns))
+        return [Block(table.to_markdown_rows(), "markdown")]
+    grids = [sheet.grid] if sheet.earlier.last_filled_row else split_tables(sheet.grid, sheet.merged)
+    blocks = [block for grid in grids for block in _titles_and_table(sheet, grid)]
+    if len(grids) > 1:
+        sheet.table_columns = ()
+        sheet.part.output.note(f"In the sheet {sheet.name}, {len(grids)} tables stand side by side.")
+    return blocks
+
+
+def _mark_indents(sheet: Sheet) -> None:
+    """Where the labels of a column differ in their indents, those say which total each is a part of."""
+    indents_by_column: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for (row, column), indent in sheet.indents.items():
+        if not _AMOUNT.fullmatch(sheet.grid[row][column]):
+            indents_by_column[column][row] = indent
+    if not indents_by_column:
+        return
+    filled = Counter(column for cells in sheet.grid.values() for column in cells)
+    for column, indents in indents_by_column.items():
+        # One cell without an indent is the column's heading.
+        has_outer_labels = filled[column] > len(indents) + 1
+        steps = sorted({*indents.values(), *([0] if has_outer_labels else [])})
+        if len(steps) > 1:
+            for row, indent in indents.items():
+                level = min(bisect_left(steps, indent), markdown.MAX_DEPTH)
+                sheet.grid[row][column] = _INDENT_MARK * level + sheet.grid[row][column]
+            sheet.part.output.note(f"Each {_INDENT_MARK}before a cell's text is one level of indent.")
+
+
+def _titles_and_table(sheet: Sheet, grid: Grid) -> list[Block]:
+    rows = sorted(grid)
     titles = 0 if sheet.earlier.last_filled_row else _count_title_rows(grid, rows, sheet.merged)
     blocks = [Block(_line(grid[row])) for row in rows[:titles]]
     rows = rows[titles:]
     if rows:
         counts = Counter(column for row in rows for column in grid[row])
         columns = sorted(dict(counts.most_common(_MAX_POSITIONS_PER_FILLED_CELL * counts.total() // len(rows))))
-        blocks.append(Block(markdown.with_evident_head(_table(sheet, rows, columns)).to_markdown(), "markdown"))
+        table = markdown.with_evident_head(_table(grid, sheet.merged, rows, columns))
+        blocks.append(Block(table.to_markdown(), "markdown"))
         sheet.table_columns = tuple(columns)
         if len(columns) < len(counts):
             sheet.table_columns = ()
@@ -61,9 +98,9 @@ def _count_title_rows(grid: Grid, rows: list[int], merged: list[Area]) -> int:
     return count if top and len(top[count]) > 1 else 0
 
 
-def _table(sheet: Sheet, rows: list[int], columns: list[int]) -> markdown.Table:
-    grid, spans = sheet.grid, []
-    for area in sheet.merged:
+def _table(grid: Grid, merged: list[Area], rows: list[int], columns: list[int]) -> markdown.Table:
+    spans = []
+    for area in merged:
         down = markdown.indexes_within(rows, range(area.top, area.bottom + 1))
         across = markdown.indexes_within(columns, range(area.left, area.right + 1))
         starts_in_table = down and across and (rows[down.start], columns[across.start]) == (area.top, area.left)

@@ -30,10 +30,12 @@ _USED: dict[str, dict[str, str]] = {
     "sheet": {"name": "", "sheetId": "0", "state": "visible", RELATIONSHIP_ID: ""},
     "numFmt": {"numFmtId": "0", "formatCode": ""},
     "xf": {"numFmtId": "0"},
+    "strike": {"val": "1"},
+    "rFont": {"val": ""},
     "vertAlign": {"val": "baseline"},
     **{tag: {} for tag in ("sheets", "numFmts", "cellXfs", "r", "rPr", "t")},
 }
-_CHOICES = {"state": ("visible", "hidden"), "val": ("superscript", "subscript", "baseline")}
+_CHOICES = {"sheet state": ("visible", "hidden"), "vertAlign val": ("superscript", "subscript", "baseline")}
 
 
 class ExcelPackage(Package):
@@ -63,7 +65,9 @@ def only_used(root: Element) -> Any:
     while waiting:
         element = waiting.pop()
         used = _USED.get(local_name(element), {})
-        element.attrib = {name: _valid(name, element.get(name, default)) for name, default in used.items()}
+        element.attrib = {
+            name: _valid(local_name(element), name, element.get(name, default)) for name, default in used.items()
+        }
         element[:] = [child for child in element if local_name(child) in _USED]
         waiting += element
         count += len(element)
@@ -72,8 +76,9 @@ def only_used(root: Element) -> Any:
     return root
 
 
-def _valid(name: str, value: str) -> str:
+def _valid(tag: str, name: str, value: str) -> str:
     """A value outside the choices counts as the last of them."""
-    if name in _CHOICES and value not in _CHOICES[name]:
-        return _CHOICES[name][-1]
+    choices = _CHOICES.get(f"{tag} {name}")
+    if choices and value not in choices:
+        return choices[-1]
     return str(max(integer(value), 0)) if name in ("sheetId", "numFmtId") else value

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -11,6 +12,7 @@ from .... import markdown
 from ....runtime.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
 from ..ooxml.package import PackagePart
+from .controls import check_boxes
 from .values import CellReader
 
 with dependencies_of("Reading XLSX"):
@@ -61,6 +63,8 @@ class Sheet:
         self.name = name
         self.part = part
         self.grid: Grid = {}
+        #: Of the cells that have one, by row and column.
+        self.indents: dict[tuple[int, int], int] = {}
         self.merged: list[Area] = []
         self._reader = reader
         self._output = part.output
@@ -105,17 +109,30 @@ class Sheet:
                 "its links are missing and the text of merged cells is not repeated."
             )
         self._add_links([(area, url) for area, url in links if url])
+        self._add_check_boxes()
+
+    def _add_check_boxes(self) -> None:
+        by_cell: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
+        for row, column, text in check_boxes(self.part):
+            self._output.count_characters(len(text))
+            by_cell[row, column].append(markdown.escape(text))
+        for (row, column), boxes in by_cell.items():
+            cells = self.grid.setdefault(row, {})
+            # A box without a label stands before the cell's text. One with a label is an answer to it.
+            texts = [*boxes, cells.get(column, "")] if len(boxes[0]) == 1 else [cells.get(column, ""), *boxes]
+            cells[column] = " ".join(texts).strip()
 
     def _read_row(self, row: Element) -> None:
         cells: dict[int, str] = {}
-        for cell, column, shown in self._reader.cells(row):
-            text = markdown.escape(shown.strip())
+        for cell, column, text, indent in self._reader.cells(row):
             formula = cell.findtext(_FORMULA_TAG)
             if formula is not None:
                 text = self._formula_text(cell, formula, text)
             self._output.count_characters(len(text))
             if text:
                 cells[column] = text
+                if indent > 0:
+                    self.indents[self._row, column] = indent
         if cells:
             self.grid.setdefault(self._row, {}).update(cells)
             if is_true(row.get("hidden")):

@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....runtime.optional import dependencies_of
-from ..ooxml.elements import is_true, local_name
+from ..ooxml.elements import child_value, flag, integer, is_true, local_name
 from ..ooxml.numberformat import format_number, format_text, is_date_format
-from .package import ExcelPackage, only_used
+from ..ooxml.symbols import in_unicode
+from .package import MAX_ELEMENTS, ExcelPackage, only_used
 
 with dependencies_of("Reading XLSX"):
     from openpyxl.cell.text import Text
@@ -39,16 +41,76 @@ _BUILT_IN_FORMATS = BUILTIN_FORMATS | {
 _MISSING_STRINGS = "The file is damaged: some cells refer to text that it does not hold, and are left empty."
 _COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
+# A string passes through openpyxl and its number format as one text, so each run starts with a mark of its style.
+# Unicode keeps these characters for such internal use.
+_AS_CELL, _STRUCK, _NOT_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2"
+_RUN = re.compile("([\ufdd0-\ufdd2]?)([^\ufdd0-\ufdd2]+)")
+_SPACES_PER_INDENT = 2
+_MAX_LEADING_SPACES = 60
+
+
+class CellStyle(NamedTuple):
+    number_format: str = "General"
+    font: str | None = None
+    is_struck: bool = False
+    indent: int = 0
+
+
+_PLAIN = CellStyle()
 
 
 def rich_text(item: Element) -> str:
     """The plain text of a string, without the phonetic guide that Japanese Excel stores beside it."""
+    return "".join(text for _, text in _RUN.findall(_marked_text(item)))
+
+
+def _marked_text(item: Element) -> str:
     string: Any = Text.from_tree(only_used(item))
-    text = string.plain or ""
+    pieces = [string.plain or ""]
     for run in string.formatted:
-        script = _SCRIPTS.get(run.font.vertAlign) if run.font else None
-        text += script(run.text) if script and run.text and run.text.strip() else run.text or ""
-    return _unescaped(text)
+        text, font = run.text or "", run.font
+        if font is None:
+            pieces.append(_AS_CELL + text)
+            continue
+        script = _SCRIPTS.get(font.vertAlign) if text.strip() else None
+        text = in_unicode(text, font.rFont)
+        pieces.append((_STRUCK if font.strike else _NOT_STRUCK) + (script(text) if script else text))
+    return _unescaped("".join(pieces))
+
+
+def _trimmed(text: str) -> str:
+    """Leading spaces are kept, since they indent a label."""
+    return " " * min(len(text) - len(text.lstrip(" ")), _MAX_LEADING_SPACES) + text.strip()
+
+
+def _as_markdown(text: str, style: CellStyle) -> str:
+    if text.isascii() and not style.is_struck:
+        return markdown.escape(in_unicode(text, style.font).strip())
+    runs = [
+        markdown.Run(piece, strike=mark == _STRUCK)
+        if mark in (_STRUCK, _NOT_STRUCK)
+        else markdown.Run(in_unicode(piece, style.font), strike=style.is_struck)
+        for mark, piece in _RUN.findall(text)
+    ]
+    if any(run.strike for run in runs):
+        return markdown.inline(runs).strip()
+    return markdown.escape("".join(run.text for run in runs).strip())
+
+
+def _cell_styles(styles: Element) -> dict[int, CellStyle]:
+    fonts = dict(enumerate(styles.iterfind("{*}fonts/{*}font")))
+    looks = []
+    for style in islice(styles.iterfind("{*}cellXfs/{*}xf"), MAX_ELEMENTS):
+        font = fonts.get(integer(style.get("fontId")))
+        is_from_left = child_value(style, "alignment", "horizontal") not in ("right", "center")
+        indent = integer(child_value(style, "alignment", "indent")) if is_from_left else 0
+        looks.append(CellStyle(font=child_value(font, "name"), is_struck=bool(flag(font, "strike")), indent=indent))
+    stylesheet: Any = Stylesheet.from_tree(only_used(styles))
+    codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
+    return {
+        index: look._replace(number_format=codes.get(style.numFmtId, "General"))
+        for index, (look, style) in enumerate(zip(looks, stylesheet.cellXfs.xf, strict=False))
+    }
 
 
 def _unescaped(text: str) -> str:
@@ -63,36 +125,37 @@ class CellReader:
         self._output = package.output
         self._date1904 = date1904
         styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
-        stylesheet: Any = Stylesheet.from_tree(only_used(styles))
-        codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
-        self._codes = {index: codes.get(style.numFmtId, "General") for index, style in enumerate(stylesheet.cellXfs.xf)}
+        self._styles = _cell_styles(styles)
         part = package.main.related("sharedStrings")
         items = package.archive.stream(part.name, depth=1) if part.exists else ()
-        strings = (rich_text(item).strip() for item in items if local_name(item) == "si")
+        strings = (_trimmed(_marked_text(item)) for item in items if local_name(item) == "si")
         # In a dictionary, a negative index is an error too. Given no date formats, the parser leaves dates as numbers.
         self._parser: Any = WorkSheetParser(None, dict(enumerate(strings)), data_only=True)  # type: ignore[arg-type]
 
-    def cells(self, row: Element) -> Iterator[tuple[Element, int, str]]:
-        """Each cell with its column and its plain text."""
+    def cells(self, row: Element) -> Iterator[tuple[Element, int, str, int]]:
+        """Each cell with its column, its text as inline Markdown, and its indent if it is a label."""
         self._parser.col_counter = 0
         for cell in row:
             _normalize_cell(cell)
-            text = self._text(cell)
-            yield cell, self._parser.col_counter, text
+            style = self._styles.get(integer(cell.get("s")), _PLAIN)
+            text = self._text(cell, style.number_format)
+            indent = 0
+            if cell.get("t") in ("s", "str", "inlineStr"):
+                indent = style.indent + (len(text) - len(text.lstrip(" "))) // _SPACES_PER_INDENT
+            yield cell, self._parser.col_counter, _as_markdown(text, style), indent
 
-    def _text(self, cell: Element) -> str:
+    def _text(self, cell: Element, code: str) -> str:
         inline = cell.find(INLINE_STRING)
         if inline is not None:
-            # The cell parser would drop its superscripts, so `rich_text` reads it.
+            # The cell parser would drop its superscripts, so `_marked_text` reads it.
             cell.remove(inline)
         try:
             parsed = self._parser.parse_cell(cell)
         except (ValueError, LookupError, OverflowError):
             return self._invalid_value(cell)
         value, kind = parsed["value"], parsed["data_type"]
-        code = self._codes.get(parsed["style_id"], "General")
         if kind == "inlineStr":
-            return format_text(_unescaped(cell.findtext("{*}v", "")) if inline is None else rich_text(inline), code)
+            return format_text(_unescaped(cell.findtext("{*}v", "")) if inline is None else _marked_text(inline), code)
         if value is None or kind == "e":
             return value or ""
         if kind == "b":

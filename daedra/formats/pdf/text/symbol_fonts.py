@@ -4,44 +4,18 @@ from __future__ import annotations
 
 import re
 
+from ...dingbats import SYMBOLS_BY_FONT, WINGDINGS, numbered_from
 from ..file.pypdf_private import SYMBOL_ENCODING
 from .characters import UNKNOWN
 
-
-def _from(first_code: int, symbols: str) -> dict[int, str]:
-    return dict(enumerate(symbols, first_code))
-
-
-_WINGDINGS = {
-    0x28: "☎",
-    0x2A: "✉",
-    0x78: "☒",
-    0xA1: "○",
-    0xA4: "◉",
-    0xA8: "☐",
-    0xAB: "★",
-    **_from(0x43, "👍👎"),
-    **_from(0x4A, "☺😐☹"),
-    **_from(0x6C, "●○■☐☐☐☐"),
-    **_from(0x80, "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"),
-    **_from(0xDF, "←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⇔⇕"),
-    **_from(0xFB, "✗✓☒☑"),
-}
-# By the start of a font's name, in lower case and without punctuation. The longest names come first.
-_SYMBOLS_BY_FONT = {
-    "wingdings2": {0x2A: "☐", 0x98: "●", 0x99: "○", 0xA3: "☐", **_from(0x4F, "✗✓☒☑☒☒")},
-    "wingdings3": {**_from(0x21, "←→↑↓"), **_from(0x70, "▲▼△▽")},
-    "wingdings": _WINGDINGS,
-    "webdings": {0x35: "▲", 0x36: "▼", 0x61: "✓", 0x63: "☐", 0x72: "✗"},
-}
 # A font may stand in for Symbol or for Wingdings, or have lost its name. These codes are in use in only one of the two.
-_IN_UNNAMED_FONT = {code: _WINGDINGS[code] for code in (0x6F, 0xA8, 0xFB, 0xFC, 0xFD, 0xFE)}
+_IN_UNNAMED_FONT = {code: WINGDINGS[code] for code in (0x6F, 0xA8, 0xFB, 0xFC, 0xFD, 0xFE)}
 _IN_UNNAMED_FONT |= {0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×"} | dict.fromkeys((0x76, 0x9F, 0xA7, 0xB7, 0xD8), "•")
 _FONT_AWESOME = {"\uf00c": "✓", "\uf00d": "✗", "\uf046": "☑", "\uf057": "✗", "\uf058": "✓", "\uf096": "☐"}
 # The font's own names for its glyphs, which Adobe's list of names lacks.
 _ZAPF_DINGBATS = {19: "✓", 20: "✔", 21: "✕", 22: "✖", 23: "✗", 24: "✘", 35: "★", 71: "●", 72: "○", 73: "■"}
 _ZAPF_DINGBATS |= {74: "☐", 203: "☐", 75: "☐", 204: "☐", 76: "▲", 77: "▼", 78: "◆", 79: "❖", 161: "→"}
-_ZAPF_DINGBATS |= _from(120, "①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿")
+_ZAPF_DINGBATS |= numbered_from(120, "①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 
 
@@ -52,7 +26,7 @@ def symbol_text(font_name: str, glyph: str, code: int | None) -> str:
     """
     is_private = len(glyph) == 1 and "\uf000" <= glyph <= "\uf0ff"
     name = _NOT_ALPHANUMERIC.sub("", font_name).lower()
-    symbols = next((symbols for start, symbols in _SYMBOLS_BY_FONT.items() if name.startswith(start)), None)
+    symbols = next((symbols for start, symbols in SYMBOLS_BY_FONT.items() if name.startswith(start)), None)
     if is_private:
         if name.startswith("fontawesome"):
             return _FONT_AWESOME.get(glyph, "•")

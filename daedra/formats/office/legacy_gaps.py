@@ -1,0 +1,111 @@
+"""What the legacy converter would lose without a word: a DOC's text boxes, an XLS's hidden cells, and some looks.
+
+The offsets are those of [MS-DOC] and [MS-XLS]. Damage raises struct.error or LookupError.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+
+from ...runtime.deadline import Deadline
+from .compound_file import CompoundFile
+
+_WORD_97 = 0xC1
+_USES_SECOND_TABLE = 0x200
+_IS_SINGLE_BYTE = 1 << 30
+_FIELD_INSTRUCTION = re.compile("\x13[^\x13-\x15]*[\x14\x15]")
+_PARAGRAPH_END = re.compile("[\r\x07\x0b\x0c]")
+_CONTROL_CHARACTER = re.compile("[\x00-\x1f]")
+
+_FILE_PASSWORD, _SHEET, _COLUMNS, _ROW = 0x2F, 0x85, 0x7D, 0x208
+# For each kind of record: what it describes, and the byte and the bit that say it is hidden.
+_HIDDEN_FLAGS = {_COLUMNS: ("columns", 8, 0x01), _ROW: ("rows", 12, 0x20)}
+
+_RAISED_NOTE = "The file may have raised text, which is not marked here: 10³, or 10 with note 3, reads as 103."
+_WHITE_NOTE = "The file may have white text, which is given here even where the page does not show it."
+_ODF_LOOKS = {_RAISED_NOTE: rb'text-position="(?:super|[1-9])', _WHITE_NOTE: rb'(?i)fo:color="#ffffff"'}
+# How each format states the looks that the converter ignores. In a binary file, other data may match by chance.
+_IGNORED_LOOKS = {
+    "doc": {_RAISED_NOTE: rb"\x48\x2a\x01", _WHITE_NOTE: rb"\x42\x2a\x08|\x70\x68\xff\xff\xff\x00"},
+    "rtf": {_RAISED_NOTE: rb"\\super\b|\\up[1-9]"},
+    "epub": {_RAISED_NOTE: rb"<sup[\s>]"},
+    **dict.fromkeys(("odt", "ods", "odp"), _ODF_LOOKS),
+}
+_RTF_COLOUR_TABLE = re.compile(rb"\\colortbl([^}]{0,10000})")
+
+
+def notes_on_looks(format_name: str, content: bytes) -> list[str]:
+    """`content` is the file or, of a zip archive, a member with text."""
+    notes = [note for note, pattern in _IGNORED_LOOKS.get(format_name, {}).items() if re.search(pattern, content)]
+    if format_name == "rtf" and (table := _RTF_COLOUR_TABLE.search(content)):
+        colours = enumerate(table[1].split(b";"))
+        white = b"|".join(b"%d" % index for index, colour in colours if colour.count(b"255") == 3)
+        if white and re.search(rb"\\cf(?:%s)(?!\d)" % white, content):
+            notes.append(_WHITE_NOTE)
+    return notes
+
+
+def text_box_paragraphs(doc: bytes, deadline: Deadline) -> list[str]:
+    file = CompoundFile(doc)
+    stream = file.read("WordDocument")
+    version, flags = struct.unpack_from("<2xH6xH", stream)
+    if version < _WORD_97:
+        return []
+    # A document's characters are counted through all its parts. The last two are the text boxes of body and headers.
+    *earlier_parts, in_body, in_headers = struct.unpack_from("<8I", stream, 0x4C)
+    if not in_body + in_headers:
+        return []
+    first, last = sum(earlier_parts), sum(earlier_parts) + min(in_body + in_headers, len(stream))
+    table = file.read("1Table" if flags & _USES_SECOND_TABLE else "0Table")
+    (position,) = struct.unpack_from("<I", stream, 0x1A2)
+    # Formatting comes before the list of the text's pieces.
+    while table[position] == 1:
+        deadline.check()
+        position += 3 + struct.unpack_from("<H", table, position + 1)[0]
+    count = struct.unpack_from("<I", table, position + 1)[0] // 12
+    bounds = struct.unpack_from(f"<{count + 1}I", table, position + 5)
+    pieces = []
+    for index in range(count):
+        deadline.check()
+        start, end = max(bounds[index], first), min(bounds[index + 1], last)
+        if start < end:
+            (offset,) = struct.unpack_from("<2xI", table, position + 5 + 4 * (count + 1) + 8 * index)
+            width, encoding = (1, "cp1252") if offset & _IS_SINGLE_BYTE else (2, "utf-16-le")
+            offset = (offset - _IS_SINGLE_BYTE) // 2 if width == 1 else offset
+            offset += (start - bounds[index]) * width
+            pieces.append(stream[offset : offset + (end - start) * width].decode(encoding, "replace"))
+            first = end
+    # Word stores a hyphen that does not break as a control character.
+    text = _FIELD_INSTRUCTION.sub("", "".join(pieces)).replace("\x1e", "-").replace("\t", " ")
+    paragraphs = (_CONTROL_CHARACTER.sub("", each).strip() for each in _PARAGRAPH_END.split(text))
+    return list(filter(None, paragraphs))
+
+
+def with_cells_unhidden(xls: bytes, deadline: Deadline) -> tuple[bytes, list[str]]:
+    """The file with every row and column shown, and notes on what was hidden."""
+    file = CompoundFile(xls)
+    try:
+        name, stream = "Workbook", bytearray(file.read("Workbook"))
+    except KeyError:
+        name, stream = "Book", bytearray(file.read("Book"))
+    hidden: set[str] = set()
+    hidden_sheets = position = 0
+    while position + 4 <= len(stream):
+        deadline.check()
+        kind, length = struct.unpack_from("<HH", stream, position)
+        position += 4
+        if kind == _FILE_PASSWORD:
+            return xls, []
+        if kind == _SHEET:
+            hidden_sheets += bool(stream[position + 4] & 0x03)
+        elif kind in _HIDDEN_FLAGS:
+            what, byte, bit = _HIDDEN_FLAGS[kind]
+            if byte < length and stream[position + byte] & bit:
+                stream[position + byte] ^= bit
+                hidden.add(what)
+        position += length
+    notes = [f"The workbook has hidden {' and '.join(sorted(hidden))}, which are included."] if hidden else []
+    if hidden_sheets:
+        notes.append(f"Hidden sheets are left out ({hidden_sheets} of them).")
+    return file.with_stream(name, bytes(stream)), notes

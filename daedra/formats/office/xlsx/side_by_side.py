@@ -1,0 +1,65 @@
+"""Telling tables that stand side by side from one table that has an empty column for the looks."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from .sheet import Area, Grid
+
+# With more blocks of columns than this, the sheet is a layout such as a calendar.
+_MAX_BLOCKS = 30
+
+
+def split_tables(grid: Grid, merged: list[Area]) -> list[Grid]:
+    """From left to right. Rows that may belong together stay together."""
+    starts = _first_columns(grid, merged)
+    if not 1 < len(starts) <= _MAX_BLOCKS:
+        return [grid]
+    blocks: list[Grid] = [{} for _ in starts]
+    for row in sorted(grid):
+        for column, text in grid[row].items():
+            blocks[bisect_right(starts, column) - 1].setdefault(row, {})[column] = text
+    tables = [blocks[0]]
+    for block in blocks[1:]:
+        if _is_another_table(tables[-1], block):
+            tables.append(block)
+        else:
+            for row, cells in block.items():
+                tables[-1].setdefault(row, {}).update(cells)
+    return tables
+
+
+def _columns(grid: Grid) -> list[int]:
+    return sorted(set().union(*grid.values()))
+
+
+def _first_columns(grid: Grid, merged: list[Area]) -> list[int]:
+    """The filled columns that follow an empty one, unless a merged cell below the title reaches across that."""
+    columns = _columns(grid)
+    areas = sorted(area for area in merged if len(grid.get(area.top, ())) > 1)
+    reaches = [0, *accumulate((area.right for area in areas), max)]
+    lefts = [area.left for area in areas]
+    return [
+        column
+        for before, column in zip([-1, *columns], columns, strict=False)
+        if column > before + 1 and reaches[bisect_right(lefts, before)] < column
+    ]
+
+
+def _is_another_table(left: Grid, right: Grid) -> bool:
+    """A table of its own names its rows itself, and does not depend on the rows to its left."""
+    left_rows, right_rows = ([row for row in sorted(grid) if len(grid[row]) > 1] for grid in (left, right))
+    if len(left_rows) < 2 or len(right_rows) < 2:
+        return False
+    left_columns, right_columns = _columns(left), _columns(right)
+    first_cells = [right[row].get(right_columns[0], "") for row in right_rows[1:]]
+    has_labels = 2 * sum(text[:1].isalpha() for text in first_cells) > len(first_cells)
+    # A row of totals may lack a label, so one such row is not enough.
+    rows_of_its_own = sum(row not in left for row in right_rows[1:])
+    if not has_labels:
+        return rows_of_its_own > 1 and right_rows[-1] > max(left)
+    has_same_head = list(left[left_rows[0]].values()) == list(right[right_rows[0]].values())
+    is_far = right_columns[0] - left_columns[-1] > 2
+    has_numbers = any(text[:1].isdigit() for row in right_rows[1:] for text in right[row].values())
+    return left_rows != right_rows or has_same_head or is_far or has_numbers
