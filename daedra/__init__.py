@@ -13,7 +13,7 @@ from .version import VERSION as __version__
 if TYPE_CHECKING:
     from . import backends as backends
     from . import errors as errors
-    from .api import check, chunks, crawl, extract, fetch, fetch_many, search, search_site, watch
+    from .api import check, chunks, crawl, extract, fetch, fetch_many, picture, search, search_site, watch
     from .checking.report import HealthReport
     from .client import Client
     from .crawling.results import CrawlResult
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .models.change import Change
     from .models.chunk import Chunk
     from .models.page import Page
+    from .models.picture import Picture
     from .models.results import SearchResponse, SearchResult
     from .models.site import SiteResponse, SiteResult
     from .runtime.deadline import CancelToken
@@ -37,6 +38,7 @@ __all__ = [
     "HealthReport",
     "MirrorResult",
     "Page",
+    "Picture",
     "SearchResponse",
     "SearchResult",
     "Settings",
@@ -49,6 +51,7 @@ __all__ = [
     "extract",
     "fetch",
     "fetch_many",
+    "picture",
     "search",
     "search_site",
     "watch",
@@ -64,6 +67,7 @@ _MODULE_OF_NAME = {
     "DaedraError": ".errors",
     "HealthReport": ".checking.report",
     "Page": ".models.page",
+    "Picture": ".models.picture",
     "SearchResponse": ".models.results",
     "SearchResult": ".models.results",
     "Settings": ".settings",
@@ -75,6 +79,7 @@ _MODULE_OF_NAME = {
     "extract": ".api",
     "fetch": ".api",
     "fetch_many": ".api",
+    "picture": ".api",
     "search": ".api",
     "search_site": ".api",
     "watch": ".api",

@@ -14,6 +14,7 @@ from .errors import DaedraError
 from .models.change import Change
 from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.page import Page
+from .models.picture import Picture
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
 from .runtime.arguments import OnProgress
@@ -186,6 +187,23 @@ def chunks(
     A folder's file that cannot be read is left out, and named in a logged warning.
     """
     return _shared_client().chunks(page, max_length)
+
+
+def picture(
+    url: str | os.PathLike[str] | bytes,
+    *,
+    page: int = 1,
+    headers: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    cancel: CancelToken | None = None,
+) -> Picture:
+    """An image as it is, a page of a PDF, or a web page as the browser shows it.
+
+    `page` is the page of a PDF, which a fragment such as `#page=3` can also name, or the screen of a long web page.
+    A `Path` or bytes may stand for the address of an image or a PDF.
+    Drawing a PDF needs the extra `pictures`. `headers` are sent to the address's own origin only.
+    """
+    return _shared_client().picture(url, page=page, headers=headers, timeout=timeout, cancel=cancel)
 
 
 def crawl(

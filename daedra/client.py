@@ -19,6 +19,7 @@ from .models.change import Change
 from .models.chunk import DEFAULT_CHUNK_LENGTH, Chunk
 from .models.login import Login
 from .models.page import Page
+from .models.picture import Picture
 from .models.query import MAX_PAGE
 from .models.results import SearchResponse
 from .models.site import DEFAULT_MAX_LENGTH, SiteResponse
@@ -29,7 +30,7 @@ from .net.transport import Transport
 from .reading.extractor import Extractor, pages_below
 from .reading.http_errors import error_for
 from .reading.job import ReadRequest
-from .reading.local_files import path_of, web_address
+from .reading.local_files import path_of, read_file, web_address
 from .reading.reader import FETCH_SECONDS, Reader
 from .reading.routes.base import RouteResources
 from .reading.sites.base import SiteReader
@@ -55,7 +56,7 @@ from .services.state import StateStore
 from .settings import Settings, default_state_dir, with_variables
 from .settings.checks import STRATEGIES
 from .text.printable import printable_line
-from .text.urls import clean_url, pages_in_fragment, without_credentials
+from .text.urls import clean_url, page_for_picture, pages_in_fragment, without_credentials
 from .version import VERSION
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ if TYPE_CHECKING:
 
 CRAWL_SECONDS = 3600.0
 SITE_SEARCH_SECONDS = 30.0
+MAX_PICTURE_PAGE = 100_000
 
 
 class Client:
@@ -298,6 +300,32 @@ class Client:
         else:
             raise InvalidInputError(f"chunks takes a Page, a crawl or one of its pages, or a Path, not {shown(page)}")
         return [chunk for each in pages for chunk in chunks_of(each, max_length)]
+
+    def picture(
+        self,
+        url: str | os.PathLike[str] | bytes,
+        *,
+        page: int = 1,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Picture:
+        """An image as it is, a page of a PDF, or a web page as the browser shows it.
+
+        `page` is the page of a PDF, which a fragment such as `#page=3` can also name, or the screen of a long web page.
+        A `Path` or bytes may stand for the address of an image or a PDF.
+        Drawing a PDF needs the extra `pictures`. `headers` are sent to the address's own origin only.
+        """
+        whole_number("page", page, 1, MAX_PICTURE_PAGE)
+        deadline = self._deadline(timeout, FETCH_SECONDS, cancel)
+        if isinstance(url, os.PathLike | bytes):
+            from .formats.drawing import picture_of
+
+            return picture_of(url if isinstance(url, bytes) else read_file(path_of(url)), page, deadline)
+        address = web_address(url)
+        page = page_for_picture(address, page)
+        request = ReadRequest(without_credentials(address), login=Login.of(address, headers), render="always")
+        return self._reader.picture(request, page, deadline)
 
     def crawl(
         self,

@@ -13,11 +13,11 @@ from ..excerpts.view import View
 from ..models.page import Page
 from ..models.source import MAX_BODY_BYTES
 from ..reading.local_files import address_of, folder_entries, is_file_address, path_of, unreadable
-from ..runtime.arguments import shown
+from ..runtime.arguments import picture_page, shown
 from ..settings import Settings
-from ..text.urls import clean_url, host_of, without_credentials
+from ..text.urls import clean_url, host_of, page_for_picture, without_credentials
 from .console import Console
-from .pages import add_reading_flags, chunk_length, reading_options, show_page, show_pages
+from .pages import add_reading_flags, chunk_length, reading_options, save_picture, show_page, show_pages
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +41,11 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     View(**{name: options[name] for name in ("section", "query", "phrasings", "find", "start_index", "max_length")})
 
     with Client(settings) as client:
+        if args.picture:
+            if not is_one_file:
+                raise InvalidInputError("--picture takes one file")
+            _save_picture_of(args.file[0], args, client, console)
+            return 0
 
         def read(name: str) -> Page:
             if name == "-":
@@ -61,6 +66,14 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
             show_page(read(args.file[0]), console, length)
             return 0
         return show_pages(outcomes(), console, length)
+
+
+def _save_picture_of(name: str, args: argparse.Namespace, client: Client, console: Console) -> None:
+    if os.path.realpath(args.picture) == os.path.realpath(path_of(name)):
+        raise InvalidInputError(f"--picture names the file to save, and would overwrite {shown(name)}")
+    source = sys.stdin.buffer.read(MAX_BODY_BYTES + 1) if name == "-" else path_of(name)
+    page = page_for_picture(name, picture_page(vars(args)))
+    save_picture(client.picture(source, page=page, timeout=args.timeout), args.picture, console)
 
 
 def _is_folder(name: str) -> bool:

@@ -8,13 +8,22 @@ from typing import Any
 
 from ..client import Client
 from ..errors import InvalidInputError
+from ..runtime.arguments import picture_page
 from ..settings import Settings
 from ..text.decoding import decode
 from ..text.printable import printable_line
 from ..text.urls import without_credentials
 from .console import Console
 from .logins import add_login_flags, headers_of, with_cookies
-from .pages import add_reading_flags, add_render_flag, chunk_length, reading_options, show_page, show_pages
+from .pages import (
+    add_reading_flags,
+    add_render_flag,
+    chunk_length,
+    reading_options,
+    save_picture,
+    show_page,
+    show_pages,
+)
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +46,13 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     }
     length = chunk_length(args)
     with Client(with_cookies(settings, args)) as client:
+        if args.picture:
+            url, *others = _addresses(args.url)
+            if others:
+                raise InvalidInputError("--picture takes one address")
+            picture = client.picture(url, page=picture_page(options), headers=options["headers"], timeout=args.timeout)
+            save_picture(picture, args.picture, console)
+            return 0
         if len(args.url) == 1 and args.url != ["-"]:
             show_page(client.fetch(args.url[0], **options), console, length)
             return 0

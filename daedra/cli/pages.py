@@ -6,12 +6,14 @@ import argparse
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from ..errors import DaedraError
+from ..errors import DaedraError, InvalidInputError
 from ..excerpts.chunks import checked_chunk_length, chunks_of
 from ..models.chunk import DEFAULT_CHUNK_LENGTH
 from ..models.page import Page
+from ..models.picture import Picture
 from ..text.printable import printable, printable_line
 from .console import Console
 
@@ -48,6 +50,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--query", metavar="WORDS", help="only the passages that best match these words")
     add_phrasing_flag(parser)
     add("--find", metavar="TEXT", help="every place that has exactly these words, and how many there are")
+    add("--picture", metavar="FILE", help="save a picture in place of the text; --pages picks the page")
     add("--start-index", type=int, metavar="N", help="begin at this character")
     add("--max-length", type=int, metavar="N", help="at most this many characters, in all or in each chunk")
     add("-t", "--timeout", type=float, metavar="SECONDS", help="for the whole call (30)")
@@ -119,6 +122,19 @@ def show_page(page: Page, console: Console, max_chunk_length: int = DEFAULT_CHUN
         if page.partial:
             of_total += " read so far"
         console.write(f"\n[Shown up to {of_total}; go on with --start-index {page.part.next_index}]", "yellow")
+
+
+def save_picture(picture: Picture, file: str, console: Console) -> None:
+    try:
+        Path(file).write_bytes(picture.body)
+    except OSError as error:
+        raise InvalidInputError(f"cannot write {file}: {error.strerror}") from error
+    if console.pretty:
+        size = f"{picture.content_type}, {picture.width} x {picture.height} pixels"
+        show_text(f"Saved {printable_line(file)} ({size})", picture.notes, console)
+    else:
+        facts = {"file": file, "content_type": picture.content_type, "width": picture.width, "height": picture.height}
+        console.json({"type": "picture", **facts, "notes": list(picture.notes)})
 
 
 def show_page_start(url: str, console: Console) -> None:

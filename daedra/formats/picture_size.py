@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from ..errors import TooLargeError
+from ..errors import ExtractionError, TooLargeError
 
 MAX_PIXELS = 100_000_000
 # The most segments, pages or frames that are followed in one file. Their offsets may form a loop.
@@ -29,6 +29,15 @@ def check_pixels(picture: bytes) -> None:
         for width, height in islice(_sizes(picture), _MAX_STEPS):
             if width * height > MAX_PIXELS:
                 raise TooLargeError(f"the picture has {width:,} x {height:,} pixels; the limit is {MAX_PIXELS:,}")
+
+
+def size_of(picture: bytes) -> Size:
+    """Of the first page or frame."""
+    with suppress(struct.error, IndexError):
+        size = next(_sizes(picture), (0, 0))
+        if all(size):
+            return size
+    raise ExtractionError("the picture is damaged: it does not state its size")
 
 
 def _sizes(picture: bytes) -> Iterator[Size]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import logging
 from collections.abc import Callable
 
@@ -79,7 +80,11 @@ class Dispatcher:
         if not isinstance(name, str) or name not in self._toolbox.tools:
             raise RpcError(INVALID_PARAMS, f"unknown tool {shown(name)}; valid names: {', '.join(self._toolbox.tools)}")
         result = self._toolbox.call(name, request.param("arguments"), cancel, _progress(request, notify))
-        return {"content": [{"type": "text", "text": result.text}], "isError": result.failed}
+        content = [{"type": "text", "text": result.text}]
+        if result.picture:
+            data = base64.b64encode(result.picture.body).decode()
+            content.append({"type": "image", "data": data, "mimeType": result.picture.content_type})
+        return {"content": content, "isError": result.failed}
 
 
 def _check_method(request: RpcRequest, stateless: bool) -> None:

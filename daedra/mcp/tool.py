@@ -20,6 +20,7 @@ from .jsonrpc import compact
 
 if TYPE_CHECKING:
     from ..client import Client
+    from ..models.picture import Picture
 
 Schema = dict[str, Any]
 
@@ -58,13 +59,18 @@ class ToolCall(NamedTuple):
         return compact({name: value for name, value in sorted(self.arguments.items()) if name != "start_index"})
 
 
+class PictureReply(NamedTuple):
+    text: str
+    picture: Picture
+
+
 class Tool(NamedTuple):
     name: str
     description: str
     properties: Mapping[str, Schema]
     required: tuple[str, ...]
-    #: Returns the text of the reply. Raises DaedraError.
-    run: Callable[[ToolCall], str]
+    #: Returns the text of the reply, alone or with a picture. Raises DaedraError.
+    run: Callable[[ToolCall], str | PictureReply]
     #: Other names that are accepted for an argument, though not advertised.
     aliases: Mapping[str, str] = {}
     #: Whether a server with these settings offers the tool.

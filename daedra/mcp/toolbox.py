@@ -17,6 +17,7 @@ from .tools import TOOLS
 
 if TYPE_CHECKING:
     from ..client import Client
+    from ..models.picture import Picture
 
 _CUT_NOTICE = "\n\n[The reply was cut at the server's limit of {} bytes. Ask for less, such as a smaller max_length.]"
 
@@ -24,6 +25,8 @@ _CUT_NOTICE = "\n\n[The reply was cut at the server's limit of {} bytes. Ask for
 class ToolResult(NamedTuple):
     text: str
     failed: bool
+    #: It does not count towards the limit on the text's size.
+    picture: Picture | None = None
 
 
 class Toolbox:
@@ -61,12 +64,13 @@ class Toolbox:
             call = ToolCall(
                 client=self.client(), arguments=arguments, cancel=cancel, progress=progress, cache=self._cache
             )
-            text, failed = tool.run(call), False
+            reply, failed = tool.run(call), False
         except DaedraError as error:
-            text, failed = error_text(error), True
+            reply, failed = error_text(error), True
+        text, picture = (reply, None) if isinstance(reply, str) else reply
         # Hosts cut a larger reply without a word, or move it to a file.
         max_bytes = self._settings.mcp_max_bytes
-        return ToolResult(cut(text, max_bytes, _CUT_NOTICE.format(max_bytes)), failed)
+        return ToolResult(cut(text, max_bytes, _CUT_NOTICE.format(max_bytes)), failed, picture)
 
     def close(self) -> None:
         if self._client:

@@ -11,6 +11,7 @@ from ..errors import CancelledError, DaedraError
 from ..excerpts.view import View, WholePage
 from ..models.login import Login, origin_of
 from ..models.page import LoadedPage, Page
+from ..models.picture import Picture
 from ..net.downloader import DownloadPolicy
 from ..runtime.deadline import Deadline
 from ..text.urls import clean_url, hash_route, host_of
@@ -20,6 +21,7 @@ from .route_failures import check_not_only_footer, combined_error, with_reader_f
 from .route_reading import read_by_route
 from .routes import ROUTES
 from .routes.base import Route, RouteDeclined, RouteResources
+from .routes.browser import BrowserRoute
 from .whole_page import whole_page_of
 
 #: The default time limit for reading one page.
@@ -79,6 +81,14 @@ class Reader:
         page = self._parts.excerpt(request, load, view, deadline, fragment_of, read_whole)
         # A caller that changes the data must not change the cache's copy.
         return replace(page, data=deepcopy(page.data)) if page.data else page
+
+    def picture(self, request: ReadRequest, page: int, deadline: Deadline) -> Picture:
+        from .pictures import read_picture
+
+        browser = self._routes[BROWSER]
+        assert isinstance(browser, BrowserRoute)
+        job = ReadJob(request.without_fragment(), deadline, DownloadPolicy(login=request.login))
+        return read_picture(job, page, self._routes[DIRECT], browser)
 
     def whole_page(self, loaded: LoadedPage, deadline: Deadline) -> WholePage:
         """For a caller that narrows a page from `read` itself."""

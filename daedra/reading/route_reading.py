@@ -32,7 +32,7 @@ def read_by_route(route: Route, job: ReadJob) -> LoadedPage:
                 check_shareable(replace(job.request, url=url), job.deadline, operator_login=operator_login)
             reply = route.get(url, job)
             # A reply with a Refresh header often has no body, which could not be converted.
-            target = _refresh_header_url(reply)
+            target = refresh_header_url(reply)
             if not target:
                 with admission.turn(reply.body, job.conversion_seconds) as deadline:
                     source = _source_of(reply, job)
@@ -47,7 +47,7 @@ def read_by_route(route: Route, job: ReadJob) -> LoadedPage:
                         if route.name == DIRECT and is_provisional(job):
                             job.provisional_page = loaded
                         return loaded
-            url = _refresh_target(target)
+            url = refresh_target(target)
             job.before_redirect(url)
     raise too_many_redirects()
 
@@ -90,16 +90,18 @@ def _with_route_metadata(conversion: Conversion, reply: RouteReply) -> Conversio
     )
 
 
-def _refresh_header_url(reply: RouteReply) -> str | None:
+def refresh_header_url(reply: RouteReply) -> str | None:
     """The header is judged by the rules for a meta refresh."""
     if not reply.refresh:
         return None
-    from ..formats.html.metadata.addresses import refresh_target
+    from ..formats.html.metadata import addresses
 
-    return refresh_target(reply.refresh, reply.url, reply.url, has_text=len(reply.body) > _FORWARDING_PAGE_BYTES)
+    return addresses.refresh_target(
+        reply.refresh, reply.url, reply.url, has_text=len(reply.body) > _FORWARDING_PAGE_BYTES
+    )
 
 
-def _refresh_target(refresh_url: str) -> str:
+def refresh_target(refresh_url: str) -> str:
     try:
         return urldefrag(clean_url(refresh_url)).url
     except InvalidInputError as error:

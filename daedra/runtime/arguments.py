@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from ..errors import InvalidInputError
@@ -84,3 +85,16 @@ def known_names(function: str, given: Iterable[str], valid: Collection[str]) -> 
     for name in given:
         if name not in valid:
             raise InvalidInputError(f"{function} has no option {shown(name)}; valid options: {', '.join(valid)}")
+
+
+def picture_page(options: Mapping[str, object]) -> int:
+    """The page that the option `pages` names for a picture. `options` must hold none that narrows a text."""
+    for name in ("selector", "section", "query", "find", "start_index", "archive"):
+        if options.get(name):
+            raise InvalidInputError(f"{name} applies to text, and not to a picture; leave one of the two out")
+    if options.get("render") == "never":
+        raise InvalidInputError("a picture of a web page needs the browser; leave out render")
+    pages = str(options.get("pages") or 1).strip()
+    if not re.fullmatch("0*[1-9][0-9]{0,5}", pages):
+        raise InvalidInputError(f"a picture shows one page, so pages must be one number, such as 3, not {shown(pages)}")
+    return int(pages)

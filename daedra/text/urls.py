@@ -116,6 +116,12 @@ def pages_in_fragment(url: str) -> str | None:
     return f"{match[1]}-" if match else None
 
 
+def page_for_picture(url: str, page: int) -> int:
+    """The page in the address's fragment, unless the caller has asked for a later page than the first."""
+    pages = pages_in_fragment(url)
+    return int(pages.removesuffix("-")) if pages and page == 1 else page
+
+
 def canonical(url: str) -> str:
     """A key that is equal for spellings of one page: scheme, www., tracking, final slash and fragment do not count."""
     try:

@@ -72,7 +72,7 @@ def _read_pages(
     OCR starts as soon as a scan is met. If it waited for the last page, a long file would leave it no time.
     """
     pages: dict[int, PageBlocks] = {}
-    with ScanReader(file, source.ocr, language, progress, deadline) as scans:
+    with ScanReader(file, source, language, progress, deadline) as scans:
         for page in PageReader(file, progress, deadline).pages(source.options.enough_chars):
             page = find_figure(page)
             blocks = lay_out(page, pages.get(page.number - 1), source.deadline)
@@ -87,7 +87,7 @@ def _read_pages(
                     headers=page.headers,
                     footers=page.footers,
                 )
-            scans.start(page)
+            scans.start(page, has_text=bool(blocks))
         for number, paragraphs in scans.finish().items():
             pages[number] = pages.get(number, PageBlocks(number, []))._replace(recognized=paragraphs)
     progress.stop_before_unread_scan(pages_with_text=pages)

@@ -143,7 +143,9 @@ class PdfProgress:
         if self._broken_formulas:
             yield f"A formula on {name_pages(self._broken_formulas)} is given line by line, and may be out of order."
         for fault, numbers in self._pages_by_fault.items():
-            if fault is PageFault.SCANNED:
+            if fault is PageFault.UNMAPPED_FONTS:
+                numbers = sorted(set(numbers) - set(self._read_by_ocr))
+            if fault is PageFault.SCANNED or not numbers:
                 continue
             extent = "" if fault in _FAULTS_THAT_LEAVE_NO_TEXT else " in full"
             yield f"Could not read {name_pages(numbers)}{extent}: {fault.value}."

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 
 from ...errors import InvalidInputError
-from ...runtime.arguments import RENDER_MODES, shown
-from ..tool import Tool, ToolCall, boolean, integer, phrasings_list, string, string_list
+from ...runtime.arguments import RENDER_MODES, picture_page, shown
+from ...runtime.deadline import Deadline
+from ...text.printable import printable_line
+from ..tool import PictureReply, Tool, ToolCall, boolean, integer, phrasings_list, string, string_list
 
 DEFAULT_MAX_LENGTH = 20_000
 MAX_URLS = 10
+_SCALING_SECONDS = 15.0
 
 
-def run(call: ToolCall, *, fallback: bool = False) -> str:
+def run(call: ToolCall, *, fallback: bool = False) -> str | PictureReply:
     from ..page_replies import batch_reply, page_reply
 
     arguments = {**call.arguments, "fallback": fallback, "cancel": call.cancel}
@@ -22,12 +25,31 @@ def run(call: ToolCall, *, fallback: bool = False) -> str:
         raise InvalidInputError("this tool needs the argument url (or urls), which is missing or empty")
     if len(urls) > MAX_URLS:
         raise InvalidInputError(f"urls has {len(urls)} addresses; the limit is {MAX_URLS}")
+    if arguments.pop("picture", False):
+        return _picture_reply(call, urls)
     # For a query on one page, the library chooses a length that suits the passages.
     if len(urls) > 1 or "query" not in arguments:
         arguments.setdefault("max_length", DEFAULT_MAX_LENGTH)
     if len(urls) == 1:
         return page_reply(call.client, urls[0], arguments, call.max_bytes)
     return batch_reply(call.client, urls, arguments, call.max_bytes)
+
+
+def _picture_reply(call: ToolCall, urls: list[str]) -> PictureReply:
+    from ...formats.drawing import scaled_for_model
+    from ...reading.local_files import is_local, permitted_path
+    from ...text.urls import page_for_picture
+
+    if len(urls) > 1:
+        raise InvalidInputError("picture takes one url; make a call for each")
+    (url,) = urls
+    source = permitted_path(url, call.client.settings.folders) if is_local(url) else url
+    whole = call.client.picture(source, page=page_for_picture(url, picture_page(call.arguments)), cancel=call.cancel)
+    picture = scaled_for_model(whole, Deadline(_SCALING_SECONDS, call.cancel))
+    size = f"A picture of {picture.width} x {picture.height} pixels"
+    if picture.width * picture.height < whole.width * whole.height:
+        size += f", scaled down from {whole.width} x {whole.height}"
+    return PictureReply(printable_line(" ".join([f"{size}.", *picture.notes])), picture)
 
 
 def _addresses_in(entry: object) -> list[str]:
@@ -59,6 +81,7 @@ TOOL = Tool(
         "links": boolean("False leaves out link targets"),
         "archive": boolean("Read a copy if it is gone"),
         "render": string("Run JavaScript", enum=list(RENDER_MODES)),
+        "picture": boolean("See an image, chart or layout. pages picks one page or screen"),
         "include_images": boolean(),
     },
     required=(),

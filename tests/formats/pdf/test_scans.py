@@ -16,7 +16,7 @@ from daedra.errors import ConfigError, DeadlineError, ExtractionError, Unsupport
 from daedra.formats.ocr import RecognizedText
 from daedra.formats.pdf.ocr import scans
 from daedra.runtime.deadline import Deadline
-from tests.support.pdf import Builder, lines, plain_stream, read, stream, text
+from tests.support.pdf import HEIGHT, Builder, lines, plain_stream, read, stream, text
 
 LINES = [
     "The miller opens the sluice when the tide",
@@ -136,8 +136,13 @@ def test_a_jbig2_scan_is_read():
     assert SENTENCE in " ".join(page.content.split())
 
 
+@pytest.fixture
+def without_drawing(monkeypatch):
+    monkeypatch.setattr(scans, "can_draw", lambda: False)
+
+
 @needs_tesseract
-def test_a_jbig2_scan_names_the_missing_program(monkeypatch):
+def test_a_jbig2_scan_names_the_missing_program(monkeypatch, without_drawing):
     program = shutil.which("tesseract")
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("daedra.runtime.programs._USUAL_FOLDERS", {})
@@ -169,7 +174,7 @@ def page_of_strips(count):
 
 
 @needs_tesseract
-def test_a_page_stored_in_strips_says_what_that_costs():
+def test_a_page_stored_in_strips_says_what_that_costs(without_drawing):
     assert "read one by one" in extract(page_of_strips(2)).notes[-1]
     with pytest.raises(ExtractionError, match="stored as 17 pictures"):
         extract(page_of_strips(17))
@@ -184,3 +189,49 @@ def test_a_scan_at_the_start_is_read_although_time_runs_out_on_later_pages(monke
     conversion = read(body, deadline=Deadline(2000, clock=itertools.count().__next__))
     assert conversion.content.startswith("<!-- page 1 -->\n\nScanned cover.\n\n<!-- page 2 -->")
     assert 2 < conversion.remainder.next_page < 200
+
+
+def drawn_page(content, **images):
+    builder = Builder()
+    font = builder.add(b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>")
+    resources = b"/Resources << /XObject << %s >> /Font << /Plain %s >> >>" % (builder.named(images), font)
+    tree = builder.page_tree([content], b"/MediaBox [0 0 300 90] " + resources, b"", stream)
+    return builder.save(b"/Root " + builder.add(b"<< /Type /Catalog /Pages %s >>" % tree))
+
+
+def jpeg_object(image):
+    entries = b"/Subtype /Image /Width %d /Height %d /ColorSpace /DeviceGray /BitsPerComponent 8 /Filter /DCTDecode"
+    return plain_stream(saved(image, "JPEG"), entries % image.size)
+
+
+PAGES_TO_DRAW = {
+    "mirrored": lambda: drawn_page(
+        b"q -300 0 0 70 300 0 cm /A Do Q", A=jpeg_object(picture().transpose(Image.Transpose.FLIP_LEFT_RIGHT))
+    ),
+    "cut through a line": lambda: drawn_page(
+        b"q 300 0 0 35 0 35 cm /A Do Q q 300 0 0 35 0 0 cm /B Do Q",
+        A=jpeg_object(picture().crop((0, 0, 900, 105))),
+        B=jpeg_object(picture().crop((0, 105, 900, 210))),
+    ),
+    "inline": lambda: drawn_page(
+        b"q 300 0 0 70 0 0 cm BI /W 900 /H 210 /CS /G /BPC 8 /F /AHx ID %s> EI Q" % picture().tobytes().hex().encode()
+    ),
+}
+
+
+@needs_tesseract
+@pytest.mark.parametrize("kind", PAGES_TO_DRAW)
+def test_the_drawn_page_is_read_where_the_stored_picture_cannot_be(kind):
+    pytest.importorskip("pypdfium2")
+    page = extract(PAGES_TO_DRAW[kind]())
+    assert SENTENCE in " ".join(page.content.split())
+    assert len(page.notes) == 1 and "read by OCR" in page.notes[0]
+
+
+@needs_tesseract
+def test_a_stamp_on_a_drawn_page_is_given_once():
+    pytest.importorskip("pypdfium2")
+    strips = b"q 300 0 0 45 0 45 cm /A Do Q q 300 0 0 45 0 0 cm /B Do Q "
+    blank, words = jpeg_object(Image.new("L", (900, 135), 255)), jpeg_object(picture())
+    content = extract(drawn_page(strips + text("Stamped copy", 20, HEIGHT - 60), A=blank, B=words)).content
+    assert (content.count("Stamped"), "miller" in content) == (1, True)

@@ -1,6 +1,8 @@
+import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from PIL import Image
 
 from daedra.errors import BlockedError, NoTextError
 from tests.support.browser import PROSE, app, recorded_parses, site
@@ -102,3 +104,33 @@ def test_the_rendered_page_is_parsed_once_to_see_that_it_is_finished_and_once_to
     with recorded_parses() as parsed:
         assert client.fetch(serve(site({"/": shell})).url).via == "browser"
     assert parsed == [shell, parsed[1], parsed[1]]
+
+
+def colour_in(picture, x=600, y=500):
+    return Image.open(io.BytesIO(picture.body)).convert("RGB").getpixel((x, y))
+
+
+def test_a_picture_shows_one_screen_with_its_images_and_says_what_is_missing(client, serve):
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8), "red").save(file, "png")
+    server = serve(site({"/a.png": lambda exchange: exchange.reply(file.getvalue(), "image/png")}))
+    denied = server.url.replace("127.0.0.1", "localhost")
+    body = f"""<!doctype html><body style="margin:0"><img src="{server.url}/a.png" width=1280 height=1024>
+        <div style="height:800px;background:blue"><img src="{denied}/b.png"></div>"""
+    url = serve(site({"/": body})).url
+    first, second = client.picture(url), client.picture(url, page=2)
+    assert (first.width, first.height, colour_in(first), colour_in(second)) == (1280, 1024, (255, 0, 0), (0, 0, 255))
+    assert first.notes[0] == "This is page 1 of 2." and "deny list" in first.notes[1]
+    assert {request.route for request in server.requests} == {"/a.png"}
+
+
+def test_a_picture_of_svg_is_drawn(client, serve):
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><rect width="4" height="4" fill="blue"/></svg>'
+    server = serve(lambda exchange: exchange.reply(svg, "image/svg+xml"))
+    assert colour_in(client.picture(server.url)) == (0, 0, 255)
+
+
+def test_no_picture_is_taken_of_a_block(client, serve):
+    server = serve(lambda exchange: exchange.reply("<title>Just a moment...</title>", status=403))
+    with pytest.raises(BlockedError):
+        client.picture(server.url)

@@ -43,8 +43,17 @@ class Snapshot:
     busy: bool
 
 
+@dataclass(frozen=True)
+class Screenshot:
+    png: bytes = field(repr=False)
+    #: How many screens the whole page fills.
+    screens: int
+
+
 @dataclass(eq=False)
 class Tab:
     url: str
+    #: The screen to take a picture of, counted from 1. Without one, images and fonts are not loaded.
+    screen: int | None = None
     #: An error means that the tab is lost.
-    events: SimpleQueue[PageRequest | Snapshot | DaedraError] = field(default_factory=SimpleQueue)
+    events: SimpleQueue[PageRequest | Snapshot | Screenshot | DaedraError] = field(default_factory=SimpleQueue)

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from queue import Empty
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ....errors import DaedraError, DeadlineError, NoTextError
+from ....formats.drawing import page_notes
 from ....formats.html.diagnosis import script_shell, source_files
 from ....formats.html.tree.document import Document
+from ....formats.picture_size import size_of
+from ....models.picture import Picture
 from ....models.scripts import ScriptReport
 from ....net.messages import Reply
 from ....runtime.deadline import Deadline
@@ -21,7 +25,7 @@ from ...job import ReadJob
 from ...sign_in import check_not_sign_in
 from ..base import RouteReply, RouteResources
 from .browser import Browser
-from .messages import PageRequest, PageResponse, Snapshot, Tab
+from .messages import PageRequest, PageResponse, Screenshot, Snapshot, Tab
 from .traffic import Traffic, is_cross_origin
 
 if TYPE_CHECKING:
@@ -45,18 +49,51 @@ _UNFILLED_NOTE = "The page still showed placeholders after its scripts ran, so p
 _CONTENT_TYPE = "text/html; charset=utf-8"
 _SWAGGER_NOTE = "Swagger UI hides each operation's parameters and replies. They are in the specification"
 _UNSETTLED_NOTE = "The page was still loading or changing when it was read, so parts of it may be missing."
+_FRAMES_NOTE = "Frames from other sites are not loaded, and are empty in the picture."
+
+_Result = TypeVar("_Result")
 
 
 def render(browser: Browser, job: ReadJob, resources: RouteResources) -> RouteReply:
-    """Render `job.last_reply`. If the browser is lost on the way, a new one tries once more."""
+    """Render `job.last_reply`."""
+    return _retrying_if_lost(job, lambda document: _render_once(browser, document, job, resources))
+
+
+def take_picture(browser: Browser, job: ReadJob, resources: RouteResources, screen: int) -> Picture:
+    """One screen of `job.last_reply`, counted from 1."""
+    return _retrying_if_lost(job, lambda document: _take_picture_once(browser, document, job, resources, screen))
+
+
+def _retrying_if_lost(job: ReadJob, attempt: Callable[[Reply], _Result]) -> _Result:
+    """If the browser is lost on the way, a new one tries once more."""
     preload(f"{__package__}.session", job.deadline.check)
     from .session import BrowserLostError
 
     document = job.last_reply
     assert document is not None
     with suppress(BrowserLostError):
-        return _render_once(browser, document, job, resources)
-    return _render_once(browser, document, job, resources)
+        return attempt(document)
+    return attempt(document)
+
+
+def _take_picture_once(
+    browser: Browser, document: Reply, job: ReadJob, resources: RouteResources, screen: int
+) -> Picture:
+    tab = Tab(document.url + job.request.hash_route, screen)
+    traffic = Traffic(document, job, resources)
+    with browser.opened(tab, job.deadline) as session, closing(_PageLoad(session, tab, traffic, job.deadline)) as load:
+        settled = load.wait()
+        load.check_not_sign_in(document)
+        screenshot = load.screenshot()
+    notes = list(page_notes(screen, screenshot.screens))
+    if not settled:
+        notes.append(_UNSETTLED_NOTE)
+    if load.failures:
+        notes.append(f"The page may be incomplete: {load.failure_summary()}.")
+    if load.has_unloaded_frame:
+        notes.append(_FRAMES_NOTE)
+    width, height = size_of(screenshot.png)
+    return Picture(screenshot.png, "image/png", width, height, tuple(notes))
 
 
 def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: RouteResources) -> RouteReply:
@@ -64,11 +101,8 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
     traffic = Traffic(document, job, resources)
     with browser.opened(tab, job.deadline) as session, closing(_PageLoad(session, tab, traffic, job.deadline)) as load:
         settled = load.wait()
-    body = load.html.encode(errors="replace")
-    check_not_sign_in(document.url, replace(document, url=load.url, headers={"content-type": _CONTENT_TYPE}, body=body))
-    failures = ""
-    if load.failures:
-        failures = f"{len(load.failures)} of its requests failed, the first being {load.failures[0]}"
+    load.check_not_sign_in(document)
+    failures = load.failure_summary()
     shown = load.diagnosis()
     if shown.scripts.is_shell:
         raise NoTextError("the page shows no text even after its scripts ran" + (failures and f"; {failures}"))
@@ -83,7 +117,7 @@ def _render_once(browser: Browser, document: Reply, job: ReadJob, resources: Rou
         notes.append(f"The page may be incomplete: {failures}.")
     return RouteReply(
         load.url,
-        body,
+        load.html.encode(errors="replace"),
         _CONTENT_TYPE,
         notes=tuple(notes),
         no_store=traffic.no_store,
@@ -115,6 +149,7 @@ class _PageLoad:
         self.url = tab.url
         self.html = ""
         self.failures: list[str] = []
+        self.has_unloaded_frame = False
 
     def wait(self) -> bool:
         """Returns whether the page settled. Raises DeadlineError if it showed nothing in time."""
@@ -131,6 +166,7 @@ class _PageLoad:
             if isinstance(event, PageRequest):
                 self._start_download(event)
                 continue
+            assert isinstance(event, Snapshot)
             self._record(event)
             if self._is_settled():
                 return True
@@ -139,6 +175,28 @@ class _PageLoad:
         if not self.html:
             raise DeadlineError(f"the page's scripts had not finished loading after {self._deadline.seconds:.1f} s")
         return False
+
+    def screenshot(self) -> Screenshot:
+        self._session.take_screenshot(self._tab)
+        while True:
+            self._call_deadline.check()
+            with suppress(Empty):
+                event = self._tab.events.get(timeout=_POLL_SECONDS)
+                if isinstance(event, DaedraError):
+                    raise event
+                if isinstance(event, Screenshot):
+                    return event
+
+    def check_not_sign_in(self, document: Reply) -> None:
+        body = self.html.encode(errors="replace")
+        shown = replace(document, url=self.url, headers={"content-type": _CONTENT_TYPE}, body=body)
+        check_not_sign_in(document.url, shown)
+
+    def failure_summary(self) -> str:
+        """Empty if no request failed."""
+        if not self.failures:
+            return ""
+        return f"{len(self.failures)} of its requests failed, the first being {self.failures[0]}"
 
     def diagnosis(self) -> _Diagnosis:
         """Of the page as it is now. Its HTML is parsed again only after it has changed."""
@@ -157,6 +215,7 @@ class _PageLoad:
         if self._traffic.is_needed(request):
             self._downloads[self._pool.submit(self._traffic.respond, request, self._deadline)] = request
         else:
+            self.has_unloaded_frame |= request.kind == "document"
             self._session.answer(self._tab, request, None)
 
     def _deliver_downloads(self) -> None:
@@ -179,7 +238,8 @@ class _PageLoad:
     def _add_failure(self, request: PageRequest, reason: str) -> None:
         # The query may hold a token.
         url = without_credentials(request.url).partition("?")[0]
-        if request.kind != "stylesheet" and not url.endswith(_OPTIONAL_FILES):
+        matters = request.kind != "stylesheet" or self._tab.screen
+        if matters and not url.endswith(_OPTIONAL_FILES):
             self.failures.append(f"{url[:200]} ({reason})")
 
     def _record(self, snapshot: Snapshot) -> None:

@@ -6,6 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from ....errors import CancelledError
+from ....models.picture import Picture
 from ...job import BROWSER, ReadJob
 from ...scripts import wants_rendering
 from ..base import Route, RouteReply, RouteResources
@@ -31,16 +32,25 @@ class BrowserRoute(Route):
         return job.request.render != "never" and wants_rendering(job)
 
     def get(self, url: str, job: ReadJob) -> RouteReply:
-        from .browser import Browser
         from .rendering import render
+
+        return render(self._shared_browser(), job, self.resources)
+
+    def picture(self, job: ReadJob, page: int) -> Picture:
+        """One screen of `job.last_reply`."""
+        from .rendering import take_picture
+
+        return take_picture(self._shared_browser(), job, self.resources, page)
+
+    def _shared_browser(self) -> Browser:
+        from .browser import Browser
 
         with self._lock:
             if self._closed:
                 raise CancelledError("cancelled")
             if self._browser is None:
                 self._browser = Browser(self.resources.settings)
-            browser = self._browser
-        return render(browser, job, self.resources)
+            return self._browser
 
     def close(self) -> None:
         with self._lock:

@@ -15,7 +15,7 @@ from typing import Any
 
 from ....errors import ConfigError, DaedraError, ExtractionError
 from ....runtime.optional import dependencies_of
-from .messages import PageRequest, PageResponse, Snapshot, Tab
+from .messages import PageRequest, PageResponse, Screenshot, Snapshot, Tab
 from .program import can_use_sandbox, isolation_flags
 from .watcher import REPORT_FUNCTION, SCRIPT
 
@@ -23,7 +23,15 @@ with dependencies_of("Rendering"):
     from playwright import sync_api as playwright
 
 _POLL_MS = 10
-_SKIPPED_KINDS = frozenset({"image", "font", "media", "texttrack", "manifest", "ping", "eventsource"})
+_SKIPPED_KINDS = frozenset({"media", "texttrack", "manifest", "ping", "eventsource"})
+_KINDS_ONLY_FOR_PICTURES = frozenset({"image", "font"})
+_SCREEN: playwright.ViewportSize = {"width": 1280, "height": 1024}
+# Screens overlap, because a fixed header may cover the top of each.
+_SCREEN_STEP = 900
+_KEEP_SCROLLED = "if (window === top) setInterval(() => scrollTo({top: %d, behavior: 'instant'}), 50)"
+_COUNT_SCREENS = f"1 + Math.max(0, Math.ceil((document.scrollingElement.scrollHeight - innerHeight) / {_SCREEN_STEP}))"
+# Other tabs wait while a picture is taken.
+_SCREENSHOT_MS = 10_000
 # No call to a healthy browser takes this long, since none waits for a page's scripts.
 _STALL_SECONDS = 30.0
 _STOP_SECONDS = 5.0
@@ -67,6 +75,10 @@ class BrowserSession:
     def answer(self, tab: Tab, request: PageRequest, response: PageResponse | None) -> None:
         """None makes the request fail."""
         self._commands.put(partial(self._answer, tab, request, response))
+
+    def take_screenshot(self, tab: Tab) -> None:
+        """It arrives among the tab's events."""
+        self._commands.put(partial(self._take_screenshot, tab))
 
     def close(self, tab: Tab) -> None:
         with self._lock:
@@ -156,13 +168,18 @@ class BrowserSession:
         if tab not in self._tabs:
             return  # Its caller has given up already.
         context = self._browser.new_context(
-            user_agent=self._user_agent, service_workers="block", accept_downloads=False
+            user_agent=self._user_agent,
+            service_workers="block",
+            accept_downloads=False,
+            viewport=_SCREEN if tab.screen else None,
         )
         page = self._pages[tab] = context.new_page()
         self._waiting[tab] = {}
         page.on("crash", lambda page: tab.events.put(ExtractionError("the page crashed the browser's tab")))
         page.expose_binding(REPORT_FUNCTION, partial(_report, tab))
         page.add_init_script(SCRIPT)
+        if tab.screen and tab.screen > 1:
+            page.add_init_script(_KEEP_SCROLLED % ((tab.screen - 1) * _SCREEN_STEP))
         context.route("**/*", lambda route: self._intercept(tab, page, route))
         # Unlike `goto`, this returns at once, and so leaves this thread free to answer the request.
         page.evaluate("url => { setTimeout(() => location.replace(url)) }", tab.url)
@@ -171,7 +188,7 @@ class BrowserSession:
         request = None
         # The tab may close at any moment, which fails Playwright's calls.
         with suppress(playwright.Error):
-            request = _page_request(route.request, page)
+            request = _page_request(route.request, page, tab)
         if request and tab in self._waiting:
             self._waiting[tab][request] = route
             tab.events.put(request)
@@ -181,6 +198,22 @@ class BrowserSession:
     def _answer(self, tab: Tab, request: PageRequest, response: PageResponse | None) -> None:
         if route := self._waiting.get(tab, {}).pop(request, None):
             _end_route(route, response)
+
+    def _take_screenshot(self, tab: Tab) -> None:
+        if tab not in self._pages:
+            return
+        # The screenshot would wait for fonts that are still loading. Later requests of this tab fail at once.
+        for route in self._waiting.pop(tab, {}).values():
+            _end_route(route, None)
+        page = self._pages[tab]
+        try:
+            # Unlike `evaluate`, this has a timeout, for a page that runs an endless loop.
+            screens = page.wait_for_function(_COUNT_SCREENS, timeout=_SCREENSHOT_MS).json_value()
+            png = page.screenshot(timeout=_SCREENSHOT_MS, animations="disabled")
+        except playwright.Error:
+            tab.events.put(ExtractionError("the page did not respond when its picture was taken"))
+        else:
+            tab.events.put(Screenshot(png, screens if isinstance(screens, int) else 1))
 
     def _lose(self, tab: Tab, reason: str) -> None:
         # If the whole browser is gone, closing finds that out, and its error reaches the tab first.
@@ -196,10 +229,12 @@ class BrowserSession:
                 page.context.close()
 
 
-def _page_request(request: playwright.Request, page: playwright.Page) -> PageRequest | None:
-    """None for one that the page's text cannot depend on."""
+def _page_request(request: playwright.Request, page: playwright.Page, tab: Tab) -> PageRequest | None:
+    """None for one that the page's text, or its picture if one is wanted, cannot depend on."""
     frame = request.frame
     if request.resource_type in _SKIPPED_KINDS or frame.page is not page:
+        return None
+    if request.resource_type in _KINDS_ONLY_FOR_PICTURES and not tab.screen:
         return None
     loads_document = request.is_navigation_request()
     asking = frame.parent_frame if loads_document and frame.parent_frame else frame

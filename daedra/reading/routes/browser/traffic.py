@@ -147,7 +147,9 @@ def _redirected(request: PageRequest, status: int, target: str) -> PageRequest:
 
 def _check_readable(request: PageRequest, reply: Reply) -> None:
     """The browser does not see a redirect to another origin, so its rule for reading one is applied here."""
-    is_public = request.kind in _CODE_KINDS or (request.kind != "document" and _ALLOW_ORIGIN in reply.headers)
+    is_public = request.kind in (*_CODE_KINDS, "image") or (
+        request.kind != "document" and _ALLOW_ORIGIN in reply.headers
+    )
     if origin_of(reply.url) != origin_of(request.url) and not is_public:
         raise RefusedError("it redirects to another origin, which does not let the page read it")
 
