@@ -47,7 +47,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> int:
     length = chunk_length(args)
     with Client(with_cookies(settings, args)) as client:
         if args.picture:
-            url, *others = _addresses(args.url)
+            url, *others = addresses_in(args.url)
             if others:
                 raise InvalidInputError("--picture takes one address")
             picture = client.picture(url, page=picture_page(options), headers=options["headers"], timeout=args.timeout)

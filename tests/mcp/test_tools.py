@@ -43,7 +43,7 @@ def test_the_list_is_short_and_keeps_to_what_every_vendor_accepts():
     ],
 )
 def test_arguments_are_taken_as_hosts_send_them(tool, arguments):
-    text, failed = tool("search_duckduckgo", arguments, DAEDRA_BACKENDS="mwmbl")
+    text, failed, _ = tool("search_duckduckgo", arguments, DAEDRA_BACKENDS="mwmbl")
     assert not failed
     assert json.loads(text)["metadata"]["search_context"] == {
         "region": "de-de",
@@ -72,7 +72,7 @@ def test_a_query_stays_text_and_unescaped(tool, query):
     ],
 )
 def test_a_mistake_is_a_result_that_says_what_to_change(tool, name, arguments, words):
-    text, failed = tool(name, arguments)
+    text, failed, _ = tool(name, arguments)
     assert (failed, text.startswith("Error (invalid_input)"), words in text) == (True, True, True)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..tool import ToolCall
+from ..tool import PictureReply, ToolCall
 from . import visit_page
 
 
-def run(call: ToolCall) -> str:
+def run(call: ToolCall) -> str | PictureReply:
     return visit_page.run(call, fallback=True)
 
 
