@@ -1,10 +1,13 @@
 import itertools
+from contextlib import closing
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daedra.errors import DaedraError, DeadlineError, TooLargeError
+from daedra.formats.html.tree.document import Document, absolute, read_json
 from daedra.formats.html.tree.parser import parse
 from daedra.models.source import MAX_HTML_BYTES
 from daedra.runtime.deadline import Deadline
@@ -162,3 +165,42 @@ def test_the_deadline_holds_after_a_long_comment(token):
     deadline = Deadline(100, clock=itertools.count().__next__)
     with pytest.raises(DeadlineError):
         parse(f"<!--{'<' * 1_000_000}-->{token * 200}", deadline)
+
+
+def test_repeated_tags_give_elements_of_their_own():
+    body = body_of('<p class="a">1</p><p class="a">2</p><svg><g/><g/></svg><xmp><p></p></xmp><xmp><p></p></xmp>')
+    assert shape(body) == "p(1)p(2)svg(g()g())xmp(<p></p>)xmp(<p></p>)"
+    first, second = body.children[:2]
+    first.attrs["class"] = "changed"
+    assert second.attrs == {"class": "a"}
+
+
+def test_tags_that_agree_up_to_a_quoted_bracket_keep_their_own_values():
+    body = body_of('<p title="a>b">1</p><p title="a>c">2</p>')
+    assert [node.attrs["title"] for node in body.children] == ["a>b", "a>c"]
+
+
+def test_html_parser_still_calls_the_undocumented_methods_that_are_overridden():
+    """Without `updatepos`, the text of an unterminated title would be the whole page."""
+    root = parse("<meta name=a><!-- b --><title>c</title><title>unended", Deadline(60))
+    assert shape(root) == "head(meta()title(c)title(unended))body()"
+
+
+@pytest.mark.parametrize("scripts", [1, 30])
+def test_json_ld_with_too_many_values_is_left_out_and_the_rest_is_read(scripts):
+    script = '<script type="application/ld+json">{}</script>'.format
+    lists = script("[" + "[]," * (3_000_000 // scripts) + "[]]") * scripts
+    with closing(Document(lists + script('{"name": "Kettle"}'), Deadline(60))) as document:
+        assert document.json_ld_scripts == [{"name": "Kettle"}]
+
+
+def test_embedded_json_with_too_many_values_is_not_read():
+    assert read_json("[" + "[]," * 3_000_000 + "[]]") is None
+
+
+@pytest.mark.parametrize(
+    "base", ["https://a.org", "https://a.org/", "http://a.org/b/c.html?d=/e#/f", "https://a.org/b//../c;d", "", "x:y"]
+)
+@pytest.mark.parametrize("reference", ["g.html", "g.html#h", "../g/", ".", "..#h", "g//h", "../../../g", "g#", "g?h"])
+def test_relative_addresses_are_resolved_as_urljoin_does(base, reference):
+    assert absolute(base, reference) == urljoin(base, reference)

@@ -177,7 +177,16 @@ class TreeBuilder:
         while tag in _ENDS_CURRENT and self._stack[-1].tag in _ENDS_CURRENT[tag]:
             self._end(len(self._stack) - 1)
 
+    def _is_in_its_place(self, tag: str) -> bool:
+        """Whether this is a cell in a table's row, or a row in a table's section. Most are, and they end nothing."""
+        stack = self._stack
+        if tag in ("td", "th"):
+            return stack[-1].tag == "tr" and stack[-2].tag in _TABLE_SECTIONS and stack[-3].tag == "table"
+        return tag == "tr" and stack[-1].tag in _TABLE_SECTIONS and stack[-2].tag == "table"
+
     def _prepare_table_for(self, tag: str) -> None:
+        if self._is_in_its_place(tag):
+            return
         table = self._depth(word_set("table template"))
         if not table or self._stack[table].tag == "template":
             # Rows without their table still end one another.

@@ -6,7 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -18,6 +18,11 @@ NEVER_TEXT = word_set(
     "annotation audio canvas datalist head iframe noembed script select style svg template textarea title video"
 )
 NOT_SHOWN = NEVER_TEXT | {"noscript"}
+# A JSON value of two characters can take a hundred bytes of memory, so values are limited as well as the page's size.
+_MAX_JSON_VALUES = 1_000_000
+_MAX_JSON_LD_VALUES = 200_000
+_FOLDER = re.compile(r"https?://[^/?#]{1,300}/(?:[^?#]{0,300}/)?(?=[^/?#]*(?:[?#]|\Z))")
+_PLAIN_REFERENCE = re.compile(r"(?P<path>[\w.-][\w./-]{0,300})(?P<fragment>#[\w.-]+)?", re.ASCII)
 _JSON_START = re.compile(r"\{|\[(?=\s*\{)")
 _LAST_COMMA = re.compile(r",(?=\s*[}\]])")
 
@@ -29,6 +34,7 @@ class Document:
         tree = parse_indexed(text, deadline)
         self._by_tag: dict[str, list[Node]] = tree.by_tag
         self._by_attribute = tree.by_attribute
+        self._by_value: dict[str, dict[str, list[Node]]] = {}
         self.root = self._by_tag["html"][0]
         self.body = self._by_tag["body"][0]
         stated_base = next((node.attrs["href"] for node in self.all("base") if "href" in node.attrs), None)
@@ -49,6 +55,14 @@ class Document:
         """The elements that the page wrote with this attribute."""
         return self._by_attribute.get(attribute, [])
 
+    def by_value(self, attribute: str) -> dict[str, list[Node]]:
+        """The same elements by the attribute's value in lower case. Most share theirs, so it is examined only once."""
+        if attribute not in self._by_value:
+            found = self._by_value[attribute] = defaultdict(list)
+            for node in self.having(attribute):
+                found[node.attrs.get(attribute, "").lower()].append(node)
+        return self._by_value[attribute]
+
     def attribute_names(self) -> list[str]:
         return list(self._by_attribute)
 
@@ -66,9 +80,7 @@ class Document:
     @cached_property
     def _classes(self) -> tuple[dict[str, list[Node]], str]:
         """The elements by their `class`, and all its values as one text, which is far quicker to search than each."""
-        by_class = defaultdict(list)
-        for node in self.having("class"):
-            by_class[node.attrs.get("class", "").lower()].append(node)
+        by_class = self.by_value("class")
         # The parser lets no page hold this character.
         return by_class, "\0".join([*by_class, ""])
 
@@ -110,9 +122,17 @@ class Document:
 
     @cached_property
     def json_ld_scripts(self) -> list[Any]:
-        """The value of each JSON-LD script, or None where it is broken."""
-        scripts = [node for node in self.all("script") if "ld+json" in node.attrs.get("type", "").lower()]
-        return [_read_json_ld(node.text()) for node in scripts]
+        """The value of each JSON-LD script, or None where it is broken. One that would pass the limit is left out."""
+        scripts = []
+        values_left = _MAX_JSON_LD_VALUES
+        for node in self.all("script"):
+            if "ld+json" in node.attrs.get("type", "").lower():
+                self.deadline.check()
+                text = node.text()
+                if (values := _most_json_values(text)) <= values_left:
+                    values_left -= values
+                    scripts.append(_read_json_ld(text))
+        return scripts
 
     @cached_property
     def json_ld(self) -> list[dict[str, Any]]:
@@ -128,9 +148,17 @@ def squeeze(text: str) -> str:
 def absolute(base: str | None, reference: str) -> str | None:
     """None if the reference is no address at all."""
     try:
+        if (plain := _PLAIN_REFERENCE.fullmatch(reference)) and (folder := _FOLDER.match(base or "")):
+            return _in_folder(folder[0], plain["path"]) + (plain["fragment"] or "")
         return urljoin(base or "", reference.strip())
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=2048)
+def _in_folder(folder: str, path: str) -> str:
+    """`urljoin` is slow, and the pages of one folder link to the same few files again and again."""
+    return urljoin(folder, path)
 
 
 def web_address(base: str | None, reference: str) -> str | None:
@@ -142,11 +170,18 @@ def web_address(base: str | None, reference: str) -> str | None:
 
 
 def read_json(text: str) -> Any:
-    """None if the JSON is broken, which is no reason to refuse the page."""
+    """None if the JSON is broken or has too many values, which is no reason to refuse the page."""
+    if len(text) > _MAX_JSON_VALUES and _most_json_values(text) > _MAX_JSON_VALUES:
+        return None
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
+
+
+def _most_json_values(text: str) -> int:
+    """Each value but the outermost follows a comma or is the first in its brackets."""
+    return 1 + text.count(",") + text.count("[") + text.count("{")
 
 
 def _read_json_ld(text: str) -> Any:

@@ -1,4 +1,8 @@
-"""Runs `html.parser` under a deadline, and passes its tags and text on to the tree builder."""
+"""Runs `html.parser` under a deadline, and passes its tags and text on to the tree builder.
+
+Three undocumented methods are overridden, for speed and to bound a tag's length: `updatepos`, `parse_starttag` and
+`parse_endtag`. They have the same arguments and results in Python 3.10 to 3.14, and a test fails if that changes.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +26,8 @@ _CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
 _TAG_END = re.compile(r'">(?<![=\s]">)')
+# A longer tag seldom comes twice.
+_MAX_REMEMBERED_TAG_LENGTH = 300
 _TAG_START = re.compile("</?[a-zA-Z]")
 _VALUE_OR_TAG_END = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)|>|\Z""")
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
@@ -39,23 +45,35 @@ def parse(text: str, deadline: Deadline) -> Node:
 def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
     """The finished tree, with its elements listed by tag and by attribute in document order."""
     builder = TreeBuilder()
-    parser = _LongPageParser if len(text) > MAX_TAG_LENGTH else _TreeParser
-    parser(builder, deadline).read(normalize(text))
+    _TreeParser(builder, deadline).read(normalize(text))
     return builder
 
 
+#: A name, the attributes, and whether the tag ends in a slash.
+_StartTag = tuple[str, dict[str, str], bool]
+
+
 class _TreeParser(HTMLParser):
+    """Most tags of a page repeat an earlier one letter for letter, so `html.parser` is asked only once about each."""
+
     # Older releases list only `script` and `style`.
     CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[misc]
 
     def __init__(self, builder: TreeBuilder, deadline: Deadline) -> None:
-        super().__init__()
+        # `normalize` has left no character reference for the parser to convert.
+        super().__init__(convert_charrefs=False)
         self._builder = builder
         self._deadline = deadline
         self._in_long_chunk = False
         self._in_cdata_section = False
         self._tag_count = 0
         self._parsed = 0
+        # What `html.parser` made of each tag of this chunk, by the tag's markup.
+        self._start_tags: dict[str, _StartTag] = {}
+        self._end_tags: dict[str, str] = {}
+        # What it has just reported, if anything.
+        self._start_tag: _StartTag | None = None
+        self._end_tag: str | None = None
 
     def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
@@ -64,6 +82,9 @@ class _TreeParser(HTMLParser):
             self._deadline.check()
             end = _chunk_end(html, fed, parsed)
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
+            # How a tag with an unclosed quote is read depends on the rest of its chunk.
+            self._start_tags.clear()
+            self._end_tags.clear()
             self.feed(html[fed:end])
             fed, parsed = end, self._parsed
         # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
@@ -72,35 +93,64 @@ class _TreeParser(HTMLParser):
             self.handle_data(rest)
 
     def updatepos(self, i: int, j: int) -> int:
-        """The parser reports here each stretch that it has read. Its own version counts lines, which nothing needs."""
+        """The parser reports here each stretch that it has read, which tells `read` where an unfinished token starts.
+
+        No documented method tells that. The original only counts lines for `getpos`, which nothing here calls.
+        """
         if j > i:
             self._parsed += j - i
         return j
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+    def parse_starttag(self, i: int) -> int:
+        """Pass on the tag that starts at this index. Returns its end, or -1 if it is unfinished."""
         self._tag_count += 1
         if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
             self._deadline.check()
-        attributes: dict[str, str] = {}
-        for name, value in attrs:
-            if name in attributes:
-                continue
-            if not value:
-                attributes[name] = ""
-            elif AMPERSAND in value or SEPARATOR in value:
-                attributes[name] = _unescape_attribute(restore(value))
-            else:
-                attributes[name] = value
-        self._builder.start_tag(tag, attributes)
+        end = self.rawdata.find(">", i, i + _MAX_REMEMBERED_TAG_LENGTH) + 1
+        markup = self.rawdata[i:end]
+        found = self._start_tags.get(markup)
+        if found is None:
+            _check_tag_length(self.rawdata, i)
+            self._start_tag = None
+            end = super().parse_starttag(i)
+            found = self._start_tag
+            if found is None:
+                return end
+            # The parser must see each tag that switches it to raw text.
+            if end == i + len(markup) and found[0] not in RAW_TEXT_TAGS:
+                self._start_tags[markup] = found
+        tag, attributes, is_self_closing = found
+        self._builder.start_tag(tag, attributes.copy())
+        if is_self_closing:
+            self._builder.self_close(tag)
+        return end
 
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_starttag(tag, attrs)
-        self._builder.self_close(tag)
-
-    def handle_endtag(self, tag: str) -> None:
+    def parse_endtag(self, i: int) -> int:
         if self._in_long_chunk:
             self._deadline.check()
+        end = self.rawdata.find(">", i, i + _MAX_REMEMBERED_TAG_LENGTH) + 1
+        markup = self.rawdata[i:end]
+        tag = self._end_tags.get(markup)
+        if tag is None:
+            _check_tag_length(self.rawdata, i)
+            self._end_tag = None
+            end = super().parse_endtag(i)
+            tag = self._end_tag
+            if tag is None:
+                return end
+            if end == i + len(markup) and tag not in RAW_TEXT_TAGS:
+                self._end_tags[markup] = tag
         self._builder.end_tag(tag)
+        return end
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._start_tag = (tag, _attributes(attrs), False)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._start_tag = (tag, _attributes(attrs), True)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._end_tag = tag
 
     def handle_data(self, data: str) -> None:
         if self._in_long_chunk:
@@ -124,16 +174,18 @@ class _TreeParser(HTMLParser):
             self._builder.add_text(text.removesuffix("]]>"))
 
 
-class _LongPageParser(_TreeParser):
-    """Measures each tag before it is parsed. A short page is spared the cost of that."""
-
-    def parse_starttag(self, i: int) -> int:
-        _check_tag_length(self.rawdata, i)
-        return super().parse_starttag(i)
-
-    def parse_endtag(self, i: int) -> int:
-        _check_tag_length(self.rawdata, i)
-        return super().parse_endtag(i)
+def _attributes(pairs: list[tuple[str, str | None]]) -> dict[str, str]:
+    attributes: dict[str, str] = {}
+    for name, value in pairs:
+        if name in attributes:
+            continue
+        if not value:
+            attributes[name] = ""
+        elif AMPERSAND in value or SEPARATOR in value:
+            attributes[name] = _unescape_attribute(restore(value))
+        else:
+            attributes[name] = value
+    return attributes
 
 
 def _chunk_end(html: str, fed: int, parsed: int) -> int:
