@@ -23,8 +23,10 @@ from daedra import Client, Settings
 
 root, store = sys.argv[1:]
 client = Client(Settings(allow_private=True, store_dir=store, state_dir="off", browser="off"))
+started = time.process_time()
 response = client.search_site(root, "How do I install it?", timeout=3600)
-print(json.dumps({"seconds": time.process_time(), "pages": response.pages, "complete": response.complete}))
+seconds = time.process_time() - started
+print(json.dumps({"seconds": seconds, "pages": response.pages, "complete": response.complete}))
 """
 
 

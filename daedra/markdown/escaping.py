@@ -27,6 +27,10 @@ PAIRS = {
 }
 
 
+def may_need_escape(text: str) -> bool:
+    return bool(_SPECIAL.search(text))
+
+
 def escape(text: str, *, part: bool = False) -> str:
     """Plain text as inline Markdown. Pass `part=True` if other text will share its paragraph or cell."""
     if not _SPECIAL.search(text):
@@ -48,6 +52,8 @@ def paired_delimiters(text: str) -> str:
 
 def escape_paired(text: str, paired: str) -> str:
     """Escape the text's markup. Of the delimiters in `PAIRS`, only those in `paired` are escaped."""
+    if not _SPECIAL.search(text):
+        return text
 
     def protect(match: re.Match[str]) -> str:
         found = match.group()

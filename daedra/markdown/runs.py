@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import string
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
-from .escaping import PAIRS, escape, escape_paired, is_punctuation, paired_delimiters
+from .escaping import PAIRS, escape, escape_paired, is_punctuation, may_need_escape, paired_delimiters
 from .spans import code_span, is_safe_url, link, subscript, superscript
 
 
@@ -24,8 +26,17 @@ class Run(NamedTuple):
     url: str | None = None
     markup: bool = False
 
+    # These two are quicker than `_replace`, and a page needs thousands of each.
 
-class _Piece(NamedTuple):
+    def with_text(self, text: str) -> Run:
+        return self._make((text, *self[1:]))
+
+    def with_url(self, url: str | None) -> Run:
+        return Run(self.text, self.bold, self.italic, self.strike, self.code, self.script, url, self.markup)
+
+
+@dataclass(slots=True)
+class _Piece:
     text: str
     #: Whether the text is Markdown already. If not, it is escaped when the pieces are joined.
     markup: bool
@@ -36,10 +47,10 @@ class _Piece(NamedTuple):
 def inline(runs: Iterable[Run], *, part: bool = False) -> str:
     """Styled text as inline Markdown. Neighbours of one style merge; emphasis that would not parse is left out."""
     pieces: list[_Piece] = []
-    for url, group in groupby(runs, lambda run: run.url):
+    for url, group in groupby(runs, attrgetter("url")):
         members = list(group)
         pieces += _link_pieces(members, url) if url and is_safe_url(url) else _pieces(members)
-    if any(piece.marks for piece in pieces):
+    if any(map(attrgetter("marks"), pieces)):
         pieces = _emphasized(pieces)
     return _joined(pieces, part)
 
@@ -48,25 +59,46 @@ def _marks(run: Run) -> str:
     return ("~~" if run.strike else "") + ("**" if run.bold else "") + ("*" if run.italic else "")
 
 
-def _pieces(runs: Iterable[Run]) -> Iterator[_Piece]:
-    grouped = groupby(runs, lambda run: (run.code and not run.markup, run.script, run.code and run.strike))
-    groups = [(key, list(group)) for key, group in grouped]
-    for index, ((code, script, _), members) in enumerate(groups, 1):
-        if not (code or script) or any(run.markup for run in members):
-            yield from (_Piece(run.text, run.markup, _marks(run)) for run in members if run.text)
-            continue
-        before, text, after = _split_margins("".join(run.text for run in members))
-        if script:
-            following = Run("")
-            if index < len(groups):
-                _, next_members = groups[index]
-                following = next_members[0]
-            letter_follows = not after and not following.script and following.text[:1].isalnum()
-            text = (superscript if script == "sup" else subscript)(text, enclose=letter_follows)
-        middle = _Piece(code_span(text) if code else text, code, _shared_marks(members))
-        yield from (
-            piece for piece in (_Piece(before, markup=False), middle, _Piece(after, markup=False)) if piece.text
-        )
+def _pieces(runs: list[Run]) -> list[_Piece]:
+    pieces = []
+    start = 0
+    while start < len(runs):
+        run = runs[start]
+        end = start + 1
+        if not (run.code or run.script):
+            if run.text:
+                pieces.append(_Piece(run.text, run.markup, _marks(run)))
+        else:
+            while end < len(runs) and _span_of(runs[end]) == _span_of(run):
+                end += 1
+            pieces += _span_pieces(runs[start:end], runs[end] if end < len(runs) else None)
+        start = end
+    return pieces
+
+
+def _span_of(run: Run) -> tuple[bool, str, bool]:
+    """Neighbours that agree in this share one code span, superscript or subscript."""
+    return run.code and not run.markup, run.script, run.code and run.strike
+
+
+def _span_pieces(runs: list[Run], following: Run | None) -> list[_Piece]:
+    """Code, or raised or lowered text, with the white space at its ends moved outside."""
+    text = ""
+    for run in runs:
+        if run.markup:
+            return [_Piece(each.text, each.markup, _marks(each)) for each in runs if each.text]
+        text += run.text
+    before, text, after = _split_margins(text)
+    code, script = runs[0].code, runs[0].script
+    if script:
+        letter_follows = not after and following is not None and not following.script and following.text[:1].isalnum()
+        text = (superscript if script == "sup" else subscript)(text, enclose=letter_follows)
+    pieces = [_Piece(before, markup=False)] if before else []
+    if text := code_span(text) if code else text:
+        pieces.append(_Piece(text, code, _shared_marks(runs)))
+    if after:
+        pieces.append(_Piece(after, markup=False))
+    return pieces
 
 
 def _shared_marks(runs: list[Run]) -> str:
@@ -86,10 +118,10 @@ def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
     marks = _shared_marks(runs)
     run = runs[0]
     is_plain = len(runs) == 1 and not (run.code or run.script or run.markup)
-    pieces = [] if is_plain else list(_pieces(runs))
+    pieces = [] if is_plain else _pieces(runs)
     if "~" not in marks and any(each.strike for each in runs):
         # Struck text is the exception: without its marks, an old price would read as the current one.
-        pieces = _emphasized([piece._replace(marks="~~" if "~" in piece.marks else "") for piece in pieces])
+        pieces = _emphasized([_Piece(each.text, each.markup, "~~" if "~" in each.marks else "") for each in pieces])
     before, label, after = _split_margins(escape(run.text) if is_plain else _joined(pieces, part=False))
     texts = (before, label and link(label, url), after)
     return [_Piece(text, not text.isspace(), marks) for text in texts if text]
@@ -98,6 +130,8 @@ def _link_pieces(runs: list[Run], url: str) -> list[_Piece]:
 def _split_margins(text: str) -> tuple[str, str, str]:
     """The leading white space, the text itself, and the trailing white space."""
     core = text.strip()
+    if len(core) == len(text):
+        return "", text, ""
     start = len(text) - len(text.lstrip())
     return text[:start], core, text[start + len(core) :]
 
@@ -109,7 +143,7 @@ def _is_boundary(character: str) -> bool:
 
 def _emphasized(pieces: list[_Piece]) -> list[_Piece]:
     """The pieces with delimiters around each group that has the same emphasis."""
-    groups = [(marks, _merged(group)) for marks, group in groupby(pieces, lambda piece: piece.marks)]
+    groups = [(marks, _merged(group)) for marks, group in groupby(pieces, attrgetter("marks"))]
     done: list[_Piece] = []
     for index, (marks, group) in enumerate(groups):
         if marks:
@@ -197,10 +231,11 @@ def _count_outside(characters: Iterable[str], neighbour: str) -> int:
 
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
-    return [
-        _Piece("".join(piece.text for piece in group), markup)
-        for markup, group in groupby(pieces, lambda piece: piece.markup)
-    ]
+    merged = []
+    for markup, group in groupby(pieces, attrgetter("markup")):
+        first, *others = group
+        merged.append(_Piece(first.text + "".join([each.text for each in others]), markup) if others else first)
+    return merged
 
 
 def _joined(pieces: list[_Piece], part: bool) -> str:
@@ -208,13 +243,16 @@ def _joined(pieces: list[_Piece], part: bool) -> str:
         pieces = _merged(pieces)
     if len(pieces) == 1:
         return pieces[0].text if pieces[0].markup else escape(pieces[0].text, part=part)
-    markup = "".join(piece.text for piece in pieces if piece.markup)
-    paired = paired_delimiters("".join(piece.text for piece in pieces))
-    paired += "".join(mark for mark in PAIRS if part or (mark != "_" and mark in markup))
+    paired = ""
+    if may_need_escape("".join([piece.text for piece in pieces if not piece.markup])):
+        markup = "".join([piece.text for piece in pieces if piece.markup])
+        paired = paired_delimiters("".join([piece.text for piece in pieces]))
+        paired += "".join([mark for mark in PAIRS if part or (mark != "_" and mark in markup)])
     written: list[str] = []
-    for text, is_markup, _ in pieces:
+    for piece in pieces:
+        text = piece.text
         previous = written[-1] if written else ""
-        if not is_markup:
+        if not piece.markup:
             would_form_link = previous.endswith("]") and text.startswith("(")
             text = ("\\" if would_form_link else "") + escape_paired(text, paired)
         elif previous.endswith("!") and text.startswith("["):

@@ -54,6 +54,8 @@ def fence_length(code: str) -> int:
 def code_span(code: str) -> str:
     if not code:
         return ""
+    if "`" not in code and code.isprintable():
+        return f"`{code}`"
     ticks = "`" * fence_length(code)
     pad = " " if "`" in (code[0], code[-1]) else ""
     return ticks + pad + " ".join(code.splitlines()) + pad + ticks

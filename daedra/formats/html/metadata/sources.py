@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
@@ -31,7 +30,9 @@ _TEXTS_BEFORE_HEADING = 3
 _TEXTS_AFTER_HEADING = 12
 _NEVER_A_BYLINE = NEVER_TEXT | {"nav", "aside", "pre", "code", "button"}
 _NOT_THE_PAGES_TEXT = _NEVER_A_BYLINE | {"figcaption"}
-_YEAR_DIGITS = re.compile(r"(?:19|20)\d\d|\d\.\d\d\.\d\d")
+_MARK_ATTRIBUTES = ("class", "id", "itemprop", "rel")
+# 19xx, 20xx or the end of 31.12.99. A pattern that starts with a digit in every case is searched much faster.
+_YEAR_DIGITS = re.compile(r"\d(?:(?<=1)9\d\d|(?<=2)0\d\d|\.\d\d\.\d\d)")
 
 
 def first(candidates: Iterable[str | None]) -> str | None:
@@ -54,16 +55,17 @@ def marks_of(node: Node) -> str:
 
 def marked_elements(document: Document, pattern: re.Pattern[str], tag: str) -> Iterator[Node]:
     """In the page's order, the elements with this tag or with marks that match, outside comments and teasers."""
-    # Most elements share their marks with others, so each set of marks is searched once.
-    matches = cache(pattern.search)
-    marked = (
-        node
-        for node in document.body.walk(_NEVER_A_BYLINE)
-        if not isinstance(node, str)
-        and (node.tag == tag or (node.attrs and matches(marks_of(node))))
-        and node is not document.body
-    )
-    return (node for node in islice(marked, _MAX_MARKED_ELEMENTS) if not _is_in_other_content(node))
+    marked = set(document.all(tag))
+    for name in _MARK_ATTRIBUTES:
+        for value, nodes in document.by_value(name).items():
+            if pattern.search(value):
+                marked.update(nodes)
+    marked.discard(document.body)
+    # The walk gives the order and leaves out menus. It ends with the last marked element.
+    in_order = filter(marked.__contains__, document.body.walk(_NEVER_A_BYLINE))
+    for node in islice(in_order, min(len(marked), _MAX_MARKED_ELEMENTS)):
+        if isinstance(node, Node) and not _is_in_other_content(node):
+            yield node
 
 
 def line_of_text(node: Node) -> str:
@@ -96,11 +98,12 @@ def short_texts_with_digits(document: Document, *, stop_after_headings: bool = F
             has_all_headings = stop_after_headings and len(headings) == heading_count
             if has_all_headings and position > max(headings, default=0) + _TEXTS_AFTER_HEADING:
                 break
-            if len(item) < MAX_VALUE_LENGTH and len(found) < _MAX_TEXTS and _YEAR_DIGITS.search(item):
+            if len(item) < MAX_VALUE_LENGTH and _YEAR_DIGITS.search(item) and len(found) < _MAX_TEXTS:
                 # A label such as "Updated:" often has an element of its own.
-                label = previous if len(previous) <= _MAX_LABEL_LENGTH and not _YEAR_DIGITS.search(previous) else ""
-                found.append((position, squeeze(item), label))
-            previous = item.strip()
+                label = previous.strip()
+                is_label = len(label) <= _MAX_LABEL_LENGTH and not _YEAR_DIGITS.search(label)
+                found.append((position, squeeze(item), label if is_label else ""))
+            previous = item
     return [
         ShortText(
             text, label, any(-_TEXTS_BEFORE_HEADING <= place - heading <= _TEXTS_AFTER_HEADING for heading in headings)

@@ -116,7 +116,8 @@ class InlineRenderer:
                 self._buffer.gap = CLASS_CHANGE
         self._ended_class = None
         self._mark_element_edge()
-        self._descend(node, partial(self._end_inline, classes))
+        self._steps.append(partial(self._end_inline, classes))
+        self._steps += node.children[::-1]
 
     def _end_inline(self, classes: str | None) -> None:
         self._ended_class = classes
@@ -142,15 +143,16 @@ class InlineRenderer:
             self._descend_in_style(node, node.tag)
 
     def _descend_in_style(self, node: Node, tag: str) -> None:
-        self._descend(node, partial(self._restore_style, self._style))
+        self._steps.append(partial(self._restore_style, self._style))
+        self._steps += node.children[::-1]
         self._style = _with_tag_style(self._style, tag)
 
     def _restore_style(self, style: Style) -> None:
         # The link may have ended meanwhile, with its first block.
-        self._style = style if style.url == self._style.url else style._replace(url=self._style.url)
+        self._style = style if style.url == self._style.url else style.with_url(self._style.url)
 
     def _set_url(self, url: str | None) -> None:
-        self._style = self._style._replace(url=url)
+        self._style = self._style.with_url(url)
 
     def _add_markup(self, text: str) -> None:
         if text:

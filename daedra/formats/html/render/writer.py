@@ -150,8 +150,12 @@ class InlineBuffer:
             if style.url and style == Style("", url=style.url):
                 self._links[style.url] = None
                 return markdown.link(markdown.escape("".join(texts)), style.url)
-        self._links.update((style.url, None) for style, _ in parts if style.url)
-        return markdown.inline([style._replace(text="".join(texts)) for style, texts in parts], part=part)
+        runs = []
+        for style, texts in parts:
+            runs.append(style.with_text("".join(texts)))
+            if style.url:
+                self._links[style.url] = None
+        return markdown.inline(runs, part=part)
 
 
 @dataclass
