@@ -30,7 +30,7 @@ _WRITTEN_DATE = re.compile(
     r"(?:\b(?:[^\W\d]{2,12}|\d\d?(?:st|nd|rd|th)?)[.,]? (?:de )?){1,3}(?P<year>\d{4})\b(?![-/.]\d)"
 )
 _REQUEST_ID = re.compile(r"(?=\D*\d)[0-9a-f]{8,}")
-_DAYS_OF_MONTH = frozenset(map(str, range(1, 29)))
+_WEEKS = [frozenset(map(str, range(first, first + 7))) for first in range(1, 26)]
 _DAYS_AND_WEEKS = frozenset(map(str, range(1, 54)))
 
 
@@ -74,7 +74,8 @@ class Calendars:
         text = _SHORT_LINK.sub(lambda link: "" if self._scope.is_dated(link[1]) else link[0], text)
         text = _WRITTEN_DATE.sub(lambda date: "" if date["year"] in years else date[0], without_addresses(text))
         found = {word.lstrip("0") for word in words(text) if not _REQUEST_ID.fullmatch(word)}
-        is_grid = found | own_numbers >= _DAYS_OF_MONTH
+        # A week's or a month's view numbers its days.
+        is_grid = any(map((found | own_numbers).issuperset, _WEEKS))
         return found - own_numbers - years - (_DAYS_AND_WEEKS if is_grid else set())
 
 

@@ -60,6 +60,9 @@ class Recorder:
     ) -> None:
         """`is_wanted`: it passes `include` and `exclude`. `is_accepted`: it is no duplicate either."""
 
+    def record_session_parameters(self, names: list[str]) -> None:
+        """From now on, addresses come without these parameters."""
+
     def record_moved(self, candidate: Candidate) -> None:
         """Its address redirects to another page."""
 
@@ -262,7 +265,8 @@ class CrawlLoop:
             # A copy that had waited took the last place.
             self._frontier.requeue(started.candidate)
             return
-        self._session_ids.learn_from(visit, self._scope)
+        if self._session_ids.learn_from(visit, self._scope):
+            self._recorder.record_session_parameters(self._pass.session_parameters)
         visit = self._session_ids.cleaned(visit)
         original = self._original_of(visit.outcome, started) if isinstance(visit.outcome, Page) else None
         copies = self._waiting_copies

@@ -16,6 +16,7 @@ from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
 from .loop import Recorder
 from .scope import page_key
+from .sessions import without_parameters
 from .store.pages import PageRecord, PageStatus, PageTable, text_hash
 from .visitor import Visit
 
@@ -79,6 +80,10 @@ class StoreRecorder(Recorder):
             return False
         self.pages.keep_as_previous(old)
         return True
+
+    def record_session_parameters(self, names: list[str]) -> None:
+        """A page that was stored with a session id keeps its record, and so its file."""
+        self.pages.update_keys(lambda url: page_key(without_parameters(url, names)))
 
     def record_moved(self, candidate: Candidate) -> None:
         old = self.pages.get(candidate.key)

@@ -36,10 +36,10 @@ class SessionIds:
         self._names = state.crawl_pass.session_parameters
         self._tests_left = _MAX_TESTS
 
-    def learn_from(self, visit: Visit, scope: Scope) -> None:
-        """Test the parameters of its links that may be session ids, each once in a pass."""
+    def learn_from(self, visit: Visit, scope: Scope) -> bool:
+        """Test the parameters of its links that may be session ids, each once in a pass. Returns whether any is."""
         if visit.not_modified or not self._tests_left:
-            return
+            return False
         observations = self._state.observations
         links = [link for link in visit.anchors if "?" in link.url and scope.address(link.url)]
         suspects = {
@@ -50,17 +50,19 @@ class SessionIds:
         }
         suspects = {name for name in suspects if name not in self._names and f"tested: {name}" not in observations}
         if not suspects:
-            return
+            return False
         self._tests_left -= 1
         # A site may keep a session for as long as the address names it.
         again = self._visit(without_parameters(visit.url, {*suspects, *self._names}), scope)
         if not again.anchors:
-            return
+            return False
         for name in suspects:
             observations.add(f"tested: {name}")
         fresh = {name for name in suspects if _has_other_values(name, links, again.anchors, {*suspects, *self._names})}
-        if fresh and self._makes_no_difference(fresh, links, scope):
-            self._names.extend(sorted(fresh))
+        if not (fresh and self._makes_no_difference(fresh, links, scope)):
+            return False
+        self._names.extend(sorted(fresh))
+        return True
 
     def cleaned(self, visit: Visit) -> Visit:
         """The visit without the known session ids, in its address, its links and its text."""

@@ -74,6 +74,21 @@ def test_a_fresh_id_in_each_link_gives_each_page_once(site, tmp_path, name, keep
     assert (again.unchanged, again.changes) == (4, ())
 
 
+def test_a_page_that_was_stored_with_a_session_id_keeps_its_file(site, tmp_path):
+    def forum(exchange):
+        if exchange.route not in ("/", "/t"):
+            return exchange.reply(status=404)
+        return exchange.reply(page(exchange.route, f"/t?sid={next(tokens):032x}"))
+
+    web, tokens = site({}, default=forum), itertools.repeat(1)
+    web.client.mirror(web.url, tmp_path / "m")
+    before, tokens = names(tmp_path / "m"), itertools.count(2)
+    for _ in range(2):
+        assert web.client.mirror(web.url, tmp_path / "m").unchanged == 2
+        assert names(tmp_path / "m") == before
+    assert "sid" not in (tmp_path / "m" / before[-1]).read_text()
+
+
 def test_dated_pages_with_their_own_text_are_followed_across_a_gap(site):
     texts = [*TOPICS[:3], *["no meeting"] * 5, *TOPICS[3:]]
     paths = [f"/minutes/2024-01-{day:02}" for day in range(1, len(texts) + 1)]

@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -147,6 +147,16 @@ class PageTable:
         if old is None or not is_same or old.status is not status:
             self._note_change(page_id)
         return _record(row)
+
+    def update_keys(self, new_key: Callable[[str], str | None]) -> None:
+        """Give pages, and a mirror's files, the key that `new_key` gives for their address, if it is free."""
+        for (table,) in self._database.execute("SELECT name FROM sqlite_master WHERE name IN ('pages', 'files')"):
+            query = f"SELECT key, url FROM {table} WHERE key IS NOT NULL AND (instr(url, '?') OR instr(url, '%'))"
+            for key, url in self._database.execute(query):
+                changed = new_key(url)
+                if changed and changed != key:
+                    statement = f"UPDATE OR IGNORE {table} SET key = ? WHERE key = ? AND url = ?"
+                    self._database.execute(statement, changed, key, url)
 
     def keep_as_previous(self, record: PageRecord) -> None:
         """Call it before the page's text is replaced. One earlier text is kept of each page."""

@@ -155,12 +155,7 @@ class SiteStore:
 
     def _update_keys(self) -> None:
         """Format 1 gave one key to addresses that differ in `session_id`, or in escapes that are not UTF-8."""
-        for (table,) in self.database.execute("SELECT name FROM sqlite_master WHERE name IN ('pages', 'files')"):
-            query = f"SELECT key, url FROM {table} WHERE url LIKE '%session%' OR instr(key, char(65533))"
-            for key, url in self.database.execute(query):
-                if key and not _LONG_SESSION_ID.search(url):
-                    statement = f"UPDATE OR IGNORE {table} SET key = ? WHERE key = ? AND url = ?"
-                    self.database.execute(statement, page_key(url), key, url)
+        self.pages.update_keys(lambda url: None if _LONG_SESSION_ID.search(url) else page_key(url))
         self.database.commit()
 
     def _create_missing_tables(self) -> None:
