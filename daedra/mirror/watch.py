@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ _CONCURRENCY = 8
 _LOCK_SECONDS = 60.0
 # A notice has about so many words. Fewer are a value such as a version, whose every change replaces the text.
 _NOTICE_WORDS = range(6, 150)
+_NOTICE_FORMATS = ("html", "text", "markdown", "json", "xml")
+_NUMBER = re.compile(r"\d+")
 
 
 @dataclass
@@ -43,7 +46,7 @@ class _Watched:
     @property
     def comparison(self) -> Comparison | None:
         if self.old and self.new and self.old.main_text != self.new.main_text:
-            return Comparison(self.old.page(), self.new.page())
+            return _comparison(self.old, self.new)
         return None
 
 
@@ -128,7 +131,7 @@ class Watch:
 
         if doubt := _doubt(old, new, notices):
             doubt = Doubt.SAME_AS_MISSING if page.is_like_missing_page else doubt
-            self._insist_on(doubt, page, old, keeps_title=old.title == new.title)
+            self._insist_on(doubt, page, old, keeps_title=_comparison(old, new).keeps_title)
         if (believed := replace(new, doubt=None)) != old:
             page.file.save(believed)
         diff = self._diff(url, old, new)
@@ -152,9 +155,16 @@ class Watch:
         return page_diff(url, (old.title, old.text), (new.title, new.text))
 
 
+def _comparison(old: Baseline, new: Baseline) -> Comparison:
+    """A title that differs only in its numbers, such as a version or a date, counts as kept."""
+    keeps_title = _NUMBER.sub("", old.title) == _NUMBER.sub("", new.title)
+    return Comparison(old.page(), replace(new.page(), title=old.title if keeps_title else new.title))
+
+
 def _doubt(old: Baseline, new: Baseline, notices: list[Wording]) -> Doubt | None:
-    comparison = Comparison(old.page(), new.page())
-    if not comparison.needs_review():
+    comparison = _comparison(old, new)
+    # No site announces an outage in a PDF or a spreadsheet.
+    if new.page_format not in _NOTICE_FORMATS or not comparison.needs_review():
         return None
     if doubt := comparison.doubt(notices):
         return doubt

@@ -132,6 +132,13 @@ def test_a_notice_as_long_as_the_page_or_in_place_of_a_document_is_a_failure(web
     assert web.change("/short", force=True).status == "changed"
 
 
+def test_a_new_version_in_the_title_is_no_outage(web):
+    web.routes["/mill"] = html("Release 1.2", "<p>The latest release is 1.2, which mends the gate and the wheel.</p>")
+    web.change()
+    web.routes["/mill"] = html("Release 1.3", "<p>The latest release is 1.3, which adds a sluice.</p>")
+    assert "+Title: Release 1.3" in web.change().diff
+
+
 def test_a_page_that_really_became_short_arrives(web):
     web.change()
     web.routes["/mill"] = html("The mill", "<p>Closed for good.</p>")
