@@ -29,7 +29,7 @@ class Run(NamedTuple):
     # These two are quicker than `_replace`, and a page needs thousands of each.
 
     def with_text(self, text: str) -> Run:
-        return self._make((text, *self[1:]))
+        return Run(text, self.bold, self.italic, self.strike, self.code, self.script, self.url, self.markup)
 
     def with_url(self, url: str | None) -> Run:
         return Run(self.text, self.bold, self.italic, self.strike, self.code, self.script, url, self.markup)
