@@ -19,7 +19,7 @@ def daedra(serve, monkeypatch, capsys):
 
 
 def test_pretty_results_go_to_stdout_and_remarks_to_stderr(daedra):
-    status, out, err = daedra("search", "high", "-n", "2", "tides", "--backend", "WIBY", "-r", "de", "-t", "week")
+    status, out, err = daedra("search", "high", "-n", "2", "tides", "--backend", "WIBY", "-r", "de")
     assert (status, out.count("https://wiby.example/"), "\x1b" in out) == (0, 2, False)
     assert "wiby ok" in err
     assert "cannot filter by region" in err

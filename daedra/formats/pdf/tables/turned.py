@@ -32,7 +32,7 @@ def set_turned_headings_upright(page: PdfPage) -> None:
         if not 0 < len(lines) <= _MAX_HEADINGS:
             continue
         moved: dict[TextLine, TextLine] = {}
-        for group in _side_by_side([_Heading(each, angle) for each in _wrapped_together(lines)]):
+        for group in _side_by_side([_TurnedHeading(each, angle) for each in _wrapped_together(lines)]):
             moved |= _as_one_row(group, page.rows)
         if moved:
             kept = [line for line in chain.from_iterable(page.rows) if line not in moved]
@@ -42,7 +42,7 @@ def set_turned_headings_upright(page: PdfPage) -> None:
                 page.rotated_rows[angle] = others
 
 
-class _Heading:
+class _TurnedHeading:
     """Its place is in the coordinates of the page's upright text."""
 
     def __init__(self, lines: list[TextLine], angle: int) -> None:
@@ -54,7 +54,7 @@ class _Heading:
         self.top, self.bottom = min(ends), max(ends)
 
 
-def _as_one_row(headings: list[_Heading], rows: list[TextRow]) -> dict[TextLine, TextLine]:
+def _as_one_row(headings: list[_TurnedHeading], rows: list[TextRow]) -> dict[TextLine, TextLine]:
     """The line that replaces each line of the head. Empty if no columns of cells follow, as after an axis's labels."""
     size = headings[0].size
     top, bottom = min(heading.top for heading in headings), max(heading.bottom for heading in headings)
@@ -110,8 +110,8 @@ def _wrapped_together(lines: list[TextLine]) -> list[list[TextLine]]:
     return headings
 
 
-def _side_by_side(headings: list[_Heading]) -> list[list[_Heading]]:
-    groups: list[list[_Heading]] = []
+def _side_by_side(headings: list[_TurnedHeading]) -> list[list[_TurnedHeading]]:
+    groups: list[list[_TurnedHeading]] = []
     for heading in sorted(headings, key=lambda heading: heading.top):
         if not groups or heading.top > max(other.bottom for other in groups[-1]):
             groups.append([])
