@@ -27,9 +27,7 @@ def log_distances(count: int) -> bytes:
 
 
 def score_byte(score: float) -> int:
-    if score < -ZERO:
-        return 0
-    return 255 if score > 127 else int(score + ZERO)
+    return int(score + 128) if -128 <= score <= 127 else 255 * (score > 0)
 
 
 def as_columns(names: Sequence[str], rows: Sequence[bytes]) -> Columns:

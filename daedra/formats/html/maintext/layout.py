@@ -135,6 +135,14 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     texts.append(child)
                     if in_link:
                         link_length += len(child.strip()) + 1
+            elif child.tag == "span" and len(child.children) == 1 and isinstance(text := child.children[0], str):
+                # Most elements of highlighted code are like this, so they are read without a step down and up.
+                if text and not text.isspace():
+                    first_inline = first_inline if texts else child
+                    texts.append(text)
+                    link_length += len(text.strip()) + 1 if in_link else 0
+                if not in_single_block and child.attrs:
+                    inlines.append((len(blocks), child))
             elif child.children and (tag := child.tag) not in NOT_SHOWN:
                 stack.append((node, children, in_link, in_single_block))
                 node, children = child, iter(child.children)

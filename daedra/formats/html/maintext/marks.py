@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from .claims import PageClaims, word_pairs
@@ -26,7 +25,8 @@ _AMOUNT = re.compile(
     re.VERBOSE,
 )
 _COUNT = re.compile(r"[\d.,]+k?(?: |$)")
-_DIGIT = re.compile(r"\d")
+# An element that is named for a price may also hold the product's name, which may have digits.
+_BARE_AMOUNT = re.compile(r"\D{0,15}\d[\d\W]*\D{0,10}")
 # A price further into a text is only mentioned there.
 _OPENING_LENGTH = 100
 # A longer block is a text, whatever its markup calls it.
@@ -53,9 +53,8 @@ def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
     prices = {index for index, block in enumerate(blocks) if _AMOUNT.search(block.text, 0, _OPENING_LENGTH)}
     marks = Marks(prices, {}, set(), set(), set())
     boxes = [(box.start, box.node) for box in layout.boxes if box.end - box.start == 1 and box.hints.identifiers]
-    for index, node in chain(boxes, layout.inlines):
-        if index == len(blocks) or blocks[index].size > MAX_VALUE_SIZE:
-            continue
+    short = {index for index, block in enumerate(blocks) if block.size <= MAX_VALUE_SIZE}
+    for index, node in [each for each in boxes + layout.inlines if each[0] in short]:
         attrs, text = node.attrs, blocks[index].text
         name = attrs.get("itemprop") or attrs.get("class")
         value = _value_named(name[:_MAX_NAME_LENGTH]) if name else None
@@ -63,7 +62,7 @@ def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
             # A single letter stands in for a picture, and a number is a count of the author's posts.
             if len(text) > 1 and not _COUNT.match(text):
                 marks.authors.setdefault(index, first_name(blocks[index].box.hints.identifiers) + blocks[index].tag)
-        elif value == "price" and _DIGIT.search(text):
+        elif value == "price" and _BARE_AMOUNT.fullmatch(text):
             prices.add(index)
         elif value == "date" or node.tag == "time":
             marks.dates.add(index)
