@@ -42,6 +42,7 @@ class Reader:
         #: For files that are not read as pages, such as robots.txt and sitemaps.
         self.downloader = resources.downloader
         self._cache = resources.cache
+        self._operator_has_logins = bool(resources.settings.headers_file or resources.settings.cookies_file)
         self._site_readers = resources.readers
         self._routes = {route.name: route(resources) for route in routes}
         self._cached_page = self._cache.cached(self._cache_seconds)(self._load_page)
@@ -51,6 +52,9 @@ class Reader:
         """The whole page, from the cache if it is there."""
         fragment = self._site_readers.fragment_to_keep(request.url)
         request = replace(request.without_fragment(), fragment=fragment)
+        if not (request.login or self._operator_has_logins):
+            # Who chose the address then changes nothing, so all calls share one page in the cache.
+            request = replace(request, chosen_by=frozenset())
         if request.fallback:
             # A page that was read without the fallback does not need it.
             cached: LoadedPage | None = self._cache.get(self._load_page, replace(request, fallback=False))
@@ -139,18 +143,20 @@ class Reader:
 
     def _load_page(self, request: ReadRequest, deadline: Deadline, policy: DownloadPolicy) -> LoadedPage:
         """A short link may lead to a site that has a reader. Reading then starts again from that address."""
+        choosers = {*request.chosen_by, origin_of(request.url)}
 
         def stop_at_known_site(target: str) -> None:
             if host_of(target) and self._site_readers.replaces_page(target):
                 raise _RedirectToKnownSite(target)
+            choosers.add(origin_of(target))
 
         follows_all = request.wants_plain_page or request.has_credentials or self._site_readers.match(request.url)
         try:
             return self.run(ReadJob(request, deadline, policy, None if follows_all else stop_at_known_site))
         except _RedirectToKnownSite as redirect:
             fragment = self._site_readers.fragment_to_keep(redirect.target)
-            url, chosen_by = urldefrag(clean_url(redirect.target)).url, request.chosen_by | {origin_of(request.url)}
-            moved = replace(request, url=url, fragment=fragment, chosen_by=chosen_by)
+            url = urldefrag(clean_url(redirect.target)).url
+            moved = replace(request, url=url, fragment=fragment, chosen_by=frozenset(choosers))
         return self.run(ReadJob(moved, deadline, policy))
 
     def _cache_seconds(self, loaded: LoadedPage) -> float:

@@ -19,6 +19,7 @@ from ..text.fitting import share
 from ..text.urls import clean_url
 from .job import ReadRequest
 from .reader import Reader
+from .sign_in import LOGIN_WITHHELD
 
 MAX_READ = 5
 #: By default the passages have PAGE_BUDGET characters for each page that is wanted, and at most TOTAL_BUDGET in all.
@@ -36,6 +37,8 @@ _EXPONENT = 3
 _RANK_FACTOR = 0.8
 # Even a page off the topic gets enough to show what it is.
 _MIN_LENGTH = 200
+# Whoever can place a result chooses its address, so it gets no login. This stands for them, and is no site's origin.
+_CHOSEN_BY_SEARCH = frozenset({"https://search.invalid"})
 
 
 def read_top_results(
@@ -83,7 +86,12 @@ def read_top_results(
 
 
 def _read(url: str, reader: Reader, deadline: Deadline) -> LoadedPage:
-    return reader.read(ReadRequest(clean_url(url)), deadline, DownloadPolicy(max_retries=0))
+    request = ReadRequest(clean_url(url), chosen_by=_CHOSEN_BY_SEARCH)
+    loaded = reader.read(request, deadline, DownloadPolicy(max_retries=0))
+    if not reader.downloader.has_operator_login(loaded.page.url):
+        return loaded
+    notes = (*loaded.page.notes, f"The page may show less than it would to you: {LOGIN_WITHHELD}.")
+    return loaded._replace(page=replace(loaded.page, notes=notes))
 
 
 def passages_by_relevance(

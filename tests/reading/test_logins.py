@@ -8,8 +8,9 @@ import pytest
 from daedra import Client, Settings
 from daedra.errors import BlockedError, ConfigError, DaedraError, HttpError, InvalidInputError
 from daedra.net.logins import OperatorLogins
+from tests.support.engines import results_reply
 from tests.support.sites import ARTICLE, PARAGRAPHS
-from tests.support.web import environment, run_daedra
+from tests.support.web import environment, run_daedra, settings_for
 
 SECRET = "s3cret-value"
 FORM = "<title>Mill</title><form><input name=user><input type=password name=pw></form>"
@@ -205,6 +206,19 @@ def test_an_address_that_another_site_chose_gets_no_login(serve, wiki, way, call
     assert not any(SECRET in str(request.headers) for request in wiki.requests)
     if call == "fetch":
         assert wiki.requests and "another site chose" in str(outcome)
+
+
+def test_a_search_result_is_read_without_the_login_and_says_so(serve, tmp_path):
+    site = serve(echo)
+    found = [("Barley stones", f"{site.url}/payroll", "Barley stones")]
+    engine = serve(lambda exchange: exchange.reply(*results_reply("mwmbl", found)))
+    (tmp_path / "headers.json").write_text(json.dumps({site.url: {"X-Token": SECRET}}))
+    settings = settings_for(engine.url, DAEDRA_ALLOW_PRIVATE="1", DAEDRA_HEADERS=str(tmp_path / "headers.json"))
+    with Client(settings) as operator:
+        assert SECRET in operator.fetch(f"{site.url}/payroll").content
+        (result,) = operator.search("barley stones", backends=["mwmbl"], read=1).results
+    assert "token=None" in result.content
+    assert any("your login was not sent" in note for note in result.notes)
 
 
 def test_a_sitemap_on_another_origin_is_read_without_its_login(serve, wiki):

@@ -23,6 +23,15 @@ def test_the_top_results_are_read_at_once(serve):
     assert "content" in results[0].to_dict()
 
 
+def test_a_page_that_was_read_is_not_downloaded_again(serve):
+    site = serve(lambda exchange: exchange.reply(ARTICLE))
+    engine = serve(lambda exchange: exchange.reply(*results_reply("mwmbl", [("Barley stones", site.url, "")])))
+    with Client(settings_for(engine.url, DAEDRA_ALLOW_PRIVATE="1")) as client:
+        client.search("barley stones", backends=["mwmbl"], read=1)
+        client.fetch(site.url)
+    assert len(site.requests) == 1
+
+
 def test_a_page_that_fails_keeps_its_snippet_and_gives_its_place_to_the_next(serve):
     results, _ = search(serve, lambda ex: ex.reply(ARTICLE, status=500 if ex.path == "/a" else 200), "abcd", read=2)
     assert [bool(result.content) for result in results] == [False, True, True, False]

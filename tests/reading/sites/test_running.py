@@ -39,6 +39,18 @@ def test_a_short_link_reaches_the_reader(site):
     assert (page.via, page.url, site.asked) == ("stackexchange", URL, ["short.example/a", API])
 
 
+def test_another_site_on_the_way_to_a_known_one_keeps_the_login_back(site, tmp_path):
+    (tmp_path / "headers.json").write_text('{"https://stackoverflow.com": {"X-Token": "secret"}}')
+    site.add("stackoverflow.com/out", status=302, headers={"Location": "https://short.example/a"})
+    site.add("short.example/a", status=302, headers={"Location": URL})
+    site.add(API, status=501)
+    site.client(DAEDRA_HEADERS=str(tmp_path / "headers.json")).fetch("https://stackoverflow.com/out")
+    assert site.asked[-1] == PAGE
+    assert [request.route for request in site.server.requests if request.headers["X-Token"]] == [
+        "/stackoverflow.com/out"
+    ]
+
+
 @pytest.mark.parametrize("names", ["all", "github, StackExchange"])
 def test_readers_can_be_excluded(site, names):
     assert (site.client(DAEDRA_EXCLUDE_READERS=names).fetch(URL).via, site.asked) == ("local", [PAGE])
