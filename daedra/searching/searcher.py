@@ -110,6 +110,8 @@ class Searcher:
         # A later page is no reason to turn to another category, or to spend on a backend that the first did without.
         names = {call.backend.name for call in calls if call.useful}
         names |= {backend.name for backend in backends if _is_usual_source(backend, search)}
+        # The operator's own instance stays in any category, since it is what keeps later pages from the public engines.
+        names |= {backend.name for backend in backends if backend.definition.own_instance}
         cursors = {name: cursor for name, cursor in advance(cursors, calls).items() if name in names and results}
         remaining = results[query.limit :]
         response = SearchResponse(

@@ -55,6 +55,12 @@ def test_it_is_also_waited_for_behind_a_provider():
     assert simulation.search().asked == ["exa", "searxng"]
 
 
+def test_a_later_page_of_news_asks_it_although_a_provider_gave_the_first():
+    simulation = world((0.1, hits("s", 20)), ["exa"], DAEDRA_BACKENDS="exa,searxng,google-news")
+    simulation.script["exa"] = (0.1, hits("e"))
+    assert set(simulation.search(category="news", page=2).asked) == {"exa", "searxng"}
+
+
 def test_engines_that_the_call_names_are_asked():
     assert world((0.1, EMPTY)).search(backends=["searxng", "mwmbl"]).asked == ["searxng", "mwmbl"]
 
