@@ -111,6 +111,8 @@ def main():
     parser.add_argument("--deadline", type=float, default=4.0, help="seconds for each call")
     parser.add_argument("--busy", type=int, default=0, help="processes that each keep a core busy meanwhile")
     args = parser.parse_args()
+    if args.calls < ROUNDS:
+        parser.error(f"--calls must be at least {ROUNDS}")
     ours, theirs = multiprocessing.Pipe()
     servers = multiprocessing.Process(target=web.run, args=(theirs, args.seed), daemon=True)
     servers.start()

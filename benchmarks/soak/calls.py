@@ -81,6 +81,8 @@ def plan_call(chance, caller, kind, number, base):
 
 def plan_round(chance, callers, numbers, base, slow_kinds):
     kinds = chance.choices(list(QUICK_KINDS), list(QUICK_KINDS.values()), k=len(numbers))
+    # Each kind must be answered at least once, and a short round may draw none of a rare one.
+    kinds += [kind for kind in QUICK_KINDS if kind not in kinds]
     wanted = [(chance.choice(callers), kind) for kind in kinds]
     for caller in callers:
         for kind in slow_kinds:
