@@ -1,5 +1,6 @@
 """Pictures of images and PDFs, through the library, the commands and MCP."""
 
+import base64
 import io
 import json
 import random
@@ -10,6 +11,8 @@ import pytest
 from daedra import Client, Settings
 from daedra.errors import ConfigError, DaedraError
 from daedra.formats import drawing
+from daedra.mcp.dispatcher import Dispatcher
+from daedra.mcp.jsonrpc import read_request
 from daedra.mcp.toolbox import Toolbox
 from tests.support.pdf import pdf
 from tests.support.web import environment, run_daedra, settings_for
@@ -140,3 +143,15 @@ def test_a_local_file_is_shown_only_for_a_path_or_below_a_permitted_folder(clien
     assert Toolbox(Settings()).call("visit_page", arguments, None, None).failed
     result = Toolbox(Settings(folders=(str(tmp_path),))).call("visit_page", arguments, None, None)
     assert colour_of(result.picture.body) == BLUE
+
+
+def test_the_reply_of_the_server_has_image_content(site):
+    toolbox = Toolbox(settings_for(site.url, DAEDRA_ALLOW_PRIVATE="1"))
+    params = {"name": "visit_page", "arguments": {"url": f"{site.url}/logo", "picture": True}}
+    reply = Dispatcher(toolbox).answer(
+        read_request({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    )
+    text, image = reply["result"]["content"]
+    assert (text["text"], image["type"], image["mimeType"]) == ("A picture of 40 x 30 pixels.", "image", "image/png")
+    assert colour_of(base64.b64decode(image["data"])) == RED
+    toolbox.close()
