@@ -30,7 +30,10 @@ _RTF_ESCAPE = re.compile(rb"\\[\\{}]")
 # A bookmark on a line of its own is matched together with the blank line after it.
 _BOOKMARK = re.compile(r'(?:(^)|(?<!\\))<a id="(?P<id>[^"<>\n]*)"></a>(?(1)\n*)', re.M)
 _TRUNCATED = "the file is truncated: its end is missing"
-_SLIDES_NOTE = "In this format, headings and raised text are not marked, and a table's cells lose their rows."
+_FORMAT_NOTES = {
+    "ppt": "In this format, headings and raised text are not marked, and a table's cells lose their rows.",
+    "xlsb": "In this format, raised text is not marked, and hidden rows and columns may be missing.",
+}
 _MAY_BE_MISSING = {"doc": "text boxes", "xls": "hidden rows and columns"}
 
 
@@ -64,8 +67,8 @@ def convert(source: Source) -> Conversion:
         raise ExtractionError(_TRUNCATED)
     content, positions = _without_bookmarks(outcome.rstrip())
     notes += look_notes
-    if found.name == "ppt":
-        notes.append(_SLIDES_NOTE)
+    if found.name in _FORMAT_NOTES:
+        notes.append(_FORMAT_NOTES[found.name])
     if cut_short:
         notes.append("The file is truncated: this is the text before the cut.")
     if text_boxes:

@@ -18,7 +18,7 @@ _FIELD_INSTRUCTION = re.compile("\x13[^\x13-\x15]*[\x14\x15]")
 _PARAGRAPH_END = re.compile("[\r\x07\x0b\x0c]")
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f]")
 
-_FILE_PASSWORD, _SHEET, _COLUMNS, _ROW = 0x2F, 0x85, 0x7D, 0x208
+_FILE_PASSWORD, _FONT, _SHEET, _COLUMNS, _ROW = 0x2F, 0x31, 0x85, 0x7D, 0x208
 # For each kind of record: what it describes, and the byte and the bit that say it is hidden.
 _HIDDEN_FLAGS = {_COLUMNS: ("columns", 8, 0x01), _ROW: ("rows", 12, 0x20)}
 
@@ -83,7 +83,7 @@ def text_box_paragraphs(doc: bytes, deadline: Deadline) -> list[str]:
 
 
 def with_cells_unhidden(xls: bytes, deadline: Deadline) -> tuple[bytes, list[str]]:
-    """The file with every row and column shown, and notes on what was hidden."""
+    """The file with every row and column shown, and notes on what was hidden or is not marked."""
     file = CompoundFile(xls)
     try:
         name, stream = "Workbook", bytearray(file.read("Workbook"))
@@ -91,6 +91,7 @@ def with_cells_unhidden(xls: bytes, deadline: Deadline) -> tuple[bytes, list[str
         name, stream = "Book", bytearray(file.read("Book"))
     hidden: set[str] = set()
     hidden_sheets = position = 0
+    has_raised_font = False
     while position + 4 <= len(stream):
         deadline.check()
         kind, length = struct.unpack_from("<HH", stream, position)
@@ -99,6 +100,8 @@ def with_cells_unhidden(xls: bytes, deadline: Deadline) -> tuple[bytes, list[str
             return xls, []
         if kind == _SHEET:
             hidden_sheets += bool(stream[position + 4] & 0x03)
+        elif kind == _FONT:
+            has_raised_font |= stream[position + 8] == 1
         elif kind in _HIDDEN_FLAGS:
             what, byte, bit = _HIDDEN_FLAGS[kind]
             if byte < length and stream[position + byte] & bit:
@@ -108,4 +111,6 @@ def with_cells_unhidden(xls: bytes, deadline: Deadline) -> tuple[bytes, list[str
     notes = [f"The workbook has hidden {' and '.join(sorted(hidden))}, which are included."] if hidden else []
     if hidden_sheets:
         notes.append(f"Hidden sheets are left out ({hidden_sheets} of them).")
+    if has_raised_font:
+        notes.append(_RAISED_NOTE)
     return file.with_stream(name, bytes(stream)), notes

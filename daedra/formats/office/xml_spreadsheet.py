@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from ... import markdown
-from ...errors import ExtractionError
+from ...errors import ExtractionError, TooLargeError
 from ...models.source import Conversion, Source
 from ...runtime.deadline import Deadline
 from ...text.decoding import decode
@@ -14,8 +14,8 @@ from .ooxml.elements import integer
 from .ooxml.numberformat import format_number
 
 _MAX_REPEATED_LENGTH = 120
-# Excel 2003 has this many.
-_MAX_COLUMNS = 256
+# One cell may state a far column, so a small file can describe a huge table.
+_MAX_PLACES = 10_000_000
 # The named formats that change what a number seems to be.
 _NAMED_FORMATS = {"Percent": "0.00%", "Fixed": "0.00", "Standard": "#,##0.00", "Scientific": "0.00E+00"}
 
@@ -47,7 +47,7 @@ def convert(source: Source) -> Conversion:
 def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
     """A cell states its column only if it does not follow the one before it."""
     rows: list[list[markdown.Cell]] = []
-    row_number = 0
+    row_number = places = 0
     # By column, the last row that a merged cell covers and that cell's text.
     merged_down: dict[int, tuple[int, str]] = {}
     for row in sheet.iterfind("Table/Row"):
@@ -57,12 +57,15 @@ def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
         cells = {column: markdown.Cell(text) for column, (_, text) in merged_down.items()}
         column = 1
         for cell in row.iterfind("Cell"):
-            column = integer(cell.get("Index"), column)
+            column = max(integer(cell.get("Index")), column)
             text, width = _text(cell, codes), max(integer(cell.get("MergeAcross")), 0) + 1
             cells[column] = markdown.Cell(text, width)
             if len(text) <= _MAX_REPEATED_LENGTH and (down := integer(cell.get("MergeDown"))):
                 merged_down[column] = (row_number + down, text)
             column += width
+        places += max(cells, default=0)
+        if places > _MAX_PLACES:
+            raise TooLargeError(f"a sheet has more than {_MAX_PLACES:,} cells, counting the empty ones")
         rows.append(_with_gaps(cells))
     return markdown.with_evident_head(markdown.Table.from_cells(rows)).to_markdown()
 
@@ -70,7 +73,7 @@ def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
 def _with_gaps(cells: dict[int, markdown.Cell]) -> list[markdown.Cell]:
     row, next_column = [], 1
     for column, cell in sorted(cells.items()):
-        row += [markdown.Cell("")] * min(column - next_column, _MAX_COLUMNS) + [cell]
+        row += [markdown.Cell("")] * (column - next_column) + [cell]
         next_column = column + cell.colspan
     return row
 

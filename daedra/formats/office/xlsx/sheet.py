@@ -124,6 +124,7 @@ class Sheet:
 
     def _read_row(self, row: Element) -> None:
         cells: dict[int, str] = {}
+        indents = {}
         for cell, column, text, indent in self._reader.cells(row):
             formula = cell.findtext(_FORMULA_TAG)
             if formula is not None:
@@ -132,9 +133,10 @@ class Sheet:
             if text:
                 cells[column] = text
                 if indent > 0:
-                    self.indents[self._row, column] = indent
+                    indents[self._row, column] = indent
         if cells:
             self.grid.setdefault(self._row, {}).update(cells)
+            self.indents |= indents
             if is_true(row.get("hidden")):
                 self._hidden_rows += 1
 
