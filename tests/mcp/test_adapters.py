@@ -68,17 +68,18 @@ def test_what_a_scrape_selects(start, serve):
     assert scraped(formats=["links"])["links"] == [f"{site.url}/x"]
 
 
-def test_a_copy_older_than_max_age_says_so(start, web):
+def test_a_wish_to_avoid_the_cache_gets_a_warning(start, web):
     url, page = start(), f"{web.url}/mill/"
     assert "warning" not in post(url, "/v2/scrape", url=page, maxAge=0)[1]["data"]
     time.sleep(1.1)  # A page's timestamp is in whole seconds.
     assert "warning" not in post(url, "/v2/scrape", url=page, maxAge=3_600_000)[1]["data"]
+    assert "storeInCache" in post(url, "/v2/scrape", url=page, storeInCache=False)[1]["data"]["warning"]
     assert "from the cache" in post(url, "/v2/scrape", url=page, maxAge=0)[1]["data"]["warning"]
 
 
 def test_what_is_not_offered_is_named_and_not_obeyed(start, web):
     fields = {"formats": ["markdown", "rawHtml"], "headers": {"X-Secret": "1"}, "proxy": "stealth", "waitFor": 500}
-    unasked = {"origin": "api", "mobile": False, "blockAds": True, "skipTlsVerification": True, "actions": []}
+    unasked = {"origin": "api", "mobile": False, "storeInCache": True, "skipTlsVerification": True, "actions": []}
     response = send(start(), {"url": f"{web.url}/mill/", **fields, **unasked}, path="/v2/scrape")
     data = json.loads(response.text)["data"]
     assert data["markdown"] and "rawHtml" not in data

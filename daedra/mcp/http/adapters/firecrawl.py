@@ -34,7 +34,6 @@ _HARMLESS_FIELDS = (
     "integration",
     "fastMode",
     "blockAds",
-    "storeInCache",
     "removeBase64Images",
     "ignoreInvalidURLs",
     "skipTlsVerification",
@@ -68,7 +67,8 @@ def scrape(call: AdapterCall) -> Document:
     url = fields.required_text("url")
     timeout = _seconds_allowed(call, fields, FETCH_SECONDS)
     options = _scrape_options(fields)
-    page = call.client.fetch(_page_address(url), **options.arguments, timeout=timeout, cancel=call.cancel)
+    # `clean_url` takes only web addresses, so no file is read, whatever DAEDRA_FOLDERS allows over MCP.
+    page = call.client.fetch(_without_anchor(clean_url(url)), **options.arguments, timeout=timeout, cancel=call.cancel)
     return {"success": True, "data": _scraped(page, url, options)}
 
 
@@ -141,12 +141,8 @@ def _json_fields(call: AdapterCall) -> RequestFields:
     return RequestFields(sent)
 
 
-def _page_address(url: str) -> str:
-    """Only a web address, so that no file is read, whatever DAEDRA_FOLDERS allows over MCP.
-
-    An anchor is dropped, because daedra would give only its section, and Firecrawl's clients expect the whole page.
-    """
-    address = clean_url(url)
+def _without_anchor(address: str) -> str:
+    """With an anchor daedra would give only its section, but Firecrawl's clients expect the whole page."""
     page, _, fragment = address.partition("#")
     # A fragment such as `#gid=2` or `#/guide` chooses what is read.
     return address if "=" in fragment or hash_route(address) else page
@@ -205,6 +201,8 @@ def _scrape_options(fields: RequestFields) -> _ScrapeOptions:
         # A page's timestamp is in whole seconds.
         oldest = int(datetime.now(timezone.utc).timestamp() - milliseconds / 1000)
     warnings = [f"Left out, because daedra gives only markdown and links: {lacking}."] if lacking else []
+    if not fields.take("storeInCache", True):
+        warnings.append("storeInCache was not applied: daedra keeps pages in memory for DAEDRA_CACHE_TTL seconds.")
     return _ScrapeOptions(formats, arguments, oldest, warnings + _check_unread(fields))
 
 
@@ -254,7 +252,7 @@ def _add_pages(call: AdapterCall, entries: list[Document], options: _ScrapeOptio
     timer = threading.Timer(seconds, batch.cancel)
     timer.start()
     try:
-        urls = [_page_address(entry["url"]) for entry in entries]
+        urls = [_without_anchor(entry["url"]) for entry in entries]
         arguments = {**options.arguments, "max_length": _MAX_RESULT_LENGTH, "timeout": seconds}
         pages = list(call.client.fetch_many(urls, cancel=batch, **arguments))
     finally:
