@@ -12,7 +12,8 @@ from daedra.cli.parser import build_parser
 from tests.support import example_site
 from tests.support.web import ROOT
 
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+FILES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "plugin/skills/daedra/SKILL.md"]
+PAGES = {path: path.read_text(encoding="utf-8") for path in FILES}
 
 
 def blocks(language):

@@ -7,6 +7,7 @@ import sys
 from datetime import datetime
 
 import docx
+from PIL import Image
 
 from daedra.backends import REGISTRY
 
@@ -67,6 +68,12 @@ def _price_list():
     return file.getvalue()
 
 
+def _chart():
+    file = io.BytesIO()
+    Image.linear_gradient("L").save(file, "PNG")
+    return file.getvalue()
+
+
 def respond(exchange, url):
     """Answers as the site, or as the backend that the request is for. `url` is the server's own address."""
     route = exchange.route
@@ -76,6 +83,8 @@ def respond(exchange, url):
         exchange.reply(PAGES[route])
     elif route == "/mill/prices.docx":
         exchange.reply(_price_list(), "application/octet-stream")
+    elif route == "/mill/chart.png":
+        exchange.reply(_chart(), "image/png")
     elif route == "/app/quickstart.md":
         exchange.reply(APP_TEXT, "text/markdown")
     elif route == "/staff/rota":
