@@ -9,7 +9,7 @@ RUN apt-get update \
 COPY LICENSE README.md pyproject.toml setup.cfg /src/
 COPY daedra /src/daedra
 RUN python3 -m venv /opt/daedra \
-    && /opt/daedra/bin/pip install --no-cache-dir "/src[legacy]" \
+    && /opt/daedra/bin/pip install --no-cache-dir "/src[legacy,pictures]" \
     && rm -rf /src
 
 ENV PATH=/opt/daedra/bin:$PATH
