@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+import binascii
 import logging
 from collections.abc import Callable
 
@@ -82,7 +82,7 @@ class Dispatcher:
         result = self._toolbox.call(name, request.param("arguments"), cancel, _progress(request, notify))
         content = [{"type": "text", "text": result.text}]
         if result.picture:
-            data = base64.b64encode(result.picture.body).decode()
+            data = binascii.b2a_base64(result.picture.body, newline=False).decode()
             content.append({"type": "image", "data": data, "mimeType": result.picture.content_type})
         return {"content": content, "isError": result.failed}
 

@@ -7,8 +7,8 @@ Every tool that answers in text builds its reply from these parts. A reply in JS
 
 from __future__ import annotations
 
+import os
 import re
-import secrets
 from collections.abc import Iterable, Sequence
 
 from ..text.printable import printable_line
@@ -37,7 +37,8 @@ def several_texts(header: Sequence[str], noun: str, texts: Sequence[str]) -> str
     """The header, then each text under a line such as `==== Page 1 of 2 [5f0c9e1a] ====`. `noun` is in lower case."""
     if not texts:
         return "\n".join(header)
-    mark = f"[{secrets.token_hex(_MARK_BYTES)}]"
+    # As `secrets.token_hex`, whose import would load OpenSSL and slow the server's start.
+    mark = f"[{os.urandom(_MARK_BYTES).hex()}]"
     pieces = ["\n".join([*header, f"Only a line with {mark} starts a {noun}."])]
     for number, text in enumerate(texts, 1):
         pieces.append(f"==== {noun.capitalize()} {number} of {len(texts)} {mark} ====\n{text}")

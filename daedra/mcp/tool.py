@@ -8,7 +8,6 @@ every word costs tokens in each conversation.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import DaedraError
@@ -83,6 +82,8 @@ class Tool(NamedTuple):
     def for_settings(self, settings: Settings) -> Tool:
         if not (self.names_folders and settings.folders):
             return self
+        from pathlib import Path
+
         addresses = ", ".join(Path(folder).as_uri() for folder in settings.folders)
         return self._replace(description=f"{self.description} Also local files in {addresses}")
 
