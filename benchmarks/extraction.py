@@ -76,6 +76,31 @@ def with_trafilatura(body, sample):
     return trafilatura.extract(body, url=sample.url, include_comments=False) or ""
 
 
+def with_trafilatura_in_full(body, sample):
+    """The work that daedra always does: Markdown with its links, and the metadata."""
+    import trafilatura
+
+    options = {"include_formatting": True, "include_links": True, "with_metadata": True}
+    return trafilatura.extract(body, url=sample.url, output_format="markdown", **options) or ""
+
+
+def compare_speed(pages):
+    readers = (with_daedra, with_trafilatura, with_trafilatura_in_full)
+    seconds = Counter()
+    for read in readers:
+        read(WARM_UP, pages[0])
+    for page in pages:
+        body = page.body()
+        for read in readers:
+            start = time.process_time()
+            read(body, page)
+            seconds[read] += time.process_time() - start
+    ours, text_alone, in_full = (seconds[read] for read in readers)
+    print(f"daedra takes {1000 * ours / len(pages):.1f} ms a page on {len(pages)} pages of WCXB")
+    print(f"It is {text_alone / ours:.2f} times as fast as trafilatura's text alone")
+    print(f"It is {in_full / ours:.2f} times as fast as trafilatura with links and metadata")
+
+
 class Scores:
     def __init__(self):
         self._by_kind = defaultdict(list)
@@ -144,8 +169,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_folders(parser)
     parser.add_argument("--peer", action="store_true", help="run trafilatura on the same pages")
+    parser.add_argument("--speed", type=int, metavar="N", help="only time every Nth WCXB page, beside trafilatura")
     parser.add_argument("--min", type=floor, nargs="+", default=[], help="fail below a score, such as zyte=0.95")
     arguments = parser.parse_args()
+    if arguments.speed:
+        compare_speed(list(wcxb.samples(arguments.wcxb))[:: arguments.speed])
+        return
     samples, folds, pages = collection(arguments, PAGES_PER_MANUAL)
     if not pages:
         parser.error("the folders have no pages")
