@@ -69,7 +69,7 @@ def _pieces(runs: list[Run]) -> list[_Piece]:
             if run.text:
                 pieces.append(_Piece(run.text, run.markup, _marks(run)))
         else:
-            while end < len(runs) and _span_of(runs[end]) == _span_of(run):
+            while end < len(runs) and (runs[end].code or runs[end].script) and _span_of(runs[end]) == _span_of(run):
                 end += 1
             pieces += _span_pieces(runs[start:end], runs[end] if end < len(runs) else None)
         start = end
@@ -231,10 +231,10 @@ def _count_outside(characters: Iterable[str], neighbour: str) -> int:
 
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
-    merged = []
+    merged: list[_Piece] = []
     for markup, group in groupby(pieces, attrgetter("markup")):
-        first, *others = group
-        merged.append(_Piece(first.text + "".join([each.text for each in others]), markup) if others else first)
+        members = list(group)
+        merged.append(members[0] if len(members) == 1 else _Piece("".join([each.text for each in members]), markup))
     return merged
 
 
@@ -244,7 +244,8 @@ def _joined(pieces: list[_Piece], part: bool) -> str:
     if len(pieces) == 1:
         return pieces[0].text if pieces[0].markup else escape(pieces[0].text, part=part)
     paired = ""
-    if may_need_escape("".join([piece.text for piece in pieces if not piece.markup])):
+    has_signs = may_need_escape("".join([piece.text for piece in pieces if not piece.markup]))
+    if has_signs:
         markup = "".join([piece.text for piece in pieces if piece.markup])
         paired = paired_delimiters("".join([piece.text for piece in pieces]))
         paired += "".join([mark for mark in PAIRS if part or (mark != "_" and mark in markup)])
@@ -254,7 +255,7 @@ def _joined(pieces: list[_Piece], part: bool) -> str:
         previous = written[-1] if written else ""
         if not piece.markup:
             would_form_link = previous.endswith("]") and text.startswith("(")
-            text = ("\\" if would_form_link else "") + escape_paired(text, paired)
+            text = ("\\" if would_form_link else "") + (escape_paired(text, paired) if has_signs else text)
         elif previous.endswith("!") and text.startswith("["):
             # An exclamation mark would turn the link into an image.
             written[-1] = previous[:-1] + "\\!"

@@ -125,6 +125,17 @@ def _decoration_kind(classes: str) -> str:
     return ""
 
 
+def _is_token(node: Node) -> bool:
+    """Whether this element only colours its text, as nearly all in highlighted code do."""
+    attrs = node.attrs
+    return node.tag == "span" and len(attrs) == 1 and "class" in attrs and _is_token_class(attrs["class"][:200])
+
+
+@lru_cache(maxsize=1024)
+def _is_token_class(classes: str) -> bool:
+    return not (_decoration_kind(classes) or _LINE_CLASS.search(classes))
+
+
 def _is_decoration(node: Node) -> bool:
     """Whether this is a line number or a button. Its text decides, since code too can have the class `line-numbers`."""
     if node.tag in _NOT_CODE:
@@ -178,6 +189,8 @@ def code_text(block: Node) -> str:
             if text:
                 written.append(text)
             newline_added = False
+        elif _is_token(item):
+            pending += item.children[::-1]
         elif not _is_decoration(item):
             if _is_line(item, by_tag=True):
                 if not written[-1].endswith("\n"):

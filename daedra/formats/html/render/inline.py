@@ -41,7 +41,7 @@ class _CardLink(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _with_tag_style(style: Style, tag: str) -> Style:
+def with_tag_style(style: Style, tag: str) -> Style:
     return style._replace(**_STYLES[tag])
 
 
@@ -145,7 +145,7 @@ class InlineRenderer:
     def _descend_in_style(self, node: Node, tag: str) -> None:
         self._steps.append(partial(self._restore_style, self._style))
         self._steps += node.children[::-1]
-        self._style = _with_tag_style(self._style, tag)
+        self._style = with_tag_style(self._style, tag)
 
     def _restore_style(self, style: Style) -> None:
         # The link may have ended meanwhile, with its first block.

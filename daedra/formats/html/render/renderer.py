@@ -37,7 +37,7 @@ from .formulas import (
     source_in,
 )
 from .icons import icon_label
-from .inline import RenderStep
+from .inline import RenderStep, with_tag_style
 from .links import LinkResolver
 from .note_boxes import NOTE_BOX
 from .tables import HtmlTable, holds_data, read_table, table_blocks, table_lines
@@ -47,7 +47,7 @@ from .writer import NO_GAP, PLAIN, InlineBuffer, Style, visible_text
 _BADGE = "BADGE"
 _OWN_MARKS = frozenset({_BADGE, FILE_LISTING, NOTE_BOX, TAB_LABEL, UNLOADED_TABS})
 _RARE_ATTRIBUTES = _OWN_MARKS | {"aria-checked", "aria-hidden", "data-lang", "data-slot", "style", *TEX_ATTRIBUTES}
-_STEPS_PER_DEADLINE_CHECK = 32
+_STEPS_PER_DEADLINE_CHECK = 64
 
 
 class Rendering(NamedTuple):
@@ -134,7 +134,7 @@ class _Renderer(BlockRenderer):
         }
 
     def render(self, roots: list[Node]) -> Rendering:
-        steps = self._steps
+        steps, handlers, inline = self._steps, self._handlers, self._inline
         for root in reversed(roots):
             steps += self._end_block, root
         countdown = 0
@@ -148,7 +148,7 @@ class _Renderer(BlockRenderer):
             elif not isinstance(step, Node):
                 step()
             elif not (step.attrs and self._enter_by_attributes(step)):
-                self._handlers.get(step.tag, self._inline)(step)
+                handlers.get(step.tag, inline)(step)
             countdown -= 1
             if countdown < 0:
                 self._deadline.check()
@@ -159,6 +159,8 @@ class _Renderer(BlockRenderer):
     def _enter_by_attributes(self, node: Node) -> bool:
         """Note the element's id, and render it if its class or role overrides its tag. True if that was done."""
         attrs = node.attrs
+        if len(attrs) == 1 and "class" in attrs and not class_names.kinds_of_classes(attrs["class"][:300]):
+            return False
         if attrs.get("id"):
             self._pending_ids.append(attrs["id"])
         if node.tag == "div" and attrs.get("role") == "heading":
@@ -320,6 +322,10 @@ class _Renderer(BlockRenderer):
     def _code(self, node: Node) -> None:
         if not self._style.code and not self._heading_level and is_code_block(node):
             self._code_block(node)
+        elif len(node.children) == 1 and isinstance(text := node.children[0], str) and not self._keeps_lines:
+            # A manual has thousands of these, so their text is added without scheduling any step.
+            if self._buffer.add_text(text, with_tag_style(self._style, "code")) and self._pending_ids:
+                self._attach_ids()
         else:
             self._descend_in_style(node, "code")
 

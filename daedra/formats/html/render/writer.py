@@ -101,7 +101,9 @@ class InlineBuffer:
                 self.gap, self._gap_style = SPACE, style
             if text.isspace():
                 return False
-        words = visible_text(text)
+        words = " ".join(text.split())
+        if not words.isprintable():
+            words = visible_text(words)
         if words:
             if "\\" in words or "$" in words:
                 self._may_hold_tex = True

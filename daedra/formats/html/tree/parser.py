@@ -21,7 +21,7 @@ from .normalize import AMPERSAND, RAW_TEXT_TAGS, SEPARATOR, normalize, restore
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
 # The deadline is checked between chunks and after every few start tags. In a long chunk it is checked at every token.
-_TAGS_PER_DEADLINE_CHECK = 24
+_TAGS_PER_DEADLINE_CHECK = 48
 _CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
