@@ -79,6 +79,19 @@ def test_fonts_without_characters_are_an_error_not_noise():
         markdown(text("secret", font="Unmapped"))
 
 
+@pytest.mark.parametrize(("width", "expected"), [(250, "Mostly readable"), (560, "Mostly readable �")])
+def test_a_font_that_holds_only_a_blank_leaves_no_mark(width, expected):
+    font = b"<< /Subtype /TrueType /FirstChar 0 /LastChar 1 /Widths [0 %d] >>" % width
+    assert markdown(text("Mostly readable") + b" BT /X 10 Tf 152 590 Td <01> Tj ET", fonts={"X": font}) == expected
+
+
+@pytest.mark.parametrize("shown", [b"<0102>", b"<01> -110 <02>"])
+def test_the_later_glyphs_of_a_joined_emoji_leave_no_mark(shown):
+    font = b"<< /Subtype /Type3 /Encoding << /Differences [1 /u1F468_uni200D_u1F467 /gid7] >> >>"
+    page = text("The family") + b"BT /X 10 Tf 130 590 Td [%s] TJ ET" % shown
+    assert markdown(page, fonts={"X": font}) == "The family \U0001f468\u200d\U0001f467"
+
+
 def test_unknown_glyphs_leave_a_mark():
     conversion = read(pdf(text("Mostly readable") + text("xy", x=148, font="Unmapped")))
     assert conversion.content == "Mostly readable �"

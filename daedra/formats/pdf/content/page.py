@@ -37,6 +37,8 @@ _HORIZONTAL = 0
 # If more of a page's glyphs than this are unknown, the rest would only be noise.
 _MAX_UNKNOWN_SHARE = 0.5
 _UNKNOWN_GLYPHS = re.compile(f"{UNKNOWN}+")
+# A joined emoji is drawn as several glyphs, of which the first has the text of them all.
+_REST_OF_JOINED_EMOJI = re.compile(f"(?<=\u200d.){UNKNOWN}+")
 # A page with no more text than this has at most a stamp, a page number or a caption.
 _MAX_CHARS_BESIDE_PICTURES = 200
 # The shares of the page that its pictures must cover to be read by OCR, or else to get a note.
@@ -157,6 +159,11 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
 
 
 def _mark_unknown_glyphs(fragments: list[TextFragment]) -> PageFault | None:
+    before = ""
+    for fragment in fragments:
+        if UNKNOWN in fragment.text:
+            fragment.text = _REST_OF_JOINED_EMOJI.sub("", before + fragment.text)[len(before) :]
+        before = fragment.text[-2:]
     text = "".join(fragment.text for fragment in fragments)
     if UNKNOWN not in text:
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..file.objects import Dictionary, text
+from ..file.objects import Dictionary, array, numbers, text
 from ..file.pypdf_private import GLYPH_NAMES, font_encoding
 from .characters import UNKNOWN, UNSPACED_SCRIPT, glyph_text
 from .symbol_fonts import symbol_text, zapf_dingbat
@@ -22,6 +22,8 @@ _TEX_CODES = {
 _MAX_GLYPH_CHARS = 32
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
 _UNICODE_NAME = re.compile(r"uni([0-9A-F]{4})|u([0-9A-F]{4,5})")
+# In thousandths of an em.
+_MAX_BLANK_WIDTH = 280
 # TeX has a glyph for each size of a bracket or an operator.
 _SIZE_SUFFIX = re.compile(r"(?:[bB]igg?|text|display|wide(?:r|st)?)$")
 # The signs of the Mathematical Pi fonts, in which many journals are set.
@@ -81,7 +83,15 @@ class GlyphMap(dict[int, str]):
         if may_be_tex_font and glyph == chr(code) and code in _TEX_CODES:
             return _TEX_CODES[code]
         is_control = glyph < " " and not glyph.isspace()
-        return UNKNOWN if is_control else glyph
+        if is_control:
+            return "" if _is_only_a_blank(self._font) else UNKNOWN
+        return glyph
+
+
+def _is_only_a_blank(font: Dictionary) -> bool:
+    """A joiner that the text's font lacks is drawn from a second font, which holds only that narrow glyph."""
+    widths = [width for width in numbers(array(font, "/Widths")) if width]
+    return len(widths) == 1 and widths[0] <= _MAX_BLANK_WIDTH and "/Encoding" not in font
 
 
 def _named_glyph(name: str, code: int) -> str:
