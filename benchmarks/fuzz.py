@@ -1,273 +1,124 @@
-"""Fuzz the code that parses. Anything but a result or a typed error is a finding. Needs `pip install atheris`.
+"""Fuzz the code that parses. Needs `pip install atheris`.
 
 pytest -p benchmarks.fuzz_seeds tests/formats tests/reading/sites
-python -m benchmarks.fuzz TARGET -max_total_time=120
+python -m benchmarks.fuzz --seconds 20 [TARGET ...]
 
-The first command saves the tests' own inputs as seeds. Without a target, the second lists them.
+The first command saves the tests' own inputs as seeds. The second runs each target in turn, for so much CPU time.
+Anything but a result or a typed error is a finding. So is an input that takes 3 s of CPU time, and an exception in
+daedra's own code that it reports as a damaged file. Each finding is printed once, and its input is saved.
 """
 
-import gzip
-import json
+import argparse
+import hashlib
 import logging
+import multiprocessing
+import os
+import pkgutil
 import sys
-import zlib
+import time
+import traceback
 from contextlib import suppress
-from functools import cache
-from http.client import HTTPException
-from io import BytesIO
-from itertools import chain
-from types import SimpleNamespace
+from importlib import import_module
 
 import atheris
 
 with atheris.instrument_imports(include=["daedra"]):
-    from benchmarks.fuzz_seeds import MAX_SEED_BYTES, SEPARATOR, corpus_of
-    from daedra import Client, DaedraError, Settings
-    from daedra.crawling.frontier import Frontier
-    from daedra.crawling.options import CrawlOptions
-    from daedra.crawling.robots import Robots
-    from daedra.crawling.scope import Scope
-    from daedra.crawling.sitemaps import llms_entries, sitemap_entries
-    from daedra.crawling.state import CrawlPass, CrawlState
-    from daedra.errors import StoreError
-    from daedra.excerpts.view import View, narrow
-    from daedra.formats.registry import FORMATS
-    from daedra.mcp.dispatcher import Dispatcher
-    from daedra.mcp.stdio import Session
-    from daedra.mcp.toolbox import Toolbox
-    from daedra.models.source import Anchor, ReadOptions, Source
-    from daedra.net.decompression import ENCODINGS, decompress
-    from daedra.net.header_repair import TolerantResponse
-    from daedra.net.logins import OperatorLogins
-    from daedra.net.messages import Reply, Request
-    from daedra.reading.sites.base import Address, SiteContext
-    from daedra.reading.sites.registry import REGISTRY as READERS
-    from daedra.runtime.deadline import Deadline
-    from daedra.text.urls import clean_url
-    from tests.backends.offline import BACKENDS, HITS, parsed
-    from tests.crawling.site import sitemap
-    from tests.formats.office.package import zipped
-    from tests.mcp.servers import STATELESS, call, rpc
-    from tests.support.engines import empty_reply, results_reply
-    from tests.support.pdf import pdf as pdf_file
-    from tests.support.sites import ARTICLE, CHALLENGE, SHELL
-    from tests.support.web import ROOT as CHECKOUT
+    import daedra
+    from benchmarks.fuzz_seeds import MAX_SEED_BYTES, corpus_of
+    from benchmarks.fuzz_targets import TARGETS, seeds
 
-NAMES = list(BACKENDS)
-STATUSES = (200, 400, 403, 429)
-ROOT = "https://a.org/"
-# No backend is enabled and no host is allowed, so no call can reach the network.
-DISPATCHER = Dispatcher(
-    Toolbox(Settings(backends=["searxng"], allow_hosts=["nowhere.invalid"], deny_hosts=["invalid"]))
-)
-SECONDS = 5
-CLIENT = Client(Settings(ocr="off", browser="off", cache_bytes=0))
-SCRATCH = corpus_of("scratch")
+    # daedra imports most parsers on first use. Instrumenting them is slow, so it is done once for all targets.
+    for package in ("formats", "excerpts", "mirror"):
+        for module in pkgutil.walk_packages([f"{daedra.__path__[0]}/{package}"], f"daedra.{package}."):
+            import_module(module.name)
+
+SLOW_SECONDS = 3
+# After so long by the clock, libFuzzer ends a run that hangs and prints where it is.
+HANG_SECONDS = 90
 
 
-def html(data):
-    options = ReadOptions(include_images=True, full=len(data) % 4 == 0)
-    FORMATS["html"].convert(Source(data, Deadline(10), url=ROOT, options=options))
+class Fuzzing(logging.Handler):
+    """One target's runs. It is a log handler because the servers log an exception where they would raise it."""
 
+    def __init__(self, name, seconds):
+        super().__init__(logging.ERROR)
+        self.target_name, self.target = name, TARGETS[name]
+        self.ends_at = time.process_time() + seconds
+        self.runs, self.data, self.findings = 0, b"", set()
 
-def backends(data):
-    """The first byte chooses the backend, the second the status, and the rest is the reply."""
-    if len(data) > 1:
-        parsed(NAMES[data[0] % len(NAMES)], data[2:], STATUSES[data[1] % len(STATUSES)])
-
-
-def sitemaps(data):
-    robots = Robots(ROOT, data)
-    assert robots.delay >= 0 and all(robots.sitemaps)
-    scope = Scope(ROOT, ROOT, include=["*a*"], exclude=["x"])
-    options = CrawlOptions(ROOT, query="tide")
-    frontier = Frontier(CrawlState(CrawlPass.new(options, now=0)), scope, options, robots.allows)
-    # A damaged sitemap raises after its whole entries, which are still to be queued and taken.
-    with suppress(DaedraError):
-        for entry in chain(llms_entries(data, ROOT, Deadline(10)), sitemap_entries(data, Deadline(10))):
-            frontier.add_listed(Anchor(entry.url, entry.text))
-    for candidate in frontier.remaining_wanted():
-        frontier.fail(candidate)
-
-
-def jsonrpc(data):
-    output = BytesIO()
-    session = Session(DISPATCHER, output)
-    for line in data.splitlines():
-        session.receive(line)
-    assert session.wait_for_calls(10)
-    assert b'"code":-32603' not in output.getvalue()
-    for line in output.getvalue().splitlines():
-        json.loads(line.decode())
-
-
-def extract(body, name):
-    CLIENT.extract(body, url=ROOT + name, query="tide mill" if len(body) % 2 else None, timeout=SECONDS)
-
-
-def office(data, name):
-    """Each part of the input is a member of the zip file: a line with its name, then its content."""
-    members = {}
-    for part in data.split(SEPARATOR):
-        member, _, content = part.partition(b"\n")
-        members[member.replace(b"\0", b"").decode("latin-1")[:200] or "unnamed"] = content
-    extract(zipped(members), name)
-
-
-def markdown(data):
-    page = CLIENT.extract(data, content_type="text/markdown", url=ROOT, timeout=SECONDS)
-    for view in (View(query="tide mill", links=False), View(max_length=90), View(section="a")):
-        narrow(page, view, deadline=Deadline(SECONDS))
-
-
-def sites(data):
-    """An address, its plain page, and the replies to a site reader's requests."""
-    url, page, *replies = [*data.split(SEPARATOR), b""]
-    address = Address.parse(clean_url(url.decode(errors="replace")))
-    context = SiteContext(
-        ReadOptions(), Deadline(SECONDS), page=Reply(Request(address.url), address.url, 200, {}, page)
-    )
-    for reader in READERS:
-        target = reader.match(address)
-        if target is None:
-            continue
-        steps = reader.read(target, context)
+    def attempt(self, data):
+        self.runs, self.data = self.runs + 1, data
+        started = time.process_time()
         try:
-            asked = next(steps)
-            for body in replies:
-                asked = steps.send(Reply(asked.request, asked.request.url, 200, {}, body))
-        except StopIteration as finished:
-            document = finished.value
-        except Exception:
-            # SiteCaller reports any exception of a reader as a bad reply.
-            continue
-        else:
-            continue
-        if document:
-            # The reader's facts leave that protection, and reach the page as they are.
-            facts = (document.title, document.author, document.published, document.url, document.base_url)
-            assert all(isinstance(fact, str | None) for fact in facts), facts
-            body = document.body.encode(errors="replace") if isinstance(document.body, str) else document.body
-            CLIENT.extract(body, content_type=document.content_type, timeout=SECONDS)
+            with suppress(daedra.DaedraError):
+                self.target(data)
+        except Exception as error:
+            self.report_exception(error)
+        if time.process_time() - started > SLOW_SECONDS:
+            self.report(self.runs, f"It took {time.process_time() - started:.1f} s.")
+        if time.process_time() > self.ends_at:
+            print(f"{self.target_name}: {self.runs:,} runs, {len(self.findings)} findings", flush=True)
+            # libFuzzer has no limit of CPU time, and takes an exception for a crash.
+            os._exit(bool(self.findings))
+
+    def emit(self, record):
+        if record.exc_info:
+            self.report_exception(record.exc_info[1])
+
+    def notice_translated_exception(self):
+        """Called when a DaedraError is made. A library may raise anything for a damaged file, but our code may not."""
+        _, error, trace = sys.exc_info()
+        frames = traceback.extract_tb(trace)
+        is_translated = frames and frames[0].name == "translating_errors" and not isinstance(error, daedra.DaedraError)
+        if is_translated and frames[-1].filename.startswith(daedra.__path__[0]):
+            self.report_exception(error)
+
+    def report_exception(self, error):
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        self.report((last.filename, last.lineno), "".join(traceback.format_exception(error, limit=-3)))
+
+    def report(self, key, description):
+        if key not in self.findings:
+            self.findings.add(key)
+            path = corpus_of("findings") / f"{self.target_name}-{hashlib.sha256(self.data).hexdigest()[:8]}"
+            path.write_bytes(self.data)
+            print(f"FINDING {path}\n{description}", flush=True)
 
 
-def compression(data):
-    with suppress(DaedraError):
-        extract(data, "a.gz")
-    for encoding in ENCODINGS:
-        # The adapter turns these two into typed errors.
-        with suppress(zlib.error, HTTPException):
-            whole = b"".join(decompress([data], encoding))
-            assert b"".join(decompress([data[:1], data[1:9], data[9:]], encoding)) == whole
+def fuzz(name, seconds):
+    corpus = corpus_of(name)
+    for number, seed in enumerate(seeds(TARGETS[name])):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    fuzzing = Fuzzing(name, seconds)
+    logging.getLogger().addHandler(fuzzing)
+    make_error = daedra.DaedraError.__init__
 
+    def noticing(error, *args, **options):
+        fuzzing.notice_translated_exception()
+        make_error(error, *args, **options)
 
-def headers(data):
-    response = TolerantResponse(SimpleNamespace(makefile=lambda mode: BytesIO(data)))
-    with suppress(HTTPException, OSError, ValueError):
-        response.begin()
-        assert not response.headers.defects or response.headers.get_content_maintype() in ("multipart", "message")
-
-
-def logins(data):
-    path = SCRATCH / "logins"
-    path.write_bytes(data)
-    for setting in ("headers_file", "cookies_file"):
-        with suppress(DaedraError):
-            operator = OperatorLogins(Settings(**{setting: path}))
-            operator.headers_for(f"{ROOT}a/b")
-            operator.digest()
-
-
-@cache
-def small_site():
-    folder = SCRATCH / "site"
-    folder.mkdir(exist_ok=True)
-    text = "# Mill\n\nA tide mill (TM) is a mill.\n\n## Use\n\n`os.path` := C++ --force 潮汐"
-    (folder / "a.md").write_text(f'---\nurl: "{ROOT}"\ntitle: "Mill"\n---\n\n{text}', encoding="utf-8")
-    return folder
-
-
-def questions(data):
-    try:
-        CLIENT.search_site(small_site(), data.decode(errors="surrogateescape"), timeout=SECONDS)
-    except StoreError as error:
-        raise AssertionError("the question reached SQLite as syntax") from error
-
-
-TARGETS = {
-    "html": html,
-    "backends": backends,
-    "sitemaps": sitemaps,
-    "jsonrpc": jsonrpc,
-    "sites": sites,
-    "jats": lambda data: extract(data, "a.xml"),
-    "docx": lambda data: office(data, "a.docx"),
-    "xlsx": lambda data: office(data, "a.xlsx"),
-    "pptx": lambda data: office(data, "a.pptx"),
-    "pdf": lambda data: extract(data, "a.pdf"),
-    "pdf_content": lambda data: extract(pdf_file(data), "a.pdf"),
-    "notebook": lambda data: extract(data, "a.ipynb"),
-    "mail": lambda data: extract(data, "a.eml"),
-    "subtitles": lambda data: extract(data, "a.vtt"),
-    "compression": compression,
-    "headers": headers,
-    "logins": logins,
-    "markdown": markdown,
-    "questions": questions,
-}
-
-
-def seeds(target):
-    if target is backends:
-        for number, name in enumerate(NAMES):
-            yield from (
-                bytes([number, 0]) + body.encode() for body, _ in (results_reply(name, HITS), empty_reply(name))
-            )
-    messages = [
-        rpc("initialize", protocolVersion="2025-03-26"),
-        [rpc("tools/list", _meta=STATELESS), rpc("notifications/cancelled", None, requestId=1)],
-        call("web_search", 2, query="a site:b.org", limit="3", options='{"region": "en-US"}', include_domains=["a.b"]),
-        call("crawl_site", 3, root_url="http://a.org:80/x", include='["*"]', urls_only="true"),
-    ]
-    table = "<table><tr><td rowspan=2>a<td><pre class=language-c>b</pre><ul><li><math><mi>x</mi></math><sup>2</table>"
-    texts = {
-        html: [ARTICLE + table, CHALLENGE, SHELL],
-        sitemaps: [
-            sitemap(f"{ROOT}a?b&c"),
-            f"{ROOT}a\n[b](/a)",
-            "User-agent: *\nCrawl-delay: 1\nAllow: /*$\nSitemap: /a",
-        ],
-        jsonrpc: ["\n".join(map(json.dumps, messages))],
-        headers: ["HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 200 OK\r\nA : b\r\n c\nbad\r\nTransfer-Encoding: chunked\r\n\r\n"],
-        logins: [
-            json.dumps({ROOT: {"Authorization": "Bearer a", "Cookie": "b=c"}}),
-            "# Netscape\n#HttpOnly_.a.org\tTRUE\t/a\tTRUE\t4000000000\tb\tc\r\na.org\tFALSE\t/\tFALSE\t0\td\t\n",
-        ],
-        markdown: [page.read_text(encoding="utf-8")[:1500] for page in (CHECKOUT / "docs").glob("*.md")],
-        questions: ["What is a tide mill?", 'os.path := "C++" --force NEAR(a b) OR c* ^d', "潮汐 mill"],
-    }
-    yield from (text.encode() for text in texts.get(target, ()))
-    yield gzip.compress(sitemap(ROOT).encode())
+    daedra.DaedraError.__init__ = noticing
+    flags = [f"-timeout={HANG_SECONDS}", f"-max_len={MAX_SEED_BYTES}", f"-artifact_prefix={corpus}-", "-verbosity=0"]
+    atheris.Setup([sys.argv[0], str(corpus), *flags], fuzzing.attempt)
+    atheris.Fuzz()
 
 
 def main():
-    if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
-        sys.exit(f"{__doc__}\nTargets: {' '.join(TARGETS)}")
-    target, corpus = TARGETS[sys.argv[1]], corpus_of(sys.argv[1])
-    logging.getLogger().addHandler(logging.NullHandler())
-
-    def attempt(data):
-        with suppress(DaedraError):
-            target(data)
-
-    for number, seed in enumerate(seeds(target)):
-        (corpus / f"seed-{number}").write_bytes(seed)
-    limits = [f"-timeout={4 * SECONDS}", f"-max_len={MAX_SEED_BYTES}"]
-    atheris.Setup([sys.argv[0], str(corpus), *limits, f"-artifact_prefix={corpus}-", *sys.argv[2:]], attempt)
-    # daedra imports most parsers on first use.
-    with atheris.instrument_imports(include=["daedra"]):
-        atheris.Fuzz()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"by default all: {' '.join(TARGETS)}")
+    parser.add_argument("--seconds", type=float, default=20, help="CPU time for each target")
+    args = parser.parse_args()
+    if unknown := set(args.targets) - set(TARGETS):
+        parser.error(f"there is no target {min(unknown)}")
+    has_failed = False
+    for name in args.targets or TARGETS:
+        # libFuzzer can be started only once in a process.
+        process = multiprocessing.get_context("fork").Process(target=fuzz, args=(name, args.seconds))
+        process.start()
+        process.join()
+        has_failed |= process.exitcode != 0
+    return has_failed
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

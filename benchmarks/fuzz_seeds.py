@@ -5,8 +5,10 @@ pytest -p benchmarks.fuzz_seeds tests/formats tests/reading/sites
 
 import hashlib
 import io
+import re
 import tempfile
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from tests.support.pdf import Builder
 
 #: Joins the parts of one input: the members of a zip file, or an address and its replies.
 SEPARATOR = b"\0~\0"
+STREAM = b"\nstream~\n"
 MAX_SEED_BYTES = 20_000
 TARGET_OF_FORMAT = {
     "html": "html",
@@ -28,7 +31,11 @@ TARGET_OF_FORMAT = {
     "ipynb": "notebook",
     "eml": "mail",
     "subtitles": "subtitles",
+    "json": "json",
+    "image": "pictures",
+    **dict.fromkeys(("doc", "xls", "ppt", "rtf"), "legacy"),
 }
+_PACKED_STREAM = re.compile(rb"<< /Filter /FlateDecode /Length \d+ (.*?) >>\nstream\n(.*)\nendstream", re.S)
 
 
 def corpus_of(target):
@@ -53,10 +60,19 @@ def save_document(body):
             save(TARGET_OF_FORMAT[name], body)
 
 
+def unpacked(pdf_object):
+    """A stream as its entries, STREAM and its content. Any other object as it is."""
+    if packed := _PACKED_STREAM.fullmatch(pdf_object):
+        with suppress(zlib.error):
+            return packed[1] + STREAM + zlib.decompress(packed[2])
+    return pdf_object
+
+
 @pytest.fixture(autouse=True)
 def saving_inputs():
     bodies, replies_of_job = [], {}
     make_source, page_tree, answer = Source.__init__, Builder.page_tree, SiteCaller._answer
+    save_pdf = Builder.save
 
     def noting_source(source, *args, **options):
         make_source(source, *args, **options)
@@ -67,6 +83,10 @@ def saving_inputs():
             save("pdf_content", page)
         return page_tree(builder, pages, *args)
 
+    def noting_objects(builder, trailer):
+        save("pdf_objects", SEPARATOR.join([trailer, *map(unpacked, builder.objects)]))
+        return save_pdf(builder, trailer)
+
     def noting_reply(caller, call, job):
         reply = answer(caller, call, job)
         # The job is kept too, so that no later one gets its id.
@@ -76,6 +96,7 @@ def saving_inputs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Source, "__init__", noting_source)
         patch.setattr(Builder, "page_tree", noting_pages)
+        patch.setattr(Builder, "save", noting_objects)
         patch.setattr(SiteCaller, "_answer", noting_reply)
         yield
     for body in bodies[:10]:
