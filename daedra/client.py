@@ -236,8 +236,7 @@ class Client:
         whole_number("concurrency", concurrency, 1, MAX_CONCURRENCY)
         known_names("fetch_many", options, list(inspect.signature(self.fetch).parameters)[1:])
         page_seconds = self._deadline(options.get("timeout"), FETCH_SECONDS, cancel).seconds
-        lifetime = CancelToken(cancel)
-        self._lifetime.adopt(lifetime)
+        lifetime = self._batch_lifetime(cancel)
         batch = Batch(lambda url: self.fetch(url, cancel=lifetime, **options), lifetime, page_seconds)
         return batch.read(addresses, concurrency)
 
@@ -509,8 +508,7 @@ class Client:
             headers,
         )
         folder = Path(self.settings.state_dir or default_state_dir(), "watch")
-        lifetime = CancelToken(cancel)
-        self._lifetime.adopt(lifetime)
+        lifetime = self._batch_lifetime(cancel)
         return Watch(reader, folder, lifetime, page_seconds, force=bool(force)).changes(addresses)
 
     def check(
@@ -568,6 +566,12 @@ class Client:
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
+
+    def _batch_lifetime(self, cancel: CancelToken | None) -> CancelToken:
+        """For a call whose pages each have their own deadline. The caller or `close` cancels them all."""
+        lifetime = CancelToken(cancel)
+        self._lifetime.adopt(lifetime)
+        return lifetime
 
     def _deadline(self, timeout: float | None, default: float, cancel: CancelToken | None) -> Deadline:
         """A call makes this before it imports its parts, so that a first call is allowed no longer than any other."""

@@ -15,8 +15,8 @@ from ..errors import ConfigError, ExtractionError, InvalidInputError, NoTextErro
 from ..models.picture import Picture
 from ..models.source import MAX_BODY_BYTES
 from ..runtime.deadline import Deadline
-from .ocr import run_program
 from .picture_size import check_pixels, size_of
+from .processes import run_program
 from .sniffing import IMAGE_SIGNATURE, sniff
 
 #: Models scale a picture with a longer side down themselves.

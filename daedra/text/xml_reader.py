@@ -79,6 +79,12 @@ def read_tree(text: str, check_deadline: Callable[[], None] = lambda: None) -> X
     return XmlTree(handler.root, None, [])
 
 
+def drop_prefixes(root: Element) -> None:
+    """Rename each element of the tree, such as `v:shape` to `shape`."""
+    for element in root.iter():
+        element.tag = element.tag.rpartition(":")[2]
+
+
 def stream_texts(chunks: Iterable[str], check_deadline: Callable[[], None]) -> Iterator[XmlText]:
     """The text of each element that has text and no children, in constant memory.
 

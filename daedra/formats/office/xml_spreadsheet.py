@@ -9,7 +9,7 @@ from ...errors import ExtractionError, TooLargeError
 from ...models.source import Conversion, Source
 from ...runtime.deadline import Deadline
 from ...text.decoding import decode
-from ...text.xml_reader import read_tree
+from ...text.xml_reader import drop_prefixes, read_tree
 from .ooxml.elements import integer
 from .ooxml.numberformat import format_number
 
@@ -24,8 +24,8 @@ def convert(source: Source) -> Conversion:
     tree = read_tree(decode(source.body, source.charset).text, source.deadline.check)
     if tree.root is None:
         raise ExtractionError(f"the spreadsheet is {tree.error}")
+    drop_prefixes(tree.root)
     for element in tree.root.iter():
-        element.tag = element.tag.rpartition(":")[2]
         element.attrib = {name.rpartition(":")[2]: value for name, value in element.items()}
     codes = {
         style.get("ID", ""): number_format.get("Format", "")

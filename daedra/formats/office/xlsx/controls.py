@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....text.xml_reader import read_tree
+from ....text.xml_reader import drop_prefixes, read_tree
 from ..ooxml.elements import integer
 from ..ooxml.normalize import MAX_TREE_BYTES
 from ..ooxml.package import PackagePart
@@ -33,10 +33,10 @@ def check_boxes(sheet: PackagePart) -> Iterator[tuple[int, int, str]]:
         tree = read_tree(vml.replace("<br>", " "), output.deadline.check)
         if tree.error or tree.root is None:
             output.note(f"The part {part.name} is damaged, so check boxes may be missing.")
-        elements = [] if tree.root is None else list(tree.root.iter())
-        for element in elements:
-            element.tag = element.tag.rpartition(":")[2]
-        for shape in (element for element in elements if element.tag == "shape"):
+        if tree.root is None:
+            continue
+        drop_prefixes(tree.root)
+        for shape in tree.root.iter("shape"):
             data = shape.find("ClientData")
             if data is None or data.get("ObjectType") not in _SIGNS or "visibility:hidden" in shape.get("style", ""):
                 continue

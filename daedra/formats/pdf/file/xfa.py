@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....runtime.deadline import Deadline
-from ....text.xml_reader import read_tree
+from ....text.xml_reader import drop_prefixes, read_tree
 from .objects import array, dictionary, entry, resolve, stream_data
 from .reader import PdfFile
 
@@ -31,8 +31,7 @@ def form_text(file: PdfFile, deadline: Deadline) -> str:
     tree = read_tree(xml, deadline.check)
     if tree.root is None or tree.error:
         return ""
-    for element in tree.root.iter():
-        element.tag = element.tag.rpartition(":")[2]
+    drop_prefixes(tree.root)
     data = tree.root.find("datasets/data")
     values = Element("data") if data is None else data
     used: set[Element] = set()

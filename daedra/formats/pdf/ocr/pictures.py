@@ -11,8 +11,8 @@ from typing import Any
 from ....errors import ConfigError, ExtractionError, TooLargeError
 from ....runtime.deadline import Deadline
 from ....runtime.programs import find_program
-from ...ocr import run_program
 from ...picture_size import MAX_PIXELS
+from ...processes import run_program
 from ..file.objects import array, dictionary, number, numbers, resolve
 from ..file.pypdf_private import stored_bytes
 from ..file.reader import guarded_pypdf

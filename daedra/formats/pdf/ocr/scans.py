@@ -12,7 +12,8 @@ from ....errors import ConfigError, DaedraError, ExtractionError, TooLargeError
 from ....models.source import Source
 from ....runtime.deadline import Deadline
 from ...drawing import can_draw, page_for_ocr
-from ...ocr import MAX_PROCESSES, RecognizedText, Tesseract, find_tesseract, how_to_enable
+from ...ocr import RecognizedText, Tesseract, find_tesseract, how_to_enable
+from ...processes import MAX_PROCESSES
 from ..content.page import PageFault, PdfPage
 from ..file.objects import number
 from ..file.reader import PdfFile
