@@ -10,7 +10,7 @@ from contextlib import closing
 from html import escape
 from xml.etree.ElementTree import Element
 
-from ..errors import ExtractionError
+from ..errors import ExtractionError, TooLargeError
 from ..models.source import Conversion, Source
 from ..runtime.deadline import Deadline
 from ..text.decoding import decode
@@ -56,6 +56,8 @@ _CITATIONS = frozenset({"citation", "element-citation", "mixed-citation", "nlm-c
 # The label of a citation, without brackets.
 _CITATION_NUMBERS = re.compile(r"\d+[a-z]?(?:[-–,;\s]+\d+[a-z]?)*")
 _MAX_MARK_LENGTH = 3
+# A cell may name a far column, so a small file can describe a huge table.
+_MAX_EMPTY_PLACES = 100_000
 _NO_BODY_NOTE = "This is not the full text: the source gives only the article's details and abstract."
 
 
@@ -133,6 +135,7 @@ class _HtmlWriter:
 
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
+        self._empty_places = 0
 
     def article(self, article: Element, level: int = 1) -> str:
         meta = next(
@@ -249,11 +252,12 @@ class _HtmlWriter:
                 html.append("<tr>")
                 position = 1
                 for entry in row:
-                    stated = columns.get(entry.get("namest") or entry.get("colname"), 0)
+                    stated, first = columns.get(entry.get("namest") or entry.get("colname"), 0), position
                     while position < stated or covered.get(position, -1) >= index:
                         html.append("" if covered.get(position, -1) >= index else f"<{cell_tag}></{cell_tag}>")
                         position += 1
                     width = max(columns.get(entry.get("nameend"), 0) - position, 0) + 1
+                    self._count_empty_places(position - first + width - 1)
                     more_rows = _small_number(entry.get("morerows"))
                     covered |= dict.fromkeys(range(position, position + width), index + more_rows)
                     spans = f'colspan="{width}" rowspan="{more_rows + 1}"'
@@ -261,6 +265,11 @@ class _HtmlWriter:
                     position += width
                 html.append("</tr>")
         return f"<table>{''.join(html)}</table>"
+
+    def _count_empty_places(self, count: int) -> None:
+        self._empty_places += count
+        if self._empty_places > _MAX_EMPTY_PLACES:
+            raise TooLargeError(f"the article's tables skip or span more than {_MAX_EMPTY_PLACES:,} cells")
 
     def _label_and_title(self, element: Element, title_path: str, level: int) -> str:
         found = [*element.findall("label"), *element.findall(title_path)]

@@ -17,7 +17,8 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _BETWEEN_VALUES = re.compile(r"[ \t\r\n,:]*")
 _SPACE = re.compile(r"\s*")
 _UNICODE_ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
-_STRING_OR_INDENT = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|\s*[\r\n]\s*')
+# Without the look behind, a long run of spaces would be tried again from each of them.
+_STRING_OR_INDENT = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|(?<!\s)\s*[\r\n]\s*')
 
 
 class JsonValue(NamedTuple):

@@ -1,6 +1,7 @@
 import pytest
 
 import daedra
+from daedra.errors import TooLargeError
 
 FRONT = """<front><journal-meta><journal-title-group><journal-title>Sea</journal-title></journal-title-group>
 </journal-meta><article-meta><title-group><article-title>On <italic>tides</italic></article-title></title-group>
@@ -71,3 +72,10 @@ def test_a_truncated_article_says_so():
 
 def test_another_kind_of_article_stays_xml():
     assert daedra.extract(b'<?xml version="1.0"?><article><title>DocBook</title></article>').format == "xml"
+
+
+@pytest.mark.parametrize("attribute", ["colname", "nameend"])
+def test_a_small_table_that_describes_a_huge_one_is_refused(attribute):
+    rows = f'<row><entry {attribute}="last">a</entry></row>' * 400
+    with pytest.raises(TooLargeError, match="100,000 cells"):
+        body(f'<table><tgroup>{"<colspec/>" * 400}<colspec colname="last"/><tbody>{rows}</tbody></tgroup></table>')

@@ -4,6 +4,7 @@ import pytest
 
 import daedra
 from daedra.errors import ExtractionError, InvalidInputError
+from daedra.text.json_text import on_one_line
 
 TEXT = '{"a/b": {"m~n": [1.10, 12345678901234567890.5, "M\\u00fcller \\\\u00fc"]}, "": 0, "no": null, "none": []}'
 
@@ -76,3 +77,8 @@ def test_a_query_sees_through_escapes_and_gives_pointers():
 def test_escapes_that_hide_text_or_steer_a_terminal_stay_escapes():
     text = json.dumps({"a": "tide \x1b\x9b\u202e\ud800 \U000e0041"})
     assert all(read(text, **option).content.isascii() for option in ({"find": "tide"}, {"query": "tide"}))
+
+
+def test_a_long_run_of_spaces_is_read_once():
+    spaces = " " * 1_000_000
+    assert on_one_line(f'[1,{spaces}"a  b", \n  2]') == f'[1,{spaces}"a  b", 2]'

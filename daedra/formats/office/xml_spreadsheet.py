@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from xml.etree.ElementTree import Element
 
 from ... import markdown
@@ -14,7 +15,7 @@ from .ooxml.elements import integer
 from .ooxml.numberformat import format_number
 
 _MAX_REPEATED_LENGTH = 120
-# One cell may state a far column, so a small file can describe a huge table.
+# Each row may use a column of its own, so a small file can describe a huge table.
 _MAX_PLACES = 10_000_000
 # The named formats that change what a number seems to be.
 _NAMED_FORMATS = {"Percent": "0.00%", "Fixed": "0.00", "Standard": "#,##0.00", "Scientific": "0.00E+00"}
@@ -46,8 +47,9 @@ def convert(source: Source) -> Conversion:
 
 def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
     """A cell states its column only if it does not follow the one before it."""
-    rows: list[list[markdown.Cell]] = []
-    row_number = places = 0
+    rows: list[dict[int, markdown.Cell]] = []
+    used_columns: set[int] = set()
+    row_number = 0
     # By column, the last row that a merged cell covers and that cell's text.
     merged_down: dict[int, tuple[int, str]] = {}
     for row in sheet.iterfind("Table/Row"):
@@ -63,18 +65,22 @@ def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
             if len(text) <= _MAX_REPEATED_LENGTH and (down := integer(cell.get("MergeDown"))):
                 merged_down[column] = (row_number + down, text)
             column += width
-        places += max(cells, default=0)
-        if places > _MAX_PLACES:
+        rows.append(cells)
+        used_columns.update(cells)
+        if len(rows) * len(used_columns) > _MAX_PLACES:
             raise TooLargeError(f"a sheet has more than {_MAX_PLACES:,} cells, counting the empty ones")
-        rows.append(_with_gaps(cells))
-    return markdown.with_evident_head(markdown.Table.from_cells(rows)).to_markdown()
+    columns = sorted(used_columns)
+    table = markdown.Table.from_cells([_with_gaps(cells, columns) for cells in rows])
+    return markdown.with_evident_head(table).to_markdown()
 
 
-def _with_gaps(cells: dict[int, markdown.Cell]) -> list[markdown.Cell]:
-    row, next_column = [], 1
+def _with_gaps(cells: dict[int, markdown.Cell], columns: list[int]) -> list[markdown.Cell]:
+    """Only `columns` are counted, so a cell in a far column costs no more than one in the next."""
+    row, next_place = [], 0
     for column, cell in sorted(cells.items()):
-        row += [markdown.Cell("")] * (column - next_column) + [cell]
-        next_column = column + cell.colspan
+        place, end = bisect_left(columns, column), bisect_left(columns, column + cell.colspan)
+        row += [markdown.Cell("")] * (place - next_place) + [markdown.Cell(cell.text, end - place)]
+        next_place = end
     return row
 
 

@@ -159,3 +159,13 @@ def test_an_xml_spreadsheet_keeps_its_columns():
         <Row>{data("Flour")}{data("Sacks")}{data("Share")}</Row><Row>{data("Rye")}{share}</Row>
         </Table></Worksheet></Workbook>"""
     assert read(body.encode()).content.endswith("| Rye |  | 25% |")
+
+
+def test_a_far_column_of_an_xml_spreadsheet_is_one_more_column():
+    rows = "".join(
+        f'<Row><Cell><Data>{first}</Data></Cell><Cell ss:Index="900000000"><Data>{second}</Data></Cell></Row>'
+        for first, second in [("Flour", "Sacks"), ("Rye", "4")]
+    )
+    body = f"""<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">
+        <Worksheet ss:Name="Mill"><Table>{rows}</Table></Worksheet></Workbook>"""
+    assert read(body.encode()).content.endswith("| Rye | 4 |")
