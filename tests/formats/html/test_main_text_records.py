@@ -145,3 +145,12 @@ def test_a_product_behind_an_open_dialog_is_read_without_the_products_offered_be
     item = f'<h1>Tide gauge</h1><div class="buy">$149.00</div><div class="description">{paragraphs(0, 2)}</div>'
     text = declaring(product, f'<div aria-hidden="true">{item}<div class="grid">{grid("${}.50")}</div></div>')
     assert text == "\n\n".join(["# Tide gauge", "$149.00", sentence(0), sentence(1)])
+
+
+def test_the_price_of_another_product_is_not_given_for_one_that_the_page_does_not_show():
+    declared = json.dumps({"@type": "Product", "name": "Flour", "offers": {"price": "44", "priceCurrency": "EUR"}})
+    cards = "".join(f'<li><h3><a href="/{n}">Sack number {n}</a></h3><p>{n}.50 €</p></li>' for n in range(1, 5))
+    html = f'<script type="application/ld+json">{declared}</script><main><h1>Flour</h1><ul>{cards}</ul></main>'
+    content = read(html.encode(), "text/html").content
+    assert "Price: 44 EUR" in content
+    assert ".50" not in content

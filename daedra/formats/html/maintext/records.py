@@ -88,6 +88,7 @@ def drop_other_products(selection: BlockSelection) -> None:
             blocks = range(card.start, card.end)
             if page.blocks[name].link_size and len(blocks) <= _MAX_CARD_BLOCKS and title not in blocks:
                 selection.keep[card.start : card.end] = [False] * len(blocks)
+                selection.other_products.update(blocks)
 
 
 def add_variants(selection: BlockSelection) -> None:

@@ -44,6 +44,8 @@ class BlockSelection:
         self.probabilities = probabilities
         #: The blocks of each post, if the page is a thread.
         self.posts: list[range] = []
+        #: On a product's own page, the blocks of the cards that link to other products.
+        self.other_products: set[int] = set()
         self.choose(probabilities)
 
     def choose(self, probabilities: list[float]) -> None:

@@ -74,7 +74,9 @@ def add_price(selection: BlockSelection) -> None:
     if title is None or not selection.keep[title]:
         return
     prices = [
-        each for each in sorted(page.marks.prices) if selection.eligible[each] and not page.blocks[each].link_size
+        each
+        for each in sorted(page.marks.prices)
+        if selection.eligible[each] and not page.blocks[each].link_size and each not in selection.other_products
     ]
     if page.claims.price:
         units = "[., ]?".join(page.claims.price.partition(".")[0])
