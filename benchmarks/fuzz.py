@@ -70,7 +70,8 @@ class Fuzzing(logging.Handler):
         _, error, trace = sys.exc_info()
         frames = traceback.extract_tb(trace)
         is_translated = frames and frames[0].name == "translating_errors" and not isinstance(error, daedra.DaedraError)
-        if is_translated and frames[-1].filename.startswith(daedra.__path__[0]):
+        # A `raise` statement reports damage on purpose.
+        if is_translated and frames[-1].filename.startswith(daedra.__path__[0]) and "raise " not in frames[-1].line:
             self.report_exception(error)
 
     def report_exception(self, error):

@@ -74,7 +74,7 @@ def soak(base, folder, args, own_pids):
     try:
         for round_number in range(ROUNDS):
             numbers = range(round_number * args.calls // ROUNDS, (round_number + 1) * args.calls // ROUNDS)
-            calls = plan_round(chance, list(callers.values()), numbers, base, slow_kinds)
+            calls = plan_round(chance, callers, numbers, base, slow_kinds)
             with ThreadPoolExecutor(args.threads) as pool:
                 outcomes += pool.map(partial(run_call, deadline=args.deadline, slowdown=slowdown), calls)
             time.sleep(0.5)

@@ -22,10 +22,26 @@ QUICK_KINDS = {
     "issue": 3,
     "question": 3,
     "site search": 3,
+    "find": 3,
+    "phrasings": 3,
+    "JSON value": 2,
+    "listing": 2,
+    "PDF table": 1,
+    "chunks": 1,
+    "watch": 3,
+    "Firecrawl search": 2,
+    "Firecrawl scrape": 2,
+    "Firecrawl map": 1,
+    "SearXNG search": 2,
+}
+#: The kinds that only one of the callers can make.
+CALLER_OF_KIND = {
+    **dict.fromkeys(("chunks", "watch"), "library"),
+    **dict.fromkeys(("Firecrawl search", "Firecrawl scrape", "Firecrawl map", "SearXNG search"), "http"),
 }
 #: These take seconds of CPU, so each caller gets a fixed number of them in a round.
-SLOW_KINDS = ("render", "scan", "large page")
-# The sites of a site search are few, so that threads and processes meet in one store.
+SLOW_KINDS = ("render", "scan", "large page", "picture")
+# The sites that are searched or watched are few, so that threads and processes meet in one store.
 STORED_SITES = 25
 
 
@@ -51,7 +67,7 @@ def plan_call(chance, caller, kind, number, base):
     """Some calls repeat a recent one, to exercise the cache and identical calls that overlap."""
     if chance.random() < REPEATED_SHARE:
         number = max(0, number - chance.randrange(40))
-    if kind == "site search":
+    if kind in ("site search", "watch"):
         number %= STORED_SITES
     token = f"tok{number}x"
     site = f"{base}/site/{token}/"
@@ -72,6 +88,18 @@ def plan_call(chance, caller, kind, number, base):
         "render": ("visit_page", {"url": f"{site}app"}, f"Loaded {token}"),
         "scan": ("visit_page", {"url": f"{site}scan"}, web.scanned_words(token)),
         "large page": ("visit_page", {"url": f"{site}large"}, f"Table of {token}"),
+        "find": ("visit_page", {"url": site, "find": "creek"}, f"creek /site/{token}"),
+        "phrasings": ("visit_page", {"url": site, "query": "brook", "phrasings": ["creek"]}, f"creek /site/{token}"),
+        "JSON value": ("visit_page", {"url": f"{site}data", "selector": "/text"}, f"Loaded {token}"),
+        "listing": ("visit_page", {"url": f"{site}shop"}, f"Sack 7 of {token}"),
+        "PDF table": ("visit_page", {"url": f"{site}table"}, f"| Rye | {token} | 3 |"),
+        "picture": ("visit_page", {"url": f"{site}picture", "picture": True}, f"{web.picture_width(token)} x 40"),
+        "chunks": ("chunks", {"url": site}, f"creek /site/{token}"),
+        "watch": ("watch", {"url": f"{site}news"}, token),
+        "Firecrawl search": ("/v2/search", {"query": f"tides {token}"}, f"Tides {token}"),
+        "Firecrawl scrape": ("/v2/scrape", {"url": site}, f"creek /site/{token}"),
+        "Firecrawl map": ("/v2/map", {"url": site, "limit": 3}, token),
+        "SearXNG search": ("/search", {"q": f"tides {token}", "format": "json"}, f"Tides {token}"),
     }[kind]
     # Quick calls mostly end within milliseconds, so early cancellations are the likelier ones.
     is_cancelled = chance.random() < (4 * CANCELLED_SHARE if kind in SLOW_KINDS else CANCELLED_SHARE)
@@ -80,11 +108,12 @@ def plan_call(chance, caller, kind, number, base):
 
 
 def plan_round(chance, callers, numbers, base, slow_kinds):
+    """`callers` has each caller by its name."""
     kinds = chance.choices(list(QUICK_KINDS), list(QUICK_KINDS.values()), k=len(numbers))
     # Each kind must be answered at least once, and a short round may draw none of a rare one.
     kinds += [kind for kind in QUICK_KINDS if kind not in kinds]
-    wanted = [(chance.choice(callers), kind) for kind in kinds]
-    for caller in callers:
+    wanted = [(callers[CALLER_OF_KIND.get(kind) or chance.choice(list(callers))], kind) for kind in kinds]
+    for caller in callers.values():
         for kind in slow_kinds:
             wanted.insert(chance.randrange(len(wanted) + 1), (caller, kind))
     return [
@@ -117,7 +146,7 @@ def _judge(call, answer):
     if set(web.TOKEN.findall(answer.text)) - {call.token}:
         return f"BROKEN {call.kind} gave another call's answer"
     if not answer.succeeded:
-        if call.tool == "web_search":
+        if call.tool in ("web_search", "/v2/search", "/search"):
             return f"BROKEN search failed although a backend was healthy: {answer.text!r}"
         ran_out_of_time = re.search("timed out|had not finished", answer.text)
         return f"{call.kind} {'timed out' if ran_out_of_time else 'gave a typed error'}"

@@ -1,6 +1,7 @@
 """Engines and a site that reset, hang, drip, truncate, send garbage and rate-limit, in a process of their own."""
 
 import io
+import json
 import random
 import re
 import time
@@ -9,6 +10,7 @@ from urllib.parse import unquote_plus
 
 from PIL import Image, ImageDraw, ImageFont
 
+from tests.support import pdf
 from tests.support.browser import app
 from tests.support.engines import results_reply
 from tests.support.loopback import LoopbackServer
@@ -48,6 +50,32 @@ def scan(token):
     return file.getvalue()
 
 
+def picture_width(token):
+    """A picture holds no text, so its width tells whose it is."""
+    return 100 + int(token[3:-1]) % 1000
+
+
+def picture(token):
+    file = io.BytesIO()
+    Image.new("L", (picture_width(token), 40)).save(file, "PNG")
+    return file.getvalue()
+
+
+def shop(token):
+    """A list of records, with declared data."""
+    declared = {"@type": "ItemList", "name": f"Flour {token}", "numberOfItems": 8}
+    cards = "".join(f"<li><h3><a href='{n}'>Sack {n} of {token}</a></h3><p>{n}.50 €</p></li>" for n in range(1, 9))
+    script = f"<script type='application/ld+json'>{json.dumps(declared)}</script>"
+    return f"<html><head><title>Flour</title>{script}</head><body><main><h1>Flour</h1><ul>{cards}</ul></main></html>"
+
+
+def pdf_table(token):
+    """Its white text has a token that no call has, so showing it counts as another call's answer."""
+    columns = (["Grain", "Oats", "Rye", "Wheat"], ["Lot", "first", token, "last"], ["Sacks", "12", "3", "40"])
+    table = b"".join(pdf.lines(column, 72 + 120 * index) for index, column in enumerate(columns))
+    return pdf.pdf(table + b"1 g " + pdf.text("Hidden tok00x", y=400))
+
+
 def forum_posts(token, numbers):
     """A topic of 21 posts. The last one takes a further request."""
     posts = [
@@ -65,6 +93,14 @@ def respond_as_site(exchange, token):
         return exchange.reply({"text": f"Loaded {token}"})
     if name == "scan":
         return exchange.reply(scan(token), "application/pdf")
+    if name == "picture":
+        return exchange.reply(picture(token), "image/png")
+    if name == "shop":
+        return exchange.reply(shop(token))
+    if name == "table":
+        return exchange.reply(pdf_table(token), "application/pdf")
+    if name == "news":
+        return exchange.reply(ARTICLE.replace("creek", f"creek of {token}, at {time.strftime('%X')},"))
     if name == "large":
         return exchange.reply(f"Table of {token}\n" + "high water,low water\n" * 80_000, "text/plain")
     if name == "12.json":
