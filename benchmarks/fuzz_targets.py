@@ -360,7 +360,7 @@ def picture_seeds():
 
 def route_seeds():
     scraping = {"formats": ["markdown", {"type": "links"}], "includeTags": ["p"], "maxAge": 5, "onlyMainContent": False}
-    searching = {"query": "tides", "limit": 2, "country": "DE", "includeDomains": ["a.example"], "timeout": 900}
+    searching = {"query": "tides", "limit": 2, "country": "DE", "excludeDomains": ["a.example"], "timeout": 900}
     bodies = [
         json.dumps({**searching, "sources": [{"type": "web", "tbs": "qdr:d"}], "scrapeOptions": scraping}),
         json.dumps({"url": "WEB/mill#a", **scraping}),

@@ -17,7 +17,7 @@ from .escaping import LINE_BREAK, text_lines
 
 # These limits keep the output in proportion to the input.
 # A merged cell's text is repeated only up to this length, and up to this many characters in one table.
-_MAX_REPEATED_LENGTH = 120
+MAX_REPEATED_LENGTH = 120
 _MAX_REPEATED_CHARACTERS = 50_000_000
 # Spans may add this many places to the grid for each cell of the table.
 _MAX_SPANNED_PER_CELL = 30
@@ -59,7 +59,7 @@ class Table:
         places, spans = _place_cells(rows)
         filled = {column for row in places for column, text in row.items() if text}
         for span in spans:
-            if len(places[span.rows.start][span.columns.start] or "") <= _MAX_REPEATED_LENGTH:
+            if len(places[span.rows.start][span.columns.start] or "") <= MAX_REPEATED_LENGTH:
                 filled.update(span.columns)
         # A column in which no cell starts would only repeat the one before it.
         columns = sorted(filled & {column for row in places for column, text in row.items() if text is not None})
@@ -105,7 +105,7 @@ class Table:
             first_row = self.rows[rows.start]
             text = first_row[columns.start]
             has_row_to_itself = len(rows) == 1 and len(columns) == len(first_row)
-            if has_row_to_itself or len(text) > _MAX_REPEATED_LENGTH:
+            if has_row_to_itself or len(text) > MAX_REPEATED_LENGTH:
                 continue
             places_left -= len(rows) * len(columns)
             characters_left -= len(rows) * len(columns) * len(text)

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ... import markdown
 from ...errors import ExtractionError, TooLargeError
+from ...markdown.tables import MAX_REPEATED_LENGTH
 from ...models.source import Conversion, Source
 from ...runtime.deadline import Deadline
 from ...text.decoding import decode
@@ -14,7 +15,6 @@ from ...text.xml_reader import drop_prefixes, read_tree
 from .ooxml.elements import integer
 from .ooxml.numberformat import format_number
 
-_MAX_REPEATED_LENGTH = 120
 # Each row may use a column of its own, so a small file can describe a huge table.
 _MAX_PLACES = 10_000_000
 # The named formats that change what a number seems to be.
@@ -62,7 +62,7 @@ def _table(sheet: Element, codes: dict[str, str], deadline: Deadline) -> str:
             column = max(integer(cell.get("Index")), column)
             text, width = _text(cell, codes), max(integer(cell.get("MergeAcross")), 0) + 1
             cells[column] = markdown.Cell(text, width)
-            if len(text) <= _MAX_REPEATED_LENGTH and (down := integer(cell.get("MergeDown"))):
+            if len(text) <= MAX_REPEATED_LENGTH and (down := integer(cell.get("MergeDown"))):
                 merged_down[column] = (row_number + down, text)
             column += width
         rows.append(cells)
