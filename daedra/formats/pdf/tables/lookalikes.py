@@ -56,14 +56,23 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
         for shape in drawing.shapes
         if shape.overlaps(box) and not shape.contains(box) and max(shape.width, shape.height) > _MIN_SHAPE_SIZE * size
     ]
-    # The filled cells of a table line up with each other on all sides. Bars end anywhere.
-    fills = [fill.box for fill in drawing.fills if fill.box.overlaps(box.grown(size))][:_MAX_COMPARED_MARKS]
-    bars = [
-        fill for fill in fills if not _lines_up(fill, fills) and fill.width < box.width and not _is_shading(fill, lines)
-    ]
+    return (is_sparse and bool(shapes)) or _has_bars(box, lines, drawing)
+
+
+def _has_bars(box: Rectangle, lines: list[TextLine], drawing: Drawing) -> bool:
+    """The filled cells of a table line up with each other on all sides. Bars end anywhere."""
+    around = box.grown(lines[0].size)
+    fills = [fill.box for fill in drawing.fills if fill.box.overlaps(around)][:_MAX_COMPARED_MARKS]
     # Highlighted cells have the same few sizes.
-    bar_sizes = {(round(bar.width), round(bar.height)) for bar in bars}
-    return (is_sparse and bool(shapes)) or len(bar_sizes) >= _MIN_CHART_MARKS
+    bar_sizes = set()
+    for fill in fills:
+        size = (round(fill.width), round(fill.height))
+        if size in bar_sizes or fill.width >= box.width or _lines_up(fill, fills) or _is_shading(fill, lines):
+            continue
+        bar_sizes.add(size)
+        if len(bar_sizes) == _MIN_CHART_MARKS:
+            return True
+    return False
 
 
 def _is_shading(fill: Rectangle, lines: list[TextLine]) -> bool:
