@@ -38,6 +38,8 @@ def convert(source: Source) -> Conversion:
     blocks: list[str] = []
     # Version 3 of the format keeps its cells in worksheets, and their code under `input`.
     for sheet in notebook.get("worksheets", [notebook]):
+        if "cells" not in sheet:
+            raise ExtractionError("the notebook is damaged: it has no list of cells")
         for cell in sheet["cells"]:
             source.deadline.check()
             blocks += _cell_blocks(cell, language, source)

@@ -207,3 +207,8 @@ def test_a_saved_page_has_its_frames_and_shadow_trees():
 def test_the_number_of_a_cue_is_not_spoken():
     subtitles = "1\n00:00:01,000 --> 00:00:02,000\nWe have\n \n2\n00:00:03,000 --> 00:00:04,000\n40\n\n"
     assert extract(subtitles.encode()).content == "[0:00:01] We have 40"
+
+
+def test_a_notebook_without_cells_says_so():
+    with pytest.raises(ExtractionError, match="no list of cells"):
+        extract(b'{"nbformat": 4, "metadata": {}}', url="mill.ipynb")
