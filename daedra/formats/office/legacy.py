@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import re
 import struct
 import threading
+import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -20,8 +22,8 @@ from ..archive import PROTECTED, open_archive, read_chunks
 from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncated
 from ..registry import BY_MEDIA_TYPE
 from ..text import from_markdown
-from . import xml_spreadsheet
-from .legacy_gaps import notes_on_looks, text_box_paragraphs, with_cells_unhidden
+from . import legacy_looks, xml_spreadsheet
+from .legacy_gaps import WHITE_NOTE, notes_on_looks, text_box_paragraphs, with_cells_unhidden
 
 # anydoc has one name for every kind of Excel workbook.
 _PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
@@ -46,10 +48,9 @@ def convert(source: Source) -> Conversion:
             import anydoc
     except ConfigError as error:
         raise ConfigError(f"{error} (daedra's `legacy` extra)") from error
-    is_archive = source.body.startswith(ZIP_SIGNATURES)
-    look_notes = _check_archive(source, found.name) if is_archive else notes_on_looks(found.name, source.body)
+    body, look_notes = _with_looks_marked(source, found.name)
     parser: Any = _PARSERS.get(found.name, found.name)
-    body, notes, text_boxes, partial = source.body, list[str](), list[str](), False
+    notes, text_boxes, partial = list[str](), list[str](), False
     try:
         if found.name == "xls":
             body, notes = with_cells_unhidden(body, source.deadline)
@@ -65,7 +66,7 @@ def convert(source: Source) -> Conversion:
     cut_short = found.name == "rtf" and _has_open_groups(source.body)
     if cut_short and not outcome.strip():
         raise ExtractionError(_TRUNCATED)
-    content, positions = _without_bookmarks(outcome.rstrip())
+    content, positions = _without_bookmarks(legacy_looks.with_superscripts(outcome).rstrip())
     notes += look_notes
     if found.name in _FORMAT_NOTES:
         notes.append(_FORMAT_NOTES[found.name])
@@ -77,18 +78,48 @@ def convert(source: Source) -> Conversion:
     return replace(from_markdown(content, source), positions=positions, notes=tuple(notes), partial=partial)
 
 
-def _check_archive(source: Source, format_name: str) -> list[str]:
-    """anydoc skips a member that it cannot unpack, which would lose a chapter in silence. Returns notes."""
-    notes: dict[str, None] = {}
-    with open_archive(source.body) as archive:
-        for name in archive.namelist():
-            if name.lower().endswith(("ml", ".htm", ".bin", ".opf")):
-                for chunk in read_chunks(archive, name):
-                    source.deadline.check()
-                    # OpenDocument lists styles there that no text uses.
-                    if name != "styles.xml":
-                        notes |= dict.fromkeys(notes_on_looks(format_name, chunk))
-    return list(notes)
+def _with_looks_marked(source: Source, format_name: str) -> tuple[bytes, list[str]]:
+    """The file to convert, and notes on its raised and white text."""
+    if source.body.startswith(ZIP_SIGNATURES):
+        return _archive_with_looks_marked(source, format_name)
+    # Raw pictures may hold any byte, so that such an RTF file cannot be split into tokens.
+    if format_name != "rtf" or b"\\bin" in source.body:
+        return source.body, notes_on_looks(format_name, source.body)
+    body, left_out = legacy_looks.marked_rtf(source.body, source.deadline)
+    return body, _white_text_notes(format_name, body, left_out)
+
+
+def _archive_with_looks_marked(source: Source, format_name: str) -> tuple[bytes, list[str]]:
+    """Unpacking also finds damage: anydoc skips a damaged member, which would lose a chapter in silence."""
+    notes: list[str] = []
+    packed = io.BytesIO()
+    with open_archive(source.body) as archive, zipfile.ZipFile(packed, "w") as copy:
+
+        def unpack(name: str) -> bytes:
+            source.deadline.check()
+            return b"".join(read_chunks(archive, name))
+
+        for name in dict.fromkeys(archive.namelist()):
+            try:
+                member = unpack(name)
+            except ExtractionError:
+                if name.lower().endswith(("ml", ".htm", ".bin", ".opf")):
+                    raise
+                continue  # A damaged picture or font costs no text.
+            if format_name == "epub" and name.lower().endswith(("ml", ".htm")):
+                member = legacy_looks.marked_xhtml(member)
+            elif name == "content.xml":
+                styles = unpack("styles.xml") if "styles.xml" in archive.namelist() else b""
+                member, left_out = legacy_looks.marked_opendocument(member, styles, is_on_paper=format_name == "odt")
+                notes = _white_text_notes(format_name, member, left_out)
+            copy.writestr(name, member, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return packed.getvalue(), notes
+
+
+def _white_text_notes(format_name: str, content: bytes, left_out: bool) -> list[str]:
+    if left_out:
+        return [legacy_looks.WHITE_LEFT_OUT]
+    return [note for note in notes_on_looks(format_name, content) if note == WHITE_NOTE]
 
 
 def _run_until(deadline: Deadline, work: Callable[[], str]) -> str | BaseException:

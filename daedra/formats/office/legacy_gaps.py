@@ -10,6 +10,7 @@ import struct
 
 from ...runtime.deadline import Deadline
 from .compound_file import CompoundFile
+from .legacy_looks import white_rtf_colours
 
 _WORD_97 = 0xC1
 _USES_SECOND_TABLE = 0x200
@@ -23,26 +24,23 @@ _FILE_PASSWORD, _FONT, _SHEET, _COLUMNS, _ROW = 0x2F, 0x31, 0x85, 0x7D, 0x208
 _HIDDEN_FLAGS = {_COLUMNS: ("columns", 8, 0x01), _ROW: ("rows", 12, 0x20)}
 
 _RAISED_NOTE = "The file may have raised text, which is not marked here: 10³, or 10 with note 3, reads as 103."
-_WHITE_NOTE = "The file may have white text, which is given here even where the page does not show it."
-_ODF_LOOKS = {_RAISED_NOTE: rb'text-position="(?:super|[1-9])', _WHITE_NOTE: rb'(?i)fo:color="#ffffff"'}
+WHITE_NOTE = "The file may have white text, which is given here even where the page does not show it."
+_ODF_LOOKS = {WHITE_NOTE: rb'(?i)fo:color="#ffffff"'}
 # How each format states the looks that the converter ignores. In a binary file, other data may match by chance.
 _IGNORED_LOOKS = {
-    "doc": {_RAISED_NOTE: rb"\x48\x2a\x01", _WHITE_NOTE: rb"\x42\x2a\x08|\x70\x68\xff\xff\xff\x00"},
+    "doc": {_RAISED_NOTE: rb"\x48\x2a\x01", WHITE_NOTE: rb"\x42\x2a\x08|\x70\x68\xff\xff\xff\x00"},
     "rtf": {_RAISED_NOTE: rb"\\super\b|\\up[1-9]"},
-    "epub": {_RAISED_NOTE: rb"<sup[\s>]"},
     **dict.fromkeys(("odt", "ods", "odp"), _ODF_LOOKS),
 }
-_RTF_COLOUR_TABLE = re.compile(rb"\\colortbl([^}]{0,10000})")
 
 
 def notes_on_looks(format_name: str, content: bytes) -> list[str]:
     """`content` is the file or, of a zip archive, a member with text."""
     notes = [note for note, pattern in _IGNORED_LOOKS.get(format_name, {}).items() if re.search(pattern, content)]
-    if format_name == "rtf" and (table := _RTF_COLOUR_TABLE.search(content)):
-        colours = enumerate(table[1].split(b";"))
-        white = b"|".join(b"%d" % index for index, colour in colours if colour.count(b"255") == 3)
+    if format_name == "rtf":
+        white = b"|".join(b"%d" % index for index in white_rtf_colours(content))
         if white and re.search(rb"\\cf(?:%s)(?!\d)" % white, content):
-            notes.append(_WHITE_NOTE)
+            notes.append(WHITE_NOTE)
     return notes
 
 

@@ -115,9 +115,35 @@ def test_the_deadline_holds_while_the_converter_is_busy(monkeypatch, clock):
         release.set()
 
 
-def test_looks_that_the_converter_ignores_have_a_note():
-    page = read(rb"{\rtf1{\colortbl;\red255\green255\blue255;}10{\super 3} {\cf1 sacks}\par}")
-    assert ["raised" in page.notes[0], "white" in page.notes[1]] == [True, True]
+def test_rtf_has_superscripts_and_no_white_text():
+    page = read(
+        rb"{\rtf1{\colortbl;\red255\green255\blue255;}10{\super 3} m\super 2\nosupersub  of rye{\cf1 sacks}\par}"
+    )
+    assert page.content == "10³ m² of rye"
+    assert "left out" in page.notes[0]
+
+
+def test_white_text_stays_where_it_may_have_a_dark_ground():
+    page = read(rb"{\rtf1{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}{\highlight2\cf1 sacks}\par}")
+    assert page.content == "sacks" and "white" in page.notes[0]
+
+
+def test_epub_has_superscripts():
+    assert read(epub("<p>10<sup>3</sup> on the 1<sup>st</sup>, 2<sup>n</sup></p>")).content == "10³ on the 1st, 2^n"
+
+
+def test_opendocument_has_superscripts_and_no_white_text():
+    styles = (
+        f'<o:document-styles xmlns:o="{ODF}:office:1.0" xmlns:style="{ODF}:style:1.0" xmlns:fo="fo"><o:styles>'
+        '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>'
+        '<style:style style:name="white"><style:text-properties fo:color="#ffffff"/></style:style>'
+        "</o:styles></o:document-styles>"
+    )
+    body = (
+        f'<text:p xmlns:text="{ODF}:text:1.0">10<text:span text:style-name="up">3</text:span>'
+        '<text:span text:style-name="white">sacks</text:span></text:p>'
+    )
+    assert read(odt(body, **{"styles.xml": styles})).content == "10³"
 
 
 def with_streams(**streams):
