@@ -23,7 +23,7 @@ from ..containers import COMPOUND_SIGNATURE, ZIP_SIGNATURES, compound_is_truncat
 from ..registry import BY_MEDIA_TYPE
 from ..text import from_markdown
 from . import legacy_looks, xml_spreadsheet
-from .legacy_gaps import WHITE_NOTE, notes_on_looks, text_box_paragraphs, with_cells_unhidden
+from .legacy_gaps import WHITE_NOTE, notes_on_looks, text_box_paragraphs, with_cells_unhidden, with_numbers_raised
 
 # anydoc has one name for every kind of Excel workbook.
 _PARSERS = {"xls": "xlsx", "xlsb": "xlsx"}
@@ -82,6 +82,8 @@ def _with_looks_marked(source: Source, format_name: str) -> tuple[bytes, list[st
     """The file to convert, and notes on its raised and white text."""
     if source.body.startswith(ZIP_SIGNATURES):
         return _archive_with_looks_marked(source, format_name)
+    if format_name == "doc":
+        return with_numbers_raised(source.body, source.deadline)
     # Raw pictures may hold any byte, so that such an RTF file cannot be split into tokens.
     if format_name != "rtf" or b"\\bin" in source.body:
         return source.body, notes_on_looks(format_name, source.body)

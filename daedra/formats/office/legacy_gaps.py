@@ -7,7 +7,11 @@ from __future__ import annotations
 
 import re
 import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ...markdown.spans import superscript
 from ...runtime.deadline import Deadline
 from .compound_file import CompoundFile
 from .legacy_looks import white_rtf_colours
@@ -15,6 +19,10 @@ from .legacy_looks import white_rtf_colours
 _WORD_97 = 0xC1
 _USES_SECOND_TABLE = 0x200
 _IS_SINGLE_BYTE = 1 << 30
+_IS_ENCRYPTED = 0x100
+_PAGE_BYTES = 512
+# A superscript, or a rise of at least 2 points. Less than that only adjusts the baseline.
+_RAISES_TEXT = re.compile(rb"\x48\x2a\x01|\x45\x48[\x04-\x7f]\x00")
 _FIELD_INSTRUCTION = re.compile("\x13[^\x13-\x15]*[\x14\x15]")
 _PARAGRAPH_END = re.compile("[\r\x07\x0b\x0c]")
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f]")
@@ -28,7 +36,7 @@ WHITE_NOTE = "The file may have white text, which is given here even where the p
 _ODF_LOOKS = {WHITE_NOTE: rb'(?i)fo:color="#ffffff"'}
 # How each format states the looks that the converter ignores. In a binary file, other data may match by chance.
 _IGNORED_LOOKS = {
-    "doc": {_RAISED_NOTE: rb"\x48\x2a\x01", WHITE_NOTE: rb"\x42\x2a\x08|\x70\x68\xff\xff\xff\x00"},
+    "doc": {_RAISED_NOTE: _RAISES_TEXT.pattern, WHITE_NOTE: rb"\x42\x2a\x08|\x70\x68\xff\xff\xff\x00"},
     "rtf": {_RAISED_NOTE: rb"\\super\b|\\up[1-9]"},
     **dict.fromkeys(("odt", "ods", "odp"), _ODF_LOOKS),
 }
@@ -44,6 +52,87 @@ def notes_on_looks(format_name: str, content: bytes) -> list[str]:
     return notes
 
 
+class _Piece(NamedTuple):
+    """The characters from `start` to `end` of a DOC, which are stored from the byte `offset` on."""
+
+    start: int
+    end: int
+    offset: int
+    width: int
+    encoding: str
+
+
+def _table_stream(file: CompoundFile, flags: int) -> bytes:
+    return file.read("1Table" if flags & _USES_SECOND_TABLE else "0Table")
+
+
+def _pieces(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[_Piece]:
+    (position,) = struct.unpack_from("<I", stream, 0x1A2)
+    # Formatting comes before the list of the text's pieces.
+    while table[position] == 1:
+        deadline.check()
+        position += 3 + struct.unpack_from("<H", table, position + 1)[0]
+    count = struct.unpack_from("<I", table, position + 1)[0] // 12
+    bounds = struct.unpack_from(f"<{count + 1}I", table, position + 5)
+    for index in range(count):
+        deadline.check()
+        (offset,) = struct.unpack_from("<2xI", table, position + 5 + 4 * (count + 1) + 8 * index)
+        if offset & _IS_SINGLE_BYTE:
+            yield _Piece(bounds[index], bounds[index + 1], (offset - _IS_SINGLE_BYTE) // 2, 1, "cp1252")
+        else:
+            yield _Piece(bounds[index], bounds[index + 1], offset, 2, "utf-16-le")
+
+
+def _raised_runs(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[tuple[int, int]]:
+    """The first byte and the end of each run of raised text."""
+    position, length = struct.unpack_from("<II", stream, 0xFA)
+    pages = length // 8
+    for number in struct.unpack_from(f"<{pages}I", table, position + 4 * (pages + 1)):
+        deadline.check()
+        page = stream[number * _PAGE_BYTES : (number + 1) * _PAGE_BYTES]
+        runs = page[-1]
+        bounds = struct.unpack_from(f"<{runs + 1}I", page)
+        for index in range(runs):
+            at = 2 * page[4 * (runs + 1) + index]
+            if at and _RAISES_TEXT.search(page, at + 1, at + 1 + page[at]):
+                yield bounds[index], bounds[index + 1]
+
+
+def with_numbers_raised(doc: bytes, deadline: Deadline) -> tuple[bytes, list[str]]:
+    """The file with raised numbers as superscript characters, and notes on the looks that remain unmarked.
+
+    Text is replaced in place, so a superscript that needs more bytes, such as `^n`, cannot be written.
+    """
+    notes = notes_on_looks("doc", doc)
+    if _RAISED_NOTE not in notes:
+        return doc, notes
+    try:
+        file = CompoundFile(doc)
+        stream = file.read("WordDocument")
+        version, flags = struct.unpack_from("<2xH6xH", stream)
+        if version < _WORD_97 or flags & _IS_ENCRYPTED:
+            return doc, notes
+        table = _table_stream(file, flags)
+        pieces = sorted(_pieces(table, stream, deadline), key=lambda piece: piece.offset)
+        changed = bytearray(stream)
+        # A style may raise text too, and is not followed here.
+        all_marked = not _RAISES_TEXT.search(table)
+        for start, end in _raised_runs(table, stream, deadline):
+            encoding = pieces[bisect_right(pieces, start, key=lambda piece: piece.offset) - 1].encoding
+            text = stream[start:end].decode(encoding)
+            raised = text.replace(text.strip(), superscript(text.strip()), 1)
+            stored = raised.encode(encoding, "ignore")
+            if len(raised) == len(text) and len(stored) == end - start:
+                changed[start:end] = stored
+            else:
+                all_marked = False
+    except (struct.error, LookupError, UnicodeError):
+        return doc, notes
+    if all_marked:
+        notes.remove(_RAISED_NOTE)
+    return file.with_stream("WordDocument", bytes(changed)), notes
+
+
 def text_box_paragraphs(doc: bytes, deadline: Deadline) -> list[str]:
     file = CompoundFile(doc)
     stream = file.read("WordDocument")
@@ -55,24 +144,12 @@ def text_box_paragraphs(doc: bytes, deadline: Deadline) -> list[str]:
     if not in_body + in_headers:
         return []
     first, last = sum(earlier_parts), sum(earlier_parts) + min(in_body + in_headers, len(stream))
-    table = file.read("1Table" if flags & _USES_SECOND_TABLE else "0Table")
-    (position,) = struct.unpack_from("<I", stream, 0x1A2)
-    # Formatting comes before the list of the text's pieces.
-    while table[position] == 1:
-        deadline.check()
-        position += 3 + struct.unpack_from("<H", table, position + 1)[0]
-    count = struct.unpack_from("<I", table, position + 1)[0] // 12
-    bounds = struct.unpack_from(f"<{count + 1}I", table, position + 5)
     pieces = []
-    for index in range(count):
-        deadline.check()
-        start, end = max(bounds[index], first), min(bounds[index + 1], last)
+    for piece in _pieces(_table_stream(file, flags), stream, deadline):
+        start, end = max(piece.start, first), min(piece.end, last)
         if start < end:
-            (offset,) = struct.unpack_from("<2xI", table, position + 5 + 4 * (count + 1) + 8 * index)
-            width, encoding = (1, "cp1252") if offset & _IS_SINGLE_BYTE else (2, "utf-16-le")
-            offset = (offset - _IS_SINGLE_BYTE) // 2 if width == 1 else offset
-            offset += (start - bounds[index]) * width
-            pieces.append(stream[offset : offset + (end - start) * width].decode(encoding, "replace"))
+            offset = piece.offset + (start - piece.start) * piece.width
+            pieces.append(stream[offset : offset + (end - start) * piece.width].decode(piece.encoding, "replace"))
             first = end
     # Word stores a hyphen that does not break as a control character.
     text = _FIELD_INSTRUCTION.sub("", "".join(pieces)).replace("\x1e", "-").replace("\t", " ")

@@ -17,6 +17,8 @@ WHITE_LEFT_OUT = "White text on a white page is left out."
 _START, _END = "\uf8f0", "\uf8f1"
 _MARKED = re.compile(f"{_START}([^{_START}{_END}]*){_END}")
 
+# In half points. A smaller rise only adjusts the baseline.
+_MIN_RISE, _DEFAULT_RISE = 4, 6
 _RTF_MARKED = rb"{\uc0\u-1808 }%s{\uc0\u-1807 }"
 _RTF_TOKEN = re.compile(
     rb"(?P<text>(?:[^\\{}]+|\\'[0-9a-fA-F]{2}|\\u-?\d+ ?|\\[\\{}~_]){1,1000})"
@@ -77,8 +79,12 @@ def marked_rtf(rtf: bytes, deadline: Deadline) -> tuple[bytes, bool]:
             look = _Look()
         elif word == b"plain":
             look = _Look(is_text=look.is_text)
-        elif word in (b"super", b"up", b"sub", b"nosupersub"):
-            look = replace(look, is_raised=word in (b"super", b"up") and number != b"0")
+        elif word in (b"super", b"sub", b"nosupersub"):
+            look = replace(look, is_raised=word == b"super" and number != b"0")
+        elif word == b"up" and int(number or _DEFAULT_RISE) >= _MIN_RISE:
+            look = replace(look, is_raised=True)
+        elif word == b"up" and number == b"0":
+            look = replace(look, is_raised=False)
         elif word == b"cf":
             look = replace(look, is_white=int(number or 0) in white)
         elif token["text"] and look.is_text and piece.strip():

@@ -180,3 +180,19 @@ def test_the_hidden_columns_of_an_xls_are_shown():
     shown, notes = legacy_gaps.with_cells_unhidden(with_streams(Workbook=columns(3)), Deadline(60))
     assert CompoundFile(shown).read("Workbook").startswith(columns(2))
     assert notes == ["The workbook has hidden columns, which are included."]
+
+
+@pytest.mark.parametrize("look", [b"\x03\x48\x2a\x01", b"\x04\x45\x48\x08\x00"])
+@pytest.mark.parametrize(("power", "expected", "has_note"), [("3", "10³", False), ("6", "106", True)])
+def test_a_docs_raised_number_is_replaced_if_its_encoding_has_the_character(look, power, expected, has_note):
+    stream = bytearray(2048)
+    struct.pack_into("<2xH", stream, 0, 0xC1)
+    struct.pack_into("<II", stream, 0xFA, 21, 12)
+    stream[1024:1027] = f"10{power}".encode()
+    struct.pack_into("<3I2B", stream, 1536, 1024, 1026, 1027, 0, 100)
+    stream[1736 : 1736 + len(look)], stream[2047] = look, 2
+    table = struct.pack("<BI2I2xI2x3I", 2, 16, 0, 3, 1 << 30 | 2048, 1024, 1027, 3)
+    doc = with_streams(WordDocument=bytes(stream), **{"0Table": table})
+    changed, notes = legacy_gaps.with_numbers_raised(doc, Deadline(5))
+    assert CompoundFile(changed).read("WordDocument")[1024:1027].decode("cp1252") == expected
+    assert bool(notes) == has_note
