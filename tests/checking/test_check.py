@@ -211,6 +211,6 @@ def test_unrelated_results_are_no_recent_success(serve):
 def test_small_allowances_and_keys_that_can_be_billed_are_not_spent_on_a_check(serve):
     server = serve(site_of_engines)
     backends = by_name(Client(settings_for(server.url, providers=["mwmbl", "marginalia"])).check())
-    spared = {"mwmbl", "marginalia", "parallel", "exa-mcp"}
+    spared = {"mwmbl", "marginalia", "exa-mcp"}
     assert {name for name, backend in backends.items() if backend.status == "skipped"} == spared
-    assert not spared & set(map(backend_of, server.requests))
+    assert not {*spared, "parallel"} & set(map(backend_of, server.requests))

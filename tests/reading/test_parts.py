@@ -160,10 +160,9 @@ def test_without_a_cache_the_last_part_says_to_use_pages():
     assert "use pages" in page.notes[0]
 
 
-def test_a_range_of_pages_has_no_running_header(client):
-    assert (
-        client.extract(manual(), pages="55", timeout=LONG).content == "<!-- page 55 -->\n\nThis is the text of leaf 55."
-    )
+def test_a_range_of_pages_has_its_running_header_once(client):
+    content = client.extract(manual(), pages="55", timeout=LONG).content
+    assert content == "<!-- page 55 -->\n\nHarbour manual\n\nThis is the text of leaf 55."
 
 
 def test_the_parts_of_a_workbook_join_to_the_whole(client):

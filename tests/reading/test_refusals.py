@@ -105,7 +105,7 @@ def test_long_plain_text_keeps_to_the_deadline_and_to_cancellation():
 
 def test_a_long_mail_keeps_to_the_deadline(monkeypatch):
     monkeypatch.setattr("email.parser.BytesFeedParser.close", lambda parser: pytest.fail("all of it was parsed"))
-    mail = b"From: ann@example.org\n\n" + b"ebb\n" * 2_000_000
+    mail = b"From: ann@example.org\n\n" + b"ebb tide\n" * 1_000_000
     with pytest.raises(DeadlineError):
         extract_page(mail, content_type="message/rfc822", url=None, options=ReadOptions(), deadline=ticking(60))
 

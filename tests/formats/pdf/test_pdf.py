@@ -174,7 +174,10 @@ def test_a_scan_needs_ocr():
 def test_a_mixed_file_names_its_scanned_pages_but_not_its_blank_ones():
     conversion = read(pdf(*numbered(1), IMAGE, IMAGE, b"", IMAGE))
     assert conversion.content == expected(1)
-    assert conversion.notes == ("Could not read pages 2-3, 5: only pictures and no text, as in a scan; needs OCR.",)
+    assert conversion.notes == (
+        "Could not read pages 2-3, 5: only pictures and no text, as in a scan; "
+        "needs OCR (OCR is turned off by DAEDRA_OCR).",
+    )
     assert not conversion.partial
 
 
