@@ -120,6 +120,10 @@ class Comparison:
         own_words = self.wording - wording - set(filter(str.isalpha, words(unquote(self.old.url))))
         return self.says(wording) and len(own_words) <= len(wording) // 40
 
+    def shares_notice_with(self, other: Page) -> bool:
+        """Whether another page of the site, of which no copy is stored, is short and says what this one has gained."""
+        return _prose_words(other) <= _NOTICE_WORDS and self._has_gained_only(_wording(other, other))
+
     def has_merged_with(self, other: Comparison) -> bool:
         """Whether the two pages differed, and have given that up for one text."""
         if not self.says(other.wording):
@@ -192,7 +196,8 @@ class Comparison:
         if not self._has_lost_text or new_words > _NOTICE_WORDS or not old_words:
             return False
         if self.keeps_title and not self._has_lost_links:
-            return new_words <= min(old_words * 0.3, _BARE_NOTICE_WORDS)
+            # A tenth of a long page may be its opening above a paywall.
+            return new_words <= max(min(old_words * 0.3, _BARE_NOTICE_WORDS), old_words * 0.1)
         if new_words > _BARE_NOTICE_WORDS and (self.keeps_title or not self._has_lost_links):
             return new_words <= old_words * 0.3
         return new_words <= old_words * 2 / 3

@@ -40,8 +40,8 @@ class _Watched:
     old: Baseline | None = None
     new: Baseline | None = None
     error: DaedraError | None = None
-    #: The site gives the new copy's text for an address that cannot exist, too.
-    is_like_missing_page: bool = False
+    #: What other addresses of the site show to be wrong with the new copy.
+    doubt_from_site: Doubt | None = None
 
     @property
     def comparison(self) -> Comparison | None:
@@ -105,8 +105,14 @@ class Watch:
         comparison = page.comparison
         # Such a stub is soon believed, but on a site with one title for all pages it may be a notice.
         if comparison and comparison.keeps_title and comparison.doubt() is Doubt.STUB:
-            missing = self._reader.read_missing_page(page.url, deadline)
-            page.is_like_missing_page = missing is not None and comparison.is_like_missing_page(*missing)
+            page.doubt_from_site = self._ask_other_addresses(page.url, comparison, deadline)
+
+    def _ask_other_addresses(self, url: str, comparison: Comparison, deadline: Deadline) -> Doubt | None:
+        missing = self._reader.read_missing_page(url, deadline)
+        if missing and comparison.is_like_missing_page(*missing):
+            return Doubt.SAME_AS_MISSING
+        linked_pages = self._reader.read_linked_pages(url, comparison.old.links, deadline)
+        return Doubt.SAME_AS_OTHERS if any(map(comparison.shares_notice_with, linked_pages)) else None
 
     def _record(self, page: _Watched, notices: list[Wording], *, has_lost_many: bool) -> Change:
         """Raises the reason why the page has failed."""
@@ -130,7 +136,7 @@ class Watch:
             return Change(url, "unchanged")
 
         if doubt := _doubt(old, new, notices):
-            doubt = Doubt.SAME_AS_MISSING if page.is_like_missing_page else doubt
+            doubt = page.doubt_from_site or doubt
             self._insist_on(doubt, page, old, keeps_title=_comparison(old, new).keeps_title)
         if (believed := replace(new, doubt=None)) != old:
             page.file.save(believed)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from http import HTTPStatus
@@ -28,6 +28,7 @@ from .baselines import Baseline
 
 # The next run tries again anyway.
 _RETRIES = 2
+_MAX_LINKED_PAGES = 3
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,30 @@ class WatchReader:
 
     def read_missing_page(self, url: str, deadline: Deadline) -> tuple[Page, str] | None:
         """The page that the site gives for an address beside `url` that cannot exist, and that address."""
+        address = urljoin(url, os.urandom(16).hex())
+        page = self._read_on_host(address, deadline)
+        return (page, without_credentials(address)) if page else None
 
+    def read_linked_pages(self, url: str, links: Iterable[str], deadline: Deadline) -> Iterator[Page]:
+        """A few other pages in the folder of `url`, and the site's root."""
+        folder, own = urljoin(without_credentials(url), "."), urldefrag(without_credentials(url)).url
+        beside = (urldefrag(link).url for link in links if link.startswith(folder))
+        others = [link for link in dict.fromkeys((urljoin(folder, "/"), *beside)) if link != own]
+        for link in others[:_MAX_LINKED_PAGES]:
+            # They are read without the login, since a link can act on its holder's account.
+            page = replace(self, headers=None)._read_on_host(link, deadline)
+            if page and urldefrag(page.url).url != own:
+                yield page
+
+    def _read_on_host(self, url: str, deadline: Deadline) -> Page | None:
         def stay_on_host(target: str) -> None:
             if host_of(target) != host_of(url):
                 raise RefusedError("it redirects to another host")
 
-        job = self._job(urljoin(url, os.urandom(16).hex()), ReadOptions(), deadline)
+        job = self._job(url, ReadOptions(), deadline)
         job.check_redirect = stay_on_host
         with suppress(DaedraError):
-            return self.reader.run(job).page, job.request.url
+            return self.reader.run(job).page
         return None
 
     def _job(self, url: str, options: ReadOptions, deadline: Deadline) -> ReadJob:

@@ -145,6 +145,17 @@ def test_a_page_that_really_became_short_arrives(web):
     assert [web.change().status for _ in range(4)] == ["failed", "failed", "changed", "unchanged"]
 
 
+def test_a_notice_that_keeps_each_pages_title_never_moves_the_baseline(web):
+    link = '<nav><a href="/loft">The loft</a></nav>'
+    web.routes = {"/mill": html("The mill", f"{link}<p>{STORY}</p>")}
+    web.change()
+    notice = "<p>Die Datenbank ist zurzeit nicht erreichbar.</p>"
+    web.routes = {"/mill": html("The mill", link + notice), "/loft": html("The loft", notice)}
+    assert [web.change().status for _ in range(4)] == ["failed"] * 4
+    web.routes["/loft"] = html("The loft", f"<p>{STORY}</p>")
+    assert [web.change().status for _ in range(3)] == ["failed", "failed", "changed"]
+
+
 def test_a_page_is_gone_once_but_many_at_a_time_are_an_outage(web):
     paths = ("/mill", "/a", "/b")
     routes = web.routes = dict.fromkeys(paths, mill())
