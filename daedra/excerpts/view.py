@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import CancelledError, DaedraError, DeadlineError, InvalidInputError
+from ..formats.json import OUTLINE_NOTE
 from ..formats.registry import gives_markdown
 from ..markdown.inline_reader import count_words, links_within
 from ..markdown.outline import Layout, shortened
@@ -30,6 +31,7 @@ MAX_ARGUMENT_CHARS = 2000
 # By default a query gets a tenth of the text, but no more than a model wants at once.
 _MAX_DEFAULT_BUDGET = 10_000
 _MAX_PAGES_NAMED = 20
+_MIN_QUOTATION_WORDS = 4
 _INDENT = re.compile(r"^ *(?=\S)", re.M)
 
 
@@ -118,7 +120,8 @@ def narrow(
         # The main text may have what the whole page lacks, such as text from its embedded data.
         texts = filter(None, (None if section else whole_text(()), layout))
         places = max((find_places(text, view.find, page.format) for text in texts), key=lambda each: each.matches)
-        is_certain = not page.partial and len(notes) == bool(found)
+        # Any note but an outline, or that on the section, may say that something was not read.
+        is_certain = not page.partial and sum(not note.startswith(OUTLINE_NOTE) for note in notes) == bool(found)
         scope = "this section" if section else "the text" if is_certain else "the text that was read"
         notes.append(_found_note(view.find, places, scope))
         if page.partial:
@@ -185,8 +188,12 @@ def _whole_or_none(whole_page: WholePage, terms: Collection[str], notes: list[st
 
 def _found_note(wanted: str, places: Places, scope: str) -> str:
     count = {0: "does not occur", 1: "occurs once"}.get(places.matches, f"occurs {places.matches:,} times")
-    shown = " Only the places that have it are shown." if places.matches else ""
-    return f'"{shortened(wanted)}" {count} in {scope}.{shown} {places.note}'.rstrip()
+    sentences = [f'"{shortened(wanted)}" {count} in {scope}.']
+    if places.matches:
+        sentences.append("Only the places that have it are shown.")
+    elif len(wanted.split()) >= _MIN_QUOTATION_WORDS:
+        sentences.append("The text may say it in other words; to see, give it as query.")
+    return " ".join([*sentences, places.note]).rstrip()
 
 
 def _pages_note(positions: Positions, *, is_continuous: bool) -> str:

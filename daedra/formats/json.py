@@ -17,6 +17,8 @@ from ..text.json_text import JsonValue, members, parsed, readable, root_of, step
 from ..text.printable import short_line
 from . import text as plain_text
 
+OUTLINE_NOTE = "Outline of the JSON; give such a pointer as selector to get one value"
+
 _MIN_OUTLINED_CHARS = 5000
 _ENOUGH_OUTLINE_CHARS = 700
 _KEYS_IN_OUTLINE = 15
@@ -33,8 +35,7 @@ def convert(source: Source) -> Conversion:
         # A pointer is what a fragment names in JSON. It lets `query` and `find` give pointers into the whole text.
         conversion = replace(conversion, content=text, positions=Positions(ids={pointer: 0}))
     if len(text) >= _MIN_OUTLINED_CHARS and (outline := _outline(text, pointer)):
-        note = f"Outline of the JSON; give such a pointer as selector to get one value: {outline}."
-        conversion = replace(conversion, notes=(*conversion.notes, note))
+        conversion = replace(conversion, notes=(*conversion.notes, f"{OUTLINE_NOTE}: {outline}."))
     return conversion
 
 

@@ -66,6 +66,17 @@ def test_other_words_are_not_found(text, wanted):
     assert "does not occur in the text." in page.notes[0]
 
 
+def test_the_outline_of_large_json_leaves_a_count_definite():
+    page = find(json.dumps([{"name": f"mill {number}"} for number in range(500)]), "sluice", "application/json")
+    assert page.notes[0].startswith("Outline") and page.notes[1] == '"sluice" does not occur in the text.'
+
+
+def test_a_misquotation_points_to_query():
+    text = "The mill is named after the creek."
+    assert find(text, "it is named after the creek").notes[0].endswith("give it as query.")
+    assert "query" not in find(text, "river").notes[0]
+
+
 def test_a_longer_word_is_pointed_out():
     assert 'Not counted: 1 inside a longer word or number, such as "Millers".' in find("Two Millers.", "mill").notes[0]
 
