@@ -20,7 +20,22 @@ _ONLY_FOR_THE_WEB = ("fallback", "archive", "render")
 
 def source_of(client: Client, name: str) -> str | Path:
     """A web address with its scheme, which the library cannot take for a path, or a path that may be read."""
-    return permitted_path(name, client.settings.folders) if is_local(name) else clean_url(name)
+    folders = client.settings.folders
+    return permitted_path(name, folders) if is_local(name) else _web_address(name, folders)
+
+
+def _web_address(name: str, folders: Sequence[str]) -> str:
+    """The bare name of a permitted file is refused. Otherwise `report.pdf` would be looked up as a host."""
+    for folder in folders if name.strip() and "://" not in name else ():
+        try:
+            path = permitted_path(os.path.join(os.path.abspath(folder), name.strip()), folders)
+        except DaedraError:
+            continue
+        if os.path.exists(path):
+            raise InvalidInputError(
+                f"{shown(name)} is a local name; give it as {address_of(path)}, or write https:// for a site"
+            )
+    return clean_url(name)
 
 
 def read_page(client: Client, name: str, arguments: dict[str, Any]) -> Page:
@@ -43,7 +58,7 @@ def read_pages(client: Client, names: Sequence[str], arguments: dict[str, Any]) 
     for name in names:
         with suppress(InvalidInputError):
             if not is_local(name):
-                addresses[name] = clean_url(name)
+                addresses[name] = _web_address(name, client.settings.folders)
     fetched = client.fetch_many(addresses.values(), concurrency=len(names), **arguments)
     outcomes = dict(zip(addresses, fetched, strict=True))
     for name in names:

@@ -63,6 +63,18 @@ def test_nothing_outside_or_hidden_is_read(call, papers, rest):
     assert call("visit_page", url=papers.as_uri() + rest).text.startswith("Error (refused)")
 
 
+def test_a_bare_name_gets_its_address_and_is_not_taken_for_a_host(call, papers):
+    (papers / "rent.csv").write_text("month,rent")
+    for reply in (
+        call("visit_page", url="rent.csv"),
+        call("visit_page", urls=["rent.csv", "my tides.pdf"]),
+        call("search_site", root_url="rent.csv", query="rent"),
+    ):
+        assert f"give it as {papers.as_uri()}/rent.csv" in reply.text
+    for name in ("out/secret.txt", ".git/secret.txt"):
+        assert "local name" not in call("visit_page", url=name).text
+
+
 def test_what_is_no_ordinary_file_is_not_opened(call, papers):
     os.mkfifo(papers / "pipe")
     for rest in ("/pipe", "", "/missing", "/a%00b", "/" + "n" * 5000, "/\ud800"):
