@@ -119,7 +119,7 @@ def _paging(part: Part, *, partial: bool) -> Iterator[str]:
     yield (
         f"Part: characters {part.start_index} to {part.next_index} of {total}. "
         f"For the next, keep the other arguments and pass start_index={part.next_index}; "
-        "or narrow with section or query."
+        "or narrow with section, query or find."
     )
     if part.outline:
         yield "Outline, with where each heading starts:"

@@ -69,13 +69,18 @@ TOOL = Tool(
     properties={
         "url": string(),
         "urls": string_list(f"In place of url: up to {MAX_URLS}, sharing max_length"),
-        "query": string("A question: only the passages that match its words best"),
+        "query": string(
+            "A question: only the passages that match its words best. Omit it for a whole recipe, product or list"
+        ),
         "phrasings": phrasings_list(),
-        "find": string("Exact words: every place or table row that has them, and the count. Checks a quotation"),
+        "find": string(
+            "In place of query: every place, table row or JSON record with these exact words, and the count. "
+            "Checks a quotation"
+        ),
         "section": string("Only the text under this heading"),
         "start_index": integer("Where the next part starts"),
         "max_length": integer(f"Characters; default {DEFAULT_MAX_LENGTH}"),
-        "pages": string("Of a PDF, such as 2-5"),
+        "pages": string("Of a PDF, such as 2-5; not the printed numbers"),
         "selector": string("CSS; in JSON a pointer, such as /items/0"),
         "full": boolean("All visible text. Use it if a price, date, author or list seems to be missing"),
         "links": boolean("False leaves out link targets"),
