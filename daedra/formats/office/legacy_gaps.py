@@ -52,7 +52,7 @@ def notes_on_looks(format_name: str, content: bytes) -> list[str]:
     return notes
 
 
-class _Piece(NamedTuple):
+class _TextPiece(NamedTuple):
     """The characters from `start` to `end` of a DOC, which are stored from the byte `offset` on."""
 
     start: int
@@ -66,7 +66,7 @@ def _table_stream(file: CompoundFile, flags: int) -> bytes:
     return file.read("1Table" if flags & _USES_SECOND_TABLE else "0Table")
 
 
-def _pieces(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[_Piece]:
+def _pieces(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[_TextPiece]:
     (position,) = struct.unpack_from("<I", stream, 0x1A2)
     # Formatting comes before the list of the text's pieces.
     while table[position] == 1:
@@ -78,9 +78,9 @@ def _pieces(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[_Piece]
         deadline.check()
         (offset,) = struct.unpack_from("<2xI", table, position + 5 + 4 * (count + 1) + 8 * index)
         if offset & _IS_SINGLE_BYTE:
-            yield _Piece(bounds[index], bounds[index + 1], (offset - _IS_SINGLE_BYTE) // 2, 1, "cp1252")
+            yield _TextPiece(bounds[index], bounds[index + 1], (offset - _IS_SINGLE_BYTE) // 2, 1, "cp1252")
         else:
-            yield _Piece(bounds[index], bounds[index + 1], offset, 2, "utf-16-le")
+            yield _TextPiece(bounds[index], bounds[index + 1], offset, 2, "utf-16-le")
 
 
 def _raised_runs(table: bytes, stream: bytes, deadline: Deadline) -> Iterator[tuple[int, int]]:
