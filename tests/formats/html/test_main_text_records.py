@@ -147,6 +147,15 @@ def test_a_product_behind_an_open_dialog_is_read_without_the_products_offered_be
     assert text == "\n\n".join(["# Tide gauge", "$149.00", sentence(0), sentence(1)])
 
 
+def test_a_listing_that_declares_itself_one_product_keeps_its_cards():
+    offers = {"@type": "AggregateOffer", "lowPrice": "11.50", "highPrice": "22.50", "priceCurrency": "EUR"}
+    declared = json.dumps({"@type": "Product", "name": "Flour", "offers": offers})
+    cards = "".join(f'<li><h3><a href="/{n}">Sack of sort {n}</a></h3><p>{n}.50 €</p></li>' for n in range(11, 23))
+    html = f'<script type="application/ld+json">{declared}</script><main><h1>Flour</h1><ul>{cards}</ul></main>'
+    content = read(html.encode(), "text/html").content
+    assert [n for n in range(11, 23) if f"Sack of sort {n}" not in content or f"{n}.50 €" not in content] == []
+
+
 def test_the_price_of_another_product_is_not_given_for_one_that_the_page_does_not_show():
     declared = json.dumps({"@type": "Product", "name": "Flour", "offers": {"price": "44", "priceCurrency": "EUR"}})
     cards = "".join(f'<li><h3><a href="/{n}">Sack number {n}</a></h3><p>{n}.50 €</p></li>' for n in range(1, 5))

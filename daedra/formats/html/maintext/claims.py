@@ -41,6 +41,10 @@ class PageClaims(NamedTuple):
     #: The subject's price, in digits with a decimal point.
     price: str | None
 
+    def is_price_in(self, text: str) -> bool:
+        units = "[., ]?".join((self.price or "").partition(".")[0])
+        return bool(units and re.search(rf"(?<![\d.,]){units}(?!\d)", text))
+
     @property
     def has_priced_product(self) -> bool:
         return self.subject_kind == "product" and self.price is not None

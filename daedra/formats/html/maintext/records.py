@@ -60,8 +60,9 @@ def add_cells(selection: BlockSelection) -> None:
 def add_products(selection: BlockSelection) -> None:
     """Keep the name and the price of each product whose name is kept, or that is in the grid that the page is for."""
     page, keep = selection.page, selection.keep
-    if len(page.marks.prices) < _MIN_RECORDS or page.claims.has_priced_product:
+    if len(page.marks.prices) < _MIN_RECORDS or _is_about_one_product(selection):
         return
+    is_other_subject = page.claims.subject_kind and not page.claims.has_priced_product
     kept = selection.kept_sizes()
     for cards in _grids(selection):
         first = min(cards)
@@ -70,7 +71,7 @@ def add_products(selection: BlockSelection) -> None:
         is_listing = (
             len(cards) >= _MIN_LISTED and first > (page.title_index or 0) and kept[first] < _MAX_INTRODUCTION_SIZE
         )
-        is_listing = is_listing and not (is_beside or selection.posts or page.claims.subject_kind)
+        is_listing = is_listing and not (is_beside or selection.posts or is_other_subject)
         for name, prices in cards.items():
             if is_listing or (keep[name] and len(cards) >= _MIN_RECORDS):
                 has_price = any(keep[index] for index in prices)
@@ -80,7 +81,7 @@ def add_products(selection: BlockSelection) -> None:
 def drop_other_products(selection: BlockSelection) -> None:
     """On a product's own page, the prices in a grid of links could be taken for its price."""
     page, title = selection.page, selection.page.title_index
-    if page.claims.has_priced_product and title is not None:
+    if title is not None and _is_about_one_product(selection):
         for name, prices in [
             card for cards in _grids(selection) if len(cards) >= _MIN_RECORDS for card in cards.items()
         ]:
@@ -89,6 +90,18 @@ def drop_other_products(selection: BlockSelection) -> None:
             if page.blocks[name].link_size and len(blocks) <= _MAX_CARD_BLOCKS and title not in blocks:
                 selection.keep[card.start : card.end] = [False] * len(blocks)
                 selection.other_products.update(blocks)
+
+
+def _is_about_one_product(selection: BlockSelection) -> bool:
+    """Some listings declare themselves one product, at their lowest price. That price then stands only in the grid."""
+    page = selection.page
+    if not page.claims.has_priced_product:
+        return False
+    declared = {index for index in page.marks.prices if page.claims.is_price_in(page.blocks[index].text)}
+    return not declared or not any(
+        len(cards) >= _MIN_LISTED and declared <= {index for prices in cards.values() for index in prices}
+        for cards in _grids(selection)
+    )
 
 
 def add_variants(selection: BlockSelection) -> None:

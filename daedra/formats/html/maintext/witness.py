@@ -79,10 +79,10 @@ def add_price(selection: BlockSelection) -> None:
         if selection.eligible[each] and not page.blocks[each].link_size and each not in selection.other_products
     ]
     if page.claims.price:
-        units = "[., ]?".join(page.claims.price.partition(".")[0])
-        amount = re.compile(rf"(?<![\d.,]){units}(?!\d)")
         declared = [
-            each for each in prices if each > title - _MAX_PRICE_DISTANCE and amount.search(page.blocks[each].text)
+            each
+            for each in prices
+            if each > title - _MAX_PRICE_DISTANCE and page.claims.is_price_in(page.blocks[each].text)
         ]
         if declared:
             selection.keep[declared[0]] |= not any(selection.keep[index] for index in declared)
