@@ -38,6 +38,7 @@ from ..errors import (
     NetworkError,
     NotHttpError,
     TooLargeError,
+    UnreachableError,
 )
 from ..runtime.deadline import Deadline
 from ..text.urls import host_of, without_credentials
@@ -303,8 +304,11 @@ def _translate(error: BaseException, host: str) -> DaedraError:
     reason = "the reply is not valid HTTP"
     if isinstance(root_cause, OSError):
         reason = root_cause.strerror or str(root_cause)
-    via = " through the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
-    return NetworkError(f"the connection to {host}{via} failed: {reason[:_MAX_REASON_CHARS]}")
+    reason = reason[:_MAX_REASON_CHARS]
+    if isinstance(error, requests.exceptions.ProxyError):
+        # A proxy refuses the tunnel to a host that is mistyped or forbidden, so retrying until the deadline is no use.
+        return UnreachableError(f"the connection to {host} through the proxy failed: {reason}")
+    return NetworkError(f"the connection to {host} failed: {reason}")
 
 
 def _causes(error: BaseException) -> list[BaseException]:

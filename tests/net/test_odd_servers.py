@@ -92,6 +92,15 @@ def test_a_proxys_placeholder_range_can_be_allowed_and_nothing_else_with_it():
         Settings(allow_networks="clash")
 
 
+@pytest.mark.parametrize("status", [403, 502])
+def test_a_refused_tunnel_is_not_retried_until_the_deadline(serve, monkeypatch, status):
+    monkeypatch.setattr("daedra.net.downloader.backoff", lambda attempts: 0)
+    proxy = serve(lambda exchange: exchange.reply(status=status))
+    with pytest.raises(NetworkError, match=f"through the proxy failed.*{status}"):
+        fetch("https://mill.example/", {"https_proxy": proxy.url})
+    assert len(proxy.requests) == 3
+
+
 @pytest.fixture
 def socks_proxy():
     """A SOCKS5 proxy for one connection, which plays the site itself. Gives its port, and the targets asked for."""
