@@ -25,7 +25,8 @@ from daedra.crawling.sitemaps import llms_entries, sitemap_entries
 from daedra.crawling.state import CrawlPass, CrawlState
 from daedra.errors import StoreError
 from daedra.excerpts.view import View, narrow
-from daedra.formats.office.legacy_gaps import text_box_paragraphs, with_cells_unhidden
+from daedra.formats.office.legacy import doc, excel, ppt
+from daedra.formats.office.legacy.marks import Markings
 from daedra.formats.picture_size import check_pixels, size_of
 from daedra.formats.registry import FORMATS
 from daedra.markdown.diff import readable_diff, reads_the_same
@@ -46,8 +47,8 @@ from daedra.runtime.deadline import CancelToken, Deadline
 from daedra.text.urls import clean_url
 from tests.backends.offline import BACKENDS, HITS, parsed
 from tests.crawling.site import sitemap
+from tests.formats.office import binary_formats
 from tests.formats.office.package import zipped
-from tests.formats.office.test_legacy import with_streams
 from tests.mcp.servers import STATELESS, call, rpc
 from tests.support.engines import empty_reply, results_reply
 from tests.support.loopback import LoopbackServer
@@ -225,10 +226,10 @@ def pdf_objects(data):
 
 def compound(data):
     """Only our own readers, because the converter that follows them refuses most changed files at once."""
-    for read in (text_box_paragraphs, with_cells_unhidden):
-        # The caller reports these two as damage.
-        with suppress(struct.error, LookupError):
-            read(data, Deadline(SECONDS))
+    for read in (doc.prepare, excel.prepare_xls, ppt.prepare):
+        # The caller reports these as damage.
+        with suppress(struct.error, LookupError, UnicodeError):
+            read(data, Markings(Deadline(SECONDS), ""))
 
 
 def excerpts(data):
@@ -341,14 +342,9 @@ TARGETS = {
 
 
 def compound_seeds():
-    text = "Body\rRye \x13PAGE\x144\x15\r"
-    stream = bytearray(1024) + text.encode("utf-16-le")
-    struct.pack_into("<H", stream, 2, 0xC1)
-    struct.pack_into("<8I", stream, 0x4C, 5, 0, 0, 0, 0, 0, len(text) - 5, 0)
-    pieces = struct.pack("<BIII2xI2x", 2, 16, 0, len(text), 1024)
-    # Without their padding, more of the changes fall on bytes that count.
-    yield with_streams(WordDocument=bytes(stream), **{"0Table": pieces})[:-4000]
-    yield with_streams(Workbook=struct.pack("<8H", 0x7D, 12, 1, 1, 900, 0, 3, 0))[:-4000]
+    yield binary_formats.doc(("Body 10", b""), ("3", binary_formats.DOC_RAISED), boxes="Rye \x13PAGE\x144\x15\r")
+    yield binary_formats.xls(("10", 0), ("3", 1))
+    yield binary_formats.ppt(("10", 0), ("3", 30))
 
 
 def picture_seeds():

@@ -15,7 +15,8 @@ from .ooxml.elements import RELATIONSHIP_ID, integer, without_namespaces
 from .ooxml.graphics import plain_text
 from .ooxml.package import Package, PackagePart, convert_package
 from .ooxml.shapes import paragraph_runs, shape_blocks, visible_shapes
-from .slide_order import ShapeBox, in_reading_order, own_box
+from .slide_order import in_reading_order, own_box
+from .visibility import ShapeBox
 
 with dependencies_of("Reading PPTX"):
     from lxml import etree

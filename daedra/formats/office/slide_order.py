@@ -8,23 +8,16 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .ooxml.elements import integer
 from .ooxml.shapes import visible_children
+from .visibility import ShapeBox
 
 # Every pair of shapes is compared. More shapes than this are a drawing, which has no reading order.
 _MAX_SHAPES = 200
 # Boxes are often larger than their text, so neighbours may overlap by this share of the smaller one.
 _MAX_OVERLAP = 0.5
-
-
-class ShapeBox(NamedTuple):
-    left: int
-    top: int
-    width: int
-    height: int
 
 
 def own_box(shape: Element) -> ShapeBox | None:
@@ -65,8 +58,7 @@ def _sorted(boxes: dict[Element, ShapeBox | None], *, right_to_left: bool) -> li
 
 def _precedes(first: ShapeBox, second: ShapeBox, right_to_left: bool) -> bool:
     """Whether `first` is above `second` in the same column, or before it in the same row."""
-    shared_width = min(first.left + first.width, second.left + second.width) - max(first.left, second.left)
-    shared_height = min(first.top + first.height, second.top + second.height) - max(first.top, second.top)
+    shared_width, shared_height = first.shared_size(second)
     same_column = shared_width > _MAX_OVERLAP * min(first.width, second.width)
     same_row = shared_height > _MAX_OVERLAP * min(first.height, second.height)
     if same_column and not same_row:
