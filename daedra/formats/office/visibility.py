@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 UNSEEN_NOTE = "Text that the page does not show, such as white on white, was left out."
@@ -18,6 +19,7 @@ _COLOUR = re.compile("[0-9A-Fa-f]{6}")
 _MAX_SAME_COLOUR_DIFFERENCE = 12
 
 
+@lru_cache(maxsize=256)
 def look_alike(first: str, second: str) -> bool:
     """For two colours such as `1F3864`. False if either is anything else."""
     if not (_COLOUR.fullmatch(first) and _COLOUR.fullmatch(second)):

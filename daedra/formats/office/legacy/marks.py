@@ -36,6 +36,12 @@ class Look(NamedTuple):
     #: The file marks the text as hidden or deleted.
     is_hidden: bool = False
 
+    @property
+    def is_unseen(self) -> bool:
+        return (
+            self.is_hidden or 0 < self.points < MIN_POINTS or bool(self.colour and look_alike(self.colour, self.ground))
+        )
+
 
 class Markings:
     """What was done to one file, and what could not be done."""
@@ -59,10 +65,10 @@ class Markings:
 
     def leaves_out(self, look: Look) -> bool:
         """Ask only about text that is more than spaces, since this adds the note."""
-        is_unseen = 0 < look.points < MIN_POINTS or look_alike(look.colour, look.ground)
+        is_unseen = look.is_unseen
         if is_unseen and not look.is_hidden:
             self.note(UNSEEN_NOTE)
-        return is_unseen or look.is_hidden
+        return is_unseen
 
     def in_place(self, stored: bytes, width: int, look: Look) -> bytes:
         """As many bytes again, for text that is stored with `width` bytes a character."""
@@ -110,6 +116,8 @@ def _as_markdown(match: re.Match[str]) -> str:
     inside = match[0][1:-1]
     text = inside.strip()
     letter_follows = match.string[match.end() : match.end() + 1].isalpha() and not inside.endswith(" ")
+    if not text or (match.lastgroup == "sub" and text in "®™©"):
+        return inside
     shift = markdown.superscript if match.lastgroup == "sup" else markdown.subscript
     marked = f"~~{text}~~" if match.lastgroup == "strike" else shift(text, enclose=letter_follows)
-    return inside.replace(text, marked, 1) if text else inside
+    return inside.replace(text, marked, 1)

@@ -35,7 +35,8 @@ def prepare(members: dict[str, bytes], marks: Markings) -> None:
     if hidden := [what for what, pattern in _HIDDEN_PARTS.items() if re.search(pattern, content)]:
         marks.note(f"The file has hidden {' and '.join(hidden)}, which are included.")
     document = _Document(content, styles, marks)
-    members["content.xml"] = markup.rewrite(content, marks, document.look_of, Look(ground=document.page_colour))
+    if document.has_looks():
+        members["content.xml"] = markup.rewrite(content, marks, document.look_of, Look(ground=document.page_colour))
 
 
 class _Document:
@@ -59,6 +60,22 @@ class _Document:
         self._is_workbook = b"<office:spreadsheet" in content
         if b"<office:presentation" not in content and self._may_have_backdrop(styles):
             self.page_colour = UNKNOWN
+
+    def has_looks(self) -> bool:
+        """Whether rewriting may change anything. It takes several times as long as converting."""
+        used = [self._resolve(name) for name in set(re.findall(rb'style-name="([^"]*)"', self._content))]
+        grounds = {
+            WHITE,
+            *(_ground(each) or WHITE for each in used),
+            *(each or WHITE for each, _ in self._masters.values()),
+        }
+        for properties in used:
+            self._marks.deadline.check()
+            look = _text_look(properties, Look())
+            is_struck = properties.get(b"style:text-line-through-style", b"none") != b"none"
+            if is_struck or look.mark or any(look._replace(ground=ground).is_unseen for ground in grounds):
+                return True
+        return False
 
     def _read_styles(self, xml: bytes) -> None:
         stated: _Properties = {}
@@ -120,6 +137,8 @@ class _Document:
         return _ground(properties) if shape.name == b"draw:frame" or b"draw:fill" in properties else UNKNOWN
 
     def look_of(self, tag: Tag, outer: Look) -> Look:
+        if tag.source == b"<text:p>":
+            return outer
         properties = self._properties(tag)
         look = _text_look(properties, outer) if properties else outer
         ground = _ground(properties)
