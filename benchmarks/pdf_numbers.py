@@ -29,7 +29,7 @@ ADDITIONS = re.compile(r"^(?:<!-- page .* -->|\[Figure on page \d+\]|> Comment.*
 MARKUP = re.compile(r"[\^_]\(([^()]*)\)|[\\`]|~~")
 
 
-def every_fragment(shown, _areas):
+def every_fragment(shown, *_):
     by_angle = defaultdict(list)
     for each in shown:
         by_angle[each.angle].append(each.fragment)
@@ -46,7 +46,7 @@ RULES = {
     "chart's scale": {"convert.find_figure": lambda page: page},
     "hidden": {"content.page.shown_fragments": every_fragment, "content.page.drop_text_outside": lambda *_: None},
     "overprint": {"content.page.without_overprints": list},
-    "line number": {"content.page.rows_without_line_numbers": make_rows, "layout.page.without_line_numbers": list},
+    "line number": {"content.page.rows_without_line_numbers": make_rows},
 }
 RULES["several rules"] = {name: stand_in for rule in RULES.values() for name, stand_in in rule.items()}
 

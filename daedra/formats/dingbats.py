@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 
-def numbered_from(first_code: int, symbols: str) -> dict[int, str]:
+
+def numbered_from(first_code: int, symbols: Iterable[str]) -> dict[int, str]:
     return dict(enumerate(symbols, first_code))
 
 

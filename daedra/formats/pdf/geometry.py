@@ -49,6 +49,10 @@ class Rectangle(NamedTuple):
         xs, ys = zip(*points, strict=True)
         return cls(min(xs), min(ys), max(xs), max(ys))
 
+    @classmethod
+    def around_all(cls, boxes: list[Rectangle]) -> Rectangle:
+        return cls.around([corner for box in boxes for corner in (box[:2], box[2:])])
+
     @property
     def width(self) -> float:
         return self.right - self.left

@@ -25,8 +25,7 @@ _MAX_MOVED_LINES = 3
 class PdfMarkdownWriter:
     def __init__(self, pages: list[PageBlocks]) -> None:
         self._pages = pages
-        blocks = (block for page in pages for block in page.blocks)
-        self._joiner = LineJoiner(block.text for block in blocks if not isinstance(block, PdfTable))
+        self._joiner = LineJoiner([block for page in pages for block in page.blocks])
         #: The addresses written so far. A dict keeps their order, which a set would not.
         self.links: dict[str, None] = {}
 

@@ -53,6 +53,7 @@ VISIBLE = {
     "white on a gradient": b"/Any sh " + WHITE_WORDS,
     "white on a pattern": box("/Pattern cs /Any scn") + WHITE_WORDS,
     "white on a thick line": within("20 w 60 595 m 200 595 l S", b"") + WHITE_WORDS,
+    "white on hatching": b"".join(b"60 %d m 200 %d l S " % (y, y) for y in range(588, 604)) + WHITE_WORDS,
     "white on a curve": b"60 560 m 60 660 200 660 200 560 c f " + WHITE_WORDS,
     "white with an outline": within("1 g 2 Tr", WORDS),
     "a spot colour": within("/Spot cs 1 scn", WORDS),

@@ -1,7 +1,9 @@
 """Marks that carry the meaning: ticks, check boxes, comments, and the mark of a figure."""
 
 import pytest
+from pypdf.generic import DecodedStreamObject, DictionaryObject
 
+from daedra.formats.pdf.text.glyphs import GlyphMap
 from tests.formats.pdf.test_pdf_hidden_text import box
 from tests.formats.pdf.test_pdf_tables import PROSE
 from tests.support.pdf import HEIGHT, lines, markdown, pdf, read, text
@@ -131,3 +133,12 @@ def test_a_fraction_is_put_on_its_line():
 def test_a_sum_below_its_rule_is_no_fraction():
     page = text("Nets") + text("1,200", 100) + text("Total", y=212) + text("3,400", 100, 212)
     assert "/" not in markdown(page + path((100, 203), (125, 203)))
+
+
+@pytest.mark.parametrize(
+    ("code", "width", "expected"), [(0x50, 787, "✓"), (0x52, 925, "☑"), (0x50, 768, "Π"), (0x50, 500, "�")]
+)
+def test_the_width_tells_which_font_open_symbol_stands_in_for(code, width, expected):
+    font = {"/ToUnicode": DecodedStreamObject(), "/FirstChar": 1, "/Widths": [width]}
+    font["/ToUnicode"].set_data(b"1 beginbfchar\n<01> <F0%02X>\nendbfchar" % code)
+    assert GlyphMap(DictionaryObject(font), "OpenSymbol", composite=False)[1] == expected

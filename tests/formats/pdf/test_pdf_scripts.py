@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from daedra.formats.pdf.text.direction import logical_order
+from daedra.formats.pdf.text.direction import logical_order, logical_order_of_cell
 from tests.support.pdf import lines, markdown, text
 
 
@@ -33,12 +33,33 @@ def test_equal_narrow_letters_are_no_overprint():
         (["יתרה", "-5.5", "היום"], "יתרה -5.5 היום"),
         (["خصم", "%15", "حتى", "15-03-2024"], "خصم 15% حتى 2024-03-15"),
         (["بين", "20-10", "و", "٣٫٥"], "بين 10-20 و ٣٫٥"),
+        (["משקל", "kg 12", "בלבד"], "משקל 12 kg בלבד"),
+        (["חום", "C° 25", "בצל"], "חום 25 °C בצל"),
+        (["טווח", "km 20–10", "ליום"], "טווח 10–20 km ליום"),
+        (["טווח", "10–20", "או", "20–10", "ליום"], "טווח 10–20 או 10–20 ליום"),
+        (["بين", "2.5-1.5", "متر"], "بين 1.5-2.5 متر"),
+        (["עם", "Windows 11", "חדש"], "עם Windows 11 חדש"),
         (["עם", "Debian GNU Linux", "חדש"], "עם Debian GNU Linux חדש"),
     ],
 )
 def test_numbers_and_latin_words_in_right_to_left_text(drawn_from_the_right, expected):
     drawn = [word[::-1] if word.isalpha() and not word.isascii() else word for word in drawn_from_the_right]
     assert logical_order(" ".join(reversed(drawn))) == expected
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        ("kg 12.5", "12.5 kg"),
+        ("20–10", "10–20"),
+        ("2019–20", "2019–20"),
+        ("–12.0(", "(12.0–"),
+        (")16.0", "16.0)"),
+        ("USB 3", "USB 3"),
+    ],
+)
+def test_a_cell_without_letters_in_a_right_to_left_table(drawn, expected):
+    assert logical_order_of_cell(drawn) == expected
 
 
 def test_a_date_that_is_drawn_from_the_right():
@@ -75,6 +96,19 @@ def test_korean_lines_that_end_between_words():
         markdown(lines(["염전은 봄마다 바닷물을", "끌어들이며, 여름에 소금", "생산을 한다."], font="Any")).count(" ")
         == 7
     )
+
+
+@pytest.mark.parametrize("space", ["", " "], ids=["spaces dropped", "spaces kept"])
+def test_korean_lines_that_end_within_words(space):
+    wrapped = [
+        "작업자는 새벽부터 결정",
+        "지를 살피고, 조합은 수확",
+        f"량을 기록하며 가격을{space}",
+        "정한 다음에 창고로 운",
+        "반한다.",
+    ]
+    expected = "작업자는 새벽부터 결정지를 살피고, 조합은 수확량을 기록하며 가격을 정한 다음에 창고로 운반한다."
+    assert markdown(lines(wrapped, font="Any")) == expected
 
 
 def test_a_chinese_poem_keeps_its_lines():
@@ -136,6 +170,34 @@ def test_numbers_on_every_fifth_line(count, x):
         page += text(line, y=200 + 12 * number, font="Any")
         page += b"" if number % 5 else text(str(number), x, 200 + 12 * number, size=8)
     assert markdown(page).split() == " ".join(verse).split()
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_numbers_on_every_line_in_a_narrow_gutter(columns):
+    page = b""
+    for column in range(columns):
+        for index, line in enumerate(VERSE):
+            x, y = 72 + 234 * column, 200 + 12 * index
+            page += text(str(10 + index + column * len(VERSE)), x - 7, y, size=5) + text(line, x, y, font="Any")
+    assert markdown(page).split() == " ".join(VERSE * columns).split()
+
+
+@pytest.mark.parametrize("item", [VERSE[:2], ["https://example.org/salt/pans/north/2024"]], ids=["paragraphs", "notes"])
+def test_the_numbers_of_paragraphs_and_footnotes_stay(item):
+    page = b"".join(
+        text(str(n), 65, 13 * len(item) * n + 99) + lines(item, y=13 * len(item) * n + 99) for n in range(5, 10)
+    )
+    assert [word for word in markdown(page).replace("h", " ").split() if len(word) == 1 and word.isdigit()] == list(
+        "56789"
+    )
+
+
+def test_widely_spaced_prose_above_closely_set_notes():
+    prose = textwrap.wrap("The tide comes in across the flats of Holm and fills the pans before dawn. " * 5, 80)
+    prose[2] = prose[2].capitalize()
+    page = b"".join(text(line, 90, 100 + 18 * n, font="Any") for n, line in enumerate(prose))
+    notes = lines(VERSE, y=400, size=8, font="Any")
+    assert markdown(page + notes).split("\n\n")[0].split() == " ".join(prose).split()
 
 
 def test_multiples_of_five_that_count_no_lines_stay():

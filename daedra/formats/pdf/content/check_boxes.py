@@ -120,7 +120,7 @@ def _frames_of_lines(shapes: list[SmallShape]) -> list[SmallShape]:
         if all(
             min(side.width, side.height) < _TOLERANCE and max(side.width, side.height) > _MIN_SIZE for side in sides
         ):
-            box = Rectangle.around([corner for side in sides for corner in (side[:2], side[2:])])
+            box = Rectangle.around_all(sides)
             are_apart = not any(first.grown(_TOLERANCE).contains(second) for first, second in combinations(sides, 2))
             is_closed = all(max(side.width, side.height) > 0.75 * box.width for side in sides)
             if _is_square(box) and box.width < MAX_SIGN_SIZE and are_apart and is_closed:

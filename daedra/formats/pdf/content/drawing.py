@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..geometry import Matrix, Rectangle, to_text_coordinates
-from .paint import BLACK, parse_colour
+from .paint import BLACK, EVERYWHERE, parse_colour
 from .syntax import parse_numbers
 
 # A page with more points than this is a map or a plot, and the rest of its drawing is not read.
@@ -21,10 +21,12 @@ _MIN_RULE_LENGTH = 3.5
 _MAX_SLANT = 0.6
 _MAX_CORNER_RADIUS = 8
 _MAX_MARK_SIZE = 10
+_MAX_HATCH_SPACING = 4
 #: Nothing larger is a check box or a tick.
 MAX_SIGN_SIZE = 19
 _MIN_SIGN_SIZE = 2
 _MIN_PALE_COMPONENT = 0.9
+_MIN_HATCH_LINES = 8
 #: Rules this close, in points, are on one line or touch.
 RULE_TOLERANCE = 2.5
 
@@ -162,6 +164,23 @@ class PathRecorder:
     def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
         if self._subpaths:
             self._painted.append(_PaintedPath(self._subpaths, matrix, stroked, fill_colour, bool(self._control_points)))
+
+    def hatched_areas(self) -> Iterator[Rectangle]:
+        """The bounds of each series of straight lines that are so close together that they make a ground."""
+        lines = (
+            outline_of(tuple(subpath), path.matrix).box
+            for path in self._painted
+            if path.stroked
+            for subpath in path.subpaths
+            if len(subpath) == 2
+        )
+        series: list[Rectangle] = []
+        for line in chain(lines, [EVERYWHERE]):
+            if series and math.dist(series[-1][:2], line[:2]) > _MAX_HATCH_SPACING:
+                if len(series) >= _MIN_HATCH_LINES:
+                    yield Rectangle.around_all(series)
+                series = []
+            series.append(line)
 
     def _last_numbers(self, raw_numbers: bytes, count: int) -> list[float]:
         self._point_count += count // 2

@@ -15,6 +15,7 @@ from itertools import groupby
 from ..geometry import Rectangle
 from ..text.lines import TextFragment
 from ..text.slicing import character_edges, sliced
+from .drawing import PathRecorder
 from .paint import BLACK, WHITE, PaintedArea, look_alike
 from .shown_text import ShownFragment
 
@@ -33,11 +34,16 @@ _MAX_COLOURS = 50
 # In ems.
 _MAX_STRIP_HEIGHT = 3
 _MAX_GAP_IN_WORD = 0.1
+_MAX_SYMBOL_DROP = 2
 _WORD = re.compile(r"\S+")
 
 
-def shown_fragments(shown: list[ShownFragment], areas: list[PaintedArea]) -> defaultdict[int, list[TextFragment]]:
+def shown_fragments(
+    shown: list[ShownFragment], areas: list[PaintedArea], paths: PathRecorder
+) -> defaultdict[int, list[TextFragment]]:
     """What can be seen of the fragments, by their direction in degrees and in drawing order."""
+    if any(look_alike(colour, WHITE) for colour in {each.colour for each in shown}):
+        areas = areas + [PaintedArea(box, order=0) for box in paths.hatched_areas()]
     by_angle: defaultdict[int, list[ShownFragment]] = defaultdict(list)
     for each in shown:
         by_angle[each.angle].append(each)
@@ -167,7 +173,8 @@ class _Visibility:
             other.order < each.order
             and len(set(other.fragment.text.strip())) == 1
             and not look_alike(other.colour, each.colour)
-            for other in self._text_in(box, margin=each.fragment.size / 2)
+            and other.fragment.y - other.fragment.size < box.top
+            for other in self._text_in(box, margin=_MAX_SYMBOL_DROP * each.fragment.size)
         )
 
     def _uncovered_parts(self, each: ShownFragment) -> list[TextFragment]:

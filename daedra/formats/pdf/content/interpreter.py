@@ -180,7 +180,7 @@ class ContentInterpreter:
         self.paths.paint(state.matrix, stroked=is_stroked, fill_colour=state.fill_colour if is_filled else None)
         line_width = state.line_width * math.hypot(*state.matrix[:2]) if is_stroked else 0
         is_band = line_width >= _MIN_BAND_WIDTH
-        if not is_filled and not is_band:
+        if not (is_filled or is_band or self.paths.is_full):
             return
         outline = self.paths.outline(state.matrix)
         if outline:
@@ -202,9 +202,20 @@ class ContentInterpreter:
         if not self.text.in_hidden_layer:
             self._add_area(EVERYWHERE)
 
-    def _draw_inline_image(self, *_: object) -> None:
-        self.has_picture = True
+    def _draw_inline_image(self, operands: list[Operand], raw_numbers: bytes) -> None:
+        if self.text.in_hidden_layer:
+            return
+        # dvips draws each rule as a picture whose width, height and depth are 1.
+        if parse_numbers(b" ".join([*(before for before, _ in operands), raw_numbers])) == [1, 1, 1]:
+            self._draw_pixel_as_rule()
+        else:
+            self.has_picture = True
         self._add_area(rectangle_outline(_UNIT_SQUARE, self._state.matrix).box)
+
+    def _draw_pixel_as_rule(self) -> None:
+        self.paths.rectangle(b"0 0 1 1")
+        self.paths.paint(self._state.matrix, stroked=False, fill_colour=self._state.fill_colour)
+        self.paths.discard()
 
     def _draw_curve(self, _: list[Operand], raw_numbers: bytes) -> None:
         self.paths.curve(raw_numbers)
@@ -224,11 +235,15 @@ class ContentInterpreter:
             self._draw_form(xobject)
 
     def _draw_image(self, image: Dictionary) -> None:
+        box = rectangle_outline(_UNIT_SQUARE, self._state.matrix).box
+        if "/ImageMask" in image and number(image, "/Width") == number(image, "/Height") == 1:
+            self._draw_pixel_as_rule()
+            self._add_area(box)
+            return
         self.has_picture = True
         a, b, c, d, *_position = self._state.matrix
         self.pictures.append(PlacedPicture(image, area=abs(a * d - b * c)))
         is_opaque = self._state.paint.is_opaque and not any(key in image for key in ("/SMask", "/Mask", "/ImageMask"))
-        box = rectangle_outline(_UNIT_SQUARE, self._state.matrix).box
         self.picture_boxes.append(box.intersection(self._state.paint.clip))
         self._add_area(box, is_picture=is_opaque)
 

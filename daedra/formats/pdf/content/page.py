@@ -26,7 +26,7 @@ from .check_boxes import add_check_boxes
 from .comments import Comment, read_comments, strike_rules
 from .drawing import Drawing
 from .drawn_characters import add_drawn_characters
-from .fractions import join_fractions
+from .formulas import join_formulas
 from .hidden_text import shown_fragments
 from .interpreter import ContentInterpreter, PlacedPicture
 from .shown_text import MAX_PAGE_CHARS, MAX_PAGE_FRAGMENTS
@@ -80,7 +80,7 @@ class PdfPage:
     #: In the coordinates of `rows`.
     picture_boxes: list[Rectangle] = field(default_factory=list)
     has_figure: bool = False
-    #: A fraction could not be put on its line.
+    #: A part of a formula could not be put on its line.
     has_broken_formula: bool = False
     comments: list[Comment] = field(default_factory=list)
     #: The running headers and footers that are met here for the first time. They are no part of `rows`.
@@ -121,7 +121,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
         fault = PageFault.TOO_LARGE
     except ExtractionError:
         fault = PageFault.DAMAGED
-    by_angle = shown_fragments(interpreter.text.shown, interpreter.areas)
+    by_angle = shown_fragments(interpreter.text.shown, interpreter.areas, interpreter.paths)
     for fragments in by_angle.values():
         fragments[:] = without_overprints(fragments)
     try:
@@ -140,7 +140,7 @@ def read_page(file: PdfFile, number: int, source: Dictionary, fonts: FontCache, 
     rotated_rows = {(angle - main_angle) % 360: make_rows(by_angle[angle]) for angle in other_angles}
     drawing = interpreter.paths.drawing(main_angle)
     add_check_boxes(by_angle[main_angle], drawing)
-    formulas_are_whole = join_fractions(by_angle[main_angle], drawing)
+    formulas_are_whole = join_formulas(by_angle[main_angle], drawing)
     add_drawn_characters(by_angle[main_angle], drawing.marks)
     mark_struck_text(by_angle[main_angle], drawing.horizontal + (struck if main_angle == _HORIZONTAL else []))
     return PdfPage(

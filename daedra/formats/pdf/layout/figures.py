@@ -58,10 +58,6 @@ def _is_figure(box: Rectangle, page: Rectangle, lines: list[TextLine]) -> bool:
     return text_area < _MAX_TEXT_SHARE * box.area
 
 
-def _around(boxes: list[Rectangle]) -> Rectangle:
-    return Rectangle.around([corner for box in boxes for corner in (box[:2], box[2:])])
-
-
 def _drawings(shapes: list[Rectangle]) -> Iterator[Rectangle]:
     """The bounds of each group of many shapes that are near each other, from the top of the page."""
     group: list[Rectangle] = []
@@ -70,7 +66,7 @@ def _drawings(shapes: list[Rectangle]) -> Iterator[Rectangle]:
         if group and (shape is None or shape.top > bottom + _MAX_SHAPE_DISTANCE):
             # The slices of a pie are few, but large.
             if len(group) >= _MIN_SHAPES or sum(min(each.width, each.height) > _MIN_SIDE / 2 for each in group) > 2:
-                yield _around(group)
+                yield Rectangle.around_all(group)
             group = []
         if shape:
             bottom = max(bottom, shape.bottom) if group else shape.bottom
@@ -88,7 +84,7 @@ def _bar_charts(drawing: Drawing) -> Iterator[Rectangle]:
         lengths = {round(box.height if upright else box.width) for box in boxes}
         places = {round(box.left if upright else box.top) for box in boxes}
         if thickness >= _MIN_BAR_WIDTH and min(len(lengths), len(places)) >= max(_MIN_BARS, 0.6 * len(boxes)):
-            yield _around(boxes)
+            yield Rectangle.around_all(boxes)
 
 
 def _value(line: TextLine) -> float | None:
@@ -131,11 +127,15 @@ def _is_beside_plot(scale: list[TextLine], lines: list[TextLine], plots: list[Re
     """Whether a line or bars are drawn at the height of the numbers, and these do not label rows of text."""
     box = bounds(scale).grown(scale[0].size)
     level = [plot for plot in plots if box.top <= plot.top and plot.bottom <= box.bottom]
-    if not level or _around(level).width < _MIN_SIDE / 2 or _around(level).height < box.height / 5:
+    if (
+        not level
+        or Rectangle.around_all(level).width < _MIN_SIDE / 2
+        or Rectangle.around_all(level).height < box.height / 5
+    ):
         return False
     if any(above.y + above.size / 2 > below.y for above, below in pairwise(scale)):
         return False
-    width = _around([*level, box])
+    width = Rectangle.around_all([*level, box])
     labelled = sum(
         any(
             abs(line.y - tick.y) < _POSITION_TOLERANCE / 3 and width.left < line.right and line.left < width.right

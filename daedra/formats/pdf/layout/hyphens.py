@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
 from ....markdown import Run
-from ..blocks import RunLines
+from ..blocks import PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text
 from ..text.characters import HANGUL, UNSPACED_SCRIPT, joins_without_space
+from .korean import KoreanSpacing
 
 _HYPHENS = "-\N{HYPHEN}"
 _DASHES = "–—"
@@ -30,17 +30,13 @@ _FIRST_PARTS = frozenset({"self", "well", "non", "half", "cross", "high", "low",
 _LAST_PARTS = frozenset({"based", "specific", "related", "known", "defined", "oriented", "free", "level", "driven"})
 
 _UNSPACED_NEIGHBOUR = re.compile(r"[\d%“”‘’…—，。、；：！？（）「」《》]")
-# Particles and verb endings, which never stand as a word.
-_KOREAN_ENDING = re.compile(
-    "[은는을를의에로와과가며고다들된될됨]|(?:에서|에게|으로|부터|까지|에|로|와)[는도의서써]?|들[은이을의에과]"
-    "|[가-힣]?[습합됩입]니다|니다|(?:하였|되었|이었|[했됐였었았한된하이])(?:다|으며|고|으나)|[하되][는며여어고기지면]|적(?:인|으로)"
-)
 
 
 class LineJoiner:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, blocks: Sequence[PdfBlock]) -> None:
+        self._blocks = blocks
         words: set[str] = set()
-        for text in texts:
+        for text in (block.text for block in blocks if not isinstance(block, PdfTable)):
             # The second half of a broken word must not count as a word.
             pairs = pairwise(["", *text.lower().split()])
             words.update(word for before, word in pairs if not before.endswith("-"))
@@ -61,7 +57,9 @@ class LineJoiner:
         """The last run of a line as it reads once joined: with a space added, a hyphen removed, or unchanged."""
         before, after = last.text, following.text
         word = before.rpartition(" ")[2][-_MAX_WORD_CHARS:]
-        if before.endswith(_SOFT_HYPHEN) or joins_without_space(before, after) or _splits_url(word, last, following):
+        if before.endswith((" ", _SOFT_HYPHEN)) or joins_without_space(before, after):
+            return [last]
+        if _splits_url(word, last, following):
             return [last]
         if not (word.isascii() and after[:1].isascii()) and self._splits_east_asian_text(word, after):
             return [last]
@@ -77,20 +75,14 @@ class LineJoiner:
     def _splits_east_asian_text(self, word: str, after: str) -> bool:
         """Korean has spaces between words, but a line may end within one. Chinese has none around numbers either."""
         if HANGUL.match(after) and word[-1:].isalnum():
-            rest = after.partition(" ")[0].rstrip(_PUNCTUATION)
-            return bool(_KOREAN_ENDING.fullmatch(rest)) or self._starts_known_word(word, rest)
+            return self._korean.is_within_word(word, after)
         ends = word[-1:] + after[:1]
         return bool(UNSPACED_SCRIPT.search(ends) and _UNSPACED_NEIGHBOUR.search(ends))
 
-    def _starts_known_word(self, head: str, tail: str) -> bool:
-        """Whether a Korean word elsewhere starts with `head` and the next syllable. Its ending may differ."""
-        start = head.lower().lstrip(_PUNCTUATION) + tail[:1]
-        index = bisect_left(self._korean_words, start)
-        return index < len(self._korean_words) and self._korean_words[index].startswith(start)
-
     @cached_property
-    def _korean_words(self) -> list[str]:
-        return sorted(word for word in self._words if HANGUL.search(word))
+    def _korean(self) -> KoreanSpacing:
+        paragraphs = (block for block in self._blocks if isinstance(block, PdfParagraph))
+        return KoreanSpacing([[cell_text([line]) for line in paragraph.lines] for paragraph in paragraphs])
 
     def _is_known(self, word: str) -> bool:
         return word.lower().strip(_PUNCTUATION) in self._words

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from itertools import pairwise
+from statistics import median_low
 
 from ..text.characters import UNSPACED_SCRIPT
 from ..text.direction import is_right_to_left
@@ -38,6 +40,7 @@ class ColumnMetrics:
         self.margin_is_known = self.width > _MIN_WIDTH_SHARE * (page_width or 0)
         self.body_size = most_common_size(line for row in rows for line in row)
         self._line_spacing = _line_spacing(rows)
+        self._spacing_by_size = self._spacings_within_sentences(rows)
 
     def start_of(self, line: TextLine) -> float:
         return -line.right if self._right_to_left else line.left
@@ -47,9 +50,9 @@ class ColumnMetrics:
 
     def are_close(self, above: TextLine, line: TextLine) -> bool:
         """Whether two lines are no further apart than those of one paragraph."""
-        spacing = self._line_spacing
-        if line.size > LARGE_FONT_SIZE:
-            spacing = max(spacing, _LARGE_LINE_SPACING)
+        is_large = line.size > LARGE_FONT_SIZE
+        size = min(line.size, self.body_size) if is_large else line.size
+        spacing = max(self._line_spacing, self._spacing_by_size.get(round(size), 0), is_large * _LARGE_LINE_SPACING)
         return line.y - above.y < (spacing + _LINE_SPACING_TOLERANCE) * max(line.size, above.size)
 
     def is_full(self, above: TextLine, line: TextLine, margin: float) -> bool:
@@ -61,6 +64,23 @@ class ColumnMetrics:
             word_chars = len(first_word) + len(" ")
         word_width = word_chars * line.width / len(line.text)
         return self.end_of(above) + word_width + line.size > margin
+
+    def _spacings_within_sentences(self, rows: list[TextRow]) -> dict[int, float]:
+        """By font size. Widely spaced prose may share its column with closely set tables or notes."""
+        spacings: defaultdict[int, list[float]] = defaultdict(list)
+        for above_row, row in pairwise(rows if self.margin_is_known else ()):
+            above, line = above_row[-1], row[0]
+            spacing = (line.y - above.y) / line.size
+            if (
+                len(row) == 1
+                and line.text[0].islower()
+                and (above.text[-1].isalnum() or above.text[-1] == ",")
+                and spacing < _MAX_LINE_SPACING
+                and not line.monospaced
+                and self.is_full(above, line, self.end)
+            ):
+                spacings[round(line.size)].append(spacing)
+        return {size: median_low(each) for size, each in spacings.items()}
 
 
 def _line_spacing(rows: list[TextRow]) -> float:

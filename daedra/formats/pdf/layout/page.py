@@ -16,7 +16,6 @@ from ..text.rows import TextRow, group_rows, join_lines
 from .code import code_text, reads_like_prose, split_code
 from .columns import split_columns
 from .definitions import split_definitions
-from .line_numbers import without_line_numbers
 from .metrics import ColumnMetrics
 from .paragraphs import split_paragraphs
 
@@ -89,7 +88,7 @@ def _set_tables_aside(rows: list[TextRow], tables: list[FoundTable]) -> tuple[li
         for table in tables:
             lines += placeholders.add(table)
         rows = group_rows(lines)
-    return without_line_numbers(rows), placeholders
+    return rows, placeholders
 
 
 def _as_one_paragraph(rows: list[TextRow]) -> PdfParagraph:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..blocks import DOT_LEADER, PdfParagraph, RunLines, ends_sentence
+from ....markdown import Run
+from ..blocks import DOT_LEADER, PdfParagraph, ends_sentence
 from ..text.characters import HANGUL, UNSPACED_SCRIPT
 from ..text.lines import HEADING_SIZE_RATIO, TextLine, visible_fragments
 from ..text.list_markers import CHECK_BOXES, ListMarker, find_marker
@@ -31,7 +32,6 @@ _NEAR_MARGIN_SHARE = 0.2
 # In a column with fewer rows than this, a single line that reaches the margin may merely be the longest.
 _MIN_ROWS_FOR_MARGIN = 6
 _MIN_WRAPPED_HEADING_WIDTH = 7
-_MAX_WIDE_SPACING = 2.5
 _SCATTERED_GAP = 3
 _MIN_WRAPPED_CHARS = 8
 _MAX_RAGGEDNESS = 2.2
@@ -66,23 +66,11 @@ def split_paragraphs(lines: list[TextLine], metrics: ColumnMetrics) -> Iterator[
 def _split_at_gaps_and_sizes(lines: list[TextLine], metrics: ColumnMetrics) -> list[list[TextLine]]:
     groups = [[lines[0]]]
     for above, line in pairwise(lines):
-        is_close = metrics.are_close(above, line) or _goes_on(above, line, metrics)
+        is_close = metrics.are_close(above, line)
         if not is_close or abs(line.size - above.size) > _MAX_SIZE_CHANGE * line.size:
             groups.append([])
         groups[-1].append(line)
     return groups
-
-
-def _goes_on(above: TextLine, line: TextLine, metrics: ColumnMetrics) -> bool:
-    """Widely spaced prose may share its column with a closely set table or notes, which then give the usual spacing."""
-    return (
-        line.text[0].islower()
-        and above.text[-1].isalnum()
-        and line.y - above.y < _MAX_WIDE_SPACING * line.size
-        and abs(line.left - metrics.start) < 1
-        and metrics.margin_is_known
-        and above.right > metrics.end - line.size
-    )
 
 
 def _margin(lines: list[TextLine], metrics: ColumnMetrics) -> float:
@@ -170,7 +158,7 @@ def _starts_paragraph(
 def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
     lines = paragraph.lines
     return PdfParagraph(
-        lines=_runs(lines),
+        lines=[*map(_with_korean_space, lines[:-1]), lines[-1].runs],
         text=" ".join(line.text for line in lines),
         size=round(lines[0].size, 1),
         bold=all(line.bold for line in lines),
@@ -181,16 +169,11 @@ def _finish(paragraph: _ParagraphLines, metrics: ColumnMetrics) -> PdfParagraph:
     )
 
 
-def _runs(lines: list[TextLine]) -> RunLines:
-    """Where Korean lines keep the space at their end, one without it ends within a word, and gets a soft hyphen."""
-    has_space = [line.fragments[-1].text.endswith(" ") for line in lines]
-    runs = [line.runs for line in lines]
-    if any(has_space[:-1]):
-        for index, (line, below) in enumerate(pairwise(lines)):
-            if not has_space[index] and HANGUL.match(line.text[-1]) and HANGUL.match(below.text):
-                *start, last = line.runs
-                runs[index] = [*start, last._replace(text=last.text + "\N{SOFT HYPHEN}")]
-    return runs
+def _with_korean_space(line: TextLine) -> list[Run]:
+    """The runs, with the space at the line's end if the file has one. It shows that a Korean word ends there."""
+    if line.fragments[-1].text.endswith(" ") and HANGUL.match(line.text[-1]):
+        return [*line.runs[:-1], line.runs[-1]._replace(text=line.runs[-1].text + " ")]
+    return line.runs
 
 
 def _is_scattered(line: TextLine) -> bool:

@@ -18,8 +18,10 @@ LONG_WORD = re.compile(r"[^\W\d_]{4}")
 
 # Ligatures, Arabic letter shapes, and the radicals that fonts name in place of the ideographs that look the same.
 _PRESENTATION_FORM = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]")
-# Control characters, and the private characters with which Adobe's fonts build tall brackets.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\uf8e5-\uf8fe\ufeff\ufffe\uffff]")
+# Adobe's fonts have private characters for the pieces of tall brackets.
+_BRACKET_PIECES = str.maketrans("\uf8e6" + "".join(map(chr, range(0xF8EB, 0xF8FF))), "⏐⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")
+# Control characters, and the other private characters of those fonts.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\uf8e5-\uf8ea\ufeff\ufffe\uffff]")
 # Any white space but the ideographic space.
 _SPACE = re.compile(r"[^\S\u3000]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -34,7 +36,7 @@ def glyph_text(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     text = _PRESENTATION_FORM.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = _SURROGATE.sub(UNKNOWN, _INVISIBLE.sub("", _SPACE.sub(" ", text)))
+    text = _SURROGATE.sub(UNKNOWN, _INVISIBLE.sub("", _SPACE.sub(" ", text.translate(_BRACKET_PIECES))))
     return text[::-1] if RIGHT_TO_LEFT.search(text) else text
 
 

@@ -18,8 +18,19 @@ _NUMBER = re.compile(f"({_SIGNS_BEFORE}\\d+(?:[.,:/٫٬-]\\d+)*{_SIGN_AFTER})")
 # A hyphen at the left end of a line is no minus, but breaks the line.
 _LTR_STRETCH = re.compile(f"(?!^-)({_SIGNS_BEFORE}[^\\W_{_RTL}](?:[^{_RTL}]*[^\\W_{_RTL}])?{_SIGN_AFTER})")
 _RTL_STRETCH = re.compile(f"[{_RTL}](?:[{_RTL}\\W\\d]*[{_RTL}])?")
-_DRAWN_FROM_THE_RIGHT = re.compile(f"\\)[^(){_RTL}]+\\(|\\d+[.,][\\d.,]+[-−]")
+_DRAWN_FROM_THE_RIGHT = re.compile(f"\\)[^(){_RTL}]+\\(|–[\\d.,]+[()]|\\)[\\d.,]+|\\d+[.,][\\d.,]+[-−]")
+# "12 kg" and "Windows 11" are both drawn with the number on the right, so only the word tells them apart.
+_UNIT = (
+    r"(?:[kcmµμn]?m|[kmµμ]?g|[mµμn]?s|[mdc]?[lL]|[kMG]?(?:Wh?|Hz|Pa|bps)|[kKMGT]i?B|[km]V|mAh?|k?cal|kJ|k?N|"
+    r"min|sec|h|ha|ft|lbs?|oz|mph|rpm|ppm|dB|bar|psi|px|dpi|cc|hp|[CF]°|USD|EUR|ILS|NIS)[²³]?(?:/[a-zA-Z]{1,3}[²³]?)?"
+)
+_RANGE_DASH = "–| [-–] "
+_UNIT_AND_AMOUNT = re.compile(f"({_UNIT}) (\\d[\\d.,]*(?:(?:-|{_RANGE_DASH})\\d[\\d.,]*)?)")
+_RANGE = re.compile(f"(\\d[\\d.,]*%?)(-|{_RANGE_DASH})(\\d[\\d.,]*%?)")
 _YEAR_DIGITS = 4
+_MAX_DIGITS = 20
+_OPENS = re.compile(r"(?<!\S)\)(?=\w)")
+_CLOSES = re.compile(r"(?<=\w)\((?=[.,;:]?(?!\S))")
 _MIRRORED_BRACKETS = str.maketrans("()[]{}«»", ")(][}{»«")
 
 
@@ -42,8 +53,10 @@ def logical_order(visual: str) -> str:
 
 
 def logical_order_of_cell(text: str) -> str:
-    """A cell of a right-to-left table may have no letter to show its direction, but its brackets or minus sign do."""
-    return _reverse(text) if _DRAWN_FROM_THE_RIGHT.fullmatch(text) else text
+    """A cell of a right-to-left table may have no letter to show its direction, but its brackets, signs or unit do."""
+    if _DRAWN_FROM_THE_RIGHT.fullmatch(text):
+        return _reverse(text)
+    return _rising(text) if re.search(_RANGE_DASH, text) and _RANGE.fullmatch(text) else _with_unit_last(text)
 
 
 def _reverse(visual: str) -> str:
@@ -55,11 +68,15 @@ def _reverse(visual: str) -> str:
     pieces = []
     for index, stretch in enumerate(_LTR_STRETCH.split(visual)):
         if index % 2 and _LTR_LETTER.search(stretch):
-            pieces.append(stretch)
+            pieces.append(_with_unit_last(stretch))
+            continue
+        if index % 2 and "–" in stretch and " " not in stretch and _RANGE.fullmatch(stretch):
+            pieces.append(_rising(stretch))
             continue
         for inner_index, piece in enumerate(_NUMBER.split(stretch)):
             pieces.append(_number(piece, is_arabic=is_arabic) if inner_index % 2 else piece[::-1].translate(mirror))
-    return "".join(reversed(pieces))
+    # A line may have only one bracket of a pair, but its spaces show which.
+    return _CLOSES.sub(")", _OPENS.sub("(", "".join(reversed(pieces))))
 
 
 def _number(drawn: str, *, is_arabic: bool) -> str:
@@ -67,9 +84,38 @@ def _number(drawn: str, *, is_arabic: bool) -> str:
     if drawn[0] in "%٪‰":
         return drawn[1:] + drawn[0]
     parts = drawn.split("-")
-    if is_arabic and all(part.isdecimal() and len(part) <= _YEAR_DIGITS for part in parts):
-        is_range = len(parts) == 2 and int(parts[0]) > int(parts[1])
-        is_date = len(parts) == 3 and len(parts[0]) <= 2 and len(parts[2]) == _YEAR_DIGITS
-        if is_range or is_date:
-            return "-".join(reversed(parts))
-    return drawn
+    if is_arabic and len(parts) == 3 and all(map(str.isdecimal, parts)):
+        is_date = len(parts[0]) <= 2 and len(parts[2]) == _YEAR_DIGITS
+        return "-".join(reversed(parts)) if is_date else drawn
+    return _rising(drawn) if is_arabic else drawn
+
+
+def _with_unit_last(drawn: str) -> str:
+    match = _UNIT_AND_AMOUNT.fullmatch(drawn)
+    if not match:
+        return drawn
+    unit, amount = match.groups()
+    return f"{_rising(amount)} {unit[::-1] if unit.endswith('°') else unit}"
+
+
+def _rising(drawn: str) -> str:
+    """A range with its smaller end first. Programs differ in the side on which they draw that."""
+    match = _RANGE.fullmatch(drawn)
+    if not match:
+        return drawn
+    left, dash, right = match.groups()
+    return right + dash + left if _magnitude(left) > _magnitude(right) and _may_be_range(left, right) else drawn
+
+
+def _magnitude(number: str) -> tuple[int, str]:
+    whole, _, decimals = number.rstrip("%").replace(",", "").partition(".")
+    return int(whole[:_MAX_DIGITS]), decimals
+
+
+def _may_be_range(left: str, right: str) -> bool:
+    """A telephone number is none, and 2019–20 is in order as it is."""
+    if not (left + right).isdecimal():
+        return True
+    if max(len(left), len(right)) > _YEAR_DIGITS:
+        return False
+    return not (len(left) == _YEAR_DIGITS and int(right) == int(left[2:]) + 1)

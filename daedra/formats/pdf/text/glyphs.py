@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 
-from ..file.objects import Dictionary, array, numbers, text
+from ..file.objects import Dictionary, array, number, numbers, text
 from ..file.pypdf_private import GLYPH_NAMES, font_encoding
 from .characters import UNKNOWN, UNSPACED_SCRIPT, glyph_text
-from .symbol_fonts import symbol_text, zapf_dingbat
-from .tex_fonts import bitmap_encoding
+from .symbol_fonts import font_behind_open_symbol, symbol_text, zapf_dingbat
+from .tex_fonts import LIGATURES, NUMBERED_GLYPH, bitmap_encoding
 
-_NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
-_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
 # A TeX font may give no names for these codes, so they are looked up in TeX's encodings: OT1 first, and then T1.
 _TEX_CODES = {
-    **dict(enumerate(_LIGATURES, start=11)),
-    **dict(enumerate(_LIGATURES, start=27)),
+    **dict(enumerate(LIGATURES, start=11)),
+    **dict(enumerate(LIGATURES, start=27)),
     **dict(enumerate("“”„«»–—", start=16)),
     136: "•",
 }
@@ -48,11 +46,16 @@ class GlyphMap(dict[int, str]):
         if len(glyph) == 2 and glyph[0] == glyph[1] and _MATH_LETTER.match(glyph):
             glyph = glyph[0]
         if self._may_be_dingbats or not glyph.isascii():
-            glyph = symbol_text(
-                self._font_name, glyph, None if self._composite or chr(code) in self._to_unicode else code
-            )
+            name = self._font_name
+            if name == "OpenSymbol" and len(glyph) == 1:
+                name = font_behind_open_symbol(glyph, self._listed_width(code))
+            glyph = symbol_text(name, glyph, None if self._composite or chr(code) in self._to_unicode else code)
         self[code] = glyph_text(glyph)
         return self[code]
+
+    def _listed_width(self, code: int) -> float:
+        index = code - int(number(self._font, "/FirstChar"))
+        return sum(numbers(array(self._font, "/Widths")[index : index + 1]))
 
     def has_unspaced_script(self) -> bool:
         return bool(UNSPACED_SCRIPT.search("".join(self._to_unicode.values())))
@@ -96,7 +99,7 @@ def _is_only_a_blank(font: Dictionary) -> bool:
 
 def _named_glyph(name: str, code: int) -> str:
     """Names that pypdf does not know: ligatures (`f_i`), variants (`a.sc`) and bare codes (`c65`)."""
-    numbered = _NUMBERED_GLYPH.fullmatch(name)
+    numbered = NUMBERED_GLYPH.fullmatch(name)
     if numbered and int(numbered[1]) == code:
         return chr(code) if code >= ord(" ") else UNKNOWN
     base_name, _, _variant = name.removeprefix("/").partition(".")

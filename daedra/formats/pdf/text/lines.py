@@ -36,6 +36,8 @@ _MIN_SUBSCRIPT_DROP = 0.08
 _SAME_SIZE_RATIO = 0.95
 # If less of a line than this has its largest font size, that text is a drop cap or a tall symbol.
 _MIN_MAIN_SIZE_SHARE = 1 / 8
+# TeX draws a stroke and then the sign.
+_STRUCK_EQUALS = re.compile("[⁄\u0338] ?=")
 _COMMENT_SIGN = re.compile(r"(?:#+|//|/\*|;;+)(?: |$)")
 
 
@@ -205,6 +207,8 @@ def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
         text = " ".join(raw.split())
         if not text:
             continue
+        if not text.isascii():
+            text = _STRUCK_EQUALS.sub("≠", text)
         if runs and raw[0].isspace() and not runs[-1].text.endswith(" "):
             text = " " + text
         if raw[-1].isspace():

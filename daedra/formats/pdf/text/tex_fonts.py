@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from string import ascii_lowercase
 
+from ...dingbats import numbered_from
 from ..file.objects import Dictionary, array, dictionary, entry, resolve, stream_data, text
 from .characters import UNKNOWN
 
-_NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
+NUMBERED_GLYPH = re.compile(r"/[aCc]?(\d{1,3})")
 _BASE_36_GLYPH = re.compile(r"/[A-H][0-9A-Z]")
 # Where the names in base 36 start: code 0 is A0.
 _FIRST_BASE_36_NAME = 360
@@ -20,30 +21,31 @@ _MAX_MINUS_THICKNESS = 0.12
 _MIN_HANGING_DEPTH = 0.8
 
 
-def _from(first_code: int, glyphs: str | tuple[str, ...]) -> dict[int, str]:
-    return dict(enumerate(glyphs, first_code))
-
-
-_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
-_OLD_TEXT = _from(0, "ΓΔΘΛΞΠΣΥΦΨΩ") | _from(11, _LIGATURES) | _from(16, "ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ") | {127: "¨"}
+LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
+_OLD_TEXT = (
+    numbered_from(0, "ΓΔΘΛΞΠΣΥΦΨΩ") | numbered_from(11, LIGATURES) | numbered_from(16, "ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ") | {127: "¨"}
+)
 # A typewriter font has the ASCII characters in these places.
 _OLD_TEXT_PUNCTUATION = {34: "”", 92: "“", 94: "ˆ", 95: "˙", 123: "–", 124: "—", 125: "˝", 126: "˜"}
 _NEW_TEXT = {
-    **_from(0, "`´ˆ˜¨˝˚ˇ˘¯˙¸˛‚‹›“”„«»–—"),
-    **_from(25, ("ı", "ȷ", *_LIGATURES)),
-    **_from(127, "-ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"),
+    **numbered_from(0, "`´ˆ˜¨˝˚ˇ˘¯˙¸˛‚‹›“”„«»–—"),
+    **numbered_from(25, ("ı", "ȷ", *LIGATURES)),
+    **numbered_from(127, "-ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"),
     215: "Œ",
     247: "œ",
     255: "ß",
 }
-_MATH_LETTERS = _from(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ") | _from(58, ".,</>⋆∂") | {96: "ℓ"}
+_MATH_LETTERS = numbered_from(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ") | numbered_from(58, ".,</>⋆∂") | {96: "ℓ"}
 _MATH_SYMBOLS = {
-    **_from(0, "−·×∗÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽/"),
-    **_from(56, "∀∃¬∅"),
-    **_from(91, "∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒§†‡¶"),
+    **numbered_from(0, "−·×∗÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽/"),
+    **numbered_from(56, "∀∃¬∅"),
+    **numbered_from(91, "∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒§†‡¶"),
 }
 _LARGE_SYMBOLS = (
-    _from(0, "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}") | _from(80, "∑∏∫⋃⋂") | _from(88, "∑∏∫⋃⋂") | _from(112, "√√√√")
+    numbered_from(0, "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}")
+    | numbered_from(80, "∑∏∫⋃⋂")
+    | numbered_from(88, "∑∏∫⋃⋂")
+    | numbered_from(112, "√√√√")
 )
 # With fewer small letters than this, a font may be one of symbols, and its codes outside ASCII are in doubt.
 _MIN_LETTERS = 4
@@ -88,7 +90,7 @@ def _names_by_code(font: Dictionary) -> dict[int, str]:
 def _is_named_by_code(name: str, code: int) -> bool:
     if _BASE_36_GLYPH.fullmatch(name) and int(name[1:], 36) == _FIRST_BASE_36_NAME + code:
         return True
-    numbered = _NUMBERED_GLYPH.fullmatch(name)
+    numbered = NUMBERED_GLYPH.fullmatch(name)
     return bool(numbered and int(numbered[1]) == code)
 
 
