@@ -120,6 +120,19 @@ def test_variants_give_a_range_and_a_rating_its_scale():
     assert added(group, "<p>From £12. Rated 8.4 out of 10.</p>") == ""
 
 
+def test_a_rating_is_not_added_where_the_rest_of_the_page_shows_another():
+    markup = script({"@type": "Product", "name": "Stone quern", "aggregateRating": {"ratingValue": 4.9}})
+    assert "4.9" not in shop(f"{markup}<footer>Rated 3.2 out of 5</footer>").content
+    assert "Rating: 4.9 of 5" in shop(f"{markup}<footer>Rated 4.9 out of 5</footer>").content
+    assert "Rating: 4.9 of 5" in shop(f"{markup}<footer>One review: 3 out of 5</footer>").content
+
+
+@pytest.mark.parametrize("amount", [{"@type": "MonetaryAmount", "value": 34.5}, {"sales": {"value": 34.5}}])
+def test_a_price_may_be_an_amount_under_a_name_in_lower_case(amount):
+    offer = {"@type": "AggregateOffer", "lowprice": amount, "pricecurrency": "EUR"}
+    assert added(QUERN | {"offers": offer}) == "- Price: 34.50 EUR"
+
+
 @cases(
     nothing_shown=(
         "",

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.extracting import read
 
-from .test_main_text import SUBJECTS, main_text, on_site, paragraphs, sentence, story
+from .test_main_text import BARE_STORY, STORY, SUBJECTS, main_text, on_site, paragraphs, sentence, story
 
 NAMES = ("heron", "otter", "dunlin", "curlew", "plover")
 BODIES = [sentence(0), sentence(1), "Dredge it.", sentence(2), sentence(3)]
@@ -163,3 +163,94 @@ def test_the_price_of_another_product_is_not_given_for_one_that_the_page_does_no
     content = read(html.encode(), "text/html").content
     assert "Price: 44 EUR" in content
     assert ".50" not in content
+
+
+def short_story(content, head=STORY):
+    return read(on_site(content).replace("<body>", f"{head}<body>"), "text/html", "https://example.org/").content
+
+
+def test_the_comments_under_a_short_story_are_no_thread():
+    bodies = [paragraphs(n, n + 3) for n in (20, 23, 26)] + ["<p>First!</p>", "<p>Lol.</p>"]
+    comments = "".join(
+        f'<article class="comment"><div class="author">{name}</div><div class="text">{body}</div></article>'
+        for name, body in zip(NAMES, bodies, strict=True)
+    )
+    text = short_story(f"<article><h1>Sand</h1>{paragraphs(0, 2)}</article><div>{comments}</div>")
+    assert sentence(1) in text
+    assert "Lol." not in text
+
+
+def test_a_byline_and_a_box_about_the_author_do_not_make_a_story_a_thread():
+    byline = '<h1>Where the sand goes</h1><div class="author">Ada Heron</div>'
+    teaser = '<p>Read more: <a href="/dunes">Why the dunes are moving inland</a></p>'
+    about = f'<article class="story"><div class="author">A. Heron</div><p class="bio">{sentence(20)}</p></article>'
+    text = story(before=byline, middle=teaser, after=about)
+    assert [words for words in ("---", "Read more") if words in text] == []
+
+
+def test_the_credits_of_pictures_do_not_make_a_story_a_thread():
+    parts = "".join(
+        f'<section><div class="author">Photograph by {name}</div>{paragraphs(2 * n, 2 * n + 2)}</section>'
+        for n, name in enumerate(NAMES)
+    )
+    assert "---" not in short_story(f"<article><h1>Sand</h1>{parts}</article>")
+
+
+def test_products_offered_after_a_short_story_stay_out():
+    text = short_story(
+        f'<article><h1>Sand</h1><div class="byline">Ada Heron</div>{paragraphs(0, 5)}</article>'
+        f'<div class="shop">{grid("${}.50")}</div>'
+    )
+    assert "$2" not in text
+
+
+def test_an_offer_under_the_title_of_a_story_is_not_its_price():
+    offer = '<form class="subscribe"><div>Subscribe for $1</div><input name="email"></form>'
+    assert story(before=f"<h1>Where the sand goes</h1>{offer}") == BARE_STORY
+
+
+def test_a_class_around_the_whole_story_does_not_make_its_inserts_notes():
+    insert = '<div class="widget"><a href="/next">Next story</a></div><div class="tags">Filed under Coast</div>'
+    text = short_story(f'<article class="post tag-math"><h1>Sand</h1>{paragraphs(0, 10)}{insert}</article>')
+    assert text.endswith(sentence(9))
+
+
+def test_links_for_sharing_are_no_sources():
+    links = "".join(f'<li><a href="https://{name}.example/share?u=1">{name}</a></li>' for name in NAMES[:3])
+    assert story(end=f"<ul>{links}</ul>") == BARE_STORY
+
+
+def test_a_second_choice_that_is_no_nearer_to_the_title_is_not_taken():
+    head = "<meta property='og:title' content='Thoughts beneath autumn skies'>"
+    rest = '<div class="share"><a href="/print">Print this page</a></div><div class="tags">Filed under Misc</div>'
+    text = short_story(f"<article>{paragraphs(0, 10)}</article>{rest}", head)
+    assert text == "\n\n".join(map(sentence, range(10)))
+
+
+def test_the_current_bid_stays_with_the_declared_opening_bid():
+    lot = {"@type": "Product", "name": "Tide gauge", "offers": {"price": "90", "priceCurrency": "USD"}}
+    bids = '<form class="widget"><div>$400 (5 bids)</div><div>Opening bid $90</div><input name="bid"></form>'
+    text = declaring(lot, f'<h1>Tide gauge</h1>{bids}<div class="description">{paragraphs(0, 12)}</div>')
+    assert text.startswith("# Tide gauge\n\n$400 (5 bids)\n\nOpening bid $90")
+
+
+@pytest.mark.parametrize("price", ["{} 990 ₸", "{} 990 тг.", "{},00 Kn", "PLN {}", "₪{}"])
+def test_a_former_price_stays_with_the_present_one_in_any_currency(price):
+    prices = f'<form class="widget"><div><s>{price.format(49)}</s></div><div>{price.format(44)}</div><input></form>'
+    text = main_text(f'<h1>Tide gauge</h1>{prices}<div class="description">{paragraphs(0, 12)}</div>')
+    assert f"~~{price.format(49)}~~\n\n{price.format(44)}" in text
+
+
+def test_paragraphs_with_check_boxes_are_a_list():
+    rows = "".join(
+        f'<div><input type="checkbox" id="i{amount}"><label for="i{amount}"><span>{amount} </span><p>{name}</p></label>'
+        "</div>"
+        for amount, name in INGREDIENTS
+    )
+    text = main_text(f"<h1>Pancakes</h1>{paragraphs(0, 4)}<div><h2>You need</h2>{rows}</div>{paragraphs(4, 8)}")
+    assert "\n".join(f"- [ ] {amount} {name}" for amount, name in INGREDIENTS) in text
+
+
+def test_a_check_box_is_not_spelled_out_twice():
+    item = '<li><input type="checkbox"><label><span class="sr-only">▢ </span></label>2 large eggs</li>'
+    assert read(f"<ul>{item}</ul>", "text/html", full=True).content == "- [ ] 2 large eggs"

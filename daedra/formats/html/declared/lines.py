@@ -40,13 +40,13 @@ _ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion")
 def declared_lines(subject: Item, text: ShownText, page: ShownText) -> str:
     """Markdown to follow `text`, or "". `page` is all that the page shows, of which `text` may be a part."""
     kind = kind_of(subject)
-    offers = _offers(subject)
+    offers = offers_of(subject)
     facts = {"Price": _price(offers, text, page), "Availability": _availability(offers, text, page)}
     if kind == "event":
         facts = _event_facts(subject, text, page) | facts
     elif kind == "job":
         facts["Pay"] = _pay(subject, text, page)
-    facts["Rating"] = _rating(subject, text)
+    facts["Rating"] = _rating(subject, text, page)
     blocks = [_list([f"{name}: {value}" for name, value in facts.items() if value])]
     if kind == "recipe":
         blocks += _recipe_blocks(subject, text)
@@ -74,7 +74,7 @@ def _number(value: Any) -> Decimal:
     return Decimal(price_in(_text(value)[:20]) or 0)
 
 
-def _offers(subject: Item) -> list[Item]:
+def offers_of(subject: Item) -> list[Item]:
     """Those of the subject, or else of its variants."""
     variants = _items(subject.get("hasVariant"))
     return _items(subject.get("offers")) or [offer for each in variants for offer in _items(each.get("offers"))]
@@ -109,10 +109,10 @@ def _availability(offers: list[Item], text: ShownText, page: ShownText) -> str:
     return names[states[0]] if len(states) == 1 else f"{' or '.join(names[state] for state in states)}, by offer"
 
 
-def _rating(subject: Item, text: ShownText) -> str:
+def _rating(subject: Item, text: ShownText, page: ShownText) -> str:
     rating = next(iter(_items(subject.get("aggregateRating"))), {})
     value, best = _number(rating.get("ratingValue")), _number(rating.get("bestRating")) or Decimal(5)
-    if not 0 < value <= best or text.has_rating(value):
+    if not 0 < value <= best or text.has_rating(value) or page.contradicts_rating(value):
         return ""
     count = int(_number(rating.get("ratingCount")) or _number(rating.get("reviewCount")))
     return f"{float(round(value, 2)):g} of {float(best):g}" + (f" ({count} rated)" if count else "")
@@ -163,7 +163,7 @@ def _pay(job: Item, text: ShownText, page: ShownText) -> str:
 def _recipe_blocks(recipe: Item, text: ShownText) -> list[str]:
     ingredients = [each if isinstance(each, str) else _text(each) for each in values_of(recipe.get("recipeIngredient"))]
     ingredients = list(filter(None, ingredients))
-    steps = list(_steps(recipe.get("recipeInstructions")))
+    steps = list(steps_in(recipe.get("recipeInstructions")))
     missing_ingredients = text.missing_ingredients(ingredients)
     missing_steps = [f"Step {number}: {step}" for number, step in enumerate(steps, 1) if not text.has_sentence(step)]
     blocks: list[str] = []
@@ -177,12 +177,12 @@ def _recipe_blocks(recipe: Item, text: ShownText) -> list[str]:
     return blocks
 
 
-def _steps(instructions: Any) -> Iterator[str]:
+def steps_in(instructions: Any) -> Iterator[str]:
     """A step is a text, an item with a text, or a section of further steps."""
     for step in values_of(instructions):
         if isinstance(step, str):
             yield step
         elif isinstance(step, dict) and "itemListElement" in step:
-            yield from _steps(step["itemListElement"])
+            yield from steps_in(step["itemListElement"])
         elif isinstance(step, dict):
-            yield from _steps(step.get("text") or step.get("description") or step.get("name"))
+            yield from steps_in(step.get("text") or step.get("description") or step.get("name"))

@@ -24,6 +24,7 @@ _COST_OF_VALUE = 8
 _LISTS = word_set("hasVariant itemListElement recipeIngredient recipeInstructions review step")
 _PRICES = word_set("highPrice lowPrice maxPrice minPrice price")
 _RENAMED = {"ingredients": "recipeIngredient", "offer": "offers", "reviews": "review"}
+_RENAMED |= {name.lower(): name for name in (*_PRICES, "priceCurrency")}
 # The way around the site, other products, and copies of the page's own text.
 _LEFT_OUT = word_set(
     """articleBody breadcrumb comment isAccessoryOrSparePartFor isConsumableFor isPartOf isRelatedTo isSimilarTo
@@ -143,6 +144,10 @@ class Shaper:
     def _value(self, name: str, value: Any) -> Any:
         if isinstance(value, dict) and "@value" in value:
             value = value["@value"]
+        if isinstance(value, dict) and name in _PRICES:
+            # A `MonetaryAmount`. Salesforce's shops put it under `sales`, beside the former price.
+            amount = value["sales"] if isinstance(value.get("sales"), dict) else value
+            value = amount.get("value", value)
         if isinstance(value, dict):
             return self.item(value)
         if isinstance(value, int | float):

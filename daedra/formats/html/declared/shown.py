@@ -10,17 +10,14 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE
 from ..metadata.dates import MONTH_PREFIX
 from ..tree.document import NOT_SHOWN
 from ..tree.node import Node, word_set
 from .shape import WRITTEN_PRICE, price_in
 
-_CURRENCY = (
-    r"[$€£¥₹₩₽₺₴₸₪₫฿円元원]"
-    r"|(?<![^\W\d])(?:[A-Z]{3}|Rs|Fr|kr|kn|zł|Kč|Ft|lei|руб|грн|[Ee]uros?|dollars?)(?![^\W\d])"
-)
-_CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY})\.?\s?\Z")
-_CURRENCY_AFTER = re.compile(rf"(?:[.,][-–])?\s?(?:{_CURRENCY})")
+_CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY_BEFORE}|{CURRENCY_AFTER})\s?\Z")
+_CURRENCY_AFTER = re.compile(rf"(?:[.,][-–])?\s?(?:{CURRENCY_AFTER}|[Ee]uros?\b|dollars?\b)")
 _THOUSANDS = re.compile(r"\s?[kK]\b")
 # An amount beside one of these words is not the price of the thing itself.
 _OTHER_CHARGE = re.compile(
@@ -43,7 +40,7 @@ _NOT_IN_STOCK = re.compile(
     r"|нет в наличии",
     re.IGNORECASE,
 )
-_RATING = re.compile(r"(?<![\d.,/])\d(?:[.,]\d\d?)?\s?(?:(?:out of|/|von|sur|de|su) ?(?:5|10)(?![\d/])|stars?\b|★)")
+_RATING = re.compile(r"(?<![\d.,/])(\d(?:[.,]\d\d?)?)\s?(?:(?:out of|/|von|sur|de|su) ?(?:5|10)(?![\d/])|stars?\b|★)")
 _TIME = re.compile(r"(?<![\d:.,])(\d\d?)(?:[:.h](\d\d)(?!\d|\.\d)|(?= ?(?:[ap]\.?m\b|h\b|uhr)))", re.IGNORECASE)
 _MONTH = rf"(?:{MONTH_PREFIX})[^\W\d]{{0,9}}"
 _DAY = re.compile(
@@ -53,6 +50,7 @@ _DAY = re.compile(
 )
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+_NUMBER = re.compile(r"\d+")
 _WORD_OR_NUMBER = re.compile(r"\w+")
 _LIST_MARKER = re.compile(r"\A[\s>]*\d+\. ")
 _REMARK = re.compile(r"\([^()]*\)")
@@ -69,6 +67,17 @@ _MAX_LINE_LENGTH = 300
 def words_in(text: str) -> list[str]:
     """Without numbers, which a page writes as `½`, `1/2` or `0.5`."""
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def name_words(text: str) -> frozenset[str]:
+    """With numbers, which tell one model of a product from the next."""
+    return frozenset(words_in(text) + _NUMBER.findall(text))
+
+
+def word_pairs(text: str) -> list[tuple[str, str]]:
+    """Each word with the next. A single word is paired with itself."""
+    words = words_in(text)
+    return list(pairwise(words * 2 if len(words) == 1 else words))
 
 
 class ShownText:
@@ -123,9 +132,19 @@ class ShownText:
         return {says for says, pattern in ((True, _IN_STOCK), (False, _NOT_IN_STOCK)) if pattern.search(self._text)}
 
     def has_rating(self, rating: Decimal) -> bool:
-        """Whether it has this rating or another. A whole number alone could be anything."""
-        is_found = rating % 1 != 0 and (self.has_number(rating) or self.has_number(round(rating, 1)))
-        return is_found or bool(_RATING.search(self._text))
+        """Whether it has this rating or another."""
+        return self._has_fraction(rating) or bool(_RATING.search(self._text))
+
+    def contradicts_rating(self, rating: Decimal) -> bool:
+        """Whether it has one average, and that is another. A whole number of stars is one review's."""
+        shown = {Decimal(value.replace(",", ".")) for value in _RATING.findall(self._text)}
+        shown = {value for value in shown if value % 1}
+        # A page may round to one decimal, or cut the rest off.
+        return len(shown) == 1 and 10 * abs(shown.pop() - rating) >= 1 and not self._has_fraction(rating)
+
+    def _has_fraction(self, rating: Decimal) -> bool:
+        """A whole number alone could be anything."""
+        return rating % 1 != 0 and (self.has_number(rating) or self.has_number(round(rating, 1)))
 
     def has_day(self, day: date) -> bool:
         return any(int(number) == day.day for found in _DAY.findall(self._text) for number in found if number)
@@ -137,13 +156,12 @@ class ShownText:
         return any(_DAY.search(line) and _TIME.search(line) for line in self._text.splitlines())
 
     @cached_property
-    def _pairs(self) -> set[tuple[str, ...]]:
+    def _pairs(self) -> set[tuple[str, str]]:
         words = words_in(self._text)
-        return {*pairwise(words), *zip(words)}
+        return {*pairwise(words), *zip(words, words, strict=True)}
 
     def has_sentence(self, sentence: str) -> bool:
-        words = words_in(sentence)
-        pairs: list[tuple[str, ...]] = [*pairwise(words)] if len(words) > 1 else [*zip(words)]
+        pairs = word_pairs(sentence)
         return sum(pair in self._pairs for pair in pairs) >= _MIN_SHARE_OF_PAIRS * len(pairs)
 
     def missing_ingredients(self, ingredients: list[str]) -> list[str]:

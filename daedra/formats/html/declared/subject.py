@@ -11,6 +11,7 @@ from ..tree.document import Document, web_address
 from ..tree.node import word_set
 from .markup import Item, json_ld_items, microdata_items, open_graph_items
 from .shape import Shaper, plain_text, types_in, values_of
+from .shown import name_words
 
 #: About the most characters that a page's data takes as JSON.
 MAX_DATA_LENGTH = 30_000
@@ -28,8 +29,6 @@ _ARTICLE = re.compile(r"Article|(?<!Job)Posting|QAPage|Question|Report")
 _SITE = re.compile(r"Corporation|ImageObject|Organization|Person|Web[Ss]ite")
 # These say nothing without the item that they belong to.
 _PARTS = word_set("AggregateRating ListItem Offer Rating")
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # The share of a name's words that the title must have: for the only item of its kind, and for one among several.
 _MIN_MATCH_ALONE = 0.5
 _MIN_MATCH_AMONG_OTHERS = 0.8
@@ -158,7 +157,7 @@ def _first_text(item: Item, name: str) -> str:
 
 
 def _words(text: str) -> _Words:
-    return frozenset(_WORD.findall(text[:500].casefold()))
+    return name_words(text[:500])
 
 
 def _strays(items: list[Item], type_name: str, property_name: str) -> list[Item]:

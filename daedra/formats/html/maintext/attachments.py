@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from .groups import GroupedBlocks, LinkKind
 from .regions import REGION, is_landmark
 from .selection import CONTROL_OR_HIDDEN, INSERTS, MAX_HEADING_DISTANCE, BlockSelection
 
+_SHARING_ADDRESS = re.compile(r"/(?:share|intent/|pin/create|submit\?|send\?)", re.IGNORECASE)
 _QUESTION_MARKS = ("?", "？", "؟")
 _MAX_QUESTION_SIZE = 200
 _MAX_ANSWER_BLOCKS = 30
@@ -26,6 +27,11 @@ def add_attachments(selection: BlockSelection) -> None:
     attached = (
         REGION["note"] | REGION["code"] | REGION["formula"] | (0 if selection.is_story else REGION["named_contents"])
     )
+    # A class such as `tag-math` or `category-note` around the whole text marks nothing in it.
+    sizes = Counter[int]()
+    for index in selection.kept():
+        sizes[selection.regions[index] & (REGION["note"] | REGION["formula"])] += page.sizes[index]
+    attached &= ~max(sizes, key=sizes.__getitem__, default=0)
     last = None
     for index, regions in enumerate(selection.regions):
         if keep[index]:
@@ -35,9 +41,10 @@ def add_attachments(selection: BlockSelection) -> None:
             if own & (CONTROL_OR_HIDDEN | INSERTS | _NEVER_TEXT | REGION["named_sidebar"]) or is_landmark(regions):
                 continue
             kind, box = page.link_kinds[index], page.blocks[index].box
-            # Teasers link to the same site, and buttons for sharing have classes.
+            # Teasers link to the same site, and most lists of buttons have classes.
             is_plain_item = box.node.tag == "li" and box.parent and not box.parent.hints.identifiers
             is_source = kind == LinkKind.OTHER_SITE and is_plain_item and page.contexts[last].group.parent.end > index
+            is_source = is_source and not _SHARING_ADDRESS.search(page.blocks[index].href[:100])
             leads_within = regions & REGION["named_contents"] and kind == LinkKind.SAME_PAGE
             if is_source or (regions & attached and not leads_within):
                 keep[index], last = True, index

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ..declared.lines import offers_of, steps_in
 from ..declared.markup import Item
 from ..declared.shape import values_of
+from ..declared.shown import word_pairs
 from ..declared.subject import kind_of
 from ..tree.document import Document, squeeze, types_of
 
@@ -23,7 +24,6 @@ PAGE_KINDS = {
 _MAX_LENGTH = 300
 _KEYWORD = re.compile(r"\w{5,}")
 _FACTS = ("description", "recipeIngredient", "recipeInstructions")
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 class PageClaims(NamedTuple):
@@ -68,8 +68,8 @@ def claims_of(document: Document, subject: Item | None) -> PageClaims:
     types = " ".join([meta.get("og:type", "").lower(), *map(types_of, document.json_ld)])
     titles = [meta.get("og:title", ""), *(node.text() for node in document.all("title")[:1])]
     descriptions = [meta.get("og:description", ""), meta.get("description", "")]
-    facts = [text for name in _FACTS for text in _texts((subject or {}).get(name))]
-    offers = [offer for offer in values_of((subject or {}).get("offers")) if isinstance(offer, dict)]
+    facts = [text for name in _FACTS for text in steps_in((subject or {}).get(name))]
+    offers = offers_of(subject or {})
     prices = [price for offer in offers for price in values_of(offer.get("price") or offer.get("lowPrice"))]
     return PageClaims(
         kinds=frozenset(kind for kind, pattern in PAGE_KINDS.items() if re.search(pattern, types)),
@@ -80,21 +80,6 @@ def claims_of(document: Document, subject: Item | None) -> PageClaims:
         facts=frozenset(pair for text in facts for pair in word_pairs(text)),
         price=next((price for price in prices if isinstance(price, str)), None),
     )
-
-
-def word_pairs(text: str) -> list[tuple[str, str]]:
-    """Each word with the next. Numbers are left out, since a page may show `½` where it declares `0.5`."""
-    words = _WORD.findall(text.lower())
-    return list(pairwise(words * 2 if len(words) == 1 else words))
-
-
-def _texts(value: Any) -> list[str]:
-    """A step is a text, an item with a text, or a section that holds more steps."""
-    if isinstance(value, dict):
-        return _texts(value.get("itemListElement") or value.get("text"))
-    if isinstance(value, list):
-        return [text for each in value for text in _texts(each)]
-    return [value] if isinstance(value, str) else []
 
 
 def _joined(texts: list[str]) -> str:

@@ -70,6 +70,8 @@ def _fills_gap(selection: BlockSelection, index: int, regions: int) -> bool:
     block, probability = selection.blocks[index], selection.probabilities[index]
     if captions.is_caption(regions):
         return captions.explains_figure(block)
+    if regions & REGION["named_overlay"] and regions & INSERTS:
+        return False
     if is_prose(block):
         # In a story, this may be an appeal to subscribe or a box about the author.
         return not (selection.is_story and regions & INSERTS & ~REGION["named_comments"])

@@ -6,7 +6,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .claims import PageClaims, word_pairs
+from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE
+from ..declared.shown import word_pairs
+from .claims import PageClaims
 from .layout import BlockLayout
 
 _NAMED_VALUE = re.compile(
@@ -19,11 +21,8 @@ _NAMED_VALUE = re.compile(
 _PROFILE_ADDRESS = re.compile(
     r"[/?](?:u|users?|members?|memberlist|profiles?|people|author|action=profile)[/.?;]|/[~@]\w"
 )
-_AMOUNT = re.compile(
-    r"""\d(?: (?<=[$€£¥₹₩₺₱]\d) | (?<=[$€£¥₹₩₺₱]\ \d) | (?<=\b(?:USD|EUR|GBP|CHF|AUD|CAD|Rs\.)\ \d)
-    | \ ?(?:[€£円元₽₴₫]|(?:USD|EUR|CHF|SEK|kr|zł|Kč|Ft|lei|руб|грн)\b))""",
-    re.VERBOSE,
-)
+_AMOUNT = re.compile(rf"\d ?{CURRENCY_AFTER}|{CURRENCY_BEFORE} ?\d")
+_DIGIT = re.compile(r"\d")
 _COUNT = re.compile(r"[\d.,]+k?(?: |$)")
 # An element that is named for a price may also hold the product's name, which may have digits.
 _BARE_AMOUNT = re.compile(r"\D{0,15}\d[\d\W]*\D{0,10}")
@@ -31,7 +30,12 @@ _BARE_AMOUNT = re.compile(r"\D{0,15}\d[\d\W]*\D{0,10}")
 _OPENING_LENGTH = 100
 # A longer block is a text, whatever its markup calls it.
 MAX_VALUE_SIZE = 120
+# Only the start of a class or an address is searched, which bounds the cost and the size of the cache.
 _MAX_NAME_LENGTH = 100
+_MAX_ADDRESS_LENGTH = 200
+# Classes that differ only further on, such as `post-content-odd` and `post-content-even`, name the same thing.
+_FIRST_NAME_LENGTH = 13
+# A page words its ingredients a little differently from its data, for instance with the units spelled out.
 _MIN_DECLARED_SHARE = 0.6
 
 
@@ -50,7 +54,7 @@ class Marks(NamedTuple):
 
 def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
     blocks = layout.blocks
-    prices = {index for index, block in enumerate(blocks) if _AMOUNT.search(block.text, 0, _OPENING_LENGTH)}
+    prices = {index for index, block in enumerate(blocks) if _has_amount(block.text)}
     marks = Marks(prices, {}, set(), set(), set())
     boxes = [(box.start, box.node) for box in layout.boxes if box.end - box.start == 1 and box.hints.identifiers]
     short = {index for index, block in enumerate(blocks) if block.size <= MAX_VALUE_SIZE}
@@ -58,7 +62,8 @@ def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
         attrs, text = node.attrs, blocks[index].text
         name = attrs.get("itemprop") or attrs.get("class")
         value = _value_named(name[:_MAX_NAME_LENGTH]) if name else None
-        if value == "author" or (not value and "href" in attrs and _PROFILE_ADDRESS.search(attrs["href"], 0, 200)):
+        is_profile = not value and "href" in attrs and _PROFILE_ADDRESS.search(attrs["href"], 0, _MAX_ADDRESS_LENGTH)
+        if value == "author" or is_profile:
             # A single letter stands in for a picture, and a number is a count of the author's posts.
             if len(text) > 1 and not _COUNT.match(text):
                 marks.authors.setdefault(index, first_name(blocks[index].box.hints.identifiers) + blocks[index].tag)
@@ -75,9 +80,15 @@ def find_marks(layout: BlockLayout, claims: PageClaims) -> Marks:
     return marks
 
 
+def _has_amount(text: str) -> bool:
+    # Most texts have no digit, which is far quicker to find out.
+    digit = _DIGIT.search(text, 0, _OPENING_LENGTH)
+    return bool(digit and _AMOUNT.search(text, max(digit.start() - len("USD. "), 0), _OPENING_LENGTH))
+
+
 def first_name(identifiers: str) -> str:
     """An element's first class, or else its id, without the number that tells one post from the next."""
-    return identifiers[:13].lstrip().partition(" ")[0].rstrip("0123456789")
+    return identifiers[:_FIRST_NAME_LENGTH].lstrip().partition(" ")[0].rstrip("0123456789")
 
 
 @lru_cache(maxsize=4096)

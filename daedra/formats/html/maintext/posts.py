@@ -13,12 +13,17 @@ from .regions import REGION, is_landmark
 from .selection import CONTROL_OR_HIDDEN, BlockSelection, is_prose
 
 _DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
+# The credit of a picture is often marked as an author too.
+_CREDIT = re.compile(r"©|(?:photo(?:graph)?|foto|image|bild|illustration)s?(?: by\b| ?:)", re.IGNORECASE)
 _MEMBER_SINCE = re.compile(r"join|regist|since|seit", re.IGNORECASE)
 # Markup that leads to nearly as much text as the best is as good. Of those, the first in a post names its author.
 _NEARLY_AS_MUCH = 0.9
 # If less of the text is in posts, they are comments under an article.
 _MIN_THREAD_SHARE = 0.4
+# A longer text before the posts is an article. A shorter one may be the question that they answer.
 _MIN_ARTICLE_SIZE = 700
+# A picture, a date and a label may stand between the names of a post's editor and its author.
+_MAX_BYLINE_BLOCKS = 5
 # Shorter text is a line of the author's profile, unless it stands where other posts have their prose.
 _MIN_TEXT_SIZE = 25
 
@@ -41,14 +46,33 @@ def add_posts(selection: BlockSelection) -> None:
     posts, kept = _thread(selection, is_text), selection.kept_sizes()
     if not posts:
         return
-    if (selection.is_story or page.claims.subject_kind) and kept[posts[0].start] > _MIN_ARTICLE_SIZE:
-        # These are comments or reviews, so those that the model dropped stay out.
-        posts = [post for post in posts if kept[post.end] > kept[post.start]]
+    if _are_comments(selection, posts[0]):
+        # Those that the model dropped stay out.
+        posts = [post for post in posts if kept[post.end] > kept[post.start] and not _holds_title(page, post)]
     else:
         selection.is_story = False
     for post in posts:
         _keep_whole(selection, post, is_text)
         selection.posts.append(range(post.start, post.end))
+
+
+def _are_comments(selection: BlockSelection, first: _Post) -> bool:
+    """Whether the posts are comments or reviews under a text. Forums too call their threads articles."""
+    page = selection.page
+    if not (selection.is_story or page.claims.subject_kind) or "forum" in page.claims.kinds:
+        return False
+    if _holds_title(page, first):
+        # The first "post" is the story itself, with its byline.
+        return True
+    before = [page.blocks[index] for index in selection.kept() if index < first.start and not page.is_heading[index]]
+    are_named_comments = selection.regions[first.authors[0]] & (REGION["named_comments"] | REGION["named_review"])
+    if are_named_comments and sum(map(is_prose, before)) > 1:
+        return True
+    return sum(block.size for block in before) > _MIN_ARTICLE_SIZE
+
+
+def _holds_title(page: GroupedBlocks, post: _Post) -> bool:
+    return page.title_index in range(post.start, post.end)
 
 
 def _keep_whole(selection: BlockSelection, post: _Post, is_text: list[bool]) -> None:
@@ -97,7 +121,8 @@ def _thread(selection: BlockSelection, is_text: list[bool]) -> list[_Post]:
     by_markup = defaultdict(list)
     for index, markup in sorted(page.marks.authors.items()):
         regions = selection.regions[index]
-        if not (is_landmark(regions) or regions & (REGION["quote"] | REGION["hidden"]) or is_text[index]):
+        is_elsewhere = is_landmark(regions) or regions & (REGION["quote"] | REGION["hidden"])
+        if not (is_elsewhere or is_text[index] or _CREDIT.match(page.blocks[index].text)):
             by_markup[markup].append(index)
     threads = []
     for authors in by_markup.values():
@@ -119,8 +144,8 @@ def _posts_of(page: GroupedBlocks, authors: list[int], texts: list[float]) -> li
     for previous, author in pairwise(authors):
         common = page.group_around(previous, author + 1)
         # An editor's name stands beside the author's, with the text outside of both or before both.
-        is_same_post = texts[previous] == texts[common.end] and author - previous < 5 and len(bylines[-1]) < 2
-        if is_same_post:
+        is_same_post = texts[previous] == texts[common.end] and author - previous < _MAX_BYLINE_BLOCKS
+        if is_same_post and len(bylines[-1]) == 1:
             bylines[-1].append(author)
         else:
             bylines.append([author])

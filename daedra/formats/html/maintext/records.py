@@ -71,11 +71,20 @@ def add_products(selection: BlockSelection) -> None:
         is_listing = (
             len(cards) >= _MIN_LISTED and first > (page.title_index or 0) and kept[first] < _MAX_INTRODUCTION_SIZE
         )
-        is_listing = is_listing and not (is_beside or selection.posts or is_other_subject)
+        is_listing = is_listing and not (
+            is_beside or selection.posts or is_other_subject or _follows_story(selection, first)
+        )
         for name, prices in cards.items():
             if is_listing or (keep[name] and len(cards) >= _MIN_RECORDS):
                 has_price = any(keep[index] for index in prices)
                 selection.add([name] if has_price else [name, *prices[:_PRICES_PER_CARD]])
+
+
+def _follows_story(selection: BlockSelection, index: int) -> bool:
+    """Blog software calls a listing an article too, but does not call it news, and gives it no author."""
+    page = selection.page
+    has_byline = any((page.title_index or 0) < author < index for author in page.marks.authors)
+    return selection.is_story and ("news" in page.claims.kinds or has_byline)
 
 
 def drop_other_products(selection: BlockSelection) -> None:

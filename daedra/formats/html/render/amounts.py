@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ....markdown import CellSpan, Table
+from ..currencies import CURRENCY_SIGNS
 
-_SIGNS = r"(?:[A-Z]{0,3}[$€£¥₹]\(?|\([$€£¥₹]?)"
+_SIGNS = rf"(?:[A-Z]{{0,3}}[{CURRENCY_SIGNS}]\(?|\([{CURRENCY_SIGNS}]?)"
 _PREFIX = re.compile(_SIGNS)
 _SUFFIX = re.compile(r"\)\s?%?|%\)?")
 _AMOUNT = re.compile(rf"{_SIGNS}?\s?[-–—−+(]?\s?(?:[\d.,]*\d[\d.,]*|[-–—−])\s?[)%]{{0,2}}")

@@ -237,7 +237,8 @@ class _Renderer(BlockRenderer):
     def _set_apart(self, node: Node) -> bool:
         self._space()
         self._steps.append(self._space)
-        return False
+        # A box that is spelled out for screen readers repeats the mark of its check box.
+        return self._buffer.marker.endswith("] ") and short_text(node, 4) == "▢"
 
     def _badge(self, node: Node) -> bool:
         self._mark_badge_edge()

@@ -9,6 +9,7 @@ from .... import markdown
 from ....markdown import Run
 from ....models.positions import Positions, Span
 from ....text.printable import without_tag_characters
+from ..currencies import CURRENCY_SIGNS
 from .formulas import split_at_formulas
 
 # Controls, soft hyphens, zero-width spaces and the glyphs of icon fonts.
@@ -17,9 +18,8 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]|[\u200c\u200d\u2061-\u2064]{3,}"
 )
 _MAX_TERMS_OF_DEFINITION = 50
-_CURRENCIES = "$€£¥₹"
 # No space follows the first of these, or precedes the second.
-_OPENING = f"([{{“‘<#@{_CURRENCIES}"
+_OPENING = f"([{{“‘<#@{CURRENCY_SIGNS}"
 _CLOSING = ")]}”’>.,:;!?%"
 # What separates two texts, from the weakest to the strongest.
 NO_GAP = 0
@@ -51,7 +51,7 @@ def _starts_new_word(before: str, after: str, gap: int) -> bool:
     ends_label = last in ".,:;!?)%" and before[-2:-1] != ":"
     if first.isupper():
         return last.islower() or last.isdigit() or ends_label or (last.isupper() and after[1:2].islower())
-    if first.isdigit() or first in _CURRENCIES:
+    if first.isdigit() or first in CURRENCY_SIGNS:
         return last.islower() or last.isdigit() or (last == ":" and before[-2:-1].isalpha())
     return last.isdigit() and len(after) > 2 and _is_spaced_script(after[:3])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE, CURRENCY_SIGNS
 from ..tree.document import Document, squeeze
 from ..tree.lookahead import first_items, short_text
 from ..tree.node import HEADINGS, Node, word_set
@@ -17,13 +18,13 @@ _WITHIN_A_LINE = HEADINGS | word_set("a button label p span td th")
 _FORMULA_CLASS = re.compile("mathjax|katex", re.IGNORECASE)
 # draw.io ends each drawing with this, for viewers that cannot show it.
 _VIEWER_NOTICE = re.compile("Text is not SVG|Viewer does not support")
-_CENTS = re.compile(r"\s*(?P<mark>[.,]?)(?P<digits>\d\d)(?P<rest>\s*[$€£]?\s*)", re.ASCII)
+_CENTS = re.compile(rf"\s*(?P<mark>[.,]?)(?P<digits>\d\d)(?P<rest>\s*[{CURRENCY_SIGNS}]?\s*)", re.ASCII)
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])(?P<whole>\d{1,3}(?:[.,\s]\d{3})+|\d+)(?P<mark>[.,]?)\s*\Z", re.ASCII)
-_CURRENCY_AT_END = re.compile(r"[$€£¥₹]\s*\Z")
-_CURRENCY_AT_START = re.compile(r"\s*(?:[$€£¥₹]|zł|kr\b|Kč)")
+_CURRENCY_AT_END = re.compile(rf"{CURRENCY_BEFORE}\s*\Z")
+_CURRENCY_AT_START = re.compile(rf"\s*{CURRENCY_AFTER}")
 _CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|centavos|centimes|decimals?|fraction|penny|pence)(?![a-z])")
 _PRICE_CLASS = re.compile("price|prix|preis|precio|amount|money")
-_GOES_ON = re.compile(r"\s*(?:[\d%,.]|(?!zł|kr|Kč|each|per)[^\W\d])")
+_GOES_ON = re.compile(rf"\s*(?:[\d%,.]|(?!{CURRENCY_AFTER}|each|per)[^\W\d])")
 _LOWEST_USUAL_CENTS = 45
 _MAX_SIBLINGS = 200
 _LISTING_TITLE = re.compile(r"\s*(?:Index of |Directory listing|\S+ - /)", re.IGNORECASE)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ..currencies import CURRENCY_AFTER, CURRENCY_SIGNS
 from ..tree.document import Document, squeeze
-from ..tree.lookahead import short_text
-from ..tree.node import Node, word_set
+from ..tree.lookahead import short_text, siblings_beside
+from ..tree.node import HEADINGS, Node, word_set
 from .hidden_text import is_hidden
 
 #: The attribute of a list that was a drop-down list of variants and their prices.
@@ -15,7 +16,9 @@ _TYPES_THAT_SHOW_TEXT = word_set("date datetime-local email month number tel tex
 _SWITCH_CLASS = re.compile("collaps|fold|menu|nav|toctree|toggle")
 _CHECKLIST_CLASS = re.compile("task-?list|to-?do|check-?list", re.IGNORECASE)
 # Two decimals that no unit follows, so that a list of lengths or of versions is not taken for one of prices.
-_AMOUNT = re.compile(r"(?<![\w.,])(?:\d[\d,.]*[.,]\d\d(?= ?(?:[€£)]|[A-Z]{3}\b|kr|zł|$))|(?<=[$€£])\d[\d,.]*)")
+_AMOUNT = re.compile(
+    rf"(?<![\w.,])(?:\d[\d,.]*[.,]\d\d(?= ?(?:{CURRENCY_AFTER}|\)|$))|(?<=[{CURRENCY_SIGNS}])\d[\d,.]*)"
+)
 _NOT_A_VARIANT = re.compile(r"\b(?:under|over|up to|from|above|below|less|more|min|max|version|v)\b", re.IGNORECASE)
 _MAX_VARIANTS = 50
 _STATES = {"true": True, "checked": True, "false": False, "unchecked": False}
@@ -88,11 +91,28 @@ def restore_read_only_values(document: Document) -> None:
 
 
 def unlabel_checklists(document: Document) -> None:
-    """pandoc puts each task in a `label`, which would be taken for a part of a form when the main text is chosen."""
+    """As a `label`, an item of a checklist would be taken for a part of a form when the main text is chosen."""
+    rows: dict[Node, Node] = {}
     for label in document.all("label"):
         item = label.parent
         if item and item.tag == "li" and item.parent and _CHECKLIST_CLASS.search(item.parent.attrs.get("class", "")):
             label.tag = "span"
+        elif item and item.tag == "div" and _is_paragraph_with_box(label):
+            rows[item] = label
+    for holder in {row.parent for row in rows if row.parent}:
+        members = [child for child in holder.child_elements() if child.tag not in HEADINGS]
+        if len(members) > 1 and all(row in rows for row in members):
+            holder.tag = "ul"
+            for row in members:
+                row.tag = "li"
+                for node in (rows[row], *rows[row].child_elements()):
+                    node.tag = "span" if node.tag in ("label", "p") else node.tag
+
+
+def _is_paragraph_with_box(label: Node) -> bool:
+    """A form's label is a few words. One with a paragraph is text that can be ticked off."""
+    has_paragraph = any(child.tag == "p" for child in label.child_elements())
+    return has_paragraph and any(each.attrs.get("type") == "checkbox" for each in siblings_beside(label))
 
 
 def list_priced_options(document: Document) -> None:

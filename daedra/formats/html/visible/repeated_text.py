@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE
 from ..tree.document import Document
 from ..tree.lookahead import first_elements, short_text, siblings_beside
 from ..tree.node import Node, word_set
@@ -23,7 +24,7 @@ _MAX_DEPTH_IN_CODE = 10
 _FOR_SCREEN_READERS = word_set(
     "a11y off-screen offscreen screen-reader screenreader show-for-sr sr-only visually-hidden visuallyhidden"
 )
-_AMOUNT = re.compile(r"[$€£¥₹]\s*\d|\d\s*[$€£¥₹]")
+_AMOUNT = re.compile(rf"{CURRENCY_BEFORE}\s*\d|\d\s*{CURRENCY_AFTER}")
 _MAX_NODES_IN_VALUE = 24
 
 
