@@ -12,7 +12,7 @@ from ..crawling.store.sqlite_crawl_state import count_disallowed, failed_pages
 from ..errors import InvalidInputError, RefusedError
 from ..excerpts.passages import best_passages
 from ..excerpts.passages.question import MAX_PHRASINGS, Question
-from ..excerpts.passages.quote import MIN_PIECE_CHARS, SHARE_FOR_SENTENCES, Quotation, best_sentences
+from ..excerpts.passages.quote import MIN_PIECE_CHARS, Quotation, best_sentences
 from ..excerpts.passages.split import Passage
 from ..markdown.outline import shortened
 from ..models.query import MAX_QUERY_LENGTH
@@ -31,6 +31,9 @@ _MIN_SHARE_OF_REPEAT = 0.75
 # Each result costs its reader an address, a title and headings, so many tiny ones are a poor answer.
 _MIN_CHARS_PER_RESULT = 250
 _MIN_RESULTS = 3
+# The best passages are quoted whole. This last share of an answer holds only the best sentences of the others, which
+# gives about three times as many of them a chance.
+_SHARE_FOR_SENTENCES = 0.5
 _ONLY_HEADING = re.compile(r"#{1,6} [^\n]*\s*")
 
 
@@ -174,7 +177,7 @@ def _choose(ranked: list[RankedPassage], index: SiteIndex, question: SiteQuestio
         elsewhere = (words for page_id, words in quoted_words if page_id != candidate.page.id)
         if any(len(own_words & words) >= _MIN_SHARE_OF_REPEAT * len(own_words | words) for words in elsewhere):
             continue
-        if chars_left < SHARE_FOR_SENTENCES * question.max_length:
+        if candidate.is_brief or chars_left < _SHARE_FOR_SENTENCES * question.max_length:
             passage = best_sentences(passage, candidate.wording, candidate.term_weights)
         choice = choices.get(key) or _Choice(candidate, Quotation())
         room = chars_left + choice.quotation.length

@@ -54,6 +54,7 @@ class RankedPassage(NamedTuple):
     passage: Passage
     wording: Question
     term_weights: Mapping[str, float]
+    is_brief: bool
     page: PageRecord
 
 

@@ -148,3 +148,12 @@ def test_poor_phrasings_do_not_push_out_what_the_question_finds():
     phrasings = [f"weather {number}" for number in range(8)]
     content = narrow(page, View(query="sluice", phrasings=phrasings, max_length=300)).content
     assert (content.count("sluice"), "weather" in content) == (3, True)
+
+
+def test_an_unrelated_phrasing_gets_only_its_best_sentences():
+    filler = "The miller went about his work as on any other day of the long year. " * 3
+    topics = [*(f"sluice {letter}" for letter in "abcdef"), "weather", "weather again"]
+    parts = (f"## Part {number}\n\nOn the {topic}. {filler}End {number}." for number, topic in enumerate(topics))
+    page = daedra.Page("", "", "\n\n".join(parts), 0, (), "", "markdown")
+    content = narrow(page, View(query="sluice", phrasings=["weather"], max_length=1800)).content
+    assert (content.count("sluice"), content.count("End "), "weather" in content) == (6, 6, True)

@@ -12,11 +12,13 @@ from collections.abc import Collection
 from ...markdown.outline import Layout
 from ...models.positions import Positions, Span
 from .question import Question
-from .quote import MIN_PIECE_CHARS, SHARE_FOR_SENTENCES, Quotation, best_sentences
+from .quote import MIN_PIECE_CHARS, Quotation, best_sentences
 from .score import match, rank_within_text, scored_text
 from .split import PASSAGE_CHARS, Passage, cut, piece_of, split_text
 
 _MIN_PASSAGE_CHARS = 100
+# With phrasings, passages are cut to their best sentences once this share of the answer is full.
+_SHARE_FOR_WHOLE_PASSAGES = 0.8
 
 
 def best_passages(markdown: str, query: str, budget: int, positions: Positions | None = None) -> str:
@@ -58,7 +60,7 @@ def passages_of(
     is_crowded = question.phrasings and sum(len(each.passage.body.text) for each in ranked) > budget
     for each in ranked[1:]:
         passage = each.passage
-        if is_crowded and quotation.length >= (1 - SHARE_FOR_SENTENCES) * budget:
+        if is_crowded and (each.is_brief or quotation.length >= _SHARE_FOR_WHOLE_PASSAGES * budget):
             if budget - quotation.length < MIN_PIECE_CHARS:
                 break
             passage = best_sentences(passage, each.wording, each.term_weights)

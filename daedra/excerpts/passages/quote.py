@@ -13,9 +13,6 @@ from .split import Passage, Piece
 GAP = "[…]"
 #: With less room left than this, an answer is full.
 MIN_PIECE_CHARS = 60
-#: The best passages are quoted whole. This last share of an answer holds only the best sentences of the others, which
-#: gives about three times as many of them a chance.
-SHARE_FOR_SENTENCES = 0.5
 _BLOCK_GAP = f"\n\n{GAP}\n\n"
 _MIN_SENTENCE_CHARS = 120
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.\.)(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`(\[])|\n\n|[。！？]")

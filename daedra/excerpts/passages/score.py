@@ -41,8 +41,9 @@ _MAX_PHRASINGS_WEIGHT = 2
 # If the question finds none of a phrasing's best passages, that phrasing is probably about something else.
 _COMPARED_PASSAGES = 20
 _UNRELATED_WEIGHT = 0.3
-# So many of the question's own best passages stay first, whatever the phrasings find.
+# So many of the question's own best passages stay first, whatever the phrasings find, and so many stay whole.
 _KEPT_FIRST = 2
+_KEPT_WHOLE = 8
 
 
 class Ranked(NamedTuple):
@@ -53,6 +54,8 @@ class Ranked(NamedTuple):
     wording: Question
     #: For each term of that wording: the rarer it is, the higher.
     term_weights: Mapping[str, float]
+    #: It owes its place to a phrasing. Its best sentences will do, and push less of the question's own answer out.
+    is_brief: bool = False
 
 
 class Match(NamedTuple):
@@ -151,12 +154,17 @@ def _ranking(question: Question, passages: list[Passage], texts: list[ScoredText
 def fuse(of_question: list[Ranked], of_phrasings: Sequence[list[Ranked]]) -> list[Ranked]:
     """One ranking from those of a question and its phrasings. It goes by rank, since their scores do not compare."""
     of_phrasings = [ranking for ranking in of_phrasings if ranking]
-    scores = {each.id: 1 / (_RANK_OFFSET + rank) for rank, each in enumerate(of_question)}
-    found_by_question = set(scores)
+    if not of_phrasings:
+        return of_question
+    own = [each.id for each in of_question]
+    scores = {number: 1 / (_RANK_OFFSET + rank) for rank, number in enumerate(own)}
+    whole = set(own[:_KEPT_WHOLE])
     for ranking in of_phrasings:
         weight = min(1, _MAX_PHRASINGS_WEIGHT / len(of_phrasings))
-        if found_by_question.isdisjoint(each.id for each in ranking[:_COMPARED_PASSAGES]):
+        if {each.id for each in ranking[:_COMPARED_PASSAGES]}.isdisjoint(own):
             weight *= _UNRELATED_WEIGHT
+        else:
+            whole.add(ranking[0].id)
         for rank, each in enumerate(ranking):
             scores[each.id] = scores.get(each.id, 0) + weight / (_RANK_OFFSET + rank)
     # A passage keeps the wording that ranks it highest.
@@ -164,8 +172,10 @@ def fuse(of_question: list[Ranked], of_phrasings: Sequence[list[Ranked]]) -> lis
     for same_rank in zip_longest(of_question, *of_phrasings):
         for each in filter(None, same_rank):
             by_id.setdefault(each.id, each)
-    first = [each.id for each in of_question[:_KEPT_FIRST]]
-    return [by_id[number] for number in dict.fromkeys([*first, *sorted(scores, key=lambda number: -scores[number])])]
+    order = list(dict.fromkeys([*own[:_KEPT_FIRST], *sorted(scores, key=lambda number: -scores[number])]))
+    # If the question finds little, the phrasings take no room from it.
+    whole.update(order[:_KEPT_WHOLE] if len(own) <= _KEPT_FIRST else ())
+    return [by_id[number]._replace(is_brief=number not in whole) for number in order]
 
 
 def idf(texts_with_term: int, texts: int) -> float:
