@@ -22,7 +22,7 @@ _STOP_REASONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CrawledPage:
     """With `urls_only` there is no `markdown` or `links`, and the title may be a link's text, or empty."""
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..crawling.recorder import PageChange
+from ..crawling.results import CrawledPage
 from ..crawling.scope import page_key
 from ..crawling.store.pages import PageRecord, PageStatus
 from ..crawling.store.site_store import SiteStore
@@ -16,7 +17,6 @@ from ..models.crawl import FailedPage
 # The result is in memory, and a new footer changes every page of a site.
 _MAX_DIFF_CHARS = 4_000_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS changes (key TEXT PRIMARY KEY, status TEXT NOT NULL) WITHOUT ROWID"
-_STATUSES: tuple[ChangeStatus, ...] = ("added", "changed", "gone")
 
 
 class ChangeLog:
@@ -39,18 +39,20 @@ class ChangeLog:
     def count(self, status: ChangeStatus) -> int:
         return int(self._database.value("SELECT count(*) FROM changes WHERE status = ?", status))
 
-    def changes(self, failures: list[FailedPage]) -> Iterator[Change]:
+    def changes(self, pages: Iterable[CrawledPage], failures: list[FailedPage]) -> Iterator[Change]:
         """By status, and then by address. Of the `failures`, broken links are left out."""
+        # A first run adds every page, so to save memory a Change shares its address with the page.
+        for page in sorted(pages, key=lambda page: page.url):
+            if self._database.value("SELECT status FROM changes WHERE key = ?", page_key(page.url)) == "added":
+                yield Change(page.url, "added")
         diff_chars = 0
-        for status in _STATUSES:
-            for key, _ in self._database.scan("changes", "key", "", f"status = '{status}'"):
-                record = self._pages.get(key)
-                assert record
-                has_room = diff_chars < _MAX_DIFF_CHARS
-                diff = self._diff(record) if status == "changed" and has_room else ""
-                diff_chars += len(diff)
-                self.diffs_left_out += status == "changed" and not has_room
-                yield Change(record.url, status, diff)
+        for record in self._records("changed"):
+            has_room = diff_chars < _MAX_DIFF_CHARS
+            diff = self._diff(record) if has_room else ""
+            diff_chars += len(diff)
+            self.diffs_left_out += not has_room
+            yield Change(record.url, "changed", diff)
+        yield from (Change(record.url, "gone") for record in self._records("gone"))
         failed = failed_pages(self._database)
         for failure in sorted(failures, key=lambda failure: failure.url):
             if failure.url in failed or self.is_stale(failure):
@@ -60,6 +62,10 @@ class ChangeLog:
         """Whether the mirror has the page, in a copy that could not be checked."""
         record = self._pages.get(page_key(failure.url))
         return record is not None and record.status is PageStatus.KEPT and record.url == failure.url
+
+    def _records(self, status: ChangeStatus) -> Iterator[PageRecord]:
+        rows = self._database.scan("changes", "key", "", f"status = '{status}'")
+        return filter(None, (self._pages.get(key) for key, _ in rows))
 
     def _diff(self, record: PageRecord) -> str:
         title, markdown = self._pages.previous(record) or ("", "")

@@ -44,6 +44,7 @@ _LOGIN_FACT = "had_login"
 _MAX_PAGES_FACT = "max_pages"
 # It is set while a refresh runs, so the next run finds it set only after a kill or an error.
 _REFRESHING_FACT = "is_refreshing"
+_CACHE_KILOBYTES = 400
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ def mirror_site(
         raise InvalidInputError("links cannot be both relative and left out; choose one")
     folder = make_folder(path, private=mirror_options.has_login)
     with SiteStore(folder / MIRROR_FOLDER, deadline) as store, store.writing():
+        # A mirror seldom reads a row twice, so a cache of the default size would only take memory.
+        store.database.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         update = _MirrorUpdate(reader, store, options, mirror_options, deadline)
         return update.apply(update_search_index, on_progress)
 
@@ -185,7 +188,8 @@ class _MirrorUpdate:
 
     def _result(self, index: Path, pruned: int) -> MirrorResult:
         log, failures = self._log, self._crawl.state.failures
-        changes = tuple(log.changes(failures))
+        result = self._crawl.report.result(self._pages())
+        changes = tuple(log.changes(result.pages, failures))
         if log.diffs_left_out:
             self._notes.append(
                 f"The diffs of {log.diffs_left_out:,} pages are left out, as there are too many. "
@@ -196,7 +200,6 @@ class _MirrorUpdate:
                 f"Pages that look like an outage, and were neither written nor pruned: {doubted:,}. "
                 "If the site has really changed so, --force accepts it."
             )
-        result = self._crawl.report.result(self._pages())
         added, changed = log.count("added"), log.count("changed")
         return MirrorResult(
             replace(result, notes=(*result.notes, *self._notes, *self._folder.notes())),

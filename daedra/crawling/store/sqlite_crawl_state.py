@@ -23,7 +23,7 @@ _QUEUE_AGAIN = (
     "DELETE FROM retries",
 )
 # Every page repeats the site's navigation, so most links are among the candidates that were used last.
-_CACHED_CANDIDATES = 4096
+_CACHED_CANDIDATES = 2048
 # A rank is stored as bytes that sort as the rank does: big-endian numbers, shifted so that none is negative.
 _RANK_BYTES = struct.Struct(f">{len(Rank._fields)}I")
 _RANK_SHIFT = 2**31
