@@ -11,8 +11,9 @@ from ..models.page import Page
 from ..reading.reader import Reader
 from ..runtime.arguments import OnProgress
 from ..runtime.deadline import Deadline
-from .loop import CrawlLoop, Recorder
+from .loop import CrawlLoop
 from .options import CrawlOptions
+from .outcomes import Recorder
 from .results import CrawledPage, CrawlResult
 from .state import CrawlPass, CrawlState
 from .visitor import Visit, Visitor

@@ -8,28 +8,25 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
 
-from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError, RateLimitedError, RefusedError, StoreError
-from ..markdown.outline import Layout
+from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError, RefusedError
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.page import Page
 from ..net.messages import Reply
-from ..net.throttle import LongPauseError, OutOfTimeError
+from ..net.throttle import LongPauseError
 from ..text.urls import without_credentials
-from .calendars import Calendars
 from .discovery import Discovery
-from .duplicates import AlreadyReadError, DuplicateFilter
+from .duplicates import AlreadyReadError
 from .frontier import Frontier, candidate_limit
 from .options import CrawlOptions
-from .results import CrawledPage, CrawlReport
+from .outcomes import Outcomes, Recorder
+from .results import CrawledPage, CrawlReport, crawled_page
 from .scope import Scope, page_key
 from .sessions import SessionIds
 from .state import CrawlState
-from .tool_pages import ToolPages
 from .visitor import Visit, Visitor
 
 if TYPE_CHECKING:
     from .review import Review
-    from .store.pages import PageRecord
 
 # Failures and duplicates do not count towards max_pages, so a limit on visits ends a site that gives only those.
 _VISITS_PER_PAGE = 3
@@ -38,36 +35,6 @@ _EXTRA_VISITS = 50
 _POLL_SECONDS = 0.1
 # Copies that wait for their original are held in memory, and if a site has moved, every page is such a copy.
 _MAX_WAITING_COPIES = 100
-
-
-class Recorder:
-    """Is told the outcome of each visit, and knows what earlier passes found. This one keeps and knows nothing."""
-
-    def known_pages(self) -> Iterable[PageRecord]:
-        """The pages to ask for even if no link leads to them."""
-        return ()
-
-    def original_of(self, page: Page) -> str | None:
-        """The key of another page that had this text before, and that should be kept if it still has it."""
-        return None
-
-    def stored_text(self, key: str) -> str | None:
-        """The text of the kept page that has this key."""
-        return None
-
-    def record_page(
-        self, visit: Visit, page: Page, candidate: Candidate, *, is_accepted: bool, is_wanted: bool
-    ) -> None:
-        """`is_wanted`: it passes `include` and `exclude`. `is_accepted`: it is no duplicate either."""
-
-    def record_session_parameters(self, names: list[str]) -> None:
-        """From now on, addresses come without these parameters."""
-
-    def record_moved(self, candidate: Candidate) -> None:
-        """Its address redirects to another page."""
-
-    def record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
-        """Its address gave no page."""
 
 
 class _Started(NamedTuple):
@@ -82,8 +49,7 @@ class CrawlLoop:
     # These are set once the root has been read, because its redirect decides the scope.
     _scope: Scope
     _frontier: Frontier
-    _duplicates: DuplicateFilter
-    _calendars: Calendars
+    _outcomes: Outcomes
 
     def __init__(
         self,
@@ -101,7 +67,6 @@ class CrawlLoop:
         self._recorder = recorder
         self._review = review
         self._session_ids = SessionIds(state, visitor)
-        self._tool_pages = ToolPages(state)
         self._deadline = visitor.deadline
         self._pool = ThreadPoolExecutor(2 * options.concurrency, thread_name_prefix="daedra-crawl")
         self._running: dict[Future[Visit], _Started] = {}
@@ -209,10 +174,9 @@ class CrawlLoop:
         options = self._options
         self._pass.start_url, self._pass.max_depth = start_url, max_depth
         self._scope = Scope(options.root_url, start_url, options.include, options.exclude)
-        self._duplicates = DuplicateFilter(self._state, self._scope, self._recorder.stored_text)
-        self._calendars = Calendars(self._state, self._scope)
         self._frontier = Frontier(self._state, self._scope, options, self._visitor.allows)
         self._frontier.skip(options.root_url)
+        self._outcomes = Outcomes(self._state, self._scope, self._frontier, self._recorder, self.report, self._deadline)
 
     # Visiting
 
@@ -254,7 +218,7 @@ class CrawlLoop:
         """Runs on a worker's thread, and raises if the redirect is not to be followed."""
         if self._scope.address(target) is None:
             raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
-        if self._duplicates.was_read(target):
+        if self._outcomes.duplicates.was_read(target):
             raise AlreadyReadError(target)
 
     # Recording
@@ -272,10 +236,10 @@ class CrawlLoop:
         copies = self._waiting_copies
         if (
             original
-            and self._duplicates.will_be_read(original)
+            and self._outcomes.duplicates.will_be_read(original)
             and sum(map(len, copies.values())) < _MAX_WAITING_COPIES
         ):
-            self._follow_links(visit, started.candidate)
+            self._outcomes.follow_links(visit, started.candidate)
             copies.setdefault(original, []).append((visit, started))
         else:
             yield from self._record(visit, started)
@@ -284,7 +248,7 @@ class CrawlLoop:
     def _original_of(self, page: Page, started: _Started) -> str | None:
         if original := self._recorder.original_of(page):
             return original
-        named = self._duplicates.canonical_key(page)
+        named = self._outcomes.duplicates.canonical_key(page)
         if named is None or named == started.candidate.key or started.position == 0:
             return None
         self._frontier.put_first(named)
@@ -312,74 +276,18 @@ class CrawlLoop:
 
     def _record(self, visit: Visit, started: _Started, *, is_reviewed: bool = False) -> Iterator[CrawledPage]:
         outcome, candidate = visit.outcome, started.candidate
-        if isinstance(outcome, Page) and outcome.partial and self._is_over and self._state.is_resumable:
+        if isinstance(outcome, Page) and outcome.partial and self._outcomes.is_out_of_time and self._state.is_resumable:
             # The next call has time for the whole page.
             self._frontier.requeue(candidate)
             return
         if self._review and not is_reviewed and self._review.holds(visit, candidate, started.position):
             return
         # Even a duplicate or a page without text may be the only way to other pages, so its links are followed.
-        self._follow_links(visit, candidate)
+        self._outcomes.follow_links(visit, candidate)
         if isinstance(outcome, DaedraError):
-            self._record_error(visit, outcome, candidate)
-        elif self._record_page(visit, outcome, started):
+            self._outcomes.record_error(visit, outcome, candidate)
+        elif self._outcomes.record_page(visit, outcome, candidate, started.position):
             yield crawled_page(outcome, self._options)
-
-    def _follow_links(self, visit: Visit, candidate: Candidate) -> None:
-        # Links in the main text go before those of the navigation.
-        main_text_links = set(visit.outcome.links) if isinstance(visit.outcome, Page) else set()
-        links = sorted(visit.anchors, key=lambda link: link.url not in main_text_links)
-        found_on = candidate._replace(url=visit.url)
-        steps = self._calendars.steps_after(found_on, visit.outcome if isinstance(visit.outcome, Page) else None)
-        self._frontier.add_links(links, found_on, steps)
-
-    def _record_page(self, visit: Visit, page: Page, started: _Started) -> bool:
-        """Returns whether the page belongs to the result."""
-        candidate = started.candidate
-        self._frontier.finish(candidate)
-        self._frontier.skip(page.url)
-        was_read = self._duplicates.was_read(page.url)
-        is_wanted = self._scope.is_wanted(page.url)
-        is_accepted = is_wanted and not self._is_filler(page, started) and self._duplicates.accept(page)
-        if is_accepted:
-            self._state.positions[page.url] = started.position
-            if page.partial:
-                self._pass.partial_pages += 1
-        if not was_read:
-            self._recorder.record_page(visit, page, candidate, is_accepted=is_accepted, is_wanted=is_wanted)
-        if page_key(page.url) != candidate.key:
-            self._recorder.record_moved(candidate)
-        return is_accepted
-
-    def _is_filler(self, page: Page, started: _Started) -> bool:
-        """Whether it is a tool's view of another page, or one of a calendar's empty pages."""
-        if self._calendars.is_surplus(started.candidate, page):
-            self._progress.calendar_cut_short = True
-            return True
-        return self._tool_pages.leaves_out(page, is_root=started.position == 0)
-
-    def _record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
-        if isinstance(error, StoreError):
-            raise error
-        if isinstance(error, OutOfTimeError | LongPauseError):
-            # No further visit starts, but those that are running may still finish.
-            self.report.stopped = error
-            self._frontier.requeue(candidate)
-        elif isinstance(error, DeadlineError | CancelledError) and self._is_over:
-            self._frontier.requeue(candidate)
-        elif isinstance(error, AlreadyReadError):
-            self._frontier.finish(candidate)
-            self._recorder.record_moved(candidate)
-        else:
-            self.report.add_failure(visit.url, error)
-            self._frontier.fail(candidate)
-            self._recorder.record_error(visit, error, candidate)
-            if error.transient or isinstance(error, DeadlineError | RateLimitedError):
-                self._state.retry_later(candidate)
-
-    @property
-    def _is_over(self) -> bool:
-        return self._deadline.expired or self._deadline.cancelled
 
     def _reasons_for_few_pages(self) -> Iterator[str]:
         visits = self._progress.visits
@@ -395,12 +303,3 @@ class CrawlLoop:
             folder = without_credentials(self._scope.origin + self._scope.path)
             advice = f"; to get its neighbours, crawl {folder.rpartition('/')[0]}/" if self._scope.path else ""
             yield f"No link or sitemap leads to another page at or below {folder}/{advice}"
-
-
-def crawled_page(page: Page, options: CrawlOptions) -> CrawledPage:
-    if options.urls_only:
-        return CrawledPage(page.url, page.title)
-    if options.links:
-        return CrawledPage(page.url, page.title, page.content, page.links, page.notes, page.positions, page.format)
-    unlinked = Layout(page.content, page.positions).without_links()
-    return CrawledPage(page.url, page.title, unlinked.text, page.links, page.notes, unlinked.positions, page.format)

@@ -14,7 +14,7 @@ from ..models.crawl import Candidate, Validators
 from ..models.page import Page
 from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
-from .loop import Recorder
+from .outcomes import Recorder
 from .scope import page_key
 from .sessions import without_parameters
 from .store.pages import PageRecord, PageStatus, PageTable, text_hash

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..errors import DaedraError
+from ..markdown.outline import Layout
 from ..models.crawl import FailedPage
 from ..models.page import Page
 from ..models.positions import Positions
@@ -128,3 +129,12 @@ class CrawlReport:
             notes=tuple(notes),
             query=self._options.query,
         )
+
+
+def crawled_page(page: Page, options: CrawlOptions) -> CrawledPage:
+    if options.urls_only:
+        return CrawledPage(page.url, page.title)
+    if options.links:
+        return CrawledPage(page.url, page.title, page.content, page.links, page.notes, page.positions, page.format)
+    unlinked = Layout(page.content, page.positions).without_links()
+    return CrawledPage(page.url, page.title, unlinked.text, page.links, page.notes, unlinked.positions, page.format)

@@ -24,8 +24,11 @@ _FILE_NAME = re.compile(r"\.(?:s?html?|xhtml|php|aspx?|jsp|md|txt|xml|gz|pdf|doc
 # `guide/index.html` is `guide/`, and `guide.md` is the Markdown copy of `guide` that llms.txt lists.
 _OPTIONAL_SUFFIX = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)(?:\.md)?|/index\.md|\.md)$", re.IGNORECASE)
 # These names never mean anything else. Other session ids are found by sessions.py.
-_SESSION_PARAMETER = re.compile(
-    r"[;?&](?:jsessionid|phpsessid|aspsessionid\w*)=[^&?]*|;session_?id=[^&?]*", re.IGNORECASE
+_SESSION_PARAMETER = re.compile(r"[?&](?:jsessionid|phpsessid|aspsessionid\w*)=[^&?]*", re.IGNORECASE)
+#: ASP.NET makes a folder of it, as in `/(S(id))/`. In Markdown the brackets are escaped.
+SESSION_FOLDER = r"/(?:\(|%28)(?:[A-Z](?:\(|%28)[\w-]+(?:\)|%29))+(?:\)|%29)"
+_SESSION_IN_PATH = re.compile(
+    rf"(?i:;(?:jsessionid|phpsessid|aspsessionid\w*|session_?id))=[^\s/?&#()<>]*|{SESSION_FOLDER}"
 )
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 _DATED_URL = re.compile(
@@ -43,17 +46,23 @@ def page_key(url: str) -> str:
     """A key that is the same for every spelling of a page's address."""
     # Escapes that are not UTF-8, such as those of Latin-1, would otherwise all become one replacement character.
     url = _NON_ASCII_ESCAPES.sub(lambda run: quote(unquote(run[0], errors="backslashreplace")), url)
+    url = without_session_in_path(url)
     without_session = _SESSION_PARAMETER.sub(lambda match: "?" if match[0].startswith("?") else "", url)
     address, question_mark, query = canonical(without_session.replace("?&", "?")).partition("?")
     route = unquote(hash_route(url)).rstrip("/")
     return _OPTIONAL_SUFFIX.sub("", address) + question_mark + query + (f"/{route}" if route else "")
 
 
+def without_session_in_path(text: str) -> str:
+    return _SESSION_IN_PATH.sub("", text)
+
+
 class Scope:
     """The site and folder that a crawl stays in. `root` is the address that `requested` led to, after redirects."""
 
     def __init__(self, requested: str, root: str, include: Sequence[str], exclude: Sequence[str]) -> None:
-        self._root = urlsplit(root)
+        requested = without_session_in_path(requested)
+        self._root = urlsplit(without_session_in_path(root))
         self._include = include
         self._exclude = exclude
         self.origin = f"{self._root.scheme}://{self._root.netloc}"
@@ -78,7 +87,7 @@ class Scope:
                 return None
         except ValueError:
             return None
-        path = f"{unquote(parts.path)}/"
+        path = f"{unquote(without_session_in_path(parts.path))}/"
         return next((path[len(each) :] for each in map(unquote, self._folders) if path.startswith(f"{each}/")), None)
 
     def is_dated(self, url: str) -> bool:
@@ -112,6 +121,7 @@ class Scope:
         """A glob may match the whole address, its path, its path below the root, or a folder that contains it."""
         if not globs:
             return False
+        url = without_session_in_path(url)
         parts = urlsplit(url)
         below_root = [parts.path.removeprefix(folder)[1:] for folder in self._folders]
         paths = (parts.path, parts.path[1:], *below_root, url.partition("?")[0])

@@ -16,14 +16,17 @@ from ..markdown.inline_reader import without_addresses
 from ..models.page import Page
 from ..models.positions import Edits
 from ..models.source import Anchor
-from .scope import Scope
+from .scope import SESSION_FOLDER, Scope, without_session_in_path
 from .state import CrawlState
 from .visitor import Visit, Visitor
 
-_SESSION_NAME = re.compile(r"\w{0,8}(?:sid|sess(?:ion)?(?:_?(?:id|key))?|token)", re.IGNORECASE)
+# Among the names of parameters, one in the path starts with `;`, and this one stands for ASP.NET's folder.
+_FOLDER_NAME = "/session"
+_SESSION_NAME = re.compile(r"[;/]?\w{0,8}(?:sid|sess(?:ion)?(?:_?(?:id|key))?|token)", re.IGNORECASE)
 # A value that a program made up: a long run of letters and digits, a UUID, or a time in seconds.
 _TOKEN = re.compile(r"(?=\D*\d)(?:[0-9A-Za-z]{12,}|[0-9a-f-]{36}|[\w-]{32,})|\d{9,}|0\.\d{6,}")
-_QUERY = re.compile(r"\?[\w.%-]+=[^\s#()<>\"]*")
+_IN_PATH = re.compile(rf"(?P<name>;\w+)=(?P<value>[^\s/?;#()<>\"]*)|{SESSION_FOLDER}")
+_PARAMETERS = re.compile(rf"\?[\w.%-]+=[^\s#()<>\"]*|{_IN_PATH.pattern}")
 # Each test costs a few requests.
 _MAX_TESTS = 5
 _LINKS_TRIED = 5
@@ -41,7 +44,7 @@ class SessionIds:
         if visit.not_modified or not self._tests_left:
             return False
         observations = self._state.observations
-        links = [link for link in visit.anchors if "?" in link.url and scope.address(link.url)]
+        links = [link for link in visit.anchors if _PARAMETERS.search(link.url) and scope.address(link.url)]
         suspects = {
             name
             for link in links
@@ -71,8 +74,8 @@ class SessionIds:
             return visit
         anchors = tuple(dict.fromkeys(Anchor(without_parameters(url, names), text) for url, text in visit.anchors))
         if isinstance(outcome, Page):
-            queries = _QUERY.finditer(outcome.content)
-            edits = Edits((*query.span(), without_parameters(query[0], names)) for query in queries)
+            found = _PARAMETERS.finditer(outcome.content)
+            edits = Edits((*each.span(), without_parameters(each[0], names)) for each in found)
             outcome = replace(
                 outcome,
                 url=without_parameters(outcome.url, names),
@@ -113,16 +116,20 @@ class SessionIds:
 
 def parameters(url: str) -> Iterator[tuple[str, str]]:
     """Each name and value, as they are written."""
-    for pair in url.partition("#")[0].partition("?")[2].split("&"):
+    path, _, query = url.partition("#")[0].partition("?")
+    for match in _IN_PATH.finditer(path):
+        yield match["name"] or _FOLDER_NAME, match["value"] or match[0]
+    for pair in query.split("&"):
         name, _, value = pair.partition("=")
         yield name, value
 
 
 def without_parameters(url: str, names: Collection[str]) -> str:
     address, hash_mark, fragment = url.partition("#")
-    path, _, query = address.partition("?")
+    path, question_mark, query = address.partition("?")
+    path = _IN_PATH.sub(lambda match: "" if (match["name"] or _FOLDER_NAME) in names else match[0], path)
     kept = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in names)
-    return url if kept == query else path + (f"?{kept}" if kept else "") + hash_mark + fragment
+    return path + (question_mark if kept or not query else "") + kept + hash_mark + fragment
 
 
 def without_session_ids(markdown: str) -> str:
@@ -134,7 +141,7 @@ def without_session_ids(markdown: str) -> str:
         ]
         return without_parameters(query[0], names)
 
-    return _QUERY.sub(cleaned, markdown)
+    return _PARAMETERS.sub(cleaned, without_session_in_path(markdown))
 
 
 def _has_other_values(name: str, first: Iterable[Anchor], second: Iterable[Anchor], ignored: set[str]) -> bool:

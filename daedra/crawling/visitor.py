@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -189,6 +190,8 @@ class Visitor:
                     _validators(job),
                 )
             return Visit(url, error)
+        if page.format == "html" and job.last_reply and _is_marked_noindex(job.last_reply):
+            page = replace(page, noindex=True)
         anchors = page.anchors or tuple(Anchor(link, "") for link in page.links)
         if page.via in (BROWSER, SOURCE):
             return Visit(page.url, page, anchors, no_store=no_store)
@@ -229,6 +232,12 @@ def _site_asks_to_wait(error: DaedraError) -> bool:
     if isinstance(error, LongPauseError):
         return False  # This one comes from our own throttle, not from the site.
     return isinstance(error, RateLimitedError) or (error.transient and retry_after_of(error) is not None)
+
+
+def _is_marked_noindex(reply: Reply) -> bool:
+    """A rule for one crawler, such as `googlebot: noindex`, does not count."""
+    rules = reply.headers.get("x-robots-tag", "").lower().split(",")
+    return any(rule.strip() in ("noindex", "none") for rule in rules)
 
 
 def _without_routes(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:

@@ -12,10 +12,9 @@ from typing import Any
 from urllib.parse import quote
 
 from ..crawling.evidence import DoubtedError, is_large_share
-from ..crawling.loop import crawled_page
 from ..crawling.options import MAX_PAGES_IN_MEMORY, CrawlOptions
 from ..crawling.recorder import PageChange, StoreRecorder
-from ..crawling.results import CrawledPage, CrawlResult
+from ..crawling.results import CrawledPage, CrawlResult, crawled_page
 from ..crawling.scope import page_key
 from ..crawling.store.pages import PageRecord, PageStatus, PageTable
 from ..crawling.store.site_store import MIRROR_FOLDER, SiteStore

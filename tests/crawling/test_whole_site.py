@@ -2,6 +2,7 @@
 
 import calendar
 import itertools
+import re
 import sqlite3
 import uuid
 from contextlib import closing
@@ -74,6 +75,33 @@ def test_a_fresh_id_in_each_link_gives_each_page_once(site, tmp_path, name, keep
     assert (again.unchanged, again.changes) == (4, ())
 
 
+@pytest.mark.parametrize("style", ["{path};jsessionid={id}.node1", "{path};sid={id}", "/(S({id})){path}"])
+def test_a_fresh_id_in_the_path_of_each_link_gives_each_page_once(site, tmp_path, style):
+    def shop(exchange):
+        path = re.sub(r"^/\(S\(\w+\)\)|;.*", "", exchange.path)
+        token = uuid.uuid4().hex
+        if path not in paths:
+            return exchange.reply(status=404)
+        if style.startswith("/(") and path == exchange.path:
+            return exchange.redirect(style.format(path=path, id=token), 302)
+        links = "".join(f'<a href="{style.format(path=each, id=token)}">{each}</a> ' for each in paths)
+        return exchange.reply(with_text(page(path), f"<p>See also {links}.</p>"))
+
+    paths = ["/shop/index.jsp", "/shop/barley.jsp", "/shop/oats.jsp"]
+    web = site({}, default=shop, state_dir=str(tmp_path))
+    assert web.crawled(paths[0]) == paths
+    web.client.mirror(web.url + paths[0], tmp_path / "m")
+    again = web.client.mirror(web.url + paths[0], tmp_path / "m")
+    assert (again.unchanged, again.changes) == (3, ())
+    assert names(tmp_path / "m") == ["index.md", "shop-barley.jsp.md", "shop-index.jsp.md", "shop-oats.jsp.md"]
+    assert [web.client.watch([web.url + paths[1]])[0].status for _ in range(2)] == ["added", "unchanged"]
+
+
+def test_a_parameter_in_the_path_may_choose_the_page(site):
+    pages = {f"/talk;id={n:032x}": page(topic) for n, topic in enumerate(TOPICS)}
+    assert site({"/": page("home", *pages), **pages}).crawled() == ["/", *pages]
+
+
 def test_a_page_that_was_stored_with_a_session_id_keeps_its_file(site, tmp_path):
     def forum(exchange):
         if exchange.route not in ("/", "/t"):
@@ -140,6 +168,14 @@ def test_a_wikis_tools_are_left_out_and_soon_no_longer_requested(site):
     assert [each.title for each in result.pages] == TOPICS
     assert sum("action=edit" in path for path in web.asked) == 3
     assert "left out: 24" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "pages"), [("NoIndex, follow", 1), ("none", 1), ("otherbot: noindex", 2), ("max-image-preview: none", 2)]
+)
+def test_a_header_may_mark_a_tool_as_noindex(site, header, pages):
+    editor = lambda exchange: exchange.reply(page("editor"), headers={"X-Robots-Tag": header})  # noqa: E731
+    assert len(site({"/": page("home", "/?action=edit"), "/?action=edit": editor}).crawled()) == pages
 
 
 def test_noindex_alone_or_a_tools_name_alone_loses_no_page(site):

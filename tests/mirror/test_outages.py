@@ -80,6 +80,20 @@ def test_a_password_form_after_the_opening_of_a_page(mirrored):
     assert "password form" in web.mirror().changes[0].reason
 
 
+@pytest.mark.parametrize("paths", [["/docs/p1"], ["/docs/p1", "/docs/p2", "/docs/p3"]])
+def test_the_teaser_of_a_paywall_does_not_replace_an_article(mirrored, paths):
+    def paywall(site, exchange):
+        teaser = f"{prose(exchange.path, 5)} Abonnez-vous pour lire la suite de cet article."
+        exchange.reply(html(site.pages[exchange.path][0], teaser, site.pages))
+
+    web = mirrored()
+    web.pages = {path: (title, prose(path, 80)) for path, (title, _) in web.pages.items()}
+    web.mirror()
+    before = pages(web.folder)
+    web.fail(paywall, paths.__contains__)
+    assert (web.mirror().stale, pages(web.folder)) == (len(paths), before)
+
+
 def test_an_outage_that_starts_at_a_new_page_gives_it_no_file(mirrored):
     web = mirrored(3)
     web.pages = {"/docs/": web.pages["/docs/"], "/docs/new": ("New", prose("new"))} | web.pages

@@ -151,7 +151,7 @@ class PageTable:
     def update_keys(self, new_key: Callable[[str], str | None]) -> None:
         """Give pages, and a mirror's files, the key that `new_key` gives for their address, if it is free."""
         for (table,) in self._database.execute("SELECT name FROM sqlite_master WHERE name IN ('pages', 'files')"):
-            query = f"SELECT key, url FROM {table} WHERE key IS NOT NULL AND (instr(url, '?') OR instr(url, '%'))"
+            query = f"SELECT key, url FROM {table} WHERE key IS NOT NULL AND url GLOB '*[?%;(]*'"
             for key, url in self._database.execute(query):
                 changed = new_key(url)
                 if changed and changed != key:
