@@ -32,7 +32,7 @@ Wording = frozenset[str]
 LONG_WAIT = 7 * 86_400
 # A notice shows in the opening of a text, so no more than this is compared.
 _COMPARED_CHARS = 50_000
-# A notice has at most so many words outside its links, and one that keeps the page's title or links has fewer.
+# A notice has at most so many words outside its links, and one without the site's navigation has fewer.
 _NOTICE_WORDS = 150
 _BARE_NOTICE_WORDS = 40
 # Each copy is compared with this many of about its length, and so many notices are remembered.
@@ -50,10 +50,11 @@ class Doubt(Enum):
 
     OTHER_HOST = "that is another host, with other text"
     PASSWORD_FORM = "a password form stands in place of its text"
+    NEW_PASSWORD_FORM = "it has gained a password form, and lacks text that the stored copy has"
     INCOMPLETE = "it was not read whole, and lacks text that the stored copy has"
     SAME_AS_OTHERS = "pages that differed now say the same"
     SAME_AS_MISSING = "it now says what the site says for an address that does not exist"
-    STUB = "it has shrunk to a stub"
+    STUB = "it has shrunk to a stub, or to its opening"
     UNRELATED = "it has lost its title, its text and its links"
     MANY_LOST = "a large share of the site's pages went missing at once"
 
@@ -83,17 +84,18 @@ class Comparison:
     def doubt(self, notices: Iterable[Wording] = ()) -> Doubt | None:
         if self._has_lost_text and _host(self.old) != _host(self.new):
             return Doubt.OTHER_HOST
-        if self._is_password_form:
+        if self._is_password_form and self._has_lost_text and _prose_words(self.new) <= _NOTICE_WORDS:
             return Doubt.PASSWORD_FORM
         if self._is_incomplete:
             return Doubt.INCOMPLETE
         if any(self.says(notice) or self._has_gained_only(notice) for notice in notices):
             return Doubt.SAME_AS_OTHERS
+        if self._is_password_form:
+            # A new design may have put the form into the header.
+            return Doubt.NEW_PASSWORD_FORM
         if self._is_stub:
             return Doubt.STUB
-        if self._has_lost_text and self._has_lost_links and not self.keeps_title:
-            return Doubt.UNRELATED
-        return None
+        return Doubt.UNRELATED if self._is_unrelated else None
 
     def says(self, other: Wording) -> bool:
         """Whether the new copy has nearly this wording."""
@@ -124,21 +126,30 @@ class Comparison:
         """Whether another page of the site, of which no copy is stored, is short and says what this one has gained."""
         return _prose_words(other) <= _NOTICE_WORDS and self._has_gained_only(_wording(other, other))
 
-    def has_merged_with(self, other: Comparison) -> bool:
-        """Whether the two pages differed, and have given that up for one text."""
-        if not self.says(other.wording):
-            return False
+    def notice_shared_with(self, other: Comparison) -> Wording | None:
+        """If the two pages differed, and have given that up for one text."""
+        says_the_same = self.says(other.wording)
         if self.old.title != other.old.title and self.new_title == other.new_title and self._has_lost_text:
-            return True
+            # A parked domain has other advertisements each time.
+            is_replaced = (self._is_stub or self._is_unrelated) and (other._is_stub or other._is_unrelated)
+            if says_the_same or is_replaced:
+                return self.wording
         lost = len(self._old_wording - other._old_wording - self.wording)
         # A changed word or two can make two short pages alike, as when both now say that a part is in stock.
-        is_large_loss = self._has_lost_text or lost >= 8
-        return is_large_loss and lost > 4 * len(self.wording - other.wording)
+        if says_the_same and (self._has_lost_text or lost >= 8) and lost > 4 * len(self.wording - other.wording):
+            return self.wording
+        # A paywall leaves each page its opening, and a notice may vary a part of its text.
+        shared = self._gained & other._gained
+        is_in_both = self._has_gained_only(shared) and other._has_gained_only(shared)
+        return shared if is_in_both and lost > max(4 * len(self._gained - shared), 2 * len(shared)) else None
 
     def _has_gained_only(self, notice: Wording) -> bool:
-        """For a notice inside a navigation that differs from page to page."""
-        gained = self.wording - self._old_wording
-        return self._has_lost_text and len(gained & notice) > max(3 * len(gained - notice), 3)
+        """For a notice after the page's opening, or inside a navigation that differs from page to page."""
+        return self._has_lost_text and len(self._gained & notice) > max(len(self._gained - notice), 3)
+
+    @cached_property
+    def _gained(self) -> Wording:
+        return self.wording - self._old_wording
 
     @cached_property
     def _old_wording(self) -> Wording:
@@ -170,6 +181,10 @@ class Comparison:
         return _share_kept(_links(self.old), _links(self.new)) < 0.5
 
     @property
+    def _is_unrelated(self) -> bool:
+        return self._has_lost_text and self._has_lost_links and not self.keeps_title
+
+    @property
     def _is_incomplete(self) -> bool:
         if not (self.new.partial or self.new.incomplete):
             return False
@@ -192,15 +207,13 @@ class Comparison:
     @property
     def _is_stub(self) -> bool:
         """The more else the page has lost, the less it need have shrunk."""
-        old_words, new_words = _prose_words(self.old), _prose_words(self.new)
-        if not self._has_lost_text or new_words > _NOTICE_WORDS or not old_words:
+        if not self._has_lost_text:
             return False
-        if self.keeps_title and not self._has_lost_links:
-            # A tenth of a long page may be its opening above a paywall.
-            return new_words <= max(min(old_words * 0.3, _BARE_NOTICE_WORDS), old_words * 0.1)
-        if new_words > _BARE_NOTICE_WORDS and (self.keeps_title or not self._has_lost_links):
-            return new_words <= old_words * 0.3
-        return new_words <= old_words * 2 / 3
+        old_words, new_words = _prose_words(self.old), _prose_words(self.new)
+        is_teaser = _share_kept(self._new_pairs, self._old_pairs) > 0.5 and len(self._gained) > 3
+        is_bare = new_words <= _BARE_NOTICE_WORDS and self._has_lost_links
+        is_suspect = is_teaser or is_bare or (new_words <= _NOTICE_WORDS and not self.keeps_title)
+        return old_words > 0 and new_words <= old_words * (2 / 3 if is_suspect else 0.3)
 
 
 def find_notices(comparisons: Iterable[Comparison]) -> list[Wording]:
@@ -208,9 +221,11 @@ def find_notices(comparisons: Iterable[Comparison]) -> list[Wording]:
     notices: list[Wording] = []
     neighbours: deque[Comparison] = deque(maxlen=_NEIGHBOURS)
     for each in comparisons:
-        is_new = len(notices) < _MAX_NOTICES and not any(map(each.says, notices))
-        if is_new and any(each.has_merged_with(other) or other.has_merged_with(each) for other in neighbours):
-            notices.append(each.wording)
+        if len(notices) < _MAX_NOTICES and not any(map(each.says, notices)):
+            shared = (each.notice_shared_with(other) or other.notice_shared_with(each) for other in neighbours)
+            notice = next(filter(None, shared), None)
+            if notice and notice not in notices:
+                notices.append(notice)
         neighbours.append(each)
     return notices
 
@@ -221,12 +236,17 @@ def is_relaunch(comparisons: Iterable[Comparison], other_pages: int) -> bool:
     return len(titles) == len(set(titles)) and len(titles) > max(other_pages, 2)
 
 
-def is_believed(doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, site_is_healthy: bool) -> bool:
+def is_believed(
+    doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, site_is_healthy: bool, site_has_notice: bool
+) -> bool:
     """Whether to accept a copy that has met this doubt so many `times` in a row, the first so many `seconds` ago.
 
     `site_is_healthy`: most of the site's pages were read without any doubt.
     """
     has_lasted = seconds >= LONG_WAIT
+    if site_has_notice and doubt in (Doubt.STUB, Doubt.UNRELATED, Doubt.NEW_PASSWORD_FORM):
+        # It is probably another form of that notice, and seeing it again proves nothing.
+        return has_lasted and site_is_healthy
     if doubt is Doubt.STUB:
         if site_is_healthy:
             return has_lasted or times >= (2 if keeps_title else 3)
@@ -237,7 +257,7 @@ def is_believed(doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, 
         return has_lasted and site_is_healthy
     if doubt is Doubt.SAME_AS_MISSING:
         return has_lasted and (site_is_healthy or keeps_title)
-    return has_lasted and doubt in (Doubt.INCOMPLETE, Doubt.MANY_LOST)
+    return has_lasted and doubt in (Doubt.NEW_PASSWORD_FORM, Doubt.INCOMPLETE, Doubt.MANY_LOST)
 
 
 def is_large_share(lost: int, total: int) -> bool:

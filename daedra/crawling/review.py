@@ -267,12 +267,13 @@ class Review:
         url, page = held.old.url if held.old else held.candidate.url, held.visit.outcome
         times, since = self._count_doubt(held.candidate.key, doubt)
         keeps_title = isinstance(page, Page) and held.old is not None and page.title == held.old.title
-        seconds = self._clock() - since
-        if self._notices and doubt in (Doubt.STUB, Doubt.UNRELATED):
-            # Beside a notice, it is probably another form of that notice, and seeing it again proves nothing.
-            times, seconds = 0, seconds if site.is_healthy else 0
         if not is_believed(
-            doubt, times=times, seconds=seconds, keeps_title=keeps_title, site_is_healthy=site.is_healthy
+            doubt,
+            times=times,
+            seconds=self._clock() - since,
+            keeps_title=keeps_title,
+            site_is_healthy=site.is_healthy,
+            site_has_notice=bool(self._notices),
         ):
             return Visit(url, DoubtedError(f"{_reason(held, doubt)}{'; the stored copy is kept' if held.old else ''}"))
         if doubt is Doubt.SAME_AS_MISSING and site.is_healthy:

@@ -82,6 +82,8 @@ class StoredCrawl:
             self.current_pass.finished = True
             self.current_pass.finished_runs += 1
         self._commit()
+        # The result of a large site needs that memory.
+        self.state.clear_cache()
 
     def _yield_and_commit(self) -> Iterator[PageChange]:
         counts = self.current_pass.changes

@@ -15,6 +15,7 @@ PREVIOUS = "previous"
 PREVIOUS_DAYS = 90
 #: Files without a hash, which may hold the user's edits. daedra never deletes these.
 ORIGINALS = "originals"
+_LONGER_FACTOR = 1.5
 
 
 def keep_copy(path: Path, folder: Path) -> None:
@@ -24,6 +25,15 @@ def keep_copy(path: Path, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         shutil.copyfile(path, partial)
         move_file(partial, folder / path.name)
+
+
+def keep_previous(path: Path, folder: Path) -> None:
+    """A notice that was believed may change with every run. That must not push out the page that it replaced."""
+    earlier = folder / path.name
+    with disk_errors(earlier):
+        if earlier.exists() and earlier.stat().st_size > _LONGER_FACTOR * path.stat().st_size:
+            move_file(earlier, folder / f"{path.name}.longer")
+    keep_copy(path, folder)
 
 
 def remove_expired(folder: Path) -> None:

@@ -235,7 +235,7 @@ class MirrorFolder:
         if content.hash is None:
             self.keep_original(name)
         elif replacement is None or _as_read(content) != _as_read(replacement):
-            earlier_copies.keep_copy(self.path / name, self._store.folder / earlier_copies.PREVIOUS)
+            earlier_copies.keep_previous(self.path / name, self._store.folder / earlier_copies.PREVIOUS)
 
     @contextmanager
     def _noting_if_in_use(self, name: str) -> Iterator[None]:

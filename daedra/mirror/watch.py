@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..crawling.evidence import Comparison, Doubt, DoubtedError, Wording, find_notices, is_believed, is_large_share
 from ..crawling.store.database import write_lock
@@ -50,6 +51,17 @@ class _Watched:
         return None
 
 
+class _Site(NamedTuple):
+    """What the watched pages of one host show together."""
+
+    #: Those of all hosts, and whether a page of this one shows any.
+    notices: list[Wording]
+    has_notice: bool
+    #: More than half of them were read without any doubt.
+    is_healthy: bool
+    has_lost_many: bool
+
+
 class Watch:
     """One run. Each page has `page_seconds`. `clock` gives the seconds since the epoch, by which doubts lapse."""
 
@@ -84,14 +96,18 @@ class Watch:
         if self._lifetime.cancelled:
             raise CancelledError("cancelled")
 
+        by_host = defaultdict(list)
+        for url, page in pages.items():
+            by_host[host_of(url)].append(page)
         comparisons = [each for page in pages.values() if (each := page.comparison) and each.needs_review()]
+        # The sites of one owner may show one notice.
         notices = find_notices(sorted(comparisons, key=lambda each: len(each.new.content)))
-        failing_hosts = _hosts_that_lost_many(list(pages.values()))
+        sites = {host: _site_of(on_host, notices) for host, on_host in by_host.items()}
         changes = {}
         with write_lock(self._folder, Deadline(_LOCK_SECONDS, self._lifetime)):
             for url, page in pages.items():
                 try:
-                    change = self._record(page, notices, has_lost_many=host_of(url) in failing_hosts)
+                    change = self._record(page, sites[host_of(url)])
                 except DaedraError as error:
                     change = Change(without_credentials(url), "failed", reason=str(error))
                 changes[url] = change
@@ -114,7 +130,7 @@ class Watch:
         linked_pages = self._reader.read_linked_pages(url, comparison.old.links, deadline)
         return Doubt.SAME_AS_OTHERS if any(map(comparison.shares_notice_with, linked_pages)) else None
 
-    def _record(self, page: _Watched, notices: list[Wording], *, has_lost_many: bool) -> Change:
+    def _record(self, page: _Watched, site: _Site) -> Change:
         """Raises the reason why the page has failed."""
         url, new = without_credentials(page.url), page.new
         # Another run may have moved the baseline meanwhile. Of the two, only one must tell of the change.
@@ -128,28 +144,32 @@ class Watch:
         if new is None:
             if old.is_gone:
                 return Change(url, "unchanged")
-            if has_lost_many:
-                self._insist_on(Doubt.MANY_LOST, page, old, keeps_title=False)
+            if site.has_lost_many:
+                self._insist_on(Doubt.MANY_LOST, page, old, site, keeps_title=False)
             page.file.save(replace(old, is_gone=True, doubt=None))
             return Change(url, "gone")
         if old != page.old and old.read_at > new.read_at:
             return Change(url, "unchanged")
 
-        if doubt := _doubt(old, new, notices):
+        if doubt := _doubt(old, new, site.notices):
             doubt = page.doubt_from_site or doubt
-            self._insist_on(doubt, page, old, keeps_title=_comparison(old, new).keeps_title)
+            self._insist_on(doubt, page, old, site, keeps_title=_comparison(old, new).keeps_title)
         if (believed := replace(new, doubt=None)) != old:
             page.file.save(believed)
         diff = self._diff(url, old, new)
         return Change(url, "changed" if diff or old.is_gone else "unchanged", diff)
 
-    def _insist_on(self, doubt: Doubt, page: _Watched, old: Baseline, *, keeps_title: bool) -> None:
+    def _insist_on(self, doubt: Doubt, page: _Watched, old: Baseline, site: _Site, *, keeps_title: bool) -> None:
         """Count the doubt and raise it, unless it has lasted long enough for the site to be believed."""
         now = self._clock()
         times, since = (old.times_doubted + 1, old.doubted_since) if old.doubt == doubt.name else (1, now)
-        # A few pages cannot show that their site is healthy.
         if self._force or is_believed(
-            doubt, times=times, seconds=now - since, keeps_title=keeps_title, site_is_healthy=False
+            doubt,
+            times=times,
+            seconds=now - since,
+            keeps_title=keeps_title,
+            site_is_healthy=site.is_healthy,
+            site_has_notice=site.has_notice,
         ):
             return
         page.file.save(replace(old, doubt=doubt.name, times_doubted=times, doubted_since=since))
@@ -182,8 +202,12 @@ def _doubt(old: Baseline, new: Baseline, notices: list[Wording]) -> Doubt | None
     return Doubt.UNRELATED if was_document or (is_short_page and not has_kept_navigation) else None
 
 
-def _hosts_that_lost_many(pages: list[_Watched]) -> set[str]:
+def _site_of(pages: list[_Watched], notices: list[Wording]) -> _Site:
     present = [page for page in pages if page.old and not page.old.is_gone]
-    totals = Counter(host_of(page.url) for page in present)
-    lost = Counter(host_of(page.url) for page in present if is_gone(page.error))
-    return {host for host, count in lost.items() if is_large_share(count, totals[host])}
+    doubts = [_doubt(page.old, page.new, notices) for page in present if page.old and page.new]
+    return _Site(
+        notices,
+        has_notice=Doubt.SAME_AS_OTHERS in doubts,
+        is_healthy=2 * doubts.count(None) > len(present),
+        has_lost_many=is_large_share(sum(is_gone(page.error) for page in present), len(present)),
+    )

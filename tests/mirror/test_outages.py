@@ -80,10 +80,11 @@ def test_a_password_form_after_the_opening_of_a_page(mirrored):
     assert "password form" in web.mirror().changes[0].reason
 
 
-@pytest.mark.parametrize("paths", [["/docs/p1"], ["/docs/p1", "/docs/p2", "/docs/p3"]])
-def test_the_teaser_of_a_paywall_does_not_replace_an_article(mirrored, paths):
+@pytest.mark.parametrize("sentences", [5, 30])
+@pytest.mark.parametrize(("paths", "runs"), [(["/docs/p1"], 1), (["/docs/p1", "/docs/p2", "/docs/p3"], 4)])
+def test_the_teaser_of_a_paywall_does_not_replace_an_article(mirrored, paths, runs, sentences):
     def paywall(site, exchange):
-        teaser = f"{prose(exchange.path, 5)} Abonnez-vous pour lire la suite de cet article."
+        teaser = f"{prose(exchange.path, sentences)} Abonnez-vous pour lire la suite de cet article."
         exchange.reply(html(site.pages[exchange.path][0], teaser, site.pages))
 
     web = mirrored()
@@ -91,7 +92,46 @@ def test_the_teaser_of_a_paywall_does_not_replace_an_article(mirrored, paths):
     web.mirror()
     before = pages(web.folder)
     web.fail(paywall, paths.__contains__)
-    assert (web.mirror().stale, pages(web.folder)) == (len(paths), before)
+    assert [web.mirror().stale for _ in range(runs)] == [len(paths)] * runs
+    assert pages(web.folder) == before
+
+
+@pytest.mark.parametrize("keeps_title", [False, True])
+def test_a_notice_with_other_text_each_time_is_not_believed_after_a_week(mirrored, keeps_title):
+    def outage(site, exchange):
+        title, text = manual.NOTICES["de"]
+        seed = f"{exchange.path} {len(site.asked)}"
+        if keeps_title:
+            return exchange.reply(html(site.pages[exchange.path][0], f"{text} {prose(seed, 1)}", site.pages))
+        return exchange.reply(html(title, prose(seed, 20)))
+
+    web = mirrored(4)
+    before = pages(web.folder)
+    web.fail(outage, web.pages.__contains__)
+    for _ in range(3):
+        assert (web.mirror().stale, pages(web.folder)) == (4, before)
+        age_doubts(web)
+
+
+def test_a_shorter_page_with_a_new_password_field_arrives_after_a_week(mirrored):
+    def redesign(site, exchange):
+        form = "<form><input type=password></form>"
+        exchange.reply(html(site.pages[exchange.path][0], prose(exchange.path, 4), site.pages, form))
+
+    web = mirrored(3)
+    web.fail(redesign, web.pages.__contains__)
+    assert web.mirror().stale == 3
+    age_doubts(web)
+    assert counts(web.mirror()) == {"changed": 3}
+
+
+def test_a_stub_that_changes_does_not_push_out_the_page_that_it_replaced(mirrored):
+    web = mirrored(2)
+    for hour in range(4):
+        web.pages["/docs/p1"] = ("Part 1", f"Closed at {hour} o'clock.")
+        web.mirror(force=True)
+    assert "Closed at 2" in web.text(".daedra/previous/docs-p1.md")
+    assert prose("/docs/p1") in web.text(".daedra/previous/docs-p1.md.longer")
 
 
 def test_an_outage_that_starts_at_a_new_page_gives_it_no_file(mirrored):

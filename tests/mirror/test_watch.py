@@ -13,7 +13,9 @@ import pytest
 
 import daedra
 from daedra import Client, Settings
+from daedra.crawling.evidence import LONG_WAIT
 from daedra.mirror import watch_reading
+from tests.mirror.manual import prose
 
 STORY = (
     "The mill grinds barley on every ebb tide. Its pond fills through two gates, which the sea opens and the miller "
@@ -234,3 +236,16 @@ def test_the_command_in_crons_environment(web, tmp_path):
     failed = run("--format", "json")
     document = json.loads(failed.stdout)
     assert (failed.returncode, document["type"], document["data"][0]["status"]) == (1, "changes", "failed")
+
+
+def test_pages_that_were_withdrawn_in_the_same_words_arrive_after_a_week(serve, tmp_path):
+    web = Pages(serve, tmp_path)
+    web.routes = {f"/{number}": html(f"Part {number}", f"<p>{prose(number)}</p>") for number in range(5)}
+    web.statuses(*web.routes)
+    web.routes |= {f"/{number}": html(f"Part {number}", "<p>This part is no longer sold.</p>") for number in (0, 1)}
+    assert [web.statuses(*web.routes)[:2] for _ in range(3)] == [["failed", "failed"]] * 3
+    for path in web.baselines.glob("*.json"):
+        stored = json.loads(path.read_text())
+        stored["baseline"]["doubted_since"] -= LONG_WAIT
+        path.write_text(json.dumps(stored))
+    assert web.statuses(*web.routes) == ["changed"] * 2 + ["unchanged"] * 3

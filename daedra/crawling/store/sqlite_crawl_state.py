@@ -41,10 +41,11 @@ class SqliteCrawlState(CrawlState):
         for statement in _QUEUE_AGAIN:
             database.execute(statement)
         crawl_pass.pages_to_retry = 0
+        self._cached_candidates = _SqliteCandidates(database)
         super().__init__(
             crawl_pass,
             CrawlProgress(**json.loads(database.value("SELECT counters FROM progress") or "{}")),
-            _SqliteCandidates(database),
+            self._cached_candidates,
             read_keys=_Marks(database, "read_key"),
             content_hashes=_Marks(database, "content_hash"),
             observations=_Marks(database, "observation"),
@@ -71,6 +72,9 @@ class SqliteCrawlState(CrawlState):
         self._disallowed_saved, self._failures_saved = len(self.disallowed_urls), len(self.failures)
         self._database.execute("INSERT OR REPLACE INTO progress VALUES (1, ?)", json.dumps(asdict(self.progress)))
         self._database.commit()
+
+    def clear_cache(self) -> None:
+        self._cached_candidates.recent.clear()
 
     def retry_later(self, candidate: Candidate) -> None:
         super().retry_later(candidate)
@@ -103,17 +107,17 @@ class _SqliteCandidates(Candidates):
         self._database = database
         counts = database.execute("SELECT status, count(*) FROM candidates GROUP BY status")
         self.counts = Counter({CandidateStatus(status): count for status, count in counts})
-        self._recent: OrderedDict[str, Candidate | None] = OrderedDict()
+        self.recent: OrderedDict[str, Candidate | None] = OrderedDict()
 
     def get(self, key: str) -> Candidate | None:
-        if key in self._recent:
-            self._recent.move_to_end(key)
-            return self._recent[key]
+        if key in self.recent:
+            self.recent.move_to_end(key)
+            return self.recent[key]
         rows = self._database.execute("SELECT * FROM candidates WHERE key = ?", key)
         candidate = _candidate(rows[0]) if rows else None
-        self._recent[key] = candidate
-        if len(self._recent) > _CACHED_CANDIDATES:
-            self._recent.popitem(last=False)
+        self.recent[key] = candidate
+        if len(self.recent) > _CACHED_CANDIDATES:
+            self.recent.popitem(last=False)
         return candidate
 
     def put(self, candidate: Candidate) -> None:
@@ -122,13 +126,13 @@ class _SqliteCandidates(Candidates):
         if old:
             self.counts[old.status] -= 1
         self.counts[candidate.status] += 1
-        self._recent[candidate.key] = candidate
+        self.recent[candidate.key] = candidate
 
     def delete(self, key: str) -> None:
         if old := self.get(key):
             self._database.execute("DELETE FROM candidates WHERE key = ?", key)
             self.counts[old.status] -= 1
-            self._recent[key] = None
+            self.recent[key] = None
 
     def best_queued(self) -> Candidate | None:
         rows = self._database.execute("SELECT * FROM candidates WHERE status = 'queued' ORDER BY rank LIMIT 1")
