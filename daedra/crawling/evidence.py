@@ -56,6 +56,7 @@ class Doubt(Enum):
     SAME_AS_MISSING = "it now says what the site says for an address that does not exist"
     STUB = "it has shrunk to a stub, or to its opening"
     UNRELATED = "it has lost its title, its text and its links"
+    NO_PAGE = "that may not last"
     MANY_LOST = "a large share of the site's pages went missing at once"
 
 
@@ -174,7 +175,9 @@ class Comparison:
 
     @cached_property
     def _has_lost_text(self) -> bool:
-        return _share_kept(self._old_pairs, self._new_pairs) < 0.5
+        # In a script without spaces, such as Thai, a part of a text has most of the pairs of the whole.
+        is_much_shorter = len(_opening(self.new.content)) < 0.4 * len(_opening(self.old.content))
+        return is_much_shorter or _share_kept(self._old_pairs, self._new_pairs) < 0.5
 
     @property
     def _has_lost_links(self) -> bool:
@@ -253,7 +256,7 @@ def is_believed(
         return has_lasted or (keeps_title and times >= 3)
     if doubt is Doubt.UNRELATED:
         return has_lasted or (site_is_healthy and times >= 2)
-    if doubt is Doubt.SAME_AS_OTHERS:
+    if doubt in (Doubt.SAME_AS_OTHERS, Doubt.NO_PAGE):
         return has_lasted and site_is_healthy
     if doubt is Doubt.SAME_AS_MISSING:
         return has_lasted and (site_is_healthy or keeps_title)

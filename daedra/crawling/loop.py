@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
 
-from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError, RefusedError
+from ..errors import CancelledError, DaedraError, DeadlineError, NoTextError
 from ..models.crawl import Candidate, CandidateStatus, Rank
 from ..models.page import Page
 from ..net.messages import Reply
@@ -216,8 +216,7 @@ class CrawlLoop:
 
     def _check_redirect(self, target: str) -> None:
         """Runs on a worker's thread, and raises if the redirect is not to be followed."""
-        if self._scope.address(target) is None:
-            raise RefusedError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
+        self._scope.check_redirect(target)
         if self._outcomes.duplicates.was_read(target):
             raise AlreadyReadError(target)
 

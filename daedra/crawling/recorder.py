@@ -15,7 +15,7 @@ from ..models.page import Page
 from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
 from .outcomes import Recorder
-from .scope import page_key
+from .scope import OutOfScopeError, page_key
 from .sessions import without_parameters
 from .store.pages import PageRecord, PageStatus, PageTable, text_hash
 from .visitor import Visit
@@ -93,6 +93,9 @@ class StoreRecorder(Recorder):
     def record_error(self, visit: Visit, error: DaedraError, candidate: Candidate) -> None:
         if is_gone(error):
             self._record_gone(visit, candidate)
+        elif gives_no_page(error) and _is_kept(self.pages.get(candidate.key)):
+            # Its text stays in the store, and its file in the mirror.
+            self.record_moved(candidate)
         elif isinstance(error, NoTextError):
             self._record_without_text(visit, candidate)
 
@@ -106,7 +109,7 @@ class StoreRecorder(Recorder):
 
     def _record_without_text(self, visit: Visit, candidate: Candidate) -> None:
         """Keep its links and validators, so that the next pass need not download it."""
-        if _is_kept(self.pages.get(candidate.key)) or visit.not_modified or page_key(visit.url) != candidate.key:
+        if visit.not_modified or page_key(visit.url) != candidate.key:
             return
         empty = Page(
             visit.url, title="", content="", word_count=0, links=(), timestamp="", format="html", anchors=visit.anchors
@@ -120,6 +123,11 @@ class StoreRecorder(Recorder):
             now=self._clock(),
             depth=candidate.rank.depth,
         )
+
+
+def gives_no_page(outcome: Page | DaedraError) -> bool:
+    """Whether the address is now empty, or leads out of the crawl."""
+    return isinstance(outcome, NoTextError | OutOfScopeError)
 
 
 def _is_kept(record: PageRecord | None) -> bool:

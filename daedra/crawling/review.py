@@ -12,16 +12,16 @@ import pickle
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from ..errors import DaedraError, HttpError, RefusedError
+from ..errors import DaedraError, HttpError
 from ..models.crawl import Candidate
 from ..models.page import Page
 from ..reading.http_errors import is_gone
 from ..runtime.deadline import Clock
-from ..text.urls import host_of
 from .duplicates import AlreadyReadError
 from .evidence import (
     Comparison,
@@ -33,7 +33,8 @@ from .evidence import (
     is_large_share,
     is_relaunch,
 )
-from .scope import page_key
+from .recorder import gives_no_page
+from .scope import page_key, stay_on_host
 from .state import CrawlState
 from .store.pages import PageRecord, PageStatus
 from .store.site_store import SiteStore
@@ -106,7 +107,8 @@ class Review:
             if not is_held:
                 self._forget_doubt(candidate.key)
         elif old and old.status is PageStatus.KEPT:
-            is_held = isinstance(outcome, AlreadyReadError) or (is_gone(outcome) and old.url == visit.url)
+            has_left = isinstance(outcome, AlreadyReadError) or gives_no_page(outcome)
+            is_held = has_left or (is_gone(outcome) and old.url == visit.url)
         else:
             is_held = False
         if is_held:
@@ -214,8 +216,8 @@ class Review:
         return Comparison(self._pages.page(held.old), page) if held.old else _as_new(page)
 
     def _is_loss(self, held: _Held) -> bool:
-        """Whether the page is gone, or redirects to another that the site really has."""
-        return is_gone(_error_of(held.visit)) or self._redirect_target(held) is not None
+        """Whether the page is gone or empty, or redirects out of the site or to another page that it really has."""
+        return _error_of(held.visit) is not None or self._redirect_target(held) is not None
 
     def _redirect_target(self, held: _Held) -> str | None:
         outcome = held.visit.outcome
@@ -234,6 +236,8 @@ class Review:
         return len(self._pages.kept_keys(old_page.content)) > 1
 
     def _doubt(self, held: _Held, site: _Site) -> Doubt | None:
+        if gives_no_page(held.visit.outcome):
+            return Doubt.NO_PAGE
         if self._is_loss(held):
             return Doubt.MANY_LOST if site.has_lost_many and not self._has_only_moved(held) else None
         comparison = self._comparison(held)
@@ -257,7 +261,7 @@ class Review:
         folder = urljoin(comparison.old.url, ".")
         if folder not in self._missing_pages and len(self._missing_pages) < _MAX_PROBES:
             url = folder + os.urandom(16).hex()
-            self._missing_pages[folder] = url, self._visitor.visit(url, lambda target: _stay_on(url, target)).outcome
+            self._missing_pages[folder] = url, self._visitor.visit(url, partial(stay_on_host, url)).outcome
         return any(
             isinstance(missing, Page) and comparison.is_like_missing_page(missing, url)
             for url, missing in self._missing_pages.values()
@@ -312,8 +316,3 @@ def _reason(held: _Held, doubt: Doubt) -> str:
     if _is_redirect(held):
         return f"it redirects to {held.visit.url}, and {doubt.value}"
     return doubt.value
-
-
-def _stay_on(url: str, target: str) -> None:
-    if host_of(target) != host_of(url):
-        raise RefusedError("it redirects to another host")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
-from ..errors import InvalidInputError
-from ..text.urls import canonical, clean_url, hash_route, without_tracking
+from ..errors import InvalidInputError, RefusedError
+from ..text.urls import canonical, clean_url, hash_route, host_of, without_credentials, without_tracking
 
 _ASSET = re.compile(
     r"""\.(?:a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|jp2|heic|psd|eps|css|wasm|woff2?|[ot]tf|eot|mp[34g]|m4[av]
@@ -40,6 +40,16 @@ _DATED_URL = re.compile(
 # A relative link on a page that is served at any depth gives /a/b/a/b/a/b without end.
 _REPEATING_PATH = re.compile(r"((?:/(?!\d+/)[^/]+){1,4}?)\1\1/")
 _MAX_URL_LENGTH = 2000
+
+
+class OutOfScopeError(RefusedError):
+    """A redirect was not followed."""
+
+
+def stay_on_host(url: str, target: str) -> None:
+    """A check for the redirects of `url`."""
+    if host_of(target) != host_of(url):
+        raise OutOfScopeError("it redirects to another host")
 
 
 def page_key(url: str) -> str:
@@ -112,6 +122,10 @@ class Scope:
             file_globs = [glob for glob in self._include if "." in glob.rpartition("/")[2] and not glob.endswith("*")]
             return url if self._matches(url, file_globs) else None
         return url
+
+    def check_redirect(self, target: str) -> None:
+        if self.address(target) is None:
+            raise OutOfScopeError(f"it redirects out of the crawl's scope, to {without_credentials(target)}")
 
     def is_wanted(self, url: str) -> bool:
         """Whether the page passes `include` and `exclude`, and so belongs in the result."""

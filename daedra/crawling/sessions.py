@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..errors import RefusedError
 from ..markdown.inline_reader import without_addresses
 from ..models.page import Page
 from ..models.positions import Edits
@@ -107,11 +106,7 @@ class SessionIds:
         return False
 
     def _visit(self, url: str, scope: Scope) -> Visit:
-        def stay_in_scope(target: str) -> None:
-            if scope.address(target) is None:
-                raise RefusedError("it redirects out of the crawl's scope")
-
-        return self._visitor.visit(scope.address(url) or url, stay_in_scope)
+        return self._visitor.visit(scope.address(url) or url, scope.check_redirect)
 
 
 def parameters(url: str) -> Iterator[tuple[str, str]]:

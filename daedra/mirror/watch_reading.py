@@ -7,11 +7,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import urldefrag, urljoin
 
+from ..crawling.scope import stay_on_host
 from ..crawling.sessions import without_session_ids
-from ..errors import DaedraError, DeadlineError, HttpError, RefusedError
+from ..errors import DaedraError, DeadlineError, HttpError
 from ..excerpts.view import View, narrow
 from ..models.crawl import Validators
 from ..models.login import Login
@@ -23,7 +25,7 @@ from ..reading.job import BROWSER, DIRECT, ReadJob, ReadRequest
 from ..reading.reader import Reader
 from ..reading.routes.direct import ACCEPT_HTML
 from ..runtime.deadline import Deadline
-from ..text.urls import hash_route, host_of, pages_in_fragment, without_credentials
+from ..text.urls import hash_route, pages_in_fragment, without_credentials
 from .baselines import Baseline
 
 # The next run tries again anyway.
@@ -105,12 +107,8 @@ class WatchReader:
                 yield page
 
     def _read_on_host(self, url: str, deadline: Deadline) -> Page | None:
-        def stay_on_host(target: str) -> None:
-            if host_of(target) != host_of(url):
-                raise RefusedError("it redirects to another host")
-
         job = self._job(url, ReadOptions(), deadline)
-        job.check_redirect = stay_on_host
+        job.check_redirect = partial(stay_on_host, url)
         with suppress(DaedraError):
             return self.reader.run(job).page
         return None

@@ -153,6 +153,19 @@ def test_a_soft_404_is_a_failure_and_after_a_week_the_page_is_gone(mirrored):
     assert counts(web.mirror(prune=True)) == {"unchanged": 5, "gone": 1, "pruned": 1}
 
 
+@pytest.mark.parametrize("outage", [manual.redirect_to_another_host, manual.empty_page])
+def test_a_page_that_has_left_the_site_keeps_its_file_and_stops_failing_after_a_week(mirrored, outage):
+    web = mirrored(4)
+    before = pages(web.folder)
+    web.fail(outage, lambda path: path == "/docs/p2")
+    assert [web.mirror(prune=True).stale for _ in range(3)] == [1] * 3
+    age_doubts(web)
+    assert [web.mirror(prune=True).stale for _ in range(2)] == [0] * 2
+    assert pages(web.folder) == before
+    web.recover()
+    assert web.statuses(web.mirror()) == {"/docs/p2": "added"}
+
+
 def test_a_parked_domain_is_never_believed_without_force(mirrored):
     web = mirrored()
     before = pages(web.folder)
