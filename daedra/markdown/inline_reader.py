@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import string
 from collections.abc import Callable, Iterator
 from itertools import filterfalse
 from typing import NamedTuple
@@ -48,6 +49,7 @@ _FIRST_CHARACTER_OF_MARKUP = re.compile(r"[\\&`\[<*_~{]")
 _BY_CHARACTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _BY_LENGTH = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _WORD = re.compile(f"[{_BY_CHARACTER}]|[{_BY_LENGTH}]{{1,5}}|[^\\W_][^\\s|{_BY_CHARACTER}{_BY_LENGTH}]*")
+_ASCII_SIGNS = string.punctuation.encode()
 _UNSPACED_SCRIPT = re.compile(f"[{_BY_CHARACTER}{_BY_LENGTH}]")
 
 
@@ -125,8 +127,8 @@ def count_words(markdown: str, deadline: Deadline | None = None) -> int:
         if not text.isascii() and _UNSPACED_SCRIPT.search(text):
             count += _WORD.subn("", text)[1]
         else:
-            # This gives the same count, and is quicker because only the few tokens with signs are searched.
-            tokens = text.replace("|", " ").split()
+            # This gives the same count, and is quicker because only the few tokens with other signs are searched.
+            tokens = text.replace("|", " ").encode(errors="replace").translate(None, _ASCII_SIGNS).decode().split()
             count += len(tokens) - list(map(_WORD.search, filterfalse(str.isalnum, tokens))).count(None)
     return count
 

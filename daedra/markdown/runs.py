@@ -44,13 +44,16 @@ class _Piece:
     marks: str = ""
 
 
+_TEXT, _IS_MARKUP, _MARKS, _URL = map(attrgetter, ("text", "markup", "marks", "url"))
+
+
 def inline(runs: Iterable[Run], *, part: bool = False) -> str:
     """Styled text as inline Markdown. Neighbours of one style merge; emphasis that would not parse is left out."""
     pieces: list[_Piece] = []
-    for url, group in groupby(runs, attrgetter("url")):
+    for url, group in groupby(runs, _URL):
         members = list(group)
         pieces += _link_pieces(members, url) if url and is_safe_url(url) else _pieces(members)
-    if any(map(attrgetter("marks"), pieces)):
+    if any(map(_MARKS, pieces)):
         pieces = _emphasized(pieces)
     return _joined(pieces, part)
 
@@ -143,7 +146,7 @@ def _is_boundary(character: str) -> bool:
 
 def _emphasized(pieces: list[_Piece]) -> list[_Piece]:
     """The pieces with delimiters around each group that has the same emphasis."""
-    groups = [(marks, _merged(group)) for marks, group in groupby(pieces, attrgetter("marks"))]
+    groups = [(marks, _merged(group)) for marks, group in groupby(pieces, _MARKS)]
     done: list[_Piece] = []
     for index, (marks, group) in enumerate(groups):
         if marks:
@@ -232,9 +235,9 @@ def _count_outside(characters: Iterable[str], neighbour: str) -> int:
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
     merged: list[_Piece] = []
-    for markup, group in groupby(pieces, attrgetter("markup")):
-        members = list(group)
-        merged.append(members[0] if len(members) == 1 else _Piece("".join([each.text for each in members]), markup))
+    for markup, group in groupby(pieces, _IS_MARKUP):
+        first, *others = group
+        merged.append(_Piece("".join([first.text, *map(_TEXT, others)]), markup) if others else first)
     return merged
 
 

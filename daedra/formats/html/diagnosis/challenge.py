@@ -60,7 +60,7 @@ def challenge_vendor(body: bytes, charset: str | None) -> str | None:
 def vendor_of(document: Document) -> str | None:
     if document.shows_more_than(_MAX_TEXT_LENGTH):
         return None
-    ids = {node.attrs.get("id") for node in document.root.elements()}
+    ids = set(document.by_id)
     # Cloudflare reports an origin that is down with the same template as a block, with the status in the title.
     if "cf-error-details" in ids and not any(_CLOUDFLARE_OUTAGE.search(node.text()) for node in document.all("title")):
         return "Cloudflare"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
@@ -18,6 +18,7 @@ from .model import shipped_model
 from .selection import BlockSelection
 
 _CELLS = ("td", "th")
+_ELEMENTS_PER_DEADLINE_CHECK = 64
 # These can hold a line that sets a post apart from the one before.
 _POST_TAGS = word_set("article blockquote div section td")
 _ANY, _STORIES, _OTHERS = (True, False), (True,), (False,)
@@ -109,9 +110,8 @@ def prune(layout: BlockLayout, keep: list[bool], deadline: Deadline) -> None:
     kept_before = list(accumulate(keep_text, initial=0))
     text_ends = {box.node: box.text_end for box in layout.boxes}
     stack = [_detach_children(layout.boxes[0].node, 0)]
-    position = 0
+    position, steps = 0, count()
     while stack:
-        deadline.check()
         node, remaining_children, start = stack[-1]
         for child in remaining_children:
             if isinstance(child, str):
@@ -130,6 +130,8 @@ def prune(layout: BlockLayout, keep: list[bool], deadline: Deadline) -> None:
                 position = end
             elif child.children and child.tag not in NOT_SHOWN:
                 stack.append(_detach_children(child, position))
+                if not next(steps) % _ELEMENTS_PER_DEADLINE_CHECK:
+                    deadline.check()
                 break
             elif child.tag in _CELLS or any(keep_text[max(0, position - 1) : position + 1]):
                 node.children.append(child)

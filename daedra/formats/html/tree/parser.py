@@ -7,6 +7,7 @@ Three undocumented methods are overridden, for speed and to bound a tag's length
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from html import unescape
 from html.entities import html5 as ENTITIES
 from html.parser import HTMLParser
@@ -20,8 +21,8 @@ from .normalize import AMPERSAND, RAW_TEXT_TAGS, SEPARATOR, normalize, restore
 #: The most characters in one tag, not counting the values of its attributes. The parser cannot be interrupted inside a
 #: tag, and needs about a hundred bytes of memory for each of these characters.
 MAX_TAG_LENGTH = 500_000
-# The deadline is checked between chunks and after every few start tags. In a long chunk it is checked at every token.
-_TAGS_PER_DEADLINE_CHECK = 48
+# The deadline is checked between chunks and after every few tags. In a long chunk it is checked at every token.
+_TAGS_PER_DEADLINE_CHECK = 96
 _CHUNK_LENGTH = 200_000
 _LONG_CHUNK_LENGTH = 400_000
 # The parser can misread a tag that is cut inside a quoted value, so a chunk ends after a tag where possible.
@@ -32,8 +33,9 @@ _TAG_START = re.compile("</?[a-zA-Z]")
 _VALUE_OR_TAG_END = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)|>|\Z""")
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
 _LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+_RAW_TEXT_TAGS = frozenset(RAW_TEXT_TAGS)
 # In these, `&lt;` is not a character reference.
-_LITERAL_TEXT_TAGS = frozenset(RAW_TEXT_TAGS) - {"title", "textarea"}
+_LITERAL_TEXT_TAGS = _RAW_TEXT_TAGS - {"title", "textarea"}
 _CDATA_START = f"{SEPARATOR}[CDATA["
 
 
@@ -49,8 +51,8 @@ def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
     return builder
 
 
-#: A name, the attributes, and whether the tag ends in a slash.
-_StartTag = tuple[str, dict[str, str], bool]
+#: A name, the attributes or None for an end tag, and whether the tag ends in a slash.
+_Tag = tuple[str, dict[str, str] | None, bool]
 
 
 class _TreeParser(HTMLParser):
@@ -69,11 +71,9 @@ class _TreeParser(HTMLParser):
         self._tag_count = 0
         self._parsed = 0
         # What `html.parser` made of each tag of this chunk, by the tag's markup.
-        self._start_tags: dict[str, _StartTag] = {}
-        self._end_tags: dict[str, str] = {}
+        self._known_tags: dict[str, _Tag] = {}
         # What it has just reported, if anything.
-        self._start_tag: _StartTag | None = None
-        self._end_tag: str | None = None
+        self._reported_tag: _Tag | None = None
 
     def read(self, html: str) -> None:
         """Feed the whole page. `close()` is not called: in older releases it is quadratic on unterminated markup."""
@@ -83,8 +83,7 @@ class _TreeParser(HTMLParser):
             end = _chunk_end(html, fed, parsed)
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
             # How a tag with an unclosed quote is read depends on the rest of its chunk.
-            self._start_tags.clear()
-            self._end_tags.clear()
+            self._known_tags.clear()
             self.feed(html[fed:end])
             fed, parsed = end, self._parsed
         # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
@@ -102,55 +101,54 @@ class _TreeParser(HTMLParser):
         return j
 
     def parse_starttag(self, i: int) -> int:
-        """Pass on the tag that starts at this index. Returns its end, or -1 if it is unfinished."""
-        self._tag_count += 1
-        if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
-            self._deadline.check()
-        end = self.rawdata.find(">", i, i + _MAX_REMEMBERED_TAG_LENGTH) + 1
-        markup = self.rawdata[i:end]
-        found = self._start_tags.get(markup)
-        if found is None:
-            _check_tag_length(self.rawdata, i)
-            self._start_tag = None
-            end = super().parse_starttag(i)
-            found = self._start_tag
-            if found is None:
-                return end
-            # The parser must see each tag that switches it to raw text.
-            if end == i + len(markup) and found[0] not in RAW_TEXT_TAGS:
-                self._start_tags[markup] = found
-        tag, attributes, is_self_closing = found
-        self._builder.start_tag(tag, attributes.copy())
-        if is_self_closing:
-            self._builder.self_close(tag)
-        return end
+        return self._pass_on(i, HTMLParser.parse_starttag)
 
     def parse_endtag(self, i: int) -> int:
-        if self._in_long_chunk:
-            self._deadline.check()
-        end = self.rawdata.find(">", i, i + _MAX_REMEMBERED_TAG_LENGTH) + 1
-        markup = self.rawdata[i:end]
-        tag = self._end_tags.get(markup)
+        return self._pass_on(i, HTMLParser.parse_endtag)
+
+    def _pass_on(self, start: int, parse_tag: Callable[[HTMLParser, int], int]) -> int:
+        """Pass on a tag and what follows it, up to a new tag. Returns where that ends, or -1 if it is unfinished."""
+        html, known, builder = self.rawdata, self._known_tags, self._builder
+        end = html.find(">", start, start + _MAX_REMEMBERED_TAG_LENGTH) + 1
+        markup = html[start:end]
+        tag = known.get(markup)
         if tag is None:
-            _check_tag_length(self.rawdata, i)
-            self._end_tag = None
-            end = super().parse_endtag(i)
-            tag = self._end_tag
-            if tag is None:
-                return end
-            if end == i + len(markup) and tag not in RAW_TEXT_TAGS:
-                self._end_tags[markup] = tag
-        self._builder.end_tag(tag)
+            _check_tag_length(html, start)
+            self._reported_tag = None
+            end = parse_tag(self, start)
+            tag = self._reported_tag
+            # The parser must see each tag that switches it to or from raw text.
+            if tag and end == start + len(markup) and tag[0] not in _RAW_TEXT_TAGS:
+                known[markup] = tag
+        while tag:
+            name, attributes, is_self_closing = tag
+            if attributes is None:
+                builder.end_tag(name)
+            else:
+                builder.start_tag(name, attributes.copy())
+                if is_self_closing:
+                    builder.self_close(name)
+            self._tag_count += 1
+            if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
+                self._deadline.check()
+            if name in _RAW_TEXT_TAGS:
+                break
+            start = html.find("<", end)
+            following_end = html.find(">", start, start + _MAX_REMEMBERED_TAG_LENGTH) + 1
+            if tag := known.get(html[start:following_end]):
+                if start > end:
+                    self.handle_data(html[end:start])
+                end = following_end
         return end
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._start_tag = (tag, _attributes(attrs), False)
+        self._reported_tag = (tag, _attributes(attrs), False)
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._start_tag = (tag, _attributes(attrs), True)
+        self._reported_tag = (tag, _attributes(attrs), True)
 
     def handle_endtag(self, tag: str) -> None:
-        self._end_tag = tag
+        self._reported_tag = (tag, None, False)
 
     def handle_data(self, data: str) -> None:
         if self._in_long_chunk:
