@@ -21,6 +21,8 @@ from xml.parsers import expat
 MAX_DEPTH = 200
 #: A stream with this many characters between two tags is refused, so that its memory stays bounded.
 MAX_STREAMED_TEXT = 1_000_000
+#: The parser holds a whole tag at once, in up to 20 times its size.
+MAX_TAG_LENGTH = 4_000_000
 # The deadline is checked between chunks of this many characters.
 _CHUNK_LENGTH = 1_000_000
 
@@ -166,11 +168,12 @@ class _XmlHandler(Protocol):
 
 
 class _XmlParser:
-    """Expat, with a limit on nesting."""
+    """Expat, with limits on nesting and on the length of a tag."""
 
     def __init__(self, handler: _XmlHandler) -> None:
         self._handler = handler
         self._depth = 0
+        self._waiting = 0
         self.root_closed = False
         # Namespace processing stays off, because feeds use prefixes that they never declare.
         self._expat = expat.ParserCreate()
@@ -180,12 +183,16 @@ class _XmlParser:
         self._expat.CharacterDataHandler = handler.data
 
     def feed(self, text: str) -> None:
+        position = self._expat.CurrentByteIndex
         try:
             self._expat.Parse(text, False)
         except expat.ExpatError as error:
             # Whatever follows the root, such as a server's warning, is ignored.
             if not self.root_closed:
                 raise XmlError(f"damaged ({expat.ErrorString(error.code)})") from error
+        self._waiting = self._waiting + len(text) if self._expat.CurrentByteIndex == position else 0
+        if self._waiting >= MAX_TAG_LENGTH and not self.root_closed:
+            raise XmlError(f"damaged (a tag has more than {MAX_TAG_LENGTH:,} characters)")
 
     def close(self) -> None:
         # Expat 2.6 and later may put off parsing a long token until it is told that the input has ended.

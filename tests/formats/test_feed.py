@@ -84,3 +84,12 @@ def test_a_broken_feed_keeps_its_whole_entries_and_says_so(rest, fault):
 
 def test_an_empty_feed_says_so():
     assert read(rss("")).notes == ("The feed has no entries.",)
+
+
+def test_a_huge_tag_ends_the_feed_but_a_huge_text_does_not():
+    def feed(content):
+        return read(f"<rss><channel><item><title>One</title></item><item>{content}</item></channel></rss>".encode())
+
+    page = feed(f"<x y='{'a' * 6_000_000}'/>")
+    assert "One" in page.content and "a tag has more than" in page.notes[0]
+    assert not feed(f"<title>Two</title><x><![CDATA[{'a' * 6_000_000}]]></x>").notes

@@ -173,6 +173,16 @@ def test_the_parts_of_a_workbook_join_to_the_whole(client):
     assert (parts[0].partial, parts[-1].partial, parts[-1].notes) == (True, False, ("Empty sheets: Unused.",))
 
 
+def test_a_workbook_that_is_read_in_parts_keeps_its_links_and_merged_cells(client):
+    rows = [["Quay", "Boat", "Berth"], ["North", "Heron", 0], *([None, f"boat {n}", n] for n in range(300))]
+    after = '<mergeCells><mergeCell ref="A2:A302"/></mergeCells>'
+    after += '<hyperlinks><hyperlink ref="B2" r:id="a"/><hyperlink ref="B300" r:id="a"/></hyperlinks>'
+    body = xlsx(Sheet(rows_of(rows), after=after, related=[("a", "hyperlink", "https://example.org/")]))
+    parts = all_parts(partial(client.extract, body), max_length=2000, timeout=250)
+    assert parts[0].partial and "| North | [Heron](https://example.org/) | 0 |" in parts[0].content
+    assert "".join(part.content for part in parts) == whole(body)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
 def test_ocr_carries_on_at_the_page_that_it_had_no_time_for(tmp_path, monkeypatch):
     program = tmp_path / "tesseract"

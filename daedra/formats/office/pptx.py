@@ -16,6 +16,7 @@ from .ooxml.graphics import plain_text
 from .ooxml.package import Package, PackagePart, convert_package
 from .ooxml.shapes import paragraph_runs, shape_blocks, visible_shapes
 from .slide_order import in_reading_order, own_box
+from .slide_visibility import SlideBackground
 from .visibility import ShapeBox
 
 with dependencies_of("Reading PPTX"):
@@ -38,6 +39,7 @@ class _SlideLayout(NamedTuple):
     styles_by_position: dict[str, list[Element]]
     body_styles: list[Element]
     boxes_by_position: dict[str, ShapeBox | None]
+    background: SlideBackground
 
     def box_of(self, shape: Element) -> ShapeBox | None:
         return self.boxes_by_position.get(_placeholder(shape).position)
@@ -92,6 +94,7 @@ def _read_presentation(package: Package) -> None:
         if layout_part.name not in layouts:
             layouts[layout_part.name] = _read_layout(layout_part)
         layout = layouts[layout_part.name]
+        layout.background.remove_unseen_text(slide, part)
         shapes = [shape for tree in slide.iterfind("cSld/spTree") for shape in in_reading_order(tree, layout.box_of)]
         title = next((shape for shape in shapes if _placeholder(shape).kind in _TITLES), _title_text_box(shapes))
         if number == 1:
@@ -132,16 +135,19 @@ def _content(shape: Element, part: PackagePart, layout: _SlideLayout, footers: s
 
 
 def _read_layout(layout: PackagePart) -> _SlideLayout:
-    master = layout.related("slideMaster").parse_without_namespaces()
+    master_part = layout.related("slideMaster")
+    page, master = layout.parse_without_namespaces(), master_part.parse_without_namespaces()
     body = next((shape for shape in _shapes(master) if _placeholder(shape).kind == "body"), Element("sp"))
-    placeholders = [shape for shape in _shapes(layout.parse_without_namespaces()) if _placeholder(shape).kind]
+    placeholders = [shape for shape in _shapes(page) if _placeholder(shape).kind]
     by_position = {_placeholder(shape).position: shape.findall("txBody/lstStyle") for shape in placeholders}
     master_boxes = {_placeholder(shape).kind: own_box(shape) for shape in _shapes(master)} | {"obj": own_box(body)}
     boxes = {
         _placeholder(shape).position: own_box(shape) or master_boxes.get(_placeholder(shape).kind)
         for shape in placeholders
     }
-    return _SlideLayout(by_position, [*body.findall("txBody/lstStyle"), *master.findall("txStyles/bodyStyle")], boxes)
+    body_styles = [*body.findall("txBody/lstStyle"), *master.findall("txStyles/bodyStyle")]
+    background = SlideBackground(page, master, master_part.related("theme").parse_without_namespaces())
+    return _SlideLayout(by_position, body_styles, boxes, background)
 
 
 def _speaker_notes(slide: PackagePart) -> Iterator[Block]:

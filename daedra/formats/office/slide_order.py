@@ -14,8 +14,8 @@ from .ooxml.elements import integer
 from .ooxml.shapes import visible_children
 from .visibility import ShapeBox
 
-# Every pair of shapes is compared. More shapes than this are a drawing, which has no reading order.
-_MAX_SHAPES = 200
+#: Every pair of shapes is compared. More shapes than this are a drawing, which has no reading order.
+MAX_SHAPES = 200
 # Boxes are often larger than their text, so neighbours may overlap by this share of the smaller one.
 _MAX_OVERLAP = 0.5
 
@@ -33,7 +33,7 @@ def own_box(shape: Element) -> ShapeBox | None:
 def in_reading_order(tree: Element, inherited_box: Callable[[Element], ShapeBox | None]) -> Iterator[Element]:
     """The visible shapes. Those of a group stay together."""
     shapes = list(visible_children(tree))
-    if len(shapes) <= _MAX_SHAPES:
+    if len(shapes) <= MAX_SHAPES:
         boxes = {shape: own_box(shape) or inherited_box(shape) for shape in shapes}
         shapes = _sorted(boxes, right_to_left=_is_right_to_left(tree))
     for shape in shapes:

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Alignment, Font
+from openpyxl.styles import Alignment, Font, PatternFill
 
 from tests.support.extracting import read
 
@@ -19,9 +19,24 @@ BANNER = "<w:r><w:drawing><wp:anchor><wp:wrapNone/></wp:anchor></w:drawing></w:r
 STYLES = (
     style("Ghost", "Ghost", f"<w:rPr>{WHITE}</w:rPr>")
     + style("Band", "Band", f"<w:pPr>{NAVY}</w:pPr><w:rPr>{WHITE}</w:rPr>")
-    + f'<w:style w:type="table" w:styleId="Dark"><w:tblStylePr><w:tcPr>{NAVY}</w:tcPr></w:tblStylePr></w:style>'
+    + '<w:style w:type="table" w:styleId="Dark">'
+    + f'<w:tblStylePr w:type="firstRow"><w:tcPr>{NAVY}</w:tcPr></w:tblStylePr></w:style>'
 )
 SECRET = paragraph(run("Rye", WHITE))
+LOW_BANNER = BANNER.replace(
+    "<wp:wrapNone/>",
+    '<wp:positionV relativeFrom="paragraph"><wp:posOffset>0</wp:posOffset></wp:positionV>'
+    '<wp:extent cy="250000"/><wp:wrapNone/>',
+)
+
+
+def styled_table(*rows):
+    return table(*rows).replace("<w:tr>", '<w:tblPr><w:tblStyle w:val="Dark"/></w:tblPr><w:tr>', 1)
+
+
+def text_box(fill):
+    content = f"<v:textbox><w:txbxContent>{SECRET}</w:txbxContent></v:textbox>"
+    return f"<w:r><w:pict><v:shape {fill}>{content}</v:shape></w:pict></w:r>"
 
 
 @pytest.mark.parametrize(
@@ -34,6 +49,11 @@ SECRET = paragraph(run("Rye", WHITE))
         paragraph(run("Rye", '<w:color w:val="1F3864"/>'), NAVY),
         paragraph("Rye", style="Ghost"),
         table([cell(SECRET, '<w:shd w:val="clear" w:fill="auto"/>'), cell("Oats")]),
+        styled_table([cell("Flour"), cell("Sacks")], [cell(SECRET), cell("4")]),
+        paragraph(text_box('fillcolor="white"')),
+        paragraph(text_box('filled="f"')),
+        paragraph(BANNER.replace("<wp:anchor>", '<wp:anchor behindDoc="0">')) + SECRET,
+        paragraph(LOW_BANNER) + paragraph("Oats") * 3 + SECRET,
     ],
 )
 def test_word_text_that_cannot_be_seen_is_left_out(hidden):
@@ -49,9 +69,12 @@ def test_word_text_that_cannot_be_seen_is_left_out(hidden):
         paragraph(run("Rye", WHITE), NAVY),
         paragraph("Rye", style="Band"),
         table([cell(SECRET, NAVY), cell("Oats")]),
-        table([cell(SECRET), cell("Oats")]).replace("<w:tr>", '<w:tblPr><w:tblStyle w:val="Dark"/></w:tblPr><w:tr>'),
+        styled_table([cell(SECRET), cell("Oats")]),
+        paragraph(LOW_BANNER) + SECRET,
         paragraph(BANNER) + SECRET,
-        paragraph(f"<w:r><w:pict><v:shape><w:txbxContent>{SECRET}</w:txbxContent></v:shape></w:pict></w:r>"),
+        paragraph(text_box('fillcolor="#1f3864"')),
+        paragraph(LOW_BANNER) + paragraph("Oats") * 3 + paragraph(text_box('filled="f"')),
+        paragraph("Oats", NAVY) + paragraph(text_box('filled="f"')),
     ],
 )
 def test_white_text_on_a_dark_ground_is_kept(shown):
@@ -135,6 +158,34 @@ def test_tables_side_by_side_are_given_apart_but_a_spacer_column_parts_nothing()
     assert "| New | 5 |\n\n| Day | Wind |" in read(xlsx_of(apart)).content
     spaced = [["Mill", "2023", None, "2024", "2025"], ["Old", 4, None, 6, 7], ["New", 5, None, 8, 2]]
     assert "| New | 5 | 8 | 2 |" in read(xlsx_of(spaced)).content
+
+
+@pytest.mark.parametrize("gap", [[], [[]]])
+def test_tables_side_by_side_are_given_apart_between_a_title_and_a_wide_table(gap):
+    apart = [["Mill", "Sacks", None, "Day", "Wind"], ["Old", 4, None, "Monday", 7], ["New", 5, None, "Friday", 2]]
+    wide = [["Flour", "A", "B", "C", "D"], ["Rye", 1, 2, 3, 4]]
+    for rows in ([[None, None, "Report"], *gap, *apart, [], *wide], [*wide, [], ["Mills"], *gap, *apart]):
+        content = read(xlsx_of(rows)).content
+        assert "| Mill | Sacks |\n" in content and "| New | 5 |\n\n| Day | Wind |\n" in content
+        assert "| Flour | A | B | C | D |\n| --- |" in content
+
+
+def test_rows_that_leave_a_column_of_their_table_empty_stay_in_it():
+    rows = [["Mill", "Sacks", "Note", "Day", "Wind"], ["Top", 1, "new", "Sunday", 3], []]
+    rows += [["Old", 4, None, "Monday", 7], ["New", 5, None, "Friday", 2], ["Low", 6, None, "Friday", 1]]
+    assert "| Old | 4 |  | Monday | 7 |" in read(xlsx_of(rows)).content
+
+
+def test_white_cells_and_runs_are_left_out_unless_they_have_a_fill():
+    white = Font(color="FFFFFF")
+    mixed = CellRichText(TextBlock(InlineFont(color="FFFFFF"), "10"), "12")
+    rows = [["Flour", "Old", "Price"], ["Rye", 9, mixed]]
+    assert "| Rye |  | 12 |" in sheet_text(rows, B2=white)
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Flour"
+    book.active["A1"].font, book.active["A1"].fill = white, PatternFill("solid", fgColor="1F3864")
+    book.save(file := io.BytesIO())
+    assert "Flour" in read(file.getvalue()).content
 
 
 def test_check_boxes_stand_in_their_cells():

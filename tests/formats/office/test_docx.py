@@ -1,6 +1,6 @@
 import pytest
 
-from daedra.errors import TooLargeError
+from daedra.errors import ExtractionError, TooLargeError
 from daedra.formats.office.docx import convert
 from daedra.text.numerals import numeral
 from tests.formats.office.package import relationships, source, xml
@@ -320,3 +320,9 @@ def test_a_damaged_stylesheet_costs_only_the_styles():
 @pytest.mark.parametrize("target", ["document.xml", "DOCUMENT.xml", "a%20b.xml", "", "/_rels/.rels", "../../x.xml"])
 def test_an_odd_relationship_costs_nothing(target):
     assert text_of(paragraph("a"), related=[("x", "theme", target)], members={"word/a b.xml": "<", "x.xml": ""}) == "a"
+
+
+def test_a_document_in_another_namespace_is_called_damaged():
+    members = {"word/document.xml": '<w:document xmlns:w="urn:other"><w:body/></w:document>'}
+    with pytest.raises(ExtractionError, match="not in Word's XML namespace"):
+        text_of("", members=members)

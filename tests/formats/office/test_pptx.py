@@ -3,7 +3,7 @@ import pytest
 from daedra.errors import NoTextError
 from daedra.formats.office.pptx import convert
 from tests.formats.office.package import chart, source, without, xml
-from tests.formats.office.powerpoint import Slide, frame, paragraph, pptx, shape
+from tests.formats.office.powerpoint import Slide, frame, page, paragraph, pptx, shape
 
 
 def read(body, **options):
@@ -130,3 +130,13 @@ def test_shapes_are_read_as_they_are_placed(shapes, expected):
 def test_a_placeholder_is_where_its_layout_puts_it():
     body = shape("a", "subTitle").replace("a:xfrm", "a:none")
     assert text_of(placed("b", 0, 50) + body, layout=placed("", 0, 10, kind="subTitle")) == "a\n\nb"
+
+
+def test_text_in_the_colour_of_the_background_is_left_out_unless_a_shape_lies_under_it():
+    white = '<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>'
+    text = shape(f"<a:p><a:r><a:t>Rye 12</a:t></a:r><a:r><a:rPr>{white}</a:rPr><a:t>.50</a:t></a:r></a:p>")
+    banner = shape("").replace("</p:spPr>", "<a:gradFill/></p:spPr>")
+    master = page("p:sldMaster", "").replace("<p:cSld>", f"<p:cSld><p:bg><p:bgPr>{white}</p:bgPr></p:bg>")
+    members = {"ppt/master.xml": master}
+    assert read(pptx(Slide(text), members=members)).content.endswith("Rye 12")
+    assert read(pptx(Slide(text), layout=banner, members=members)).content.endswith("Rye 12.50")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ....errors import TooLargeError
+from ....errors import ExtractionError, TooLargeError
 from ....runtime.optional import dependencies_of
 from ..ooxml import normalize
 from ..ooxml.elements import is_true
@@ -64,6 +64,8 @@ class WordPackage(Package):
         copy = NormalizedCopy(self._parts(xml), self.output.deadline)
         with normalize.parsing(self.main.name):
             document = docx.Document(copy)
+        if document.element.tag != qn("w:document"):
+            raise ExtractionError(f"the file is damaged: {self.main.name} is not in Word's XML namespace")
         if is_large:
             pieces = self.archive.stream(self.main.name, depth=2)
             return document, (_without_invalid_properties(parse_xml(tostring(piece))) for piece in pieces)

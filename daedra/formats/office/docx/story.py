@@ -21,7 +21,8 @@ from ..ooxml.equations import equation_text
 from ..ooxml.graphics import graphic, picture
 from ..ooxml.package import PackagePart
 from ..ooxml.symbols import in_unicode
-from .appearance import HIDDEN_NOTE, Appearance
+from ..visibility import UNSEEN_NOTE
+from .appearance import Appearance
 from .fields import Fields, symbol
 from .numbering import ListCounter
 from .package import WordPackage
@@ -179,7 +180,7 @@ class Story:
             elif not (run_format.hidden or self._fields.is_hidden):
                 text = self._run_content(child, run_format, current, url)
             if text.strip() and self._shared.appearance.hides(run, run_format, current.format.style):
-                self._output.note(HIDDEN_NOTE)
+                self._output.note(UNSEEN_NOTE)
                 # It still parts the words around it.
                 text = " " if " " in text else ""
             if text and not run_format.hidden:

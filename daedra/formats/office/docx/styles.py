@@ -85,7 +85,9 @@ class ParagraphFormat(NamedTuple):
 class _ResolvedStyle(NamedTuple):
     paragraph: Properties
     run: Properties
-    has_shading: bool
+    #: Of a table style, by the part that each applies to, such as `firstRow`.
+    cell_shadings: dict[str, str]
+    has_wide_bands: bool
 
 
 class Styles:
@@ -115,15 +117,17 @@ class Styles:
         shading: str | None = self._resolve(paragraph_style).paragraph.get("shading")
         return shading
 
-    def shades_cells(self, table_style: str | None) -> bool:
-        """Whether a table's style gives any of its cells a ground."""
-        return self._resolve(table_style or "").has_shading
+    def cell_shadings(self, table_style: str) -> dict[str, str]:
+        return self._resolve(table_style).cell_shadings
+
+    def has_wide_bands(self, table_style: str) -> bool:
+        return self._resolve(table_style).has_wide_bands
 
     def _resolve(self, identifier: str) -> _ResolvedStyle:
         if identifier not in self._resolved:
             paragraph: Properties = {}
             run: Properties = {}
-            ancestor, has_shading = identifier, False
+            ancestor, shadings, has_wide_bands = identifier, dict[str, str](), False
             for _ in range(_MAX_INHERITANCE):
                 style = self._by_id.get(ancestor)
                 # Word knows its built-in styles even where the file does not define them.
@@ -135,9 +139,12 @@ class Styles:
                     break
                 paragraph = _paragraph_properties(style.element.pPr) | paragraph
                 run = _run_properties(style.font) | run
-                has_shading |= any(shading_of(each) is not None for each in style.element.iterfind(".//{*}shd/.."))
+                for properties in style.element.iterfind(".//{*}shd/.."):
+                    if (shading := shading_of(properties)) is not None:
+                        shadings.setdefault(attribute(properties.getparent(), "type"), shading)
+                has_wide_bands |= integer(child_value(style.element.find("{*}tblPr"), "tblStyleRowBandSize")) > 1
                 ancestor = style.element.basedOn_val or ""
-            self._resolved[identifier] = _ResolvedStyle(paragraph, run, has_shading)
+            self._resolved[identifier] = _ResolvedStyle(paragraph, run, shadings, has_wide_bands)
         return self._resolved[identifier]
 
 

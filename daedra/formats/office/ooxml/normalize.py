@@ -59,15 +59,18 @@ class NormalizedArchive:
         with parsing(name):
             return b"".join(self._xml_chunks(name))
 
-    def stream(self, name: str, *, depth: int) -> Iterator[Element]:
-        """For a part of any size: each element that is `depth` levels below the root, as soon as it is complete."""
+    def stream(self, name: str, *, depth: int, without: str = "") -> Iterator[Element]:
+        """For a part of any size: each element that is `depth` levels below the root, as soon as it is complete.
+
+        The content of the element with the tag `without` is skipped, which is much faster than parsing it.
+        """
         # An outer element of our own shows the tree as it grows. `iterparse` would cost a Python call for each tag.
         builder = TreeBuilder()
         outer = builder.start("outer", {})
         parser = XMLParser(target=builder)
         bytes_in_tree = 0
         with parsing(name):
-            for chunk in self._xml_chunks(name):
+            for chunk in _emptied(self._xml_chunks(name), without) if without else self._xml_chunks(name):
                 bytes_in_tree += len(chunk)
                 if bytes_in_tree > MAX_TREE_BYTES:
                     raise TooLargeError(f"{name} has an element of more than {MAX_TREE_BYTES:,} bytes")
@@ -142,6 +145,24 @@ def _from_utf16(chunks: Iterator[bytes]) -> Iterator[bytes]:
     texts = codecs.iterdecode(itertools.chain([first], chunks), "utf-16")
     start = _DECLARATION.sub("", next(texts, ""))
     return (text.encode() for text in itertools.chain([start], texts))
+
+
+def _emptied(chunks: Iterator[bytes], tag: str) -> Iterator[bytes]:
+    """The XML without what is between the first start tag and the first end tag of this name."""
+    rest = b""
+    for is_inside, sign in ((False, b"<"), (True, b"</")):
+        pattern = re.compile(rb"%s(?:\w{1,20}:)?%s\s{0,20}>" % (sign, tag.encode()))
+        while not (found := pattern.search(rest)):
+            chunk = next(chunks, None)
+            if not is_inside:
+                yield rest if chunk is None else rest[:-_MAX_NAMESPACE_BYTES]
+            if chunk is None:
+                return
+            rest = rest[-_MAX_NAMESPACE_BYTES:] + chunk
+        yield found[0] if is_inside else rest[: found.end()]
+        rest = rest[found.end() :]
+    yield rest
+    yield from chunks
 
 
 def _remove_complete(parent: Element, depth: int, *, still_open: bool) -> Iterator[Element]:

@@ -35,6 +35,10 @@ class Output:
     def count_characters(self, characters: int) -> None:
         """Count text that is about to be kept. Raises past the deadline or the limit on characters."""
         self.deadline.check()
+        self.add_characters(characters)
+
+    def add_characters(self, characters: int) -> None:
+        """For work that finishes what was read by the deadline."""
         self.characters += characters
         if self.characters > MAX_CHARACTERS:
             raise OutputFullError

@@ -28,7 +28,9 @@ def lay_out(sheet: Sheet) -> list[Block]:
     blocks = [block for grid in grids for block in _titles_and_table(sheet, grid)]
     if len(grids) > 1:
         sheet.table_columns = ()
-        sheet.part.output.note(f"In the sheet {sheet.name}, {len(grids)} tables stand side by side.")
+        sheet.part.output.note(
+            f"In the sheet {sheet.name}, tables that stand side by side are given one after another."
+        )
     return blocks
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .... import markdown
+from ....errors import ExtractionError
 from ....runtime.optional import dependencies_of
 from ..ooxml.elements import RELATIONSHIP_ID, integer, is_true, local_name
 from ..ooxml.package import PackagePart
@@ -23,6 +26,7 @@ with dependencies_of("Reading XLSX"):
 Grid = dict[int, dict[int, str]]
 
 _FORMULA_TAG = f"{{{SHEET_MAIN_NS}}}f"
+_ROW_TAG = f"{{{SHEET_MAIN_NS}}}row"
 _MAX_LINKS_PER_CELL = 10
 _HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
@@ -56,6 +60,8 @@ class SheetProgress(NamedTuple):
     table_columns: tuple[int, ...] = ()
     hidden_rows: int = 0
     uncalculated: int = 0
+    #: The merged cells that reach below that row, with their texts.
+    open_merged_cells: tuple[tuple[Area, str], ...] = ()
 
 
 class Sheet:
@@ -73,48 +79,77 @@ class Sheet:
         self._hidden_rows = earlier.hidden_rows
         self._hidden_columns: list[range] = []
         self._uncalculated = earlier.uncalculated
+        #: Something else than its own fill may give a cell a ground.
+        self._has_other_grounds = any(map(part.all_related, ("drawing", "table", "image", "pivotTable")))
         self.earlier = earlier
         #: Set by `lay_out`.
         self.table_columns = earlier.table_columns
 
     def progress(self) -> SheetProgress:
+        last = max(self.grid, default=self.earlier.last_filled_row)
+        texts = ((area, self.grid.get(area.top, {}).get(area.left)) for area in self.merged if area.bottom > last)
+        open_cells = tuple((area, text) for area, text in texts if text)
         return SheetProgress(
             rows_read=max(self._rows_read, self.earlier.rows_read),
-            last_filled_row=max(self.grid, default=self.earlier.last_filled_row),
+            last_filled_row=last,
             table_columns=self.table_columns,
             hidden_rows=self._hidden_rows,
             uncalculated=self._uncalculated,
+            open_merged_cells=open_cells if self.grid else self.earlier.open_merged_cells,
         )
 
     def read(self) -> None:
-        links = []
-        for element in self.part.package.archive.stream(self.part.name, depth=2):
-            tag = local_name(element)
-            area = _area(element) if "ref" in element.attrib else None
-            if tag == "row":
-                self._row = integer(element.get("r"), self._row + 1)
-                if self._rows_read >= self.earlier.rows_read:
-                    self._read_row(element)
-                self._rows_read += 1
-            elif tag == "mergeCell" and area:
-                self.merged.append(area)
-            elif tag == "hyperlink" and area:
-                links.append((area, self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))))
-            elif tag == "col" and is_true(element.get("hidden")):
-                self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
-        if any(area.top <= self.earlier.last_filled_row for area in [*self.merged, *(area for area, _ in links)]):
-            # The file lists them after the rows, and text that has been served cannot change.
-            self._output.note(
-                f"The sheet {self.name} was read in several runs, so up to row {self.earlier.last_filled_row:,} "
-                "its links are missing and the text of merged cells is not repeated."
-            )
-        self._add_links([(area, url) for area, url in links if url])
-        self._add_check_boxes()
+        """What was read is complete in itself, also if the deadline or damage ends this early."""
+        links = self._read_around_rows()
+        boxes = list(check_boxes(self.part))
+        last_row: float = 0
+        try:
+            for element in self.part.package.archive.stream(self.part.name, depth=2):
+                if local_name(element) == "row":
+                    if element.tag != _ROW_TAG:
+                        raise ExtractionError("the sheet is not in Excel's XML namespace")
+                    self._row = integer(element.get("r"), self._row + 1)
+                    if self._rows_read >= self.earlier.rows_read:
+                        self._read_row(element)
+                    self._rows_read += 1
+            last_row = math.inf
+        finally:
+            last_row = last_row or max(self.grid, default=0)
+            self._add_links(links)
+            self._add_check_boxes([box for box in boxes if self.earlier.last_filled_row < box[0] <= last_row])
+            self._continue_merged_cells()
 
-    def _add_check_boxes(self) -> None:
+    def _read_around_rows(self) -> list[tuple[Area, str]]:
+        """Read what the file lists before and after the rows, and give the links."""
+        links = []
+        # Damage shows again when the rows are read.
+        with suppress(ExtractionError):
+            for element in self.part.package.archive.stream(self.part.name, depth=2, without="sheetData"):
+                tag = local_name(element)
+                area = _area(element) if "ref" in element.attrib else None
+                if tag == "mergeCell" and area:
+                    self.merged.append(area)
+                elif tag == "hyperlink" and area:
+                    url = self.part.link_by_id(element.get(RELATIONSHIP_ID), element.get("location"))
+                    links += [(area, url)] if url else []
+                elif tag == "col" and is_true(element.get("hidden")):
+                    self._hidden_columns.append(range(integer(element.get("min")), integer(element.get("max")) + 1))
+                elif tag == "cfRule" or element.find(".//{*}cfRule") is not None:
+                    self._has_other_grounds = True
+        return links
+
+    def _continue_merged_cells(self) -> None:
+        """A merged cell that began in an earlier run begins again in the first row of this one."""
+        first = min(self.grid, default=0)
+        for area, text in self.earlier.open_merged_cells:
+            if area.top < first <= area.bottom:
+                self.grid[first][area.left] = text
+                self.merged.append(area._replace(top=first))
+
+    def _add_check_boxes(self, found: list[tuple[int, int, str]]) -> None:
         by_cell: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
-        for row, column, text in check_boxes(self.part):
-            self._output.count_characters(len(text))
+        for row, column, text in found:
+            self._output.add_characters(len(text))
             by_cell[row, column].append(markdown.escape(text))
         for (row, column), boxes in by_cell.items():
             cells = self.grid.setdefault(row, {})
@@ -125,7 +160,7 @@ class Sheet:
     def _read_row(self, row: Element) -> None:
         cells: dict[int, str] = {}
         indents = {}
-        for cell, column, text, indent in self._reader.cells(row):
+        for cell, column, text, indent in self._reader.cells(row, keeps_white=self._has_other_grounds):
             formula = cell.findtext(_FORMULA_TAG)
             if formula is not None:
                 text = self._formula_text(cell, formula, text)
@@ -164,7 +199,7 @@ class Sheet:
                     return
                 for column in span if len(span) < len(cells) else list(cells):
                     if column in cells and column in span and (row, column) not in linked:
-                        self._output.count_characters(len(url))
+                        self._output.add_characters(len(url))
                         cells[column] = markdown.link(cells[column], url)
                         linked.add((row, column))
 

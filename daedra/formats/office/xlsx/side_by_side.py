@@ -2,17 +2,64 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, groupby
 
 from .sheet import Area, Grid
 
 # With more blocks of columns than this, the sheet is a layout such as a calendar.
 _MAX_BLOCKS = 30
+# Words, or a year.
+_HEADING = re.compile(r"\W*[^\W\d]|(?:19|20)\d\d\b")
 
 
 def split_tables(grid: Grid, merged: list[Area]) -> list[Grid]:
-    """From left to right. Rows that may belong together stay together."""
+    """From top to bottom, and then from left to right. Rows that may belong together stay together."""
+    tables = _from_left_to_right(grid, merged)
+    if len(tables) > 1:
+        return tables
+    # A wide table or a title, above or below, may fill the empty column between the others.
+    merged_by_row: defaultdict[int, list[Area]] = defaultdict(list)
+    for area in merged:
+        merged_by_row[area.top].append(area)
+    tables = [{}]
+    for section in _sections(grid):
+        parts = _from_left_to_right(section, [area for row in section for area in merged_by_row.get(row, ())])
+        if len(parts) > 1 and all(map(_has_head, parts)):
+            tables += [*parts, {}]
+        else:
+            tables[-1] |= section
+    return list(filter(None, tables)) or [grid]
+
+
+def _sections(grid: Grid) -> Iterator[Grid]:
+    """Runs of rows that leave the same column empty between filled ones, and the other rows between them."""
+    section: Grid = {}
+    columns: set[int] = set()
+    # Rows of several cells that follow one another are never parted.
+    for _, rows in groupby(enumerate(sorted(grid)), lambda each: (each[1] - each[0], len(grid[each[1]]) > 1)):
+        band = {row: grid[row] for _, row in rows}
+        own = set().union(*band.values())
+        together = columns | own
+        if max(together) - min(together) < len(together):
+            yield section
+            section, together = {}, own
+        section |= band
+        columns = together
+    yield section
+
+
+def _has_head(table: Grid) -> bool:
+    """Some rows of a table with an empty column are no tables of their own."""
+    head, *body = (cells.values() for _, cells in sorted(table.items()) if len(cells) > 1)
+    is_named = all(_HEADING.match(text) for text in head)
+    return is_named and not all(_HEADING.match(text) for cells in body for text in cells)
+
+
+def _from_left_to_right(grid: Grid, merged: list[Area]) -> list[Grid]:
     starts = _first_columns(grid, merged)
     if not 1 < len(starts) <= _MAX_BLOCKS:
         return [grid]

@@ -16,6 +16,7 @@ from ....runtime.optional import dependencies_of
 from ..ooxml.elements import child_value, flag, integer, is_true, local_name
 from ..ooxml.numberformat import format_number, format_text, is_date_format
 from ..ooxml.symbols import in_unicode
+from ..visibility import UNSEEN_NOTE, WHITE, look_alike
 from .package import MAX_ELEMENTS, ExcelPackage, only_used
 
 with dependencies_of("Reading XLSX"):
@@ -43,8 +44,8 @@ _COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
 # A string passes through openpyxl and its number format as one text, so each run starts with a mark of its style.
 # Unicode keeps these characters for such internal use.
-_AS_CELL, _STRUCK, _NOT_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2"
-_RUN = re.compile("([\ufdd0-\ufdd2]?)([^\ufdd0-\ufdd2]+)")
+_AS_CELL, _STRUCK, _NOT_STRUCK, _WHITE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_RUN = re.compile("([\ufdd0-\ufdd3]?)([^\ufdd0-\ufdd3]+)")
 _SPACES_PER_INDENT = 2
 _MAX_LEADING_SPACES = 60
 
@@ -54,6 +55,8 @@ class CellStyle(NamedTuple):
     font: str | None = None
     is_struck: bool = False
     indent: int = 0
+    is_white: bool = False
+    is_filled: bool = False
 
 
 _PLAIN = CellStyle()
@@ -65,17 +68,32 @@ def rich_text(item: Element) -> str:
 
 
 def _marked_text(item: Element) -> str:
+    are_white = [_is_white(run.find("{*}rPr")) for run in item if local_name(run) == "r"]
     string: Any = Text.from_tree(only_used(item))
     pieces = [string.plain or ""]
-    for run in string.formatted:
+    for run, is_white in zip(string.formatted, are_white, strict=False):
         text, font = run.text or "", run.font
         if font is None:
             pieces.append(_AS_CELL + text)
             continue
         script = _SCRIPTS.get(font.vertAlign) if text.strip() else None
         text = in_unicode(text, font.rFont)
-        pieces.append((_STRUCK if font.strike else _NOT_STRUCK) + (script(text) if script else text))
+        mark = _STRUCK if font.strike else _WHITE if is_white else _NOT_STRUCK
+        pieces.append(mark + (script(text) if script else text))
     return _unescaped("".join(pieces))
+
+
+def _is_white(font: Element | None) -> bool:
+    """A theme's first colour is that of the background."""
+    colour = None if font is None else font.find("{*}color")
+    if colour is None or colour.get("tint", "0").strip("0."):
+        return False
+    return colour.get("theme") == "0" or colour.get("indexed") == "9" or look_alike(colour.get("rgb", "")[-6:], WHITE)
+
+
+def _without_white(text: str, style: CellStyle) -> str:
+    white = (_WHITE, _AS_CELL, "") if style.is_white else (_WHITE,)
+    return _RUN.sub(lambda run: " " * (" " in run[2]) if run[1] in white and run[2].strip() else run[0], text)
 
 
 def _trimmed(text: str) -> str:
@@ -88,7 +106,7 @@ def _as_markdown(text: str, style: CellStyle) -> str:
         return markdown.escape(in_unicode(text, style.font).strip())
     runs = [
         markdown.Run(piece, strike=mark == _STRUCK)
-        if mark in (_STRUCK, _NOT_STRUCK)
+        if mark not in (_AS_CELL, "")
         else markdown.Run(in_unicode(piece, style.font), strike=style.is_struck)
         for mark, piece in _RUN.findall(text)
     ]
@@ -99,12 +117,15 @@ def _as_markdown(text: str, style: CellStyle) -> str:
 
 def _cell_styles(styles: Element) -> dict[int, CellStyle]:
     fonts = dict(enumerate(styles.iterfind("{*}fonts/{*}font")))
+    patterns = (child_value(fill, "patternFill", "patternType") for fill in styles.iterfind("{*}fills/{*}fill"))
+    empty_fills = {index for index, pattern in enumerate(patterns) if pattern in ("", "none")}
     looks = []
     for style in islice(styles.iterfind("{*}cellXfs/{*}xf"), MAX_ELEMENTS):
         font = fonts.get(integer(style.get("fontId")))
         is_from_left = child_value(style, "alignment", "horizontal") not in ("right", "center")
         indent = integer(child_value(style, "alignment", "indent")) if is_from_left else 0
-        looks.append(CellStyle(font=child_value(font, "name"), is_struck=bool(flag(font, "strike")), indent=indent))
+        look = CellStyle(font=child_value(font, "name"), is_struck=bool(flag(font, "strike")), indent=indent)
+        looks.append(look._replace(is_white=_is_white(font), is_filled=integer(style.get("fillId")) not in empty_fills))
     stylesheet: Any = Stylesheet.from_tree(only_used(styles))
     codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
     return {
@@ -132,13 +153,21 @@ class CellReader:
         # In a dictionary, a negative index is an error too. Given no date formats, the parser leaves dates as numbers.
         self._parser: Any = WorkSheetParser(None, dict(enumerate(strings)), data_only=True)  # type: ignore[arg-type]
 
-    def cells(self, row: Element) -> Iterator[tuple[Element, int, str, int]]:
+    def cells(self, row: Element, *, keeps_white: bool) -> Iterator[tuple[Element, int, str, int]]:
         """Each cell with its column, its text as inline Markdown, and its indent if it is a label."""
         self._parser.col_counter = 0
         for cell in row:
             _normalize_cell(cell)
             style = self._styles.get(integer(cell.get("s")), _PLAIN)
             text = self._text(cell, style.number_format)
+            # A number format may have a colour of its own, in brackets.
+            if (style.is_white or _WHITE in text) and not (
+                keeps_white or style.is_filled or "[" in style.number_format
+            ):
+                shown = _without_white(text, style)
+                if shown != text:
+                    self._output.note(UNSEEN_NOTE)
+                text = shown
             indent = 0
             if cell.get("t") in ("s", "str", "inlineStr"):
                 indent = style.indent + (len(text) - len(text.lstrip(" "))) // _SPACES_PER_INDENT
