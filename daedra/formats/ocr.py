@@ -22,39 +22,11 @@ PICTURE_SIGNATURE = re.compile(
 
 # Each further language slows tesseract down and makes it less accurate.
 _MAX_LANGUAGES = 3
-_TESSERACT_NAMES = dict(
-    pair.split(":")
-    for pair in [
-        "ar:ara",
-        "cs:ces",
-        "da:dan",
-        "de:deu",
-        "el:ell",
-        "en:eng",
-        "es:spa",
-        "fi:fin",
-        "fr:fra",
-        "he:heb",
-        "hi:hin",
-        "hu:hun",
-        "id:ind",
-        "it:ita",
-        "ja:jpn",
-        "ko:kor",
-        "nl:nld",
-        "no:nor",
-        "pl:pol",
-        "pt:por",
-        "ro:ron",
-        "ru:rus",
-        "sv:swe",
-        "th:tha",
-        "tr:tur",
-        "uk:ukr",
-        "vi:vie",
-        "zh:chi_sim",
-    ]
+_LANGUAGE_PAIRS = (
+    "ar:ara cs:ces da:dan de:deu el:ell en:eng es:spa fi:fin fr:fra he:heb hi:hin hu:hun id:ind it:ita "
+    "ja:jpn ko:kor nl:nld no:nor pl:pol pt:por ro:ron ru:rus sv:swe th:tha tr:tur uk:ukr vi:vie zh:chi_sim"
 )
+_TESSERACT_NAMES = dict(pair.split(":") for pair in _LANGUAGE_PAIRS.split())
 # tesseract's confidence runs from 0 to 100. Clean print gets over 90, and the "words" that it sees in a photo under 50.
 _MIN_CONFIDENCE = 50
 _SURE_CONFIDENCE = 80

@@ -64,6 +64,7 @@ _XLSB = _Codes(
     grounds=(461, 550, 660, 562),
 )
 _PASSWORD, _FONT, _CELL_FORMAT, _PALETTE, _STRINGS, _CONTINUE, _NUMBERS = 0x2F, 0x31, 0xE0, 0x92, 0xFC, 0x3C, 0xBD
+_OLD_RICH_CELL = 0xD6
 _XLSB_FONT, _XLSB_CELL_FORMAT, _XLSB_CELL_FORMATS, _XLSB_STRING = 43, 47, 617, 19
 
 
@@ -153,6 +154,8 @@ def prepare_xls(xls: bytes, marks: Markings) -> bytes:
             workbook.cell_formats.append((struct.unpack_from("<H", data)[0], len(data) < 20 or data[17] >> 2 != 0))
         elif kind == _PALETTE and bytes(data[6:9]) != b"\xff\xff\xff":
             workbook.fonts = {number: font._replace(colour=UNKNOWN) for number, font in workbook.fonts.items()}
+        elif kind == _OLD_RICH_CELL and any(font.script for font in workbook.fonts.values()):
+            marks.note("In this workbook of Excel 95, raised text is not marked: 10³ reads as 103.", partial=True)
         elif kind == _NUMBERS:
             for at in range(4, len(data) - 2, 6):
                 workbook.read_cell(data[at:], data[:0])

@@ -7,38 +7,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from .... import markdown
 from ....runtime.optional import dependencies_of
-from ..ooxml.elements import child_value, flag, integer, is_true, local_name
+from ..ooxml.elements import integer, is_true, local_name
 from ..ooxml.numberformat import format_number, format_text, is_date_format
 from ..ooxml.symbols import in_unicode
-from ..visibility import UNSEEN_NOTE, WHITE, look_alike
-from .package import MAX_ELEMENTS, ExcelPackage, only_used
+from ..visibility import UNSEEN_NOTE
+from .package import ExcelPackage, only_used
+from .styles import CellStyle, cell_styles, has_white_text
 
 with dependencies_of("Reading XLSX"):
     from openpyxl.cell.text import Text
-    from openpyxl.styles.numbers import BUILTIN_FORMATS
-    from openpyxl.styles.stylesheet import Stylesheet
     from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
     from openpyxl.utils.escape import unescape
 
     # This module is private, so setup.cfg holds openpyxl to one minor version.
     from openpyxl.worksheet._reader import INLINE_STRING, WorkSheetParser
 
-_BUILT_IN_FORMATS = BUILTIN_FORMATS | {
-    # Excel shows these dates and times as the reader's system says. ISO order is the one that nobody misreads.
-    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59), 71, 72, 81), "yyyy-mm-dd"),
-    22: "yyyy-mm-dd h:mm",
-    **dict.fromkeys((32, 34), "h:mm"),
-    **dict.fromkeys((33, 35), "h:mm:ss"),
-    # openpyxl's codes for these two lack their separators.
-    44: "$#,##0.00;$(#,##0.00);$-",
-    47: "mm:ss.0",
-}
 _MISSING_STRINGS = "The file is damaged: some cells refer to text that it does not hold, and are left empty."
 _COLUMN = re.compile("([A-Za-z]{1,3})[0-9]*")
 _SCRIPTS = {"superscript": markdown.superscript, "subscript": markdown.subscript}
@@ -50,15 +38,6 @@ _SPACES_PER_INDENT = 2
 _MAX_LEADING_SPACES = 60
 
 
-class CellStyle(NamedTuple):
-    number_format: str = "General"
-    font: str | None = None
-    is_struck: bool = False
-    indent: int = 0
-    is_white: bool = False
-    is_filled: bool = False
-
-
 _PLAIN = CellStyle()
 
 
@@ -68,7 +47,7 @@ def rich_text(item: Element) -> str:
 
 
 def _marked_text(item: Element) -> str:
-    are_white = [_is_white(run.find("{*}rPr")) for run in item if local_name(run) == "r"]
+    are_white = [has_white_text(run.find("{*}rPr")) for run in item if local_name(run) == "r"]
     string: Any = Text.from_tree(only_used(item))
     pieces = [string.plain or ""]
     for run, is_white in zip(string.formatted, are_white, strict=False):
@@ -81,14 +60,6 @@ def _marked_text(item: Element) -> str:
         mark = _STRUCK if font.strike else _WHITE if is_white else _NOT_STRUCK
         pieces.append(mark + (script(text) if script else text))
     return _unescaped("".join(pieces))
-
-
-def _is_white(font: Element | None) -> bool:
-    """A theme's first colour is that of the background."""
-    colour = None if font is None else font.find("{*}color")
-    if colour is None or colour.get("tint", "0").strip("0."):
-        return False
-    return colour.get("theme") == "0" or colour.get("indexed") == "9" or look_alike(colour.get("rgb", "")[-6:], WHITE)
 
 
 def _without_white(text: str, style: CellStyle) -> str:
@@ -115,25 +86,6 @@ def _as_markdown(text: str, style: CellStyle) -> str:
     return markdown.escape("".join(run.text for run in runs).strip())
 
 
-def _cell_styles(styles: Element) -> dict[int, CellStyle]:
-    fonts = dict(enumerate(styles.iterfind("{*}fonts/{*}font")))
-    patterns = (child_value(fill, "patternFill", "patternType") for fill in styles.iterfind("{*}fills/{*}fill"))
-    empty_fills = {index for index, pattern in enumerate(patterns) if pattern in ("", "none")}
-    looks = []
-    for style in islice(styles.iterfind("{*}cellXfs/{*}xf"), MAX_ELEMENTS):
-        font = fonts.get(integer(style.get("fontId")))
-        is_from_left = child_value(style, "alignment", "horizontal") not in ("right", "center")
-        indent = integer(child_value(style, "alignment", "indent")) if is_from_left else 0
-        look = CellStyle(font=child_value(font, "name"), is_struck=bool(flag(font, "strike")), indent=indent)
-        looks.append(look._replace(is_white=_is_white(font), is_filled=integer(style.get("fillId")) not in empty_fills))
-    stylesheet: Any = Stylesheet.from_tree(only_used(styles))
-    codes = _BUILT_IN_FORMATS | stylesheet.custom_formats
-    return {
-        index: look._replace(number_format=codes.get(style.numFmtId, "General"))
-        for index, (look, style) in enumerate(zip(looks, stylesheet.cellXfs.xf, strict=False))
-    }
-
-
 def _unescaped(text: str) -> str:
     """Excel writes a character that XML cannot hold as `_x000D_`, and an emoji as two such surrogates."""
     if "_x" not in text:
@@ -146,7 +98,7 @@ class CellReader:
         self._output = package.output
         self._date1904 = date1904
         styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
-        self._styles = _cell_styles(styles)
+        self._styles = cell_styles(styles)
         part = package.main.related("sharedStrings")
         items = package.archive.stream(part.name, depth=1) if part.exists else ()
         strings = (_trimmed(_marked_text(item)) for item in items if local_name(item) == "si")

@@ -1,22 +1,14 @@
-"""A scholarly article in JATS, the XML of PubMed Central and of most publishers.
-
-The article is rewritten as HTML and rendered as such, since its tables and MathML are those of HTML already.
-"""
+"""The elements of JATS as HTML."""
 
 from __future__ import annotations
 
 import re
-from contextlib import closing
 from html import escape
 from xml.etree.ElementTree import Element
 
-from ..errors import ExtractionError, TooLargeError
-from ..models.source import Conversion, Source
-from ..runtime.deadline import Deadline
-from ..text.decoding import decode
-from ..text.xml_reader import read_tree
-from .html.render.renderer import render
-from .html.tree.document import Document
+from ...errors import TooLargeError
+from ...runtime.deadline import Deadline
+from .metadata import authors_of, full_name, published_date, text_of
 
 _HTML_TAGS = {
     "attrib": "p",
@@ -58,79 +50,9 @@ _CITATION_NUMBERS = re.compile(r"\d+[a-z]?(?:[-–,;\s]+\d+[a-z]?)*")
 _MAX_MARK_LENGTH = 3
 # A cell may name a far column, so a small file can describe a huge table.
 _MAX_EMPTY_PLACES = 100_000
-_NO_BODY_NOTE = "This is not the full text: the source gives only the article's details and abstract."
 
 
-def convert(source: Source) -> Conversion:
-    tree = read_tree(decode(source.body, source.charset).text, source.deadline.check)
-    root = tree.root
-    articles = [] if root is None else [root] if root.tag == "article" else root.findall("article")
-    if not articles:
-        raise ExtractionError(f"the JATS document is {tree.error}" if tree.error else "the document holds no article")
-    writer = _HtmlWriter(source.deadline)
-    with closing(Document("".join(map(writer.article, articles)), source.deadline)) as document:
-        rendering = render([document.body], base_url=source.url, deadline=source.deadline)
-    notes = [_NO_BODY_NOTE] if articles[0].find("body") is None else []
-    if tree.error:
-        notes.append(f"The document is {tree.error}, so only its beginning is given.")
-    meta = articles[0].find("front/article-meta")
-    return Conversion(
-        rendering.markdown,
-        title=text_of(articles[0].find("front/article-meta/title-group/article-title")),
-        author=", ".join(_authors(meta)) or None,
-        published=_published(meta),
-        language=articles[0].get("xml:lang"),
-        links=rendering.links,
-        positions=rendering.positions,
-        notes=tuple(notes),
-    )
-
-
-def fragment_as_html(fragment: str, deadline: Deadline) -> str:
-    """Some elements of JATS, such as the abstract that Crossref gives. Empty if they are not well-formed."""
-    tree = read_tree("<root>" + re.sub(r"(</?)jats:", r"\1", fragment) + "</root>", deadline.check)
-    return "" if tree.root is None or tree.error else _HtmlWriter(deadline).content(tree.root, level=2)
-
-
-def text_of(element: Element | None) -> str:
-    return "" if element is None else " ".join("".join(element.itertext()).split())
-
-
-def _name(name: Element) -> str:
-    parts = [text_of(name.find(tag)) for tag in ("given-names", "surname", "suffix")]
-    return " ".join(filter(None, parts)) or text_of(name)
-
-
-def _authors(meta: Element | None) -> list[str]:
-    authors = []
-    for contributor in [] if meta is None else meta.findall("contrib-group/contrib"):
-        if contributor.get("contrib-type", "author") != "author":
-            continue
-        for path in ("name", "string-name", "name-alternatives/name", "collab"):
-            found = contributor.find(path)
-            if found is not None:
-                # A group may list all its members inside its own element.
-                authors.append((found.text or "").strip() or _name(found))
-                break
-    return authors
-
-
-def _published(meta: Element | None) -> str | None:
-    """The earliest date that is complete, or else the earliest of any kind."""
-    dates = []
-    for element in [] if meta is None else meta.findall("pub-date"):
-        parts = []
-        for tag in ("year", "month", "day"):
-            digits = text_of(element.find(tag))
-            if not digits.isdecimal():
-                break
-            parts.append(digits.zfill(2))
-        if parts:
-            dates.append("-".join(parts))
-    return min(dates, key=lambda date: (-len(date), date), default=None)
-
-
-class _HtmlWriter:
+class HtmlWriter:
     """The XML reader limits the depth of a tree, so recursion is safe. `level` is that of the enclosing heading."""
 
     def __init__(self, deadline: Deadline) -> None:
@@ -142,7 +64,7 @@ class _HtmlWriter:
             (found for path in ("front/article-meta", "front-stub") for found in article.findall(path)), article
         )
         titles = [*meta.findall("title-group/article-title"), *meta.findall("title-group/subtitle")]
-        details = [text_of(article.find("front/journal-meta//journal-title")), _published(meta) or ""]
+        details = [text_of(article.find("front/journal-meta//journal-title")), published_date(meta) or ""]
         doi = text_of(meta.find("article-id[@pub-id-type='doi']"))
         details.append(f"https://doi.org/{doi}" if doi else "")
         licence = meta.find("permissions/license")
@@ -152,7 +74,7 @@ class _HtmlWriter:
         keywords = ", ".join(map(text_of, meta.iterfind("kwd-group/kwd")))
         parts = [
             _heading(level, ": ".join(self.content(title, level) for title in titles)),
-            f"<p>{escape(', '.join(_authors(meta)))}</p>",
+            f"<p>{escape(', '.join(authors_of(meta)))}</p>",
             f"<p>{escape(' · '.join(filter(None, details)))}</p>",
             *(self._element(child, level) for child in meta if child.tag in ("abstract", "trans-abstract")),
             f"<p>Keywords: {escape(keywords)}</p>" if keywords else "",
@@ -212,7 +134,7 @@ class _HtmlWriter:
             preferred = sorted(element, key=lambda child: (child.tag.endswith("graphic"), child.tag != "tex-math"))
             return next(filter(None, (self._element(child, level) for child in preferred)), "")
         if tag in ("name", "string-name"):
-            return escape(_name(element))
+            return escape(full_name(element))
         return self._wrapped(element, self.content(element, level))
 
     def _wrapped(self, element: Element, content: str) -> str:
