@@ -192,6 +192,12 @@ def test_the_numbers_of_paragraphs_and_footnotes_stay(item):
     )
 
 
+def test_a_listing_with_numbered_lines_is_code():
+    code = ["for pan in pans:", "  fill(pan)", "  dry(pan)", "  rake(pan)", "rest()"]
+    numbers = b"".join(text(str(n + 1), 64, 200 + 12 * n, size=6) for n in range(5))
+    assert markdown(numbers + lines(code, font="Mono")) == "\n".join(["```", *code, "```"])
+
+
 def test_widely_spaced_prose_above_closely_set_notes():
     prose = textwrap.wrap("The tide comes in across the flats of Holm and fills the pans before dawn. " * 5, 80)
     prose[2] = prose[2].capitalize()

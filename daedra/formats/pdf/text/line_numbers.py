@@ -5,12 +5,13 @@ They are removed before the lines are made, as they may stand as close as the ne
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 from operator import attrgetter
 from statistics import median
 
-from .lines import TextFragment, TextLine
+from .lines import SCRIPT_SIZE_RATIO, TextFragment, TextLine
 from .rows import TextRow, make_rows
 
 _STEPS = (5, 10)
@@ -33,6 +34,7 @@ _MIN_CONTINUING_SHARE = 0.25
 _LONG_LINE_CHARS = 30
 _FULL_LINE_SHARE = 0.85
 _MIN_SPACES = 3
+_MIN_CODE_SHARE = 0.7
 
 _Number = list[TextFragment]
 
@@ -123,15 +125,37 @@ def _numbers_lines(column: list[_Number], rows: list[TextRow]) -> bool:
     on_left = [
         max(lines, key=attrgetter("right")) for row in rows if (lines := [each for each in row if each.left < x])
     ]
+    on_left = [line for line in on_left if line.right < column[0][-1].right + line.size]
     on_right = [lines[0] for row in rows if (lines := [each for each in row if each.left > x])]
-    are_consecutive = _value(column[1]) == _value(column[0]) + 1
-    numbers = _is_beside_wrapped_prose if are_consecutive else _counts_lines
-    return any(numbers(column, lines) for lines in (on_left, on_right) if lines)
+    if _value(column[1]) != _value(column[0]) + 1:
+        return _counts_lines(column, on_left) or _counts_lines(column, on_right)
+    return _is_beside_code(column, on_right) or any(_is_beside_prose(column, lines) for lines in (on_left, on_right))
 
 
-def _is_beside_wrapped_prose(column: list[_Number], lines: list[TextLine]) -> bool:
+def _indexes_beside(column: list[_Number], lines: list[TextLine]) -> set[int]:
+    """Court papers print their numbers at fixed places, which need not be the baselines of the lines."""
+    baselines = [line.y for line in lines]
+    below = (bisect_left(baselines, number[0].y - number[0].size / 2) for number in column)
+    return {
+        index
+        for index, number in zip(below, column, strict=True)
+        if index < len(lines) and baselines[index] - number[0].y < _MAX_LINE_SPACING / 2 * lines[index].size
+    }
+
+
+def _is_beside_code(column: list[_Number], lines: list[TextLine]) -> bool:
+    """A listing has its numbers in smaller type and in another font, which the rows of a typed table do not."""
+    beside = [lines[index] for index in _indexes_beside(column, lines)]
+    digits = column[0][0]
+    code = [line for line in beside if line.fragments[0].monospaced and digits.size < SCRIPT_SIZE_RATIO * line.size]
+    # The number of a footnote is raised, and its address may be monospaced.
+    is_on_baseline = any(abs(line.y - number[0].y) < _MAX_EDGE_OFFSET * line.size for line in code[:1] for number in column)
+    return is_on_baseline and not digits.monospaced and len(code) > _MIN_CODE_SHARE * len(column)
+
+
+def _is_beside_prose(column: list[_Number], lines: list[TextLine]) -> bool:
     """The numbers of paragraphs, of items and of a table's rows stand where a sentence starts, or further apart."""
-    nearest = {min(range(len(lines)), key=lambda index: abs(lines[index].y - number[0].y)) for number in column}
+    nearest = _indexes_beside(column, lines)
     prose = [lines[index] for index in nearest if len(lines[index].text) >= _LONG_LINE_CHARS]
     prose = [line for line in prose if not line.monospaced and line.text.count(" ") >= _MIN_SPACES]
     if len(prose) <= _MIN_LONG_SHARE * len(nearest) or len(nearest) < _MIN_CONSECUTIVE:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -11,6 +12,7 @@ from .parts import (
     MAX_PART_FRAGMENTS,
     MAX_PARTS,
     OPENING_BRACKETS,
+    TALL_SIGNS,
     is_on_one_line,
     main_fragment,
     on_line,
@@ -20,6 +22,7 @@ from .parts import (
 
 _PIECES = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎩⎪", "}": "⎫⎬⎭", "|": "⏐∣", "‖": "∥"}
 _BRACKET_BY_PIECE = {piece: bracket for bracket, pieces in _PIECES.items() for piece in pieces}
+_BRACKET_RUN = re.compile(r"[()\[\]{}⟨⟩⌊⌋⌈⌉]{1,6}")
 # In ems.
 _MAX_PADDING = 1
 _MIN_CELL_GAP = 0.6
@@ -40,6 +43,15 @@ def join_bracket_pieces(fragments: list[TextFragment]) -> None:
     fragments[:] = joined
 
 
+def split_bracket_runs(fragments: list[TextFragment]) -> None:
+    """Tall brackets that follow each other may be one fragment, though they belong to different parts."""
+    runs = [index for index, each in enumerate(fragments) if len(each.text) > 1 and _BRACKET_RUN.fullmatch(each.text)]
+    for index in reversed(runs[:MAX_PARTS]):
+        run = fragments[index]
+        if not any(each.y == run.y and not _BRACKET_RUN.fullmatch(each.text) for each in fragments[index - 1 : index + 2]):
+            fragments[index : index + 1] = spread([replace(run, text=each) for each in run.text], run.left, run.right)
+
+
 def join_matrices(fragments: list[TextFragment]) -> None:
     """Brackets around a single row are only moved to its baseline. Going backwards joins the inner ones first."""
     starts = [index for index, each in enumerate(fragments) if each.text in OPENING_BRACKETS]
@@ -50,7 +62,7 @@ def join_matrices(fragments: list[TextFragment]) -> None:
             continue
         opening, closing = fragments[start], fragments[end]
         rows = rows_of(cells)
-        if not all(map(is_on_one_line, rows)):
+        if not all(is_on_one_line(row) and main_fragment(row).text.strip() not in TALL_SIGNS for row in rows):
             continue
         first, last = main_fragment(rows[0]), main_fragment(rows[-1])
         if len(rows) == 1:

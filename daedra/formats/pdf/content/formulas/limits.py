@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from ...text.lines import SCRIPT_SIZE_RATIO, TextFragment, visible_fragments
-from .parts import LARGE_OPERATORS, MAX_PARTS, on_line, spread
+from .parts import LARGE_OPERATORS, MAX_PARTS, TALL_SIGNS, on_line, spread
 
 _OPERATORS = LARGE_OPERATORS | {"lim", "lim sup", "lim inf", "max", "min", "sup", "inf", "arg max", "arg min"}
 _INTEGRALS = "∫∬∭∮"
@@ -63,7 +63,7 @@ def _line_of(operator: TextFragment, others: list[TextFragment]) -> TextFragment
     if operator.text not in LARGE_OPERATORS:
         return operator
     ordinary = (each for each in visible_fragments(others) if each.size >= SCRIPT_SIZE_RATIO * operator.size)
-    nearest = next((each for each in ordinary if each.text not in LARGE_OPERATORS), None)
+    nearest = next((each for each in ordinary if each.text not in TALL_SIGNS), None)
     if nearest and -_MAX_GAP < (nearest.y - operator.y) / operator.size < _MAX_LINE_DROP:
         return replace(operator, y=nearest.y)
     return None
