@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ..geometry import Matrix, Rectangle, to_text_coordinates
+from ..geometry import Matrix, Rectangle, multiply, to_text_coordinates
 from .paint import BLACK, EVERYWHERE, parse_colour
 from .syntax import parse_numbers
 
@@ -19,6 +19,7 @@ _MAX_POINTS = 40_000
 _MAX_RULE_THICKNESS = 3.2
 _MIN_RULE_LENGTH = 3.5
 _MAX_SLANT = 0.6
+_MAX_RECTANGLE_SLANT = 0.02
 _MAX_CORNER_RADIUS = 8
 _MAX_MARK_SIZE = 10
 _MAX_HATCH_SPACING = 4
@@ -85,12 +86,15 @@ class Outline(NamedTuple):
 def outline_of(points: tuple[_Point, ...], matrix: Matrix) -> Outline:
     a, b, c, d, e, f = matrix
     placed = [(a * x + c * y + e, -(b * x + d * y + f)) for x, y in points]
-    is_rectangle = (
-        len(placed) <= 5
-        and len(set(placed)) == 4
-        and all(abs(x1 - x2) < 0.01 or abs(y1 - y2) < 0.01 for (x1, y1), (x2, y2) in pairwise([*placed, placed[0]]))
+    if len(placed) != 4 and (len(placed) != 5 or placed[0] != placed[4]):
+        return Outline(Rectangle.around(placed), is_rectangle=False)
+    (x1, y1), (x2, y2), (x3, y3), (x4, y4) = placed[:4]
+    # The first side runs either across or down.
+    slant = min(
+        abs(y1 - y2) + abs(x2 - x3) + abs(y3 - y4) + abs(x4 - x1),
+        abs(x1 - x2) + abs(y2 - y3) + abs(x3 - x4) + abs(y4 - y1),
     )
-    return Outline(Rectangle.around(placed), is_rectangle)
+    return Outline(Rectangle.around(placed), is_rectangle=slant < _MAX_RECTANGLE_SLANT)
 
 
 def rectangle_outline(corners: Sequence[float], matrix: Matrix) -> Outline:
@@ -192,11 +196,11 @@ class PathRecorder:
     def drawing(self, angle: int) -> Drawing:
         """What was painted, in the coordinates of text that runs at `angle` degrees."""
         drawing = Drawing()
+        to_text = (*to_text_coordinates(1, 0, angle), *to_text_coordinates(0, 1, angle), 0, 0)
         for path in self._painted:
-            a, b, c, d, e, f = path.matrix
+            a, b, c, d, e, f = multiply(path.matrix, to_text)
             for subpath in path.subpaths:
-                points = [to_text_coordinates(a * x + c * y + e, b * x + d * y + f, angle) for x, y in subpath]
-                _add_subpath(drawing, points, path)
+                _add_subpath(drawing, [(a * x + c * y + e, b * x + d * y + f) for x, y in subpath], path)
         drawing.vertical = join_rules(drawing.vertical)
         return drawing
 

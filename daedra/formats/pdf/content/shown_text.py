@@ -6,13 +6,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import pairwise
+from functools import lru_cache
 from operator import attrgetter
 
 from ....errors import TooLargeError
 from ..geometry import IDENTITY, Matrix, multiply, to_text_coordinates
 from ..text.characters import combine_accent, joins_without_space
-from ..text.fonts import PdfFont
+from ..text.fonts import DecodedString, PdfFont
 from ..text.lines import ACCENT_OVERLAP, CELL_GAP, TextFragment
 from ..text.spacing import TIGHT_WORD_GAP, WORD_GAP
 from .paint import Colour, Paint, parse_colour
@@ -36,8 +36,8 @@ _ANGLE_STEP = 15
 _MIN_FONT_SIZE = 1e-3
 _MAX_FONT_SIZE = 1e6
 _MAX_COORDINATE = 1e9
-_MAX_SINGLE_NUMBER_BYTES = 9
-_PADDING = re.compile(r"^ +| {3,}| +$")
+_MAX_SHIFT_BYTES = 1000
+_PADDING = re.compile(r"(^ +| {3,}| +$)")
 
 # Text rendering modes. The second makes letters look bold; the third hides recognised text behind its scan.
 _FILL = 0
@@ -127,7 +127,7 @@ class TextRecorder:
         em = size * font.scale
         if not em:
             return
-        tracking = char_spacing if _is_letter_spaced(operands, font, char_spacing / em) else 0
+        tracking = char_spacing if char_spacing and _is_letter_spaced(operands, font, char_spacing / em) else 0
         self._tracking = tracking
         if not tracking and (char_spacing / em > WORD_GAP or word_spacing / em > CELL_GAP):
             separates_cells = max(char_spacing, word_spacing) / em > CELL_GAP
@@ -139,11 +139,9 @@ class TextRecorder:
         # The text of the current fragment, and where that starts and ends.
         parts: list[str] = []
         start = end = position = 0.0
-        # Code keeps its spaces, which are its indentation.
-        for shift, string in operands if font.monospaced else _split_at_padding(operands, font):
+        for shift, string, (letters, width, glyph_count) in _decoded(operands, font):
             if shift:
-                position -= _parse_shift(shift) * size
-            letters, width, glyph_count = font.decode(string[:MAX_STRING_BYTES])
+                position -= _parse_shift(shift[-_MAX_SHIFT_BYTES:]) * size
             if not glyph_count:
                 continue
             advance = width * size + glyph_count * char_spacing + word_spacing * string.count(b" ")
@@ -175,7 +173,7 @@ class TextRecorder:
                 break
         if parts:
             self._add_fragment("".join(parts), start, end, state)
-        position -= _parse_shift(raw_numbers) * size if raw_numbers else 0
+        position -= _parse_shift(raw_numbers[-_MAX_SHIFT_BYTES:]) * size if raw_numbers else 0
         self._advance += position * state.horizontal_scale
 
     def _add_fragment(self, letters: str, start: float, end: float, state: GraphicsState) -> None:
@@ -238,14 +236,10 @@ def _needs_space(before: str, after: str) -> bool:
     return not before.endswith(" ") and not after.startswith(" ") and not joins_without_space(before, after)
 
 
+# Kerning repeats the same few numbers.
+@lru_cache(maxsize=1024)
 def _parse_shift(raw: bytes) -> float:
     """The numbers between two strings, which are in thousandths of an em, as ems."""
-    # Nearly always there is one short number, and `float` reads that faster than a pattern does.
-    if raw[-1:].isdigit() and len(raw) <= _MAX_SINGLE_NUMBER_BYTES:
-        try:
-            return float(raw) / 1000
-        except ValueError:
-            pass
     return sum(parse_numbers(raw)) / 1000
 
 
@@ -264,19 +258,19 @@ def _split_into_glyphs(operands: list[Operand], font: PdfFont, *, long_strings_t
     return split
 
 
-def _split_at_padding(operands: list[Operand], font: PdfFont) -> Iterator[Operand]:
-    """Make operands of the spaces that pad a string, to reveal where its letters start and end."""
-    glyph_bytes = 2 if font.composite else 1
+def _decoded(operands: list[Operand], font: PdfFont) -> Iterator[tuple[bytes, bytes, DecodedString]]:
+    """Each shift and string, decoded. The spaces that pad a string come apart, to reveal where its letters are."""
+    step = 2 if font.composite else 1
     for shift, string in operands:
-        # Many programs show one glyph at a time, and decoding each twice would be slow.
-        letters = font.decode(string[:MAX_STRING_BYTES]).text if len(string) > glyph_bytes else ""
-        if " " not in letters or not _PADDING.search(letters):
-            yield shift, string
+        decoded = font.decode(string[:MAX_STRING_BYTES])
+        letters = decoded.text
+        is_padded = " " in letters and letters != " " and (letters[0] == " " or letters[-1] == " " or "   " in letters)
+        # Code keeps its spaces, which are its indentation.
+        if not is_padded or font.monospaced or len(string) != step * len(letters):
+            yield shift, string, decoded
             continue
-        step, rest = divmod(len(string), len(letters))
-        if rest or step != glyph_bytes:
-            yield shift, string
-            continue
-        cuts = {0, len(letters), *(edge for padding in _PADDING.finditer(letters) for edge in padding.span())}
-        for start, end in pairwise(sorted(cuts)):
-            yield b"" if start else shift, string[start * step : end * step]
+        start = 0
+        for piece in filter(None, _PADDING.split(letters)):
+            codes = string[start : start + step * len(piece)]
+            yield b"" if start else shift, codes, font.decode(codes)
+            start += len(codes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from ..file.objects import Dictionary, array, dictionary, entry, number, numbers, resolve, text
@@ -58,7 +59,8 @@ class PdfFont:
         #: The codes are characters in a national or Unicode encoding, and not the numbers of glyphs.
         self._codes_are_characters = self.composite and bool(encoding_name) and "Identity" not in encoding_name
         self._cache: dict[bytes, DecodedString] = {}
-        self._last_decoded = b"", DecodedString("", 0, 0)
+        #: By character, for a font that lists no widths.
+        self._standard_widths = {} if self.composite or array(source, "/Widths") else standard_widths(self.name)
         self._units_per_em: float = _UNITS_PER_EM
         #: The real size of the letters, as a multiple of the size that the page sets.
         self.scale = 1.0
@@ -66,23 +68,16 @@ class PdfFont:
             self._widths = _composite_widths(array(metrics, "/W"))
             self._default_width = number(metrics, "/DW", _UNITS_PER_EM)
         else:
-            self._widths = self._simple_widths()
+            listed = numbers(array(source, "/Widths")[:_SIMPLE_FONT_CODES])
+            self._widths = dict(enumerate(listed, int(number(source, "/FirstChar"))))
             self._default_width = number(descriptor, "/MissingWidth") or _UNITS_PER_EM / 2
         if text(source, "/Subtype") == "/Type3":
             self._scale_type3()
         if self.vertical:
-            self._widths = {}
+            self._widths, self._standard_widths = {}, {}
             self._default_width = _UNITS_PER_EM
         self.bold = bool(_BOLD_NAME.search(self.name)) or number(descriptor, "/FontWeight") >= _MIN_BOLD_WEIGHT
         self.monospaced = self._is_monospaced()
-
-    def _simple_widths(self) -> dict[int, float]:
-        listed = array(self._source, "/Widths")
-        if listed:
-            first_code = int(number(self._source, "/FirstChar"))
-            return dict(enumerate(numbers(listed[:_SIMPLE_FONT_CODES]), first_code))
-        known = standard_widths(self.name)
-        return {code: known[self._glyphs[code]] for code in range(_SIMPLE_FONT_CODES) if self._glyphs[code] in known}
 
     def _scale_type3(self) -> None:
         """A Type 3 font has units of its own, and the size that the page sets for it may be anything."""
@@ -116,6 +111,8 @@ class PdfFont:
     def character_widths(self) -> dict[str, float]:
         """In ems, for the characters that have been shown so far."""
         em = self._units_per_em * self.scale
+        if self._standard_widths:
+            return {glyph: width / em for glyph, width in self._standard_widths.items()}
         return {glyph: self._widths[code] / em for code, glyph in self._glyphs.items() if self._widths.get(code)}
 
     def split(self, string: bytes) -> list[bytes]:
@@ -128,26 +125,22 @@ class PdfFont:
     def decode(self, string: bytes) -> DecodedString:
         decoded = self._cache.get(string)
         if decoded is None:
-            # A string is looked at for its padding just before it is shown.
-            last_string, last_decoded = self._last_decoded
-            if string is last_string:
-                return last_decoded
             decoded = self._decode_characters(string) if self._codes_are_characters else self._decode_glyphs(string)
             # Kerned text comes in syllables, which repeat.
             if len(string) <= _MAX_CACHED_STRING_BYTES and len(self._cache) < _MAX_CACHED_STRINGS:
                 self._cache[string] = decoded
-            else:
-                self._last_decoded = string, decoded
         return decoded
 
     def _decode_glyphs(self, string: bytes) -> DecodedString:
         codes: bytes | list[int] = string
         if self.composite:
             codes = [high << 8 | low for high, low in zip(string[::2], string[1::2], strict=False)]
-        glyphs, widths, default_width = self._glyphs, self._widths, self._default_width
-        letters = "".join([glyphs[code] for code in codes])
-        width = sum([widths.get(code, default_width) for code in codes]) / self._units_per_em
-        return DecodedString(letters, width, len(codes))
+        glyphs = list(map(self._glyphs.__getitem__, codes))
+        if self._standard_widths:
+            width = sum(map(self._standard_widths.get, glyphs, repeat(self._default_width)))
+        else:
+            width = sum(map(self._widths.get, codes, repeat(self._default_width)))
+        return DecodedString("".join(glyphs), width / self._units_per_em, len(codes))
 
     def _decode_characters(self, string: bytes) -> DecodedString:
         characters = self._glyphs.decode_characters(string)

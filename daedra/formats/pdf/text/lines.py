@@ -193,6 +193,10 @@ class _StyleGroup:
 
 def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
     """The line's text, in one run for each stretch of one style."""
+    # Most cells of a table are one plain fragment.
+    if len(fragments) == 1 and main.text.isascii():
+        text = " ".join(main.text.split())
+        return [Run(text, code=main.monospaced, url=main.url, strike=main.struck)] if text else []
     texts = _spaced_texts(fragments)
     whole = "".join(texts)
     if not whole.isascii() and RIGHT_TO_LEFT.search(whole):

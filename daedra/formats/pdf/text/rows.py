@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from .characters import LONG_WORD, combine_accent
 from .direction import RIGHT_TO_LEFT
-from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine
+from .lines import ACCENT_OVERLAP, CELL_GAP, SCRIPT_SIZE_RATIO, TextFragment, TextLine, visible_fragments
 from .list_markers import is_marker
 from .spacing import WORD_GAP
 
@@ -63,7 +63,7 @@ def group_rows(lines: Iterable[TextLine]) -> list[TextRow]:
         is_crowded = below and below[0][0].y - above[0].y < _MAX_WRAPPED_SPACING * row[0].size
         if is_crowded and _is_centred_beside(row, above, below[0]):
             above += rows.pop(index)
-    return [sorted(row, key=attrgetter("left")) for row in rows]
+    return [sorted(row, key=attrgetter("left")) if len(row) > 1 else row for row in rows]
 
 
 def _is_centred_beside(row: TextRow, above: TextRow, below: TextRow) -> bool:
@@ -189,24 +189,37 @@ def _join_adjacent_lines(row: TextRow, column_starts: set[int]) -> TextRow:
 def _split_tight_cells(rows: list[TextRow]) -> list[TextRow]:
     """A narrow gap separates cells if a nearby row has a cell that starts exactly where the gap ends."""
     rows = list(rows)
+    splittable = [index for index, row in enumerate(rows) if any(map(_has_tight_gap, row))]
+    starts_by_row = [_cell_starts(row) for row in rows] if splittable else []
     # A row that was split is evidence for the next, so the rows are passed downwards and then upwards.
-    for index in (*range(len(rows)), *reversed(range(len(rows)))):
-        row = rows[index]
+    for index in (*splittable, *reversed(splittable)):
+        first = rows[index][0]
         starts = [
-            line.left
-            for other in rows[max(0, index - _NEARBY_ROWS) : index + _NEARBY_ROWS + 1]
-            if other is not row and abs(other[0].y - row[0].y) < _MAX_NEARBY_DISTANCE * row[0].size
-            for before, line in pairwise(other[:_MAX_CELLS])
-            if not is_marker(before.text) and not line.monospaced
+            start
+            for other in range(max(0, index - _NEARBY_ROWS), min(index + _NEARBY_ROWS + 1, len(rows)))
+            if other != index and abs(rows[other][0].y - first.y) < _MAX_NEARBY_DISTANCE * first.size
+            for start in starts_by_row[other]
         ]
         if starts:
-            rows[index] = [part for line in row for part in _split_line(line, starts)]
+            rows[index] = [part for line in rows[index] for part in _split_line(line, starts)]
+            starts_by_row[index] = _cell_starts(rows[index])
     return rows
 
 
+def _has_tight_gap(line: TextLine) -> bool:
+    return len(line.fragments) > 1 and any(
+        after.left - before.right > _MIN_TIGHT_CELL_GAP * line.size
+        for before, after in pairwise(visible_fragments(line.fragments))
+    )
+
+
+def _cell_starts(row: TextRow) -> list[float]:
+    return [line.left for before, line in pairwise(row[:_MAX_CELLS]) if not (line.monospaced or is_marker(before.text))]
+
+
 def _split_line(line: TextLine, starts: list[float]) -> list[TextLine]:
-    inner = [start for start in starts if line.left + line.size < start < line.right]
-    if not inner or len(line.fragments) == 1:
+    inner = len(line.fragments) > 1 and [start for start in starts if line.left + line.size < start < line.right]
+    if not inner:
         return [line]
     visible = [(index, fragment) for index, fragment in enumerate(line.fragments) if fragment.text.strip()]
     cuts = [
