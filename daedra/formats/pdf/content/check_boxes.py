@@ -115,15 +115,15 @@ def _is_frame(shape: SmallShape) -> bool:
 def _frames_of_lines(shapes: list[SmallShape]) -> list[SmallShape]:
     """TeX draws the four sides of a box one by one."""
     frames = []
+    is_side = [shape.box.width < _TOLERANCE or shape.box.height < _TOLERANCE for shape in shapes]
     for start in range(len(shapes) - 3):
-        sides = [shape.box for shape in shapes[start : start + 4]]
-        if all(
-            min(side.width, side.height) < _TOLERANCE and max(side.width, side.height) > _MIN_SIZE for side in sides
-        ):
+        if all(is_side[start : start + 4]):
+            sides = [shape.box for shape in shapes[start : start + 4]]
             box = Rectangle.around_all(sides)
+            if not _is_square(box) or box.width >= MAX_SIGN_SIZE:
+                continue
             are_apart = not any(first.grown(_TOLERANCE).contains(second) for first, second in combinations(sides, 2))
-            is_closed = all(max(side.width, side.height) > 0.75 * box.width for side in sides)
-            if _is_square(box) and box.width < MAX_SIGN_SIZE and are_apart and is_closed:
+            if are_apart and all(max(side.width, side.height) > max(0.75 * box.width, _MIN_SIZE) for side in sides):
                 frames.append(SmallShape(box, [], is_hollow=True, is_dark=True, is_round=False))
     return frames
 

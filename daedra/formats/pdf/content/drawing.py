@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ _MAX_POINTS = 40_000
 _MAX_RULE_THICKNESS = 3.2
 _MIN_RULE_LENGTH = 3.5
 _MAX_SLANT = 0.6
-_MAX_RECTANGLE_SLANT = 0.02
 _MAX_CORNER_RADIUS = 8
 _MAX_MARK_SIZE = 10
 _MAX_HATCH_SPACING = 4
@@ -28,6 +26,7 @@ MAX_SIGN_SIZE = 19
 _MIN_SIGN_SIZE = 2
 _MIN_PALE_COMPONENT = 0.9
 _MIN_HATCH_LINES = 8
+_MAX_SKEW = 1e-4
 #: Rules this close, in points, are on one line or touch.
 RULE_TOLERANCE = 2.5
 
@@ -81,20 +80,22 @@ class Outline(NamedTuple):
     is_rectangle: bool
 
 
-# Word sets the same clipping path again for every run of text.
-@lru_cache(maxsize=64)
-def outline_of(points: tuple[_Point, ...], matrix: Matrix) -> Outline:
+def outline_of(points: Sequence[_Point], matrix: Matrix) -> Outline:
     a, b, c, d, e, f = matrix
+    if len(points) == 4 or (len(points) == 5 and points[0] == points[4]):
+        (x1, y1), (x2, y2), (x3, y3), (x4, y4) = points[:4]
+        # The first side runs either across or down.
+        is_rectangle = (y1 == y2 and x2 == x3 and y3 == y4 and x4 == x1) or (
+            x1 == x2 and y2 == y3 and x3 == x4 and y4 == y1
+        )
+        if is_rectangle and (abs(b) + abs(c) < _MAX_SKEW * abs(a) or abs(a) + abs(d) < _MAX_SKEW * abs(b)):
+            left, top = a * x1 + c * y1 + e, -(b * x1 + d * y1 + f)
+            right, bottom = a * x3 + c * y3 + e, -(b * x3 + d * y3 + f)
+            if left > right:
+                left, right = right, left
+            return Outline(Rectangle(left, min(top, bottom), right, max(top, bottom)), is_rectangle=True)
     placed = [(a * x + c * y + e, -(b * x + d * y + f)) for x, y in points]
-    if len(placed) != 4 and (len(placed) != 5 or placed[0] != placed[4]):
-        return Outline(Rectangle.around(placed), is_rectangle=False)
-    (x1, y1), (x2, y2), (x3, y3), (x4, y4) = placed[:4]
-    # The first side runs either across or down.
-    slant = min(
-        abs(y1 - y2) + abs(x2 - x3) + abs(y3 - y4) + abs(x4 - x1),
-        abs(x1 - x2) + abs(y2 - y3) + abs(x3 - x4) + abs(y4 - y1),
-    )
-    return Outline(Rectangle.around(placed), is_rectangle=slant < _MAX_RECTANGLE_SLANT)
+    return Outline(Rectangle.around(placed), is_rectangle=False)
 
 
 def rectangle_outline(corners: Sequence[float], matrix: Matrix) -> Outline:
@@ -160,10 +161,10 @@ class PathRecorder:
         """That of the current path, if it has been read."""
         if not self._subpaths or self.is_full:
             return None
+        if len(self._subpaths) == 1 and not self._control_points:
+            return outline_of(self._subpaths[0], matrix)
         points = [*chain.from_iterable(self._subpaths), *self._control_points]
-        if len(points) > 5:
-            return Outline(rectangle_outline(Rectangle.around(points), matrix).box, is_rectangle=False)
-        return outline_of(tuple(points), matrix)
+        return Outline(rectangle_outline(Rectangle.around(points), matrix).box, is_rectangle=False)
 
     def paint(self, matrix: Matrix, *, stroked: bool, fill_colour: bytes | None) -> None:
         if self._subpaths:
@@ -172,7 +173,7 @@ class PathRecorder:
     def hatched_areas(self) -> Iterator[Rectangle]:
         """The bounds of each series of straight lines that are so close together that they make a ground."""
         lines = (
-            outline_of(tuple(subpath), path.matrix).box
+            outline_of(subpath, path.matrix).box
             for path in self._painted
             if path.stroked
             for subpath in path.subpaths
@@ -207,7 +208,8 @@ class PathRecorder:
 
 def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> None:
     box = Rectangle.around(points)
-    extent = max(box.width, box.height)
+    width, height = box.width, box.height
+    extent = max(width, height)
     # Only a broken matrix gives such numbers.
     if not math.isfinite(sum(box)):
         return
@@ -217,8 +219,8 @@ def _add_subpath(drawing: Drawing, points: list[_Point], path: _PaintedPath) -> 
         drawing.small_shapes.append(_small_shape(box, points, path))
     if extent < _MIN_RULE_LENGTH:
         return
-    if min(box.width, box.height) < _MAX_RULE_THICKNESS:
-        if box.width > box.height:
+    if min(width, height) < _MAX_RULE_THICKNESS:
+        if width > height:
             drawing.horizontal.append(Rule((box.top + box.bottom) / 2, box.left, box.right))
         else:
             drawing.vertical.append(Rule((box.left + box.right) / 2, box.top, box.bottom))

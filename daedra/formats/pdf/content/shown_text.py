@@ -193,7 +193,9 @@ class TextRecorder:
         size = abs(state.font_size * state.font.scale * (a * d - b * c)) / unit_length if unit_length else 0
         if _MIN_FONT_SIZE < size < _MAX_FONT_SIZE and abs(x) + abs(y) + unit_length < _MAX_COORDINATE:
             sign = math.copysign(1, state.font_size * state.horizontal_scale)
-            angle = round(math.degrees(math.atan2(sign * b, sign * a)) / _ANGLE_STEP) * _ANGLE_STEP % 360
+            angle = 0
+            if b or sign * a < 0:
+                angle = round(math.degrees(math.atan2(sign * b, sign * a)) / _ANGLE_STEP) * _ANGLE_STEP % 360
             left, baseline = to_text_coordinates(x + start * a, y + start * b, angle)
             right = left + abs(end - start) * unit_length
             bold = state.font.bold or state.render_mode == _FILL_AND_STROKE

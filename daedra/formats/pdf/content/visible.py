@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from ..geometry import Rectangle
 from ..text.lines import CELL_GAP, FragmentsByBaseline, TextFragment, visible_fragments
+from ..text.slicing import character_edges, sliced
 from .drawing import Rule
 
 # A rule strikes text out if it is this far above the baseline, and if this share of it lies on text.
@@ -71,10 +71,8 @@ def _crosses(rule: Rule, fragment: TextFragment) -> bool:
 
 def _split_struck(fragment: TextFragment, rules: list[Rule]) -> list[TextFragment]:
     """The positions of words within a fragment are estimated, so a word is struck if its middle is."""
-    char_width = (fragment.right - fragment.left) / len(fragment.text)
-    parts: list[TextFragment] = []
-    for word in _WORD_WITH_SPACES.finditer(fragment.text):
-        left, right = (fragment.left + index * char_width for index in word.span())
-        struck = any(rule.start < (left + right) / 2 < rule.end for rule in rules)
-        parts.append(replace(fragment, text=word[0], left=left, right=right, struck=struck))
-    return parts
+    edges = character_edges(fragment)
+    words = [sliced(fragment, edges, *word.span()) for word in _WORD_WITH_SPACES.finditer(fragment.text)]
+    for word in words:
+        word.struck = any(rule.start < (word.left + word.right) / 2 < rule.end for rule in rules)
+    return words

@@ -32,8 +32,11 @@ class PdfMetadata(NamedTuple):
 
 
 def read_metadata(file: PdfFile) -> PdfMetadata:
-    title = _info(file, "/Title") or next(iter(_xmp_values(file, "dc_title")), "")
-    author = _info(file, "/Author") or ", ".join(_xmp_values(file, "dc_creator"))
+    title, author = _info(file, "/Title"), _info(file, "/Author")
+    if not (title and author):
+        xmp = file.unless_damaged(lambda: file.reader.xmp_metadata)
+        title = title or next(iter(_xmp_values(file, xmp, "dc_title")), "")
+        author = author or ", ".join(_xmp_values(file, xmp, "dc_creator"))
     return PdfMetadata(
         title="" if _NOT_A_TITLE.search(title[:_MAX_TITLE_CHARS_SEARCHED]) else title,
         author=None if author.lower() in _NOT_AN_AUTHOR else author,
@@ -46,9 +49,9 @@ def _info(file: PdfFile, key: str) -> str:
     return file.unless_damaged(lambda: text(entry(file.reader.trailer, "/Info"), key)) or ""
 
 
-def _xmp_values(file: PdfFile, name: str) -> list[str]:
+def _xmp_values(file: PdfFile, xmp: object, name: str) -> list[str]:
     """pypdf gives a property either as a list or as a dict by language."""
-    values: Any = file.unless_damaged(lambda: getattr(file.reader.xmp_metadata, name, None)) or []
+    values: Any = file.unless_damaged(lambda: getattr(xmp, name, None)) or []
     return list(values.values() if isinstance(values, dict) else values)
 
 

@@ -69,6 +69,10 @@ def mark_headings(pages: list[PageBlocks], bookmarks: Iterable[Bookmark], chars_
     _apply_bookmarks(bookmarks, prominent, short)
     known_levels = _usual_levels(prominent)
     others = [paragraph for paragraph in prominent if not paragraph.heading_level]
+    # Dates may head the entries of a log. A single one is the date of the document.
+    dates = [paragraph for paragraph in others if _DATE.fullmatch(paragraph.text)]
+    if len(dates) == 1:
+        others = [paragraph for paragraph in others if paragraph is not dates[0]]
     if known_levels:
         # The outline leaves these out, so they need more evidence: authors and addresses are often a little larger.
         others = [
@@ -85,7 +89,7 @@ def mark_headings(pages: list[PageBlocks], bookmarks: Iterable[Bookmark], chars_
         _even_out_numbered(others)
     judged_by_style = set(map(id, others))
     for page in pages:
-        _unmark_chapter_labels(page.blocks)
+        _unmark_labels(page.blocks, judged_by_style)
         _unmark_lists(page.blocks, judged_by_style)
 
 
@@ -108,16 +112,22 @@ def _is_short(paragraph: PdfParagraph) -> bool:
     return len(paragraph.lines) <= max_lines and len(paragraph.text) <= _MAX_CHARS
 
 
-def _unmark_chapter_labels(page: list[PdfBlock]) -> None:
-    """Turn a label such as "Chapter 2", right above a higher heading, back into text. Its section would be empty."""
-    level_below = 0
+def _unmark_labels(page: list[PdfBlock], judged_by_style: set[int]) -> None:
+    """Turn a label right above a higher heading back into text, as its section would be empty.
+
+    It is either such as "Chapter 2", or it opens the page, as the name of a series does above a slide's title.
+    """
+    below = None
     for block in reversed(page):
         if not isinstance(block, PdfParagraph):
-            level_below = 0
-        elif level_below and block.heading_level > level_below and _CHAPTER_LABEL.fullmatch(block.text):
-            block.heading_level = 0
-        else:
-            level_below = block.heading_level
+            below = None
+            continue
+        if below and 0 < below.heading_level < block.heading_level:
+            opens_page = block is page[0] and id(block) in judged_by_style and block.size < below.size
+            if (opens_page and not block.text[0].isdigit()) or _CHAPTER_LABEL.fullmatch(block.text):
+                block.heading_level = 0
+                continue
+        below = block
 
 
 def _unmark_lists(page: list[PdfBlock], judged_by_style: set[int]) -> None:
@@ -180,16 +190,11 @@ def _style(paragraph: PdfParagraph) -> _HeadingStyle:
 
 def _stands_out(paragraph: PdfParagraph, body_size: float, bold_is_rare: bool) -> bool:
     text = paragraph.text
-    has_bullet = paragraph.marker and paragraph.marker.is_bullet
-    if has_bullet or (_DATE.fullmatch(text) and not paragraph.bold and paragraph.size < _MUCH_LARGER * body_size):
+    if paragraph.marker and paragraph.marker.is_bullet:
         return False
     if DOT_LEADER.search(text) or CAPTION.match(text) or not _WORD.search(text):
         return False
-    if (
-        paragraph.is_scattered
-        or paragraph.is_rotated
-        or (text[0].islower() and " " in text and _SENTENCE_END.search(text))
-    ):
+    if paragraph.is_scattered or paragraph.is_rotated or (text[0].islower() and _SENTENCE_END.search(text)):
         return False
     if _CONTENTS_TITLE.fullmatch(text):
         return True

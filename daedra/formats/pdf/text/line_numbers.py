@@ -149,7 +149,9 @@ def _is_beside_code(column: list[_Number], lines: list[TextLine]) -> bool:
     digits = column[0][0]
     code = [line for line in beside if line.fragments[0].monospaced and digits.size < SCRIPT_SIZE_RATIO * line.size]
     # The number of a footnote is raised, and its address may be monospaced.
-    is_on_baseline = any(abs(line.y - number[0].y) < _MAX_EDGE_OFFSET * line.size for line in code[:1] for number in column)
+    is_on_baseline = any(
+        abs(line.y - number[0].y) < _MAX_EDGE_OFFSET * line.size for line in code[:1] for number in column
+    )
     return is_on_baseline and not digits.monospaced and len(code) > _MIN_CODE_SHARE * len(column)
 
 

@@ -38,6 +38,7 @@ _SAME_SIZE_RATIO = 0.95
 _MIN_MAIN_SIZE_SHARE = 1 / 8
 # TeX draws a stroke and then the sign.
 _STRUCK_EQUALS = re.compile("[⁄\u0338] ?=")
+_right_of = attrgetter("right")
 _COMMENT_SIGN = re.compile(r"(?:#+|//|/\*|;;+)(?: |$)")
 
 
@@ -80,7 +81,7 @@ class TextLine:
     def __init__(self, fragments: list[TextFragment], draw_order: int) -> None:
         if len(fragments) > 1 and RIGHT_TO_LEFT.search("".join([fragment.text for fragment in fragments])):
             fragments = sorted(fragments, key=attrgetter("left"))
-        visible = visible_fragments(fragments) or fragments
+        visible = fragments if len(fragments) == 1 else visible_fragments(fragments) or fragments
         main = visible[0] if len(visible) == 1 else _main_fragment(visible)
         self.fragments = fragments
         #: A line that was drawn later has a higher number.
@@ -88,10 +89,10 @@ class TextLine:
         #: The lines that were drawn apart and then joined into this one.
         self.joined_from: Sequence[TextLine] = ()
         self.left: float = visible[0].left
-        self.right: float = max([fragment.right for fragment in visible])
+        self.right: float = max(map(_right_of, visible))
         self.y: float = main.y
         self.size: float = main.size
-        self.monospaced: bool = all(fragment.monospaced for fragment in visible)
+        self.monospaced: bool = main.monospaced and all(fragment.monospaced for fragment in visible)
         # Code and superscripts in a bold line are often not bold themselves.
         self.bold: bool = main.bold and all(
             fragment.bold or fragment.monospaced or fragment.size < main.size for fragment in visible

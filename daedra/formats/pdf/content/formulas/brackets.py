@@ -48,7 +48,9 @@ def split_bracket_runs(fragments: list[TextFragment]) -> None:
     runs = [index for index, each in enumerate(fragments) if len(each.text) > 1 and _BRACKET_RUN.fullmatch(each.text)]
     for index in reversed(runs[:MAX_PARTS]):
         run = fragments[index]
-        if not any(each.y == run.y and not _BRACKET_RUN.fullmatch(each.text) for each in fragments[index - 1 : index + 2]):
+        if not any(
+            each.y == run.y and not _BRACKET_RUN.fullmatch(each.text) for each in fragments[index - 1 : index + 2]
+        ):
             fragments[index : index + 1] = spread([replace(run, text=each) for each in run.text], run.left, run.right)
 
 
