@@ -20,10 +20,13 @@ from .heads import MAX_HEAD_LINES
 from .lookalikes import (
     are_equations,
     are_footnotes,
+    are_listed_items,
+    are_margin_notes,
     are_wide_spaces,
     is_chart,
     is_commented_code,
     is_contents,
+    is_numbered_code,
     is_side_by_side_prose,
 )
 from .numbers import is_amount
@@ -116,7 +119,8 @@ def _with_outer_rows(table: _Found, rows: list[TextRow], earlier: list[_Found], 
 
 def _as_blocks(rows: list[TextRow], drawing: Drawing) -> list[PdfTable] | list[PdfParagraph]:
     """Empty if the rows only look like a table."""
-    if are_equations(rows) or is_side_by_side_prose(rows) or are_wide_spaces(rows):
+    lookalikes = are_equations, is_side_by_side_prose, are_wide_spaces, are_listed_items, are_margin_notes
+    if any(is_lookalike(rows) for is_lookalike in lookalikes):
         return []
     listed_contents = is_contents(rows)
     lines = list(chain.from_iterable(rows))
@@ -135,7 +139,9 @@ def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
 
 
 def _may_be_table_row(row: TextRow) -> bool:
-    return has_cells(row) and len(row) <= _MAX_COLUMNS and not any(DOT_LEADER.search(line.text) for line in row)
+    if not has_cells(row) or len(row) > _MAX_COLUMNS:
+        return False
+    return not (is_numbered_code(row) or any(DOT_LEADER.search(line.text) for line in row))
 
 
 def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import chain, pairwise, takewhile
 
-from ..blocks import FoundTable, PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
+from ..blocks import CAPTION, FoundTable, PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
 from ..content.drawing import Rule
 from ..text.lines import Extent, TextLine
 from ..text.rows import TextRow
@@ -45,7 +45,7 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
         return None
     taken = _rows_in_columns(rows, start, extents)
     # After a table without rules, a line between two rules is the title of something else.
-    if not taken or (start.is_only_aligned and _is_between_rules(taken[0][0], rules)):
+    if not taken or CAPTION.match(taken[0][0].text) or (start.is_only_aligned and _is_between_rules(taken[0][0], rules)):
         return None
     middles = [(before + after) / 2 for (_, before), (after, _) in pairwise(extents)]
     rest = build_table(taken, middles)
@@ -154,6 +154,8 @@ def _is_rest_of_row(start: PdfTable, row: list[RunLines], rest: PdfTable) -> boo
     last = start.rows[-1]
     pairs = [(above, cell) for above, cell in zip(last, row, strict=True) if cell]
     if not pairs or (last[0] and len(pairs) >= sum(map(bool, last))):
+        return False
+    if row is rest.rows[0] and rest.starts_bold:
         return False
     if _all_read_on(pairs):
         return True

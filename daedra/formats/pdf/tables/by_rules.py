@@ -273,14 +273,14 @@ def _bottom_of_last_row(box: Rectangle, text: _PageText, size: float, is_row: Ca
     taken: list[TextRow] = []
     while near := group_rows(text.touching(box._replace(top=bottom, bottom=bottom + _MAX_HEAD_LINES * size))):
         row, following = near[0], near[1:3]
-        # A row of numbers is no note on the table, nor the head of another, so it may be further away.
-        has_amounts = sum(is_amount(line.text) for line in row) > 1
-        if min(line.middle for line in row) - bottom > _MAX_OUTER_ROW_DISTANCE * size * (2 if has_amounts else 1):
-            break
         # Unless cells are set at the top, the first line of the tallest is alone on its baseline.
         starts_tall_cell = any(map(is_row, following)) and all(
             any(wraps_to(line, other) for other in chain.from_iterable(following)) for line in row
         )
+        # A row of numbers is no note on the table, nor the head of another, so it may be further away.
+        has_amounts = sum(is_amount(line.text) for line in chain(row, *(following if starts_tall_cell else []))) > 1
+        if min(line.middle for line in row) - bottom > _MAX_OUTER_ROW_DISTANCE * size * (2 if has_amounts else 1):
+            break
         if not (is_row(row) or starts_tall_cell or rows_below([row], taken, math.inf)):
             break
         taken.append(row)

@@ -1,4 +1,4 @@
-"""A table whose numbers could not each be given a cell is shown as it is laid out, and not as a wrong table."""
+"""A table whose cells are in doubt is shown as it is laid out, and not as a wrong table."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from ..text.lines import TextLine
 from ..text.rows import TextRow
 from .cells import GridCell, is_value
 
-# The cells are in doubt if this many of those with numbers, and this share of them, hold several.
-_MIN_CROWDED_CELLS = 2
-_MIN_CROWDED_SHARE = 0.15
+# A table is in doubt if this many of its cells are, and this share of them.
+_MIN_DOUBTFUL_CELLS = 2
+_MIN_DOUBTFUL_SHARE = 0.15
 # Whole numbers are left out, as those may be the groups of a telephone number.
 _SEVERAL_AMOUNTS = re.compile(r"(?:[-−$€£]?\d+(?:[.,]\d+)+%? ){1,60}[-−$€£]?\d+(?:[.,]\d+)+%?")
 # A little less than a letter's mean width, so that a text ends before the next column starts.
@@ -21,9 +21,27 @@ _MAX_LINE_LENGTH = 300
 
 
 def are_in_doubt(body: list[list[GridCell]]) -> bool:
-    with_numbers = [cell for cell in set(chain.from_iterable(body)) if cell.lines and all(map(is_value, cell.lines))]
+    cells = [cell for cell in dict.fromkeys(chain.from_iterable(body)) if cell.lines]
+    return _share_numbers(cells) or _part_brackets(cells)
+
+
+def _are_many(count: int, cells: list[GridCell]) -> bool:
+    return count >= max(_MIN_DOUBTFUL_CELLS, _MIN_DOUBTFUL_SHARE * len(cells))
+
+
+def _share_numbers(cells: list[GridCell]) -> bool:
+    """Whether cells hold several numbers each."""
+    with_numbers = [cell for cell in cells if all(map(is_value, cell.lines))]
     crowded = [cell for cell in with_numbers if len(cell.lines) > 1 or _SEVERAL_AMOUNTS.fullmatch(cell.lines[0].text)]
-    return len(crowded) >= max(_MIN_CROWDED_CELLS, _MIN_CROWDED_SHARE * len(with_numbers))
+    return _are_many(len(crowded), with_numbers)
+
+
+def _part_brackets(cells: list[GridCell]) -> bool:
+    """Whether brackets open in one cell and close in another, as when a formula was cut into columns."""
+    texts = ["".join(line.text for line in cell.lines) for cell in cells if not cell.lines[0].monospaced]
+    opening = sum(1 for text in texts if text.count("(") > text.count(")") + text.count("]") or text.endswith("("))
+    closing = sum(1 for text in texts if text.count(")") > text.count("(") + text.count("[") or text.startswith(")"))
+    return _are_many(2 * min(opening, closing), cells)
 
 
 def as_laid_out(rows: list[TextRow]) -> str:

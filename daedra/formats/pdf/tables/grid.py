@@ -123,7 +123,9 @@ def _rows(
         baselines = group_rows(lines)
         is_body = not head.issuperset(lines)
         is_most_of_table = len(baselines) > 2 and len(baselines) >= len(all_baselines) / 2
-        if not positions or (
+        # Rules that only enclose the body say nothing about its rows.
+        is_whole_body = not region.vertical and len(baselines) == len(all_baselines) - head_length
+        if is_whole_body or (
             is_body and _holds_several_rows(baselines, boundaries, region, is_most_of_table=is_most_of_table)
         ):
             first, *rest = group_into_table_rows(baselines, boundaries)

@@ -1,4 +1,4 @@
-"""What only lines up like a table: charts, tables of contents, columns of prose, footnotes, equations, code."""
+"""What only lines up like a table: charts, contents, indexes, prose, notes, equations and code."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..blocks import PdfTable, RunLines, cell_text
 from ..content.drawing import Drawing
 from ..geometry import Rectangle
 from ..text.characters import LONG_WORD
-from ..text.lines import TextLine, bounds
+from ..text.lines import SCRIPT_SIZE_RATIO, TextLine, bounds
 from ..text.rows import TextRow, join_lines
 from .numbers import is_amount
 
@@ -27,9 +27,12 @@ _MIN_PROSE_CHARS = 28
 _MIN_TITLE_CHARS = 8
 # In ems.
 _MAX_SPACE = 2.5
+_SAME_SPACE_TOLERANCE = 0.05
+_MARGIN_NOTE_SIZE_RATIO = 0.85
 
 _AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
+_LEADER_AND_PAGE = re.compile(r"(?:[.·] ?){4} ?(\d{1,4})$")
 _SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
 _RELATION = re.compile(r"[=≤≥≈≡∑∫]")
@@ -41,7 +44,8 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     if all(cells) and any(LONG_WORD.search(line.text) for line in lines):
         return False
     is_sparse = sum(map(bool, cells)) < _MIN_FILLED_SHARE * len(cells)
-    if _is_axis([row[0] for row in table.rows]):
+    has_letters = any(map(str.isalpha, "".join(line.text for line in lines)))
+    if _is_axis([row[0] for row in table.rows]) or (not has_letters and sum(map(bool, cells)) < len(cells) / 2):
         return True
     head, *body = table.rows
     has_words = any(LONG_WORD.search(cell_text(cell)) for cell in head)
@@ -106,6 +110,9 @@ def _lines_up(box: Rectangle, others: list[Rectangle]) -> bool:
 
 def is_contents(rows: list[TextRow]) -> bool:
     """Whether each row is a title, perhaps with its number, and then a page number that never falls."""
+    after_dots = [_LEADER_AND_PAGE.search(" ".join(line.text for line in row)) for row in rows]
+    if len(pages := [int(match[1]) for match in after_dots if match]) > len(rows) / 2:
+        return pages == sorted(pages)
     entries = [row for row in rows if len(row) > 1 and _PAGE_NUMBER.fullmatch(row[-1].text)]
     others = [row for row in rows if len(row) > 1 and not _PAGE_NUMBER.fullmatch(row[-1].text)]
     if len(entries) < 2 or any(len(row) > 2 or not _SECTION_NUMBER.fullmatch(row[0].text) for row in others):
@@ -117,6 +124,36 @@ def is_contents(rows: list[TextRow]) -> bool:
         return False
     pages = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
     return pages == sorted(pages)
+
+
+def are_listed_items(rows: list[TextRow]) -> bool:
+    """Whether commas and dots lead from one cell to the next, as in an index or in a list of long names."""
+    lines = [line for row in rows if len(row) > 1 for line in row]
+    return sum(1 for line in lines if line.text.endswith(",") or ". ." in line.text) > len(lines) / 3
+
+
+def are_margin_notes(rows: list[TextRow]) -> bool:
+    """Whether the first column has words in small type beside lines of prose."""
+    return all(
+        row[0].size < _MARGIN_NOTE_SIZE_RATIO * row[-1].size
+        and not row[0].text.isdecimal()
+        and len(row[-1].text) > _MIN_PROSE_CHARS
+        for row in rows
+        if len(row) > 1
+    )
+
+
+def is_numbered_code(row: TextRow) -> bool:
+    """Whether it is a line of a listing, after its number in small type."""
+    if not row[-1].fragments[-1].monospaced:
+        return False
+    return any(
+        code.monospaced
+        and number.text.strip().isdecimal()
+        and number.size < SCRIPT_SIZE_RATIO * code.size
+        and abs(number.y - code.y) < 1
+        for number, code in pairwise(fragment for line in row for fragment in line.fragments)
+    )
 
 
 def are_footnotes(table: PdfTable) -> bool:
@@ -144,7 +181,12 @@ def are_wide_spaces(rows: list[TextRow]) -> bool:
     """Whether the gaps are the spaces of justified text: they are narrow, and the words after them do not line up."""
     gaps = [(after.left - before.right) / after.size for row in rows for before, after in pairwise(row)]
     later = [line for row in rows for line in row[1:]]
-    if not later or max(gaps) > _MAX_SPACE or any(is_amount(line.text) for line in later):
+    if not later or max(gaps) > _MAX_SPACE:
+        return False
+    # In an index, the same space follows each term, however long that is.
+    if max(gaps) - min(gaps) < _SAME_SPACE_TOLERANCE and all(len(row) <= 2 for row in rows):
+        return not all(abs(line.left - later[0].left) < 1 for line in later)
+    if any(is_amount(line.text) for line in later):
         return False
     # Justified lines all end at the margin, so their last words show nothing.
     margin = max(line.right for line in later)
@@ -168,6 +210,9 @@ def are_equations(rows: list[TextRow]) -> bool:
     if not any(_RELATION.search(line.text) for line in lines):
         return False
     if numbered and all(_RELATION.search("".join(line.text for line in row)) for row in numbered):
+        return True
+    # A derivation leaves out its left side after the first line.
+    if any(row[0].text == "=" or row[0].text.startswith("= ") for row in rows):
         return True
     overlap = any(below[0].y - above[0].y < 0.85 * above[0].size for above, below in pairwise(rows))
     return overlap and sum(1 for line in lines if LONG_WORD.search(line.text)) < len(lines) / 4

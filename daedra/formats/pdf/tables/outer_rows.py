@@ -107,7 +107,7 @@ def rows_below(below: list[TextRow], rows: list[TextRow], width: float) -> list[
     for row in below[:MAX_HEAD_LINES] if rows else []:
         is_prose = any(line.width > _MAX_HEADING_WIDTH * width for line in row)
         # Any line of a list is drawn after the one above it, so a label must also read as the rest of one.
-        is_new_label = row[0].left <= rows[-1][0].left + 1 and not _may_be_rest(row[0])
+        is_new_label = row[0].left <= min(each[0].left for each in rows) + 1 and not _may_be_rest(row[0])
         if is_prose or is_new_label or not _are_wrapped_from(row, rows[-_NEARBY_ROWS:] + taken):
             break
         taken.append(row)
