@@ -205,7 +205,7 @@ def _fit_cells(columns: list[_TableColumn], row: TextRow) -> list[_TableColumn]:
     """As `_fit_row`, but two cells may be so close that they were taken for one line."""
     fitted = _fit_row(columns, row)
     if fitted or len(row) == 1:
-        return fitted
+        return fitted or _fit_row(columns, row, min_gap=0)
     boundaries = [(before.right + after.left) / 2 for before, after in pairwise(columns)]
     return _fit_row(columns, [part for line in row for part in split_at_gaps(line, boundaries)], min_gap=0)
 

@@ -45,7 +45,11 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
         return None
     taken = _rows_in_columns(rows, start, extents)
     # After a table without rules, a line between two rules is the title of something else.
-    if not taken or CAPTION.match(taken[0][0].text) or (start.is_only_aligned and _is_between_rules(taken[0][0], rules)):
+    if (
+        not taken
+        or CAPTION.match(taken[0][0].text)
+        or (start.is_only_aligned and _is_between_rules(taken[0][0], rules))
+    ):
         return None
     middles = [(before + after) / 2 for (_, before), (after, _) in pairwise(extents)]
     rest = build_table(taken, middles)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from ....runtime.deadline import Deadline
-from ..blocks import CAPTION, FoundTable, PdfTable, cell_text
+from ..blocks import CAPTION, FoundTable, PdfTable, cell_text, ends_sentence
 from ..content.drawing import RULE_TOLERANCE, Drawing, Rule
 from ..geometry import Rectangle
 from ..text.lines import HEADING_SIZE_RATIO, TextLine, most_common_size
@@ -26,6 +26,7 @@ from .regions import TableRegion, covers, grids, rules_and_edges, stacks
 _MAX_PAGE_LINES = 5000
 _MAX_HEAD_LINES = 5
 _MAX_FRAME_RULES = 4
+_MIN_SINGLE_COLUMN_ROWS = 5
 _MAX_SPACE = 1.5
 # In points.
 _MIN_CELL_HEIGHT = 10
@@ -79,6 +80,28 @@ def find_by_rules(
         ):
             text.taken.update(inside)
             yield FoundTable(table, inside)
+    for stack in stacks(page):
+        if deadline.expired:
+            return
+        if found := _single_column(stack, text):
+            text.taken.update(found.lines)
+            yield found
+
+
+def _single_column(stack: list[Rule], text: _PageText) -> FoundTable | None:
+    """Short entries, each between two rules. Fewer of them may be a title page or a form."""
+    if len(stack) <= _MIN_SINGLE_COLUMN_ROWS:
+        return None
+    lines = []
+    for above, below in pairwise(stack):
+        band = Rectangle(above.start, above.position, above.end, below.position)
+        inside = text.touching(band)
+        if len(inside) != 1 or band.height > _MAX_EMPTY_BAND * inside[0].size or stick_out(inside, band, overhang=0):
+            return None
+        lines += inside
+    if any(line.monospaced or ends_sentence(line.text) for line in lines):
+        return None
+    return FoundTable(PdfTable.of([[[line.runs]] for line in lines], lines), lines)
 
 
 def _regions(page: TableRegion, text: _PageText, drawing: Drawing, deadline: Deadline) -> Iterator[TableRegion]:
@@ -239,18 +262,9 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
     if not with_cells:
         return region
     size = rows[0][0].size
-    min_cells = max(2, max(map(len, rows)) - 1)
-    cells = list(chain.from_iterable(with_cells))
-    lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
-
-    def is_row(row: TextRow) -> bool:
-        if stick_out(row, box) or CAPTION.match(row[0].text) or not has_cells(row):
-            return False
-        return len(row) >= min_cells or all(round(line.left) in lefts or round(line.right) in rights for line in row)
-
     while True:
         above = group_rows(text.touching(box._replace(top=box.top - _MAX_OUTER_ROW_DISTANCE * size, bottom=box.top)))
-        if len(above) != 1 or not is_row(above[0]):
+        if len(above) != 1 or not _is_further_row(above[0], rows, box):
             break
         box = box._replace(top=min(line.middle for line in above[0]) - size / 4)
     # A rule above a bold row is the top of the table.
@@ -259,7 +273,7 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
         above = group_rows(text.touching(box._replace(top=box.top - 2 * MAX_HEAD_LINES * size, bottom=box.top)))
         if head := rows_above(above, group_rows(text.touching(box)), box):
             box = box._replace(top=min(line.middle for line in head[0]) - size / 4)
-    box = box._replace(bottom=_bottom_of_last_row(box, text, size, is_row))
+    box = box._replace(bottom=_bottom_of_last_row(box, rows, text))
     outer_rules = [
         rule
         for rule in page_rules
@@ -268,7 +282,22 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
     return region._replace(box=box, horizontal=outer_rules + region.horizontal)
 
 
-def _bottom_of_last_row(box: Rectangle, text: _PageText, size: float, is_row: Callable[[TextRow], bool]) -> float:
+def _is_further_row(row: TextRow, rows: list[TextRow], box: Rectangle) -> bool:
+    """Whether it has about as many cells as the table's `rows`, or its cells line up with theirs."""
+    if not has_cells(row) or stick_out(row, box) or CAPTION.match(row[0].text):
+        return False
+    if len(row) >= max(map(len, rows)) - 1 and any(map(has_cells, rows)):
+        return True
+    cells = list(chain.from_iterable(filter(has_cells, rows)))
+    lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
+    return all(round(line.left) in lefts or round(line.right) in rights for line in row)
+
+
+def _bottom_of_last_row(box: Rectangle, rows: list[TextRow], text: _PageText) -> float:
+    def is_row(row: TextRow) -> bool:
+        return _is_further_row(row, rows, box) or bool(taken and _is_further_row(row, taken[-MAX_HEAD_LINES:], box))
+
+    size = rows[0][0].size
     bottom = box.bottom
     taken: list[TextRow] = []
     while near := group_rows(text.touching(box._replace(top=bottom, bottom=bottom + _MAX_HEAD_LINES * size))):

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..blocks import PdfTable, RunLines, ends_sentence
+from ..text.characters import joins_without_space
 from ..text.direction import is_right_to_left
 from ..text.lines import TextLine
 from ..text.rows import TextRow
@@ -35,6 +36,8 @@ class GridCell:
     """A merged cell is one object, which stands at each of its places in the grid."""
 
     lines: list[TextLine] = field(default_factory=list)
+    #: It is a heading that may as well stand over other columns.
+    is_in_doubt: bool = False
 
 
 class _CellLine(NamedTuple):
@@ -160,9 +163,10 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
     drawn = sorted(chain.from_iterable(by_baseline), key=lambda member: member.line.draw_order)
     rows = [[drawn[0]]]
     bottom = drawn[0].line.y
-    first_cells = [member.line.text for member in drawn if member.column == 0]
+    first_cells = [member.line for member in drawn if member.column == 0]
+    widest_label = max((line.width for line in first_cells), default=0)
     # Where most first cells start in lower case, that is no sign of a wrapped line.
-    are_capitalised = sum(1 for text in first_cells if text[0].islower()) < len(first_cells) / 2
+    are_capitalised = sum(1 for line in first_cells if line.text[0].islower()) < len(first_cells) / 2
     for previous, current in pairwise(drawn):
         if 0 < current.column < previous.column:
             # The cells to its left are shared with the row above, and may be centred beside both.
@@ -171,7 +175,7 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
         is_wrapped = (
             current.column == previous.column
             and (are_capitalised or current.column > 0)
-            and (_reads_on(previous.line, current.line) or _is_rest_of_label(previous, current))
+            and (_reads_on(previous.line, current.line) or _is_rest_of_label(previous, current, widest_label))
         )
         if not is_wrapped and _starts_row(current, previous, drop):
             if drop < _MIN_ROW_DROP:
@@ -187,9 +191,15 @@ def _rows_by_drawing_order(by_baseline: list[list[_CellLine]]) -> list[list[_Cel
     return rows if len(rows) > 1 else None
 
 
-def _is_rest_of_label(previous: _CellLine, current: _CellLine) -> bool:
+def _is_rest_of_label(previous: _CellLine, current: _CellLine, widest: float) -> bool:
     above, line = previous.line, current.line
-    return current.column == 0 and above.bold == line.bold and wraps_to(above, line) and line.text[0].islower()
+    if current.column > 0 or above.bold != line.bold or not wraps_to(above, line):
+        return False
+    if line.text[0].islower() or line.text[0].isupper() or not line.text[0].isalpha():
+        return line.text[0].islower()
+    # In a script without capitals, a line has wrapped if the next word did not fit behind it.
+    next_word = line.text[0] if joins_without_space(above.text, line.text) else line.text.split()[0]
+    return above.width + line.width * len(next_word) / len(line.text) > widest + 1
 
 
 def _rows_of_whole_cells(by_baseline: list[list[_CellLine]], column_count: int) -> list[list[_CellLine]] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from itertools import chain
 from statistics import median
@@ -20,9 +21,11 @@ _CHARACTER_WIDTH_SHARE = 0.85
 _MAX_LINE_LENGTH = 300
 
 
-def are_in_doubt(body: list[list[GridCell]]) -> bool:
+def are_in_doubt(head: list[list[GridCell]], body: list[list[GridCell]]) -> bool:
+    if any(cell.is_in_doubt for cell in chain.from_iterable(head)):
+        return True
     cells = [cell for cell in dict.fromkeys(chain.from_iterable(body)) if cell.lines]
-    return _share_numbers(cells) or _part_brackets(cells)
+    return _share_numbers(cells) or _part_brackets(cells) or _have_floating_labels(body)
 
 
 def _are_many(count: int, cells: list[GridCell]) -> bool:
@@ -38,10 +41,29 @@ def _share_numbers(cells: list[GridCell]) -> bool:
 
 def _part_brackets(cells: list[GridCell]) -> bool:
     """Whether brackets open in one cell and close in another, as when a formula was cut into columns."""
-    texts = ["".join(line.text for line in cell.lines) for cell in cells if not cell.lines[0].monospaced]
-    opening = sum(1 for text in texts if text.count("(") > text.count(")") + text.count("]") or text.endswith("("))
-    closing = sum(1 for text in texts if text.count(")") > text.count("(") + text.count("[") or text.startswith(")"))
+    texts = [[line.text for line in cell.lines] for cell in cells if not cell.lines[0].monospaced]
+    opening = closing = 0
+    for lines in texts:
+        count = "".join(lines).count
+        # A tall bracket is a line of its own.
+        opening += "(" in lines or count("(") > count(")") + count("]")
+        closing += ")" in lines or count(")") > count("(") + count("[")
     return _are_many(2 * min(opening, closing), cells)
+
+
+def _have_floating_labels(body: list[list[GridCell]]) -> bool:
+    """Whether the first column names groups of rows, but from their middle, so that their ends are unknown."""
+    if not body or len(body[0]) < 3 or body[0][0].lines:
+        return False
+    labelled = [index for index, cells in enumerate(body) if cells[0].lines]
+    if len({body[index][0] for index in labelled}) < max(2, len(labelled)):
+        return False
+    # Each label has as many rows below it as above it. Where a page starts within a group, that is seldom so.
+    end = 0.0
+    for index in labelled:
+        end = 2 * index - end + 1 if index >= end else math.inf
+    have_own_labels = all(cells[1].lines and not is_value(cells[1].lines[0]) for cells in body)
+    return have_own_labels and abs(end - len(body)) <= 1
 
 
 def as_laid_out(rows: list[TextRow]) -> str:

@@ -21,7 +21,8 @@ from .typed import are_rows_of_numbers
 
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
-_MIN_RULED_ROWS = 4
+_MIN_RULED_ROWS = 3
+_MIN_LABEL_DROP = 0.4
 # A baseline is a row of its own only if it has text in this share of the columns.
 _FULL_ROW_SHARE = 0.6
 
@@ -64,7 +65,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
         grid += _read_rows(body, boundaries, region, stroked, head_length=0)
     table = as_table([cells[::-1] for cells in grid] if right_to_left else grid)
     table.head_rows = max(1, head_rows)
-    if are_in_doubt(grid[head_rows:]):
+    if are_in_doubt(grid[:head_rows], grid[head_rows:]):
         table.as_laid_out = as_laid_out(baselines)
     return table
 
@@ -100,10 +101,11 @@ def _read_rows(
     edges = [region.box.left, *boundaries, region.box.right]
     if any(any(border) for border in borders):
         _merge_downwards(grid, rows, edges)
-    elif len(rows) >= _MIN_RULED_ROWS - 1 and all(row.rules_above for row in rows[1:]):
+    elif len(rows) >= _MIN_RULED_ROWS and all(row.rules_above for row in rows[1:]):
         # Without vertical rules, only a first cell is taken to be shared. Elsewhere the gap may be in a fill.
         _merge_downwards(grid, rows, edges[:2])
     _merge_wrapped_labels(grid)
+    _merge_labels_of_groups(grid, rows)
     return grid
 
 
@@ -122,10 +124,9 @@ def _rows(
         rules = [rule for rule in region.horizontal if rule.position in above]
         baselines = group_rows(lines)
         is_body = not head.issuperset(lines)
-        is_most_of_table = len(baselines) > 2 and len(baselines) >= len(all_baselines) / 2
-        # Rules that only enclose the body say nothing about its rows.
         is_whole_body = not region.vertical and len(baselines) == len(all_baselines) - head_length
-        if is_whole_body or (
+        is_most_of_table = is_whole_body or len(baselines) >= max(3, len(all_baselines) / 2)
+        if not positions or (
             is_body and _holds_several_rows(baselines, boundaries, region, is_most_of_table=is_most_of_table)
         ):
             first, *rest = group_into_table_rows(baselines, boundaries)
@@ -147,7 +148,8 @@ def _holds_several_rows(
     if has_stacked_numbers(baselines, boundaries) or _first_column_starts_again(baselines, boundaries):
         return True
     if len(full) < 2:
-        return False
+        first, second = baselines[:2]
+        return is_most_of_table and len(first) == 1 and first[0].bold and not second[0].bold
     with_numbers = [row for row in full if sum(1 for line in row if NUMBER.fullmatch(line.text)) >= len(row) / 2]
     if len(with_numbers) > 1:
         return True
@@ -241,6 +243,23 @@ def _merge_wrapped_labels(grid: list[list[GridCell]]) -> None:
         ):
             upper.lines += lower.lines
             cells[0] = upper
+
+
+def _merge_labels_of_groups(grid: list[list[GridCell]], rows: list[_GridRow]) -> None:
+    """A first cell that was drawn with one row but stands lower down spans the next rows. The others then do too."""
+
+    def stands_lower(cells: list[GridCell]) -> bool:
+        label, others = cells[0].lines, [line for cell in cells if cell is not cells[0] for line in cell.lines]
+        return bool(label and others) and label[-1].y - max(line.y for line in others) > _MIN_LABEL_DROP * label[0].size
+
+    unlabelled = [
+        (above, cells)
+        for (above, cells), row in zip(pairwise(grid), rows[1:], strict=True)
+        if not cells[0].lines and not row.rules_above and above[0] is not above[1] and cells[0] is not cells[1]
+    ]
+    if any(len(above[0].lines) == 1 and stands_lower(above) for above, _ in unlabelled):
+        for above, cells in unlabelled:
+            cells[0] = above[0]
 
 
 def _is_wrapped(above: TextLine, line: TextLine) -> bool:

@@ -23,6 +23,7 @@ _MAX_OFFSET = 1.2
 _COLUMNS_PER_EM = 2.5
 # A column that is much nearer to another heading counts against a span.
 _DISPUTED_COLUMN_COST = 1.5
+_MIN_LEAD = 0.5
 _USUAL_PADDING = 0.4
 # Two lines that are closer than this, and were drawn as two rows, may still be one heading.
 _MAX_TYPED_SPACING = 1.3
@@ -100,6 +101,8 @@ class _Heading:
     columns: range
     #: Programs draw a head row by row, each merged cell with the first of its rows. This counts those rows.
     drawn_row: int = 0
+    #: Its centre fits two sets of columns about as well.
+    is_in_doubt: bool = False
 
     @property
     def centre(self) -> float:
@@ -245,7 +248,9 @@ def _columns_below(heading: _Heading, headings: list[_Heading], columns: _Column
         if offset < _MAX_OFFSET or (len(heading.columns) == 1 and not is_in_line):
             disputed = sum(_is_nearer_to(rivals, heading, columns.extents[column]) for column in span)
             scores[span] = len(span) - _DISPUTED_COLUMN_COST * disputed - _COLUMNS_PER_EM * offset
-    return max(scores, key=lambda span: scores[span])
+    best, *others = sorted(scores, key=lambda span: -scores[span])
+    heading.is_in_doubt = bool(others) and scores[best] - scores[others[0]] < _MIN_LEAD
+    return best
 
 
 def _is_beside(heading: _Heading, other: _Heading) -> bool:
@@ -282,7 +287,7 @@ def _as_grid(headings: list[_Heading], width: int, rules: list[Rule]) -> list[li
         ):
             stack[-1].lines += heading.lines
             continue
-        cell = GridCell(list(heading.lines))
+        cell = GridCell(list(heading.lines), heading.is_in_doubt)
         spans[cell] = heading.columns
         level = max(len(stacks[column]) for column in heading.columns)
         for column in heading.columns:

@@ -5,14 +5,14 @@ Those are the upper levels of its head, and the first or last lines of its talle
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import chain, pairwise
 
 from ..blocks import CAPTION, ends_sentence
 from ..geometry import Rectangle
 from ..text.lines import TextLine, bounds
 from ..text.rows import TextRow
 from .cells import reads_as_rest, wraps_to
-from .columns import has_cells
+from .columns import has_cells, split_at_gaps
 from .heads import MAX_HEAD_LINES
 from .numbers import is_amount
 
@@ -38,6 +38,8 @@ def rows_above(above: list[TextRow], rows: list[TextRow], box: Rectangle) -> lis
     for index, row in reversed(list(enumerate(above))):
         below = above[index + 1 :] + rows
         size = below[0][0].size
+        if len(row) == 1 and has_cells(below[0]):
+            row = _as_tight_headings(row[0], below[0])
         if (
             below[0][0].y - row[0].y > _MAX_ROW_SPACING * size
             or CAPTION.match(row[0].text)
@@ -52,6 +54,13 @@ def rows_above(above: list[TextRow], rows: list[TextRow], box: Rectangle) -> lis
         elif not (_is_subheading(row, below) or _are_wrapped_from(row, above[:index])):
             break
     return above[start:]
+
+
+def _as_tight_headings(line: TextLine, cells: TextRow) -> TextRow:
+    """Headings that fill their columns may be so close that they were taken for one line."""
+    parts = split_at_gaps(line, [(before.right + after.left) / 2 for before, after in pairwise(cells)])
+    are_over_cells = all(part.is_aligned_in((cell.left, cell.right)) for part, cell in zip(parts, cells, strict=False))
+    return parts if len(parts) == len(cells) and are_over_cells else [line]
 
 
 def _is_subheading(row: TextRow, below: list[TextRow]) -> bool:

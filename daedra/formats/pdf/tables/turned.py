@@ -5,11 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import chain, pairwise
 
+from ..blocks import CAPTION
 from ..content.page import PdfPage
+from ..text.direction import is_right_to_left, logical_order
 from ..text.lines import TextLine, extent
 from ..text.rows import TextRow, group_rows
 from .cells import wraps_to
 from .columns import has_cells
+from .regions import covers
 
 # How far the table's first rows may be below the headings, in ems.
 _MAX_DISTANCE = 16
@@ -17,7 +20,6 @@ _MAX_DISTANCE = 16
 _MAX_LABEL_DROP = 0.75
 _MAX_LINE_SPACING = 1.5
 _MAX_HEADINGS = 200
-_MIN_ROWS = 2
 # How far a cell may be to the side of its heading, and how wide some cell of each row is at most.
 _MAX_OFFSET = 4
 _MAX_CELL_WIDTH = 10
@@ -33,7 +35,7 @@ def set_turned_headings_upright(page: PdfPage) -> None:
             continue
         moved: dict[TextLine, TextLine] = {}
         for group in _side_by_side([_TurnedHeading(each, angle) for each in _wrapped_together(lines)]):
-            moved |= _as_one_row(group, page.rows)
+            moved |= _as_one_row(group, page)
         if moved:
             kept = [line for line in chain.from_iterable(page.rows) if line not in moved]
             page.rows = group_rows([*kept, *dict.fromkeys(moved.values())])
@@ -54,32 +56,35 @@ class _TurnedHeading:
         self.top, self.bottom = min(ends), max(ends)
 
 
-def _as_one_row(headings: list[_TurnedHeading], rows: list[TextRow]) -> dict[TextLine, TextLine]:
+def _as_one_row(headings: list[_TurnedHeading], page: PdfPage) -> dict[TextLine, TextLine]:
     """The line that replaces each line of the head. Empty if no columns of cells follow, as after an axis's labels."""
     size = headings[0].size
     top, bottom = min(heading.top for heading in headings), max(heading.bottom for heading in headings)
     centres = sorted(heading.centre for heading in headings)
     left, right = centres[0] - _MAX_OFFSET * size, centres[-1] + _MAX_OFFSET * size
-    below = [row for row in rows if bottom + _MAX_LABEL_DROP * size < row[0].y < bottom + _MAX_DISTANCE * size]
-    cells = [[cell for cell in row[1:] if left < cell.right and cell.left < right] for row in below if has_cells(row)]
+    below = [row for row in page.rows if bottom + _MAX_LABEL_DROP * size < row[0].y < bottom + _MAX_DISTANCE * size]
+    below = [row[::-1] if is_right_to_left(row[-1].text) else row for row in below if has_cells(row)]
+    cells = [[cell for cell in row[1:] if left < cell.right and cell.left < right] for row in below]
     cells = [row for row in cells if any(cell.width < _MAX_CELL_WIDTH * size for cell in row)]
-    if len(cells) < _MIN_ROWS or max(map(len, cells)) < len(headings) / 2:
+    if not cells or max(map(len, cells)) < len(headings) / 2:
         return {}
+    # The head reaches up to its rule, however short the headings are.
+    rules = [rule for rule in page.drawing.horizontal if top - _MAX_DISTANCE * size < rule.position < top]
+    top = max((rule.position for rule in rules if covers(rule, centres[0])), default=top)
     first_drawn = cells[0][0].draw_order
-    beside = [
+    nearby = [
         line
-        for row in rows
-        for line in row
-        if top < line.y <= bottom + _MAX_LABEL_DROP * size
-        and line.left < right
-        and abs(line.draw_order - first_drawn) < _MAX_LINES_DRAWN_BETWEEN
+        for line in chain.from_iterable(page.rows)
+        if abs(line.draw_order - first_drawn) < _MAX_LINES_DRAWN_BETWEEN and line.y > top
     ]
-    label = [line for line in beside if line.right < centres[0]]
-    if len(headings) == 1 and (not label or len(label) < len(beside)):
+    beside = [line for line in nearby if line.y <= bottom + _MAX_LABEL_DROP * size and line.left < right]
+    label = [line for line in beside if line.right < centres[0] and not CAPTION.match(line.text)]
+    # One heading, or one row of cells, is too little to tell a table from a chart unless the first column has a heading.
+    if (len(headings) == 1 or len(cells) == 1) and (not label or len(label) < len(beside)):
         return {}
     # Upright text on several levels or in several columns stays where it is.
     label = label if all(wraps_to(above, line) for above, line in pairwise(label)) else []
-    body = [line for row in below for line in row if abs(line.draw_order - first_drawn) < _MAX_LINES_DRAWN_BETWEEN]
+    body = [line for line in nearby if line.y > bottom + _MAX_LABEL_DROP * size]
     baseline = max(bottom, min(line.y for line in body) - 2 * size) if label else bottom
     draw_order = min(line.draw_order for line in body) - 1
     moved: dict[TextLine, TextLine] = {}
@@ -88,6 +93,8 @@ def _as_one_row(headings: list[_TurnedHeading], rows: list[TextRow]) -> dict[Tex
         *((heading.lines, heading.centre - size / 2, heading.centre + size / 2) for heading in headings),
     ]:
         text = " ".join(line.text for line in lines)
+        # A fragment holds right-to-left text as it is drawn, and reversing it again gives that order.
+        text = logical_order(text) if is_right_to_left(text) else text
         fragment = replace(lines[0].fragments[0], text=text, left=start, right=end, y=baseline)
         moved |= dict.fromkeys(lines, TextLine([fragment], draw_order))
     return moved
@@ -113,7 +120,7 @@ def _wrapped_together(lines: list[TextLine]) -> list[list[TextLine]]:
 def _side_by_side(headings: list[_TurnedHeading]) -> list[list[_TurnedHeading]]:
     groups: list[list[_TurnedHeading]] = []
     for heading in sorted(headings, key=lambda heading: heading.top):
-        if not groups or heading.top > max(other.bottom for other in groups[-1]):
+        if not groups or heading.top > max(other.bottom for other in groups[-1]) + _MAX_OFFSET * heading.size:
             groups.append([])
         groups[-1].append(heading)
     return groups
