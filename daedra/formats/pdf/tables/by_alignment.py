@@ -22,14 +22,16 @@ from .lookalikes import (
     are_footnotes,
     are_listed_items,
     are_margin_notes,
+    are_scattered_labels,
     are_wide_spaces,
     is_chart,
     is_commented_code,
     is_contents,
     is_numbered_code,
+    is_numbered_heading,
     is_side_by_side_prose,
 )
-from .numbers import is_amount
+from .numbers import is_amount, is_quantity
 from .outer_rows import rows_above, rows_below
 from .regions import TableRegion
 from .typed import are_rows_of_numbers, cut_into_cells, is_typed_rule
@@ -130,7 +132,7 @@ def _as_blocks(rows: list[TextRow], drawing: Drawing) -> list[PdfTable] | list[P
     table.is_only_aligned = True
     if listed_contents or are_footnotes(table):
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
-    return [] if is_chart(table, lines, drawing) else [table]
+    return [] if are_scattered_labels(table) or is_chart(table, lines, drawing) else [table]
 
 
 def _contents_entry(cells: list[RunLines], size: float) -> PdfParagraph:
@@ -146,7 +148,7 @@ def _may_be_table_row(row: TextRow) -> bool:
 
 def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
     """The rows from `start` on that keep to the columns of the first."""
-    if not _may_be_table_row(rows[start]):
+    if not _may_be_table_row(rows[start]) or is_numbered_heading(rows[start]):
         return _AlignedRows(rows=[], columns=[])
     columns = [_TableColumn(line.left, line.right) for line in rows[start]]
     # A line that is alone in its row is accepted only with a later row, unless it is the rest of a wrapped cell.
@@ -162,6 +164,8 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         if spacing > max_spacing * size or min(line.size for line in row) > _HEADING_SIZE_RATIO * max(size, head_size):
             break
         if index - accepted_end > _MAX_WRAPPED_LINES or (len(row) > 1 and not _may_be_table_row(row)):
+            break
+        if len(row) > 1 and _is_title(row, rows[accepted_end - 1]):
             break
         fitted = _fit_cells(columns, row) or _columns_of_data(rows[start : index + 1])
         if not fitted and not _is_subheading(rows, index, columns):
@@ -182,6 +186,13 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
         if len(columns) > len(accepted_columns) and not starts_first_column:
             break
     return _AlignedRows(rows[start:accepted_end], accepted_columns)
+
+
+def _is_title(row: TextRow, above: TextRow) -> bool:
+    """A caption is a row only in a list of captions, and a numbered heading only in a table that numbers its rows."""
+    if CAPTION.match(row[0].text):
+        return not CAPTION.match(above[0].text) and not _has_amount(row)
+    return is_numbered_heading(row) and not is_quantity(above[0].text)
 
 
 def _has_amount(row: TextRow) -> bool:

@@ -22,6 +22,7 @@ _MAX_LABEL_CHARS = 20
 _MAX_COMPARED_MARKS = 300
 # A shape that is smaller than this many ems is an icon or a bullet.
 _MIN_SHAPE_SIZE = 2
+_MAX_SCATTERED_ROWS = 4
 _MIN_PROSE_ROWS = 6
 _MIN_PROSE_CHARS = 28
 _MIN_TITLE_CHARS = 8
@@ -34,6 +35,7 @@ _AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 _LEADER_AND_PAGE = re.compile(r"(?:[.·] ?){4} ?(\d{1,4})$")
 _SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
+_SUBSECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
 _RELATION = re.compile(r"[=≤≥≈≡∑∫]")
 
@@ -120,16 +122,33 @@ def is_contents(rows: list[TextRow]) -> bool:
     if any(len(row) > 3 or (len(row) == 3 and not _SECTION_NUMBER.fullmatch(row[0].text)) for row in entries):
         return False
     titles = [row[-2].text for row in entries]
-    if sum(map(len, titles)) < _MIN_TITLE_CHARS * len(titles) or not any(map(LONG_WORD.search, titles)):
+    are_long = sum(map(len, titles)) >= _MIN_TITLE_CHARS * len(titles)
+    if not (are_long or all(row[-1].bold for row in entries)) or not any(map(LONG_WORD.search, titles)):
         return False
     pages = [int(row[-1].text) for row in entries if row[-1].text.isdecimal()]
     return pages == sorted(pages)
 
 
 def are_listed_items(rows: list[TextRow]) -> bool:
-    """Whether commas and dots lead from one cell to the next, as in an index or in a list of long names."""
-    lines = [line for row in rows if len(row) > 1 for line in row]
+    """Whether one sign starts each row, or commas and dots lead from cell to cell, as in an index."""
+    divided = [row for row in rows if len(row) > 1]
+    sign = divided[0][0].text if divided else ""
+    if len(sign) == 1 and not sign.isalnum() and all(len(row) == 2 and row[0].text == sign for row in divided):
+        return True
+    lines = list(chain.from_iterable(divided))
     return sum(1 for line in lines if line.text.endswith(",") or ". ." in line.text) > len(lines) / 3
+
+
+def is_numbered_heading(row: TextRow) -> bool:
+    is_numbered = len(row) == 2 and row[0].bold and _SUBSECTION_NUMBER.fullmatch(row[0].text)
+    return bool(is_numbered) and any(map(str.isalpha, row[1].text)) and not is_amount(row[1].text)
+
+
+def are_scattered_labels(table: PdfTable) -> bool:
+    """Whether a few rows without numbers leave so many cells empty that they may line up by chance."""
+    cells = {id(cell): cell_text(cell) for row in table.rows for cell in row if cell}.values()
+    is_sparse = len(cells) <= _MIN_FILLED_SHARE * len(table.rows) * len(table.rows[0])
+    return is_sparse and len(table.rows) <= _MAX_SCATTERED_ROWS and not any(map(is_amount, cells))
 
 
 def are_margin_notes(rows: list[TextRow]) -> bool:

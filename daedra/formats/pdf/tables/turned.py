@@ -9,7 +9,7 @@ from ..blocks import CAPTION
 from ..content.page import PdfPage
 from ..text.direction import is_right_to_left, logical_order
 from ..text.lines import TextLine, extent
-from ..text.rows import TextRow, group_rows
+from ..text.rows import group_rows
 from .cells import wraps_to
 from .columns import has_cells
 from .regions import covers
@@ -79,7 +79,7 @@ def _as_one_row(headings: list[_TurnedHeading], page: PdfPage) -> dict[TextLine,
     ]
     beside = [line for line in nearby if line.y <= bottom + _MAX_LABEL_DROP * size and line.left < right]
     label = [line for line in beside if line.right < centres[0] and not CAPTION.match(line.text)]
-    # One heading, or one row of cells, is too little to tell a table from a chart unless the first column has a heading.
+    # One heading, or one row of cells, tells a table from a chart only if the first column has a heading too.
     if (len(headings) == 1 or len(cells) == 1) and (not label or len(label) < len(beside)):
         return {}
     # Upright text on several levels or in several columns stays where it is.
