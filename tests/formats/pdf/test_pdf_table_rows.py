@@ -64,7 +64,12 @@ def test_a_first_cell_that_is_centred_beside_two_rows():
         return text(pond, 74, y + 8) + cells([["", "Dry", "Ada"], ["", "Wet", "Ben"]], XS, [y, y + 16])
 
     found = table_rows(markdown(head(200) + pair("North", 216) + pair("South", 248)))
-    assert found[1:] == [["North", "Dry", "Ada"], ["North", "Wet", "Ben"], ["South", "Dry", "Ada"], ["South", "Wet", "Ben"]]
+    assert found[1:] == [
+        ["North", "Dry", "Ada"],
+        ["North", "Wet", "Ben"],
+        ["South", "Dry", "Ada"],
+        ["South", "Wet", "Ben"],
+    ]
 
 
 def test_a_row_with_only_its_label_does_not_end_the_table():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from ....runtime.deadline import Deadline
 from ..blocks import CAPTION, FoundTable, PdfTable, cell_text, ends_sentence
@@ -64,7 +64,8 @@ def find_by_rules(
     if len(page.horizontal) < 2 or len(lines) > _MAX_PAGE_LINES:
         return
     text = _PageText(lines)
-    for region in _regions(page, text, drawing, deadline):
+    all_stacks = stacks(page)
+    for region in _regions(page, all_stacks, text, drawing, deadline):
         if deadline.expired:
             return
         inside = text.touching(region.box)
@@ -80,7 +81,7 @@ def find_by_rules(
         ):
             text.taken.update(inside)
             yield FoundTable(table, inside)
-    for stack in stacks(page):
+    for stack in all_stacks:
         if deadline.expired:
             return
         if found := _single_column(stack, text):
@@ -104,7 +105,9 @@ def _single_column(stack: list[Rule], text: _PageText) -> FoundTable | None:
     return FoundTable(PdfTable.of([[[line.runs]] for line in lines], lines), lines)
 
 
-def _regions(page: TableRegion, text: _PageText, drawing: Drawing, deadline: Deadline) -> Iterator[TableRegion]:
+def _regions(
+    page: TableRegion, all_stacks: list[list[Rule]], text: _PageText, drawing: Drawing, deadline: Deadline
+) -> Iterator[TableRegion]:
     """Grids of drawn lines come first. Then the largest regions do, as a stripe may be part of a larger table."""
     rest = []
     for grid in grids(page, deadline):
@@ -121,7 +124,7 @@ def _regions(page: TableRegion, text: _PageText, drawing: Drawing, deadline: Dea
             yield _with_outer_rows(grid, text, page.horizontal, drawing.horizontal)
         else:
             rest.append(grid)
-    for stack in stacks(page):
+    for stack in all_stacks:
         if deadline.expired:
             return
         for rules in _tabular_stretches(stack, text, page.vertical):
@@ -168,8 +171,8 @@ def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
 
 
 def _has_rows_and_columns(table: PdfTable) -> bool:
-    divided_rows = [row for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1]
-    return len(divided_rows) > 1 or _is_blank_form(table)
+    divided_rows = (row for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1)
+    return len(list(islice(divided_rows, 2))) == 2 or _is_blank_form(table)
 
 
 def _is_blank_form(table: PdfTable) -> bool:

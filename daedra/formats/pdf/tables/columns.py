@@ -11,7 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
 from ..content.drawing import Rule
@@ -69,6 +69,9 @@ def column_of(line: TextLine, boundaries: list[float]) -> int:
 
 def columns_of(line: TextLine, boundaries: list[float]) -> range:
     """A line must reach half an em past a boundary, on both sides, to span it."""
+    first = bisect_right(boundaries, line.left)
+    if first == len(boundaries) or line.right <= boundaries[first]:
+        return range(first, first + 1)
     overhang = min(line.size, line.width) / 2
     first = bisect_right(boundaries, line.left + overhang)
     return range(first, max(first, bisect_left(boundaries, line.right - overhang)) + 1)
@@ -84,11 +87,14 @@ def column_boundaries(head: list[TextRow], body: list[TextRow], region: TableReg
         weight = _HEADING_WEIGHT if index < len(head) else 1
         gaps += [_Gap(one.right, other.left, _Width.WIDE) for one, other in pairwise(row) if not _is_bullet(one.text)]
         for line in row:
-            within = _gaps_within(line)
+            if not (within := _gaps_within(line)):
+                ink.append(_Ink(line.left, line.right, weight))
+                continue
             gaps += within
             edges = [line.left, *chain.from_iterable(gap[:2] for gap in within), line.right]
             ink += [_Ink(left, right, weight) for left, right in zip(edges[::2], edges[1::2], strict=True)]
     boundaries = list(drawn)
+    min_tight_gaps = max(_MIN_ROWS, sum(map(has_cells, body)) / 2)
     for left, right in pairwise([float("-inf"), *drawn, float("inf")]):
         strip_gaps = [gap for gap in gaps if left < gap.left < gap.right < right]
         if not strip_gaps:
@@ -96,39 +102,46 @@ def column_boundaries(head: list[TextRow], body: list[TextRow], region: TableReg
         row_count = sum(1 for row in body if any(left < line.centre < right for line in row))
         # Between drawn rules, a few wide gaps are more likely the spaces of justified text.
         min_gaps = max(_MIN_ROWS, 2 / 3 * row_count) if drawn else 1
-        boundaries += _white_space(
-            strip_gaps,
-            [each for each in ink if left < each.right and each.left < right],
-            min_gaps,
-            min_tight_gaps=max(_MIN_ROWS, sum(map(has_cells, body)) / 2),
-        )
+        strip_ink = [each for each in ink if left < each.right and each.left < right]
+        boundaries += islice(_white_space(strip_gaps, strip_ink, min_gaps, min_tight_gaps), MAX_COLUMNS)
     return sorted(boundaries)
 
 
 def _white_space(gaps: list[_Gap], ink: list[_Ink], min_gaps: float, min_tight_gaps: float) -> Iterator[float]:
-    for _ in range(MAX_COLUMNS):
-        edges = sorted({edge for each in chain(gaps, ink) for edge in each[:2]})
-        crossing = _coverage(edges, ink)
-        wide, tight, spaces = (
-            _coverage(edges, [(gap.left, gap.right, 1) for gap in gaps if gap.width is width])
-            for width in (_Width.WIDE, _Width.TIGHT, _Width.SPACE)
-        )
-        candidates = []
-        for index, (left, right) in enumerate(pairwise(edges)):
-            settled, crossed = wide[index] + tight[index] + spaces[index], int(crossing[index] + _HEADING_WEIGHT)
-            is_shown = wide[index] or (tight[index] >= min_tight_gaps and not crossed)
-            if is_shown and settled >= min_gaps and crossed <= max(_MAX_CROSSING_SHARE * settled, settled > 1):
-                score = round(settled - crossing[index] / _MAX_CROSSING_SHARE, 3)
-                candidates.append((score, right - left, (left + right) / 2))
-        if not candidates:
-            return
-        *_, position = max(candidates)
+    """Each boundary leaves two strips, which are then searched on their own."""
+    strips = [(gaps, ink)]
+    while strips:
+        gaps, ink = strips.pop()
+        position = _best_boundary(gaps, ink, min_gaps, min_tight_gaps) if gaps else None
+        if position is None:
+            continue
         yield position
-        gaps = [gap for gap in gaps if not gap.left < position < gap.right]
         # A line that crosses one boundary is a merged cell, and says nothing against another.
-        ink = [each for each in ink if not each.left < position < each.right or each.weight < 1]
-        if not gaps:
-            return
+        headings = [each for each in ink if each.left < position < each.right and each.weight < 1]
+        before, after = (
+            [each for each in ink if each.right <= position],
+            [each for each in ink if each.left >= position],
+        )
+        strips.append(([gap for gap in gaps if gap.right <= position], before + headings))
+        strips.append(([gap for gap in gaps if gap.left >= position], after + headings))
+
+
+def _best_boundary(gaps: list[_Gap], ink: list[_Ink], min_gaps: float, min_tight_gaps: float) -> float | None:
+    edges = sorted({edge for each in chain(gaps, ink) for edge in each[:2]})
+    weights = [
+        _coverage(edges, [(gap.left, gap.right, 1) for gap in gaps if gap.width is width])
+        for width in (_Width.WIDE, _Width.TIGHT, _Width.SPACE)
+    ]
+    candidates = []
+    for (left, right), crossing, wide, tight, spaces in zip(
+        pairwise(edges), _coverage(edges, ink), *weights, strict=False
+    ):
+        if not wide and tight < min_tight_gaps:
+            continue
+        settled, crossed = wide + tight + spaces, int(crossing + _HEADING_WEIGHT)
+        if settled >= min_gaps and crossed <= (max(_MAX_CROSSING_SHARE * settled, settled > 1) if wide else 0):
+            candidates.append((round(settled - crossing / _MAX_CROSSING_SHARE, 3), right - left, (left + right) / 2))
+    return max(candidates)[-1] if candidates else None
 
 
 def _coverage(edges: list[float], stretches: Iterable[tuple[float, float, float]]) -> list[float]:
@@ -142,7 +155,7 @@ def _coverage(edges: list[float], stretches: Iterable[tuple[float, float, float]
 
 def _is_bullet(text: str) -> bool:
     """A dash is none here, as it often stands for a missing value."""
-    return is_marker(text) and not text[0].isalnum() and text[0] not in "-–(*"
+    return not text[0].isalnum() and text[0] not in "-–(*" and is_marker(text)
 
 
 def _gaps_within(line: TextLine) -> list[_Gap]:
@@ -176,11 +189,8 @@ def cut_out(fragment: TextFragment, pattern: re.Pattern[str]) -> list[TextFragme
 
 def split_at_rules(line: TextLine, vertical: list[Rule]) -> list[TextLine]:
     """Split cells that are so close that they were taken for one line."""
-    cuts = [
-        rule.position
-        for rule in vertical
-        if line.left + 1 < rule.position < line.right - 1 and covers(rule, line.middle)
-    ]
+    left, right = line.left + 1, line.right - 1
+    cuts = [rule.position for rule in vertical if left < rule.position < right and covers(rule, line.middle)]
     return _split_at(line, cuts) if cuts else [line]
 
 
@@ -199,11 +209,11 @@ def split_at_gaps(line: TextLine, boundaries: list[float]) -> list[TextLine]:
 def as_drawn(line: TextLine) -> list[TextLine]:
     """The wrapped lines of two cells may be so close that they were joined, though other text was drawn in between."""
     parts = line.joined_from
-    are_apart = all(
+    are_apart = parts and all(
         abs(after.draw_order - before.draw_order) > 1 and after.left - before.right > MIN_COLUMN_GAP * line.size
         for before, after in pairwise(parts)
     )
-    return list(parts) if parts and are_apart else [line]
+    return list(parts) if are_apart else [line]
 
 
 def _split_at(line: TextLine, cuts: list[float]) -> list[TextLine]:

@@ -34,16 +34,20 @@ def _are_many(count: int, cells: list[GridCell]) -> bool:
 
 def _share_numbers(cells: list[GridCell]) -> bool:
     """Whether cells hold several numbers each."""
-    with_numbers = [cell for cell in cells if all(map(is_value, cell.lines))]
-    crowded = [cell for cell in with_numbers if len(cell.lines) > 1 or _SEVERAL_AMOUNTS.fullmatch(cell.lines[0].text)]
-    return _are_many(len(crowded), with_numbers)
+
+    def are_values(cell: GridCell) -> bool:
+        return all(map(is_value, cell.lines))
+
+    crowded = [cell for cell in cells if len(cell.lines) > 1 or _SEVERAL_AMOUNTS.fullmatch(cell.lines[0].text)]
+    count = sum(map(are_values, crowded))
+    return count > 0 and _are_many(count, list(filter(are_values, cells)))
 
 
 def _part_brackets(cells: list[GridCell]) -> bool:
     """Whether brackets open in one cell and close in another, as when a formula was cut into columns."""
-    texts = [[line.text for line in cell.lines] for cell in cells if not cell.lines[0].monospaced]
+    bracketed = {cell for cell in cells for line in cell.lines if "(" in line.text or ")" in line.text}
     opening = closing = 0
-    for lines in texts:
+    for lines in ([line.text for line in cell.lines if not line.monospaced] for cell in bracketed):
         count = "".join(lines).count
         # A tall bracket is a line of its own.
         opening += "(" in lines or count("(") > count(")") + count("]")

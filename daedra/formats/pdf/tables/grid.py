@@ -22,6 +22,8 @@ from .typed import are_rows_of_numbers
 # First cells that are this far apart, with other cells drawn in between, belong to two rows.
 _MIN_FIRST_CELL_SPACING = 2.2
 _MIN_RULED_ROWS = 3
+# In points, from a boundary between columns.
+_MAX_RULE_OFFSET = 3
 _MIN_LABEL_DROP = 0.4
 # A baseline is a row of its own only if it has text in this share of the columns.
 _FULL_ROW_SHARE = 0.6
@@ -39,7 +41,9 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
     right_to_left = is_right_to_left("".join(line.text for line in lines))
     if not right_to_left:
         lines = [part for line in lines for part in as_drawn(line)]
-    baselines = group_rows(part for line in lines for part in split_at_rules(line, region.vertical))
+    if region.vertical:
+        lines = [part for line in lines for part in split_at_rules(line, region.vertical)]
+    baselines = group_rows(lines)
     # The short rules below headings do not mark a region, so they are not among its own.
     near = region.box.grown(RULE_TOLERANCE)
     rules = join_rules(rule for rule in drawing.horizontal if near.top < rule.position < near.bottom)
@@ -73,7 +77,7 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
 def _is_stroked(position: float, line: TextLine, stroked: list[Rule]) -> bool:
     """Whether a rule is drawn there beside this line or soon after it, as a subheading has none."""
     return any(
-        abs(rule.position - position) < 3 and rule.end > line.y
+        abs(rule.position - position) < _MAX_RULE_OFFSET and rule.end > line.y
         for rule in stroked
         if rule.start < line.y + 5 * line.size
     )
@@ -96,7 +100,8 @@ def _read_rows(
     baselines: list[TextRow], boundaries: list[float], region: TableRegion, stroked: list[Rule], head_length: int
 ) -> list[list[GridCell]]:
     rows = _rows(baselines, region, boundaries, head_length)
-    borders = [_border_by_row(position, rows, stroked, region) for position in boundaries]
+    middles = [row.lines[0].middle for row in rows]
+    borders = [_border_by_row(position, middles, stroked) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]
     edges = [region.box.left, *boundaries, region.box.right]
     if any(any(border) for border in borders):
@@ -141,12 +146,12 @@ def _holds_several_rows(
     baselines: list[TextRow], boundaries: list[float], region: TableRegion, *, is_most_of_table: bool
 ) -> bool:
     """Whether a band has rows without rules between them, and not one row of wrapped cells."""
-    min_cells = max(2, _FULL_ROW_SHARE * (len(boundaries) + 1))
-    full = [row for row in baselines if len({column_of(line, boundaries) for line in row}) >= min_cells]
     if len(baselines) < 2:
         return False
     if has_stacked_numbers(baselines, boundaries) or _first_column_starts_again(baselines, boundaries):
         return True
+    min_cells = max(2, _FULL_ROW_SHARE * (len(boundaries) + 1))
+    full = [row for row in baselines if len({column_of(line, boundaries) for line in row}) >= min_cells]
     if len(full) < 2:
         first, second = baselines[:2]
         return is_most_of_table and len(first) == 1 and first[0].bold and not second[0].bold
@@ -179,18 +184,17 @@ def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]
     return False
 
 
-def _border_by_row(
-    position: float, rows: list[_GridRow], stroked: list[Rule], region: TableRegion
-) -> list[bool | None]:
+def _border_by_row(position: float, middles: list[float], stroked: list[Rule]) -> list[bool | None]:
     """For each row, whether a rule is drawn at this boundary. None if that says nothing, as few rows have one."""
-    rules = [rule for rule in stroked if abs(rule.position - position) < 3] if region.vertical else []
-    drawn = [any(covers(rule, row.lines[0].middle) for rule in rules) for row in rows]
-    return [has_rule if drawn.count(True) >= len(rows) / 2 else None for has_rule in drawn]
+    rules = [rule for rule in stroked if abs(rule.position - position) < _MAX_RULE_OFFSET]
+    drawn: list[bool | None] = [any(covers(rule, middle) for rule in rules) for middle in middles] if rules else []
+    return drawn if drawn.count(True) >= len(middles) / 2 else [None] * len(middles)
 
 
 def _cells(row: _GridRow, boundaries: list[float], borders: list[bool | None]) -> list[GridCell]:
-    crossed = {column for line in row.lines for column in columns_of(line, boundaries)[:-1]}
-    occupied = {column for line in row.lines for column in columns_of(line, boundaries)}
+    spans = [columns_of(line, boundaries) for line in row.lines]
+    crossed = {column for span in spans if len(span) > 1 for column in span[:-1]}
+    occupied = set(chain.from_iterable(spans))
     if len(row.lines) == 1 and 0 in crossed and not any(borders):
         # A subheading that runs on into the next columns is not their value.
         return [GridCell(row.lines)] * (len(boundaries) + 1)
@@ -233,14 +237,10 @@ def _merge_wrapped_labels(grid: list[list[GridCell]]) -> None:
     """A first cell that wraps beside several rows was drawn whole, before any of their other cells."""
     for above, cells in pairwise(grid):
         upper, lower = above[0], cells[0]
-        others = [line.draw_order for cell in above if cell is not upper for line in cell.lines]
-        if upper is lower or not (upper.lines and lower.lines and others) or cells.count(lower) > 1:
+        if not (upper.lines and lower.lines and wraps_to(upper.lines[-1], lower.lines[0])) or cells.count(lower) > 1:
             continue
-        if (
-            wraps_to(upper.lines[-1], lower.lines[0])
-            and 0 < min(others) - lower.lines[-1].draw_order <= 2
-            and reads_as_rest(lower.lines[0])
-        ):
+        others = [line.draw_order for cell in above if cell is not upper for line in cell.lines]
+        if others and 0 < min(others) - lower.lines[-1].draw_order <= 2 and reads_as_rest(lower.lines[0]):
             upper.lines += lower.lines
             cells[0] = upper
 
@@ -276,7 +276,7 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
             columns.append(column)
         seen |= with_text
     every_cell = dict.fromkeys(chain.from_iterable(grid))
-    texts = {cell: [line.runs for row in group_rows(cell.lines) for line in row] for cell in every_cell}
+    texts = {cell: [line.runs for line in _in_reading_order(cell.lines)] for cell in every_cell}
     lines = [line for cell in every_cell for line in cell.lines]
     if all(line.monospaced for line in lines) and are_rows_of_numbers(group_rows(lines)):
         # The table was typed, so its font marks no code.
@@ -287,6 +287,10 @@ def as_table(grid: list[list[GridCell]]) -> PdfTable:
             runs[:] = [run._replace(text=logical_order_of_cell(run.text)) for run in runs]
     rows = [[texts[cells[column]] for column in sorted(columns)] for cells in grid]
     return PdfTable.of(rows, lines)
+
+
+def _in_reading_order(lines: list[TextLine]) -> list[TextLine]:
+    return lines if len(lines) < 2 else list(chain.from_iterable(group_rows(lines)))
 
 
 def _own_cell_count(grid: list[list[GridCell]], column: int) -> int:

@@ -10,7 +10,7 @@ from ..content.drawing import Rule
 from ..text.lines import Extent, TextLine, extent
 from ..text.rows import TextRow
 from .cells import GridCell, reads_as_rest, wraps_to
-from .columns import column_of, columns_of
+from .columns import columns_of
 from .numbers import is_amount
 from .regions import TableRegion, covers
 
@@ -127,12 +127,13 @@ def read_head(
     lowest = [
         one for one in headings if not any(one.is_above(other) and one.shares_a_column(other) for other in headings)
     ]
-    columns = _Columns([*chain.from_iterable(body), *(line for one in lowest for line in one.lines)], boundaries)
+    sample = [*chain.from_iterable(body), *(line for one in lowest for line in one.lines)]
+    columns = _Columns(sample, boundaries) if len(lowest) < len(headings) else None
     # From the bottom, so that the headings below each one already have their columns.
     for heading in reversed(headings):
         if _is_title(heading, head, body, region):
             heading.columns = range(len(boundaries) + 1)
-        elif heading not in lowest:
+        elif columns and heading not in lowest:
             heading.columns = _columns_below(heading, headings, columns, region)
     return _as_grid(headings, len(boundaries) + 1, region.horizontal)
 
@@ -184,16 +185,17 @@ class _Columns:
     def __init__(self, lines: list[TextLine], boundaries: list[float]) -> None:
         members: list[list[TextLine]] = [[] for _ in range(len(boundaries) + 1)]
         for line in lines:
-            if len(columns_of(line, boundaries)) == 1:
-                members[column_of(line, boundaries)].append(line)
+            if len(span := columns_of(line, boundaries)) == 1:
+                members[span.start].append(line)
         nearest = [boundaries[0], *boundaries]
         self.extents: list[Extent] = [
             extent(each) if each else (x, x) for each, x in zip(members, nearest, strict=True)
         ]
         padding = _USUAL_PADDING * lines[0].size
         self._sides = [self.extents[0][0] - padding]
+        flush = [_flush_side(each) for each in members]
         for index, ((_, end), (start, _)) in enumerate(pairwise(self.extents)):
-            ends_flush, starts_flush = _flush_side(members[index]) == "right", _flush_side(members[index + 1]) == "left"
+            ends_flush, starts_flush = flush[index] == "right", flush[index + 1] == "left"
             if ends_flush == starts_flush:
                 self._sides.append((end + start) / 2)
             else:
