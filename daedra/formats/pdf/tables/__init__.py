@@ -31,9 +31,9 @@ __all__ = ["continue_table", "find_by_alignment", "find_by_tags", "find_page_tab
 
 def find_page_tables(page: PdfPage, page_before: PageBlocks | None, deadline: Deadline) -> list[FoundTable]:
     """The tables that can be found before the page is split into columns."""
-    continued = find_by_continuation(page_before.blocks, page.rows, page.drawing.horizontal) if page_before else None
-    ruled = find_by_rules(list(chain.from_iterable(page.rows)), page.drawing, page.box, deadline)
     blocks_before = page_before.blocks if page_before else []
+    continued = find_by_continuation(blocks_before, page.rows)
+    ruled = find_by_rules(list(chain.from_iterable(page.rows)), page.drawing, page.box, deadline)
     tagged = [with_repeated_head(blocks_before, page.rows, found) for found in page.tagged_tables]
     candidates = [*tagged, *ruled, *([continued] if continued else [])]
     chosen = []

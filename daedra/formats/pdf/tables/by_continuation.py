@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain, pairwise, takewhile
 
 from ..blocks import CAPTION, FoundTable, PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text, ends_sentence
-from ..content.drawing import Rule
 from ..text.lines import Extent, TextLine
 from ..text.rows import TextRow
 from .cells import build_table
@@ -19,7 +18,6 @@ _MAX_HEADING_CHARS = 60
 # A cell of one line may have been cut by the end of the page if it is this long.
 _MIN_CUT_CELL_CHARS = 20
 _MAX_ROW_SPACING = 3.5
-_MAX_RULE_DISTANCE = 3
 
 
 def _open_table(blocks: list[PdfBlock]) -> PdfTable | None:
@@ -35,7 +33,7 @@ def _open_table(blocks: list[PdfBlock]) -> PdfTable | None:
     return None
 
 
-def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rules: list[Rule]) -> FoundTable | None:
+def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow]) -> FoundTable | None:
     """The rest of the previous page's table, if it is too short to look like one: a row, or the end of a cell."""
     start = _open_table(blocks_before)
     if not start:
@@ -44,12 +42,7 @@ def find_by_continuation(blocks_before: list[PdfBlock], rows: list[TextRow], rul
     if len(extents) < len(start.rows[0]) or extents != sorted(extents):
         return None
     taken = _rows_in_columns(rows, start, extents)
-    # After a table without rules, a line between two rules is the title of something else.
-    if (
-        not taken
-        or CAPTION.match(taken[0][0].text)
-        or (start.is_only_aligned and _is_between_rules(taken[0][0], rules))
-    ):
+    if not taken or CAPTION.match(taken[0][0].text):
         return None
     middles = [(before + after) / 2 for (_, before), (after, _) in pairwise(extents)]
     rest = build_table(taken, middles)
@@ -98,11 +91,6 @@ def _rows_in_columns(rows: list[TextRow], table: PdfTable, extents: list[Extent]
     while taken and taken[-1][-1].left < first_column_end:
         taken.pop()
     return taken if taken and taken[0][-1].left >= first_column_end else []
-
-
-def _is_between_rules(line: TextLine, rules: list[Rule]) -> bool:
-    near = [rule.position for rule in rules if abs(rule.position - line.y) < _MAX_RULE_DISTANCE * line.size]
-    return bool(near) and min(near) < line.y < max(near)
 
 
 def _fits(line: TextLine, table: PdfTable, extents: list[Extent]) -> bool:

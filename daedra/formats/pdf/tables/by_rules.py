@@ -172,13 +172,7 @@ def _inner_rules(vertical: list[Rule], box: Rectangle) -> list[Rule]:
 
 def _has_rows_and_columns(table: PdfTable) -> bool:
     divided_rows = (row for row in table.rows if len({cell_text(cell) for cell in row if cell}) > 1)
-    return len(list(islice(divided_rows, 2))) == 2 or _is_blank_form(table)
-
-
-def _is_blank_form(table: PdfTable) -> bool:
-    """Only the first row and the first column are filled in."""
-    head, *body = table.rows
-    return len(body) > 1 and sum(map(bool, head)) > 1 and all(head[1:]) and all(row[0] for row in body)
+    return len(list(islice(divided_rows, 2))) == 2
 
 
 def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule]) -> Iterator[list[Rule]]:
@@ -289,9 +283,9 @@ def _is_further_row(row: TextRow, rows: list[TextRow], box: Rectangle) -> bool:
     """Whether it has about as many cells as the table's `rows`, or its cells line up with theirs."""
     if not has_cells(row) or stick_out(row, box) or CAPTION.match(row[0].text):
         return False
-    if len(row) >= max(map(len, rows)) - 1 and any(map(has_cells, rows)):
+    if len(row) >= max(map(len, rows)) - 1:
         return True
-    cells = list(chain.from_iterable(filter(has_cells, rows)))
+    cells = [cell for other in rows if has_cells(other) for cell in other]
     lefts, rights = {round(cell.left) for cell in cells}, {round(cell.right) for cell in cells}
     return all(round(line.left) in lefts or round(line.right) in rights for line in row)
 

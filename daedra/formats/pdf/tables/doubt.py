@@ -46,12 +46,10 @@ def _share_numbers(cells: list[GridCell]) -> bool:
 def _part_brackets(cells: list[GridCell]) -> bool:
     """Whether brackets open in one cell and close in another, as when a formula was cut into columns."""
     bracketed = {cell for cell in cells for line in cell.lines if "(" in line.text or ")" in line.text}
-    opening = closing = 0
-    for lines in ([line.text for line in cell.lines if not line.monospaced] for cell in bracketed):
-        count = "".join(lines).count
-        # A tall bracket is a line of its own.
-        opening += "(" in lines or count("(") > count(")") + count("]")
-        closing += ")" in lines or count(")") > count("(") + count("[")
+    texts = ["".join(line.text for line in cell.lines if not line.monospaced) for cell in bracketed]
+    # An interval may end in a square bracket.
+    opening = sum(1 for text in texts if text.count("(") > text.count(")") + text.count("]"))
+    closing = sum(1 for text in texts if text.count(")") > text.count("(") + text.count("["))
     return _are_many(2 * min(opening, closing), cells)
 
 

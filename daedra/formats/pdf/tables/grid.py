@@ -15,7 +15,6 @@ from .cells import MAX_WRAPPED_SPACING, GridCell, group_into_table_rows, has_sta
 from .columns import MAX_COLUMNS, as_drawn, column_boundaries, column_of, columns_of, split_at_gaps, split_at_rules
 from .doubt import are_in_doubt, as_laid_out
 from .heads import count_head_lines, read_head
-from .numbers import NUMBER
 from .regions import TableRegion, covers
 from .typed import are_rows_of_numbers
 
@@ -155,9 +154,6 @@ def _holds_several_rows(
     if len(full) < 2:
         first, second = baselines[:2]
         return is_most_of_table and len(first) == 1 and first[0].bold and not second[0].bold
-    with_numbers = [row for row in full if sum(1 for line in row if NUMBER.fullmatch(line.text)) >= len(row) / 2]
-    if len(with_numbers) > 1:
-        return True
     # Nearly all programs finish a cell before they draw the next, so a step back to the left starts a row.
     drawn = sorted(chain.from_iterable(baselines), key=lambda line: line.draw_order)
     columns = [column_of(line, boundaries) for line in drawn]

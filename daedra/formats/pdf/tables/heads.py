@@ -72,8 +72,7 @@ def _row_starts(labels: list[TextLine | None], others: list[TextRow]) -> list[in
         above = list(chain.from_iterable(others[:index]))
         if not label or not above or label.draw_order < max(line.draw_order for line in above):
             continue
-        goes_on = label.text.startswith("(") and any(labels[:index])
-        if not goes_on and len(others[index]) <= max(map(len, others[:index])):
+        if len(others[index]) <= max(map(len, others[:index])):
             starts.append(index)
     return starts
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from itertools import chain, pairwise
 
-from ..blocks import PdfTable, RunLines, cell_text
+from ..blocks import PdfTable, cell_text
 from ..content.drawing import Drawing
 from ..geometry import Rectangle
 from ..text.characters import LONG_WORD
@@ -31,7 +31,6 @@ _MAX_SPACE = 2.5
 _SAME_SPACE_TOLERANCE = 0.05
 _MARGIN_NOTE_SIZE_RATIO = 0.85
 
-_AXIS_LABEL = re.compile(r"-?\d[\d,]{0,15}(?:\.\d+)?%?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 _LEADER_AND_PAGE = re.compile(r"(?:[.·] ?){4} ?(\d{1,4})$")
 _SECTION_NUMBER = re.compile(r"(?:\w+ )?[\dIVXA-Z][\d.IVX]*[.:)]?")
@@ -45,9 +44,9 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
     cells = list(chain.from_iterable(table.rows))
     if all(cells) and any(LONG_WORD.search(line.text) for line in lines):
         return False
-    is_sparse = sum(map(bool, cells)) < _MIN_FILLED_SHARE * len(cells)
-    has_letters = any(map(str.isalpha, "".join(line.text for line in lines)))
-    if _is_axis([row[0] for row in table.rows]) or (not has_letters and sum(map(bool, cells)) < len(cells) / 2):
+    filled_share = sum(map(bool, cells)) / len(cells)
+    # The scales of charts that stand side by side.
+    if filled_share < 1 / 2 and not any(map(str.isalpha, "".join(line.text for line in lines))):
         return True
     head, *body = table.rows
     has_words = any(LONG_WORD.search(cell_text(cell)) for cell in head)
@@ -62,7 +61,7 @@ def is_chart(table: PdfTable, lines: list[TextLine], drawing: Drawing) -> bool:
         for shape in drawing.shapes
         if shape.overlaps(box) and not shape.contains(box) and max(shape.width, shape.height) > _MIN_SHAPE_SIZE * size
     ]
-    return (is_sparse and bool(shapes)) or _has_bars(box, lines, drawing)
+    return (filled_share < _MIN_FILLED_SHARE and bool(shapes)) or _has_bars(box, lines, drawing)
 
 
 def _has_bars(box: Rectangle, lines: list[TextLine], drawing: Drawing) -> bool:
@@ -87,17 +86,6 @@ def _is_shading(fill: Rectangle, lines: list[TextLine]) -> bool:
         fill.left < line.centre < fill.right and fill.top < line.middle < fill.bottom and LONG_WORD.search(line.text)
         for line in lines
     )
-
-
-def _is_axis(cells: list[RunLines]) -> bool:
-    """Whether the cells are only numbers that fall in equal steps, with no head above them."""
-    texts = [cell_text(cell) for cell in cells if cell]
-    if len(texts) < 3 or not cells[0] or not all(map(_AXIS_LABEL.fullmatch, texts)):
-        return False
-    values = [float(text.rstrip("%").replace(",", "")) for text in texts]
-    steps = {round(above - below, 6) for above, below in pairwise(values)}
-    # Numbers that fall by one are more likely years or ranks.
-    return len(steps) == 1 and min(steps) > 0 and min(steps) != 1
 
 
 def _lines_up(box: Rectangle, others: list[Rectangle]) -> bool:
@@ -140,8 +128,7 @@ def are_listed_items(rows: list[TextRow]) -> bool:
 
 
 def is_numbered_heading(row: TextRow) -> bool:
-    is_numbered = len(row) == 2 and row[0].bold and _SUBSECTION_NUMBER.fullmatch(row[0].text)
-    return bool(is_numbered) and any(map(str.isalpha, row[1].text)) and not is_amount(row[1].text)
+    return len(row) == 2 and row[0].bold and bool(_SUBSECTION_NUMBER.fullmatch(row[0].text)) and not is_amount(row[1].text)
 
 
 def are_scattered_labels(table: PdfTable) -> bool:
@@ -231,7 +218,7 @@ def are_equations(rows: list[TextRow]) -> bool:
     if numbered and all(_RELATION.search("".join(line.text for line in row)) for row in numbered):
         return True
     # A derivation leaves out its left side after the first line.
-    if any(row[0].text == "=" or row[0].text.startswith("= ") for row in rows):
+    if any(row[0].text == "=" for row in rows):
         return True
     overlap = any(below[0].y - above[0].y < 0.85 * above[0].size for above, below in pairwise(rows))
     return overlap and sum(1 for line in lines if LONG_WORD.search(line.text)) < len(lines) / 4

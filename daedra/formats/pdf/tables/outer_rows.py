@@ -96,8 +96,7 @@ def _is_upper_level(row: TextRow, below: list[TextRow], box: Rectangle) -> bool:
     if all(line.bold for line in top) and not all(line.bold for line in row):
         return False
     if has_cells(row):
-        is_bold_head = all(line.bold for line in row) and not any(line.bold for line in top)
-        return starts_with_data or is_bold_head or len(row) <= max(map(len, below))
+        return starts_with_data or len(row) <= max(map(len, below))
     # A title starts at the margin or is centred over the whole table.
     line, text = row[-1], bounds(list(chain.from_iterable(below)))
     is_centred = abs(line.centre - (text.left + text.right) / 2) < line.size / 2
