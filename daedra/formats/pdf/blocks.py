@@ -67,8 +67,6 @@ class PdfTable:
     starts_bold: bool
     #: Where the text of each column starts and ends, by the column's index. Merged cells do not count.
     extents: dict[int, Extent]
-    #: It has neither rules nor tags.
-    is_only_aligned: bool = False
     head_rows: int = 1
     #: Its tags say which rows are the head. Only then are they merged, since a row of data would spoil every heading.
     has_tagged_head: bool = False

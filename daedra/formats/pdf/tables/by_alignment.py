@@ -129,7 +129,6 @@ def _as_blocks(rows: list[TextRow], drawing: Drawing) -> list[PdfTable] | list[P
     table = read_grid(lines, TableRegion(bounds(lines), [], []), drawing)
     if not table:
         return []
-    table.is_only_aligned = True
     if listed_contents or are_footnotes(table):
         return [_contents_entry(row, size=rows[0][0].size) for row in table.rows]
     return [] if are_scattered_labels(table) or is_chart(table, lines, drawing) else [table]

@@ -290,6 +290,12 @@ def _is_further_row(row: TextRow, rows: list[TextRow], box: Rectangle) -> bool:
     return all(round(line.left) in lefts or round(line.right) in rights for line in row)
 
 
+def _count_amounts(rows: list[TextRow]) -> int:
+    """Two cells may be so close that they are one line."""
+    texts = [line.text for row in rows if len(row) > 1 for line in row]
+    return sum(is_amount(text) or (text[0].isdecimal() and is_amount(text.split()[-1])) for text in texts)
+
+
 def _bottom_of_last_row(box: Rectangle, rows: list[TextRow], text: _PageText) -> float:
     def is_row(row: TextRow) -> bool:
         return _is_further_row(row, rows, box) or bool(taken and _is_further_row(row, taken[-MAX_HEAD_LINES:], box))
@@ -303,11 +309,19 @@ def _bottom_of_last_row(box: Rectangle, rows: list[TextRow], text: _PageText) ->
         starts_tall_cell = any(map(is_row, following)) and all(
             any(wraps_to(line, other) for other in chain.from_iterable(following)) for line in row
         )
+        # Below the head's rule, a table that runs on to the next page or column has no further one.
+        is_subheading = (
+            len(row) == 1
+            and row[0].bold
+            and _count_amounts(following[:1]) > 1
+            and is_row(following[0])
+            and (bool(taken) or not _count_amounts(rows))
+        )
         # A row of numbers is no note on the table, nor the head of another, so it may be further away.
-        has_amounts = sum(is_amount(line.text) for line in chain(row, *(following if starts_tall_cell else []))) > 1
+        has_amounts = _count_amounts([row, *following] if starts_tall_cell or is_subheading else [row]) > 1
         if min(line.middle for line in row) - bottom > _MAX_OUTER_ROW_DISTANCE * size * (2 if has_amounts else 1):
             break
-        if not (is_row(row) or starts_tall_cell or rows_below([row], taken, math.inf)):
+        if not (is_row(row) or starts_tall_cell or is_subheading or rows_below([row], taken, math.inf)):
             break
         taken.append(row)
         bottom = max(line.middle for line in row) + size / 4

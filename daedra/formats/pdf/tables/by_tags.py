@@ -12,7 +12,7 @@ from ....runtime.deadline import Deadline
 from ..blocks import FoundTable, PdfTable
 from ..file.objects import Dictionary, array, dictionary, entry, number, resolve, text
 from ..text.direction import is_right_to_left
-from ..text.lines import TextLine, extent
+from ..text.lines import Extent, TextLine, extent
 from ..text.rows import TextRow, group_rows
 from .cells import GridCell
 from .columns import MAX_COLUMNS, has_cells
@@ -22,6 +22,8 @@ _MAX_DEPTH = 12
 _MAX_SPAN = 60
 # A cell with more text than this holds an article, in a table that only lays out the page.
 _MAX_CELL_CHARS = 1500
+
+_Extents = dict[GridCell, Extent]
 
 
 class _CellPlace(NamedTuple):
@@ -127,45 +129,52 @@ def _span(cell: Dictionary, key: str) -> int:
     return min(max(1, *(int(number(each, key)) for each in attributes)), _MAX_SPAN)
 
 
-def _by_position(elements: list[Any], cells: defaultdict[int, GridCell], right_to_left: bool) -> list[Any]:
+def _reading_extent(cell: GridCell, right_to_left: bool) -> Extent:
+    """Where its text starts and ends, growing in the direction of reading."""
+    left, right = extent(cell.lines)
+    return (-right, -left) if right_to_left else (left, right)
+
+
+def _by_position(elements: list[Any], cells: defaultdict[int, GridCell], extents: _Extents) -> list[Any]:
     """A row's cells as they stand on the page, as some programs tag them out of order. Empty ones stay in place."""
     filled = [element for element in elements if cells[id(element)].lines]
-    ordered = iter(sorted(filled, key=lambda element: extent(cells[id(element)].lines), reverse=right_to_left))
+    ordered = iter(sorted(filled, key=lambda element: extents[cells[id(element)]]))
     return [next(ordered) if cells[id(element)].lines else element for element in elements]
 
 
-def _contradicts_positions(places: list[dict[int, GridCell]], width: int, *, right_to_left: bool) -> bool:
-    """Whether a cell stands wholly before one that the tags put into an earlier column."""
+def _contradicts_positions(places: list[dict[int, GridCell]], width: int, extents: _Extents) -> bool:
+    """Whether a cell stands wholly before one that the tags put into an earlier column, or is flush with it."""
     furthest = -math.inf
-    for column in reversed(range(width)) if right_to_left else range(width):
+    starts: set[int] = set()
+    for column in range(width):
         own = [
-            row[column]
+            extents[row[column]]
             for row in places
-            if column in row and row[column] not in (row.get(column - 1), row.get(column + 1))
+            if row.get(column) in extents and row[column] not in (row.get(column - 1), row.get(column + 1))
         ]
-        extents = [extent(cell.lines) for cell in own if cell.lines]
-        if any(right < furthest for _, right in extents):
+        if any(end < furthest or round(start) in starts for start, end in own):
             return True
-        furthest = max([furthest, *(left for left, _ in extents)])
+        starts.update(round(start) for start, _ in own)
+        furthest = max([furthest, *(start for start, _ in own)])
     return False
 
 
 def _place_cells(
-    rows: list[Dictionary], cells: defaultdict[int, GridCell], column_ends: list[float], *, right_to_left: bool
+    rows: list[Dictionary], cells: defaultdict[int, GridCell], extents: _Extents, column_ends: list[float]
 ) -> list[dict[int, GridCell]]:
     """The cell in each column of each row. A cell skips the columns that end before its text starts."""
     places: list[dict[int, GridCell]] = [{} for _ in rows]
     for index, row in enumerate(rows):
         column = 0
         elements = _by_position(
-            [resolve(kid) for kid in array(row, "/K")[:MAX_COLUMNS] or [entry(row, "/K")]], cells, right_to_left
+            [resolve(kid) for kid in array(row, "/K")[:MAX_COLUMNS] or [entry(row, "/K")]], cells, extents
         )
         for position, element in enumerate(elements):
             cell = cells[id(element)]
-            left = min((line.left for line in cell.lines), default=-math.inf)
+            start = extents[cell][0] if cell.lines else -math.inf
             width = _span(element, "/ColSpan")
             last_possible = len(column_ends) - (len(elements) - position)
-            while column in places[index] or (width == 1 and column < last_possible and column_ends[column] < left):
+            while column in places[index] or (width == 1 and column < last_possible and column_ends[column] < start):
                 places[index].setdefault(column, GridCell())
                 column += 1
             for covered in places[index : index + _span(element, "/RowSpan")]:
@@ -174,14 +183,14 @@ def _place_cells(
     return places
 
 
-def _column_ends(places: list[dict[int, GridCell]], width: int) -> list[float]:
+def _column_ends(places: list[dict[int, GridCell]], width: int, extents: _Extents) -> list[float]:
     """Where the text of each column ends, in the rows that have all their cells."""
     ends = [-math.inf] * width
     for row in places:
         if sorted(row) == list(range(width)):
             for column, cell in row.items():
-                if row.get(column + 1) is not cell:
-                    ends[column] = max([ends[column], *(line.right for line in cell.lines)])
+                if cell.lines and row.get(column + 1) is not cell:
+                    ends[column] = max(ends[column], extents[cell][1])
     return ends
 
 
@@ -197,12 +206,13 @@ def _count_head_rows(rows: list[Dictionary]) -> int:
 def _build(rows: list[Dictionary], cells: defaultdict[int, GridCell], lines: list[TextLine]) -> PdfTable | None:
     """None if the tags do not make a table of at least two columns that holds all the lines."""
     right_to_left = is_right_to_left("".join(line.text for line in lines))
-    places = _place_cells(rows, cells, column_ends=[], right_to_left=right_to_left)
+    extents = {cell: _reading_extent(cell, right_to_left) for cell in cells.values() if cell.lines}
+    places = _place_cells(rows, cells, extents, column_ends=[])
     width = max(map(len, places))
     # Chromium leaves out the tags of empty cells.
     if any(len(row) < width for row in places):
-        places = _place_cells(rows, cells, _column_ends(places, width), right_to_left=right_to_left)
-    if width < 2 or len(rows) < 2 or _contradicts_positions(places, width, right_to_left=right_to_left):
+        places = _place_cells(rows, cells, extents, _column_ends(places, width, extents))
+    if width < 2 or len(rows) < 2 or _contradicts_positions(places, width, extents):
         return None
     grid = [[row.get(column) or GridCell() for column in range(width)] for row in places]
     lengths = [sum(len(line.text) for line in cell.lines) for cell in set(chain.from_iterable(grid))]

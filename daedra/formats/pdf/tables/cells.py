@@ -88,8 +88,11 @@ def has_stacked_numbers(rows: list[TextRow], boundaries: list[float]) -> bool:
 
 
 def is_value(line: TextLine) -> bool:
-    """A number in brackets may belong to the one above it, and a date or a range may wrap after its dash."""
-    return is_quantity(line.text) and line.text[0] not in "([" and line.text[-1] not in "-–/,"
+    """A number in brackets may belong to the one above it, and a date or a range may wrap after its dash.
+
+    Right-to-left text has its brackets the other way round.
+    """
+    return is_quantity(line.text) and line.text[0] not in "([)" and line.text[-1] not in "-–/,("
 
 
 def _table_rows(rows: list[TextRow], boundaries: list[float]) -> list[list[_CellLine]]:

@@ -206,6 +206,11 @@ def split_at_gaps(line: TextLine, boundaries: list[float]) -> list[TextLine]:
     return _split_at(line, sorted(cuts)) if cuts else [line]
 
 
+def split_at_every_gap(line: TextLine) -> list[TextLine]:
+    cuts = sorted((gap.left + gap.right) / 2 for gap in _gaps_within(line))
+    return _split_at(line, cuts) if cuts else [line]
+
+
 def as_drawn(line: TextLine) -> list[TextLine]:
     """The wrapped lines of two cells may be so close that they were joined, though other text was drawn in between."""
     parts = line.joined_from

@@ -58,15 +58,15 @@ def read_grid(lines: list[TextLine], region: TableRegion, drawing: Drawing) -> P
     if head and all(_is_stroked(position, body[0][0], stroked) for position in boundaries):
         # Every cell has its frame, so the rules alone tell the head's cells too.
         region = _with_rules_at_corners(region, head)
-        grid = _read_rows(baselines, boundaries, region, stroked, head_length)
+        grid = _read_rows(baselines, boundaries, region, stroked, head_length, right_to_left=right_to_left)
         head_lines = set(chain.from_iterable(head))
         head_rows = sum(1 for cells in grid if any(head_lines.intersection(cell.lines) for cell in cells))
     else:
         with_rules = region._replace(horizontal=rules)
         grid = read_head(head, body, boundaries, with_rules, right_to_left=right_to_left) if head else []
         head_rows = len(grid)
-        grid += _read_rows(body, boundaries, region, stroked, head_length=0)
-    table = as_table([cells[::-1] for cells in grid] if right_to_left else grid)
+        grid += _read_rows(body, boundaries, region, stroked, head_length=0, right_to_left=right_to_left)
+    table = as_table(grid)
     table.head_rows = max(1, head_rows)
     if are_in_doubt(grid[:head_rows], grid[head_rows:]):
         table.as_laid_out = as_laid_out(baselines)
@@ -96,13 +96,22 @@ def _with_rules_at_corners(region: TableRegion, head: list[TextRow]) -> TableReg
 
 
 def _read_rows(
-    baselines: list[TextRow], boundaries: list[float], region: TableRegion, stroked: list[Rule], head_length: int
+    baselines: list[TextRow],
+    boundaries: list[float],
+    region: TableRegion,
+    stroked: list[Rule],
+    head_length: int,
+    *,
+    right_to_left: bool,
 ) -> list[list[GridCell]]:
+    """The cells of each row, in the order of reading."""
     rows = _rows(baselines, region, boundaries, head_length)
     middles = [row.lines[0].middle for row in rows]
     borders = [_border_by_row(position, middles, stroked) for position in boundaries]
     grid = [_cells(row, boundaries, [border[index] for border in borders]) for index, row in enumerate(rows)]
     edges = [region.box.left, *boundaries, region.box.right]
+    if right_to_left:
+        grid, edges = [cells[::-1] for cells in grid], edges[::-1]
     if any(any(border) for border in borders):
         _merge_downwards(grid, rows, edges)
     elif len(rows) >= _MIN_RULED_ROWS and all(row.rules_above for row in rows[1:]):

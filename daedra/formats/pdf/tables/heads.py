@@ -134,7 +134,8 @@ def read_head(
             heading.columns = range(len(boundaries) + 1)
         elif columns and heading not in lowest:
             heading.columns = _columns_below(heading, headings, columns, region)
-    return _as_grid(headings, len(boundaries) + 1, region.horizontal)
+    grid = _as_grid(headings, len(boundaries) + 1, region.horizontal)
+    return [cells[::-1] for cells in grid] if right_to_left else grid
 
 
 def _is_title(heading: _Heading, head: list[TextRow], body: list[TextRow], region: TableRegion) -> bool:

@@ -128,7 +128,9 @@ def are_listed_items(rows: list[TextRow]) -> bool:
 
 
 def is_numbered_heading(row: TextRow) -> bool:
-    return len(row) == 2 and row[0].bold and bool(_SUBSECTION_NUMBER.fullmatch(row[0].text)) and not is_amount(row[1].text)
+    return (
+        len(row) == 2 and row[0].bold and bool(_SUBSECTION_NUMBER.fullmatch(row[0].text)) and not is_amount(row[1].text)
+    )
 
 
 def are_scattered_labels(table: PdfTable) -> bool:

@@ -5,14 +5,14 @@ Those are the upper levels of its head, and the first or last lines of its talle
 
 from __future__ import annotations
 
-from itertools import chain, pairwise
+from itertools import chain
 
 from ..blocks import CAPTION, ends_sentence
 from ..geometry import Rectangle
 from ..text.lines import TextLine, bounds
 from ..text.rows import TextRow
 from .cells import reads_as_rest, wraps_to
-from .columns import has_cells, split_at_gaps
+from .columns import has_cells, split_at_every_gap
 from .heads import MAX_HEAD_LINES
 from .numbers import is_amount
 
@@ -58,8 +58,10 @@ def rows_above(above: list[TextRow], rows: list[TextRow], box: Rectangle) -> lis
 
 def _as_tight_headings(line: TextLine, cells: TextRow) -> TextRow:
     """Headings that fill their columns may be so close that they were taken for one line."""
-    parts = split_at_gaps(line, [(before.right + after.left) / 2 for before, after in pairwise(cells)])
-    are_over_cells = all(part.is_aligned_in((cell.left, cell.right)) for part, cell in zip(parts, cells, strict=False))
+    parts = split_at_every_gap(line)
+    are_over_cells = all(
+        part.left < cell.right and cell.left < part.right for part, cell in zip(parts, cells, strict=False)
+    )
     return parts if len(parts) == len(cells) and are_over_cells else [line]
 
 

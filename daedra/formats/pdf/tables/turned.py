@@ -84,7 +84,7 @@ def _as_one_row(headings: list[_TurnedHeading], page: PdfPage) -> dict[TextLine,
         return {}
     # Upright text on several levels or in several columns stays where it is.
     label = label if all(wraps_to(above, line) for above, line in pairwise(label)) else []
-    body = [line for line in nearby if line.y > bottom + _MAX_LABEL_DROP * size]
+    body = [line for line in nearby if line.y > bottom + _MAX_LABEL_DROP * size] or cells[0]
     baseline = max(bottom, min(line.y for line in body) - 2 * size) if label else bottom
     draw_order = min(line.draw_order for line in body) - 1
     moved: dict[TextLine, TextLine] = {}
