@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from urllib.parse import unquote
 
 from ...models.positions import Positions
 from ...models.source import Conversion, Source
@@ -25,6 +26,7 @@ from .writing import PdfMarkdownWriter
 # share, for finding the pages of the bookmarks.
 _READING_SHARE = 0.85
 _FILE_SHARE = 0.95
+_MAX_TITLE_PAGE = 3
 
 
 def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
@@ -34,7 +36,8 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
         outside_pages = _read_outside_pages(source, file, reading_deadline, is_embedded=is_embedded)
         metadata = read_metadata(file)
         if outside_pages.content:
-            return replace(outside_pages, title=metadata.title, author=metadata.author, published=metadata.created)
+            published = metadata.published(outside_pages.content)
+            return replace(outside_pages, title=metadata.title, author=metadata.author, published=published)
 
         label_ranges = read_label_ranges(file, source.deadline)
         progress = start_or_resume(source, file, reading_deadline)
@@ -44,7 +47,10 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
         mark_headings(pages, progress.bookmarks, progress.chars_by_size)
 
         writer = PdfMarkdownWriter(pages)
-        title = metadata.title or writer.title()
+        # A cover may be a picture, and be followed by an empty page.
+        has_opening = bool(pages) and pages[0].number <= (1 if source.options.pages else _MAX_TITLE_PAGE)
+        # Without a title from here, the first heading on any page would be taken for one.
+        title = metadata.title or (writer.title() if has_opening else "") or _file_name(source.url)
         content, positions = writer.write(page_markers=file.page_count > 1)
         in_margins = {page.number: page.printed_number for page in pages}
         positions = with_printed_numbers(positions, file, label_ranges, in_margins)
@@ -54,7 +60,7 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
             separator + content,
             title,
             metadata.author,
-            published=metadata.created,
+            published=metadata.published(content) if has_opening else None,
             language=metadata.language,
             links=tuple(writer.links),
             positions=Positions().followed_by(positions, len(separator)),
@@ -62,6 +68,11 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
             partial=progress.partial,
             remainder=remainder_of(source, file, progress, notes) if progress.can_continue else None,
         )
+
+
+def _file_name(url: str | None) -> str:
+    path = (url or "").partition("#")[0].partition("?")[0]
+    return unquote(path.rstrip("/").rpartition("/")[2].rpartition("@")[2])
 
 
 def _read_pages(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise, product
+from itertools import groupby, pairwise, product, takewhile
 
 from ... import markdown
 from ...markdown import Item, Run
@@ -20,6 +20,9 @@ _FIGURE_CAPTION = re.compile(r"(?:fig(?:ure|\.)?|chart|diagram) ?\d", re.IGNOREC
 # Numbers are right-aligned, so the items of one level do not start at quite the same position.
 _MIN_NESTING_INDENT = 0.8
 _MAX_MOVED_LINES = 3
+# A notice or a sidebar may come before a title, but in type that is this many times smaller.
+_MIN_TITLE_SIZE = 1.5
+_MAX_CHARS_TO_TITLE = 400
 
 
 class PdfMarkdownWriter:
@@ -57,11 +60,15 @@ class PdfMarkdownWriter:
         return markdown.document(parts)
 
     def title(self) -> str:
-        """The largest heading on the file's first page, if that was read."""
-        blocks = self._pages[0].blocks if self._pages and self._pages[0].number == 1 else []
-        headings = [block for block in blocks if isinstance(block, PdfParagraph) and block.heading_level]
-        largest = max(headings, key=lambda heading: heading.size, default=None)
-        return "".join(run.text for run in self._joiner.join(largest.lines)) if largest else ""
+        """The largest heading on the first page. One that follows much text of the body only starts a section."""
+        paragraphs = [block for block in self._pages[0].blocks if isinstance(block, PdfParagraph)]
+        largest = max((each for each in paragraphs if each.heading_level), key=lambda each: each.size, default=None)
+        if not largest:
+            return ""
+        before = takewhile(lambda each: each is not largest, paragraphs)
+        if sum(len(each.text) for each in before if each.size * _MIN_TITLE_SIZE > largest.size) > _MAX_CHARS_TO_TITLE:
+            return ""
+        return "".join(run.text for run in self._joiner.join(largest.lines))
 
     def _inline(self, lines: RunLines) -> str:
         runs = self._joiner.join(lines)

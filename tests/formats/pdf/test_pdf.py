@@ -49,9 +49,35 @@ def convert_in_new_process(body, tmp_path, setup=""):
 
 def test_metadata():
     info = {"Title": "Überblick 港", "Author": "Port Office", "CreationDate": "D:20240305120000Z"}
-    page = daedra.extract(pdf(text("Words."), info=info, catalog=b"/Lang (de)"), content_type="text/html")
+    page = daedra.extract(pdf(text("Spring 2024"), info=info, catalog=b"/Lang (de)"), content_type="text/html")
     assert (page.format, page.title, page.author) == ("pdf", "Überblick 港", "Port Office")
-    assert (page.published, page.language, page.content) == ("2024-03-05", "de", "Words.")
+    assert (page.published, page.language, page.content) == ("2024-03-05", "de", "Spring 2024")
+
+
+@pytest.mark.parametrize("opening", ["Read in May 1962", "Printed in 1962, scanned in 2024", "No date at all"])
+def test_the_date_of_a_file_is_not_that_of_its_text(opening):
+    assert read(pdf(text(opening), info={"CreationDate": "D:20240305"})).published is None
+
+
+SECTION = text("Repairs", y=400, size=13) + text("The wall is sound again, says the mason.", y=430)
+OPENING_PROSE = lines(
+    ["the tide came in and went out again, as it had on all the days before this one, and"] * 6, y=100
+)
+
+
+@pytest.mark.parametrize(
+    ("pages", "wanted", "title"),
+    [
+        ([SECTION], None, "Repairs"),
+        ([b"", SECTION], None, "Repairs"),
+        ([OPENING_PROSE + text("Harbour", y=300, size=20)], None, "Harbour"),
+        ([OPENING_PROSE + SECTION], None, "the wall.pdf"),
+        ([text("A few words."), SECTION], None, "the wall.pdf"),
+        ([text("A few words."), SECTION], "2", "the wall.pdf"),
+    ],
+)
+def test_a_title_comes_only_from_the_opening(pages, wanted, title):
+    assert daedra.extract(pdf(*pages), url="https://example.org/the%20wall.pdf?a=b/c", pages=wanted).title == title
 
 
 @pytest.mark.parametrize("title", ["", "untitled", "Microsoft Word - draft3", "report.dvi"])

@@ -104,6 +104,18 @@ def test_the_label_above_a_chapter_is_no_heading():
     assert markdown(page + lines(PROSE)) == f"CHAPTER\n\nTWO\n\n# Walls\n\n{SENTENCE}"
 
 
+@pytest.mark.parametrize(("first", "mark"), [("Notes from the coast", ""), ("2 Notes from the coast", "## ")])
+def test_a_first_line_above_a_larger_heading_is_no_heading_unless_it_is_numbered(first, mark):
+    page = text(first, y=100, size=14) + text("The harbour wall", y=150, size=22) + lines(PROSE)
+    assert markdown(page) == f"{mark}{first}\n\n# The harbour wall\n\n{SENTENCE}"
+
+
+@pytest.mark.parametrize(("dates", "mark"), [(["3 May 2021"], ""), (["3 May 2021", "9 June 2021"], "# ")])
+def test_dates_are_headings_only_in_a_log(dates, mark):
+    entries = [text(date, y=100 * at, size=14) + lines(PROSE, y=100 * at + 25) for at, date in enumerate(dates, 1)]
+    assert markdown(b"".join(entries)) == "\n\n".join(f"{mark}{date}\n\n{SENTENCE}" for date in dates)
+
+
 def test_lists_nest_and_wrap():
     page = text("•", 72) + lines(PROSE, 90) + text("–", 90, 236) + text("lime", 108, 236)
     page += lines(["3. Third", "4) Fourth", "(a) Lettered"], y=248)

@@ -21,6 +21,8 @@ _NOT_A_TITLE = re.compile(
 _NOT_AN_AUTHOR = ("", "anonymous", "unknown")
 _MAX_TITLE_CHARS_SEARCHED = 1000
 _DATE = re.compile(r"(?:D:)?(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)")
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_OPENING_CHARS = 3000
 
 
 class PdfMetadata(NamedTuple):
@@ -29,6 +31,11 @@ class PdfMetadata(NamedTuple):
     #: As YYYY-MM-DD.
     created: str | None
     language: str | None
+
+    def published(self, content: str) -> str | None:
+        """A scan or a new export is younger than its text, so the file's date counts only if the opening agrees."""
+        years = set(_YEAR.findall(content[:_OPENING_CHARS]))
+        return self.created if self.created and years == {self.created[:4]} else None
 
 
 def read_metadata(file: PdfFile) -> PdfMetadata:
