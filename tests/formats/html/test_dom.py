@@ -180,6 +180,16 @@ def test_tags_that_agree_up_to_a_quoted_bracket_keep_their_own_values():
     assert [node.attrs["title"] for node in body.children] == ["a>b", "a>c"]
 
 
+def test_a_tag_with_an_open_quote_is_not_read_as_on_an_earlier_page():
+    body_of('<p title= "a>1</p>')
+    assert body_of('<p title= "a>b">1</p>').children[0].attrs == {"title": "a>b"}
+
+
+def test_known_tags_in_a_script_stay_text():
+    body = body_of("<b>1</b></scrİpt><script>a</scrİpt><b>2</b></script><b>3</b>")
+    assert shape(body) == "b(1)script(a</scrİpt><b>2</b>)b(3)"
+
+
 def test_html_parser_still_calls_the_undocumented_methods_that_are_overridden():
     """Without `updatepos`, the text of an unterminated title would be the whole page."""
     root = parse("<meta name=a><!-- b --><title>c</title><title>unended", Deadline(60))

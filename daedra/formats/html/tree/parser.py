@@ -29,6 +29,8 @@ _LONG_CHUNK_LENGTH = 400_000
 _TAG_END = re.compile(r'">(?<![=\s]">)')
 # A longer tag seldom comes twice.
 _MAX_REMEMBERED_TAG_LENGTH = 300
+_MAX_REMEMBERED_TAGS = 2048
+_OPEN_QUOTE = re.compile(r"""=\s*(?:"[^"]*|'[^']*)\Z""")
 _TAG_START = re.compile("</?[a-zA-Z]")
 _VALUE_OR_TAG_END = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)|>|\Z""")
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
@@ -53,10 +55,12 @@ def parse_indexed(text: str, deadline: Deadline) -> TreeBuilder:
 
 #: A name, the attributes or None for an end tag, and whether the tag ends in a slash.
 _Tag = tuple[str, dict[str, str] | None, bool]
+#: What `html.parser` made of the latest tags, by their markup. Pages share it, since those of a site share most tags.
+_known_tags: dict[str, _Tag] = {}
 
 
 class _TreeParser(HTMLParser):
-    """Most tags of a page repeat an earlier one letter for letter, so `html.parser` is asked only once about each."""
+    """Most tags repeat an earlier one letter for letter, so `html.parser` is asked only once about each."""
 
     # Older releases list only `script` and `style`.
     CDATA_CONTENT_ELEMENTS = RAW_TEXT_TAGS  # type: ignore[misc]
@@ -70,9 +74,7 @@ class _TreeParser(HTMLParser):
         self._in_cdata_section = False
         self._tag_count = 0
         self._parsed = 0
-        # What `html.parser` made of each tag of this chunk, by the tag's markup.
-        self._known_tags: dict[str, _Tag] = {}
-        # What it has just reported, if anything.
+        # What `html.parser` has just reported, if anything.
         self._reported_tag: _Tag | None = None
 
     def read(self, html: str) -> None:
@@ -82,8 +84,6 @@ class _TreeParser(HTMLParser):
             self._deadline.check()
             end = _chunk_end(html, fed, parsed)
             self._in_long_chunk = end - fed > _LONG_CHUNK_LENGTH
-            # How a tag with an unclosed quote is read depends on the rest of its chunk.
-            self._known_tags.clear()
             self.feed(html[fed:end])
             fed, parsed = end, self._parsed
         # The standard drops an unterminated tag or comment, and keeps the text of an unterminated script or title.
@@ -108,7 +108,7 @@ class _TreeParser(HTMLParser):
 
     def _pass_on(self, start: int, parse_tag: Callable[[HTMLParser, int], int]) -> int:
         """Pass on a tag and what follows it, up to a new tag. Returns where that ends, or -1 if it is unfinished."""
-        html, known, builder = self.rawdata, self._known_tags, self._builder
+        html, known, builder = self.rawdata, _known_tags, self._builder
         end = html.find(">", start, start + _MAX_REMEMBERED_TAG_LENGTH) + 1
         markup = html[start:end]
         tag = known.get(markup)
@@ -117,9 +117,8 @@ class _TreeParser(HTMLParser):
             self._reported_tag = None
             end = parse_tag(self, start)
             tag = self._reported_tag
-            # The parser must see each tag that switches it to or from raw text.
-            if tag and end == start + len(markup) and tag[0] not in _RAW_TEXT_TAGS:
-                known[markup] = tag
+            if tag and end == start + len(markup):
+                _remember(markup, tag)
         while tag:
             name, attributes, is_self_closing = tag
             if attributes is None:
@@ -170,6 +169,15 @@ class _TreeParser(HTMLParser):
             text = restore(data.removeprefix(_CDATA_START)) + ">"
             self._in_cdata_section = not text.endswith("]]>")
             self._builder.add_text(text.removesuffix("]]>"))
+
+
+def _remember(markup: str, tag: _Tag) -> None:
+    # The parser must see each tag that may switch it to or from raw text, and it takes `</scrİpt>` for one.
+    # How it reads a quote that is left open depends on what follows the tag.
+    if tag[0] not in _RAW_TEXT_TAGS and tag[0].isascii() and not _OPEN_QUOTE.search(markup):
+        if len(_known_tags) >= _MAX_REMEMBERED_TAGS:
+            _known_tags.clear()
+        _known_tags[markup] = tag
 
 
 def _attributes(pairs: list[tuple[str, str | None]]) -> dict[str, str]:
