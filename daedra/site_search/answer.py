@@ -93,6 +93,7 @@ def answer_from(
             on_page = rank_passages(index.within([part.first_page]), store.pages, question).passages
             ranking = ranking._replace(passages=_with_first(on_page, ranking.passages, question.max_length))
         choices = _choose(_permitted(ranking.passages, guard) if guard else ranking.passages, index, question)
+        choices.sort(key=lambda choice: (choice.best.page.id != part.first_page, -choice.best.fused_score))
         notes = []
         if not choices:
             notes.append(f'No page matches "{shortened(question.text)}".')

@@ -21,7 +21,7 @@ from ..text.words import is_unspaced, stem, words
 from .store_folder import ROOT_FACT
 
 #: Raise it when passages or their words are made differently. An index of another version is made again.
-INDEX_VERSION = 7
+INDEX_VERSION = 8
 _VERSION_FACT = "index_version"
 #: A passage's id is its page's id times this, plus its position in the page.
 PASSAGES_PER_PAGE = 2**20

@@ -55,6 +55,7 @@ class RankedPassage(NamedTuple):
     wording: Question
     term_weights: Mapping[str, float]
     is_brief: bool
+    fused_score: float
     page: PageRecord
 
 

@@ -50,6 +50,8 @@ def test_parts_are_never_empty_or_too_long_and_join_to_the_whole(pieces, max_len
     [
         (["Intro.\n\n", CODE, "The end, at last."], 36),
         (["Some first words.\n\n", "## Next\n\nIts own text."], 30),
+        (["Some first words.\n\n", "Then run:\n\n`make all`"], 32),
+        (["Some first words.\n\nThen run:\n\n", "`make all tests docs check`"], 32),
         (["# Top\n\n## Sub\n\nOne sentence. ", "And then another one."], 38),
         (["Short.\n\n", "| a |\n| - |\n| 1 |\n| 2 |\n"], 26),
         (["Hi.\n\n| a |\n| - |\n| 1 |\n", "| 2 |\n| 3 |\n| 4 |\n"], 25),

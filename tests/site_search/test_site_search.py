@@ -275,6 +275,13 @@ def test_a_phrasing_finds_what_the_question_alone_does_not(manual):
         web.ask("abort", phrasings=list("abcdefghi"))
 
 
+def test_what_all_wordings_find_is_shown_before_a_near_miss_of_the_question(manual):
+    web = manual({"/a": "<p>Abort signals stop a script.</p>", "/b": "<p>To quit a script, exit the interpreter.</p>"})
+    assert web.found("abort a script") == ["/a", "/b"]
+    results = web.ask("abort a script", phrasings=["exit the interpreter", "quit"]).results
+    assert [result.url.removeprefix(web.url) for result in results] == ["/b", "/a"]
+
+
 def test_the_words_around_a_link_lead_to_its_target(manual):
     entry = "<h2 id=other>Other</h2><p>Nothing.</p><h2 id=rev>rev</h2><p>Gives the items from last to first.</p>"
     web = manual({"/faq": "<p>To flip a list upside down, use <a href=/api#rev>rev</a>.</p>", "/api": entry})

@@ -41,7 +41,7 @@ _MAX_PHRASINGS_WEIGHT = 2
 # If the question finds none of a phrasing's best passages, that phrasing is probably about something else.
 _COMPARED_PASSAGES = 20
 _UNRELATED_WEIGHT = 0.3
-# So many of the question's own best passages stay first, whatever the phrasings find, and so many stay whole.
+# So many of the question's own best passages get their room first, whatever the phrasings find, and so many stay whole.
 _KEPT_FIRST = 2
 _KEPT_WHOLE = 8
 
@@ -56,6 +56,8 @@ class Ranked(NamedTuple):
     term_weights: Mapping[str, float]
     #: It owes its place to a phrasing. Its best sentences will do, and push less of the question's own answer out.
     is_brief: bool = False
+    #: What the wordings give it together, or 0 without phrasings. An answer shows its highest first.
+    fused_score: float = 0
 
 
 class Match(NamedTuple):
@@ -175,7 +177,7 @@ def fuse(of_question: list[Ranked], of_phrasings: Sequence[list[Ranked]]) -> lis
     order = list(dict.fromkeys([*own[:_KEPT_FIRST], *sorted(scores, key=lambda number: -scores[number])]))
     # If the question finds little, the phrasings take no room from it.
     whole.update(order[:_KEPT_WHOLE] if len(own) <= _KEPT_FIRST else ())
-    return [by_id[number]._replace(is_brief=number not in whole) for number in order]
+    return [by_id[number]._replace(is_brief=number not in whole, fused_score=scores[number]) for number in order]
 
 
 def idf(texts_with_term: int, texts: int) -> float:

@@ -55,7 +55,7 @@ TOOL = Tool(
         "root_url": string("The site, or a folder of it"),
         "query": string("The question. Matches words, not meaning"),
         "phrasings": phrasings_list(),
-        "max_length": integer("Characters; default 6000", minimum=1, maximum=MAX_LENGTH),
+        "max_length": integer("Characters of passages; default 6000", minimum=1, maximum=MAX_LENGTH),
         "refresh": boolean("Check the site for changes first"),
     },
     required=("root_url", "query"),
