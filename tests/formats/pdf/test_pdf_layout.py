@@ -278,3 +278,21 @@ def test_right_to_left_text_is_in_reading_order(drawn, expected):
 def test_right_to_left_text_drawn_glyph_by_glyph():
     page = b"".join(text(letter, 400 - 5 * n, font="Any") for n, letter in enumerate("שלום עולם"))
     assert markdown(page) == "שלום עולם"
+
+
+@pytest.mark.parametrize("spacing", [9, 12])
+def test_a_note_in_the_margin_follows_the_text_beside_it(spacing):
+    note = ["See the report of the", "year before for more."]
+    beside = b"".join(text(line, 500, 200 + spacing * index, size=7) for index, line in enumerate(note))
+    page = text(PROSE[0]) + beside + lines(PROSE[1:], y=212)
+    assert markdown(page) == f"{SENTENCE}\n\n{' '.join(note)}"
+
+
+def test_a_raised_ring_is_a_degree_sign():
+    page = text("At 20", font="Any") + text("◦", 97, 196, size=7, font="Any") + text("C", 100.5, font="Any")
+    assert markdown(page) == "At 20°C"
+
+
+def test_a_running_header_is_dropped_above_small_type_too():
+    pages = [text("Harbour survey", y=40) + text(str(n), 500, 40) + lines(PROSE, size=6 + n) for n in range(1, 5)]
+    assert markdown(*pages).count("Harbour survey") == 1

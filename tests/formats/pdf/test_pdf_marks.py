@@ -142,3 +142,9 @@ def test_the_width_tells_which_font_open_symbol_stands_in_for(code, width, expec
     font = {"/ToUnicode": DecodedStreamObject(), "/FirstChar": 1, "/Widths": [width]}
     font["/ToUnicode"].set_data(b"1 beginbfchar\n<01> <F0%02X>\nendbfchar" % code)
     assert GlyphMap(DictionaryObject(font), "OpenSymbol", composite=False)[1] == expected
+
+
+def test_a_short_bar_with_a_point_of_a_curve_in_it_is_no_check_box():
+    axis, curve = path((100, 200), (400, 200)), path((110, 199.5), (124, 195), (390, 90))
+    point = path((121, 195), (124, 192), (127, 195), (124, 198), (121, 195), paint="f")
+    assert markdown(text("0", 90) + axis + square(120, "1 0 0 rg", paint="B") + curve + point) == "0"

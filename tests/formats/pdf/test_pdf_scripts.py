@@ -218,3 +218,15 @@ def test_the_styles_of_a_cover_take_no_levels_from_a_long_document():
     chapter = text("Tides", y=100, size=18) + text("Spring tides", y=160, size=14) + lines(VERSE)
     headings = [line for line in markdown(cover, *[chapter] * 9).splitlines() if "ides" in line and line[0] == "#"]
     assert headings == ["## Tides", "### Spring tides"] * 9
+
+
+def test_quotation_marks_in_a_bitmap_typewriter_font():
+    codes = b'\x10salt\x11="{}"'
+    page = b"BT /Tex 10 Tf 72 500 Td <%s> Tj ET" % codes.hex().encode()
+    assert markdown(page, fonts=bitmap_font(codes, in_base_36)) == '“salt”="{}"'
+
+
+def test_an_accented_symbol_keeps_the_space_before_it_on_a_page_with_a_column_of_numbers():
+    numbers = lines(list("1234"), y=300)
+    symbol = text("ˆ", 109, 197.5, font="Any") + text("β", 107.5, font="Any")
+    assert "size of β\u0302" in markdown(text("size of", 69, font="Any") + symbol + numbers)

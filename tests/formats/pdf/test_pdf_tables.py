@@ -1,6 +1,7 @@
 """Tables from rules, fills, tags and alignment, and what must not become one."""
 
 import random
+import re
 from itertools import chain
 
 import pytest
@@ -251,3 +252,41 @@ def test_signs_and_brackets_in_a_right_to_left_table():
         ["צפונית", "-12.5", "(2.3–3.1)"],
         ["דרומית", "7.25", "(4–5)"],
     ]
+
+
+def word_by_word(rows, y=200):
+    """As TeX draws a listing: its spaces are gaps."""
+    return b"".join(
+        text(word[0], 72 + 6 * word.start(), y + 12 * index, font="Mono")
+        for index, row in enumerate(rows)
+        for word in re.finditer(r"\S+", row)
+    )
+
+
+def test_a_program_s_output_that_fills_the_page_stays_code():
+    output = [
+        "## Mean depth of each pond",
+        "##          May   June",
+        *(f"## pond{n}   1.{n}5   2.{n}5" for n in range(5)),
+    ]
+    assert markdown(word_by_word(output)) == "\n".join(["```", *output, "```"])
+
+
+def test_a_sentence_with_wide_spaces_is_no_row_of_the_listing_above_it():
+    output = ["north       0.25", "south       0.75"]
+    sentence = text("These are", 72, 230) + text("the depths.", 144, 230)
+    assert markdown(word_by_word(output) + sentence) == "\n".join(["```", *output, "```", "", "These are the depths."])
+
+
+def test_the_spaces_in_code_make_no_columns():
+    calls = [f"{' ' * 12}dry(pan = {name}, fast)" for name in ("aa", "bb", "cc", "dd")]
+    content = markdown(
+        cells([["North"], ["South"], ["East"], ["West"]], [70], [200, 212, 224, 236]) + word_by_word(calls)
+    )
+    assert table_rows(content)[1] == ["South", "`dry(pan = bb, fast)`"]
+
+
+def test_rows_in_lower_case_between_two_rules_stay_apart():
+    rows = [["Pan", "State"], ["north", "dry"], ["south", "wet"], ["east", "full"], ["west", "empty"], ["old", "shut"]]
+    rules = b"".join(rule(72, y, 240, y) for y in (188, 204, 232, 260, 276))
+    assert table_rows(markdown(rules + cells(rows, [72, 160], [200, 215, 227, 243, 255, 271]))) == rows

@@ -38,6 +38,8 @@ def add_check_boxes(fragments: list[TextFragment], drawing: Drawing) -> None:
     typed_marks: set[int] = set()
     taken: list[Rectangle] = []
     for box, sign in _signs(shapes):
+        if _is_bar_of_chart(box, drawing):
+            continue
         level = by_baseline.between((box.top + box.bottom) / 2, box.bottom + box.height / 2, _MAX_FRAGMENTS_PER_SIGN)
         inside = [each for each in level if box.left < (each.left + each.right) / 2 < box.right]
         inside = [each for each in inside if each.right - each.left < 2 * box.width]
@@ -94,6 +96,14 @@ def _signs(shapes: list[SmallShape]) -> list[tuple[Rectangle, str]]:
     diagonals = [shape for shape in loose if len(shape.points) == 2 and _is_square(shape.box)]
     signs += [(first.box, "✗") for first, second in pairwise(diagonals) if _is_cross(first, second)]
     return signs
+
+
+def _is_bar_of_chart(box: Rectangle, drawing: Drawing) -> bool:
+    """A short bar, with a point of a curve in it, stands on the axis."""
+    return any(shape.grown(_TOLERANCE).contains(box) for shape in drawing.shapes[:_MAX_SHAPES]) and any(
+        abs(rule.position - box.bottom) < _TOLERANCE and rule.start + box.width < box.left < rule.end
+        for rule in drawing.horizontal[:_MAX_SHAPES]
+    )
 
 
 def _is_square(box: Rectangle) -> bool:

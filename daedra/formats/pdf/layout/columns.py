@@ -12,7 +12,7 @@ from statistics import median
 
 from ....runtime.deadline import Deadline
 from ..text.direction import is_right_to_left
-from ..text.lines import TextLine
+from ..text.lines import TextLine, most_common_size
 from ..text.rows import TextRow, group_rows
 
 _MAX_DEPTH = 5
@@ -37,6 +37,7 @@ _PROSE_WIDTH = 8
 # This many lines, with baselines closer than this, are not the rows of a table.
 _MANY_LINES = 12
 _CLOSE_LINE_SPACING = 1.5
+_NOTE_SIZE_RATIO = 0.85
 
 
 def split_columns(rows: list[TextRow], deadline: Deadline, depth: int = 0) -> Iterator[list[TextRow]]:
@@ -133,6 +134,8 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     fewer_rows, more_rows = sorted((len(left_baselines), len(right_baselines)))
     if fewer_rows == 0 or more_rows < _MIN_ROWS:
         return False
+    if _are_margin_notes(right, left):
+        return True
     both_are_prose = _is_prose(left) and _is_prose(right)
     switches = _count_side_switches(left, right)
     # Captions, footnotes and running headers are often drawn apart from their columns.
@@ -149,6 +152,15 @@ def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     side_by_side = max(left_baselines) >= min(right_baselines) and max(right_baselines) >= min(left_baselines)
     look_like_cells = left_baselines == right_baselines and (_are_short(left) or _are_short(right))
     return side_by_side and not look_like_cells
+
+
+def _are_margin_notes(notes: list[TextLine], text: list[TextLine]) -> bool:
+    """Whether `notes` are words in small type beside much wider lines, and are numbered or stand beside prose."""
+    if 2 * max(line.width for line in notes) > max(line.width for line in text) or _are_short(notes):
+        return False
+    if max(line.size for line in notes) > _NOTE_SIZE_RATIO * most_common_size(text):
+        return False
+    return notes[0].runs[0].script == "sup" or (len(text) >= _MIN_INTERLEAVED_ROWS and _is_running_text(text))
 
 
 def _count_side_switches(left: list[TextLine], right: list[TextLine]) -> int:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..content.page import PdfPage
 from ..text.lines import TextLine, most_common_size
 from ..text.rows import TextRow
+from .metrics import LARGE_FONT_SIZE
 
 # Pages compared on each side: enough for a header on odd pages only, few enough for one that changes by chapter.
 NEIGHBOURS = 4
@@ -155,7 +156,9 @@ def _find_margins(page: PdfPage) -> _PageMargins:
         for row in _rows_before_gap(rows_from_edge, body_size):
             position = row[0].y - edge
             text = " ".join(line.text for line in row)
-            is_heading = max(line.size for line in row) >= _HEADING_SIZE_RATIO * body_size
+            size, page_number = max(line.size for line in row), _page_number(row)
+            # A page may be filled by a table or a listing in smaller type than its header.
+            is_heading = size >= _HEADING_SIZE_RATIO * body_size and (page_number is None or size > LARGE_FONT_SIZE)
             if (
                 abs(position) < margin_height
                 and len(text) < _MAX_CHARS
@@ -163,7 +166,7 @@ def _find_margins(page: PdfPage) -> _PageMargins:
             ):
                 numbers = [int(digits) for digits in _NUMBER.findall(text)]
                 template = _NUMBER.sub("0", text)
-                found.append(_MarginRow(row, position, template, numbers, page_number=_page_number(row)))
+                found.append(_MarginRow(row, position, template, numbers, page_number))
     return _PageMargins(page, found, has_body=len(found) < len(page.rows), body_size=body_size)
 
 

@@ -34,7 +34,7 @@ from .lookalikes import (
 from .numbers import is_amount, is_quantity
 from .outer_rows import rows_above, rows_below
 from .regions import TableRegion
-from .typed import are_rows_of_numbers, cut_into_cells, is_typed_rule
+from .typed import are_rows_of_numbers, cut_into_cells, is_listing, is_typed_rule
 
 _MAX_COLUMNS = 40
 _MAX_WRAPPED_LINES = 12
@@ -76,6 +76,7 @@ def find_by_alignment(
 
     A `typewritten` page is monospaced throughout, so its font is no sign of code.
     """
+    typewritten = typewritten and not is_listing(rows)
     kept = [index for index, row in enumerate(rows) if not is_typed_rule(row)]
     cut = [cut_into_cells(rows[index], typewritten=typewritten) for index in kept]
     text_start = 0
@@ -166,6 +167,8 @@ def _aligned_rows(rows: list[TextRow], start: int) -> _AlignedRows:
             break
         if len(row) > 1 and _is_title(row, rows[accepted_end - 1]):
             break
+        if _follows_listing(rows, index, start):
+            break
         fitted = _fit_cells(columns, row) or _columns_of_data(rows[start : index + 1])
         if not fitted and not _is_subheading(rows, index, columns):
             break
@@ -192,6 +195,13 @@ def _is_title(row: TextRow, above: TextRow) -> bool:
     if CAPTION.match(row[0].text):
         return not CAPTION.match(above[0].text) and not _has_amount(row)
     return is_numbered_heading(row) and not is_quantity(above[0].text)
+
+
+def _follows_listing(rows: list[TextRow], index: int, start: int) -> bool:
+    """The wide spaces of a sentence may line up with the listing above it. A single monospaced row may be a head."""
+    if index < 2 or any(line.monospaced for line in rows[index]):
+        return False
+    return all(line.monospaced for above in range(min(start, index - 2), index) for line in rows[above])
 
 
 def _has_amount(row: TextRow) -> bool:

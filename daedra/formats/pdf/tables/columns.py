@@ -169,7 +169,9 @@ def _gaps_within(line: TextLine) -> list[_Gap]:
     gaps = []
     for before, after in pairwise(fragments):
         width = (after.left - before.right) / line.size
-        if width > _MIN_TIGHT_GAP and not (before is fragments[0] and is_marker(before.text.strip())):
+        # A monospaced space is as wide as a tight gap.
+        is_space = before.monospaced and after.monospaced and not NUMBER.fullmatch(after.text.strip())
+        if width > _MIN_TIGHT_GAP and not is_space and not (before is fragments[0] and is_marker(before.text.strip())):
             gaps.append(_Gap(before.right, after.left, _Width.TIGHT))
         elif are_numbers and width > MIN_COLUMN_GAP / 2:
             gaps.append(_Gap(before.right, after.left, _Width.SPACE))

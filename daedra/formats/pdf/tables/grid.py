@@ -168,7 +168,9 @@ def _holds_several_rows(
     columns = [column_of(line, boundaries) for line in drawn]
     if columns in (sorted(columns), sorted(columns, reverse=True)):
         return is_most_of_table and not region.vertical and len(full) > 2
-    return is_most_of_table or (len(full) == len(baselines) and not any(row[0].text[0].islower() for row in full[1:]))
+    # A label in lower case is the rest of the first, unless that is in lower case too.
+    starts_lower = [row[0].text[0].islower() for row in full]
+    return is_most_of_table or (len(full) == len(baselines) and (starts_lower[0] or not any(starts_lower)))
 
 
 def _first_column_starts_again(baselines: list[TextRow], boundaries: list[float]) -> bool:

@@ -14,6 +14,8 @@ _BETWEEN_CELLS = re.compile(_LEADER)
 _BETWEEN_MONOSPACED_CELLS = re.compile(rf"{_LEADER}|^ +| {{2,}}| +$")
 _TYPED_RULE = re.compile(r"[-_=─ ]{10,}")
 _MIN_ROWS_OF_NUMBERS = 3
+# A prompt or a comment, an assignment, or a brace.
+_SIGN_OF_LISTING = re.compile(r"^(?:##|#>|R?>+ |\$ )|<-|\w=\S|[{}]")
 
 
 def cut_into_cells(row: TextRow, *, typewritten: bool) -> TextRow:
@@ -44,6 +46,11 @@ def _cut(line: TextLine, pattern: re.Pattern[str]) -> list[TextLine]:
 
 def is_typed_rule(row: TextRow) -> bool:
     return len(row) == 1 and bool(_TYPED_RULE.fullmatch(row[0].text))
+
+
+def is_listing(rows: list[TextRow]) -> bool:
+    """Whether a monospaced page shows a program or its output, and not a report that was typed."""
+    return sum(1 for row in rows if _SIGN_OF_LISTING.search(" ".join(line.text for line in row))) > 1
 
 
 def are_rows_of_numbers(rows: list[TextRow]) -> bool:

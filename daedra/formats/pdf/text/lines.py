@@ -218,7 +218,11 @@ def _runs(fragments: list[TextFragment], main: TextFragment) -> list[Run]:
             text = " " + text
         if raw[-1].isspace():
             text += " "
-        runs.append(Run(text, code=group.monospaced, script=group.script, url=group.url, strike=group.struck))
+        script = group.script
+        # TeX's degree sign is a raised ring.
+        if script == "sup" and text.strip() in ("◦", "∘"):
+            text, script = text.replace(text.strip(), "°"), ""
+        runs.append(Run(text, code=group.monospaced, script=script, url=group.url, strike=group.struck))
     if runs and runs[-1].text.endswith(" "):
         runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix(" "))
     return runs

@@ -120,6 +120,9 @@ def _group_fragments(fragments: Iterable[TextFragment]) -> list[list[TextFragmen
     # The latest fragment that is neither a superscript nor a subscript.
     on_baseline = None
     for fragment in fragments:
+        # If the rows are made a second time, an accent has already moved into its letter.
+        if not fragment.text:
+            continue
         if fragment.text.isspace() and not fragment.monospaced:
             # A space is not ink, so it bridges no gap between cells.
             if previous and on_baseline and _continues_line(fragment, previous, on_baseline):

@@ -69,7 +69,9 @@ def bitmap_encoding(font: Dictionary) -> dict[int, str] | None:
         return latin | _COMPANIONS
     if any(code > 127 or code in (21, 22, 27, 28, 29, 30) for code in names) and not names.keys() & {11, 12, 13, 123}:
         return latin | _NEW_TEXT
-    if names.keys() & {16, 17} and 34 not in names and not names.keys() & {11, 12, 13, 14, 19, 127}:
+    # These are the quotation marks in the new encoding, and dotless letters in the old one.
+    has_quotes = names.keys() >= {16, 17} or (names.keys() & {16, 17} and 34 not in names)
+    if has_quotes and not names.keys() & {11, 12, 13, 14, 19, 127}:
         return latin | _NEW_TEXT
     widths = {resolve(width) for width in array(font, "/Widths")} - {0}
     return latin | _OLD_TEXT | (_OLD_TEXT_PUNCTUATION if len(widths) > 1 and 125 not in names else {})
