@@ -179,3 +179,34 @@ def test_targets_and_encoding_notes_come_with_every_way_of_reading(options):
 def test_a_short_sentence_about_a_day_does_not_date_the_page():
     assert page(body="<h1>The mill</h1><p>On 4 July 1976 the mill burnt.</p>").published is None
     assert page(body="<h1>The mill</h1><p>On 4 July 1976</p>").published == "1976-07-04"
+
+
+@pytest.mark.parametrize(
+    ("markup", "author"),
+    [
+        ('<dl><dt id="guc-logwriter-delay">logwriter_delay</dt></dl>', None),
+        ('<dl><dt id="gauge.Writer.close">close()</dt></dl>', None),
+        ('<h2 id="listing-authors">LISTING AUTHORS</h2>', None),
+        ('<span class="typewriter">Slack Water</span> <span class="autorotate">Spring Tide</span>', None),
+        ('<div class="bibliography"><span class="author">Ada Heron</span></div>', None),
+        ("<p>By default (without a gauge) the tide is guessed.</p>", None),
+        ('<p class="author">Sun Dec 17, 2023</p>', None),
+        ('<p>by <a href="/u/heron">heron</a></p>', "heron"),
+        ("<dl><dt>Author:</dt><dd>Ada Heron</dd><dt>Release:</dt><dd>0.3</dd></dl>", "Ada Heron"),
+        ('<div class="author"><a>heron</a><span class="avatar">H</span></div>', "heron"),
+        ('<div class="author"><a class="username">Heron</a><p>Harbour Master</p></div>', "Heron"),
+    ],
+)
+def test_only_a_name_in_a_byline_is_the_author(markup, author):
+    assert page(body=f"<h1>Tides</h1>{markup}<p>Some text.</p>").author == author
+
+
+def test_a_thread_is_not_dated_by_its_last_reply():
+    last = "<p>last post by <a>otter</a> <time>Sep 26, 2024</time></p>"
+    body = f"<h1>Tides</h1>{last}{'<p>Some text.</p>' * 15}<time>Jan 3, 2024</time>"
+    assert page(meta("datePublished", "2024-01-03"), body).published == "2024-01-03"
+
+
+def test_a_date_within_a_paragraph_does_not_date_the_page():
+    example = f"<p>{'The gauge reads many forms. ' * 6}One is <em>1979-02-26 18:30</em>, as in the log.</p>"
+    assert page(body=f"<h1>Gauge</h1>{'<p>Some text.</p>' * 15}{example}").published is None

@@ -7,49 +7,34 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice
 
 from ..tree.document import Document, squeeze
-from .sources import creative_works, first, line_of_text, marked_elements, name_of
+from ..tree.node import Node, word_set
+from .dates import MONTH_PREFIX
+from .sources import creative_works, first, line_of_text, marked_elements, marks_of, name_of
 
 _META_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")
-_BYLINE_MARK = re.compile(r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!it|iz|is)|byline|writer")
+_BYLINE_MARK = re.compile(
+    r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!e[^ns]|es[a-z]|[aou][a-z]|it|iz|is)|byline|writer(?<![a-z]writer)"
+)
+_NAME_MARK = re.compile(r"(?<!\S)(?:user-?)?name(?!\S)")
 _WRITTEN = r"(?:written|posted|geschrieben|eingestellt|verfasst|écrit|publié|escrito|ein \w+)"
 _BY = rf"(?:{_WRITTEN} )?(?:by|von|par|por|di|door|av|af|przez)"
-_AUTHOR_LABEL = r"(?:authors?|autor(?:in|en|a|e)?|auteur|text|автор|作者|著者)"
-_BEFORE_NAME = re.compile(rf"(?:^|\s)(?:{_BY}:?\s|{_AUTHOR_LABEL} ?[:：])|^{_AUTHOR_LABEL}\s", re.IGNORECASE)
+_AUTHOR_LABEL = r"(?:authors?|autor(?:in|en|a|e)?|auteur|автор|作者|著者)"
+_BEFORE_NAME = re.compile(rf"(?:^|\s)(?:{_BY}:?\s|(?:{_AUTHOR_LABEL}|text) ?[:：])|^{_AUTHOR_LABEL}\s", re.IGNORECASE)
 _AFTER_NAME = re.compile(
-    r"\s(?:on|in|at|am|um|le|el|for|für|updated|published|posted)(?:\s|$)|\s?[|·•(@]|\s[-–—/]\s|,?\s\d|\d",
+    r"\s(?:on|in|at|am|um|le|el|for|für|updated|published|posted)(?:\s|$)|\s?[|·•»(@<]|\s[-–—/]\s|,?\s\d|\d",
     re.IGNORECASE,
 )
-_NAME_PARTICLES = frozenset(
-    [
-        "and",
-        "und",
-        "et",
-        "y",
-        "e",
-        "&",
-        "von",
-        "van",
-        "der",
-        "den",
-        "de",
-        "del",
-        "da",
-        "di",
-        "du",
-        "la",
-        "le",
-        "bin",
-        "al",
-    ]
-)
+_NAME_PARTICLES = word_set("and und et y e & von van der den de del da di du la le bin al")
 _NOT_A_NAME = re.compile(
-    r"(?:the )?(?:authors?|autor(?:in|en)?|auteur|about|über|by|von|share|follow|posted|published|updated|written"
-    r"|veröffentlicht|publiziert|artikel|stand|\w+tag|mittwoch|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
+    r"(?:the |topic |thread |post )?(?:authors?|autor(?:in|en)?|auteur|about|über|by|von|share|follow|posted"
+    r"|published|updated|written|veröffentlicht|publiziert|artikel|stand|\w+tag|mittwoch"
+    rf"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|tue|wed|thu|fri|sat|sun),? (?:{MONTH_PREFIX}))\b",
     re.IGNORECASE,
 )
 _NOT_A_PERSON = re.compile(r"^@|\w\.[a-z]{2,3}(?:\s|$)|\b(?:GmbH|e\. ?V\.|Inc\b|Ltd\b)")
 _ELEMENTS_AFTER_HEADING = 30
 _MAX_NAME_WORDS = 10
+_MAX_INITIALS = 2
 
 
 def author(document: Document, site_name: str | None) -> str | None:
@@ -78,7 +63,7 @@ def _json_ld_authors(document: Document) -> Iterator[str]:
 
 def _bylines(document: Document) -> Iterator[str]:
     for text in _byline_texts(document):
-        name = _AFTER_NAME.split(_without_label(text), maxsplit=1)[0].strip(" ,.:;").replace(" ,", ",")
+        name = _name_in(text)
         words = name.split()
         # A single word may be a user name in lower case. Several must look like people's names.
         looks_like_names = len(words) == 1 or all(not word[0].islower() or word in _NAME_PARTICLES for word in words)
@@ -86,17 +71,40 @@ def _bylines(document: Document) -> Iterator[str]:
             yield name
 
 
+def _name_in(byline: str) -> str:
+    return _AFTER_NAME.split(_without_label(byline), maxsplit=1)[0].strip(" ,.:;").replace(" ,", ",")
+
+
 def _byline_texts(document: Document) -> Iterator[str]:
-    yield from map(line_of_text, marked_elements(document, _BYLINE_MARK, tag=""))
+    yield from map(_byline_text, marked_elements(document, _BYLINE_MARK, tag=""))
     # A byline without any class is known by its first word, and by standing just after the heading.
     headings = document.all("h1")
     if not headings:
         return
     after_heading = dropwhile(lambda node: node is not headings[0], document.body.elements())
     for node in islice(after_heading, 1, _ELEMENTS_AFTER_HEADING):
-        text = line_of_text(node)
+        text = _byline_text(node)
         if _BEFORE_NAME.match(text):
-            yield text
+            name = _name_in(text)
+            # A user name in lower case has an element of its own, as the second word of "By default" has not.
+            if not name.islower() or name in map(line_of_text, node.elements()):
+                yield text
+
+
+def _byline_text(node: Node) -> str:
+    """The element's text, without the profile or the further fields that follow the name."""
+    text = line_of_text(node)
+    inside = list(node.elements())[1:] if text else []
+    names = [line_of_text(each) for each in inside if _NAME_MARK.search(marks_of(each))]
+    if any(names) and _without_label(text) == text:
+        return ", ".join(dict.fromkeys(filter(None, names)))
+    for term in [line_of_text(each) for each in inside if each.tag == "dt"][1:2]:
+        text = text.partition(f" {term}")[0] if term else text
+    # An initial stands in for a missing picture.
+    for initials in {line_of_text(each) for each in inside if "avatar" in marks_of(each)}:
+        if 0 < len(initials) <= _MAX_INITIALS:
+            text = text.removeprefix(f"{initials} ").removesuffix(f" {initials}")
+    return text
 
 
 def _without_label(text: str) -> str:

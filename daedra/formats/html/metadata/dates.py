@@ -80,6 +80,7 @@ _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/(0[1-9]|1[0-2])/")
 # An element with more text than this tells of a date; it does not give the page's.
 _MAX_BYLINE_LENGTH = 200
 _MAX_DATELINE_LENGTH = 50
+_MAX_TIMES = 3
 # "On 4 July 1976 the mill burnt." is short, but tells of a date.
 _SENTENCE_END = re.compile(r"\b[a-z]{4,}[.!?]$")
 _LOCAL_ZONE = re.compile(r":\d\d(?:\.\d+)?[+-](?!00:?00)\d\d:?\d\d$")
@@ -124,7 +125,11 @@ def _day_as_shown(document: Document, stated_day: str, *, day_first: bool) -> st
     """
     texts = [text for text in short_texts_with_digits(document, stop_after_headings=True) if text.is_near_heading]
     shown = [_iso_date(text.text, day_first=day_first) for text in texts if _is_dateline(text)]
-    return stated_day if stated_day in shown else first(shown) or stated_day
+    if stated_day in shown or not any(shown):
+        return stated_day
+    # Under a thread's heading stands the date of its last reply, and that of its first post follows.
+    times = [_iso_date(line_of_text(node), day_first=day_first) for node in document.all("time")[:_MAX_TIMES]]
+    return stated_day if stated_day in times else first(shown) or stated_day
 
 
 def _shown_dates(document: Document) -> Iterator[str]:
@@ -138,16 +143,16 @@ def _shown_dates(document: Document) -> Iterator[str]:
             yield _date_text(node)
     for text in texts:
         label = _LABELLED.search(text.text)
-        if label:
+        if label and (text.is_near_heading or not text.is_in_prose):
             yield text.text[label.end() :]
     for node in document.all("script"):
         script = node.text()
         if "ublish" in script or "uploadDate" in script:
             yield from _IN_SCRIPT.findall(script)[:1]
     # Far from the heading and without a label, a date counts only if the page shows no other.
-    datelines = {_iso_date(text.text, day_first=False): text.text for text in texts if _is_dateline(text)}
+    datelines = {_iso_date(text.text, day_first=False): text for text in texts[::-1] if _is_dateline(text)}
     if len(datelines) == 1:
-        yield from datelines.values()
+        yield from (text.text for text in datelines.values() if not text.is_in_prose)
 
 
 def _is_dateline(found: ShortText) -> bool:
