@@ -10,6 +10,7 @@ from ...errors import BlockedError, ExtractionError, NoTextError, TooLargeError
 from ...models.source import MAX_HTML_BYTES, Conversion, Source
 from ...text.decoding import decode
 from ..text import encoding_notes
+from .declared.former_prices import strike_former_prices
 from .declared.lines import declared_lines
 from .declared.shown import ShownText
 from .declared.subject import Declared, read_declared
@@ -65,6 +66,7 @@ def convert(source: Source) -> Conversion:
 def _with_text(page: Conversion, declared: Declared, document: Document, source: Source) -> Conversion:
     page = _with_notes(page, missing_parts.next_page_note(document), missing_parts.rows_note(document))
     reveal(document)
+    strike_former_prices(document)
     if declared.subject is None:
         return _with_visible_text(page, declared, document, source)
     whole_text = ShownText.of_tree(document.body)
@@ -92,6 +94,7 @@ def _with_visible_text(page: Conversion, declared: Declared, document: Document,
 def _with_selection(page: Conversion, selector: str, document: Document, source: Source) -> Conversion:
     selected = select(document.root, selector, document.deadline)
     reveal(document, wanted=selected)
+    strike_former_prices(document)
     page = _with_content(page, selected, document, source)
     if not page.content:
         hint = "" if document.shows_more_than(0) else "; nor has the page, which may need JavaScript"

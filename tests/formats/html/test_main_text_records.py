@@ -254,3 +254,63 @@ def test_paragraphs_with_check_boxes_are_a_list():
 def test_a_check_box_is_not_spelled_out_twice():
     item = '<li><input type="checkbox"><label><span class="sr-only">▢ </span></label>2 large eggs</li>'
     assert read(f"<ul>{item}</ul>", "text/html", full=True).content == "- [ ] 2 large eggs"
+
+
+def test_a_listing_that_declares_itself_a_product_for_its_rating_keeps_its_products():
+    item = {"@type": "Product", "name": "Lamps", "aggregateRating": {"ratingValue": 4.7}}
+    text = declaring(item, f'<h1>Lamps</h1><div>{grid("${}.50")}</div><div class="rte">{paragraphs(0, 14)}</div>')
+    assert all(f"Brass {name} lamp" in text and f"${20 + number}.50" in text for number, name in enumerate(SUBJECTS))
+
+
+def test_a_listing_keeps_the_cards_that_are_buttons():
+    cards = grid("${}.50").replace('class="tile"', 'class="tile" role="button"')
+    text = main_text(f'<h1>Lamps</h1><div class="grid">{cards}</div><div class="rte">{paragraphs(0, 14)}</div>')
+    assert all(f"Brass {name} lamp" in text and f"${20 + number}.50" in text for number, name in enumerate(SUBJECTS))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (("card__price", "749,00 €"), ("card__price-regular", "849,00 €"), "749,00 € ~~849,00 €~~"),
+        (("Tile_oldPrice__x7", "$130"), ("Tile_price__a2", "$98"), "~~$130~~ $98"),
+        (("compare-at-price", "$89"), ("price", "$98"), "$89 $98"),
+        (("regular-price", "$50"), ("price", "$50"), "$50 $50"),
+        (("regular-price", "$50"), ("member-price", "$45"), "$50 $45"),
+        (("regular-price", "$50"), ("price", "$10/kg"), "$50 $10/kg"),
+        (("regular-price", "$50"), ("price", "Save $10"), "$50 Save $10"),
+        (("bold-price", "$50"), ("price", "$40"), "$50 $40"),
+    ],
+)
+def test_a_former_price_is_struck_out_beside_a_lower_one(first, second, expected):
+    prices = " ".join(f'<span class="{name}">{amount}</span>' for name, amount in (first, second))
+    assert read(f"<h1>Lamp</h1><p>{prices}</p>", "text/html").content == f"# Lamp\n\n{expected}"
+
+
+def test_reviews_under_a_product_have_their_own_authors_and_ratings():
+    reviews = "".join(
+        f'<div class="review"><div class="who"><a href="/profile/{name}">{name}</a></div>'
+        f'<div class="stars"><a href="/r/{name}">{number + 1} out of 5 stars</a></div>'
+        f'<div class="text"><p>{sentence(20 + number)}</p></div></div>'
+        for number, name in enumerate(NAMES[:3])
+    )
+    text = main_text(f'<h1>Lamp</h1><div class="description">{paragraphs(0, 9)}{reviews}{paragraphs(9, 12)}</div>')
+    for number, part in enumerate(text.split("\n\n---\n\n")[1:4]):
+        assert NAMES[number] in part and f"{number + 1} out of 5" in part and sentence(20 + number) in part
+    assert text.count("---") == 3
+
+
+def test_a_table_keeps_the_names_of_its_columns():
+    head = "".join(f'<th><div class="tile"><a href="/p/{name}">Brass {name} lamp</a></div></th>' for name in NAMES)
+    rows = "".join(f"<tr><th>{name}</th>{'<td>Steel and glass, 30 cm high</td>' * 5}</tr>" for name in SUBJECTS[:2])
+    text = main_text(f"<h1>Lamp</h1>{paragraphs(0, 3)}<table><tr><td></td>{head}</tr>{rows}</table>")
+    assert "Steel and glass" in text
+    assert all(f"Brass {name} lamp" in text for name in NAMES)
+
+
+def test_a_year_in_a_heading_is_not_the_date_of_a_post():
+    markup = POSTS["profile beside the text"].replace('<div class="body">', '<h3>Tides of 2026</h3><div class="body">')
+    thread = "".join(
+        markup.format(name=name, date=f"{day + 1} May", body=sentence(day)) for day, name in enumerate(NAMES)
+    )
+    text = main_text(f'<h1>Where does the sand go?</h1><div class="thread">{thread}</div>')
+    assert all(f"{day + 1} May" in text for day in range(len(NAMES)))

@@ -40,7 +40,7 @@ _NOT_IN_STOCK = re.compile(
     r"|нет в наличии",
     re.IGNORECASE,
 )
-_RATING = re.compile(r"(?<![\d.,/])(\d(?:[.,]\d\d?)?)\s?(?:(?:out of|/|von|sur|de|su) ?(?:5|10)(?![\d/])|stars?\b|★)")
+RATING = re.compile(r"(?<![\d.,/])(\d(?:[.,]\d\d?)?)\s?(?:(?:out of|/|von|sur|de|su) ?(?:5|10)(?![\d/])|stars?\b|★)")
 _TIME = re.compile(r"(?<![\d:.,])(\d\d?)(?:[:.h](\d\d)(?!\d|\.\d)|(?= ?(?:[ap]\.?m\b|h\b|uhr)))", re.IGNORECASE)
 _MONTH = rf"(?:{MONTH_PREFIX})[^\W\d]{{0,9}}"
 _DAY = re.compile(
@@ -133,11 +133,11 @@ class ShownText:
 
     def has_rating(self, rating: Decimal) -> bool:
         """Whether it has this rating or another."""
-        return self._has_fraction(rating) or bool(_RATING.search(self._text))
+        return self._has_fraction(rating) or bool(RATING.search(self._text))
 
     def contradicts_rating(self, rating: Decimal) -> bool:
         """Whether it has one average, and that is another. A whole number of stars is one review's."""
-        shown = {Decimal(value.replace(",", ".")) for value in _RATING.findall(self._text)}
+        shown = {Decimal(value.replace(",", ".")) for value in RATING.findall(self._text)}
         shown = {value for value in shown if value % 1}
         # A page may round to one decimal, or cut the rest off.
         return len(shown) == 1 and 10 * abs(shown.pop() - rating) >= 1 and not self._has_fraction(rating)

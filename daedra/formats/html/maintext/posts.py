@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
+from operator import and_
 from typing import NamedTuple
 
+from ..declared.shown import RATING
 from .groups import GroupedBlocks, prefix_sums
 from .marks import MAX_VALUE_SIZE
 from .regions import REGION, is_landmark
@@ -26,6 +29,7 @@ _MIN_ARTICLE_SIZE = 700
 _MAX_BYLINE_BLOCKS = 5
 # Shorter text is a line of the author's profile, unless it stands where other posts have their prose.
 _MIN_TEXT_SIZE = 25
+_OPINIONS = REGION["named_comments"] | REGION["named_review"]
 
 
 class _Post(NamedTuple):
@@ -56,6 +60,22 @@ def add_posts(selection: BlockSelection) -> None:
         selection.posts.append(range(post.start, post.end))
 
 
+def add_reviewers(selection: BlockSelection) -> None:
+    """Where a few reviews or comments are kept beside other text, each has its author, date and rating."""
+    if selection.posts or len(selection.page.marks.authors) < 2:
+        return
+    is_text = _written_text(selection)
+    for posts in _threads(selection, is_text):
+        paths = Counter([post.path for post in posts])
+        for post in posts:
+            is_like_others = paths[post.path] > 1 and selection.regions[post.authors[0]] & _OPINIONS
+            if is_like_others and any(map(and_, selection.keep[post.start : post.end], is_text[post.start : post.end])):
+                _keep_whole(selection, post, is_text)
+                selection.posts.append(range(post.start, post.end))
+        if selection.posts:
+            return
+
+
 def _are_comments(selection: BlockSelection, first: _Post) -> bool:
     """Whether the posts are comments or reviews under a text. Forums too call their threads articles."""
     page = selection.page
@@ -65,7 +85,7 @@ def _are_comments(selection: BlockSelection, first: _Post) -> bool:
         # The first "post" is the story itself, with its byline.
         return True
     before = [page.blocks[index] for index in selection.kept() if index < first.start and not page.is_heading[index]]
-    are_named_comments = selection.regions[first.authors[0]] & (REGION["named_comments"] | REGION["named_review"])
+    are_named_comments = selection.regions[first.authors[0]] & _OPINIONS
     if are_named_comments and sum(map(is_prose, before)) > 1:
         return True
     return sum(block.size for block in before) > _MIN_ARTICLE_SIZE
@@ -88,6 +108,8 @@ def _keep_whole(selection: BlockSelection, post: _Post, is_text: list[bool]) -> 
         keep[index] &= is_text[index] or not (index in profile or page.is_repeated_link(index))
     for author in post.authors:
         selection.add([author, _date_of(page, post, author, texts[0])])
+    if selection.regions[post.authors[0]] & REGION["named_review"]:
+        selection.add([index for index in range(post.start, texts[0]) if RATING.search(page.blocks[index].text)][:1])
 
 
 def add_short_posts(selection: BlockSelection) -> None:
@@ -117,25 +139,34 @@ def _written_text(selection: BlockSelection) -> list[bool]:
 
 def _thread(selection: BlockSelection, is_text: list[bool]) -> list[_Post]:
     """Several kinds of markup name people. That of the authors is the one whose posts hold the most text."""
-    page, kept, texts = selection.page, selection.kept_sizes(), prefix_sums(is_text)
+    kept, threads = selection.kept_sizes(), []
+    for posts in _threads(selection, is_text):
+        size = sum(kept[post.end] - kept[post.start] for post in posts)
+        # Posts follow one another. Two names with other text between them are credits, as under two videos.
+        between = kept[posts[-1].end] - kept[posts[0].start] - size
+        if size > _MIN_THREAD_SHARE * kept[-1] and (len(posts) > 2 or between < _MIN_ARTICLE_SIZE):
+            threads.append((size, posts))
+    enough = _NEARLY_AS_MUCH * max((size for size, _ in threads), default=0)
+    return next((posts for size, posts in threads if size >= enough), [])
+
+
+def _threads(selection: BlockSelection, is_text: list[bool]) -> Iterator[list[_Post]]:
+    """For each kind of markup that names several people, the posts that they would be the authors of."""
+    page, texts = selection.page, prefix_sums(is_text)
     by_markup = defaultdict(list)
     for index, markup in sorted(page.marks.authors.items()):
         regions = selection.regions[index]
         is_elsewhere = is_landmark(regions) or regions & (REGION["quote"] | REGION["hidden"])
         if not (is_elsewhere or is_text[index] or _CREDIT.match(page.blocks[index].text)):
             by_markup[markup].append(index)
-    threads = []
     for authors in by_markup.values():
         if len({page.blocks[index].text for index in authors}) > 1:
             posts = _posts_of(page, authors, texts)
             with_text = [post for post in posts if texts[post.end] > texts[post.start]] or posts[:1]
             paths = {post.path for post in with_text}
             posts = [post for post in posts if post.path in paths or with_text[0] < post < with_text[-1]]
-            size = sum(kept[post.end] - kept[post.start] for post in posts)
-            if len(posts) > 1 and size > _MIN_THREAD_SHARE * kept[-1]:
-                threads.append((size, posts))
-    enough = _NEARLY_AS_MUCH * max((size for size, _ in threads), default=0)
-    return next((posts for size, posts in threads if size >= enough), [])
+            if len(posts) > 1:
+                yield posts
 
 
 def _posts_of(page: GroupedBlocks, authors: list[int], texts: list[float]) -> list[_Post]:
@@ -167,6 +198,10 @@ def _date_of(page: GroupedBlocks, post: _Post, author: int, opening: int) -> int
     for index in (author, *nearby):
         if index < post.end and page.sizes[index] <= MAX_VALUE_SIZE:
             text = page.blocks[index].text
-            if (index in page.marks.dates or _DATE.search(text)) and not _MEMBER_SINCE.search(text):
+            # A year in a heading is part of its subject.
+            has_date = index in page.marks.dates or (
+                _DATE.search(text) and (index == author or not page.is_heading[index])
+            )
+            if has_date and not _MEMBER_SINCE.search(text):
                 return index
     return author

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ..visible.form_fields import VARIANTS
-from .groups import prefix_sums
+from .groups import GroupedBlocks, prefix_sums
 from .marks import MAX_VALUE_SIZE
 from .regions import REGION, is_landmark
 from .selection import CONTROL_OR_HIDDEN, BlockSelection
@@ -57,12 +57,29 @@ def add_cells(selection: BlockSelection) -> None:
                 selection.add(index for index in indexes if selection.is_plain(index, kept[0]))
 
 
+def add_rows(selection: BlockSelection) -> None:
+    """A row of values says nothing without the names of the columns, which may be links or have blocks in them."""
+    page = selection.page
+    tables = defaultdict(list)
+    for row in page.boxes_of("tr"):
+        holder = row.parent or row
+        tables[holder if holder.node.tag == "table" else holder.parent].append(row)
+    for head, *rows in tables.values():
+        lines = [row.start for row in rows if row.end - row.start == 1]
+        kept = [index for index in lines if selection.keep[index]]
+        if kept and 2 * len(lines) > len(rows) and [cell.tag for cell in head.node.child_elements()].count("th") > 1:
+            selection.add(
+                index for index in (*range(head.start, head.end), *lines) if selection.is_plain(index, kept[0])
+            )
+
+
 def add_products(selection: BlockSelection) -> None:
-    """Keep the name and the price of each product whose name is kept, or that is in the grid that the page is for."""
+    """Keep the name and the price of each product that is kept in part, or that is in the grid that the page is for."""
     page, keep = selection.page, selection.keep
     if len(page.marks.prices) < _MIN_RECORDS or _is_about_one_product(selection):
         return
-    is_other_subject = page.claims.subject_kind and not page.claims.has_priced_product
+    # A listing may declare itself a product without a price, so that search engines show its rating.
+    is_other_subject = page.claims.subject_kind not in (None, "product")
     kept = selection.kept_sizes()
     for cards in _grids(selection):
         first = min(cards)
@@ -75,9 +92,19 @@ def add_products(selection: BlockSelection) -> None:
             is_beside or selection.posts or is_other_subject or _follows_story(selection, first)
         )
         for name, prices in cards.items():
-            if is_listing or (keep[name] and len(cards) >= _MIN_RECORDS):
+            card = _card(page, name, prices)
+            if is_listing or (
+                len(cards) >= _MIN_RECORDS and (keep[name] or (not is_beside and any(keep[each] for each in card)))
+            ):
                 has_price = any(keep[index] for index in prices)
                 selection.add([name] if has_price else [name, *prices[:_PRICES_PER_CARD]])
+
+
+def _card(page: GroupedBlocks, name: int, prices: list[int]) -> range:
+    """Empty if the card has no element of its own."""
+    group = page.group_around(min(name, *prices), max(name, *prices) + 1)
+    blocks = range(group.start, group.end)
+    return blocks if len(blocks) <= _MAX_CARD_BLOCKS and page.title_index not in blocks else range(0)
 
 
 def _follows_story(selection: BlockSelection, index: int) -> bool:
@@ -94,11 +121,10 @@ def drop_other_products(selection: BlockSelection) -> None:
         for name, prices in [
             card for cards in _grids(selection) if len(cards) >= _MIN_RECORDS for card in cards.items()
         ]:
-            card = page.group_around(min(name, *prices), max(name, *prices) + 1)
-            blocks = range(card.start, card.end)
-            if page.blocks[name].link_size and len(blocks) <= _MAX_CARD_BLOCKS and title not in blocks:
-                selection.keep[card.start : card.end] = [False] * len(blocks)
-                selection.other_products.update(blocks)
+            if page.blocks[name].link_size:
+                card = _card(page, name, prices)
+                selection.keep[card.start : card.stop] = [False] * len(card)
+                selection.other_products.update(card)
 
 
 def _is_about_one_product(selection: BlockSelection) -> bool:
@@ -133,13 +159,16 @@ def _grids(selection: BlockSelection) -> list[dict[int, list[int]]]:
     names = prefix_sums(is_name)
     grids: dict[int, dict[int, list[int]]] = defaultdict(dict)
     for index in sorted(page.marks.prices):
-        regions = selection.regions[index]
-        if not selection.keep[index] and (is_landmark(regions) or regions & CONTROL_OR_HIDDEN):
-            continue
         group = page.contexts[index].group
         while group.end - group.start <= _MAX_CARD_BLOCKS and group.depth and names[group.end] == names[group.start]:
             group = group.parent
         card = range(group.start, group.end)
+        regions = selection.regions[index]
+        if any(is_name[each] and selection.regions[each] & REGION["control"] for each in card[:_MAX_CARD_BLOCKS]):
+            # The whole card is a button.
+            regions &= ~REGION["control"]
+        if not selection.keep[index] and (is_landmark(regions) or regions & CONTROL_OR_HIDDEN):
+            continue
         if is_name[index] and names[group.end] - names[group.start] > _MIN_RECORDS:
             # The whole card is one link.
             grids[page.contexts[index].path][index] = [index]

@@ -1,0 +1,59 @@
+"""A shop's style sheet, which is not read, draws the line through a former price. Its class tells it apart too."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from itertools import takewhile
+
+from ..metadata.sources import line_of_text
+from ..tree.document import Document
+from ..tree.node import Node
+from .shape import price_in
+
+_PRICE_WORDS = ("price", "preis", "prix", "precio", "prezzo")
+_FORMER = re.compile(
+    r"(?:(?<![a-z])|(?<=price))(?:old|was|before|previous|former|regular|original|compare|list(?=[-_]?price)|rrp|msrp|uvp)"
+    r"(?:(?![a-z])|(?=price|atprice))|stri[ck]k?e|streich"
+)
+# A lower amount beside the price may be a saving, an instalment, or the price of a unit or for members.
+_OTHER_AMOUNT = re.compile(r"sav[ei]|\boff\b|unit|member|club|month|instal|shipping|\b(?:ex|excl|net)\b|grund")
+_ONLY_AMOUNT = re.compile(r"[^\d/%+–−-]*\d[\d\s.,'’]*[^\d/%]*")
+_MAX_ANCESTORS = 3
+_MAX_RATIO = 10
+_MAX_LENGTH = 50
+
+
+def strike_former_prices(document: Document) -> None:
+    """Only beside a lower price, since many shops also call the price that they ask the regular one."""
+    for node in document.with_class(*_PRICE_WORDS):
+        if _FORMER.search(_classes(node)) and (former := _amount(node)):
+            document.deadline.check()
+            if former / _MAX_RATIO < _price_beside(node) < former:
+                node.attrs["style"] = f"text-decoration:line-through;{node.attrs.get('style', '')}"
+
+
+def _price_beside(former: Node) -> Decimal:
+    """The first other price in the nearest small element that has one. Zero if there is none."""
+    own = set(former.elements())
+    for outer in takewhile(line_of_text, former.ancestors(_MAX_ANCESTORS)):
+        others = [node for node in outer.elements() if node not in own]
+        if any(_classes(node) == _classes(former) for node in others):
+            # The element holds another product too.
+            break
+        for node in others:
+            classes = _classes(node) or _classes(outer)
+            is_price = any(word in classes for word in _PRICE_WORDS)
+            if is_price and not (_FORMER.search(classes) or _OTHER_AMOUNT.search(classes)) and (price := _amount(node)):
+                return price
+    return Decimal(0)
+
+
+def _classes(node: Node) -> str:
+    return node.attrs.get("class", "")[:300].lower()
+
+
+def _amount(node: Node) -> Decimal:
+    text = line_of_text(node)
+    is_amount = len(text) < _MAX_LENGTH and _ONLY_AMOUNT.fullmatch(text) and not _OTHER_AMOUNT.search(text.lower())
+    return Decimal((price_in(text, is_displayed=True) or 0) if is_amount else 0)
