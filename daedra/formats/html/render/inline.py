@@ -66,6 +66,8 @@ class InlineRenderer:
         self._heading_level = 0
         #: True in a table cell or a defined term, where Markdown allows no blocks, so they become lines.
         self._inline_only = False
+        #: Whether a style makes the newlines in the text visible.
+        self._keeps_lines = False
         #: Ids that no text has followed yet.
         self._pending_ids: list[str] = []
         self._open_items = 0
