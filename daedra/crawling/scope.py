@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from ..errors import InvalidInputError, RefusedError
@@ -52,6 +53,8 @@ def stay_on_host(url: str, target: str) -> None:
         raise OutOfScopeError("it redirects to another host")
 
 
+# Each step of recording a page asks for its key.
+@lru_cache(maxsize=64)
 def page_key(url: str) -> str:
     """A key that is the same for every spelling of a page's address."""
     # Escapes that are not UTF-8, such as those of Latin-1, would otherwise all become one replacement character.

@@ -12,7 +12,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +103,7 @@ class SiteStore:
         return CrawlPass(**fields) if fields else None
 
     def save_pass(self, crawl_pass: CrawlPass) -> None:
-        self.set_fact("pass", asdict(crawl_pass))
+        self.set_fact("pass", vars(crawl_pass))
 
     @contextmanager
     def writing(self, wait: Deadline | None = None) -> Iterator[None]:

@@ -6,7 +6,6 @@ import json
 import struct
 from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from ...models.crawl import Candidate, CandidateStatus, FailedPage, Rank
@@ -70,7 +69,7 @@ class SqliteCrawlState(CrawlState):
         for failure in self.failures[self._failures_saved :]:
             self._database.execute("INSERT INTO failures VALUES (?, ?, ?)", failure.url, failure.error, failure.kind)
         self._disallowed_saved, self._failures_saved = len(self.disallowed_urls), len(self.failures)
-        self._database.execute("INSERT OR REPLACE INTO progress VALUES (1, ?)", json.dumps(asdict(self.progress)))
+        self._database.execute("INSERT OR REPLACE INTO progress VALUES (1, ?)", json.dumps(vars(self.progress)))
         self._database.commit()
 
     def clear_cache(self) -> None:
