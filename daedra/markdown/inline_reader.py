@@ -17,11 +17,12 @@ from .escaping import is_punctuation
 # Every repetition is bounded, or stops at the character that starts a match. That keeps each search linear.
 # Code in a label may hold brackets, as `round(x[, n])` does. No two alternatives fit the same text.
 _CODE_IN_LABEL = r"`[^`\n]{1,300}`|``(?:[^`\n]|`(?!`)){1,300}``"
-_LABEL = rf"(?:[^\[\]\\`]|\\.|{_CODE_IN_LABEL}|(?!{_CODE_IN_LABEL})`){{0,1000}}"
-_ADDRESS = r"<[^<>\n]*>|(?:[^\s()\\]|\\.|\([^\s()]*\)){0,8000}"
+# The usual label and address each have a simple alternative of their own, which is several times as fast.
+_LABEL = rf"[^\[\]\\`]{{0,1000}}(?=\])|(?:[^\[\]\\`]|\\.|{_CODE_IN_LABEL}|(?!{_CODE_IN_LABEL})`){{0,1000}}"
+_ADDRESS = r"<[^<>\n]*>|[^\s()\\]{0,8000}(?=\))|(?:[^\s()\\]|\\.|\([^\s()]*\)){0,8000}"
 _TITLE = r""" {1,8}(?:"[^"\n]*"|'[^'\n]*'|\([^()\n]*\))"""
 _DESTINATION = rf"\]\((?P<address>{_ADDRESS})(?:{_TITLE})?\)"
-_CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.{1,1000}?)(?<!`)(?P=ticks)(?!`)"
+_CODE_SPAN = r"`(?<!``)(?P<ticks>`*)(?!`)(?P<code>.{1,1000}?)`(?<!``)(?P=ticks)(?!`)"
 _ESCAPE_OR_ENTITY = re.compile(r"\\[!-/:-@\[-`{-~]|&#?\w{1,32};")
 
 _LINK_END = re.compile(_DESTINATION)
@@ -33,8 +34,8 @@ _LINK = re.compile(
     r"|^ {0,3}\[(?!\^)[^\[\]\n]+\]: +<?(?P<definition>[^\s<>]+)",
     re.M,
 )
-# Only links with a label. Looking at the first character before trying each kind makes the search much quicker.
-_WHOLE_LINK = re.compile(rf"(?=[\\`!\[])(?:\\[\\`]|{_CODE_SPAN}|(?P<image>!)?\[(?P<label>{_LABEL}){_DESTINATION})")
+# Only links with a label. Each alternative starts with a fixed character, which lets the search skip all others.
+_WHOLE_LINK = re.compile(rf"\\[\\`]|{_CODE_SPAN}|\[(?P<image>(?<=!\[))?(?P<label>{_LABEL}){_DESTINATION}")
 _MARKUP = re.compile(
     rf"(?P<escape>{_ESCAPE_OR_ENTITY.pattern})|{_CODE_SPAN}"
     rf"|(?P<link_start>!?\[)|(?P<link_end>{_DESTINATION}|\])"
@@ -49,6 +50,7 @@ _FIRST_CHARACTER_OF_MARKUP = re.compile(r"[\\&`\[<*_~{]")
 _BY_CHARACTER = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _BY_LENGTH = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _WORD = re.compile(f"[{_BY_CHARACTER}]|[{_BY_LENGTH}]{{1,5}}|[^\\W_][^\\s|{_BY_CHARACTER}{_BY_LENGTH}]*")
+_ASCII = bytes(range(128))
 _ASCII_SIGNS = string.punctuation.encode()
 _UNSPACED_SCRIPT = re.compile(f"[{_BY_CHARACTER}{_BY_LENGTH}]")
 
@@ -81,7 +83,7 @@ def written_links(markdown: str, start: int, end: int) -> Iterator[WrittenLink]:
     if markdown.find("](", start, end) < 0:
         return
     for match in _WHOLE_LINK.finditer(markdown, start, end):
-        if match["label"] is not None and not match["image"]:
+        if match["label"] is not None and match["image"] is None:
             yield WrittenLink(match.start(), match.end(), match["label"])
 
 
@@ -91,7 +93,7 @@ def link_markup(markdown: str, start: int, end: int) -> Iterator[tuple[int, int]
         return
     for match in _WHOLE_LINK.finditer(markdown, start, end):
         if match["label"] is not None:
-            yield match.start(), match.start("label")
+            yield match.start() - (match["image"] is not None), match.start("label")
             yield match.end("label"), match.end()
 
 
@@ -124,11 +126,12 @@ def count_words(markdown: str, deadline: Deadline | None = None) -> int:
         if deadline:
             deadline.check()
         text = without_addresses(piece[0])
-        if not text.isascii() and _UNSPACED_SCRIPT.search(text):
+        encoded = text.replace("|", " ").encode(errors="replace")
+        if _UNSPACED_SCRIPT.search(encoded.translate(None, _ASCII).decode()):
             count += _WORD.subn("", text)[1]
         else:
             # This gives the same count, and is quicker because only the few tokens with other signs are searched.
-            tokens = text.replace("|", " ").encode(errors="replace").translate(None, _ASCII_SIGNS).decode().split()
+            tokens = encoded.translate(None, _ASCII_SIGNS).decode().split()
             count += len(tokens) - list(map(_WORD.search, filterfalse(str.isalnum, tokens))).count(None)
     return count
 

@@ -242,24 +242,23 @@ def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
 
 
 def _joined(pieces: list[_Piece], part: bool) -> str:
-    if len(pieces) > 1:
-        pieces = _merged(pieces)
-    if len(pieces) == 1:
-        return pieces[0].text if pieces[0].markup else escape(pieces[0].text, part=part)
+    texts = [("".join(map(_TEXT, group)), is_markup) for is_markup, group in groupby(pieces, _IS_MARKUP)]
+    if len(texts) == 1:
+        text, is_markup = texts[0]
+        return text if is_markup else escape(text, part=part)
     paired = ""
-    has_signs = may_need_escape("".join([piece.text for piece in pieces if not piece.markup]))
+    has_signs = may_need_escape("".join([text for text, is_markup in texts if not is_markup]))
     if has_signs:
-        markup = "".join([piece.text for piece in pieces if piece.markup])
-        paired = paired_delimiters("".join([piece.text for piece in pieces]))
+        markup = "".join([text for text, is_markup in texts if is_markup])
+        paired = paired_delimiters("".join(map(_TEXT, pieces)))
         paired += "".join([mark for mark in PAIRS if part or (mark != "_" and mark in markup)])
     written: list[str] = []
-    for piece in pieces:
-        text = piece.text
+    for text, is_markup in texts:
         previous = written[-1] if written else ""
-        if not piece.markup:
-            would_form_link = previous.endswith("]") and text.startswith("(")
+        if not is_markup:
+            would_form_link = previous[-1:] == "]" and text.startswith("(")
             text = ("\\" if would_form_link else "") + (escape_paired(text, paired) if has_signs else text)
-        elif previous.endswith("!") and text.startswith("["):
+        elif previous[-1:] == "!" and text.startswith("["):
             # An exclamation mark would turn the link into an image.
             written[-1] = previous[:-1] + "\\!"
         written.append(text)

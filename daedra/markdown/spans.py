@@ -9,6 +9,7 @@ from urllib.parse import quote as percent_encode
 from .escaping import escape, one_line
 
 _BACKTICKS = re.compile(r"`+")
+_PLAIN_LABEL = re.compile(r"[^\[\]`]*|`[^`]+`")
 _LABEL_TOKEN = re.compile(r"\\.|`+|[\[\]]")
 _UNSAFE_SCHEME = re.compile(r"(?:data|javascript|vbscript|blob|about):", re.IGNORECASE)
 _IGNORED_IN_URL = re.compile(r"[\x00-\x1f\x7f]")
@@ -81,7 +82,7 @@ def _target(url: str) -> str:
 
 def _balanced(label: str) -> str:
     """A label with the brackets and backticks escaped that would end it early or leave it open."""
-    if "[" not in label and "]" not in label and "`" not in label:
+    if _PLAIN_LABEL.fullmatch(label):
         return label
     opened: list[int] = []
     unmatched: list[int] = []

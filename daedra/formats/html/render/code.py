@@ -48,9 +48,9 @@ def is_code_block(code: Node) -> bool:
     """Whether a `code` element is laid out in lines."""
     if code.parent and code.parent.tag == "pre":
         return True
-    styled = _CODE_LANGUAGE_CLASS.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
-    if len(code.children) == 1 and isinstance(code.children[0], str) and not styled:
+    if len(code.children) == 1 and isinstance(code.children[0], str) and "\n" not in code.children[0]:
         return False
+    styled = _CODE_LANGUAGE_CLASS.search(code.attrs.get("class", "")) or "pre" in code.attrs.get("style", "")
     return any(
         bool(styled) and "\n" in item.strip() if isinstance(item, str) else item.tag in ("br", "div", "pre")
         for item in first_items(code, 40)

@@ -275,8 +275,9 @@ class BlockWriter:
                 self._id_starts.setdefault(name, self._length)
         self.ids.clear()
         self._after_term = self.wants_rule = False
-        self._last_nesting = [container.is_item for container in self._containers]
+        self._last_nesting = []
         if self._containers:
+            self._last_nesting = [container.is_item for container in self._containers]
             first = "".join([each.rest if each.started else each.first for each in self._containers])
             text = markdown.prefixed(text, first, "".join([each.rest for each in self._containers]))
             for container in self._containers:
@@ -284,6 +285,8 @@ class BlockWriter:
         self._write(text)
 
     def _separator(self, continues: bool) -> str:
+        if not (self._containers or self.wants_rule or continues):
+            return "\n\n"
         started = [container for container in self._containers if container.started]
         if self.wants_rule and not started:
             return f"\n\n{markdown.RULE}\n\n"

@@ -30,7 +30,7 @@ _TAG_END = re.compile(r'">(?<![=\s]">)')
 # A longer tag seldom comes twice.
 _MAX_REMEMBERED_TAG_LENGTH = 300
 _MAX_REMEMBERED_TAGS = 2048
-_OPEN_QUOTE = re.compile(r"""=\s*(?:"[^"]*|'[^']*)\Z""")
+_TEXT_AND_TAG = re.compile(rf"([^<]*)(<[^>]{{1,{_MAX_REMEMBERED_TAG_LENGTH}}}>)")
 _TAG_START = re.compile("</?[a-zA-Z]")
 _VALUE_OR_TAG_END = re.compile(r"""=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)|>|\Z""")
 _REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))", re.ASCII)
@@ -130,14 +130,13 @@ class _TreeParser(HTMLParser):
             self._tag_count += 1
             if self._in_long_chunk or self._tag_count % _TAGS_PER_DEADLINE_CHECK == 0:
                 self._deadline.check()
-            if name in _RAW_TEXT_TAGS:
+            if name in _RAW_TEXT_TAGS or not (following := _TEXT_AND_TAG.match(html, end)):
                 break
-            start = html.find("<", end)
-            following_end = html.find(">", start, start + _MAX_REMEMBERED_TAG_LENGTH) + 1
-            if tag := known.get(html[start:following_end]):
-                if start > end:
-                    self.handle_data(html[end:start])
-                end = following_end
+            text, markup = following.groups()
+            if tag := known.get(markup):
+                if text:
+                    self.handle_data(text)
+                end = following.end()
         return end
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -173,11 +172,15 @@ class _TreeParser(HTMLParser):
 
 def _remember(markup: str, tag: _Tag) -> None:
     # The parser must see each tag that may switch it to or from raw text, and it takes `</scrİpt>` for one.
+    if tag[0] in _RAW_TEXT_TAGS or not tag[0].isascii():
+        return
     # How it reads a quote that is left open depends on what follows the tag.
-    if tag[0] not in _RAW_TEXT_TAGS and tag[0].isascii() and not _OPEN_QUOTE.search(markup):
-        if len(_known_tags) >= _MAX_REMEMBERED_TAGS:
-            _known_tags.clear()
-        _known_tags[markup] = tag
+    for quote in "\"'":
+        if quote in markup and markup.rpartition(quote)[0].rstrip().endswith("="):
+            return
+    if len(_known_tags) >= _MAX_REMEMBERED_TAGS:
+        _known_tags.clear()
+    _known_tags[markup] = tag
 
 
 def _attributes(pairs: list[tuple[str, str | None]]) -> dict[str, str]:
