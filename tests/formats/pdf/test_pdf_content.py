@@ -3,7 +3,7 @@
 import pytest
 
 from daedra.errors import NoTextError
-from tests.support.pdf import markdown, pdf, plain_stream, read, string, text
+from tests.support.pdf import lines, markdown, pdf, plain_stream, read, string, text
 
 START = b"BT /Plain 10 Tf 72 500 Td "
 
@@ -38,8 +38,15 @@ def test_streams_need_not_be_compressed():
     assert markdown(text("Plain"), pack=plain_stream) == "Plain"
 
 
-def test_ligatures_and_soft_hyphens():
-    assert markdown(text("o\ufb03ce \ufb02oor har\xadbour x²", font="Any")) == "office floor harbour x²"
+def test_ligatures_and_soft_hyphens_without_width():
+    font = b"<< /Subtype /Type0 /Encoding /Identity-H /ToUnicode /Identity-H /DescendantFonts [<< /W [173 [0]] >>] >>"
+    page = text("o\ufb03ce \ufb02oor har\xadbour x²", font="Any")
+    assert markdown(page, fonts={"Any": font}) == "office floor harbour x²"
+
+
+def test_a_soft_hyphen_that_shows_is_a_hyphen_unless_it_breaks_a_word():
+    page = lines(["In months 1\xad12 it was \xad5 degrees in the har\xad", "bour."], font="Any")
+    assert markdown(page) == "In months 1-12 it was -5 degrees in the harbour."
 
 
 def test_glyph_names():

@@ -293,6 +293,7 @@ def test_a_raised_ring_is_a_degree_sign():
     assert markdown(page) == "At 20°C"
 
 
-def test_a_running_header_is_dropped_above_small_type_too():
-    pages = [text("Harbour survey", y=40) + text(str(n), 500, 40) + lines(PROSE, size=6 + n) for n in range(1, 5)]
+@pytest.mark.parametrize("number_y", [40, 760])
+def test_a_running_header_is_dropped_above_small_type_too(number_y):
+    pages = [text("Harbour survey", y=40) + text(str(n), 500, number_y) + lines(PROSE, size=6 + n) for n in range(1, 5)]
     assert markdown(*pages).count("Harbour survey") == 1

@@ -202,3 +202,39 @@ def test_rows_below_the_last_rule_however_widely_they_are_spaced():
     rows = [["North", "12", "5"], ["South", "3", "7"], ["East", "8", "1"]]
     page = rule(72, 198, 440, 198) + head(212) + rule(72, 220, 440, 220) + cells(rows, XS, [234, 258, 282])
     assert table_rows(markdown(page)) == [HEAD, *rows]
+
+
+DEPTHS = [["Pond", "May", "June"], ["North", "1.5", "2.5"], ["South", "3.5", "4.5"]]
+
+
+def between_three_rules(rows, top, xs=(72, 160, 220), right=260):
+    baselines = [top + 12, *(top + 16 + 12 * index for index in range(1, len(rows)))]
+    return b"".join(rule(72, y, right, y) for y in (top, top + 16, baselines[-1] + 4)) + cells(rows, xs, baselines)
+
+
+def test_a_wider_table_between_two_that_are_equally_wide():
+    wide = [[*row, last] for row, last in zip(DEPTHS, ["July", "5.5", "6.5"], strict=True)]
+    middle = between_three_rules(wide, 280, (72, 160, 220, 300), right=340)
+    content = markdown(between_three_rules(DEPTHS, 200) + middle + between_three_rules(DEPTHS, 360))
+    assert table_rows(content) == DEPTHS + wide + DEPTHS
+
+
+def test_tables_between_shaded_listings():
+    page = b""
+    for top in (200, 278):
+        code = lines(["x <- read(ponds)", "show(x)"], 74, top + 12, font="Mono")
+        page += fill(72, top, 540, top + 29) + code + between_three_rules(DEPTHS, top + 32)
+    content = markdown(page + fill(72, 356, 540, 372) + text("quit()", 74, 368, font="Mono"))
+    assert table_rows(content) == DEPTHS * 2
+    assert content.count("```\nx <- read(ponds)\nshow(x)\n```") == 2
+
+
+def test_numbers_with_only_empty_cells_beside_them_are_rows():
+    rows = [["Day", "Depth"], ["11", "1.5"], ["12", ""], ["13", ""], ["14", "2.5"], ["15", "3.5"]]
+    assert table_rows(markdown(between_three_rules(rows, 200))) == rows
+
+
+def test_a_row_of_amounts_is_not_repeated_as_a_head():
+    first, rest = ([[f"Pond {name}", f"{n}.5", f"{n}.7"] for n, name in enumerate(names)] for names in ("ABC", "DEF"))
+    pages = cells(first, XS, [400, 412, 424]), cells(rest, XS, [200, 212, 224])
+    assert table_rows(markdown(*pages)) == first + rest

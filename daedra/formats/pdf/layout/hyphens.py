@@ -9,12 +9,11 @@ from itertools import pairwise
 
 from ....markdown import Run
 from ..blocks import PdfBlock, PdfParagraph, PdfTable, RunLines, cell_text
-from ..text.characters import HANGUL, UNSPACED_SCRIPT, joins_without_space
+from ..text.characters import HANGUL, SOFT_HYPHEN, UNSPACED_SCRIPT, joins_without_space
 from .korean import KoreanSpacing
 
 _HYPHENS = "-\N{HYPHEN}"
 _DASHES = "–—"
-_SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
 _FIRST_WORD = re.compile(r"[\w-]{0,60}")
 _UNFINISHED_URL = re.compile(r"(?:https?:|www\.)\S*[/_=?&-]$|https?:$")
@@ -50,14 +49,14 @@ class LineJoiner:
                 runs += self._line_end(last, line[0])
             runs += line
         return [
-            run._replace(text=run.text.replace(_SOFT_HYPHEN, "")) if _SOFT_HYPHEN in run.text else run for run in runs
+            run._replace(text=run.text.replace(SOFT_HYPHEN, "")) if SOFT_HYPHEN in run.text else run for run in runs
         ]
 
     def _line_end(self, last: Run, following: Run) -> list[Run]:
         """The last run of a line as it reads once joined: with a space added, a hyphen removed, or unchanged."""
         before, after = last.text, following.text
         word = before.rpartition(" ")[2][-_MAX_WORD_CHARS:]
-        if before.endswith((" ", _SOFT_HYPHEN)) or joins_without_space(before, after):
+        if before.endswith((" ", SOFT_HYPHEN)) or joins_without_space(before, after):
             return [last]
         if _splits_url(word, last, following):
             return [last]

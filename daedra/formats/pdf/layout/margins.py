@@ -157,8 +157,11 @@ def _find_margins(page: PdfPage) -> _PageMargins:
             position = row[0].y - edge
             text = " ".join(line.text for line in row)
             size, page_number = max(line.size for line in row), _page_number(row)
+            # Such as "Exhibit 3", whose number may rise with each page.
+            is_numbered_title = len(row) == 1 and text[-1].isdecimal()
+            is_prominent = size > LARGE_FONT_SIZE or (page_number is None and (row[0].bold or is_numbered_title))
             # A page may be filled by a table or a listing in smaller type than its header.
-            is_heading = size >= _HEADING_SIZE_RATIO * body_size and (page_number is None or size > LARGE_FONT_SIZE)
+            is_heading = size >= _HEADING_SIZE_RATIO * body_size and is_prominent
             if (
                 abs(position) < margin_height
                 and len(text) < _MAX_CHARS

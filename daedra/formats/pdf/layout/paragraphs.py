@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ....markdown import Run
 from ..blocks import DOT_LEADER, PdfParagraph, ends_sentence
-from ..text.characters import HANGUL, UNSPACED_SCRIPT
+from ..text.characters import HANGUL, SOFT_HYPHEN, UNSPACED_SCRIPT
 from ..text.lines import HEADING_SIZE_RATIO, TextLine, visible_fragments
 from ..text.list_markers import CHECK_BOXES, ListMarker, find_marker
 from .metrics import LARGE_FONT_SIZE, ColumnMetrics
@@ -190,7 +190,7 @@ def _is_scattered(line: TextLine) -> bool:
 
 def _may_continue(lines: list[TextLine], metrics: ColumnMetrics) -> bool:
     last = lines[-1]
-    if last.text.endswith(("-", "\N{SOFT HYPHEN}")):
+    if last.text.endswith(("-", SOFT_HYPHEN)):
         return True
     if len(lines) == 1 and metrics.row_count < _MIN_ROWS_FOR_MARGIN:
         return False

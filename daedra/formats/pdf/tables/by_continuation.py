@@ -10,6 +10,7 @@ from ..text.lines import Extent, TextLine
 from ..text.rows import TextRow
 from .cells import build_table
 from .columns import has_cells
+from .numbers import is_amount
 
 # The text of a table's two parts differs in width by at most this share.
 _MAX_WIDTH_CHANGE = 0.5
@@ -172,6 +173,8 @@ def _has_head(table: PdfTable) -> bool:
     """A list of terms and their meanings has none, and to repeat its first entry would misplace it."""
     first = table.rows[0]
     texts = _texts(first)
+    if not table.starts_bold and sum(1 for text in texts if is_amount(text) and not text.isdecimal()) > len(texts) / 2:
+        return False
     has_sentence = any(len(text) > _MAX_HEADING_CHARS or (text.endswith(".") and text.count(" ") > 2) for text in texts)
     starts_with_code = bool(first[0]) and all(run.code for line in first[0] for run in line)
     is_all_code = all(run.code for cell in first for line in cell for run in line)

@@ -19,7 +19,7 @@ from .grid import read_grid
 from .heads import MAX_HEAD_LINES
 from .lookalikes import is_chart, is_contents, is_side_by_side_prose
 from .numbers import NUMBER, is_amount
-from .outer_rows import rows_above, rows_below, stick_out
+from .outer_rows import is_code_beside, rows_above, rows_below, stick_out
 from .regions import TableRegion, covers, grids, rules_and_edges, stacks
 
 # This bounds the time for one table, within which the deadline is not checked.
@@ -60,10 +60,12 @@ class _PageText:
 def find_by_rules(
     lines: list[TextLine], drawing: Drawing, page_box: Rectangle, deadline: Deadline
 ) -> Iterator[FoundTable]:
-    page = rules_and_edges(drawing, page_box)
-    if len(page.horizontal) < 2 or len(lines) > _MAX_PAGE_LINES:
+    if not (drawing.horizontal or drawing.fills) or len(lines) > _MAX_PAGE_LINES:
         return
     text = _PageText(lines)
+    page = rules_and_edges(drawing, page_box, lambda box: _is_listing(box, page_box, text))
+    if len(page.horizontal) < 2:
+        return
     all_stacks = stacks(page)
     for region in _regions(page, all_stacks, text, drawing, deadline):
         if deadline.expired:
@@ -87,6 +89,15 @@ def find_by_rules(
         if found := _single_column(stack, text):
             text.taken.update(found.lines)
             yield found
+
+
+def _is_listing(fill: Rectangle, page_box: Rectangle, text: _PageText) -> bool:
+    """Whether it is the ground of a block of code. Its edges would enclose whatever stands between two such blocks."""
+    lines = text.touching(fill) if fill.width > page_box.width / 2 else []
+    if not lines or not all(line.fragments[0].monospaced for line in lines):
+        return False
+    gaps = [(after.left - before.right) / after.size for row in group_rows(lines) for before, after in pairwise(row)]
+    return sum(1 for gap in gaps if gap > _MAX_SPACE) < len(lines) / 3
 
 
 def _single_column(stack: list[Rule], text: _PageText) -> FoundTable | None:
@@ -127,7 +138,7 @@ def _regions(
     for stack in all_stacks:
         if deadline.expired:
             return
-        for rules in _tabular_stretches(stack, text, page.vertical):
+        for rules in _tabular_stretches(stack, text, page.vertical, drawing.horizontal):
             box = Rectangle(rules[0].start, rules[0].position, rules[0].end, rules[-1].position)
             # The rule between two rows starts later if they share their first cell.
             shorter = [
@@ -175,7 +186,9 @@ def _has_rows_and_columns(table: PdfTable) -> bool:
     return len(list(islice(divided_rows, 2))) == 2
 
 
-def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule]) -> Iterator[list[Rule]]:
+def _tabular_stretches(
+    stack: list[Rule], text: _PageText, vertical: list[Rule], stroked: list[Rule]
+) -> Iterator[list[Rule]]:
     """The stretches of rules that have a table's head and then only rows of cells between them."""
     stretch: list[Rule] = []
     size = 0.0
@@ -184,7 +197,9 @@ def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule])
         rows = group_rows(text.touching(box))
         if not rows:
             belongs = bool(stretch) and box.height < _MAX_EMPTY_BAND * size
-        elif _lies_between_tables(rows, size if stretch else 0) and not _has_side(box, rows[0], vertical):
+        elif (len(rows) > 2 and _holds_wider_rule(box, stroked)) or (
+            _lies_between_tables(rows, size if stretch else 0) and not _has_side(box, rows[0], vertical)
+        ):
             belongs = False
         elif stretch:
             belongs = _are_table_rows(rows, box)
@@ -198,6 +213,18 @@ def _tabular_stretches(stack: list[Rule], text: _PageText, vertical: list[Rule])
             stretch = []
     if stretch:
         yield stretch
+
+
+def _holds_wider_rule(band: Rectangle, rules: list[Rule]) -> bool:
+    """Another table may stand between two that happen to be equally wide."""
+    inner = band.grown(-RULE_TOLERANCE)
+    return any(
+        inner.top < rule.position < inner.bottom
+        and rule.start < inner.left
+        and rule.end > inner.right
+        and rule.end - rule.start > band.width + _MIN_RULE_INDENT
+        for rule in rules[:_MAX_PAGE_LINES]
+    )
 
 
 def _starts_table(rows: list[TextRow], box: Rectangle, vertical: list[Rule]) -> bool:
@@ -281,7 +308,7 @@ def _with_outer_rows(region: TableRegion, text: _PageText, page_rules: list[Rule
 
 def _is_further_row(row: TextRow, rows: list[TextRow], box: Rectangle) -> bool:
     """Whether it has about as many cells as the table's `rows`, or its cells line up with theirs."""
-    if not has_cells(row) or stick_out(row, box) or CAPTION.match(row[0].text):
+    if not has_cells(row) or stick_out(row, box) or CAPTION.match(row[0].text) or is_code_beside(row, rows):
         return False
     if len(row) >= max(map(len, rows)) - 1:
         return True
@@ -305,6 +332,8 @@ def _bottom_of_last_row(box: Rectangle, rows: list[TextRow], text: _PageText) ->
     taken: list[TextRow] = []
     while near := group_rows(text.touching(box._replace(top=bottom, bottom=bottom + _MAX_HEAD_LINES * size))):
         row, following = near[0], near[1:3]
+        if is_code_beside(row, rows):
+            break
         # Unless cells are set at the top, the first line of the tallest is alone on its baseline.
         starts_tall_cell = any(map(is_row, following)) and all(
             any(wraps_to(line, other) for other in chain.from_iterable(following)) for line in row

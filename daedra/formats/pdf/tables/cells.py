@@ -232,6 +232,9 @@ def _rows_of_whole_cells(by_baseline: list[list[_CellLine]], column_count: int) 
 def _starts_row(current: _CellLine, previous: _CellLine, drop: float) -> bool:
     if current.column != previous.column:
         return current.column < previous.column or drop > _NEW_ROW_DROP
+    # A number does not wrap.
+    if current.column == 0 and is_value(current.line) and is_value(previous.line):
+        return True
     # The line before was a row with only a first cell, such as a subheading.
     if current.line.bold != previous.line.bold and previous.alone and current.column == 0:
         return True

@@ -31,6 +31,10 @@ def stick_out(lines: list[TextLine], box: Rectangle, overhang: float = _MAX_OVER
     return any(max(box.left - line.left, line.right - box.right) > overhang * line.size for line in lines)
 
 
+def is_code_beside(row: TextRow, rows: list[TextRow]) -> bool:
+    return all(line.monospaced for line in row) and not any(line.monospaced for each in rows for line in each)
+
+
 def rows_above(above: list[TextRow], rows: list[TextRow], box: Rectangle) -> list[TextRow]:
     """The last rows of `above` that belong to the table that has `rows`. Its rules or its text fill `box`."""
     above = above[-MAX_HEAD_LINES:]
@@ -43,6 +47,7 @@ def rows_above(above: list[TextRow], rows: list[TextRow], box: Rectangle) -> lis
         if (
             below[0][0].y - row[0].y > _MAX_ROW_SPACING * size
             or CAPTION.match(row[0].text)
+            or is_code_beside(row, rows)
             or any(abs(line.size - size) > _MAX_SIZE_CHANGE * size for line in row)
             or any(line.width > _MAX_HEADING_WIDTH * box.width for line in row)
             or stick_out(row, box, overhang=4 * _MAX_OVERHANG if has_cells(row) else 2 * _MAX_OVERHANG)

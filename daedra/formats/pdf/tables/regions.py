@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ....runtime.deadline import Deadline
@@ -30,13 +30,13 @@ class TableRegion(NamedTuple):
     vertical: list[Rule]
 
 
-def rules_and_edges(drawing: Drawing, page_box: Rectangle) -> TableRegion:
+def rules_and_edges(drawing: Drawing, page_box: Rectangle, is_listing: Callable[[Rectangle], bool]) -> TableRegion:
     """The whole page as one region."""
     largest = _BACKGROUND_SHARE * page_box.area
     fills = [fill for fill in drawing.fills if fill.box.area < largest]
     fills = _join_fills(fills) if len(fills) <= _MAX_FILLS else []
     horizontal, vertical = list(drawing.horizontal), list(drawing.vertical)
-    for box, _ in fills:
+    for box in (fill.box for fill in fills if not is_listing(fill.box)):
         horizontal += [Rule(box.top, box.left, box.right), Rule(box.bottom, box.left, box.right)]
         vertical += [Rule(box.left, box.top, box.bottom), Rule(box.right, box.top, box.bottom)]
     horizontal, vertical = join_rules(horizontal), join_rules(vertical, max_gap=_MAX_DOUBLE_RULE_GAP)

@@ -9,6 +9,7 @@ from .direction import RIGHT_TO_LEFT
 
 #: Stands for a glyph whose font does not say which character it is.
 UNKNOWN = "\ufffd"
+SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 #: Thai, Lao, Chinese and Japanese, which put no spaces between words.
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 _FIRST_UNSPACED_CHARACTER = "\u0e00"

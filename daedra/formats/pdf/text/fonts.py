@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..file.objects import Dictionary, array, dictionary, entry, number, numbers, resolve, text
 from ..file.pypdf_private import standard_widths
+from .characters import SOFT_HYPHEN
 from .glyphs import GlyphMap
 
 # The short names are those of TeX's fonts.
@@ -140,6 +141,9 @@ class PdfFont:
             width = sum(map(self._standard_widths.get, glyphs, repeat(self._default_width)))
         else:
             width = sum(map(self._widths.get, codes, repeat(self._default_width)))
+        if SOFT_HYPHEN in glyphs:
+            pairs = zip(glyphs, codes, strict=True)
+            glyphs = [glyph for glyph, code in pairs if glyph != SOFT_HYPHEN or self._widths.get(code) != 0]
         return DecodedString("".join(glyphs), width / self._units_per_em, len(codes))
 
     def _decode_characters(self, string: bytes) -> DecodedString:

@@ -6,13 +6,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import attrgetter
 
 from ....markdown import Run
 from ..geometry import Rectangle
-from .characters import joins_without_space
+from .characters import SOFT_HYPHEN, joins_without_space
 from .direction import RIGHT_TO_LEFT, logical_order
 from .spacing import word_gap
 
@@ -38,6 +38,8 @@ _SAME_SIZE_RATIO = 0.95
 _MIN_MAIN_SIZE_SHARE = 1 / 8
 # TeX draws a stroke and then the sign.
 _STRUCK_EQUALS = re.compile("[⁄\u0338] ?=")
+_ANY_SOFT_HYPHEN = re.compile(SOFT_HYPHEN)
+_INNER_SOFT_HYPHEN = re.compile(f"{SOFT_HYPHEN}(?! *$)")
 _right_of = attrgetter("right")
 _COMMENT_SIGN = re.compile(r"(?:#+|//|/\*|;;+)(?: |$)")
 
@@ -99,6 +101,19 @@ class TextLine:
         )
         self.runs: list[Run] = _runs(fragments, main)
         self.text: str = "".join([run.text for run in self.runs])
+        if SOFT_HYPHEN in self.text:
+            self._show_soft_hyphens()
+
+    def _show_soft_hyphens(self) -> None:
+        """Many fonts give every hyphen and minus as a soft hyphen. It is one only where it breaks a word at the end."""
+        breaks_word = self.text.endswith(SOFT_HYPHEN) and self.text[-2:-1].isalpha()
+        kept = visible_fragments(self.fragments)[-1] if breaks_word else None
+        self.fragments = [
+            replace(each, text=(_INNER_SOFT_HYPHEN if each is kept else _ANY_SOFT_HYPHEN).sub("-", each.text))
+            for each in self.fragments
+        ]
+        self.runs = _runs(self.fragments, _main_fragment(visible_fragments(self.fragments)))
+        self.text = "".join([run.text for run in self.runs])
 
     @property
     def width(self) -> float:
