@@ -1,5 +1,7 @@
-"""How pages name a currency beside an amount."""
+"""How pages name a price, and the currency beside it."""
 
+#: The words in the classes of elements that hold a price.
+PRICE_WORDS = ("price", "preis", "prix", "precio", "prezzo", "preco")
 #: The signs that stand before an amount, or on either side of it.
 CURRENCY_SIGNS = "$€£¥₹₩₺₱₪฿"
 #: A pattern for the codes. It lists them, since `SKU 12` and `500 RPM` are no prices.

@@ -278,6 +278,7 @@ def test_a_listing_keeps_the_cards_that_are_buttons():
         (("regular-price", "$50"), ("member-price", "$45"), "$50 $45"),
         (("regular-price", "$50"), ("price", "$10/kg"), "$50 $10/kg"),
         (("regular-price", "$50"), ("price", "Save $10"), "$50 Save $10"),
+        (("regular-price", "$50"), ("note", "Save <b class=price>$10</b>"), "$50 Save **$10**"),
         (("bold-price", "$50"), ("price", "$40"), "$50 $40"),
     ],
 )
@@ -300,15 +301,19 @@ def test_reviews_under_a_product_have_their_own_authors_and_ratings():
 
 
 def test_a_table_keeps_the_names_of_its_columns():
-    head = "".join(f'<th><div class="tile"><a href="/p/{name}">Brass {name} lamp</a></div></th>' for name in NAMES)
+    head = "".join(
+        f'<th><div class="tile"><a href="/p/{name}">Brass {name} lamp</a></div><form>Add to cart</form></th>'
+        for name in NAMES
+    )
     rows = "".join(f"<tr><th>{name}</th>{'<td>Steel and glass, 30 cm high</td>' * 5}</tr>" for name in SUBJECTS[:2])
-    text = main_text(f"<h1>Lamp</h1>{paragraphs(0, 3)}<table><tr><td></td>{head}</tr>{rows}</table>")
+    text = main_text(f"<h1>Lamp</h1>{paragraphs(0, 12)}<table><tr><td></td>{head}</tr>{rows}</table>")
     assert "Steel and glass" in text
     assert all(f"Brass {name} lamp" in text for name in NAMES)
 
 
 def test_a_year_in_a_heading_is_not_the_date_of_a_post():
     markup = POSTS["profile beside the text"].replace('<div class="body">', '<h3>Tides of 2026</h3><div class="body">')
+    markup = markup.replace('class="when"', 'class="toolbar share"')
     thread = "".join(
         markup.format(name=name, date=f"{day + 1} May", body=sentence(day)) for day, name in enumerate(NAMES)
     )

@@ -6,18 +6,21 @@ import re
 from decimal import Decimal
 from itertools import takewhile
 
+from ..currencies import PRICE_WORDS
 from ..metadata.sources import line_of_text
 from ..tree.document import Document
 from ..tree.node import Node
 from .shape import price_in
 
-_PRICE_WORDS = ("price", "preis", "prix", "precio", "prezzo")
+# Classes are compared in lower case, so `oldPrice` has no boundary between its words.
 _FORMER = re.compile(
     r"(?:(?<![a-z])|(?<=price))(?:old|was|before|previous|former|regular|original|compare|list(?=[-_]?price)|rrp|msrp|uvp)"
     r"(?:(?![a-z])|(?=price|atprice))|stri[ck]k?e|streich"
 )
 # A lower amount beside the price may be a saving, an instalment, or the price of a unit or for members.
-_OTHER_AMOUNT = re.compile(r"sav[ei]|\boff\b|unit|member|club|month|instal|shipping|\b(?:ex|excl|net)\b|grund")
+_OTHER_AMOUNT = re.compile(
+    r"sav[ei]|unit|member|club|month|instal|shipping|minimal|tier|excl|grund|\b(?:off|ex|net|per|from|low as)\b"
+)
 _ONLY_AMOUNT = re.compile(r"[^\d/%+–−-]*\d[\d\s.,'’]*[^\d/%]*")
 _MAX_ANCESTORS = 3
 _MAX_RATIO = 10
@@ -26,7 +29,7 @@ _MAX_LENGTH = 50
 
 def strike_former_prices(document: Document) -> None:
     """Only beside a lower price, since many shops also call the price that they ask the regular one."""
-    for node in document.with_class(*_PRICE_WORDS):
+    for node in document.with_class(*PRICE_WORDS):
         if _FORMER.search(_classes(node)) and (former := _amount(node)):
             document.deadline.check()
             if former / _MAX_RATIO < _price_beside(node) < former:
@@ -35,16 +38,19 @@ def strike_former_prices(document: Document) -> None:
 
 def _price_beside(former: Node) -> Decimal:
     """The first other price in the nearest small element that has one. Zero if there is none."""
-    own = set(former.elements())
+    passed_over = set(former.elements())
     for outer in takewhile(line_of_text, former.ancestors(_MAX_ANCESTORS)):
-        others = [node for node in outer.elements() if node not in own]
+        others = [node for node in outer.elements() if node not in passed_over]
         if any(_classes(node) == _classes(former) for node in others):
             # The element holds another product too.
             break
+        if any(_OTHER_AMOUNT.search(text.lower()) for text in outer.children if isinstance(text, str)):
+            break
         for node in others:
             classes = _classes(node) or _classes(outer)
-            is_price = any(word in classes for word in _PRICE_WORDS)
-            if is_price and not (_FORMER.search(classes) or _OTHER_AMOUNT.search(classes)) and (price := _amount(node)):
+            if _FORMER.search(classes) or _OTHER_AMOUNT.search(f"{classes} {line_of_text(node).lower()}"):
+                passed_over.update(node.elements())
+            elif node not in passed_over and any(word in classes for word in PRICE_WORDS) and (price := _amount(node)):
                 return price
     return Decimal(0)
 
@@ -55,5 +61,5 @@ def _classes(node: Node) -> str:
 
 def _amount(node: Node) -> Decimal:
     text = line_of_text(node)
-    is_amount = len(text) < _MAX_LENGTH and _ONLY_AMOUNT.fullmatch(text) and not _OTHER_AMOUNT.search(text.lower())
+    is_amount = len(text) < _MAX_LENGTH and _ONLY_AMOUNT.fullmatch(text)
     return Decimal((price_in(text, is_displayed=True) or 0) if is_amount else 0)

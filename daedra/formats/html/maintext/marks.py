@@ -6,13 +6,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE
+from ..currencies import CURRENCY_AFTER, CURRENCY_BEFORE, PRICE_WORDS
 from ..declared.shown import word_pairs
 from .claims import PageClaims
 from .layout import BlockLayout
 
 _NAMED_VALUE = re.compile(
-    r"""(?P<price>price|preis|prix|precio|prezzo|preco)
+    rf"""(?P<price>{"|".join(PRICE_WORDS)})
     | (?P<avatar>avatar)
     | (?P<author>author(?!i)|user[-_]?(?:name|details|link|info)|nick|poster|posted-?by|creator|byline|user(?!\S))
     | (?P<date>(?<![a-z])(?:post)?(?:date|time|age\b))""",

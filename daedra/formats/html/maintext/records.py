@@ -116,8 +116,8 @@ def _follows_story(selection: BlockSelection, index: int) -> bool:
 
 def drop_other_products(selection: BlockSelection) -> None:
     """On a product's own page, the prices in a grid of links could be taken for its price."""
-    page, title = selection.page, selection.page.title_index
-    if title is not None and _is_about_one_product(selection):
+    page = selection.page
+    if page.title_index is not None and _is_about_one_product(selection):
         for name, prices in [
             card for cards in _grids(selection) if len(cards) >= _MIN_RECORDS for card in cards.items()
         ]:

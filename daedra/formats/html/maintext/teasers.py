@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from operator import mul
 
-from .groups import BlockGroup, GroupedBlocks, LinkKind, prefix_sums
+from .groups import BlockGroup, GroupedBlocks, LinkKind
 from .selection import BlockSelection
 
 _TEASER_LABEL = re.compile(
@@ -51,7 +50,7 @@ def drop_teaser_cards(selection: BlockSelection) -> None:
     page, keep = selection.page, selection.keep
     if page.title_index is None:
         return
-    kept_sizes = prefix_sums(map(mul, page.sizes, keep))
+    kept_sizes = selection.kept_sizes()
     story = page.contexts[page.title_index].group
     while story.depth and kept_sizes[story.end] - kept_sizes[story.start] < _MIN_STORY_SIZE:
         story = story.parent

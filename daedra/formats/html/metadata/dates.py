@@ -143,7 +143,8 @@ def _shown_dates(document: Document) -> Iterator[str]:
             yield _date_text(node)
     for text in texts:
         label = _LABELLED.search(text.text)
-        if label and (text.is_near_heading or not text.is_in_prose):
+        # Within a paragraph, "the date: ..." may be that of anything.
+        if label and (text.is_near_heading or not (text.is_in_prose and label[0].lower().startswith("dat"))):
             yield text.text[label.end() :]
     for node in document.all("script"):
         script = node.text()
