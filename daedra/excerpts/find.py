@@ -14,7 +14,7 @@ from ..text.printable import printable_line
 from .csv_rows import head_of, one_row_per_line
 from .exact import Hits, exact_hits
 from .json_lines import hit_lines, json_root
-from .passages.quote import Quotation
+from .passages.quote import GAP, Quotation
 from .passages.split import block_edges, line_end, piece_of
 
 # A hit is shown with its line, but with no more of it than this on each side. A row is worth little unless it is whole.
@@ -57,6 +57,9 @@ def find_places(layout: Layout, wanted: str, format_name: str) -> Places:
     quotation = Quotation()
     quotation.add((piece_of(layout, span) for span in shown), sys.maxsize)
     text, sources = quotation.write(row_starts)
+    last = max(span.end for span in shown)
+    if lines[last : last + _CONTEXT_CHARS].partition("\n")[0].strip():
+        text += f" {GAP}"
     return Places(text, layout.positions.of_excerpt(sources), len(spans), note)
 
 
@@ -74,7 +77,7 @@ def _around(lines: str, hit: Span, chars: int) -> Span:
 
 
 def _context(layout: Layout, place: Span) -> Iterator[Span]:
-    """Its headings, its defined term, its page's marker, and the head of its table or the fences of its code."""
+    """Its headings, defined term, lead-in and page's marker, and the head of its table or the fences of its code."""
     if section := layout.section_at(place.start):
         yield from (each.heading_span for each in section.path())
     terms = layout.positions.terms

@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from ..markdown.outline import Layout
+from .lead_ins import lead_in_before
 
 # Each pattern ends where the next part may begin.
 _BLOCK_BREAK = re.compile(r"\n(?:[ \t]*\n)+")
@@ -52,17 +53,10 @@ def _next_block_fits(layout: Layout, pattern: re.Pattern[str], cut: int, limit: 
 
 def _before_headings(layout: Layout, pattern: re.Pattern[str], start: int, cut: int, max_length: int) -> int:
     """Move headings or a lead-in from the end of a part to the next part, if their block fits there with them."""
-    above = _start_of_headings(layout, start + 1, _start_of_lead_in(layout, start, cut))
+    lead_in = lead_in_before(layout.lines, cut) if layout.markdown else None
+    above = _start_of_headings(layout, start + 1, lead_in.start if lead_in and lead_in.start > start else cut)
     moved = above < cut and _next_block_fits(layout, pattern, above, cut, above + max_length)
     return above if moved else cut
-
-
-def _start_of_lead_in(layout: Layout, start: int, cut: int) -> int:
-    """The start of a last paragraph that ends with a colon, or else `cut`."""
-    text = layout.lines[start:cut].rstrip()
-    if not text.endswith((":", "：")):
-        return cut
-    return _last_break(layout, _BLOCK_BREAK, start, start + len(text)) or cut
 
 
 def _start_of_headings(layout: Layout, earliest: int, index: int) -> int:

@@ -31,7 +31,7 @@ MAX_ARGUMENT_CHARS = 2000
 # By default a query gets a tenth of the text, but no more than a model wants at once.
 _MAX_DEFAULT_BUDGET = 10_000
 _MAX_PAGES_NAMED = 20
-_MIN_QUOTATION_WORDS = 4
+_MIN_QUOTATION_WORDS = 3
 _INDENT = re.compile(r"^ *(?=\S)", re.M)
 
 
@@ -192,7 +192,7 @@ def _found_note(wanted: str, places: Places, scope: str) -> str:
     if places.matches:
         sentences.append("Only the places that have it are shown.")
     elif len(wanted.split()) >= _MIN_QUOTATION_WORDS:
-        sentences.append("The text may say it in other words; to see, give it as query.")
+        sentences.append("The words may stand apart, or others be used; to see, give it as query.")
     return " ".join([*sentences, places.note]).rstrip()
 
 

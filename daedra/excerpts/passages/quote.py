@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Mapping
 from itertools import pairwise
 
 from ...models.positions import Span
+from ..lead_ins import lead_in_before
 from .question import Question
 from .split import Passage, Piece
 
@@ -93,6 +94,13 @@ def best_sentences(passage: Passage, question: Question, weights: Mapping[str, f
         return sum(weights[term] * min(times, 1) for term, times in question.count(text[start:end]).items())
 
     start, end = max(pairwise(bounds), key=weight)
-    end = next((bound for bound in bounds if bound >= max(end, start + _MIN_SENTENCE_CHARS)), len(text))
+    later = (bound for bound in bounds if bound >= max(end, start + _MIN_SENTENCE_CHARS))
+    end = next((bound for bound in later if not lead_in_before(text, bound)), len(text))
     piece = Piece(body.start + start, body.start + end if end < len(text) else body.end, text[start:end])
+    paragraph_start = text.rfind("\n\n", 0, start) + len("\n\n")
+    lead_in = lead_in_before(text, paragraph_start)
+    # A lead-in in code or bold names what the sentence describes. A plain one is seldom worth its room here.
+    if lead_in and text[lead_in.start] in "`*":
+        label = Piece(body.start + lead_in.start, body.start + paragraph_start, text[lead_in.start : paragraph_start])
+        return passage._replace(body=piece, context=(*passage.context, label))
     return passage._replace(body=piece)

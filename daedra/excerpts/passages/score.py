@@ -88,7 +88,10 @@ class ScoredText(NamedTuple):
 
 def scored_text(passage: Passage, title: str = "") -> ScoredText:
     body, outer = without_addresses(passage.body.text), passage.outer_headings
-    return ScoredText(body, fold(body), without_addresses(passage.own_heading), (title, *outer) if title else outer)
+    # A table's caption and head say what its later rows are about, as a heading does.
+    of_block = passage.context[bool(passage.term) :] if passage.body.is_inside_block else ()
+    heading = "\n".join((passage.own_heading, *(piece.text for piece in of_block)))
+    return ScoredText(body, fold(body), without_addresses(heading), (title, *outer) if title else outer)
 
 
 def match(question: Question, text: ScoredText) -> Match | None:

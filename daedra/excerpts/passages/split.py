@@ -17,6 +17,7 @@ from ...models.page import Page
 from ...models.positions import Edits, PageStart, Span
 from ...text.urls import hash_route, without_credentials
 from ..csv_rows import head_of
+from ..lead_ins import lead_in_before
 from ..paging import end_of_part
 
 PASSAGE_CHARS = 600
@@ -65,7 +66,7 @@ class Link(NamedTuple):
 
 class Passage(NamedTuple):
     body: Piece
-    #: What must be quoted with it: its defined term, the head of its table, and the fences of its code.
+    #: What must be quoted with it: its defined term, its lead-in, the head of its table, and the fences of its code.
     context: tuple[Piece, ...]
     #: The lines of its headings and its page's marker, for a quotation that does not name them in another way.
     above: tuple[Piece, ...]
@@ -185,7 +186,8 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
             page = layout.positions.page_at(span.start)
             marker = (shared_piece(page.marker),) if page and page.marker.end > page.marker.start else ()
             body = piece_of(layout, span)
-            context = (*term_line, *map(shared_piece, block_edges(layout, span, body.is_inside_block)))
+            edges = (edge for edge in block_edges(layout, span, body.is_inside_block) if edge.start >= text_start)
+            context = (*term_line, *map(shared_piece, edges))
             weight = _weight(layout, span, link_labels)
             above, numbers = heading_lines + marker, (page.number, page.printed) if page else (None, "")
             passages.append(Passage(body, context, above, headings, term_text, fragment, start, weight, *numbers))
@@ -264,11 +266,16 @@ def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[S
 
 
 def block_edges(layout: Layout, span: Span, starts_inside: bool) -> Iterator[Span]:
-    """The fence lines or the header row that a piece of a code block or of a table needs to stay valid."""
+    """The lead-in of the span's first block, and the fence lines or header row that keep a part of a block valid."""
     lines = layout.lines
-    if starts_inside and (fence := layout.fence_around(span.start)):
+    fence = layout.fence_around(span.start) if starts_inside else None
+    table = layout.table_around(span.start) if starts_inside else None
+    block = fence or table
+    if layout.markdown and (lead_in := lead_in_before(lines, block.start if block else span.start)):
+        yield lead_in
+    if fence:
         yield Span(fence.start, line_end(lines, fence.start))
-    elif starts_inside and (table := layout.table_around(span.start)):
+    elif table:
         yield Span(table.start, line_end(lines, line_end(lines, table.start) + 1))
     if fence := layout.fence_around(span.end):
         earliest = max(fence.start, fence.end - _MAX_CONTEXT_CHARS)
