@@ -315,7 +315,7 @@ def test_a_year_in_a_heading_is_not_the_date_of_a_post():
     markup = POSTS["profile beside the text"].replace('<div class="body">', '<h3>Tides of 2026</h3><div class="body">')
     markup = markup.replace('class="when"', 'class="toolbar share"')
     thread = "".join(
-        markup.format(name=name, date=f"{day + 1} May", body=sentence(day)) for day, name in enumerate(NAMES)
+        markup.format(name=name, date=f"{day + 1} May", body=sentence(day) * 6) for day, name in enumerate(NAMES)
     )
     text = main_text(f'<h1>Where does the sand go?</h1><div class="thread">{thread}</div>')
     assert all(f"{day + 1} May" in text for day in range(len(NAMES)))

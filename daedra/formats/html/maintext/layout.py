@@ -23,6 +23,8 @@ _FIELDS = word_set("input select textarea")
 # Tabs and menus are often built from these, so they are no sign of a form.
 _UNTYPED_INPUTS = word_set("checkbox hidden radio")
 _CELLS = word_set("td th")
+# These say what their text is even without attributes.
+_TELLING_TAGS = word_set("code time")
 # In these, a button or a custom element is part of the sentence.
 _SENTENCE_TAGS = HEADINGS | word_set("p")
 # Nothing inside these starts a new block.
@@ -95,7 +97,7 @@ class BlockLayout(NamedTuple):
     images: list[int]
     #: The same for each field of a form.
     fields: list[int]
-    #: The inline elements that have attributes, each with the index of its block.
+    #: The inline elements that have attributes or a telling tag, each with the index of its block.
     inlines: list[tuple[int, Node]]
 
 
@@ -161,7 +163,7 @@ def lay_out(body: Node, deadline: Deadline) -> BlockLayout:  # noqa: C901  # one
                     in_single_block = tag in _MENUS and _is_menu(box)
                     if tag == "footer":
                         in_single_block = _is_site_footer(box)
-                elif (child.attrs or tag == "code") and not in_single_block:
+                elif (child.attrs or tag in _TELLING_TAGS) and not in_single_block:
                     inlines.append((len(blocks), child))
                 if tag in _SINGLE_BLOCK:
                     in_single_block = True
