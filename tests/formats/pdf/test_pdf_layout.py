@@ -297,3 +297,8 @@ def test_a_raised_ring_is_a_degree_sign():
 def test_a_running_header_is_dropped_above_small_type_too(number_y):
     pages = [text("Harbour survey", y=40) + text(str(n), 500, number_y) + lines(PROSE, size=6 + n) for n in range(1, 5)]
     assert markdown(*pages).count("Harbour survey") == 1
+
+
+def test_a_numbered_title_above_small_type_is_no_running_header():
+    content = markdown(*(text(f"Exhibit {n}", y=40, size=12) + lines(PROSE, size=8) for n in range(1, 5)))
+    assert all(f"Exhibit {n}" in content for n in range(1, 5))

@@ -238,3 +238,18 @@ def test_a_row_of_amounts_is_not_repeated_as_a_head():
     first, rest = ([[f"Pond {name}", f"{n}.5", f"{n}.7"] for n, name in enumerate(names)] for names in ("ABC", "DEF"))
     pages = cells(first, XS, [400, 412, 424]), cells(rest, XS, [200, 212, 224])
     assert table_rows(markdown(*pages)) == first + rest
+
+
+def test_labels_in_the_middle_of_their_groups_are_shown_as_laid_out():
+    labels = ["", "North", "", "", "South", ""]
+    rows = [[label, f"Pan {name}", f"{n}.5"] for n, (label, name) in enumerate(zip(labels, "ABCDEF", strict=True))]
+    content = markdown(head(188) + cells(rows, XS, range(200, 272, 12)))
+    assert content.startswith("```") and not table_rows(content)
+
+
+def test_key_words_in_the_margin_make_no_table():
+    page = b"".join(
+        text(word, 40, 200 + 12 * index, size=7) + text(line, 100, 200 + 12 * index)
+        for index, (word, line) in enumerate(zip(["shelf", "wall", "families"], PROSE, strict=False))
+    )
+    assert not table_rows(markdown(page))

@@ -130,21 +130,10 @@ def read_head(
     columns = _Columns(sample, boundaries) if len(lowest) < len(headings) else None
     # From the bottom, so that the headings below each one already have their columns.
     for heading in reversed(headings):
-        if _is_title(heading, head, body, region):
-            heading.columns = range(len(boundaries) + 1)
-        elif columns and heading not in lowest:
+        if columns and heading not in lowest:
             heading.columns = _columns_below(heading, headings, columns, region)
     grid = _as_grid(headings, len(boundaries) + 1, region.horizontal)
     return [cells[::-1] for cells in grid] if right_to_left else grid
-
-
-def _is_title(heading: _Heading, head: list[TextRow], body: list[TextRow], region: TableRegion) -> bool:
-    """Whether it is alone at the top, centred over the whole table, with a rule as wide as that below it."""
-    box, line = region.box, heading.lines[0]
-    if head[0] != heading.lines or abs(line.centre - (box.left + box.right) / 2) > line.size / 2:
-        return False
-    rule = _underline(line, [*head, *body][1][0], region.horizontal)
-    return rule is not None and covers(rule, box.left) and covers(rule, box.right)
 
 
 def _headings(
