@@ -41,6 +41,7 @@ CREATE TABLE IF NOT EXISTS pages (
     depth INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS pages_by_status ON pages (status, checked_at);
+CREATE INDEX IF NOT EXISTS pages_by_hash ON pages (hash);
 CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, markdown TEXT NOT NULL, details BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS previous (
     id INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, markdown TEXT NOT NULL
