@@ -37,6 +37,7 @@ CREATE TABLE {schema}.fragments (
     page INTEGER, name TEXT, passage INTEGER NOT NULL, PRIMARY KEY (page, name)
 ) WITHOUT ROWID;
 """
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _SCORE = "bm25(passages, 1.0, 2.0, 0.5, 1.0)"
 # As difflib measures it. Two swapped letters in a word of five give 0.8.
 _MIN_WORD_SIMILARITY = 0.8
@@ -242,7 +243,7 @@ def _columns(passage: Passage, record: PageRecord, title: str) -> Sequence[str]:
     # Most links stay on their page, whose address need not be stored with each.
     links = [(*label, address.replace(f"{record.url}#", "#", 1)) for *label, address in passage.links]
     pages = (passage.page, passage.printed_page)
-    details = json.dumps(((start, end, is_inside_block), passage.context, *place, *pages, links), ensure_ascii=False)
+    details = _JSON.encode(((start, end, is_inside_block), passage.context, *place, *pages, links))
     return text, heading, " ".join(outer), " ".join(spellings), details
 
 

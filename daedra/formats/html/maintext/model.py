@@ -74,8 +74,8 @@ class Forest:
             even_rows = all_rows = 0
             for tree in self._trees[start : start + _TREES_PER_SUM]:
                 for split, if_not_above, if_above in tree:
-                    not_above = operands[if_not_above]
-                    push((not_above ^ operands[if_above]) & outcomes[split] ^ not_above)
+                    not_above, outcome = operands[if_not_above], outcomes[split]
+                    push((not_above ^ operands[if_above]) & outcome ^ not_above if outcome else not_above)
                 all_rows += operands[-1]
                 even_rows += operands[-1] & even_bytes
                 del operands[LEAF_VALUES:]

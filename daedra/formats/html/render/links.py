@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from ....markdown import is_safe_url
 from ..tree.document import absolute
@@ -36,8 +37,11 @@ class LinkResolver:
     def __init__(self, base_url: str | None) -> None:
         self._base = base_url or ""
         self._page = self._base.partition("#")[0]
-        self._origin = (absolute(base_url, "/") or "").removesuffix("/")
         self._budget = _RESOLVING_BUDGET
+
+    @cached_property
+    def _origin(self) -> str:
+        return (absolute(self._base, "/") or "").removesuffix("/")
 
     def resolve(self, reference: str) -> str | None:
         """None for an address that leads nowhere, or holds a script or inline data."""

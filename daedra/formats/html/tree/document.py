@@ -22,6 +22,7 @@ NOT_SHOWN = NEVER_TEXT | {"noscript"}
 _MAX_JSON_VALUES = 1_000_000
 _MAX_JSON_LD_VALUES = 200_000
 _FOLDER = re.compile(r"https?://[^/?#]{1,300}/(?:[^?#]{0,300}/)?(?=[^/?#]*(?:[?#]|\Z))")
+_PLAIN_HOST = re.compile(r"https?://[\w.:-]+/", re.ASCII)
 _PLAIN_REFERENCE = re.compile(r"(?P<path>[\w.-][\w./-]{0,300})(?P<fragment>#[\w.-]+)?", re.ASCII)
 _JSON_START = re.compile(r"\{|\[(?=\s*\{)")
 _LAST_COMMA = re.compile(r",(?=\s*[}\]])")
@@ -163,6 +164,8 @@ def _in_folder(folder: str, path: str) -> str:
 
 def web_address(base: str | None, reference: str) -> str | None:
     url = absolute(base, reference)
+    if url and _PLAIN_HOST.match(url):
+        return url
     try:
         return url if url and url.lower().startswith(("http://", "https://")) and urlsplit(url).netloc else None
     except ValueError:
