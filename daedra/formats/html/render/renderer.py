@@ -116,6 +116,9 @@ class _Renderer(StructureRenderer):
             if countdown < 0:
                 self._deadline.check()
                 countdown = _STEPS_PER_DEADLINE_CHECK
+        # The handlers refer to this renderer, and would keep it and its text until the next garbage collection.
+        handlers.clear()
+        self._kind_handlers.clear()
         links = tuple(url for url in self._links if url.lower().startswith(("http://", "https://")))
         return Rendering(self._writer.markdown(), links, self._writer.positions(), tuple(self._unloaded_tabs))
 
