@@ -8,7 +8,7 @@ from .ooxml.elements import child_value, integer
 from .ooxml.package import PackagePart
 from .ooxml.shapes import visible_children
 from .slide_order import MAX_SHAPES, own_box
-from .visibility import UNKNOWN, UNSEEN_NOTE, look_alike, may_overlap
+from .visibility import EMU_PER_POINT, MIN_BAND_POINTS, UNKNOWN, UNSEEN_NOTE, ShapeBox, look_alike, may_overlap
 
 _FILLS = {"solidFill", "gradFill", "blipFill", "pattFill", "grpFill"}
 # The first of a theme's backgrounds, which is a plain colour.
@@ -36,7 +36,7 @@ class SlideBackground:
         shapes = [shape for page in pages for tree in page.iterfind("cSld/spTree") for shape in visible_children(tree)]
         for shape in slide.iterfind("cSld/spTree/sp") if len(shapes) <= MAX_SHAPES else ():
             runs = [run for run in shape.iter("r") if look_alike(self._text_colour(run), ground)]
-            if runs and not any(may_overlap(own_box(shape), own_box(each)) for each in shapes if _is_painted(each)):
+            if runs and not any(may_overlap(_place(shape), _place(each)) for each in shapes if _is_painted(each)):
                 for text in (text for run in runs for text in run.iterfind("t") if (text.text or "").strip()):
                     part.output.note(UNSEEN_NOTE)
                     text.text = " "
@@ -61,7 +61,20 @@ class SlideBackground:
         return self._colours.get(stated.get("val", ""), stated.get("val", UNKNOWN))
 
 
+def _place(shape: Element) -> ShapeBox | None:
+    """None if its paint may be outside its box. A placeholder takes its layout's fill wherever it is moved."""
+    is_turned = any(integer(each.get("rot")) for path in ("*/xfrm", "xfrm") for each in shape.iterfind(path))
+    return None if is_turned or _has_wide_line(shape) or shape.find("nvSpPr/nvPr/ph") is not None else own_box(shape)
+
+
+def _has_wide_line(shape: Element) -> bool:
+    return integer(child_value(shape.find("spPr"), "ln", "w")) >= MIN_BAND_POINTS * EMU_PER_POINT
+
+
 def _is_painted(shape: Element) -> bool:
+    # The text of a shape without a fill casts the shape's shadow.
+    if _has_wide_line(shape) or shape.find("spPr/effectLst/*") is not None:
+        return True
     if shape.tag != "sp":
         return shape.tag in ("pic", "graphicFrame", "grpSp")
     stated = {each.tag for each in shape.iterfind("spPr/*")}

@@ -11,8 +11,9 @@ WHITE, BLACK = "FFFFFF", "000000"
 #: The colour of a picture, a pattern or anything else that has no single colour.
 UNKNOWN = ""
 MIN_POINTS = 2
-#: A header's picture that is lower than this is a logo, and does not reach the body.
-MIN_BACKDROP_POINTS = 144
+#: A line of this width can be the ground of a text.
+MIN_BAND_POINTS = 6
+EMU_PER_POINT = 12_700
 
 _COLOUR = re.compile("[0-9A-Fa-f]{6}")
 # Colours whose red, green and blue each differ by no more than this look the same.
@@ -26,6 +27,11 @@ def look_alike(first: str, second: str) -> bool:
         return False
     pairs = zip(bytes.fromhex(first), bytes.fromhex(second), strict=True)
     return all(abs(one - other) <= _MAX_SAME_COLOUR_DIFFERENCE for one, other in pairs)
+
+
+def may_be_backdrop(width_points: float, height_points: float) -> bool:
+    """Whether a shape in a header or footer may reach the body. A smaller one is a logo."""
+    return width_points >= 288 or height_points >= 144
 
 
 class ShapeBox(NamedTuple):

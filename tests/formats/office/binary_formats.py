@@ -54,7 +54,7 @@ def _string_runs(runs):
     return b"".join(struct.pack("<HH", start, font) for start, (_, font) in zip(starts, runs, strict=False))
 
 
-def xls(*runs, cell_font=0):
+def xls(*runs, cell_font=0, number_format=0, more=(), text=""):
     """A cell in a hidden column, beside `Rye`. The fonts are plain, raised, white and struck.
 
     The cell's last character is in a record of its own, and takes two bytes.
@@ -63,13 +63,14 @@ def xls(*runs, cell_font=0):
     def record(kind, layout="", *values):
         return struct.pack(f"<HH{layout}", kind, struct.calcsize(f"<{layout}"), *values)
 
-    text = "".join(text for text, _ in runs)
+    text = text or "".join(text for text, _ in runs)
     first = struct.pack("<IIHB3sHBH", 2, 2, 3, 0, b"Rye", len(text), 8, len(runs)) + text[:-1].encode("latin-1")
     second = b"\1" + text[-1].encode("utf-16-le") + _string_runs(runs)
     book = record(0x809, "HH12x", 0x600, 5)
     for flags, colour, script in ((0, 8, 0), (0, 8, 1), (0, 9, 0), (8, 8, 0)):
         book += record(0x31, "5H6x", 200, flags, colour, 400, script)
-    book += record(0xE0, "20x") + record(0xE0, "H18x", cell_font)
+    book += record(0xE0, "20x") + record(0xE0, "HH16x", cell_font, number_format)
+    book += b"".join(record(*each) for each in more)
     book += record(0xFC, f"{len(first)}s", first) + record(0x3C, f"{len(second)}s", second)
     book += record(0x85, "I2xBxc", len(book) + 17, 1, b"S") + record(0x0A)
     book += record(0x809, "HH12x", 0x600, 16) + record(0x7D, "6H", 1, 1, 900, 0, 1, 0)

@@ -11,6 +11,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from tests.support.extracting import read
 
 from .excel import Sheet, rows_of, xlsx, xlsx_of
+from .package import xml
 from .word import cell, definition, docx, instance, item, level, paragraph, run, style, table
 
 WHITE = '<w:color w:val="FFFFFF"/>'
@@ -80,6 +81,14 @@ def test_word_text_that_cannot_be_seen_is_left_out(hidden):
 def test_white_text_on_a_dark_ground_is_kept(shown):
     page = read(docx(shown, styles=STYLES))
     assert "Rye" in page.content and not page.notes
+
+
+@pytest.mark.parametrize(("width", "is_kept"), [(5_400_000, True), (900_000, False)])
+@pytest.mark.parametrize(("kind", "root"), [("header", "w:hdr"), ("footer", "w:ftr")])
+def test_a_band_in_a_header_or_footer_may_be_a_ground_but_a_logo_is_none(kind, root, width, is_kept):
+    shape = paragraph(BANNER.replace("<wp:wrapNone/>", f'<wp:extent cx="{width}" cy="900000"/><wp:wrapNone/>'))
+    file = docx(paragraph("Prices") + SECRET, [("h", kind, "h.xml")], {"word/h.xml": xml(root, shape)})
+    assert ("Rye" in read(file).content) == is_kept
 
 
 def test_ticks_in_wingdings_are_kept_in_text_and_as_bullets():
@@ -181,6 +190,7 @@ def test_white_cells_and_runs_are_left_out_unless_they_have_a_fill():
     mixed = CellRichText(TextBlock(InlineFont(color="FFFFFF"), "10"), "12")
     rows = [["Flour", "Old", "Price"], ["Rye", 9, mixed]]
     assert "| Rye |  | 12 |" in sheet_text(rows, B2=white)
+    assert "| Rye | 9 |" in sheet_text(rows, B2=Font(color="FFFFFF", outline=True))
     book = openpyxl.Workbook()
     book.active["A1"] = "Flour"
     book.active["A1"].font, book.active["A1"].fill = white, PatternFill("solid", fgColor="1F3864")

@@ -27,6 +27,12 @@ def test_white_text_in_rtf_stays_only_on_a_dark_ground():
     assert all(word in content for word in ("Rye", "Oats", "Flour")) and "ghost" not in content
 
 
+def test_white_text_in_rtf_stays_with_an_outline_or_in_a_style_that_inherits_a_shading():
+    styles = rb"{\stylesheet{\s1\cbpat2 Band;}{\s2\sbasedon1 Title;}}"
+    body = rb"\pard\s2{\cf1 Rye}\par\pard{\cf1\outl Oats}{\cf1 ghost}\par}"
+    assert read(COLOURS + styles + body).content == "Rye\n\nOats"
+
+
 def test_the_first_colour_of_an_rtf_is_no_ground():
     assert read(rb"{\rtf1{\colortbl\red0\green0\blue0;}\cf0\highlight0\cb0 Rye}").content == "Rye"
 
@@ -44,6 +50,8 @@ def test_epub_has_superscripts_by_tag_and_by_class():
 STYLES = {
     "up": '<style:text-properties style:text-position="super 58%"/>',
     "white": '<style:text-properties fo:color="#ffffff"/>',
+    "outlined": '<style:text-properties fo:color="#ffffff" style:text-outline="true"/>',
+    "wide": '<style:graphic-properties svg:stroke-width="2cm"/>',
     "struck": '<style:text-properties style:text-line-through-style="solid"/>',
     "band": '<style:paragraph-properties fo:background-color="#1f3864"/>',
     "filled": '<style:graphic-properties draw:fill="solid" draw:fill-color="#1f3864"/>',
@@ -70,6 +78,13 @@ def test_odt_has_nested_superscripts_and_white_text_only_on_a_dark_ground():
     body = f"<text:p>10{span('up', '1' + span('other', '2') + '3')}{span('white', 'ghost')}</text:p>"
     body += f'<text:p text:style-name="band">{span("white", "Rye")}</text:p>'
     assert read(opendocument("text", body)).content == "10¹²³\n\nRye"
+
+
+def test_white_text_in_opendocument_stays_with_an_outline_or_beside_a_wide_line():
+    assert read(opendocument("text", f"<text:p>{span('outlined', 'Rye')}</text:p>")).content == "Rye"
+    box = f"<draw:frame><draw:text-box><text:p>{span('white', 'Rye')}</text:p></draw:text-box></draw:frame>"
+    slide = f'<draw:page><draw:line draw:style-name="wide"/>{box}</draw:page>'
+    assert read(opendocument("presentation", slide)).content == "Rye"
 
 
 def test_ods_marks_struck_numbers_and_leaves_out_white_ones():
@@ -132,7 +147,19 @@ def test_a_workbook_has_its_hidden_columns_and_superscripts_but_no_white_text(wo
     page = read(workbook(("ghost", 2), ("10", 0), ("-6", 1)))
     assert "| Rye | 10⁻⁶ |" in page.content and not page.partial
     assert set(page.notes) == {UNSEEN_NOTE, "The workbook has hidden columns, which are included."}
-    assert "ghost" not in read(workbook(("ghost", 0), cell_font=2)).content
+    assert "ghost" not in read(workbook(("ghost", 2), cell_font=2)).content
+    assert "Oats" in read(workbook(("ghost", 2), ("Oats", 0), cell_font=2)).content
+
+
+def test_a_white_cell_of_an_xls_stays_if_its_number_format_has_a_colour():
+    red = (0x41E, "HHB6s", 164, 6, 0, b"[Red]@")
+    assert "Oats" in read(xls(cell_font=2, number_format=164, more=[red], text="Oats")).content
+    assert "Oats" not in read(xls(cell_font=2, number_format=164, text="Oats")).content
+
+
+def test_raised_text_in_excel_95_makes_the_workbook_partial():
+    page = read(xls(("10", 0), more=[(0xD6, "4H3sB", 1, 0, 0, 3, b"103", 0)]))
+    assert page.partial and "Excel 95" in page.notes[0]
 
 
 @pytest.mark.parametrize("workbook", [xls, xlsb])

@@ -140,3 +140,11 @@ def test_text_in_the_colour_of_the_background_is_left_out_unless_a_shape_lies_un
     members = {"ppt/master.xml": master}
     assert read(pptx(Slide(text), members=members)).content.endswith("Rye 12")
     assert read(pptx(Slide(text), layout=banner, members=members)).content.endswith("Rye 12.50")
+    far = '<a:xfrm%s><a:off x="90000000" y="0"/><a:ext cx="9" cy="9"/></a:xfrm>'
+    for kind, look, ending in [
+        ("sp", far % "" + "<a:gradFill/>", "12"),
+        ("sp", far % ' rot="5400000"' + "<a:gradFill/>", "12.50"),
+        ("cxnSp", far % "" + '<a:ln w="720000"/>', "12.50"),
+    ]:
+        other = f"<p:{kind}><p:spPr>{look}</p:spPr></p:{kind}>"
+        assert read(pptx(Slide(other + text), members=members)).content.endswith(ending)

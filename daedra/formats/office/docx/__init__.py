@@ -43,7 +43,8 @@ def _read_into(blocks: list[Block], package: WordPackage, label_prefix: str = ""
     imports = itertools.count(1)
     document, body = package.load()
     styles = Styles(document.styles)
-    headers = [each.target_part.element for each in document.part.rels.values() if each.reltype.endswith("/header")]
+    related = document.part.rels.values()
+    headers = [each.target_part.element for each in related if each.reltype.endswith(("/header", "/footer"))]
     shared = SharedState(
         package,
         styles,

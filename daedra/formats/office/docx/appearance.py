@@ -10,20 +10,19 @@ from itertools import islice
 from typing import Any
 
 from ..ooxml.elements import attribute, child_value, flag, integer, is_true, local_name
-from ..visibility import BLACK, MIN_BACKDROP_POINTS, MIN_POINTS, UNKNOWN, WHITE, look_alike
+from ..visibility import BLACK, EMU_PER_POINT, MIN_POINTS, UNKNOWN, WHITE, look_alike, may_be_backdrop
 from .styles import RunFormat, Styles, shading_of
 
 _MIN_WIDTH_PERCENT = 10
-_EMU_PER_POINT = 12_700
 # A floating picture is on the page of its anchor, so it reaches at most this many paragraphs before and after that.
 _PARAGRAPHS_ON_A_PAGE = 50
-_MIN_PARAGRAPH_HEIGHT = 8 * _EMU_PER_POINT
+_MIN_PARAGRAPH_HEIGHT = 8 * EMU_PER_POINT
 _WHOLE_PAGE = range(-_PARAGRAPHS_ON_A_PAGE, _PARAGRAPHS_ON_A_PAGE + 1)
 
 
 class Appearance:
     def __init__(self, styles: Styles, document: Any, headers: list[Any]) -> None:
-        """`document` and `headers` are the root elements of their parts."""
+        """`document` and `headers` are the root elements of their parts. Footers count as headers."""
         self._styles = styles
         background = document.find("{*}background")
         self._page_colour = WHITE if background is None else attribute(background, "color", WHITE)
@@ -166,10 +165,13 @@ def _reach(drawing: Any) -> range:
 
 def _has_backdrop(header: Any) -> bool:
     """All of a header is behind the body. A watermark of words has a `textpath`, and is no ground for other text."""
-    least = MIN_BACKDROP_POINTS * _EMU_PER_POINT
     return any(
         (reach or drawing.find("{*}anchor/{*}wrapNone") is not None)
         and drawing.find(".//{*}textpath") is None
-        and integer(child_value(drawing.find("{*}anchor"), "extent", "cy"), least) >= least
+        and _may_be_large(drawing.find("{*}anchor/{*}extent"))
         for drawing, reach in _reaches(header).items()
     )
+
+
+def _may_be_large(extent: Any) -> bool:
+    return extent is None or may_be_backdrop(*(integer(extent.get(side)) / EMU_PER_POINT for side in ("cx", "cy")))

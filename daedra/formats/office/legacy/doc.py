@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .... import markdown
-from ..visibility import MIN_BACKDROP_POINTS, UNKNOWN, WHITE
+from ..visibility import UNKNOWN, WHITE, may_be_backdrop
 from .compound_file import CompoundFile
 from .doc_formatting import Formatting
 from .marks import Markings, text_codec
@@ -139,18 +139,17 @@ def _with_cell_grounds(
 
 def _covered_pages(stream: bytes, table: bytes) -> set[int] | None:
     """Roughly, the pages whose text may lie on a floating shape. None if that may be so on every page."""
-    in_headers = (height for _, height in _shapes_under_text(stream, table, 0x1E2))
-    if _PAGE_FILL.search(table) or any(height >= 20 * MIN_BACKDROP_POINTS for height in in_headers):
+    if _PAGE_FILL.search(table) or any(is_large for _, is_large in _shapes_under_text(stream, table, 0x1E2)):
         return None
     anchors = [anchor for anchor, _ in _shapes_under_text(stream, table, 0x1DA)]
     return {anchor // _CHARACTERS_ON_A_PAGE + step for anchor in anchors for step in (-1, 0, 1)}
 
 
-def _shapes_under_text(stream: bytes, table: bytes, list_offset: int) -> Iterator[tuple[int, int]]:
-    """The character that each is anchored at, and its height in twentieths of a point."""
+def _shapes_under_text(stream: bytes, table: bytes, list_offset: int) -> Iterator[tuple[int, bool]]:
+    """The character that each is anchored at, and whether it is larger than a logo."""
     position, length = struct.unpack_from("<II", stream, list_offset)
     count = length // 30
     for index, anchor in enumerate(struct.unpack_from(f"<{count}I", table, position) if count else ()):
-        top, bottom, flags = struct.unpack_from("<8xi4xiH", table, position + 4 * (count + 1) + 26 * index)
+        left, top, right, bottom, flags = struct.unpack_from("<4x4iH", table, position + 4 * (count + 1) + 26 * index)
         if flags >> 5 & 0xF == _NO_WRAPPING:
-            yield anchor, bottom - top
+            yield anchor, may_be_backdrop((right - left) / 20, (bottom - top) / 20)

@@ -13,13 +13,17 @@ from .compound_file import CompoundFile
 from .marks import SCRIPTS, Look, Markings
 
 _STRUCK_NOTE = "Some text is struck through in the workbook, and is given here without a mark."
-_IS_STRUCK, _HAS_RUNS = 0x08, 0x01
+_IS_STRUCK, _HAS_OUTLINE, _HAS_RUNS = 0x08, 0x30, 0x01
 
 
 class _Font(NamedTuple):
     script: str = ""
     colour: str = UNKNOWN
     is_struck: bool = False
+
+
+def _font(flags: int, script: int, colour: str) -> _Font:
+    return _Font(SCRIPTS.get(script, ""), UNKNOWN if flags & _HAS_OUTLINE else colour, bool(flags & _IS_STRUCK))
 
 
 class _Record(NamedTuple):
@@ -64,21 +68,25 @@ _XLSB = _Codes(
     grounds=(461, 550, 660, 562),
 )
 _PASSWORD, _FONT, _CELL_FORMAT, _PALETTE, _STRINGS, _CONTINUE, _NUMBERS = 0x2F, 0x31, 0xE0, 0x92, 0xFC, 0x3C, 0xBD
-_OLD_RICH_CELL = 0xD6
+_OLD_RICH_CELL, _NUMBER_FORMAT, _XLSB_NUMBER_FORMAT = 0xD6, 0x41E, 44
 _XLSB_FONT, _XLSB_CELL_FORMAT, _XLSB_CELL_FORMATS, _XLSB_STRING = 43, 47, 617, 19
 
 
 class _Workbook:
     def __init__(self, codes: _Codes, marks: Markings) -> None:
         self.fonts: dict[int, _Font] = {}
-        #: For each cell format, the number of its font and whether it has a fill.
-        self.cell_formats: list[tuple[int, bool]] = []
+        #: For each cell format, the numbers of its font and its number format, and whether it has a fill.
+        self.cell_formats: list[tuple[int, int, bool]] = []
+        #: The number formats that may have a colour of their own. These built-in ones have red.
+        self._coloured_formats = {6, 8, 38, 40}
         self._codes, self._marks = codes, marks
         self._hidden: set[str] = set()
         self._hidden_sheets = 0
         self._has_other_grounds = False
-        #: Where the kind of each is stored. Empty for a number that shares its record with others.
-        self._white_cells: list[memoryview] = []
+        #: Where the kind of each is stored, which is empty for a number that shares its record with others, and the
+        #: number of its shared string.
+        self._white_cells: list[tuple[memoryview, int | None]] = []
+        self._strings_with_a_visible_run: set[int] = set()
         self._strings_on_a_fill: set[int] = set()
 
     def read(self, record: _Record, stream: bytearray) -> None:
@@ -91,18 +99,22 @@ class _Workbook:
         elif kind == codes.sheet:
             self._hidden_sheets += bool(data[codes.sheet_state_byte] & 0x03)
         elif kind in codes.cells:
-            is_filled = self.read_cell(data[4:], memoryview(stream)[start : start + len(codes.blank_cell)])
-            if is_filled and kind == codes.string_cell[0]:
-                self._strings_on_a_fill.add(struct.unpack_from("<I", data, codes.string_cell[1])[0])
+            string = struct.unpack_from("<I", data, codes.string_cell[1])[0] if kind == codes.string_cell[0] else None
+            self.read_cell(data[4:], memoryview(stream)[start : start + len(codes.blank_cell)], string)
         self._has_other_grounds |= kind in codes.grounds
 
-    def read_cell(self, data: memoryview, stored_kind: memoryview) -> bool:
-        """Whether the cell has a fill. `data` starts with the number of its format."""
+    def read_number_format(self, data: memoryview) -> None:
+        if b"[" in bytes(data[4:]):
+            self._coloured_formats.add(struct.unpack_from("<H", data)[0])
+
+    def read_cell(self, data: memoryview, stored_kind: memoryview, string: int | None = None) -> None:
+        """`data` starts with the number of the cell's format."""
         (index,) = struct.unpack_from("<H", data)
-        font, is_filled = self.cell_formats[index] if index < len(self.cell_formats) else (0, True)
-        if look_alike(self.font(font).colour, WHITE) and not is_filled:
-            self._white_cells.append(stored_kind)
-        return is_filled
+        font, number_format, is_filled = self.cell_formats[index] if index < len(self.cell_formats) else (0, 0, True)
+        if look_alike(self.font(font).colour, WHITE) and not is_filled and number_format not in self._coloured_formats:
+            self._white_cells.append((stored_kind, string))
+        if is_filled and string is not None:
+            self._strings_on_a_fill.add(string)
 
     def font(self, number: int) -> _Font:
         """For a font that some text has."""
@@ -115,6 +127,8 @@ class _Workbook:
         """For a part of the shared string with this number, once all cells are read."""
         ground = UNKNOWN if self._has_other_grounds or string in self._strings_on_a_fill else WHITE
         script, colour, _ = self.font(font)
+        if not look_alike(colour, WHITE):
+            self._strings_with_a_visible_run.add(string)
         text[:] = self._marks.in_place(bytes(text), width, Look(script, colour, ground))
 
     def finish(self) -> None:
@@ -122,7 +136,9 @@ class _Workbook:
             self._marks.note(f"The workbook has hidden {' and '.join(sorted(self._hidden))}, which are included.")
         if self._hidden_sheets:
             self._marks.note(f"Hidden sheets are left out ({self._hidden_sheets} of them).")
-        for kind in () if self._has_other_grounds else self._white_cells:
+        for kind, string in () if self._has_other_grounds else self._white_cells:
+            if string in self._strings_with_a_visible_run:
+                continue
             if kind:
                 kind[:] = self._codes.blank_cell
                 self._marks.note(UNSEEN_NOTE)
@@ -147,11 +163,14 @@ def prepare_xls(xls: bytes, marks: Markings) -> bytes:
             strings.append(data)
         elif kind == _FONT:
             flags, colour, script = struct.unpack_from("<2xHH2xH", data)
-            font = _Font(SCRIPTS.get(script, ""), WHITE if colour in (1, 9) else UNKNOWN, bool(flags & _IS_STRUCK))
+            font = _font(flags, script, WHITE if colour in (1, 9) else UNKNOWN)
             # No font has the number 4.
             workbook.fonts[len(workbook.fonts) + (len(workbook.fonts) >= 4)] = font
         elif kind == _CELL_FORMAT:
-            workbook.cell_formats.append((struct.unpack_from("<H", data)[0], len(data) < 20 or data[17] >> 2 != 0))
+            font_number, number_format = struct.unpack_from("<HH", data)
+            workbook.cell_formats.append((font_number, number_format, len(data) < 20 or data[17] >> 2 != 0))
+        elif kind == _NUMBER_FORMAT:
+            workbook.read_number_format(data)
         elif kind == _PALETTE and bytes(data[6:9]) != b"\xff\xff\xff":
             workbook.fonts = {number: font._replace(colour=UNKNOWN) for number, font in workbook.fonts.items()}
         elif kind == _OLD_RICH_CELL and any(font.script for font in workbook.fonts.values()):
@@ -216,13 +235,16 @@ def prepare_xlsb(members: dict[str, bytes], marks: Markings) -> None:
         marks.deadline.check()
         if kind == _XLSB_FONT:
             flags, script, tint, colour = struct.unpack_from("<2xH2xH6xh3s", data)
-            font = _Font(SCRIPTS.get(script, ""), UNKNOWN if tint else colour.hex(), bool(flags & _IS_STRUCK))
+            font = _font(flags, script, UNKNOWN if tint else colour.hex())
             workbook.fonts[len(workbook.fonts)] = font
+        elif kind == _XLSB_NUMBER_FORMAT:
+            workbook.read_number_format(data)
         elif kind == _XLSB_CELL_FORMATS:
             # The formats before this record belong to named styles.
             workbook.cell_formats.clear()
         elif kind == _XLSB_CELL_FORMAT:
-            workbook.cell_formats.append(struct.unpack_from("<4xH?", data))
+            number_format, font_number, is_filled = struct.unpack_from("<2xHH?", data)
+            workbook.cell_formats.append((font_number, number_format, is_filled))
     names = ("xl/workbook.bin", "xl/sharedStrings.bin", "xl/worksheets/sheet")
     streams = {name: bytearray(member) for name, member in members.items() if name.startswith(names)}
     strings = []

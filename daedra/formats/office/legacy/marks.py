@@ -35,12 +35,13 @@ class Look(NamedTuple):
     points: float = MIN_POINTS
     #: The file marks the text as hidden or deleted.
     is_hidden: bool = False
+    #: An outline, shadow or relief shows the letters whatever their colour.
+    has_outline: bool = False
 
     @property
     def is_unseen(self) -> bool:
-        return (
-            self.is_hidden or 0 < self.points < MIN_POINTS or bool(self.colour and look_alike(self.colour, self.ground))
-        )
+        blends_in = bool(self.colour) and not self.has_outline and look_alike(self.colour, self.ground)
+        return self.is_hidden or 0 < self.points < MIN_POINTS or blends_in
 
 
 class Markings:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from ..visibility import UNKNOWN, WHITE, ShapeBox, look_alike, may_overlap
+from ..visibility import MIN_BAND_POINTS, UNKNOWN, WHITE, ShapeBox, look_alike, may_overlap
 from . import markup
 from .marks import Look, Markings
 from .markup import Tag
@@ -24,6 +24,9 @@ _HIDDEN_PARTS = {
 _SHAPES = {
     b"draw:" + name for name in b"frame custom-shape rect ellipse circle polygon regular-polygon path caption".split()
 }
+_LINES = {b"draw:line", b"draw:polyline", b"draw:connector"}
+_OUTLINES = (b"style:text-outline", b"fo:text-shadow", b"style:font-relief", b"draw:shadow")
+_COLOURED_NUMBERS = re.compile(rb"<number:[\w-]+-style [^<>]*>\s*<style:text-properties [^<>]*fo:color")
 _FILLS = {b"draw:image", b"draw:object", b"draw:object-ole", b"draw:plugin"}
 _STYLE_NAMES = (b"text:style-name", b"table:style-name", b"presentation:style-name", b"draw:style-name")
 
@@ -58,6 +61,7 @@ class _Document:
         self._shapes: dict[int, ShapeBox | None] = dict.fromkeys(self._painted(content) if b"<draw:" in content else ())
         self._has_shaded_column = False
         self._is_workbook = b"<office:spreadsheet" in content
+        self._has_coloured_numbers = self._is_workbook and any(map(_COLOURED_NUMBERS.search, (content, styles)))
         if b"<office:presentation" not in content and self._may_have_backdrop(styles):
             self.page_colour = UNKNOWN
 
@@ -129,6 +133,9 @@ class _Document:
             shape = tag if tag.name in _SHAPES else shape
             if shape and (tag.name in _FILLS or (tag is shape and self._fill(tag) is not None)):
                 painted[shape.start] = _box(shape)
+            elif tag.name in _LINES:
+                width = markup.length_in_points(self._properties(tag).get(b"svg:stroke-width", b"")) or 0
+                painted |= {tag.start: None} if width >= MIN_BAND_POINTS else {}
         return painted if len(painted) <= _MAX_SHAPES else {-1: None}
 
     def _fill(self, shape: Tag) -> str | None:
@@ -159,6 +166,8 @@ class _Document:
             self._has_shaded_column |= _ground(self._resolve(default)) is not None
         elif tag.name == b"table:table-cell" and not properties and self._has_shaded_column:
             ground = UNKNOWN
+        elif self._has_coloured_numbers and b"style:data-style-name" in properties:
+            look = look._replace(colour=UNKNOWN)
         look = look if ground is None else look._replace(ground=ground)
         # Elsewhere the converter marks struck text itself.
         if self._is_workbook and (line := properties.get(b"style:text-line-through-style")):
@@ -188,6 +197,8 @@ def _text_look(properties: _Properties, look: Look) -> Look:
         look = look._replace(colour=UNKNOWN if is_automatic else _colour(properties[b"fo:color"]))
     if points := markup.length_in_points(properties.get(b"fo:font-size", b"")):
         look = look._replace(points=points)
+    if any(properties.get(name, b"none") not in (b"none", b"false", b"hidden") for name in _OUTLINES):
+        look = look._replace(has_outline=True)
     if b"text:display" in properties:
         look = look._replace(is_hidden=properties[b"text:display"] == b"none")
     return look

@@ -20,6 +20,7 @@ _COLOUR_TABLE = re.compile(rb"\\colortbl([^}]{0,10000})")
 _RED_GREEN_BLUE = re.compile(rb"\\red(\d{1,3})\s*\\green(\d{1,3})\s*\\blue(\d{1,3})")
 # A page's background, a shape that text does not flow around, or a paragraph that is placed on the page.
 _BACKDROP = re.compile(rb"\\background\b|\\shpwr3|\\shpfblwtxt1|\\dobx|\\pv(?:pg|mrg)")
+_SHADED_STYLE = re.compile(rb"\{\\s\d[^{}]*\\cbpat[1-9]")
 _NOT_TEXT = {b"stylesheet", b"listtable", b"fonttbl", b"colortbl", b"info", b"fldinst", b"pict", b"*"}
 _DEFAULT_RISE = 6
 # The control words that state a ground's colour, each with what it applies to.
@@ -73,6 +74,7 @@ class _Row:
 def prepare(rtf: bytes, marks: Markings) -> bytes:
     colours = _colours(rtf)
     group, outer_groups, row = _Group(UNKNOWN if _BACKDROP.search(rtf) else WHITE), list[_Group](), _Row()
+    has_shaded_style = bool(_SHADED_STYLE.search(rtf))
     marked = bytearray()
     for piece, token in _tokens(rtf):
         marks.deadline.check()
@@ -83,6 +85,9 @@ def prepare(rtf: bytes, marks: Markings) -> bytes:
         elif word := token["word"]:
             row.read(word)
             group = _changed(group, row, word, int(token["number"]) if token["number"] else None, colours)
+            # A paragraph need not repeat the shading that its style inherits.
+            if has_shaded_style and word == b"s" and token["number"] != b"0":
+                group = group._replace(paragraph=UNKNOWN)
         elif token["text"] and group.is_text and piece.strip():
             grounds = (group.highlight, group.run, group.paragraph, row.ground() if group.is_in_table else None)
             ground = next((each for each in grounds if each is not None), group.page)
@@ -149,6 +154,8 @@ def _changed_look(look: Look, word: bytes, number: int | None, colours: dict[int
         return look._replace(mark=script)
     if word == b"cf":
         return look._replace(colour=colours.get(number or 0, UNKNOWN))
+    if word in (b"outl", b"shad", b"embo", b"impr") and number != 0:
+        return look._replace(has_outline=True)
     if word == b"fs":
         return look._replace(points=(number or 0) / 2)
     return look._replace(is_hidden=number != 0) if word in (b"v", b"deleted") else look

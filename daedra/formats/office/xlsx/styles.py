@@ -39,7 +39,7 @@ class CellStyle(NamedTuple):
 def has_white_text(font: Element | None) -> bool:
     """A theme's first colour is that of the background."""
     colour = None if font is None else font.find("{*}color")
-    if colour is None or colour.get("tint", "0").strip("0."):
+    if colour is None or colour.get("tint", "0").strip("0.") or flag(font, "outline") or flag(font, "shadow"):
         return False
     return colour.get("theme") == "0" or colour.get("indexed") == "9" or look_alike(colour.get("rgb", "")[-6:], WHITE)
 
