@@ -322,6 +322,13 @@ def test_an_odd_relationship_costs_nothing(target):
     assert text_of(paragraph("a"), related=[("x", "theme", target)], members={"word/a b.xml": "<", "x.xml": ""}) == "a"
 
 
+@pytest.mark.parametrize("tag", ["p", "r", "hyperlink", "tr", "tc", "sectPr"])
+def test_an_element_in_another_namespace_is_named(tag):
+    body = table([cell(paragraph(f"<w:hyperlink>{run('a')}</w:hyperlink>")), cell("b")]) + "<w:sectPr></w:sectPr>"
+    with pytest.raises(ExtractionError, match=f"damaged: an element <{tag}> is not in Word's"):
+        text_of(body.replace(f"w:{tag}>", f"{tag}>"))
+
+
 def test_a_document_in_another_namespace_is_called_damaged():
     members = {"word/document.xml": '<w:document xmlns:w="urn:other"><w:body/></w:document>'}
     with pytest.raises(ExtractionError, match="not in Word's XML namespace"):

@@ -18,7 +18,7 @@ from . import imported
 from .appearance import Appearance
 from .fields import PAGE_NUMBER
 from .numbering import ListCounter
-from .package import WordPackage
+from .package import WordPackage, word_element
 from .story import SharedState, Story
 from .styles import Styles
 
@@ -84,7 +84,7 @@ def _headers_or_footers(shared: SharedState, document: Document, kind: str) -> l
     parts = []
     # A section inherits each header that it does not define, even from a section that did not use it.
     latest: dict[str, Any] = {}
-    for section in (Section(element, document.part) for element in shared.sections):
+    for section in (Section(word_element(element), document.part) for element in shared.sections):
         in_use = {"even_page_": even_pages_differ, "": True, "first_page_": section.different_first_page_header_footer}
         for pages in in_use:
             each = getattr(section, pages + kind)

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 from ....errors import ExtractionError, TooLargeError
 from ....runtime.optional import dependencies_of
 from ..ooxml import normalize
-from ..ooxml.elements import is_true
+from ..ooxml.elements import is_true, local_name
 from ..ooxml.normalize import CopiedPart, NormalizedCopy
 from ..ooxml.package import Package, PackagePart, Relationship, copied_relationships
 
@@ -33,6 +33,7 @@ _CONTENT_TYPES = {
     "endnotes": CONTENT_TYPE.WML_HEADER,
 }
 _MAIN_PART = "document.xml"
+_NAMESPACE = qn("w:")
 _MAX_LOADED_BYTES = 3 * normalize.MAX_TREE_BYTES
 # python-docx raises an error for any other value of these properties, where Word ignores the property.
 _VALID_VALUES = {
@@ -102,6 +103,13 @@ class WordPackage(Package):
         yield copied_relationships("", {"main": Relationship("officeDocument", _MAIN_PART)})
 
 
+def word_element(element: Element) -> Any:
+    """python-docx gives an element its properties only if it is in Word's namespace."""
+    if not element.tag.startswith(_NAMESPACE):
+        raise ExtractionError(f"the file is damaged: an element <{local_name(element)}> is not in Word's XML namespace")
+    return element
+
+
 def _links(part: PackagePart) -> dict[str, Relationship]:
     return {identifier: each for identifier, each in part.relationships.items() if each.external}
 
@@ -112,7 +120,7 @@ def _empty(tag: str) -> bytes:
 
 def _without_invalid_properties(root: Any) -> Element:
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
-    for element in list(root.iter(*_VALID_VALUES)):
+    for element in list(root.iterdescendants(*_VALID_VALUES)):
         value = element.get(qn("w:val"))
         if value == "" or not _VALID_VALUES[element.tag].fullmatch(value or ""):
             element.getparent().remove(element)

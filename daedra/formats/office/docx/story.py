@@ -25,7 +25,7 @@ from ..visibility import UNSEEN_NOTE
 from .appearance import Appearance
 from .fields import Fields, symbol
 from .numbering import ListCounter
-from .package import WordPackage
+from .package import WordPackage, word_element
 from .styles import ParagraphFormat, RunFormat, Styles
 from .tables import table_blocks
 
@@ -108,7 +108,7 @@ class Story:
 
     def _read_paragraph(self, paragraph: Element, current: _OpenParagraph) -> bool:
         """False if the text continues in the next paragraph, because the paragraph mark is deleted or hidden."""
-        current.format = self._shared.styles.paragraph_format(paragraph)
+        current.format = self._shared.styles.paragraph_format(word_element(paragraph))
         self._read_inline(paragraph, current, None)
         self._fields.end_paragraph()
         self._shared.sections += paragraph.findall("{*}pPr/{*}sectPr")
@@ -150,7 +150,7 @@ class Story:
             if tag == "r":
                 self._read_run(child, current, url)
             elif tag == "hyperlink":
-                self._read_inline(child, current, self._link(child) or url)
+                self._read_inline(child, current, self._link(word_element(child)) or url)
             elif tag == "fldSimple":
                 self._fields.begin()
                 self._fields.add_instruction(attribute(child, "instr"))
@@ -170,7 +170,7 @@ class Story:
         )
 
     def _read_run(self, run: Element, current: _OpenParagraph, url: str | None) -> None:
-        run_format = self._shared.styles.run_format(current.format.style, run)
+        run_format = self._shared.styles.run_format(current.format.style, word_element(run))
         for child in unwrapped(run):
             tag, text = local_name(child), ""
             if tag == "fldChar":

@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 from ....markdown import Cell, Table
 from ..ooxml.blocks import Block, flatten
 from ..ooxml.elements import child_value, flag, local_name, unwrapped
+from .package import word_element
 
 
 @dataclass
@@ -58,4 +59,5 @@ def table_blocks(table: Element, read_cell: Callable[[Element], list[Block]]) ->
 
 
 def _children(parent: Element, tag: str, deletion_mark: str) -> list[Any]:
-    return [child for child in unwrapped(parent) if local_name(child) == tag and child.find(deletion_mark) is None]
+    children = (word_element(child) for child in unwrapped(parent) if local_name(child) == tag)
+    return [child for child in children if child.find(deletion_mark) is None]
