@@ -11,12 +11,13 @@ one, and with the new copies of other pages:
 from __future__ import annotations
 
 import re
+import zlib
 from collections import deque
 from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
-from itertools import pairwise
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ..errors import DaedraError
@@ -35,6 +36,8 @@ _COMPARED_CHARS = 50_000
 # A notice has at most so many words outside its links, and one without the site's navigation has fewer.
 _NOTICE_WORDS = 150
 _BARE_NOTICE_WORDS = 40
+# A page with so many new words beside a shared text may be a page of its own in a new template.
+_OWN_WORDS = 8
 # Each copy is compared with this many of about its length, and so many notices are remembered.
 _NEIGHBOURS = 8
 _MAX_NOTICES = 50
@@ -53,11 +56,30 @@ class Doubt(Enum):
     NEW_PASSWORD_FORM = "it has gained a password form, and lacks text that the stored copy has"
     INCOMPLETE = "it was not read whole, and lacks text that the stored copy has"
     SAME_AS_OTHERS = "pages that differed now say the same"
+    MOSTLY_SAME = "pages that differed now say mostly the same"
     SAME_AS_MISSING = "it now says what the site says for an address that does not exist"
+    EMPTY = "it has nothing left but headings and links"
     STUB = "it has shrunk to a stub, or to its opening"
     UNRELATED = "it has lost its title, its text and its links"
     NO_PAGE = "that may not last"
     MANY_LOST = "a large share of the site's pages went missing at once"
+
+
+class DoubtHistory(NamedTuple):
+    """The doubt that the latest runs had about a page."""
+
+    #: The doubt's name, and a checksum of the last text that met it.
+    label: str = ""
+    #: How many runs in a row had that text, and when the first had the doubt.
+    times: int = 0
+    since: float = 0.0
+
+    def after(self, doubt: Doubt, text: str, now: float) -> DoubtHistory:
+        """A page that has really changed reads the same next time. A notice often has a new time or request id."""
+        label = f"{doubt.name} {zlib.crc32(_opening(text).encode(errors='replace'))}"
+        if label == self.label:
+            return self._replace(times=self.times + 1)
+        return DoubtHistory(label, 1, self.since if self.label.partition(" ")[0] == doubt.name else now)
 
 
 class DoubtedError(DaedraError):
@@ -89,13 +111,16 @@ class Comparison:
             return Doubt.PASSWORD_FORM
         if self._is_incomplete:
             return Doubt.INCOMPLETE
-        if any(self.says(notice) or self._has_gained_only(notice) for notice in notices):
-            return Doubt.SAME_AS_OTHERS
+        if shown := [notice for notice in notices if self.says(notice) or self._has_gained_only(notice)]:
+            has_own_text = not any(map(self.says, shown)) and len(self._gained.difference(*shown)) >= _OWN_WORDS
+            return Doubt.MOSTLY_SAME if has_own_text else Doubt.SAME_AS_OTHERS
         if self._is_password_form:
             # A new design may have put the form into the header.
             return Doubt.NEW_PASSWORD_FORM
         if self._is_stub:
-            return Doubt.STUB
+            # A site whose database is down may still give each page's template and title.
+            is_empty = not _prose_words(self.new) and not self._gained
+            return Doubt.EMPTY if is_empty else Doubt.STUB
         return Doubt.UNRELATED if self._is_unrelated else None
 
     def says(self, other: Wording) -> bool:
@@ -240,13 +265,13 @@ def is_relaunch(comparisons: Iterable[Comparison], other_pages: int) -> bool:
 
 
 def is_believed(
-    doubt: Doubt, *, times: int, seconds: float, keeps_title: bool, site_is_healthy: bool, site_has_notice: bool
+    doubt: Doubt, history: DoubtHistory, now: float, *, keeps_title: bool, site_is_healthy: bool, site_has_notice: bool
 ) -> bool:
-    """Whether to accept a copy that has met this doubt so many `times` in a row, the first so many `seconds` ago.
+    """Whether to accept a copy that meets this doubt. The `history` includes this run.
 
     `site_is_healthy`: most of the site's pages were read without any doubt.
     """
-    has_lasted = seconds >= LONG_WAIT
+    times, has_lasted = history.times, now - history.since >= LONG_WAIT
     if site_has_notice and doubt in (Doubt.STUB, Doubt.UNRELATED, Doubt.NEW_PASSWORD_FORM):
         # It is probably another form of that notice, and seeing it again proves nothing.
         return has_lasted and site_is_healthy
@@ -256,8 +281,10 @@ def is_believed(
         return has_lasted or (keeps_title and times >= 3)
     if doubt is Doubt.UNRELATED:
         return has_lasted or (site_is_healthy and times >= 2)
-    if doubt in (Doubt.SAME_AS_OTHERS, Doubt.NO_PAGE):
+    if doubt in (Doubt.SAME_AS_OTHERS, Doubt.NO_PAGE, Doubt.EMPTY):
         return has_lasted and site_is_healthy
+    if doubt is Doubt.MOSTLY_SAME:
+        return has_lasted and (site_is_healthy or times >= 2)
     if doubt is Doubt.SAME_AS_MISSING:
         return has_lasted and (site_is_healthy or keeps_title)
     return has_lasted and doubt in (Doubt.NEW_PASSWORD_FORM, Doubt.INCOMPLETE, Doubt.MANY_LOST)
@@ -294,7 +321,9 @@ def _without_own_address(text: str, url: str) -> str:
 
 def _word_pairs(markdown: str) -> set[int]:
     """Pairs, because any two texts in one language share many single words."""
-    return set(map(hash, pairwise(["", *words(_opening(markdown))])))
+    found = ["", *words(_opening(markdown))]
+    # In a script without spaces, `words` gives overlapping pairs of characters, so the word before is further back.
+    return {hash((found[max(at - (3 if is_unspaced(word) else 1), 0)], word)) for at, word in enumerate(found) if at}
 
 
 def _prose_words(page: Page) -> float:

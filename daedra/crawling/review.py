@@ -27,6 +27,7 @@ from .evidence import (
     Comparison,
     Doubt,
     DoubtedError,
+    DoubtHistory,
     Wording,
     find_notices,
     is_believed,
@@ -247,7 +248,7 @@ class Review:
         if doubt in (None, Doubt.STUB, Doubt.UNRELATED):
             may_be_missing = held.old is not None
         else:
-            may_be_missing = doubt is Doubt.SAME_AS_OTHERS and site.is_healthy
+            may_be_missing = doubt in (Doubt.SAME_AS_OTHERS, Doubt.MOSTLY_SAME, Doubt.EMPTY) and site.is_healthy
         # Many sites give their front page for any address, so for that page there must be another sign too.
         if held.position == 0 and (len(self._state.positions) or (doubt is None and comparison.keeps_title)):
             may_be_missing = False
@@ -269,12 +270,12 @@ class Review:
 
     def _judged(self, held: _Held, doubt: Doubt, site: _Site) -> Visit:
         url, page = held.old.url if held.old else held.candidate.url, held.visit.outcome
-        times, since = self._count_doubt(held.candidate.key, doubt)
+        history = self._count_doubt(held.candidate.key, doubt, page.content if isinstance(page, Page) else "")
         keeps_title = isinstance(page, Page) and held.old is not None and page.title == held.old.title
         if not is_believed(
             doubt,
-            times=times,
-            seconds=self._clock() - since,
+            history,
+            self._clock(),
             keeps_title=keeps_title,
             site_is_healthy=site.is_healthy,
             site_has_notice=bool(self._notices),
@@ -284,12 +285,11 @@ class Review:
             return Visit(url, HttpError(doubt.value, HTTPStatus.NOT_FOUND))
         return held.visit
 
-    def _count_doubt(self, key: str, doubt: Doubt) -> tuple[int, float]:
-        """How many runs in a row have had this doubt about the page, and when the first did."""
-        rows = self._database.execute("SELECT times, since FROM doubts WHERE key = ? AND doubt = ?", key, doubt.name)
-        times, since = rows[0] if rows else (0, self._clock())
-        self._database.execute("INSERT OR REPLACE INTO doubts VALUES (?, ?, ?, ?)", key, doubt.name, times + 1, since)
-        return times + 1, since
+    def _count_doubt(self, key: str, doubt: Doubt, text: str) -> DoubtHistory:
+        rows = self._database.execute("SELECT doubt, times, since FROM doubts WHERE key = ?", key)
+        history = DoubtHistory(*rows[0] if rows else ()).after(doubt, text, self._clock())
+        self._database.execute("INSERT OR REPLACE INTO doubts VALUES (?, ?, ?, ?)", key, *history)
+        return history
 
     def _forget_doubt(self, key: str) -> None:
         self._database.execute("DELETE FROM doubts WHERE key = ?", key)

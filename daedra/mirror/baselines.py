@@ -32,7 +32,7 @@ class Baseline:
     etag: str | None = None
     last_modified: str | None = None
     is_gone: bool = False
-    #: The name of the Doubt that the latest runs had, how many in a row had it, and when the first did.
+    #: The three fields of a DoubtHistory.
     doubt: str | None = None
     times_doubted: int = 0
     doubted_since: float = 0.0

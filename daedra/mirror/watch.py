@@ -10,7 +10,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..crawling.evidence import Comparison, Doubt, DoubtedError, Wording, find_notices, is_believed, is_large_share
+from ..crawling.evidence import (
+    Comparison,
+    Doubt,
+    DoubtedError,
+    DoubtHistory,
+    Wording,
+    find_notices,
+    is_believed,
+    is_large_share,
+)
 from ..crawling.store.database import write_lock
 from ..errors import CancelledError, ConfigError, DaedraError, with_message
 from ..markdown.diff import page_diff, readable_diff
@@ -162,17 +171,18 @@ class Watch:
     def _insist_on(self, doubt: Doubt, page: _Watched, old: Baseline, site: _Site, *, keeps_title: bool) -> None:
         """Count the doubt and raise it, unless it has lasted long enough for the site to be believed."""
         now = self._clock()
-        times, since = (old.times_doubted + 1, old.doubted_since) if old.doubt == doubt.name else (1, now)
+        earlier = DoubtHistory(old.doubt or "", old.times_doubted, old.doubted_since)
+        history = earlier.after(doubt, page.new.main_text if page.new else "", now)
         if self._force or is_believed(
             doubt,
-            times=times,
-            seconds=now - since,
+            history,
+            now,
             keeps_title=keeps_title,
             site_is_healthy=site.is_healthy,
             site_has_notice=site.has_notice,
         ):
             return
-        page.file.save(replace(old, doubt=doubt.name, times_doubted=times, doubted_since=since))
+        page.file.save(replace(old, doubt=history.label, times_doubted=history.times, doubted_since=history.since))
         raise DoubtedError(f"this looks like an outage: {doubt.value}. The baseline is kept; --force accepts it")
 
     def _diff(self, url: str, old: Baseline, new: Baseline) -> str:
@@ -207,7 +217,7 @@ def _site_of(pages: list[_Watched], notices: list[Wording]) -> _Site:
     doubts = [_doubt(page.old, page.new, notices) for page in present if page.old and page.new]
     return _Site(
         notices,
-        has_notice=Doubt.SAME_AS_OTHERS in doubts,
+        has_notice=Doubt.SAME_AS_OTHERS in doubts or Doubt.MOSTLY_SAME in doubts,
         is_healthy=2 * doubts.count(None) > len(present),
         has_lost_many=is_large_share(sum(is_gone(page.error) for page in present), len(present)),
     )

@@ -102,6 +102,10 @@ def notice_under_own_title(site, exchange):
     exchange.reply(html(title, f"{NOTICES['ru'][1]} {_varying(exchange)}", site.pages))
 
 
+def template_without_text(site, exchange):
+    exchange.reply(html(site.pages.get(exchange.path, ["Part"])[0], "", site.pages))
+
+
 def sign_in_form(site, exchange):
     form = "<form method=post><input name=u><input type=PASSWORD name=p></form>"
     exchange.reply(html("Connexion", f"Identifiez-vous pour lire {exchange.path}.", more=form))
@@ -155,4 +159,5 @@ OUTAGES = {outage.__name__: outage for outage in NOTICE_OUTAGES} | {
     "redirect_to_root": redirect_to_root,
     "root_everywhere": root_everywhere,
     "empty_page": empty_page,
+    "template_without_text": template_without_text,
 }

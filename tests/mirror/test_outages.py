@@ -1,14 +1,17 @@
 """An outage takes nothing from a mirror or a stored site, and a real change arrives."""
 
+import itertools
+import random
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from daedra.crawling.evidence import LONG_WAIT
+from daedra.crawling.evidence import LONG_WAIT, Comparison
 from tests.mirror import manual
 from tests.mirror.manual import NOTICE_OUTAGES, OUTAGES, Manual, html, prose
 from tests.mirror.mirrors import contents, counts
+from tests.support.extracting import read
 
 
 @pytest.fixture
@@ -100,17 +103,39 @@ def test_the_teaser_of_a_paywall_does_not_replace_an_article(mirrored, paths, ru
 def test_a_notice_with_other_text_each_time_is_not_believed_after_a_week(mirrored, keeps_title):
     def outage(site, exchange):
         title, text = manual.NOTICES["de"]
-        seed = f"{exchange.path} {len(site.asked)}"
+        seed = next(seeds)
         if keeps_title:
             return exchange.reply(html(site.pages[exchange.path][0], f"{text} {prose(seed, 1)}", site.pages))
         return exchange.reply(html(title, prose(seed, 20)))
 
-    web = mirrored(4)
+    web, seeds = mirrored(4), itertools.count()
     before = pages(web.folder)
     web.fail(outage, web.pages.__contains__)
     for _ in range(3):
         assert (web.mirror().stale, pages(web.folder)) == (4, before)
         age_doubts(web)
+
+
+def test_a_notice_with_a_request_id_on_one_page_waits_for_a_week(mirrored):
+    web = mirrored(3)
+    web.fail(manual.notice_under_own_title, lambda path: path == "/docs/p1")
+    assert [web.mirror().stale for _ in range(4)] == [1] * 4
+    age_doubts(web)
+    assert web.statuses(web.mirror()) == {"/docs/p1": "changed"}
+
+
+def test_new_pages_that_are_mostly_one_template_arrive_after_a_week(mirrored):
+    web = mirrored(4)
+    web.pages = {path: (title, f"{prose(title, 1)} {prose('all', 2)}") for path, (title, _) in web.pages.items()}
+    assert web.mirror().stale == 4
+    age_doubts(web)
+    assert counts(web.mirror()) == {"changed": 4}
+
+
+def test_a_long_notice_in_a_script_without_spaces_is_not_taken_for_an_edit():
+    old, new = ("".join(random.Random(length).choices("กขคงจชดตนบปม", k=length)) for length in (300, 2500))
+    assert Comparison(read(old.encode()), read(new.encode())).needs_review()
+    assert not Comparison(read(old.encode()), read(f"{old}{new}".encode())).needs_review()
 
 
 def test_a_shorter_page_with_a_new_password_field_arrives_after_a_week(mirrored):
