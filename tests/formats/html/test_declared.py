@@ -154,6 +154,11 @@ def test_a_recipe(html, expected):
     assert added(BREAD, html, full=True) == expected
 
 
+def test_an_ingredient_that_only_a_step_mentions_is_listed_with_the_others():
+    steps = "<p>Mix it all with warm water and, once the dough has had an hour to rest by the stove, 1 tsp salt.</p>"
+    assert added(BREAD, steps, full=True).startswith("Ingredients:\n\n- 500 g rye flour\n- 1 tsp salt\n")
+
+
 def test_an_event():
     place = {"name": "Old Granary", "address": {"streetAddress": "2 Quay Lane", "addressLocality": "Eling"}}
     fair = {"@type": "FoodEvent", "name": "Fair", "startDate": "2031-05-17T19:30:00+01:00", "location": place}

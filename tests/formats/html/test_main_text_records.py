@@ -56,6 +56,12 @@ def test_a_listing_keeps_each_name_and_price_beside_a_longer_text(price):
         assert f"[Brass {name} lamp](https://example.org/p/{name})\n\n{price.format(20 + number)}" in text
 
 
+def test_a_price_keeps_the_label_that_says_for_whom_it_holds():
+    offer = '<div class="price">${0}.50</div><div class="plan"><div>Members only</div><div>${0}.10</div></div>'
+    text = main_text(f'<h1>Lamps</h1><div class="grid">{grid(offer)}</div><div class="rte">{paragraphs(0, 14)}</div>')
+    assert 0 < text.count(".10") == text.count("Members only\n\n$")
+
+
 def test_products_offered_after_a_story_stay_out():
     assert story(after=f'<div class="shop">{grid("${}.50")}</div>') == story()
 

@@ -180,7 +180,9 @@ class ShownText:
                     unmatched.append(written)
             missing = unmatched
         text = _spaced(self._text)
-        return [written for written in missing if _spaced(written) not in text]
+        unmentioned = [written for written in missing if _spaced(written) not in text]
+        # A page may run its list together in one paragraph. If it has no list, a step's mention does not replace one.
+        return unmentioned if 2 * len(unmentioned) <= len(ingredients) else missing
 
 
 class _Ingredient(NamedTuple):

@@ -47,6 +47,7 @@ RULES: dict[Callable[[BlockSelection], None], tuple[bool, ...]] = {
     headings.add_title: _ANY,
     witness.add_price: _ANY,
     records.add_variants: _ANY,
+    records.add_labels: _OTHERS,
     posts.add_reviewers: _OTHERS,
     clutter.drop_duplicates: _ANY,
     clutter.drop_advert_labels: _ANY,

@@ -20,6 +20,7 @@ _MAX_NAME_COPIES = 4
 # A block with fewer letters beside its price is only a price.
 _MIN_LETTERS_BESIDE_PRICE = 20
 _MAX_CARD_BLOCKS = 30
+_MAX_LABEL_SIZE = 40
 # A price, the price before a discount, and the price of a unit.
 _PRICES_PER_CARD = 3
 # Fewer products, or products after more text, are suggestions, and not what the page is for.
@@ -98,6 +99,21 @@ def add_products(selection: BlockSelection) -> None:
             ):
                 has_price = any(keep[index] for index in prices)
                 selection.add([name] if has_price else [name, *prices[:_PRICES_PER_CARD]])
+
+
+def add_labels(selection: BlockSelection) -> None:
+    """A price keeps the label that shares its element, such as "Members only". A label with a colon keeps its value."""
+    page = selection.page
+    for index in [index for index in selection.kept() if page.sizes[index] <= _MAX_LABEL_SIZE]:
+        group = page.contexts[index].group
+        if index in page.marks.prices and group.end - group.start == 2:
+            other = group.start + 1 if index == group.start else group.start
+        elif page.blocks[index].text.endswith(":") and index + 1 < group.end:
+            other = index + 1
+        else:
+            continue
+        if page.sizes[other] <= _MAX_LABEL_SIZE and not page.blocks[other].link_size and selection.eligible[other]:
+            selection.add([other])
 
 
 def _card(page: GroupedBlocks, name: int, prices: list[int]) -> range:

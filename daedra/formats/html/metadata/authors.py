@@ -32,6 +32,7 @@ _NOT_A_NAME = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_PERSON = re.compile(r"^@|\w\.[a-z]{2,3}(?:\s|$)|\b(?:GmbH|e\. ?V\.|Inc\b|Ltd\b)")
+_CONTROLS = word_set("button label option select")
 _ELEMENTS_AFTER_HEADING = 30
 _MAX_NAME_WORDS = 10
 _MAX_INITIALS = 2
@@ -84,7 +85,8 @@ def _byline_texts(document: Document) -> Iterator[str]:
     after_heading = dropwhile(lambda node: node is not headings[0], document.body.elements())
     for node in islice(after_heading, 1, _ELEMENTS_AFTER_HEADING):
         text = _byline_text(node)
-        if _BEFORE_NAME.match(text):
+        # A list may be sorted "By Price".
+        if _BEFORE_NAME.match(text) and not any(each.tag in _CONTROLS for each in islice(node.elements(), 3)):
             name = _name_in(text)
             # A user name in lower case has an element of its own, as the second word of "By default" has not.
             if not name.islower() or name in map(line_of_text, node.elements()):
