@@ -135,7 +135,7 @@ def make_page(conversion: Conversion, *, format: str, url: str | None, deadline:
     if not content or content.isspace():
         forwards = f": it only forwards to {conversion.refresh_url}" if conversion.refresh_url else ""
         raise NoTextError(without_surrogates(f"the content has no text{forwards}"))
-    title = conversion.title.strip() or _opening_heading(content, FORMATS[format]) or _last_segment(url)
+    title = conversion.title.strip() or _opening_heading(content, format) or _last_segment(url)
     page = Page(
         url=url or "",
         title=" ".join(without_tag_characters(title).split())[:MAX_TITLE_CHARS],
@@ -178,9 +178,12 @@ def _last_segment(url: str | None) -> str:
     return unquote(match[1].rstrip("/").rpartition("/")[2]) if match else ""
 
 
-def _opening_heading(content: str, found: Format) -> str:
+def _opening_heading(content: str, format: str) -> str:
+    # A PDF's converter has looked on the opening pages already. A heading on a later one is no title.
+    if format == "pdf":
+        return ""
     whole_lines = content if len(content) <= _TITLE_SEARCH_CHARS else content[:_TITLE_SEARCH_CHARS].rpartition("\n")[0]
-    return Layout(whole_lines, markdown=found.gives_markdown).title()
+    return Layout(whole_lines, markdown=FORMATS[format].gives_markdown).title()
 
 
 def without_surrogates(text: str) -> str:

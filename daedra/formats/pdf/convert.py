@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from urllib.parse import unquote
 
 from ...models.positions import Positions
 from ...models.source import Conversion, Source
@@ -49,8 +48,7 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
         writer = PdfMarkdownWriter(pages)
         # A cover may be a picture, and be followed by an empty page.
         has_opening = bool(pages) and pages[0].number <= (1 if source.options.pages else _MAX_TITLE_PAGE)
-        # Without a title from here, the first heading on any page would be taken for one.
-        title = metadata.title or (writer.title() if has_opening else "") or _file_name(source.url)
+        title = metadata.title or (writer.title() if has_opening else "")
         content, positions = writer.write(page_markers=file.page_count > 1)
         in_margins = {page.number: page.printed_number for page in pages}
         positions = with_printed_numbers(positions, file, label_ranges, in_margins)
@@ -68,11 +66,6 @@ def convert(source: Source, *, is_embedded: bool = False) -> Conversion:
             partial=progress.partial,
             remainder=remainder_of(source, file, progress, notes) if progress.can_continue else None,
         )
-
-
-def _file_name(url: str | None) -> str:
-    path = (url or "").partition("#")[0].partition("?")[0]
-    return unquote(path.rstrip("/").rpartition("/")[2].rpartition("@")[2])
 
 
 def _read_pages(
