@@ -118,8 +118,8 @@ class Comparison:
             # A new design may have put the form into the header.
             return Doubt.NEW_PASSWORD_FORM
         if self._is_stub:
-            # A site whose database is down may still give each page's template and title.
-            is_empty = not _prose_words(self.new) and not self._gained
+            # A site whose database is down may still give each page's title and navigation.
+            is_empty = not _prose_words(self.new) and _links(self.new) <= _links(self.old)
             return Doubt.EMPTY if is_empty else Doubt.STUB
         return Doubt.UNRELATED if self._is_unrelated else None
 

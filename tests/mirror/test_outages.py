@@ -124,6 +124,15 @@ def test_a_notice_with_a_request_id_on_one_page_waits_for_a_week(mirrored):
     assert web.statuses(web.mirror()) == {"/docs/p1": "changed"}
 
 
+def test_a_page_whose_navigation_is_all_that_is_left_waits_for_a_week(mirrored):
+    web = mirrored(3)
+    menu = "".join(f'<a href="{path}">Weiter zu Kapitel {title}</a> ' for path, (title, _) in web.pages.items())
+    web.fail(lambda site, exchange: exchange.reply(html("Part 1", menu, site.pages)), lambda path: path == "/docs/p1")
+    assert [web.mirror().stale for _ in range(3)] == [1] * 3
+    age_doubts(web)
+    assert web.statuses(web.mirror()) == {"/docs/p1": "changed"}
+
+
 def test_new_pages_that_are_mostly_one_template_arrive_after_a_week(mirrored):
     web = mirrored(4)
     web.pages = {path: (title, f"{prose(title, 1)} {prose('all', 2)}") for path, (title, _) in web.pages.items()}
