@@ -60,7 +60,7 @@ class _Watched:
         return None
 
 
-class _Site(NamedTuple):
+class _WatchedSite(NamedTuple):
     """What the watched pages of one host show together."""
 
     #: Those of all hosts, and whether a page of this one shows any.
@@ -139,7 +139,7 @@ class Watch:
         linked_pages = self._reader.read_linked_pages(url, comparison.old.links, deadline)
         return Doubt.SAME_AS_OTHERS if any(map(comparison.shares_notice_with, linked_pages)) else None
 
-    def _record(self, page: _Watched, site: _Site) -> Change:
+    def _record(self, page: _Watched, site: _WatchedSite) -> Change:
         """Raises the reason why the page has failed."""
         url, new = without_credentials(page.url), page.new
         # Another run may have moved the baseline meanwhile. Of the two, only one must tell of the change.
@@ -168,7 +168,7 @@ class Watch:
         diff = self._diff(url, old, new)
         return Change(url, "changed" if diff or old.is_gone else "unchanged", diff)
 
-    def _insist_on(self, doubt: Doubt, page: _Watched, old: Baseline, site: _Site, *, keeps_title: bool) -> None:
+    def _insist_on(self, doubt: Doubt, page: _Watched, old: Baseline, site: _WatchedSite, *, keeps_title: bool) -> None:
         """Count the doubt and raise it, unless it has lasted long enough for the site to be believed."""
         now = self._clock()
         earlier = DoubtHistory(old.doubt or "", old.times_doubted, old.doubted_since)
@@ -212,10 +212,10 @@ def _doubt(old: Baseline, new: Baseline, notices: list[Wording]) -> Doubt | None
     return Doubt.UNRELATED if was_document or (is_short_page and not has_kept_navigation) else None
 
 
-def _site_of(pages: list[_Watched], notices: list[Wording]) -> _Site:
+def _site_of(pages: list[_Watched], notices: list[Wording]) -> _WatchedSite:
     present = [page for page in pages if page.old and not page.old.is_gone]
     doubts = [_doubt(page.old, page.new, notices) for page in present if page.old and page.new]
-    return _Site(
+    return _WatchedSite(
         notices,
         has_notice=Doubt.SAME_AS_OTHERS in doubts or Doubt.MOSTLY_SAME in doubts,
         is_healthy=2 * doubts.count(None) > len(present),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from daedra.formats.html.maintext.model import MainTextModel
 from tests.support.extracting import read
 
 from .test_main_text import BARE_STORY, STORY, SUBJECTS, main_text, on_site, paragraphs, sentence, story
@@ -325,3 +326,15 @@ def test_a_year_in_a_heading_is_not_the_date_of_a_post():
     )
     text = main_text(f'<h1>Where does the sand go?</h1><div class="thread">{thread}</div>')
     assert all(f"{day + 1} May" in text for day in range(len(NAMES)))
+
+
+def test_a_choice_with_nothing_of_the_pages_subject_is_widened(monkeypatch):
+    def misjudged(model, page, deadline):
+        return [0.95 if "parcel" in block.text else 0.2 for block in page.blocks]
+
+    monkeypatch.setattr(MainTextModel, "probabilities", misjudged)
+    terms = "".join(f'<p class="t">Each parcel of zone {n} leaves our depot in two days.</p>' for n in range(30))
+    about = "This granite quern grinds barley by hand, as millers did before there were wheels on the river."
+    head = '<title>Granite quern</title><meta name="description" content="Granite quern grinds barley flour">'
+    html = f'{head}<div class="terms">{terms}</div><div class="item"><p class="about">{about}</p></div>'
+    assert about in read(html, "text/html").content

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Color, Font, PatternFill
+from openpyxl.writer.theme import theme_xml
 
 from tests.support.extracting import read
 
@@ -196,6 +197,24 @@ def test_white_cells_and_runs_are_left_out_unless_they_have_a_fill():
     book.active["A1"].font, book.active["A1"].fill = white, PatternFill("solid", fgColor="1F3864")
     book.save(file := io.BytesIO())
     assert "Flour" in read(file.getvalue()).content
+
+
+def test_white_text_that_runs_over_onto_a_fill_is_kept():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "Flour prices of the year", "Rye"
+    book.active["A1"].font, book.active["B1"].fill = Font(color="FFFFFF"), PatternFill("solid", fgColor="1F3864")
+    book.save(file := io.BytesIO())
+    assert "Flour prices" in read(file.getvalue()).content
+
+
+@pytest.mark.parametrize(("colour", "is_shown"), [("FFFFFF", False), ("1F3864", True)])
+def test_text_in_the_themes_background_colour_is_left_out_only_if_that_is_white(colour, is_shown):
+    book = openpyxl.Workbook()
+    book.loaded_theme = theme_xml.replace('<a:sysClr val="window" lastClr="FFFFFF"/>', f'<a:srgbClr val="{colour}"/>')
+    book.active["A1"], book.active["A2"] = "Flour", "Rye"
+    book.active["A1"].font = Font(color=Color(theme=0))
+    book.save(file := io.BytesIO())
+    assert ("Flour" in read(file.getvalue()).content) == is_shown
 
 
 def test_check_boxes_stand_in_their_cells():

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,7 +16,7 @@ from ....runtime.optional import dependencies_of
 from ..ooxml.elements import integer, is_true, local_name
 from ..ooxml.numberformat import format_number, format_text, is_date_format
 from ..ooxml.symbols import in_unicode
-from ..visibility import UNSEEN_NOTE
+from ..visibility import UNSEEN_NOTE, WHITE, look_alike
 from .package import ExcelPackage, only_used
 from .styles import CellStyle, cell_styles, has_white_text
 
@@ -99,6 +100,7 @@ class CellReader:
         self._date1904 = date1904
         styles = package.main.related("styles").parse_optional("dates and percentages are bare numbers")
         self._styles = cell_styles(styles)
+        self._theme = package.main.related("theme")
         part = package.main.related("sharedStrings")
         items = package.archive.stream(part.name, depth=1) if part.exists else ()
         strings = (_trimmed(_marked_text(item)) for item in items if local_name(item) == "si")
@@ -108,14 +110,11 @@ class CellReader:
     def cells(self, row: Element, *, keeps_white: bool) -> Iterator[tuple[Element, int, str, int]]:
         """Each cell with its column, its text as inline Markdown, and its indent if it is a label."""
         self._parser.col_counter = 0
-        for cell in row:
+        for place, cell in enumerate(row):
             _normalize_cell(cell)
             style = self._styles.get(integer(cell.get("s")), _PLAIN)
             text = self._text(cell, style.number_format)
-            # A number format may have a colour of its own, in brackets.
-            if (style.is_white or _WHITE in text) and not (
-                keeps_white or style.is_filled or "[" in style.number_format
-            ):
+            if (style.is_white or _WHITE in text) and not keeps_white and not self._may_show_white(row, place, style):
                 shown = _without_white(text, style)
                 if shown != text:
                     self._output.note(UNSEEN_NOTE)
@@ -124,6 +123,18 @@ class CellReader:
             if cell.get("t") in ("s", "str", "inlineStr"):
                 indent = style.indent + (len(text) - len(text.lstrip(" "))) // _SPACES_PER_INDENT
             yield cell, self._parser.col_counter, _as_markdown(text, style), indent
+
+    def _may_show_white(self, row: Element, place: int, style: CellStyle) -> bool:
+        """A number format may have a colour of its own, in brackets. Text runs over onto an empty neighbour's fill."""
+        empty = (cell for cell in row[max(place - 1, 0) : place + 2] if cell is not row[place] and len(cell) == 0)
+        runs_onto_fill = any(self._styles.get(integer(cell.get("s")), _PLAIN).is_filled for cell in empty)
+        return style.is_filled or "[" in style.number_format or runs_onto_fill or not self._has_white_theme
+
+    @cached_property
+    def _has_white_theme(self) -> bool:
+        """Styles name white by its place in the theme, where a workbook may have put any colour."""
+        colour = self._theme.parse_optional().find(".//{*}clrScheme/{*}lt1/*")
+        return colour is None or colour.get("val") == "window" or look_alike(colour.get("val", ""), WHITE)
 
     def _text(self, cell: Element, code: str) -> str:
         inline = cell.find(INLINE_STRING)
