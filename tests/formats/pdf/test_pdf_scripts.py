@@ -151,6 +151,21 @@ def in_base_36(code):
     return bytes(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[digit] for digit in divmod(code + 360, 36))
 
 
+@pytest.mark.parametrize(
+    ("name", "codes", "expected"),
+    [
+        (b"CMMI10", b"\x0b3:5;7", "α3.5,7"),
+        (b"CMSY10", b"\x14\x06", "≤±"),
+        (b"CMBX12", b'\\10{20"', "“10–20”"),
+        (b"CMTT10", b'{"a"}', '{"a"}'),
+    ],
+)
+def test_a_tex_font_whose_encoding_is_only_in_its_program(name, codes, expected):
+    font = b"<< /Subtype /Type1 /BaseFont /ABCDEF+%s /FontDescriptor << /FontFile3 << >> >> >>" % name
+    page = b"BT /Tex 10 Tf 72 500 Td <%s> Tj ET" % codes.hex().encode()
+    assert expected in markdown(page, fonts={"Tex": font})
+
+
 @pytest.mark.parametrize("name", [in_base_36, lambda code: b"a%d" % code])
 @pytest.mark.parametrize("codes", [b"o\x0eces10{20", b"o\x1eces10\x1520"], ids=["OT1", "T1"])
 def test_the_bitmap_fonts_of_tex(name, codes):

@@ -8,7 +8,7 @@ from ..file.objects import Dictionary, array, number, numbers, text
 from ..file.pypdf_private import GLYPH_NAMES, font_encoding
 from .characters import UNKNOWN, UNSPACED_SCRIPT, glyph_text
 from .symbol_fonts import font_behind_open_symbol, symbol_text, zapf_dingbat
-from .tex_fonts import LIGATURES, NUMBERED_GLYPH, bitmap_encoding
+from .tex_fonts import LIGATURES, NUMBERED_GLYPH, bitmap_encoding, built_in_encoding
 
 # A TeX font may give no names for these codes, so they are looked up in TeX's encodings: OT1 first, and then T1.
 _TEX_CODES = {
@@ -38,7 +38,7 @@ class GlyphMap(dict[int, str]):
         self._may_be_dingbats = "ding" in font_name.lower()
         self._composite = composite
         self._encoding, self._to_unicode = font_encoding(font)
-        self._bitmap_encoding = None if self._to_unicode else bitmap_encoding(font)
+        self._tex_encoding = built_in_encoding(font, font_name) or (None if self._to_unicode else bitmap_encoding(font))
 
     def __missing__(self, code: int) -> str:
         glyph = self._look_up(code)[:_MAX_GLYPH_CHARS]
@@ -72,8 +72,8 @@ class GlyphMap(dict[int, str]):
             return str(self._to_unicode[chr(code)])
         if self._composite:
             return chr(code) if "Identity" in text(self._font, "/ToUnicode") else UNKNOWN
-        if self._bitmap_encoding:
-            return self._bitmap_encoding.get(code, chr(code) if code >= ord(" ") else UNKNOWN)
+        if self._tex_encoding:
+            return self._tex_encoding.get(code, chr(code) if code >= ord(" ") else UNKNOWN)
         if isinstance(self._encoding, str):
             return chr(code)
         glyph = self._encoding.get(code, UNKNOWN)

@@ -1,4 +1,4 @@
-"""TeX's bitmap fonts, which have no name and name their glyphs by code. The glyphs show which encoding a font has."""
+"""The encodings of TeX's fonts, where a PDF does not state them. A font's name or its glyphs show which it has."""
 
 from __future__ import annotations
 
@@ -50,10 +50,25 @@ _LARGE_SYMBOLS = (
 # With fewer small letters than this, a font may be one of symbols, and its codes outside ASCII are in doubt.
 _MIN_LETTERS = 4
 _COMPANIONS = {136: "•"}
+# Computer Modern, by the letters between "CM" and the size. The first pattern that matches counts.
+_BY_NAME = {
+    "MIB?": _MATH_LETTERS,
+    "B?SY": _MATH_SYMBOLS,
+    "EX": _LARGE_SYMBOLS,
+    "[A-Z]*TT|TCSC|TEX": {},
+    "[A-Z]+": _OLD_TEXT | _OLD_TEXT_PUNCTUATION,
+}
+
+
+def built_in_encoding(font: Dictionary, name: str) -> dict[int, str] | None:
+    """For a font that keeps its encoding in a compact (CFF) program, which pypdf reads only with fontTools."""
+    if "/Encoding" in font or "/FontFile3" not in dictionary(font, "/FontDescriptor"):
+        return None
+    return next((table for kind, table in _BY_NAME.items() if re.fullmatch(rf"CM(?:{kind})\d+", name)), None)
 
 
 def bitmap_encoding(font: Dictionary) -> dict[int, str] | None:
-    """The text for each code, if this is such a font."""
+    """The text for each code, if this is a bitmap font. Such a font has no name, and names its glyphs by code."""
     names = _names_by_code(font) if text(font, "/Subtype") == "/Type3" else {}
     if not names or not all(_is_named_by_code(name, code) for code, name in names.items()):
         return None
