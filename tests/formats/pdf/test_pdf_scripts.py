@@ -235,6 +235,13 @@ def test_the_styles_of_a_cover_take_no_levels_from_a_long_document():
     assert headings == ["## Tides", "### Spring tides"] * 9
 
 
+@pytest.mark.parametrize(("word", "encoding"), [("моря", "cp1251"), ("fjörður", "latin-1")])
+def test_a_bitmap_font_in_cyrillic_is_told_from_one_in_icelandic(word, encoding):
+    codes = word.encode(encoding)
+    page = b"BT /Tex 10 Tf 72 500 Td <%s> Tj ET" % codes.hex().encode()
+    assert markdown(page, fonts=bitmap_font(codes, lambda code: b"a%d" % code)) == word
+
+
 def test_quotation_marks_in_a_bitmap_typewriter_font():
     codes = b'\x10salt\x11="{}"'
     page = b"BT /Tex 10 Tf 72 500 Td <%s> Tj ET" % codes.hex().encode()

@@ -35,6 +35,12 @@ _NEW_TEXT = {
     247: "œ",
     255: "ß",
 }
+# T2A has the Russian alphabet where windows-1251 has it, and further letters before that.
+_CYRILLIC_TEXT = {
+    **{code: glyph if code < 128 else UNKNOWN for code, glyph in _NEW_TEXT.items()},
+    **numbered_from(192, bytes(range(192, 256)).decode("cp1251")),
+    **dict(zip((136, 153, 156, 157, 168, 185, 188, 189, 190, 191), "ЇЄЁ№їєё„«»", strict=True)),
+}
 _MATH_LETTERS = numbered_from(0, "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ") | numbered_from(58, ".,</>⋆∂") | {96: "ℓ"}
 _MATH_SYMBOLS = {
     **numbered_from(0, "−·×∗÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽/"),
@@ -80,6 +86,10 @@ def bitmap_encoding(font: Dictionary) -> dict[int, str] | None:
         return latin | _MATH_LETTERS
     if letters.isdisjoint("aeost") and _is_minus(font, names):
         return latin | _MATH_SYMBOLS
+    # Common Cyrillic letters have the codes of these, which Latin text seldom has together.
+    used = {chr(code) for code in names} & set("åìîðñò")
+    if len(used) >= 4 or ("ð" in used and used & set("îò")):
+        return latin | _CYRILLIC_TEXT
     if len(letters) < _MIN_LETTERS:
         return latin | _COMPANIONS
     if any(code > 127 or code in (21, 22, 27, 28, 29, 30) for code in names) and not names.keys() & {11, 12, 13, 123}:
