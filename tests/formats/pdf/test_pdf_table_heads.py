@@ -72,6 +72,13 @@ def test_turned_headings_stay_over_their_columns(rules, direction, start):
     assert table_rows(markdown(page)) == [["Pond", "Harvest", "Surplus"], *rows]
 
 
+def test_the_turned_scales_of_two_charts_are_not_fused_into_headings():
+    scales = b"".join(text(f"0.{n}", x, 190 - 15 * n, direction="0 1 -1 0") for x in (170, 220) for n in (0, 2, 4))
+    rows = [["North", "12", "5"], ["South", "3", "7"]]
+    found = markdown(scales + cells(rows, [72, 168, 218], [216, 232]))
+    assert sorted(word for word in found.split() if "0." in word) == ["0.0", "0.0", "0.2", "0.2", "0.4", "0.4"]
+
+
 def test_the_turned_label_of_an_axis_is_no_heading():
     rows = [["Pond", "Wet", "Dry"], ["North", "12", "5"], ["South", "3", "7"]]
     page = text("Tonnes", 60, 190, direction="0 1 -1 0") + cells(rows, [72, 168, 218], [216, 232, 248])

@@ -61,6 +61,9 @@ def _as_one_row(headings: list[_TurnedHeading], page: PdfPage) -> dict[TextLine,
     size = headings[0].size
     top, bottom = min(heading.top for heading in headings), max(heading.bottom for heading in headings)
     centres = sorted(heading.centre for heading in headings)
+    # Three on one baseline are the scale of an axis, since each heading has a column of its own.
+    if any(third - first < size / 2 for first, third in zip(centres, centres[2:], strict=False)):
+        return {}
     left, right = centres[0] - _MAX_OFFSET * size, centres[-1] + _MAX_OFFSET * size
     below = [row for row in page.rows if bottom + _MAX_LABEL_DROP * size < row[0].y < bottom + _MAX_DISTANCE * size]
     below = [row[::-1] if is_right_to_left(row[-1].text) else row for row in below if has_cells(row)]
