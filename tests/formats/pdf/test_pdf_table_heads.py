@@ -73,9 +73,9 @@ def test_turned_headings_stay_over_their_columns(rules, direction, start):
 
 
 def test_the_turned_scale_of_an_axis_is_not_fused_into_a_heading():
-    scale = b"".join(text(f"0.{n}", 175, 190 - 20 * n, direction="0 1 -1 0") for n in (0, 2, 4))
+    scale = b"".join(text(f"0.{n}", 175, 190 - 15 * n, direction="0 1 -1 0") for n in (0, 2, 4))
     rows = [["North", "12", "5"], ["South", "3", "7"]]
-    found = markdown(scale + cells(rows, [72, 168, 218], [216, 232]))
+    found = markdown(scale + cells(rows, [72, 150, 195], [216, 232]))
     assert sorted(word for word in found.split() if "0." in word) == ["0.0", "0.2", "0.4"]
     assert table_rows(found) == rows
 
