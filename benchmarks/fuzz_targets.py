@@ -143,8 +143,8 @@ def sites(data):
         target = reader.match(address)
         if target is None:
             continue
-        steps = reader.read(target, context)
         try:
+            steps = reader.read(target, context)
             asked = next(steps)
             for body in replies:
                 asked = steps.send(Reply(asked.request, asked.request.url, 200, {}, body))
