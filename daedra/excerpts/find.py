@@ -14,6 +14,7 @@ from ..text.printable import printable_line
 from .csv_rows import head_of, one_row_per_line
 from .exact import Hits, exact_hits
 from .json_lines import hit_lines, json_root
+from .lead_ins import LeadIns
 from .passages.quote import GAP, Quotation
 from .passages.split import block_edges, line_end, piece_of
 
@@ -47,11 +48,14 @@ def find_places(layout: Layout, wanted: str, format_name: str) -> Places:
 
     shown = {head_of(layout.lines)} if format_name == "csv" else set()
     row_starts = set()
+    lead_ins = LeadIns(layout)
     for hit in spans:
         layout.deadline.check()
         is_row = format_name == "csv" or layout.table_around(hit.start + 1) is not None
         place = _around(lines, hit, _ROW_CONTEXT_CHARS if is_row else _CONTEXT_CHARS)
         shown.update((place, *_context(layout, place)))
+        if lead_in := lead_ins.of_block_at(place.start):
+            shown.add(lead_in)
         if is_row and lines[place.start - 1 : place.start] == "\n":
             row_starts.add(place.start)
     quotation = Quotation()
@@ -77,7 +81,7 @@ def _around(lines: str, hit: Span, chars: int) -> Span:
 
 
 def _context(layout: Layout, place: Span) -> Iterator[Span]:
-    """Its headings, defined term, lead-in and page's marker, and the head of its table or the fences of its code."""
+    """Its headings, its defined term, its page's marker, and the head of its table or the fences of its code."""
     if section := layout.section_at(place.start):
         yield from (each.heading_span for each in section.path())
     terms = layout.positions.terms

@@ -50,6 +50,26 @@ def test_find_gives_each_row_under_its_caption():
     ]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("caption", ["Sluices", "Sluices of the river."])
+def test_a_caption_is_found_however_it_and_its_line_end(caption, line_end):
+    assert find(f"Some text.\n\n{table(caption, 3)}".replace("\n", line_end), "Eling").startswith(caption)
+
+
+def test_a_caption_below_a_table_is_not_given_to_the_next():
+    text = "".join(
+        f"| Boat | Fee |\n| --- | --- |\n| boat{year} | 1 |\n\nFees {year}\n\n" for year in (2020, 2021, 2022)
+    )
+    assert "Fees" not in find(text, "boat2021") + find(text, "boat2022")
+
+
+def test_a_long_caption_never_costs_a_table_its_head():
+    text = table("Fees " * 50 + "due", 3)
+    chunks = daedra.chunks(daedra.extract(text.encode(), content_type="text/markdown"), 400)
+    assert all("| Place | Count |" in chunk.content for chunk in chunks if "| 3 |" in chunk.content)
+    assert "| Place | Count |" in best_passages(text, "Eling", 400)
+
+
 def test_a_description_is_never_parted_from_its_signature():
     text = "".join(f"`step{n}` ( `integer` ) → `void`\n\n{PROSE * 3}It turns wheel{n}.\n\n" for n in range(12))
     for n in range(12):

@@ -17,7 +17,7 @@ from ...models.page import Page
 from ...models.positions import Edits, PageStart, Span
 from ...text.urls import hash_route, without_credentials
 from ..csv_rows import head_of
-from ..lead_ins import lead_in_before
+from ..lead_ins import LeadIns
 from ..paging import end_of_part
 
 PASSAGE_CHARS = 600
@@ -160,6 +160,7 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
     """The whole text as passages of up to `size` characters, or more to keep a code block whole within `budget`."""
     max_fence = min(_WHOLE_FENCE_FACTOR * size, budget // 2) if budget else _WHOLE_FENCE_FACTOR * size
     fragments = (_ids_by_line(layout), _slugs(layout))
+    lead_ins, max_context = LeadIns(layout), min(size, budget // 4) if budget else size
     shared_piece = cache(partial(piece_of, layout))
 
     @cache
@@ -186,7 +187,11 @@ def split_text(layout: Layout, size: int, budget: int | None = None, link_labels
             page = layout.positions.page_at(span.start)
             marker = (shared_piece(page.marker),) if page and page.marker.end > page.marker.start else ()
             body = piece_of(layout, span)
-            edges = (edge for edge in block_edges(layout, span, body.is_inside_block) if edge.start >= text_start)
+            edges = list(block_edges(layout, span, body.is_inside_block))
+            lead_in = lead_ins.of_block_at(span.start)
+            # In a small answer, a table's head is worth more than its caption.
+            if lead_in and lead_in.start >= text_start and sum(b - a for a, b in (lead_in, *edges)) <= max_context:
+                edges.insert(0, lead_in)
             context = (*term_line, *map(shared_piece, edges))
             weight = _weight(layout, span, link_labels)
             above, numbers = heading_lines + marker, (page.number, page.printed) if page else (None, "")
@@ -266,16 +271,11 @@ def cut(layout: Layout, span: Span, size: int, max_fence: int = 0) -> Iterator[S
 
 
 def block_edges(layout: Layout, span: Span, starts_inside: bool) -> Iterator[Span]:
-    """The lead-in of the span's first block, and the fence lines or header row that keep a part of a block valid."""
+    """The fence lines or the header row that a piece of a code block or of a table needs to stay valid."""
     lines = layout.lines
-    fence = layout.fence_around(span.start) if starts_inside else None
-    table = layout.table_around(span.start) if starts_inside else None
-    block = fence or table
-    if layout.markdown and (lead_in := lead_in_before(lines, block.start if block else span.start)):
-        yield lead_in
-    if fence:
+    if starts_inside and (fence := layout.fence_around(span.start)):
         yield Span(fence.start, line_end(lines, fence.start))
-    elif table:
+    elif starts_inside and (table := layout.table_around(span.start)):
         yield Span(table.start, line_end(lines, line_end(lines, table.start) + 1))
     if fence := layout.fence_around(span.end):
         earliest = max(fence.start, fence.end - _MAX_CONTEXT_CHARS)
