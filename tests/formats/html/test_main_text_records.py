@@ -286,6 +286,10 @@ def test_a_listing_keeps_the_cards_that_are_buttons():
         (("regular-price", "$50"), ("price", "$10/kg"), "$50 $10/kg"),
         (("regular-price", "$50"), ("price", "Save $10"), "$50 Save $10"),
         (("regular-price", "$50"), ("note", "Save <b class=price>$10</b>"), "$50 Save **$10**"),
+        (("regular-price", "Was $50"), ("price", "Now $40"), "~~Was $50~~ Now $40"),
+        (("price regular", "Adults $20"), ("price child", "Children $12"), "Adults $20 Children $12"),
+        (("price-before-tax", "$100"), ("price-tax", "$20"), "$100 $20"),
+        (("regular-price", "$120"), ("price", "€110"), "$120 €110"),
         (("bold-price", "$50"), ("price", "$40"), "$50 $40"),
     ],
 )

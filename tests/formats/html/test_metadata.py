@@ -190,6 +190,7 @@ def test_a_short_sentence_about_a_day_does_not_date_the_page():
         ('<span class="typewriter">Slack Water</span> <span class="autorotate">Spring Tide</span>', None),
         ('<div class="bibliography"><span class="author">Ada Heron</span></div>', None),
         ("<div><select><option>By Price<option>By Rating</select></div>", None),
+        ('<p class="staffWriter">Ada Heron</p>', "Ada Heron"),
         ("<p>By default (without a gauge) the tide is guessed.</p>", None),
         ('<p class="author">Sun Dec 17, 2023</p>', None),
         ('<p>by <a href="/u/heron">heron</a></p>', "heron"),

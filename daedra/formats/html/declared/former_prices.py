@@ -6,10 +6,10 @@ import re
 from decimal import Decimal
 from itertools import takewhile
 
-from ..currencies import PRICE_WORDS
+from ..currencies import CURRENCY_SIGNS, PRICE_WORDS
 from ..metadata.sources import line_of_text
 from ..tree.document import Document
-from ..tree.node import Node
+from ..tree.node import Node, word_set
 from .shape import price_in
 
 # Classes are compared in lower case, so `oldPrice` has no boundary between its words.
@@ -19,9 +19,12 @@ _FORMER = re.compile(
 )
 # A lower amount beside the price may be a saving, an instalment, or the price of a unit or for members.
 _OTHER_AMOUNT = re.compile(
-    r"sav[ei]|unit|member|club|month|instal|shipping|minimal|tier|excl|grund|\b(?:off|ex|net|per|from|low as)\b"
+    r"sav[ei]|unit|member|club|subscri|deposit|month|instal|shipping|minimal|tier|excl|grund"
+    r"|\b(?:off|ex|net|tax|per|from|low as)\b"
 )
 _ONLY_AMOUNT = re.compile(r"[^\d/%+–−-]*\d[\d\s.,'’]*[^\d/%]*")
+_WORD_OR_CURRENCY = re.compile(rf"[^\W\d]+|[{CURRENCY_SIGNS}]")
+_TIME_LABELS = word_set("was now sale special current our only jetzt nur statt").union(PRICE_WORDS)
 _MAX_ANCESTORS = 3
 _MAX_RATIO = 10
 _MAX_LENGTH = 50
@@ -51,8 +54,14 @@ def _price_beside(former: Node) -> Decimal:
             if _FORMER.search(classes) or _OTHER_AMOUNT.search(f"{classes} {line_of_text(node).lower()}"):
                 passed_over.update(node.elements())
             elif node not in passed_over and any(word in classes for word in PRICE_WORDS) and (price := _amount(node)):
-                return price
+                return price if _qualifiers(node) == _qualifiers(former) else Decimal(0)
     return Decimal(0)
+
+
+def _qualifiers(node: Node) -> set[str]:
+    """Its currency, and words such as "children". If two prices differ in these, both may hold."""
+    words = set(_WORD_OR_CURRENCY.findall(line_of_text(node).lower()))
+    return {word for word in words - _TIME_LABELS if not _FORMER.match(word)}
 
 
 def _classes(node: Node) -> str:

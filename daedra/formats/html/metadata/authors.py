@@ -13,7 +13,8 @@ from .sources import creative_works, first, line_of_text, marked_elements, marks
 
 _META_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")
 _BYLINE_MARK = re.compile(
-    r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!e[^ns]|es[a-z]|[aou][a-z]|it|iz|is)|byline|writer(?<![a-z]writer)"
+    r"author(?!it|iz|is)|auteur|autor(?<![a-z]autor)(?!e[^ns]|es[a-z]|[aou][a-z]|it|iz|is)|byline"
+    r"|writer(?<![a-z]writer)|staffwriter"
 )
 _NAME_MARK = re.compile(r"(?<!\S)(?:user-?)?name(?!\S)")
 _WRITTEN = r"(?:written|posted|geschrieben|eingestellt|verfasst|écrit|publié|escrito|ein \w+)"
