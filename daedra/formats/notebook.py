@@ -33,6 +33,8 @@ def convert(source: Source) -> Conversion:
         notebook = json.loads(source.body)
     except ValueError as error:
         raise ExtractionError(f"the notebook is damaged: it is not valid JSON ({error})") from error
+    if not isinstance(notebook, dict):
+        raise ExtractionError("the notebook is damaged: it is not a JSON object")
     metadata = notebook.get("metadata") or {}
     language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language", "")
     blocks: list[str] = []

@@ -212,3 +212,8 @@ def test_the_number_of_a_cue_is_not_spoken():
 def test_a_notebook_without_cells_says_so():
     with pytest.raises(ExtractionError, match="no list of cells"):
         extract(b'{"nbformat": 4, "metadata": {}}', url="mill.ipynb")
+
+
+def test_a_notebook_that_is_other_json_says_so():
+    with pytest.raises(ExtractionError, match="not a JSON object"):
+        extract(b"0", url="mill.ipynb")

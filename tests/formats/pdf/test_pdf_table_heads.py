@@ -94,3 +94,11 @@ def test_a_heading_that_is_wider_than_its_column():
         ["Variable", "Meaning"],
         *rows,
     ]
+
+
+def test_headings_that_overlap_in_a_staircase_lose_no_word():
+    rules = rule(80, 155, 485, 155) + rule(80, 305, 485, 305) + rule(95, 200, 95, 305) + rule(275, 155, 275, 305)
+    places = {"w3x": (85, 224), "w10x": (220, 224), "w18x": (265, 252), "w19x": (355, 322), "w22x": (310, 280)}
+    places["w25x"] = (85, 322)
+    found = markdown(rules + b"".join(text(word, *place) for word, place in places.items()))
+    assert [word for word in places if word not in found] == []

@@ -213,7 +213,10 @@ def _flush_side(lines: list[TextLine]) -> str:
 def _columns_below(heading: _Heading, headings: list[_Heading], columns: _Columns, region: TableRegion) -> range:
     """The columns of a heading that has other headings below it."""
     below = [other for other in headings if heading.is_above(other)]
-    next_below = min((other for other in below if heading.shares_a_column(other)), key=lambda other: other.lines[0].y)
+    next_below = min(filter(heading.shares_a_column, below), key=lambda other: other.lines[0].y, default=None)
+    # The one below may have been given other columns since.
+    if next_below is None:
+        return heading.columns
     last, first_below = heading.lines[-1], next_below.lines[0]
     underline = _underline(last, first_below, region.horizontal)
     is_repeated = sum(1 for other in below if other.text == next_below.text) > 1
