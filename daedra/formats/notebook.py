@@ -33,8 +33,15 @@ def convert(source: Source) -> Conversion:
         notebook = json.loads(source.body)
     except ValueError as error:
         raise ExtractionError(f"the notebook is damaged: it is not valid JSON ({error})") from error
-    if not isinstance(notebook, dict):
-        raise ExtractionError("the notebook is damaged: it is not a JSON object")
+    try:
+        blocks = _blocks(notebook, source)
+    except (AttributeError, TypeError) as error:
+        raise ExtractionError("the notebook is damaged: a list or an object in it is another kind of value") from error
+    content = _DATA_ADDRESS.sub("data:...", "\n\n".join(block for block in blocks if block.strip()))
+    return from_markdown(content, source)
+
+
+def _blocks(notebook: dict[str, Any], source: Source) -> list[str]:
     metadata = notebook.get("metadata") or {}
     language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language", "")
     blocks: list[str] = []
@@ -45,8 +52,7 @@ def convert(source: Source) -> Conversion:
         for cell in sheet["cells"]:
             source.deadline.check()
             blocks += _cell_blocks(cell, language, source)
-    content = _DATA_ADDRESS.sub("data:...", "\n\n".join(block for block in blocks if block.strip()))
-    return from_markdown(content, source)
+    return blocks
 
 
 def _check_size(body: bytes) -> None:

@@ -214,6 +214,7 @@ def test_a_notebook_without_cells_says_so():
         extract(b'{"nbformat": 4, "metadata": {}}', url="mill.ipynb")
 
 
-def test_a_notebook_that_is_other_json_says_so():
-    with pytest.raises(ExtractionError, match="not a JSON object"):
-        extract(b"0", url="mill.ipynb")
+@pytest.mark.parametrize("body", [b"0", b'{"cells": [3]}', b'{"cells": 3}'])
+def test_a_notebook_with_a_value_of_the_wrong_kind_says_so(body):
+    with pytest.raises(ExtractionError, match="another kind of value"):
+        extract(body, url="mill.ipynb")
