@@ -173,7 +173,7 @@ class _XmlParser:
     def __init__(self, handler: _XmlHandler) -> None:
         self._handler = handler
         self._depth = 0
-        self._waiting = 0
+        self._position = self._waiting = 0
         self.root_closed = False
         # Namespace processing stays off, because feeds use prefixes that they never declare.
         self._expat = expat.ParserCreate()
@@ -183,14 +183,15 @@ class _XmlParser:
         self._expat.CharacterDataHandler = handler.data
 
     def feed(self, text: str) -> None:
-        position = self._expat.CurrentByteIndex
         try:
             self._expat.Parse(text, False)
         except expat.ExpatError as error:
             # Whatever follows the root, such as a server's warning, is ignored.
             if not self.root_closed:
                 raise XmlError(f"damaged ({expat.ErrorString(error.code)})") from error
-        self._waiting = self._waiting + len(text) if self._expat.CurrentByteIndex == position else 0
+        # Expat 2.6 and later may give -1 while it waits for more of a long token.
+        position = max(self._position, self._expat.CurrentByteIndex)
+        self._position, self._waiting = position, self._waiting + len(text) if position == self._position else 0
         if self._waiting >= MAX_TAG_LENGTH and not self.root_closed:
             raise XmlError(f"damaged (a tag has more than {MAX_TAG_LENGTH:,} characters)")
 

@@ -128,6 +128,9 @@ def damaged(document, draw):
 def test_a_field_of_any_type_gives_an_answer_or_a_typed_error(name, status, data):
     with suppress(DaedraError):
         answer = parsed(name, json.dumps(damaged(DOCUMENTS[name](HITS), data.draw)), status)
+        # A backend may answer a refusal with another request.
+        if status != 200 and isinstance(answer, Request):
+            return
         assert isinstance(answer, Answer)
         assert all(isinstance(hit.title + hit.url + hit.description, str) for hit in answer.hits)
 
