@@ -12,7 +12,7 @@ from statistics import median
 
 from ....runtime.deadline import Deadline
 from ..text.direction import is_right_to_left
-from ..text.lines import TextLine, most_common_size
+from ..text.lines import MARGIN_NOTE_SIZE_RATIO, TextLine, most_common_size
 from ..text.rows import TextRow, group_rows
 
 _MAX_DEPTH = 5
@@ -37,7 +37,6 @@ _PROSE_WIDTH = 8
 # This many lines, with baselines closer than this, are not the rows of a table.
 _MANY_LINES = 12
 _CLOSE_LINE_SPACING = 1.5
-_NOTE_SIZE_RATIO = 0.85
 
 
 def split_columns(rows: list[TextRow], deadline: Deadline, depth: int = 0) -> Iterator[list[TextRow]]:
@@ -158,7 +157,7 @@ def _are_margin_notes(notes: list[TextLine], text: list[TextLine]) -> bool:
     """Whether `notes` are words in small type beside much wider lines, and are numbered or stand beside prose."""
     if 2 * max(line.width for line in notes) > max(line.width for line in text) or _are_short(notes):
         return False
-    if max(line.size for line in notes) > _NOTE_SIZE_RATIO * most_common_size(text):
+    if max(line.size for line in notes) > MARGIN_NOTE_SIZE_RATIO * most_common_size(text):
         return False
     return notes[0].runs[0].script == "sup" or (len(text) >= _MIN_INTERLEAVED_ROWS and _is_running_text(text))
 

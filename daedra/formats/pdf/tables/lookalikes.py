@@ -10,7 +10,7 @@ from ..blocks import PdfTable, cell_text
 from ..content.drawing import Drawing
 from ..geometry import Rectangle
 from ..text.characters import LONG_WORD
-from ..text.lines import SCRIPT_SIZE_RATIO, TextLine, bounds
+from ..text.lines import MARGIN_NOTE_SIZE_RATIO, SCRIPT_SIZE_RATIO, TextLine, bounds
 from ..text.rows import TextRow, join_lines
 from .numbers import is_amount
 
@@ -29,7 +29,6 @@ _MIN_TITLE_CHARS = 8
 # In ems.
 _MAX_SPACE = 2.5
 _SAME_SPACE_TOLERANCE = 0.05
-_MARGIN_NOTE_SIZE_RATIO = 0.85
 
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
 _LEADER_AND_PAGE = re.compile(r"(?:[.·] ?){4} ?(\d{1,4})$")
@@ -143,7 +142,7 @@ def are_scattered_labels(table: PdfTable) -> bool:
 def are_margin_notes(rows: list[TextRow]) -> bool:
     """Whether the first column has words in small type beside lines of prose."""
     return all(
-        row[0].size < _MARGIN_NOTE_SIZE_RATIO * row[-1].size
+        row[0].size < MARGIN_NOTE_SIZE_RATIO * row[-1].size
         and not row[0].text.isdecimal()
         and len(row[-1].text) > _MIN_PROSE_CHARS
         for row in rows

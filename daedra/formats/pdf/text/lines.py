@@ -25,6 +25,8 @@ CELL_GAP = 0.85
 ACCENT_OVERLAP = 0.2
 #: Text below this share of its line's font size may be a superscript or a subscript.
 SCRIPT_SIZE_RATIO = 0.9
+#: Text below this share of the size of the prose beside it may be a margin note.
+MARGIN_NOTE_SIZE_RATIO = 0.85
 #: How far the middle of the small letters is above the baseline.
 HALF_LETTER_HEIGHT = 0.3
 #: Type that is this much larger than the text around it is that of a heading.
